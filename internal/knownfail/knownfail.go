@@ -1,0 +1,91 @@
+// Package knownfail reads and writes known-failures files: one scenario id a
+// line, with "#" comments on lines of their own or after an id and a blank. A
+// file with no version header is version 1.
+package knownfail
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/atomicfile"
+	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/textfile"
+)
+
+const (
+	header  = "# skilltck known failures, version 1"
+	maxSize = 4 << 20
+)
+
+var (
+	versionLine = regexp.MustCompile(`(?im)^[ \t]*#[ \t]*skilltck known failures, version (\d+)`)
+	comment     = regexp.MustCompile(`(^|[\s\p{Zs}])#.*`)
+)
+
+// Entry is one listed failure.
+type Entry struct {
+	ID     string
+	Reason string // written as a comment; Read leaves it empty
+}
+
+// Read returns the ids listed in a file.
+func Read(path string) ([]string, error) {
+	lines, err := readLines(path)
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	for _, line := range lines {
+		if id := idOf(line); id != "" {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+// Update makes the file list the given failures. It removes only the entries
+// for which stale is true, and keeps all other lines with their comments.
+func Update(path string, failing []Entry, stale func(id string) bool) error {
+	lines, err := readLines(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	if err != nil {
+		return err
+	}
+	lines = slices.DeleteFunc(lines, func(line string) bool { return idOf(line) != "" && stale(idOf(line)) })
+	if !slices.ContainsFunc(lines, versionLine.MatchString) {
+		lines = slices.Insert(lines, 0, header)
+	}
+	listed := map[string]bool{}
+	for _, line := range lines {
+		listed[idOf(line)] = true
+	}
+	for _, entry := range failing {
+		if !listed[entry.ID] {
+			listed[entry.ID] = true
+			lines = append(lines, strings.TrimSuffix(entry.ID+"  # "+plain.Line(entry.Reason), "  # "))
+		}
+	}
+	return atomicfile.Write(path, []byte(strings.Join(lines, "\n")+"\n"))
+}
+
+func readLines(path string) ([]string, error) {
+	text, err := textfile.ReadText(path, maxSize)
+	if err != nil {
+		return nil, fmt.Errorf("known failures: %w", err)
+	}
+	if m := versionLine.FindStringSubmatch(text); m != nil && m[1] != "1" {
+		return nil, fmt.Errorf("%s: known failures of version %s; this skilltck reads version 1, so upgrade it", path, m[1])
+	}
+	if text == "" {
+		return nil, nil
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n"), nil
+}
+
+func idOf(line string) string { return strings.TrimSpace(comment.ReplaceAllString(line, "")) }

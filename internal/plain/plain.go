@@ -1,0 +1,86 @@
+// Package plain keeps other people's text from acting on a terminal.
+package plain
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+)
+
+// Line returns s for display on one line: tabs and line ends become spaces,
+// and other control characters, direction overrides and invalid bytes become
+// escapes such as \x1b.
+func Line(s string) string { return clean(s, false) }
+
+// Block is like Line, but keeps line ends and tabs.
+func Block(s string) string { return clean(strings.ReplaceAll(s, "\r\n", "\n"), true) }
+
+func clean(s string, block bool) string {
+	if !strings.ContainsFunc(s, unsafe) {
+		return s
+	}
+	var b strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		switch {
+		case block && (r == '\n' || r == '\t'):
+			b.WriteRune(r)
+		case !block && (r == '\n' || r == '\t' || r == '\r'):
+			b.WriteByte(' ')
+		case r == utf8.RuneError && size == 1:
+			fmt.Fprintf(&b, `\x%02x`, s[0])
+		case r != utf8.RuneError && unsafe(r):
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		default:
+			b.WriteRune(r)
+		}
+		s = s[size:]
+	}
+	return b.String()
+}
+
+func unsafe(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' || r == 0x7f
+	}
+	return r == utf8.RuneError || r == '\ufeff' || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+}
+
+// Width is the number of terminal cells that s takes.
+func Width(s string) int {
+	n := 0
+	for _, r := range s {
+		switch kind := width.LookupRune(r).Kind(); {
+		case unicode.Is(unicode.Mn, r):
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			n += 2
+		default:
+			n++
+		}
+	}
+	return n
+}
+
+// Cut shortens s to at most n characters, marking the cut with an ellipsis.
+func Cut(s string, n int) string {
+	count, last := 0, 0
+	for i := range s {
+		if count == n {
+			return s[:last] + "…"
+		}
+		count, last = count+1, i
+	}
+	return s
+}
+
+// Count gives "1 skill" or "2 skills".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}

@@ -1,0 +1,58 @@
+// Package term colours text for a terminal, and only for a terminal.
+package term
+
+import (
+	"io"
+	"os"
+
+	"github.com/fatih/color"
+	"golang.org/x/term"
+)
+
+// Is reports whether w is a terminal.
+func Is(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
+// Width is the width of the terminal w, or 100 for anything else.
+func Width(w io.Writer) int {
+	if f, ok := w.(*os.File); ok {
+		if n, _, err := term.GetSize(int(f.Fd())); err == nil && n > 0 {
+			return n
+		}
+	}
+	return 100
+}
+
+// Style colours text. The zero Style leaves it as it is.
+type Style struct{ on bool }
+
+// For returns the style for output to w, honouring NO_COLOR.
+func For(w io.Writer) Style {
+	return Style{Is(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+// Good marks a success.
+func (s Style) Good(text string) string { return s.paint(color.FgGreen, text) }
+
+// Bad marks a failure.
+func (s Style) Bad(text string) string { return s.paint(color.FgRed, text) }
+
+// Warn marks what needs a look but fails nothing.
+func (s Style) Warn(text string) string { return s.paint(color.FgYellow, text) }
+
+// Dim marks detail.
+func (s Style) Dim(text string) string { return s.paint(color.Faint, text) }
+
+// Bold marks a heading.
+func (s Style) Bold(text string) string { return s.paint(color.Bold, text) }
+
+func (s Style) paint(a color.Attribute, text string) string {
+	if !s.on {
+		return text
+	}
+	c := color.New(a)
+	c.EnableColor()
+	return c.Sprint(text)
+}

@@ -1,0 +1,70 @@
+// Package textfile reads text files as people save them, within a size limit.
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+// The causes, beside the system's own, that Read wraps in an [fs.PathError].
+var (
+	ErrNotRegular = errors.New("not a regular file")
+	ErrTooLarge   = errors.New("too large")
+)
+
+// Read returns the bytes of a regular file of at most limit bytes. It never
+// blocks on a FIFO or a device.
+func Read(path string, limit int64) ([]byte, error) {
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: ErrNotRegular}
+	}
+	var buf bytes.Buffer
+	if info.Size() <= limit {
+		buf.Grow(int(info.Size()) + bytes.MinRead)
+		if _, err := buf.ReadFrom(io.LimitReader(f, limit+1)); err != nil {
+			return nil, err
+		}
+	}
+	if max(info.Size(), int64(buf.Len())) > limit {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("%w: the limit is %s", ErrTooLarge, Size(limit))}
+	}
+	return buf.Bytes(), nil
+}
+
+// ReadText is Read and Decode together, with CRLF and CR turned into LF.
+func ReadText(path string, limit int64) (string, error) {
+	data, err := Read(path, limit)
+	if err != nil {
+		return "", err
+	}
+	text, _, err := Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return LF(string(text)), nil
+}
+
+// Size writes a limit as the docs do.
+func Size(n int64) string {
+	switch {
+	case n%(1<<20) == 0:
+		return fmt.Sprintf("%d MiB", n>>20)
+	case n%(1<<10) == 0:
+		return fmt.Sprintf("%d KiB", n>>10)
+	}
+	return fmt.Sprintf("%d bytes", n)
+}

@@ -1,0 +1,2 @@
+// Package skillpack reads skill packages and classifies their resources.
+package skillpack

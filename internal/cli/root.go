@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -57,7 +58,7 @@ Exit codes: 0 all is well, 1 findings, 2 could not run or no result.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	addGroup(root, "Check skill files:", append(authorCommands(), runtimeCommands()...)...)
+	addGroup(root, "Check skill files:", slices.Concat(authorCommands(), runtimeCommands(), loadersCommands())...)
 	addGroup(root, "Test what a skill does:", behaviourCommands()...)
 	addGroup(root, "Certify a loader:", kitCommands()...)
 	return root

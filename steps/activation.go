@@ -1,0 +1,3 @@
+package steps
+
+func activationSteps() []step { return nil }

@@ -1,0 +1,3 @@
+package steps
+
+func configSteps() []step { return nil }

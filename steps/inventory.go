@@ -1,0 +1,3 @@
+package steps
+
+func inventorySteps() []step { return nil }

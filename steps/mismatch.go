@@ -1,0 +1,65 @@
+package steps
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/skilltck/conformance/internal/plain"
+)
+
+// Mismatch is an answer that the specification does not allow.
+type Mismatch struct {
+	// Message says what was got and what was wanted, in stable words.
+	Message string
+	// Diff shows long values side by side. Its layout is unstable: show it, but
+	// do not store it.
+	Diff string
+}
+
+func (m *Mismatch) Error() string { return m.Message }
+
+// failf is the error of a step whose answer was wrong. Say "got …, want …".
+func failf(format string, args ...any) error {
+	return &Mismatch{Message: fmt.Sprintf(format, args...)}
+}
+
+// same fails unless got equals want. Nil and empty are equal.
+func same[T any](what string, got, want T, options ...cmp.Option) error {
+	options = append(options, cmpopts.EquateEmpty())
+	if cmp.Equal(want, got, options...) {
+		return nil
+	}
+	m := &Mismatch{Message: fmt.Sprintf("%s: got %s, want %s", what, show(got), show(want))}
+	if len(m.Message) > 120 {
+		m.Diff = plain.Cut(cmp.Diff(want, got, options...), 4000)
+	}
+	return m
+}
+
+// sameSet is same for lists in any order. A repeated item counts.
+func sameSet(what string, got, want []string) error {
+	return same(what, got, want, cmpopts.SortSlices(strings.Compare))
+}
+
+// mentions fails unless text holds part, in any letter case.
+func mentions(what, text, part string) error {
+	if strings.Contains(strings.ToLower(text), strings.ToLower(part)) {
+		return nil
+	}
+	return failf("%s: got %s, want it to mention %s", what, show(text), show(part))
+}
+
+// show writes a value for a message: as JSON, on one line, and not too long.
+func show(value any) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return fmt.Sprint(value)
+	}
+	return plain.Line(plain.Cut(strings.TrimSpace(b.String()), 400))
+}

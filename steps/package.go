@@ -1,0 +1,3 @@
+package steps
+
+func packageSteps() []step { return nil }

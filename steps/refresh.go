@@ -1,0 +1,3 @@
+package steps
+
+func refreshSteps() []step { return nil }

@@ -1,0 +1,123 @@
+// Package steps gives the kit's Gherkin phrases their meaning. It reaches an
+// implementation through [contract] alone.
+//
+// Most programs want conformance.Run, which keeps the verdicts. To mix these
+// steps into a godog suite of your own, call [Register], and put a [World] in
+// each scenario's context with [World.Context].
+//
+// A step returns nil, a [*Mismatch] when the implementation gave a wrong answer,
+// or any other error when there is no answer to judge.
+package steps
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cucumber/godog"
+
+	"github.com/skilltck/conformance/pkg/contract"
+)
+
+// step is one phrase and its meaning.
+type step struct {
+	// phrase is a regular expression for the whole step, in which {name} is a
+	// quoted string that holds no quote, {text} a quoted string with the
+	// escapes of unescape, and {int} and {float} are numbers.
+	phrase string
+	// run takes a *World, then a string, int or float64 for each group of the
+	// phrase, then any *godog.DocString or *godog.Table. It returns an error.
+	run any
+}
+
+// group is the steps that only one profile's scenarios use, or with no profile,
+// those that any may use.
+type group struct {
+	profile contract.Profile
+	steps   []step
+}
+
+func groups() []group {
+	return []group{
+		{"", fixtureSteps()},
+		{"", skillSteps()},
+		{"", sourceSteps()},
+		{contract.ProfileLoading, loadingSteps()},
+		{contract.ProfileInventory, inventorySteps()},
+		{contract.ProfileValidation, validationSteps()},
+		{contract.ProfileActivation, activationSteps()},
+		{contract.ProfileConfig, configSteps()},
+		{contract.ProfileRefresh, refreshSteps()},
+		{contract.ProfilePackage, packageSteps()},
+	}
+}
+
+// Definition describes one step phrase.
+type Definition struct {
+	Phrase  string           // with placeholders such as {name}
+	Pattern *regexp.Regexp   // matches a whole step, without its keyword
+	Profile contract.Profile // empty if any profile may use it
+
+	handler any
+}
+
+// Definitions returns every step phrase.
+func Definitions() []Definition { return slices.Clone(definitions()) }
+
+// Register adds every step to a godog scenario.
+func Register(sc *godog.ScenarioContext) {
+	for _, d := range definitions() {
+		sc.Step(d.Pattern, d.handler)
+	}
+}
+
+// godog asks for the steps again for each scenario, so they are compiled once.
+var definitions = sync.OnceValue(func() []Definition {
+	placeholders := strings.NewReplacer(
+		"{name}", `"([^"]*)"`,
+		"{text}", `"(?P<text>.*)"`,
+		"{int}", `(-?\d+)`,
+		"{float}", `(\d+(?:\.\d+)?)`,
+	)
+	var all []Definition
+	for _, g := range groups() {
+		for _, s := range g.steps {
+			pattern := regexp.MustCompile(`(?s)^` + placeholders.Replace(s.phrase) + `$`)
+			all = append(all, Definition{s.phrase, pattern, g.profile, handler(pattern, s.run)})
+		}
+	}
+	return all
+})
+
+// handler turns run into the function that godog calls, which has a context in
+// place of the World.
+func handler(pattern *regexp.Regexp, run any) any {
+	fn := reflect.ValueOf(run)
+	in := []reflect.Type{reflect.TypeFor[context.Context]()}
+	for i := 1; i < fn.Type().NumIn(); i++ {
+		in = append(in, fn.Type().In(i))
+	}
+	signature := reflect.FuncOf(in, []reflect.Type{reflect.TypeFor[error]()}, false)
+	refuse := func(err error) []reflect.Value { return []reflect.Value{reflect.ValueOf(&err).Elem()} }
+	return reflect.MakeFunc(signature, func(args []reflect.Value) []reflect.Value {
+		w, ok := args[0].Interface().(context.Context).Value(worldKey{}).(*World)
+		if !ok {
+			return refuse(errors.New("the scenario's context has no World"))
+		}
+		args[0] = reflect.ValueOf(w)
+		for i, name := range pattern.SubexpNames() {
+			if name == "text" {
+				text, err := unescape(args[i].String())
+				if err != nil {
+					return refuse(err)
+				}
+				args[i] = reflect.ValueOf(text)
+			}
+		}
+		return fn.Call(args)
+	}).Interface()
+}

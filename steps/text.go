@@ -1,0 +1,53 @@
+package steps
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// maxRepeat bounds the bytes that one {N*text} may stand for.
+const maxRepeat = 64 << 20
+
+var (
+	repeat = regexp.MustCompile(`\{(\d+)\*([^{}]+)\}`)
+	escape = regexp.MustCompile(`\\(?:[nrt\\"]|x[[:xdigit:]]{2}|u[[:xdigit:]]{4})`)
+)
+
+// expand writes each {N*text} out as N copies of text.
+func expand(s string) (string, error) {
+	var err error
+	s = repeat.ReplaceAllStringFunc(s, func(match string) string {
+		parts := repeat.FindStringSubmatch(match)
+		n, bad := strconv.Atoi(parts[1])
+		if bad != nil || n > maxRepeat/len(parts[2]) {
+			err = fmt.Errorf("%s stands for more than %d MiB", match, maxRepeat>>20)
+			return ""
+		}
+		return strings.Repeat(parts[2], n)
+	})
+	return s, err
+}
+
+// unescape reads \n, \r, \t, \\, \", \xHH (one byte), \uHHHH and {N*text}, for
+// the bytes that Gherkin cannot show. Any other backslash stays.
+func unescape(s string) (string, error) {
+	return expand(escape.ReplaceAllStringFunc(s, func(match string) string {
+		if text, err := strconv.Unquote(`"` + match + `"`); err == nil {
+			return text
+		}
+		return match // half a surrogate pair
+	}))
+}
+
+// splitList reads "a, b" as its items, and "" as none.
+func splitList(s string) []string {
+	items := []string{}
+	for item := range strings.SplitSeq(s, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}

@@ -1,0 +1,3 @@
+package steps
+
+func validationSteps() []step { return nil }

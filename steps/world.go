@@ -1,0 +1,156 @@
+package steps
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime/debug"
+	"time"
+
+	"github.com/skilltck/conformance/pkg/contract"
+)
+
+// World is the state of one scenario.
+type World struct {
+	ctx     context.Context
+	impl    contract.Implementation
+	dir     string
+	states  map[reflect.Type]any
+	closers []func() error
+
+	requests []any // what the implementation was sent
+	answers  int   // how many calls it answered
+}
+
+type worldKey struct{}
+
+// NewWorld starts a scenario that builds its fixture in dir, an absolute path
+// that need not exist yet. When ctx ends, so does the step that is running.
+func NewWorld(ctx context.Context, impl contract.Implementation, dir string) *World {
+	return &World{ctx: ctx, impl: impl, dir: dir, states: map[reflect.Type]any{}}
+}
+
+// Context returns a context in which steps find w.
+func (w *World) Context(parent context.Context) context.Context {
+	return context.WithValue(parent, worldKey{}, w)
+}
+
+// Close ends what the scenario opened in the implementation, and leaves the
+// fixture. It is an error if the implementation was never asked anything.
+func (w *World) Close() error {
+	var errs []error
+	for _, closer := range w.closers {
+		errs = append(errs, closer())
+	}
+	if w.answers == 0 {
+		errs = append(errs, errors.New("the scenario asked the implementation nothing"))
+	}
+	return errors.Join(errs...)
+}
+
+// onClose has Close call f.
+func (w *World) onClose(f func() error) { w.closers = append(w.closers, f) }
+
+// state returns the scenario's one value of type T, at first the zero value.
+// Each profile keeps its own type here.
+func state[T any](w *World) *T {
+	key := reflect.TypeFor[T]()
+	if w.states[key] == nil {
+		w.states[key] = new(T)
+	}
+	return w.states[key].(*T)
+}
+
+// ask calls a method of a profile's interface, as in
+// ask(w, contract.Loader.Load, req).
+func ask[I, Req, Res any](w *World, method func(I, context.Context, Req) (Res, error), req Req) (Res, error) {
+	w.requests = append(w.requests, req)
+	return call(w, func(ctx context.Context) (res Res, err error) {
+		impl, err := profile[I](w)
+		if err != nil {
+			return res, err
+		}
+		return method(impl, ctx, req)
+	})
+}
+
+// profile returns the implementation as a profile's interface.
+func profile[I any](w *World) (I, error) {
+	impl, ok := w.impl.(I)
+	if !ok {
+		return impl, fmt.Errorf("%T claims the profile but is not a %v", w.impl, reflect.TypeFor[I]())
+	}
+	return impl, nil
+}
+
+// call is the only way into the implementation. It turns a panic or a hang into
+// an error. f may be abandoned while it runs, so it must not change w.
+func call[Res any](w *World, f func(context.Context) (Res, error)) (Res, error) {
+	// An implementation that heeds its context can say more than "timed out".
+	const grace = 2 * time.Second
+	type answer struct {
+		res Res
+		err error
+	}
+	done := make(chan answer, 1)
+	go func() {
+		a := answer{err: errors.New("the implementation ended its goroutine without an answer")}
+		defer func() {
+			if p := recover(); p != nil {
+				a.err = fmt.Errorf("the implementation panicked: %v\n%s", p, debug.Stack())
+			}
+			done <- a
+		}()
+		a.res, a.err = f(w.ctx)
+	}()
+	var a answer
+	select {
+	case a = <-done:
+	case <-w.ctx.Done():
+		select {
+		case a = <-done:
+		case <-time.After(grace):
+		}
+	}
+	if w.ctx.Err() != nil && (a.err == nil || errors.Is(a.err, w.ctx.Err())) {
+		a.err = fmt.Errorf("no answer from the implementation: %w", context.Cause(w.ctx))
+	}
+	if a.err != nil {
+		// Unwrapped, so that an implementation's error is never taken for a
+		// Mismatch, or for godog's "skip".
+		return *new(Res), errors.New(a.err.Error())
+	}
+	w.answers++
+	return a.res, nil
+}
+
+// do is call for a method with no result.
+func do(w *World, f func(context.Context) error) error {
+	_, err := call(w, func(ctx context.Context) (struct{}, error) { return struct{}{}, f(ctx) })
+	return err
+}
+
+// sleep waits, unless the scenario ends first.
+func (w *World) sleep(d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-w.ctx.Done():
+		return context.Cause(w.ctx)
+	}
+}
+
+// eventually repeats check while it gives a Mismatch, for as long as patience.
+func (w *World) eventually(patience time.Duration, check func() error) error {
+	deadline := time.Now().Add(patience)
+	for {
+		err := check()
+		if _, wrong := errors.AsType[*Mismatch](err); !wrong || time.Now().After(deadline) {
+			return err
+		}
+		if err := w.sleep(10 * time.Millisecond); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package yamldoc
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+// mark is a place in the text, counted from 1.
+type mark struct{ line, column int }
+
+// markOf reads a position from the state of a decoder that has failed. The
+// library's errors give no column and often the wrong line, although its
+// parser knows both. It is archived, so its fields will not change; if they
+// are missing all the same, the mark is the start of the text.
+func markOf(decoder *yaml.Decoder, path ...string) mark {
+	read := func(name string) int {
+		v := reflect.ValueOf(decoder)
+		for _, field := range append(append([]string{"parser"}, path...), name) {
+			if v = reflect.Indirect(v); v.Kind() == reflect.Struct {
+				v = v.FieldByName(field)
+			}
+		}
+		if !v.CanInt() {
+			return 1
+		}
+		return int(v.Int()) + 1
+	}
+	return mark{read("line"), read("column")}
+}
+
+// syntaxFault puts the library's error in an author's words, at its true place.
+func syntaxFault(decoder *yaml.Decoder, text string, err error) diag.Diagnostic {
+	problem := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.HasPrefix(problem, "line ") {
+		_, problem, _ = strings.Cut(problem, ": ")
+	}
+	// at is where the parser gave up, and start is where the construct began.
+	at, start := markOf(decoder, "parser", "problem_mark"), markOf(decoder, "parser", "context_mark")
+	syntax := func(m mark, message, fix string) diag.Diagnostic {
+		return fault(RuleSyntax, m.line, m.column, message, fix)
+	}
+	const quoteIt = "put the whole value in quotes"
+	before, after := split(text, at)
+	switch {
+	case strings.HasPrefix(problem, "exceeded max depth"):
+		return fault(RuleLimit, at.line, at.column, tooDeep, "flatten the structure")
+	case strings.HasPrefix(problem, "unknown anchor"):
+		return syntax(markOf(decoder, "event", "start_mark"), "* starts an alias, but no anchor has this name", "if this is text, "+quoteIt)
+	case strings.HasPrefix(problem, "mapping values are not allowed"):
+		if word := strings.TrimLeft(before, " "); word != before && !strings.Contains(word, " ") {
+			return syntax(at, "this key is indented under a value that is text", "line it up with the keys beside it; if it is part of the text, "+quoteIt)
+		}
+		return syntax(at, `": " in an unquoted value is not valid YAML`, quoteIt)
+	case strings.HasPrefix(problem, "could not find expected ':'"):
+		return syntax(start, `this line is not "key: value"`, `write ": " after the key, or indent the line if it continues the value above`)
+	case problem == "found unexpected end of stream", problem == "found unexpected document indicator":
+		return syntax(start, "this quote is never closed", "add the closing quote")
+	case strings.HasPrefix(problem, "found a tab character"), strings.HasPrefix(after, "\t"):
+		return syntax(at, "YAML does not allow a tab in indentation", "indent with spaces")
+	case problem == "found character that cannot start any token":
+		return syntax(at, fmt.Sprintf("an unquoted value cannot start with %.1s", after), quoteIt)
+	case problem == "found unknown escape character", problem == "did not find expected hexdecimal number":
+		return syntax(at, "this backslash escape is not valid inside double quotes", `write \\ for a backslash, or use single quotes`)
+	case strings.HasPrefix(problem, "did not find expected ',' or"):
+		closer := problem[len(problem)-2 : len(problem)-1]
+		if at.line != start.line && (after == "" || !strings.HasPrefix(before, " ")) {
+			return syntax(start, "this bracket is never closed", "add the closing "+closer+"; if this is text, "+quoteIt)
+		}
+		return syntax(at, "expected , or "+closer+" here", "add it; if this is text, "+quoteIt)
+	case problem == "did not find expected key", problem == "did not find expected '-' indicator":
+		return misplaced(text, at, before)
+	case problem == "block sequence entries are not allowed in this context":
+		return syntax(at, "a list cannot start on the line of its key", "start it on the next line; if this is text, "+quoteIt)
+	}
+	return syntax(at, "invalid YAML: "+problem, "if the value is text, put all of it in quotes")
+}
+
+// misplaced explains text that stands where a key or a list item should.
+func misplaced(text string, at mark, before string) diag.Diagnostic {
+	if strings.TrimSpace(before) == "" {
+		return fault(RuleSyntax, at.line, at.column, "this line does not fit the indentation of those above", "line it up with the keys or items beside it")
+	}
+	// A quote left open runs on to the next quote, which may be lines away.
+	if open, ok := openQuote(text, at); ok {
+		return fault(RuleSyntax, open.line, open.column, "this quote is never closed", "add the closing quote")
+	}
+	return fault(RuleSyntax, at.line, at.column, "text follows the closing quote or bracket", "put the whole value in quotes")
+}
+
+// openQuote finds a quote that is still open at the start of the line of at,
+// when that line looks like a key of its own.
+func openQuote(text string, at mark) (mark, bool) {
+	lines := strings.SplitAfterN(text, "\n", at.line+1)
+	if key, _, ok := strings.Cut(strings.TrimSpace(lines[min(at.line, len(lines))-1]), ": "); !ok || strings.ContainsAny(key, " \"'") {
+		return mark{}, false
+	}
+	decoder := yaml.NewDecoder(strings.NewReader(strings.Join(lines[:at.line-1], "")))
+	if err := decoder.Decode(new(yaml.Node)); err == nil || !strings.HasSuffix(err.Error(), "found unexpected end of stream") {
+		return mark{}, false
+	}
+	return markOf(decoder, "parser", "context_mark"), true
+}
+
+// split returns the parts of a mark's line before it and from it on.
+func split(text string, at mark) (before, after string) {
+	lines := strings.SplitN(text, "\n", at.line+1)
+	if at.line > len(lines) {
+		return "", ""
+	}
+	line := []rune(lines[at.line-1])
+	column := min(at.column-1, len(line))
+	return string(line[:column]), string(line[column:])
+}

@@ -1,0 +1,46 @@
+package skillconfig
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/textfile"
+)
+
+// maxExpanded bounds the text that variables may add to one skill.
+const maxExpanded = 16 << 20
+
+var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[A-Za-z_][A-Za-z0-9_]*\}`) })
+
+// expand replaces each ${VAR} in text, once: a variable's value is not searched.
+func (r *reader) expand(at value, text string) string {
+	if !strings.Contains(text, "${") {
+		return text
+	}
+	warned := map[string]bool{}
+	return variable().ReplaceAllStringFunc(text, func(written string) string {
+		name := written[len("${") : len(written)-len("}")]
+		replacement, set := r.env[name]
+		switch {
+		case !set:
+			if !warned[name] {
+				warned[name] = true
+				name = plain.Cut(name, 60)
+				r.warn(at, ruleUnsetVar, fmt.Sprintf("%s is not set, so ${%[1]s} stays as written", name), "set "+name+" in the environment")
+			}
+			return written
+		case r.expanded > maxExpanded:
+			return written
+		case !utf8.ValidString(replacement):
+			r.fail(at, ruleEncoding, fmt.Sprintf("the value of %s is not valid UTF-8", name), "set "+name+" to text")
+		}
+		if r.expanded += len(replacement); r.expanded > maxExpanded {
+			r.fail(at, ruleLimit, "variables add more than "+textfile.Size(maxExpanded)+" of text", "use fewer or shorter variables")
+		}
+		return replacement
+	})
+}

@@ -1,0 +1,249 @@
+package skillconfig
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/suggest"
+	"github.com/skilltck/conformance/internal/yamldoc"
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+// maxFaults bounds the errors of one file, and its warnings.
+const maxFaults = 100
+
+// reader takes typed values from a YAML tree. It notes each fault and goes on
+// with a zero value, so that one pass finds them all.
+type reader struct {
+	env         map[string]string
+	expanded    int // bytes that variables have added
+	faults      diag.List
+	counts      map[diag.Severity]int
+	secretLines map[int]bool // lines of env and headers, which no fault may show
+}
+
+// value is a node, nil if it is absent, and its field path, such as
+// "tools[0].name".
+type value struct {
+	*yamldoc.Node
+	path string
+}
+
+func (v value) child(node *yamldoc.Node, key string) value {
+	return value{node, strings.TrimPrefix(v.path+"."+plain.Cut(key, 60), ".")}
+}
+
+// quoted gives a scalar for a message. It is the text as typed, so it never
+// holds a variable's value.
+func (v value) quoted() string { return fmt.Sprintf("%q", plain.Cut(v.Text, 60)) }
+
+func (r *reader) fail(at value, rule, message, fix string) {
+	r.note(diag.Error, at, rule, message, fix)
+}
+
+func (r *reader) warn(at value, rule, message, fix string) {
+	r.note(diag.Warning, at, rule, message, fix)
+}
+
+func (r *reader) note(severity diag.Severity, at value, rule, message, fix string) {
+	if r.counts[severity]++; r.counts[severity] > maxFaults {
+		return
+	}
+	if at.path != "" {
+		message = at.path + ": " + message
+	}
+	r.faults = append(r.faults, diag.Diagnostic{
+		Line: at.Line, Column: at.Column, Rule: rule, Severity: severity, Message: message, Fix: fix,
+	})
+}
+
+// is reports whether v is of a kind, and notes a fault if not.
+func (r *reader) is(v value, kind yamldoc.Kind, want, fix string) bool {
+	if v.Kind != kind || v.IsNull() {
+		r.fail(v, ruleType, fmt.Sprintf("must be %s, but is %s", want, v.Describe()), fix)
+		return false
+	}
+	return true
+}
+
+// record is a mapping whose keys are the schema's.
+type record struct {
+	value
+	fields map[string]*yamldoc.Node // by snake_case key; nil if value is no mapping
+}
+
+func (rec record) get(key string) value { return rec.child(rec.fields[key], key) }
+
+// record reads a mapping that may have the given keys, the first of which
+// serves as the example in a fix.
+func (r *reader) record(v value, keys ...string) record {
+	rec := record{value: v}
+	fix := fmt.Sprintf(`write it as keys and values, starting with "%s: …"`, keys[0])
+	if !r.is(v, yamldoc.Mapping, "a mapping", fix) {
+		return rec
+	}
+	rec.fields = map[string]*yamldoc.Node{}
+	for _, pair := range v.Pairs {
+		key, at := snakeCase(pair.Key.Text), value{pair.Key, v.path}
+		switch {
+		case !slices.Contains(keys, key):
+			r.fail(at, ruleUnknownKey, fmt.Sprintf("the extra key %s is not allowed", at.quoted()), choices(pair.Key.Text, keys, "keys"))
+		case rec.fields[key] != nil:
+			r.fail(at, ruleDuplicate, fmt.Sprintf("%s is a second spelling of the key %s", at.quoted(), key), "keep one of the two")
+		default:
+			rec.fields[key] = pair.Value
+		}
+	}
+	return rec
+}
+
+// choices is the fix for a word that is none of the known ones.
+func choices(word string, known []string, noun string) string {
+	nearest, likely := suggest.Nearest(word, known)
+	if likely {
+		return fmt.Sprintf("did you mean %s?", nearest)
+	}
+	return fmt.Sprintf("the nearest is %s; the %s here are %s", nearest, noun, strings.Join(known, ", "))
+}
+
+// snakeCase turns mcpServers into mcp_servers. A key that starts with a capital
+// comes out with a leading underscore, and so is unknown.
+func snakeCase(key string) string {
+	var b strings.Builder
+	for _, c := range key {
+		if 'A' <= c && c <= 'Z' {
+			b.WriteByte('_')
+			c = unicode.ToLower(c)
+		}
+		b.WriteRune(c)
+	}
+	return b.String()
+}
+
+// text reads an optional scalar as typed, so that 8080 and 007 are text too.
+func (r *reader) text(v value) string {
+	if v.IsNull() || !r.is(v, yamldoc.Scalar, "text", "put the value in quotes") {
+		return ""
+	}
+	return r.expand(v, v.Text)
+}
+
+// required reads text that must be there and not be blank. It returns "" after
+// a fault.
+func (r *reader) required(rec record, key, fix string) string {
+	v := rec.get(key)
+	switch {
+	case rec.fields == nil:
+		return ""
+	case v.Node == nil:
+		r.fail(rec.value, ruleRequired, fmt.Sprintf("the required key %s is missing", key), fix)
+		return ""
+	}
+	text := r.text(v)
+	if v.Kind == yamldoc.Scalar && strings.TrimSpace(text) == "" {
+		r.fail(v, ruleRequired, "must not be empty", fix)
+		return ""
+	}
+	return text
+}
+
+// flag reads an optional boolean.
+func (r *reader) flag(v value) *bool {
+	if v.IsNull() {
+		return nil
+	}
+	flag, ok := v.Bool()
+	if !ok {
+		r.fail(v, ruleType, "must be a boolean, but is "+v.Describe(), "write true or false, without quotes")
+	}
+	return &flag
+}
+
+// list reads an optional sequence. It never returns nil.
+func list[T any](r *reader, v value, read func(value) T) []T {
+	items := []T{}
+	if v.IsNull() || !r.is(v, yamldoc.Sequence, "a list", `start each entry with "- "`) {
+		return items
+	}
+	for i, item := range v.Items {
+		items = append(items, read(value{item, fmt.Sprintf("%s[%d]", v.path, i)}))
+	}
+	return items
+}
+
+// texts reads an optional list of text. An empty one is nil, as after a dump.
+func (r *reader) texts(v value) []string {
+	return append([]string(nil), list(r, v, func(item value) string {
+		if item.IsNull() {
+			r.fail(item, ruleType, "must be text, but is an empty value", "put it in quotes, or remove the entry")
+		}
+		return r.text(item)
+	})...)
+}
+
+// secrets reads an optional mapping from the author's own keys to text.
+func (r *reader) secrets(v value) map[string]string {
+	if v.IsNull() {
+		return nil
+	}
+	r.hide(v.Node)
+	if !r.is(v, yamldoc.Mapping, "a mapping", `write each entry as "NAME: value"`) || len(v.Pairs) == 0 {
+		return nil
+	}
+	values := map[string]string{}
+	for _, pair := range v.Pairs {
+		values[pair.Key.Text] = r.text(v.child(pair.Value, pair.Key.Text))
+	}
+	return values
+}
+
+func (r *reader) hide(node *yamldoc.Node) {
+	r.secretLines[node.Line] = true
+	for _, item := range node.Items {
+		r.hide(item)
+	}
+	for _, pair := range node.Pairs {
+		r.hide(pair.Value)
+	}
+}
+
+// schema reads an optional mapping of any JSON values.
+func (r *reader) schema(v value) map[string]any {
+	if v.IsNull() || !r.is(v, yamldoc.Mapping, "a mapping", `write a JSON Schema, starting with "type: object"`) || len(v.Pairs) == 0 {
+		return nil
+	}
+	return r.data(v).(map[string]any)
+}
+
+func (r *reader) data(v value) any {
+	switch v.Kind {
+	case yamldoc.Sequence:
+		return list(r, v, r.data)
+	case yamldoc.Mapping:
+		values := make(map[string]any, len(v.Pairs))
+		for _, pair := range v.Pairs {
+			values[pair.Key.Text] = r.data(v.child(pair.Value, pair.Key.Text))
+		}
+		return values
+	}
+	switch scalar := v.Value().(type) {
+	case int64:
+		return json.Number(strconv.FormatInt(scalar, 10))
+	case float64:
+		text, _ := json.Marshal(cmp.Or(scalar, 0)) // it is finite, and now not -0
+		return json.Number(text)
+	case string:
+		if n, err := strconv.ParseUint(scalar, 10, 64); err == nil && v.Tag == yamldoc.Int {
+			return json.Number(strconv.FormatUint(n, 10)) // too large for an int64
+		}
+		return r.expand(v, scalar)
+	default:
+		return scalar
+	}
+}

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"runtime/debug"
 	"time"
 
+	"github.com/skilltck/conformance/internal/guard"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -84,45 +84,17 @@ func profile[I any](w *World) (I, error) {
 	return impl, nil
 }
 
-// call is the only way into the implementation. It turns a panic or a hang into
-// an error. f may be abandoned while it runs, so it must not change w.
+// call is the only way into the implementation. f may be abandoned while it
+// runs, so it must not change w.
 func call[Res any](w *World, f func(context.Context) (Res, error)) (Res, error) {
-	// An implementation that heeds its context can say more than "timed out".
-	const grace = 2 * time.Second
-	type answer struct {
-		res Res
-		err error
-	}
-	done := make(chan answer, 1)
-	go func() {
-		a := answer{err: errors.New("the implementation ended its goroutine without an answer")}
-		defer func() {
-			if p := recover(); p != nil {
-				a.err = fmt.Errorf("the implementation panicked: %v\n%s", p, debug.Stack())
-			}
-			done <- a
-		}()
-		a.res, a.err = f(w.ctx)
-	}()
-	var a answer
-	select {
-	case a = <-done:
-	case <-w.ctx.Done():
-		select {
-		case a = <-done:
-		case <-time.After(grace):
-		}
-	}
-	if w.ctx.Err() != nil && (a.err == nil || errors.Is(a.err, w.ctx.Err())) {
-		a.err = fmt.Errorf("no answer from the implementation: %w", context.Cause(w.ctx))
-	}
-	if a.err != nil {
+	res, err := guard.Call(w.ctx, f)
+	if err != nil {
 		// Unwrapped, so that an implementation's error is never taken for a
 		// Mismatch, or for godog's "skip".
-		return *new(Res), errors.New(a.err.Error())
+		return res, errors.New(err.Error())
 	}
 	w.answers++
-	return a.res, nil
+	return res, nil
 }
 
 // do is call for a method with no result.

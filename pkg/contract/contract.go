@@ -64,3 +64,10 @@ type Pool interface {
 	// Acquire waits for an instance, which is the caller's until it calls release.
 	Acquire(ctx context.Context) (instance Implementation, release func(), err error)
 }
+
+// Logger is an instance of a Pool that keeps a log, which is shown with a wrong
+// answer.
+type Logger interface {
+	// Log returns the end of what was logged since the instance was acquired.
+	Log() string
+}

@@ -1,0 +1,114 @@
+// Package conformance certifies an implementation of agent skills against the
+// kit's Gherkin features.
+//
+// An implementation offers the interfaces of package contract, one for each
+// profile that it claims. In a Go test, that is all it takes:
+//
+//	func TestConformance(t *testing.T) { conformance.Test(t, myLoader{}) }
+//
+// [Run] gives the same results as a [Report]. For an implementation in another
+// process, pass it an adapter.Client.
+//
+// Scenarios run side by side, each in a fresh temporary folder. A scenario
+// passes only if every one of its steps ran and passed. A wrong answer is
+// [Failed]; a returned error, a panic, a timeout or an undefined step is
+// [Error]. A profile is conformant when all its must scenarios passed, none of
+// its scenarios ended in an error, and the run was neither filtered nor custom.
+package conformance
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/skilltck/conformance/internal/suite"
+	"github.com/skilltck/conformance/internal/version"
+	"github.com/skilltck/conformance/pkg/contract"
+)
+
+// DefaultTimeout is the time that one scenario may take.
+const DefaultTimeout = 10 * time.Second
+
+// Options configure a run. The zero value runs the whole kit.
+type Options struct {
+	// Features is a feature file, or a folder of them, to run in place of the
+	// kit's own. Such a run certifies nothing.
+	Features string
+
+	// Profiles limits the run to these profiles, which must be claimed.
+	Profiles []contract.Profile
+
+	// IDs limits the run to the scenarios that match one of these: an id, an
+	// outline's id, or a pattern with * and ?. Such a run certifies nothing.
+	IDs []string
+
+	// Name limits the run to the scenarios whose name matches this regular
+	// expression, in any letter case. Such a run certifies nothing.
+	Name string
+
+	// KnownFailures are the ids of scenarios that are expected to fail. They
+	// still run. One that passes, or names no scenario, fails the run.
+	KnownFailures []string
+
+	// Timeout bounds each scenario. The default is DefaultTimeout.
+	Timeout time.Duration
+
+	// Concurrency is how many scenarios run at once. The default is 32.
+	Concurrency int
+
+	// KeepFixtures leaves the folder of each scenario that did not pass, and
+	// names it in the scenario's result.
+	KeepFixtures bool
+}
+
+// Run runs the kit against impl. An error means that there are no results: the
+// features or options are faulty, impl did not say what it claims, or ctx ended.
+func Run(ctx context.Context, impl contract.Implementation, options Options) (*Report, error) {
+	if options.Timeout < 0 || options.Concurrency < 0 {
+		return nil, fmt.Errorf("the timeout (%v) and the concurrency (%d) cannot be negative", options.Timeout, options.Concurrency)
+	}
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	options.Concurrency = cmp.Or(options.Concurrency, 32)
+	all, err := suite.Load(options.Features)
+	if err != nil {
+		return nil, err
+	}
+	selected, err := options.choose(all.Scenarios)
+	if err != nil {
+		return nil, err
+	}
+	info, err := identify(ctx, impl, options.Timeout)
+	if err != nil {
+		return nil, err
+	}
+
+	report := &Report{
+		Version:        reportVersion,
+		Kit:            Kit{Version: version.Number, Digest: all.Digest},
+		Implementation: Implementation{Name: info.Name, Version: info.Version},
+		Selection:      Selection{options.Features, options.Profiles, options.IDs, options.Name},
+		Certifies:      options.Features == "" && len(options.IDs) == 0 && options.Name == "",
+		Scenarios:      make([]ScenarioResult, len(selected)),
+	}
+	var jobs []job
+	for i, s := range selected {
+		result := &report.Scenarios[i]
+		*result = newResult(s)
+		switch {
+		case s.Fault != "":
+			result.Message = s.Fault
+		case !slices.Contains(info.Profiles, s.Profile):
+			result.Status, result.Message = NotClaimed, ""
+		default:
+			jobs = append(jobs, job{s, result})
+		}
+	}
+	if err := execute(ctx, impl, options, all.Files, jobs); err != nil {
+		return nil, err
+	}
+	report.applyKnownFailures(options.KnownFailures, all.Scenarios)
+	report.tally(all.Scenarios, info.Profiles)
+	return report, nil
+}

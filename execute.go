@@ -1,0 +1,170 @@
+package conformance
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cucumber/godog"
+
+	"github.com/skilltck/conformance/internal/guard"
+	"github.com/skilltck/conformance/internal/suite"
+	"github.com/skilltck/conformance/pkg/contract"
+	"github.com/skilltck/conformance/steps"
+)
+
+// job is a scenario to run, and the place for its result.
+type job struct {
+	scenario suite.Scenario
+	result   *ScenarioResult
+}
+
+// execute has godog run the jobs. godog's own verdicts are not used, since it
+// counts a skipped step as passed: a result stays Error until we have seen each
+// of its steps pass.
+func execute(ctx context.Context, impl contract.Implementation, options Options, files []suite.File, jobs []job) error {
+	temp, err := os.MkdirTemp("", "skilltck-")
+	if err == nil {
+		defer os.Remove(temp) // stays while it holds a kept fixture
+		// Loaders may report real paths, and on macOS the folder is behind a link.
+		temp, err = filepath.EvalSymlinks(temp)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot make a folder for the fixtures: %w", err)
+	}
+	attempts := map[string]*attempt{}
+	for i, j := range jobs {
+		// Not named after the scenario: a path in a message could then satisfy "should mention".
+		attempts[j.scenario.PickleID] = &attempt{job: j, options: options, dir: filepath.Join(temp, strconv.Itoa(i))}
+	}
+	contents := make([]godog.Feature, len(files))
+	for i, file := range files {
+		contents[i] = godog.Feature{Name: file.Location, Contents: []byte(file.Text)}
+	}
+	godog.TestSuite{
+		Options: &godog.Options{
+			FeatureContents: contents, Concurrency: options.Concurrency, Strict: true,
+			Format: silentFormat(), Output: io.Discard, NoColors: true,
+		},
+		ScenarioInitializer: func(sc *godog.ScenarioContext) {
+			sc.Before(func(stepCtx context.Context, pickle *godog.Scenario) (context.Context, error) {
+				a := attempts[pickle.Id]
+				if a == nil || ctx.Err() != nil || !a.begin(ctx, impl) {
+					return stepCtx, godog.ErrSkip
+				}
+				steps.Register(sc)
+				sc.StepContext().After(a.afterStep)
+				return a.world.Context(stepCtx), nil
+			})
+		},
+	}.Run()
+	if ctx.Err() != nil {
+		return fmt.Errorf("the run was stopped: %w", context.Cause(ctx))
+	}
+	return nil
+}
+
+// attempt is a job while it runs.
+type attempt struct {
+	job
+	options Options
+	dir     string
+	impl    contract.Implementation
+	world   *steps.World
+	release func()
+	passed  int // steps
+	ended   bool
+}
+
+func (a *attempt) begin(ctx context.Context, impl contract.Implementation) bool {
+	giveBack := func() {}
+	if pool, ok := impl.(contract.Pool); ok {
+		var err error
+		if impl, giveBack, err = pool.Acquire(ctx); err != nil {
+			a.result.Message = err.Error()
+			return false
+		}
+	}
+	ctx, cancel := withTimeout(ctx, a.options.Timeout)
+	a.impl, a.world = impl, steps.NewWorld(ctx, impl, a.dir)
+	a.release = func() {
+		cancel()
+		giveBack()
+	}
+	return true
+}
+
+func (a *attempt) afterStep(ctx context.Context, _ *godog.Step, status godog.StepResultStatus, err error) (context.Context, error) {
+	switch {
+	case a.ended:
+	case status != godog.StepPassed:
+		step := a.scenario.Steps[a.passed]
+		a.result.Step, a.result.StepLine = step.Keyword+step.Text, step.Line
+		a.end(cmp.Or(err, fmt.Errorf("the step was %v", status)))
+	default:
+		if a.passed++; a.passed == len(a.scenario.Steps) {
+			a.end(nil)
+		}
+	}
+	return ctx, nil
+}
+
+// end gives the verdict. err is that of the step that did not pass.
+func (a *attempt) end(err error) {
+	a.ended = true
+	defer a.release()
+	if err = cmp.Or(err, a.world.Close()); err == nil {
+		a.result.Status, a.result.Message = Passed, ""
+		os.RemoveAll(a.dir)
+		return
+	}
+	a.result.Message = strings.ReplaceAll(err.Error(), a.dir, "$ROOT")
+	a.result.Input = a.world.Input()
+	if mismatch, ok := errors.AsType[*steps.Mismatch](err); ok {
+		a.result.Status, a.result.Diff = Failed, mismatch.Diff
+		if logger, ok := a.impl.(contract.Logger); ok {
+			a.result.Log = strings.ReplaceAll(logger.Log(), a.dir, "$ROOT")
+		}
+	}
+	if _, missing := os.Stat(a.dir); a.options.KeepFixtures && missing == nil {
+		a.result.Fixture = a.dir
+		return
+	}
+	os.RemoveAll(a.dir)
+}
+
+func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %v", timeout))
+}
+
+// identify asks impl what it claims.
+func identify(ctx context.Context, impl contract.Implementation, timeout time.Duration) (contract.Info, error) {
+	ctx, cancel := withTimeout(ctx, timeout)
+	defer cancel()
+	info, err := guard.Call(ctx, impl.Info)
+	if err != nil {
+		return info, fmt.Errorf("cannot learn what the implementation claims: %w", err)
+	}
+	return info, nil
+}
+
+// silentFormat registers a godog formatter that prints nothing, and names it.
+var silentFormat = sync.OnceValue(func() string {
+	const name = "skilltck-silent"
+	godog.Format(name, "Prints nothing.", func(suite string, out io.Writer) godog.Formatter {
+		return silent{godog.NewBaseFmt(suite, out)}
+	})
+	return name
+})
+
+type silent struct{ *godog.BaseFmt }
+
+func (silent) Summary() {}

@@ -1,0 +1,9 @@
+// Package features holds the kit's Gherkin, one folder a profile.
+package features
+
+import "embed"
+
+// FS holds the files <profile>/<topic>.feature.
+//
+//go:embed *
+var FS embed.FS

@@ -1,0 +1,114 @@
+package conformance
+
+import "github.com/skilltck/conformance/pkg/contract"
+
+// reportVersion is the version of a Report's JSON form.
+const reportVersion = 1
+
+// Report is the result of a run. Its JSON form is what certify --json prints.
+type Report struct {
+	Version        int            `json:"version"`
+	Kit            Kit            `json:"kit"`
+	Implementation Implementation `json:"implementation"`
+	Selection      Selection      `json:"selection"`
+	// Certifies is false for a filtered or custom run, in which no profile is conformant.
+	Certifies bool             `json:"certifies"`
+	Profiles  []ProfileResult  `json:"profiles"`
+	Scenarios []ScenarioResult `json:"scenarios"`
+	// Stale holds the known failures that passed, or that name no scenario.
+	Stale []StaleFailure `json:"stale"`
+	// Problems say why the run has no result, whatever its scenarios did.
+	Problems []string `json:"problems"`
+}
+
+// Kit identifies the features that ran.
+type Kit struct {
+	Version string `json:"version"`
+	Digest  string `json:"digest"`
+}
+
+// Implementation identifies what was tested, in its own words.
+type Implementation struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+}
+
+// Selection repeats the Options that chose the scenarios.
+type Selection struct {
+	Features string             `json:"features,omitempty"`
+	Profiles []contract.Profile `json:"profiles,omitempty"`
+	IDs      []string           `json:"ids,omitempty"`
+	Name     string             `json:"name,omitempty"`
+}
+
+// ProfileResult sums up one profile. Totals count all its scenarios in the
+// features, also those that a filter left out.
+type ProfileResult struct {
+	Name       contract.Profile `json:"name"`
+	Claimed    bool             `json:"claimed"`
+	Conformant bool             `json:"conformant"`
+	Count                       // must and should together
+	Must       Count            `json:"must"`
+	Should     Count            `json:"should"`
+	Selected   int              `json:"selected"`
+	Known      int              `json:"known_failures"`
+	Errors     int              `json:"errors"`
+}
+
+// Count is how many scenarios there are, and how many passed.
+type Count struct {
+	Total  int `json:"total"`
+	Passed int `json:"passed"`
+}
+
+// Level says whether a scenario decides conformance.
+type Level string
+
+// The levels.
+const (
+	Must   Level = "must"
+	Should Level = "should"
+)
+
+// Status is how a scenario ended.
+type Status string
+
+// The statuses.
+const (
+	Passed       Status = "passed"
+	Failed       Status = "failed"        // a wrong answer
+	KnownFailure Status = "known-failure" // a wrong answer that was expected
+	Error        Status = "error"         // no answer to judge
+	NotClaimed   Status = "not-claimed"
+)
+
+// Scenario is one scenario, or one row of an outline.
+type Scenario struct {
+	ID          string           `json:"id"`
+	Profile     contract.Profile `json:"profile"`
+	Name        string           `json:"name"`
+	Level       Level            `json:"level"`
+	Requirement string           `json:"requirement,omitempty"`
+	File        string           `json:"file"`
+	Line        int              `json:"line"`
+}
+
+// ScenarioResult is how one scenario ended. In its texts, $ROOT stands for the
+// scenario's folder.
+type ScenarioResult struct {
+	Scenario
+	Status   Status `json:"status"`
+	Message  string `json:"message"`             // got against want, or what broke
+	Step     string `json:"step,omitempty"`      // the step that did not pass
+	StepLine int    `json:"step_line,omitempty"` // its line in File
+	Input    string `json:"input,omitempty"`     // the files and requests that the implementation got
+	Log      string `json:"log,omitempty"`       // the end of the implementation's own log
+	Fixture  string `json:"fixture,omitempty"`   // the scenario's folder, if it was kept
+	Diff     string `json:"-"`                   // long values, want against got; its layout may change
+}
+
+// StaleFailure is an entry that should leave the known failures.
+type StaleFailure struct {
+	ID     string `json:"id"`
+	Reason string `json:"reason"`
+}

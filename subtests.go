@@ -1,0 +1,79 @@
+package conformance
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/skilltck/conformance/pkg/contract"
+)
+
+// Test runs the whole kit against impl, with a subtest for each scenario of the
+// profiles that it claims. It fails where certify would not exit 0. A failed
+// should scenario, like a known failure, is a skipped subtest.
+func Test(t *testing.T, impl contract.Implementation) {
+	t.Helper()
+	TestWith(t, impl, Options{})
+}
+
+// TestWith is Test with options.
+func TestWith(t *testing.T, impl contract.Implementation, options Options) {
+	t.Helper()
+	subtests(t, impl, options)
+}
+
+// tester is the part of *testing.T that subtests needs.
+type tester[T any] interface {
+	testing.TB
+	Run(name string, f func(T)) bool
+}
+
+func subtests[T tester[T]](t T, impl contract.Implementation, options Options) {
+	t.Helper()
+	report, err := Run(t.Context(), impl, options)
+	if err != nil {
+		t.Error(err)
+		return
+	}
+	for _, problem := range report.Problems {
+		t.Error(problem)
+	}
+	for _, stale := range report.Stale {
+		t.Error("the known failure", stale.ID, stale.Reason)
+	}
+	for _, s := range report.Scenarios {
+		if s.Status == NotClaimed {
+			continue
+		}
+		t.Run(s.ID, func(t T) {
+			switch {
+			case s.Status == Error, s.Status == Failed && s.Level == Must:
+				t.Error(s.Explain())
+			case s.Status != Passed:
+				t.Skip(s.Explain())
+			}
+		})
+	}
+}
+
+// Explain says, over several lines, where the scenario is, what the
+// implementation was given, and what it got wrong.
+func (s ScenarioResult) Explain() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s:%d: %s\n", s.File, s.Line, s.Name)
+	section := func(title, text string) {
+		if text != "" {
+			fmt.Fprintf(&b, "%s\n  %s\n", title, strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  "))
+		}
+	}
+	section("input:", s.Input)
+	if s.Step == "" {
+		section(string(s.Status)+":", s.Message)
+	} else {
+		section(fmt.Sprintf("line %d: %s", s.StepLine, s.Step), s.Message)
+	}
+	section("difference (-want +got):", s.Diff)
+	section("the implementation logged:", s.Log)
+	section("fixture kept in:", s.Fixture)
+	return strings.TrimSuffix(b.String(), "\n")
+}

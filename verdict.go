@@ -1,0 +1,104 @@
+package conformance
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/skilltck/conformance/internal/suite"
+	"github.com/skilltck/conformance/pkg/contract"
+)
+
+// ExitCode is 1 if a must scenario failed that is not a known failure, or a
+// known failure is stale. Otherwise it is 2 if a scenario ended in an error or
+// the run has Problems, and otherwise 0.
+func (r *Report) ExitCode() int {
+	switch {
+	case len(r.Stale) > 0, slices.ContainsFunc(r.Scenarios, func(s ScenarioResult) bool { return s.Status == Failed && s.Level == Must }):
+		return 1
+	case len(r.Problems) > 0, slices.ContainsFunc(r.Scenarios, func(s ScenarioResult) bool { return s.Status == Error }):
+		return 2
+	}
+	return 0
+}
+
+func newResult(s suite.Scenario) ScenarioResult {
+	level := Must
+	if s.Should {
+		level = Should
+	}
+	return ScenarioResult{
+		Scenario: Scenario{s.ID, s.Profile, s.Name, level, s.Requirement, s.File, s.Line},
+		Status:   Error, Message: "the scenario did not run to its end",
+	}
+}
+
+// applyKnownFailures excuses wrong answers only: an error stays an error.
+func (r *Report) applyKnownFailures(ids []string, all []suite.Scenario) {
+	exists := map[string]bool{}
+	for _, s := range all {
+		exists[s.ID] = true
+	}
+	results := map[string]*ScenarioResult{}
+	for i := range r.Scenarios {
+		results[r.Scenarios[i].ID] = &r.Scenarios[i]
+	}
+	r.Stale = []StaleFailure{}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		switch result := results[id]; {
+		case !exists[id]:
+			r.Stale = append(r.Stale, StaleFailure{id, "names no scenario"})
+		case result == nil:
+		case result.Status == Passed:
+			r.Stale = append(r.Stale, StaleFailure{id, "passes now"})
+		case result.Status == Failed:
+			result.Status = KnownFailure
+		}
+	}
+}
+
+func (r *Report) tally(all []suite.Scenario, claimed []contract.Profile) {
+	r.Profiles, r.Problems = []ProfileResult{}, []string{}
+	var selected []contract.Profile
+	for _, name := range contract.Profiles() {
+		p := r.count(name, all)
+		if p.Selected == 0 {
+			continue
+		}
+		p.Claimed = slices.Contains(claimed, name)
+		p.Conformant = r.Certifies && p.Claimed && p.Errors == 0 && p.Must.Passed == p.Must.Total
+		r.Profiles, selected = append(r.Profiles, p), append(selected, name)
+		if !p.Claimed && slices.Contains(r.Selection.Profiles, name) {
+			r.Problems = append(r.Problems, fmt.Sprintf("the profile %s was asked for, but the implementation does not claim it", name))
+		}
+	}
+	if len(selected) > 0 && len(r.Problems) == 0 && !slices.ContainsFunc(r.Profiles, func(p ProfileResult) bool { return p.Claimed }) {
+		r.Problems = append(r.Problems, fmt.Sprintf("nothing ran: the implementation claims %q, and the scenarios are of %s", claimed, joinProfiles(selected)))
+	}
+}
+
+func (r *Report) count(name contract.Profile, all []suite.Scenario) ProfileResult {
+	p := ProfileResult{Name: name}
+	levels := map[bool]*Count{false: &p.Must, true: &p.Should}
+	for _, s := range all {
+		if s.Profile == name {
+			p.Total++
+			levels[s.Should].Total++
+		}
+	}
+	for _, s := range r.Scenarios {
+		if s.Profile != name {
+			continue
+		}
+		p.Selected++
+		switch s.Status {
+		case Passed:
+			p.Passed++
+			levels[s.Level == Should].Passed++
+		case KnownFailure:
+			p.Known++
+		case Error:
+			p.Errors++
+		}
+	}
+	return p
+}

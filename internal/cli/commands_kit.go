@@ -2,4 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func kitCommands() []*cobra.Command { return nil }
+func kitCommands() []*cobra.Command {
+	return []*cobra.Command{certifyCommand(), adapterCommand(), matrixCommand()}
+}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skilltck/conformance/internal/report"
+)
+
+func matrixCommand() *cobra.Command {
+	var asJSON bool
+	var html, markdown string
+	cmd := &cobra.Command{
+		Use:     "matrix FILE…",
+		Short:   "Set saved certification reports side by side",
+		Long:    "Set reports saved from certify --json side by side, with the scenarios on which they differ.",
+		Example: "  skilltck matrix --html matrix.html reports/*.json",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, files []string) error {
+			m, err := report.ReadMatrix(files)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = printJSON(cmd.OutOrStdout(), m)
+			} else {
+				m.Text(cmd.OutOrStdout())
+			}
+			return errors.Join(err, writeFile(html, m.HTML), writeFile(markdown, func() ([]byte, error) { return m.Markdown(), nil }))
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the matrix as JSON")
+	cmd.Flags().StringVar(&html, "html", "", "also write a self-contained page to `FILE`")
+	cmd.Flags().StringVar(&markdown, "markdown", "", "also write the totals as a Markdown table to `FILE`")
+	return cmd
+}

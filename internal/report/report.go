@@ -1,0 +1,154 @@
+// Package report writes certification reports for people and for CI, and reads
+// saved ones back.
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance"
+	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/textfile"
+)
+
+const maxFileSize = 64 << 20
+
+// Read opens a file saved from certify --json.
+func Read(path string) (*conformance.Report, error) {
+	text, err := textfile.ReadText(path, maxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	const fix = "save one with skilltck certify --json"
+	var r conformance.Report
+	err = json.Unmarshal([]byte(text), &r)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line := strings.Count(text[:syntax.Offset], "\n") + 1
+		return nil, fmt.Errorf("%s:%d: not JSON: %w; %s", path, line, err, fix)
+	}
+	switch {
+	case r.Version > 1:
+		return nil, fmt.Errorf("%s: a report of version %d; this skilltck reads version 1, so upgrade it", path, r.Version)
+	case err != nil:
+		return nil, fmt.Errorf("%s: not a certification report: %w; %s", path, err, fix)
+	case r.Version != 1 || r.Kit.Digest == "" || r.Profiles == nil || r.Scenarios == nil:
+		return nil, fmt.Errorf("%s: not a certification report: it lacks version, kit, profiles or scenarios; %s", path, fix)
+	}
+	return &r, nil
+}
+
+// tone is how a word is coloured: a CSS class of the page frame.
+type tone string
+
+const (
+	good tone = "good"
+	bad  tone = "bad"
+	warn tone = "warn"
+	dim  tone = "dim"
+)
+
+// label is a verdict in words.
+type label struct {
+	Text string
+	Tone tone
+}
+
+func profileLabel(r *conformance.Report, p conformance.ProfileResult) label {
+	switch {
+	case !p.Claimed:
+		return label{"not claimed", dim}
+	case p.Conformant:
+		return label{"conformant", good}
+	case !r.Certifies && p.Passed == p.Selected:
+		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), good}
+	case !r.Certifies:
+		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), bad}
+	case p.Errors > 0 && !slices.ContainsFunc(r.Scenarios, func(s conformance.ScenarioResult) bool {
+		return s.Profile == p.Name && s.Level == conformance.Must && wrong(s)
+	}):
+		return label{"no result", bad}
+	}
+	return label{"not conformant", bad}
+}
+
+func wrong(s conformance.ScenarioResult) bool {
+	return s.Status == conformance.Failed || s.Status == conformance.KnownFailure
+}
+
+func scenarioLabel(s conformance.ScenarioResult) label {
+	switch {
+	case s.Status == conformance.Passed:
+		return label{"passed", good}
+	case s.Status == conformance.NotClaimed:
+		return label{"not claimed", dim}
+	case s.Status == conformance.KnownFailure:
+		return label{"known failure", warn}
+	case s.Status == conformance.Failed && s.Level == conformance.Should:
+		return label{"failed", warn}
+	}
+	return label{string(s.Status), bad}
+}
+
+// notes counts a profile's known failures and errors, if it has any.
+func notes(p conformance.ProfileResult) string {
+	var parts []string
+	if p.Known > 0 {
+		parts = append(parts, plain.Count(p.Known, "known failure"))
+	}
+	if p.Errors > 0 {
+		parts = append(parts, plain.Count(p.Errors, "error"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func ratio(c conformance.Count) string {
+	if c.Total == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%d/%d", c.Passed, c.Total)
+}
+
+func implementation(r *conformance.Report) string {
+	return strings.TrimSpace(r.Implementation.Name + " " + r.Implementation.Version)
+}
+
+// kit names the kit's version, and enough of the digest to tell two apart.
+func kit(k conformance.Kit) string {
+	return fmt.Sprintf("skilltck %s, features %.12s", k.Version, strings.TrimPrefix(k.Digest, "sha256:"))
+}
+
+// caveat says why a run certifies nothing, if it does not.
+func caveat(r *conformance.Report) string {
+	switch {
+	case r.Certifies:
+		return ""
+	case r.Selection.Features != "":
+		return "A custom run of " + r.Selection.Features + ": it certifies nothing."
+	}
+	return "A filtered run: it certifies nothing."
+}
+
+// totals is the closing line of a run.
+func totals(r *conformance.Report) string {
+	n := map[conformance.Status]int{}
+	for _, s := range r.Scenarios {
+		n[s.Status]++
+	}
+	line := fmt.Sprintf("%d of %s passed", n[conformance.Passed], plain.Count(len(r.Scenarios)-n[conformance.NotClaimed], "scenario"))
+	if failed := n[conformance.Failed]; failed > 0 {
+		line += fmt.Sprintf(", %d failed", failed)
+	}
+	if rest := notes(conformance.ProfileResult{Known: n[conformance.KnownFailure], Errors: n[conformance.Error]}); rest != "" {
+		line += ", " + rest
+	}
+	return line
+}
+
+// Headline is the first line of a scenario's message.
+func Headline(s conformance.ScenarioResult) string {
+	line, _, _ := strings.Cut(s.Message, "\n")
+	return plain.Cut(line, 160)
+}

@@ -5,5 +5,5 @@ import "embed"
 
 // FS holds the files <profile>/<topic>.feature.
 //
-//go:embed *
+//go:embed */*.feature
 var FS embed.FS

@@ -19,7 +19,7 @@ import (
 )
 
 // repo returns an absolute path in the checkout.
-func repo(t *testing.T, path string) string {
+func repo(t testing.TB, path string) string {
 	t.Helper()
 	abs, err := filepath.Abs(filepath.Join("../..", path))
 	require.NoError(t, err)
@@ -29,7 +29,7 @@ func repo(t *testing.T, path string) string {
 }
 
 // shared returns an absolute path in the data beside the checkout.
-func shared(t *testing.T, path string) string {
+func shared(t testing.TB, path string) string {
 	t.Helper()
 	return repo(t, filepath.Join("../shared", path))
 }
@@ -40,13 +40,13 @@ type result struct {
 }
 
 // skilltck runs build/skilltck in dir.
-func skilltck(t *testing.T, dir string, args ...string) result {
+func skilltck(t testing.TB, dir string, args ...string) result {
 	t.Helper()
 	return run(t, dir, repo(t, "build/skilltck"), args...)
 }
 
 // run runs a program in dir, with no model provider's variables.
-func run(t *testing.T, dir, program string, args ...string) result {
+func run(t testing.TB, dir, program string, args ...string) result {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), program, args...)

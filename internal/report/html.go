@@ -19,7 +19,7 @@ func HTML(r *conformance.Report, rerun Rerun) ([]byte, error) {
 	return page.Render(reportPage, template.FuncMap{
 		"implementation": implementation, "caveat": caveat, "complaints": complaints, "totals": totals,
 		"profileLabel": profileLabel, "scenarioLabel": scenarioLabel, "ratio": ratio, "notes": notes,
-		"rerun": rerun, "clean": plain.Block, "headline": Headline,
+		"rerun": rerun, "clean": plain.Block, "headline": headline,
 		"scenarios": func(profile contract.Profile, passed bool) []conformance.ScenarioResult {
 			return byUrgency(slices.DeleteFunc(slices.Clone(r.Scenarios), func(s conformance.ScenarioResult) bool {
 				return s.Profile != profile || s.Status == conformance.NotClaimed || (s.Status == conformance.Passed) != passed

@@ -26,7 +26,7 @@ func JUnit(r *conformance.Report) ([]byte, error) {
 	}
 	for _, s := range r.Scenarios {
 		c := junit.Case{Name: s.ID, File: s.File, Line: s.Line}
-		note := &junit.Note{Message: Headline(s), Text: s.Explain()}
+		note := &junit.Note{Message: headline(s), Text: s.Explain()}
 		switch {
 		case s.Status == conformance.Error:
 			c.Error = note

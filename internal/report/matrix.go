@@ -138,7 +138,7 @@ func (s *section) add(row MatrixRow) {
 			mark = label{"✗", warn}
 		}
 		agreed = agreed && result.Status == conformance.Passed
-		shown.Cells = append(shown.Cells, cell{mark, Headline(result)})
+		shown.Cells = append(shown.Cells, cell{mark, headline(result)})
 	}
 	if agreed {
 		s.Agreed++

@@ -147,8 +147,8 @@ func totals(r *conformance.Report) string {
 	return line
 }
 
-// Headline is the first line of a scenario's message.
-func Headline(s conformance.ScenarioResult) string {
+// headline is the first line of a scenario's message.
+func headline(s conformance.ScenarioResult) string {
 	line, _, _ := strings.Cut(s.Message, "\n")
 	return plain.Cut(line, 160)
 }

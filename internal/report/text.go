@@ -14,9 +14,10 @@ import (
 type Rerun func(id string) string
 
 // Text writes the report for a terminal: what went wrong first, so that the
-// verdicts end the output. Unless verbose, a long run of failures is cut to a
-// line each, and known failures are only counted.
+// verdicts end the output. Unless verbose, a long run of failures is cut
+// short, and known failures are only counted.
 func Text(w io.Writer, r *conformance.Report, rerun Rerun, verbose bool) {
+	const inBrief = 15
 	style := term.For(w)
 	for _, kind := range []struct {
 		title  string
@@ -41,9 +42,12 @@ func Text(w io.Writer, r *conformance.Report, rerun Rerun, verbose bool) {
 			if shown++; verbose || shown <= kind.inFull {
 				detail := plain.Block(s.Explain() + "\nrerun: " + rerun(s.ID))
 				fmt.Fprintf(w, "%s\n  %s\n\n", title, strings.ReplaceAll(detail, "\n", "\n  "))
-			} else {
-				fmt.Fprintf(w, "%s: %s\n", title, plain.Line(Headline(s)))
+			} else if shown <= kind.inFull+inBrief {
+				fmt.Fprintf(w, "%s: %s\n", title, plain.Line(headline(s)))
 			}
+		}
+		if more := shown - kind.inFull - inBrief; !verbose && more > 0 {
+			fmt.Fprintf(w, "… and %d more\n", more)
 		}
 		if !verbose && shown > kind.inFull {
 			fmt.Fprintf(w, "%s\n\n", style.Dim("--verbose shows each of these in full, and --id ID runs one alone."))

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/term"
+	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/skills"
+)
+
+func listCommand() *cobra.Command {
+	var lenient, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "list DIR...",
+		Short: "List the skills that load, and say why the others do not",
+		Long: `List searches each DIR for SKILL.md files. It prints the skills that load, and
+every file that was skipped with its reason: missing-name, malformed-frontmatter,
+duplicate-name or unreadable. Of two skills with one name, the first wins.
+
+Exit codes: 0 nothing was skipped, 1 something was, 2 a DIR is missing.`,
+		Example: "  skilltck list .agents/skills ~/.agents/skills\n  skilltck list --lenient --json skills",
+		RunE: func(cmd *cobra.Command, dirs []string) error {
+			if len(dirs) == 0 {
+				return errors.New("name a folder to search, as in: skilltck list .")
+			}
+			inventory := skills.ListSkills(skills.LoadSkillsOptions{
+				Dirs: dirs, Lenient: lenient, NoContent: true, Logger: slog.New(slog.DiscardHandler),
+			})
+			var err error
+			if asJSON {
+				err = printJSON(cmd.OutOrStdout(), struct {
+					Version int `json:"version"`
+					*skills.SkillInventory
+				}{1, inventory})
+			} else {
+				err = printInventory(cmd.OutOrStdout(), inventory)
+			}
+			if err != nil {
+				return err
+			}
+			return inventoryExit(cmd.ErrOrStderr(), inventory, asJSON)
+		},
+	}
+	cmd.Flags().BoolVar(&lenient, "lenient", false, "load a file whose faults have one right repair, and warn")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON document")
+	return cmd
+}
+
+// inventoryExit prints the warnings that the JSON does not already give, and
+// always a missing root.
+func inventoryExit(stderr io.Writer, inventory *skills.SkillInventory, asJSON bool) (exit error) {
+	if len(inventory.Skipped) > 0 {
+		exit = errFindings
+	}
+	for _, warning := range inventory.Warnings {
+		if warning.Severity == diag.Error {
+			exit = errNoResult
+		} else if asJSON {
+			continue
+		}
+		fmt.Fprint(stderr, warning.Text())
+	}
+	return exit
+}
+
+func printInventory(stdout io.Writer, inventory *skills.SkillInventory) error {
+	const widestName = 32
+	style, width, w := term.For(stdout), term.Width(stdout), bufio.NewWriterSize(stdout, 64<<10)
+	column := 0
+	for _, skill := range inventory.Skills {
+		column = max(column, min(plain.Width(skill.Name), widestName))
+	}
+	for _, skill := range inventory.Skills {
+		name := plain.Line(skill.Name)
+		nameWidth := plain.Width(name)
+		w.WriteString(style.Bold(name))
+		if skill.Description != "" {
+			w.WriteString(strings.Repeat(" ", max(column-nameWidth, 0)+2))
+			w.WriteString(cutToCells(skill.Description, max(width-max(column, nameWidth)-2, 20)))
+		}
+		w.WriteByte('\n')
+	}
+	for i, skip := range inventory.Skipped {
+		if i == 0 && len(inventory.Skills) > 0 {
+			w.WriteByte('\n')
+		}
+		place := skip.Location
+		if skip.Line > 0 {
+			place += fmt.Sprintf(":%d:%d", skip.Line, skip.Column)
+		}
+		fmt.Fprintf(w, "%s: %s: %s\n", plain.Line(place), style.Bad(string(skip.Reason)), plain.Line(skip.Detail))
+	}
+	if len(inventory.Skills)+len(inventory.Skipped) > 0 {
+		w.WriteByte('\n')
+	}
+	fmt.Fprintf(w, "%s, %d skipped", plain.Count(len(inventory.Skills), "skill"), len(inventory.Skipped))
+	if len(inventory.Skipped) > 0 {
+		w.WriteString(" (skilltck doctor shows the fixes)")
+	}
+	w.WriteByte('\n')
+	return w.Flush()
+}
+
+// cutToCells returns text on one line of at most n terminal cells.
+func cutToCells(text string, n int) string {
+	text = plain.Line(plain.Cut(text, n))
+	for chars := n; plain.Width(text) > n; {
+		chars -= (plain.Width(text) - n + 1) / 2
+		text = plain.Cut(text, chars)
+	}
+	return text
+}

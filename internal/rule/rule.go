@@ -1,0 +1,80 @@
+// Package rule is the catalogue of what can be wrong with a SKILL.md file or
+// the folders around it. An id never changes its meaning.
+package rule
+
+import "github.com/skilltck/conformance/pkg/diag"
+
+// Rule is one kind of fault.
+type Rule struct {
+	ID       string
+	Severity diag.Severity
+	Summary  string
+}
+
+// At returns a fault of this kind. Line and column are 0 for a whole file.
+func (r Rule) At(line, column int, message, fix string) diag.Diagnostic {
+	return diag.Diagnostic{Line: line, Column: column, Rule: r.ID, Severity: r.Severity, Message: message, Fix: fix}
+}
+
+// In returns a fault of this kind that concerns a whole file or folder.
+func (r Rule) In(location, message, fix string) diag.Diagnostic {
+	d := r.At(0, 0, message, fix)
+	d.Location = location
+	return d
+}
+
+// All holds every rule below, in their order.
+var All []Rule
+
+func add(id string, severity diag.Severity, summary string) Rule {
+	All = append(All, Rule{id, severity, summary})
+	return All[len(All)-1]
+}
+
+// The rules. docs/rules.md explains each.
+var (
+	RootMissing      = add("root-missing", diag.Error, "A path to search does not exist")
+	FolderUnreadable = add("folder-unreadable", diag.Error, "A folder cannot be read, or is nested too deep")
+	SymlinkBroken    = add("symlink-broken", diag.Warning, "A symlink that could lead to skills leads nowhere")
+
+	FileUnreadable = add("file-unreadable", diag.Error, "The file cannot be read")
+	FileNameCase   = add("file-name-case", diag.Error, "The file's name is SKILL.md in another letter case")
+	FileEncoding   = add("file-encoding", diag.Error, "The file is not valid UTF-8")
+	FileUTF16      = add("file-utf16", diag.Warning, "The file is saved as UTF-16")
+	FileBOM        = add("file-bom", diag.Warning, "The file starts with a byte order mark")
+	FileLineEnds   = add("file-line-ends", diag.Warning, "Lines end in a lone carriage return")
+
+	FrontmatterMissing  = add("frontmatter-missing", diag.Error, "The file has no frontmatter")
+	FrontmatterLate     = add("frontmatter-late", diag.Error, "Something stands before the opening ---")
+	FrontmatterUnclosed = add("frontmatter-unclosed", diag.Error, "The frontmatter has no closing ---")
+	FrontmatterYAML     = add("frontmatter-yaml", diag.Error, "The frontmatter is not valid YAML")
+	FrontmatterJoined   = add("frontmatter-lost-line-break", diag.Error, "A key is glued to the end of the value before it")
+	FrontmatterRepeat   = add("frontmatter-duplicate-key", diag.Error, "A key is repeated")
+	FrontmatterType     = add("frontmatter-type", diag.Error, "The frontmatter is not a mapping")
+	FrontmatterLimit    = add("frontmatter-limit", diag.Error, "The frontmatter is past a limit on size, depth or aliases")
+	FrontmatterSecond   = add("frontmatter-second", diag.Warning, "The body holds a second frontmatter block")
+	FenceWhitespace     = add("fence-whitespace", diag.Warning, "Blanks follow a ---")
+
+	NameMissing   = add("name-missing", diag.Error, "There is no name")
+	NameLength    = add("name-length", diag.Error, "The name is longer than 64 characters")
+	NameFormat    = add("name-format", diag.Error, "The name is not lower-case words joined by single hyphens")
+	NameFolder    = add("name-folder", diag.Error, "The name differs from the folder's")
+	NameDuplicate = add("name-duplicate", diag.Error, "An earlier skill has the same name")
+	NameNonASCII  = add("name-non-ascii", diag.Warning, "The name has letters outside a-z")
+
+	DescriptionMissing  = add("description-missing", diag.Error, "There is no description")
+	DescriptionLength   = add("description-length", diag.Error, "The description is longer than 1024 characters")
+	CompatibilityLength = add("compatibility-length", diag.Error, "compatibility is empty or longer than 500 characters")
+	FieldType           = add("field-type", diag.Error, "A field has a value of the wrong shape")
+	ValueUnquoted       = add("value-unquoted", diag.Warning, "YAML reads a text field as a number, boolean or date")
+	ValueCut            = add("value-cut", diag.Warning, "YAML drops a part of an unquoted value")
+	MetadataValue       = add("metadata-value", diag.Warning, "A metadata value is not a string")
+	AllowedToolsFormat  = add("allowed-tools-format", diag.Warning, "allowed-tools is not separated by spaces")
+	UnknownKey          = add("unknown-key", diag.Warning, "A key is not part of the open format")
+
+	BodyLength  = add("body-length", diag.Warning, "The file is longer than 500 lines")
+	LinkMissing = add("link-missing", diag.Warning, "A relative link names a file that does not exist")
+	LinkOutside = add("link-outside", diag.Warning, "A relative link leaves the skill's folder")
+
+	FilterUnknown = add("filter-unknown", diag.Warning, "A filter names a skill that does not exist")
+)

@@ -1,0 +1,183 @@
+package skillmd
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/rule"
+	"github.com/skilltck/conformance/internal/textfile"
+)
+
+// cutLine splits text after its first line, which may end in LF, CRLF or CR.
+func cutLine(text []byte) (line, rest []byte) {
+	// Searching in windows keeps a file of lone CRs from taking quadratic time.
+	const window = 512
+	for from := 0; from < len(text); from += window {
+		part := text[from:min(from+window, len(text))]
+		end := bytes.IndexByte(part, '\n')
+		if end >= 0 {
+			part = part[:end]
+		}
+		if cr := bytes.IndexByte(part, '\r'); cr >= 0 {
+			if end = cr; bytes.HasPrefix(text[from+cr:], []byte("\r\n")) {
+				end++
+			}
+		}
+		if end >= 0 {
+			return text[:from+end+1], text[from+end+1:]
+		}
+	}
+	return text, nil
+}
+
+// chomp returns a line without its line end.
+func chomp(line string) string { return strings.TrimRight(line, "\r\n") }
+
+func lineEnd(line string) string { return line[len(chomp(line)):] }
+
+func isFence(line []byte) bool {
+	return len(line) >= 3 && string(line[:3]) == "---" && len(bytes.TrimLeft(line[3:], " \t\r\n")) == 0
+}
+
+// block is what follows an opening fence.
+type block struct {
+	closed bool
+	size   int  // in bytes, with the closing fence's line
+	named  bool // a line starts with name: or description:
+}
+
+// readBlock reads up to the next fence, but no more than limit bytes.
+func readBlock(text []byte, limit int) (b block) {
+	for len(text) > 0 && !b.closed {
+		var line []byte
+		line, text = cutLine(text)
+		if b.size += len(line); b.size > limit {
+			break
+		}
+		b.closed = isFence(line)
+		b.named = b.named || bytes.HasPrefix(line, []byte("name:")) || bytes.HasPrefix(line, []byte("description:"))
+	}
+	return b
+}
+
+// split finds the frontmatter, and reports whether there is one to parse.
+func (s *source) split(text []byte) bool {
+	first, rest := cutLine(text)
+	if !isFence(first) {
+		return s.splitLate(text)
+	}
+	b := readBlock(rest, MaxFrontmatter-len(first))
+	if b.closed {
+		s.cut(text, len(first)+b.size)
+		return true
+	}
+	s.cut(text, len(first))
+	if len(text) > MaxFrontmatter {
+		s.refuse(ErrMalformed, rule.FrontmatterLimit.At(1, 1, "the frontmatter does not end within "+textfile.Size(MaxFrontmatter),
+			"add the closing ---, or move the bulk into the body"))
+	} else {
+		s.refuse(ErrMalformed, rule.FrontmatterUnclosed.At(1, 1, "the frontmatter that opens here is never closed",
+			"add a line of exactly --- after its last key"))
+	}
+	return false
+}
+
+// splitLate looks for frontmatter further down a file that does not start with it.
+func (s *source) splitLate(text []byte) bool {
+	var code codeFence
+	for index, rest := 0, text; len(rest) > 0 && len(text)-len(rest) < MaxFrontmatter; index++ {
+		var line []byte
+		line, rest = cutLine(rest)
+		inCode := code.inside(line)
+		if !isFence(bytes.TrimLeft(line, " \t\ufeff")) {
+			continue
+		}
+		offset := len(text) - len(rest)
+		b := readBlock(rest, MaxFrontmatter-offset)
+		if !b.closed || !b.named {
+			break
+		}
+		s.open = index
+		s.cut(text, offset+b.size)
+		const message = "the frontmatter must start at the file's first character, so this is read as body"
+		if inCode {
+			s.refuse(ErrMissingName, rule.FrontmatterLate.At(index+1, 1, message, "take the frontmatter out of the code block and put it first"))
+			return false
+		}
+		s.refuse(ErrMissingName, rule.FrontmatterLate.At(index+1, 1, message, "move the frontmatter to the top"), edit{moveUp: true})
+		return true
+	}
+	first, _ := cutLine(text)
+	s.cut(text, min(len(first), maxSource))
+	s.refuse(ErrMissingName, rule.FrontmatterMissing.At(1, 1, "the file has no frontmatter, so the skill has no name",
+		`start the file with a line of ---, the lines "name: …" and "description: …", and another ---`))
+	return false
+}
+
+// cut divides text into head and body.
+func (s *source) cut(text []byte, at int) {
+	head := string(text[:at])
+	s.head, s.body = make([]string, 0, 8), text[at:]
+	for rest := text[:at]; len(rest) > 0; {
+		var line []byte
+		line, rest = cutLine(rest)
+		s.head, head = append(s.head, head[:len(line)]), head[len(line):]
+	}
+}
+
+// preamble is the text before a late fence, which belongs to the body. Blank
+// lines alone are not worth keeping.
+func (s *source) preamble() string {
+	text := strings.Join(s.head[:s.open], "")
+	if strings.Trim(text, " \t\r\n\ufeff") == "" {
+		return ""
+	}
+	return text
+}
+
+// codeFence follows Markdown's fenced code blocks, line by line.
+type codeFence struct {
+	mark   byte // ` or ~ while a block is open
+	length int
+	indent int // how far a closing fence may be indented
+}
+
+// inside takes the next line, and reports whether it belongs to a code block.
+func (c *codeFence) inside(line []byte) bool {
+	// A block may stand in a list or a quotation.
+	indent := 0
+	for indent < len(line) && isContainerMark(line[indent], c.mark == 0) {
+		indent++
+	}
+	if indent == len(line) || line[indent] != '`' && line[indent] != '~' {
+		return c.mark != 0
+	}
+	mark, length := line[indent], runLength(line[indent:])
+	info := line[indent+length:]
+	switch {
+	case c.mark != 0:
+		if mark == c.mark && length >= c.length && indent <= c.indent && len(bytes.TrimSpace(info)) == 0 {
+			c.mark = 0
+		}
+		return true
+	case length >= 3 && (mark == '~' || bytes.IndexByte(info, '`') < 0):
+		*c = codeFence{mark, length, indent + 3}
+	}
+	return c.mark != 0
+}
+
+func isContainerMark(c byte, listMarks bool) bool {
+	return c == ' ' || c == '\t' || c == '>' || listMarks && (c == '-' || c == '*' || c == '.' || '0' <= c && c <= '9')
+}
+
+// runLength counts how often text repeats its first byte.
+func runLength(text []byte) int {
+	n := 1
+	for n < len(text) && text[n] == text[0] {
+		n++
+	}
+	return n
+}
+
+// maxSource is the longest line of a body that a finding keeps a copy of.
+const maxSource = 4 << 10

@@ -1,0 +1,231 @@
+package skillmd
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/skilltck/conformance/internal/rule"
+	"github.com/skilltck/conformance/internal/yamldoc"
+)
+
+// The open format's limits, in characters.
+const (
+	maxDescription   = 1024
+	maxCompatibility = 500
+)
+
+var formatKeys = []string{"name", "description", "license", "compatibility", "metadata", "allowed-tools"}
+
+func (s *source) reportAt(node *yamldoc.Node, r rule.Rule, message, fix string, edits ...edit) {
+	s.report(r.At(node.Line, node.Column, message, fix), edits...)
+}
+
+// checkFields holds the frontmatter to the open format.
+func (s *source) checkFields() {
+	if s.root == nil {
+		return
+	}
+	if s.root.Get("description") == nil {
+		s.report(rule.DescriptionMissing.At(s.open+1, 1, "the frontmatter has no description", describeFix))
+	}
+	for _, pair := range s.root.Pairs {
+		switch key, node := pair.Key.Text, pair.Value; key {
+		case "name":
+			if node.Kind == yamldoc.Scalar {
+				s.checkText(pair)
+				s.checkName(node)
+			}
+		case "description":
+			if s.checkText(pair) {
+				s.checkDescription(pair)
+			}
+		case "license":
+			s.checkText(pair)
+		case "compatibility":
+			if s.checkText(pair) {
+				s.checkCompatibility(pair)
+			}
+		case "metadata":
+			s.checkMetadata(pair)
+		case "allowed-tools":
+			s.checkTools(pair)
+		case "safe_mode":
+			if _, ok := node.Bool(); !ok {
+				s.reportAt(pair.Key, rule.FieldType, "safe_mode is "+node.Describe()+", not a boolean", "write true or false, without quotes")
+			}
+			fallthrough
+		default:
+			s.checkUnknown(pair.Key)
+		}
+	}
+}
+
+const describeFix = "say what the skill does and when to use it; a model chooses skills by this alone"
+
+func (s *source) checkDescription(pair yamldoc.Pair) {
+	switch n := utf8.RuneCountInString(textOf(pair.Value)); {
+	case n == 0:
+		s.reportAt(pair.Key, rule.DescriptionMissing, "the description is empty", describeFix)
+	case n > maxDescription:
+		s.reportAt(pair.Value, rule.DescriptionLength, fmt.Sprintf("the description has %d characters; the most is %d", n, maxDescription),
+			"shorten it, and move the detail into the body")
+	}
+}
+
+func (s *source) checkCompatibility(pair yamldoc.Pair) {
+	switch n := utf8.RuneCountInString(textOf(pair.Value)); {
+	case n == 0:
+		s.reportAt(pair.Key, rule.CompatibilityLength, "compatibility is empty", "say what the skill needs, or remove the key")
+	case n > maxCompatibility:
+		s.reportAt(pair.Value, rule.CompatibilityLength, fmt.Sprintf("compatibility has %d characters; the most is %d", n, maxCompatibility),
+			"shorten it, and move the detail into the body")
+	}
+}
+
+// checkText checks a field that should be a string, and reports whether it is
+// at least a scalar.
+func (s *source) checkText(pair yamldoc.Pair) bool {
+	key, node := pair.Key.Text, pair.Value
+	if node.Kind != yamldoc.Scalar {
+		s.reportAt(pair.Key, rule.FieldType, "YAML reads "+key+" as "+node.Describe()+", but it must be text", "write it as one string, in quotes")
+		return false
+	}
+	if node.Style != yamldoc.Plain {
+		return true
+	}
+	before, rest := s.splitAt(node)
+	switch {
+	case node.Tag != "" && !strings.HasPrefix(string(node.Tag), "!!"):
+		s.reportAt(node, rule.ValueCut, "YAML reads "+show(string(node.Tag))+" as a tag, and drops it from the "+key, "put the "+key+" in quotes")
+	case !node.IsNull() && (node.Tag != yamldoc.Str || isOldBoolean(node.Text)):
+		var edits []edit
+		if after, ok := strings.CutPrefix(rest, node.Text); ok && !s.edited(node.Line-1) {
+			edits = []edit{{line: node.Line - 1, text: before + quoted(node.Text) + after}}
+		}
+		kind := node.Describe()
+		if node.Tag == yamldoc.Str {
+			kind = "a boolean"
+		}
+		s.reportAt(node, rule.ValueUnquoted, "other loaders may read the "+key+" "+node.Text+" as "+kind, "put it in quotes", edits...)
+	}
+	s.checkCut(pair)
+	return true
+}
+
+// isOldBoolean reports whether YAML 1.1, which PyYAML reads, takes text for a boolean.
+func isOldBoolean(text string) bool {
+	return len(text) <= 3 && slices.Contains([]string{"yes", "no", "on", "off"}, strings.ToLower(text))
+}
+
+// splitAt divides a node's first line where the node starts.
+func (s *source) splitAt(node *yamldoc.Node) (before, rest string) {
+	line := s.head[min(node.Line, len(s.head))-1]
+	at := 0
+	for range node.Column - 1 {
+		_, size := utf8.DecodeRuneInString(line[at:])
+		at += size
+	}
+	return line[:at], line[at:]
+}
+
+func (s *source) edited(line int) bool {
+	return slices.ContainsFunc(s.edits, func(e edit) bool { return e.text != "" && e.line == line })
+}
+
+// checkCut warns when a # ends an unquoted value early. In a description any
+// such text may have been meant; elsewhere "# note" is taken for a comment.
+func (s *source) checkCut(pair yamldoc.Pair) {
+	if s.root.Style == yamldoc.Flow {
+		return
+	}
+	key, keyIndent := pair.Key.Text, pair.Key.Column-1
+	for i := pair.Value.Line - 1; i < len(s.head)-1; i++ {
+		line := chomp(s.head[i])
+		if i >= pair.Value.Line && line != "" && indentOf(line) <= keyIndent {
+			return
+		}
+		at := strings.Index(strings.ReplaceAll(line, "\t", " "), " #") + 1
+		if at == 0 {
+			continue
+		}
+		lost := line[at:]
+		spaced := lost == "#" || lost[1] == ' '
+		if !spaced || key == "description" && strings.TrimSpace(line[:at]) != "" && !comment().MatchString(line) {
+			s.report(rule.ValueCut.At(i+1, utf8.RuneCountInString(line[:at])+1,
+				`" #" starts a YAML comment, so the `+key+" loses "+show(lost), "put the "+key+" in quotes, or the comment on a line of its own"))
+		}
+		return
+	}
+}
+
+func (s *source) checkMetadata(pair yamldoc.Pair) {
+	if pair.Value.IsNull() {
+		s.reportAt(pair.Key, rule.MetadataValue, "metadata is empty", "indent its keys under it, or remove it")
+	} else if pair.Value.Kind != yamldoc.Mapping {
+		s.reportAt(pair.Key, rule.FieldType, "metadata is "+pair.Value.Describe()+", but it must be a mapping", `write "key: value" lines, indented under it`)
+	}
+	for _, entry := range pair.Value.Pairs {
+		if value := entry.Value; value.Tag != yamldoc.Str {
+			fix := "put the value in quotes"
+			if value.Kind != yamldoc.Scalar {
+				fix = "flatten it to strings, unless your client needs this shape"
+			}
+			s.reportAt(entry.Key, rule.MetadataValue, "the metadata value "+show(entry.Key.Text)+" is "+value.Describe()+"; the format has only strings", fix)
+		}
+	}
+}
+
+func (s *source) checkTools(pair yamldoc.Pair) {
+	const fix = `write one string with spaces between the tools, as in "Read Bash(git:*)"`
+	switch node := pair.Value; {
+	case node.Kind == yamldoc.Mapping:
+		s.reportAt(pair.Key, rule.FieldType, "allowed-tools is a mapping, but it must be text", fix)
+	case node.Kind == yamldoc.Sequence:
+		s.reportAt(pair.Key, rule.AllowedToolsFormat, "allowed-tools is a list; the format has one string", fix)
+	case commaBetweenTools(node.Text):
+		s.reportAt(node, rule.AllowedToolsFormat, "allowed-tools has commas; the format separates tools by spaces", fix)
+	}
+}
+
+func commaBetweenTools(text string) bool {
+	depth := 0
+	for _, r := range text {
+		switch {
+		case r == '(':
+			depth++
+		case r == ')':
+			depth--
+		case r == ',' && depth == 0:
+			return true
+		}
+	}
+	return false
+}
+
+func (s *source) checkUnknown(key *yamldoc.Node) {
+	fix := "move it under metadata, unless your client reads it here"
+	for _, known := range formatKeys {
+		if s.root.Get(known) == nil && alike(key.Text, known) {
+			fix = "write " + show(known)
+		}
+	}
+	s.reportAt(key, rule.UnknownKey, "the key "+show(key.Text)+" is not in the open format, and strict validators refuse it", fix)
+}
+
+// alike reports whether a key is known but for letter case and one slip: a
+// letter added, dropped or changed, or two swapped.
+func alike(key, known string) bool {
+	a, b := strings.ToLower(key), known
+	if len(known) <= len("name") {
+		return a == b // "game" is no slip
+	}
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+}

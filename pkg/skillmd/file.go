@@ -1,0 +1,145 @@
+package skillmd
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/yamldoc"
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+// File is a SKILL.md that loads.
+type File struct {
+	Name        string // trimmed, never empty
+	Description string // trimmed; empty unless the frontmatter gives a scalar
+	Body        string // all that follows the closing fence's line, with LF line ends
+	// Frontmatter is the YAML from the opening fence on, so that a line of it has
+	// the number that it has in the file.
+	Frontmatter string
+	// Repairs says what [Parser.Lenient] had to mend, as warnings.
+	Repairs diag.List
+
+	location string
+	root     *yamldoc.Node
+}
+
+// Fields returns the whole frontmatter, in the types that encoding/json uses,
+// except that a whole number is an int64.
+func (f *File) Fields() map[string]any {
+	fields, _ := f.root.Value().(map[string]any)
+	return fields
+}
+
+// Field returns one value of [File.Fields], and whether its key is there.
+func (f *File) Field(key string) (value any, ok bool) {
+	node := f.root.Get(key)
+	return node.Value(), node != nil
+}
+
+// Locate returns fault placed at the value of a top-level key, for callers with
+// checks of their own. Without that key, it is placed at the file as a whole.
+func (f *File) Locate(key string, fault diag.Diagnostic) diag.Diagnostic {
+	fault.Location = f.location
+	if node := f.root.Get(key); node != nil {
+		fault.Line, fault.Column, fault.Source = node.Line, node.Column, lineOf(f.Frontmatter, node.Line)
+	}
+	return fault
+}
+
+// The reasons why a file does not load. An error of this package is one of
+// them for [errors.Is], and a [diag.List] for [errors.As].
+var (
+	ErrUnreadable  = errors.New("the file cannot be read as text")
+	ErrMalformed   = errors.New("the frontmatter is malformed")
+	ErrMissingName = errors.New("the skill has no name")
+)
+
+type loadError struct {
+	reason error
+	faults diag.List
+}
+
+func (e *loadError) Error() string   { return e.faults.Error() }
+func (e *loadError) Unwrap() []error { return []error{e.reason, e.faults} }
+
+// Parser holds the choices of a parse. Its zero value is strict and keeps the body.
+type Parser struct {
+	// Lenient loads a file that [Repair] could make load, such as one with an
+	// unquoted ": " or with text before the fence.
+	Lenient bool
+	// NoBody leaves [File.Body] empty, so that a listing holds no bodies.
+	NoBody bool
+}
+
+// Parse reads the bytes of a SKILL.md with the zero [Parser].
+func Parse(data []byte) (*File, error) { return Parser{}.Parse(data) }
+
+// Read reads the file at path with the zero [Parser].
+func Read(path string) (*File, error) { return Parser{}.Read(path) }
+
+// Parse reads the bytes of a SKILL.md. The result does not refer to data.
+func (p Parser) Parse(data []byte) (*File, error) { return p.load(inspect("", data)) }
+
+// Read reads the file at path. It never blocks on a FIFO or a device.
+func (p Parser) Read(path string) (*File, error) {
+	s, release := inspectFile(path)
+	defer release()
+	return p.load(s)
+}
+
+func (p Parser) load(s *source) (*File, error) {
+	var faults diag.List
+	for _, finding := range s.findings {
+		if finding.Severity == diag.Error {
+			faults = append(faults, finding.Diagnostic)
+		}
+	}
+	if s.reason != nil && (!p.Lenient || s.name() == "") {
+		return nil, &loadError{s.reason, faults}
+	}
+	for i := range faults {
+		faults[i].Severity = diag.Warning
+	}
+	f := &File{
+		Name: s.name(), Description: textOf(s.root.Get("description")),
+		Frontmatter: s.yaml, Repairs: faults, location: s.location, root: s.root,
+	}
+	if !p.NoBody {
+		f.Body = textfile.LF(s.preamble() + string(s.body))
+	}
+	return f, nil
+}
+
+// textOf returns a scalar as typed and trimmed, and "" for anything else.
+func textOf(node *yamldoc.Node) string {
+	if node.IsNull() {
+		return ""
+	}
+	return strings.TrimSpace(node.Text)
+}
+
+// lineOf returns a line, counted from 1, of a text with LF line ends.
+func lineOf(text string, number int) string {
+	for range number - 1 {
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}
+
+// Finding is a fault, and whether [Repair] mends it.
+type Finding struct {
+	diag.Diagnostic
+	Fixable bool `json:"fixable"`
+}
+
+func sortFindings(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		if a.Line != b.Line {
+			return a.Line - b.Line
+		}
+		return a.Column - b.Column
+	})
+}

@@ -1,0 +1,50 @@
+package skillmd
+
+import (
+	"strings"
+
+	"github.com/skilltck/conformance/internal/rule"
+	"github.com/skilltck/conformance/internal/textfile"
+)
+
+// Validate returns every fault of the SKILL.md at path, in the order of its
+// lines. The skill is valid if none is an error; a warning marks what merely
+// travels badly. The file, without its body, is nil unless it loads.
+func Validate(path string) (*File, []Finding) {
+	s, release := inspectFile(path)
+	defer release()
+	file, _ := Parser{NoBody: true}.load(s)
+	s.checkSaving()
+	s.checkFields()
+	if s.name() != "" {
+		s.checkFolder()
+	}
+	if s.root != nil {
+		s.checkBody()
+	}
+	sortFindings(s.findings)
+	return file, s.findings
+}
+
+// checkSaving warns of ways to save a file that we read, but others do not.
+func (s *source) checkSaving() {
+	const risk = ", and some loaders then find no frontmatter"
+	switch s.encoding {
+	case textfile.UTF8BOM:
+		s.report(rule.FileBOM.At(1, 1, "the file starts with a byte order mark"+risk, "save it as UTF-8 without one"), edit{asUTF8: true})
+	case textfile.UTF16LE, textfile.UTF16BE:
+		s.report(rule.FileUTF16.At(1, 1, "the file is saved as UTF-16"+risk, "save it as UTF-8"), edit{asUTF8: true})
+	}
+	if s.root == nil {
+		return
+	}
+	if lineEnd(s.head[s.open]) == "\r" {
+		s.report(rule.FileLineEnds.At(s.open+1, 4, "lines end in a lone carriage return"+risk, "save the file with LF or CRLF line ends"))
+	}
+	for _, i := range []int{s.open, len(s.head) - 1} {
+		line := chomp(s.head[i])
+		if fence := strings.TrimRight(line, " \t"); fence != line {
+			s.report(rule.FenceWhitespace.At(i+1, 4, "blanks follow the ---"+risk, "delete them"), edit{line: i, text: fence + lineEnd(s.head[i])})
+		}
+	}
+}

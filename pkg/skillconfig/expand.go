@@ -16,6 +16,17 @@ const maxExpanded = 16 << 20
 
 var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[A-Za-z_][A-Za-z0-9_]*\}`) })
 
+// Environ turns "NAME=value" entries, such as those of [os.Environ], into the
+// environment that [Parse] and [Load] take.
+func Environ(entries []string) map[string]string {
+	env := make(map[string]string, len(entries))
+	for _, entry := range entries {
+		name, value, _ := strings.Cut(entry, "=")
+		env[name] = value
+	}
+	return env
+}
+
 // expand replaces each ${VAR} in text, once: a variable's value is not searched.
 func (r *reader) expand(at value, text string) string {
 	if !strings.Contains(text, "${") {

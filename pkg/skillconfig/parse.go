@@ -15,10 +15,12 @@ import (
 
 const maxFileSize = 4 << 20
 
-// The rules of this package's diagnostics. Users' settings name them, so they
+// RuleFile is the rule of the diagnostic for a file that could not be read at all.
+const RuleFile = "config-file"
+
+// The other rules of this package's diagnostics. Users' settings name them, so they
 // never change. Faults of the YAML itself have yamldoc's rules.
 const (
-	ruleFile       = "config-file"
 	ruleEncoding   = "config-encoding"
 	ruleLimit      = "config-limit"
 	ruleEmpty      = "config-empty"
@@ -86,13 +88,13 @@ func load(path string, env map[string]string) (config *Config, faults diag.List)
 func fileFault(err error) diag.Diagnostic {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return failure(ruleFile, "file not found", "check the path")
+		return failure(RuleFile, "file not found", "check the path")
 	case errors.Is(err, textfile.ErrNotRegular):
-		return failure(ruleFile, "this is not a file", "name a skill YAML file")
+		return failure(RuleFile, "this is not a file", "name a skill YAML file")
 	case errors.Is(err, textfile.ErrTooLarge):
 		return tooLarge()
 	}
-	return failure(ruleFile, "cannot read the file: "+cmp.Or(errors.Unwrap(err), err).Error(), "check the path and its permissions")
+	return failure(RuleFile, "cannot read the file: "+cmp.Or(errors.Unwrap(err), err).Error(), "check the path and its permissions")
 }
 
 func tooLarge() diag.Diagnostic {

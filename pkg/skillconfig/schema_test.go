@@ -88,10 +88,11 @@ mcp_servers:
 }
 
 func TestVariables(t *testing.T) {
-	env := map[string]string{"A": "x\ntools: [1]", "B": "${A}", "EMPTY": ""}
+	env := Environ([]string{"A=x\ntools: [1]", "B=${A}", "EMPTY=", "C=a=b"})
 	for written, want := range map[string]string{
 		"${A}":            "x\ntools: [1]",
 		"${B}":            "${A}",
+		"${C}":            "a=b",
 		"<${EMPTY}>":      "<>",
 		"$A ${} ${1} ${A": "$A ${} ${1} ${A",
 	} {

@@ -1,0 +1,26 @@
+package redact
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestHide(t *testing.T) {
+	for _, tc := range []struct{ reason, secret, text, want string }{
+		{"as it is", "s3cret", "bad token s3cret.", "bad token [hidden]."},
+		{"every time", "s3cret", "s3cret s3cret", "[hidden] [hidden]"},
+		{"a long one inside a word", "0123456789ab", "x0123456789abx", "x[hidden]x"},
+		{"a short one only alone", "1", "DEBUG=1 on port 8011", "DEBUG=[hidden] on port 8011"},
+		{"the whole before its words", "Bearer abcdefgh", "got Bearer abcdefgh", "got [hidden]"},
+		{"the token without its scheme", "Bearer abcdefgh", "Bearer token abcdefgh", "Bearer token [hidden]"},
+		{"one line of a key", "first-line\nsecond-line\n", "at second-line", "at [hidden]"},
+		{"quoted", `pass"word`, `{"key":"pass\"word"}`, `{"key":"[hidden]"}`},
+		{"in a URL", "a/b+c=", "?key=a%2Fb%2Bc%3D", "?key=[hidden]"},
+		{"an empty value hides nothing", " ", "a b", "a b"},
+	} {
+		var secrets Secrets
+		secrets.Add(nil, map[string]string{"KEY": tc.secret})
+		assert.Equal(t, tc.want, secrets.Hide(tc.text), tc.reason)
+	}
+}

@@ -1,0 +1,170 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skilltck/conformance/internal/proc"
+	"github.com/skilltck/conformance/internal/redact"
+	"github.com/skilltck/conformance/pkg/skillconfig"
+)
+
+// link is the process or the HTTP requests under a session. The SDK waits for
+// a silent peer in several places; cutting the link ends all such waits at once.
+type link struct {
+	transport sdk.Transport
+	ctx       context.Context
+	cut       context.CancelFunc
+	secrets   redact.Secrets
+
+	// These are for a process only.
+	cmd    *exec.Cmd
+	stderr proc.Tail
+	exited chan struct{}
+}
+
+func dial(config skillconfig.MCPServer, dir string) (*link, error) {
+	l := &link{}
+	l.ctx, l.cut = context.WithCancel(context.Background())
+	l.secrets.Add(config.Env, config.Headers)
+	var err error
+	switch config.Transport {
+	case skillconfig.Stdio:
+		err = l.start(config, dir)
+	case skillconfig.SSE, skillconfig.StreamableHTTP:
+		err = l.address(config)
+	default:
+		err = fmt.Errorf("unknown transport %q", config.Transport)
+	}
+	if err != nil {
+		l.cut()
+		return nil, errors.New(l.clean(err.Error()))
+	}
+	return l, nil
+}
+
+// start runs the command. The pipes are ours, not exec's, so that Wait can run
+// from the start without closing them under the reader.
+func (l *link) start(config skillconfig.MCPServer, dir string) error {
+	childIn, toChild, inErr := os.Pipe()
+	fromChild, childOut, outErr := os.Pipe()
+	defer childIn.Close()
+	defer childOut.Close()
+	context.AfterFunc(l.ctx, func() {
+		toChild.Close()
+		fromChild.Close()
+	})
+	if err := errors.Join(inErr, outErr); err != nil {
+		return err
+	}
+
+	cmd := proc.Command(l.ctx, config.Command, config.Args...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, childIn, childOut, &l.stderr
+	cmd.WaitDelay = grace / 5 // for a grandchild that holds stderr
+	cmd.Env = cmd.Environ()
+	for name, value := range config.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	if err := cmd.Start(); err != nil {
+		if cause := errors.Unwrap(err); cause != nil {
+			err = cause
+		}
+		return fmt.Errorf("cannot start %s: %w", config.Command, err)
+	}
+	l.cmd, l.exited = cmd, make(chan struct{})
+	go func() {
+		defer close(l.exited)
+		_ = cmd.Wait() // explain reads the process's state
+		proc.Kill(cmd)
+	}()
+	// Closing only its input lets the child finish what it is writing.
+	l.transport = &sdk.IOTransport{Reader: io.NopCloser(fromChild), Writer: toChild}
+	return nil
+}
+
+func (l *link) address(config skillconfig.MCPServer) error {
+	origin, err := url.Parse(config.URL)
+	if err != nil || origin.Host == "" {
+		return errors.New("its url is not a valid address; is a ${VARIABLE} in it unset?")
+	}
+	client := &http.Client{Transport: &requests{l.ctx, origin, config.Headers}}
+	if config.Transport == skillconfig.SSE {
+		l.transport = &sdk.SSEClientTransport{Endpoint: config.URL, HTTPClient: client}
+	} else {
+		l.transport = &sdk.StreamableClientTransport{Endpoint: config.URL, HTTPClient: client}
+	}
+	return nil
+}
+
+// hasExited gives a process a moment to exit, and reports whether it did.
+func (l *link) hasExited() bool {
+	if l.cmd == nil {
+		return false
+	}
+	select {
+	case <-l.exited:
+		return true
+	case <-time.After(grace):
+		return false
+	}
+}
+
+// close cuts the link, after a moment for a process to exit by itself, and
+// waits until it is gone.
+func (l *link) close() {
+	l.hasExited()
+	l.cut()
+	if l.cmd != nil {
+		<-l.exited
+	}
+}
+
+// requests ties HTTP requests to a link's life, and adds a skill's headers to
+// those for its origin. A redirect, or an SSE endpoint elsewhere, gets none.
+type requests struct {
+	life    context.Context
+	origin  *url.URL
+	headers map[string]string
+}
+
+func (r *requests) RoundTrip(req *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithCancel(req.Context())
+	stop := context.AfterFunc(r.life, cancel)
+	release := func() {
+		stop()
+		cancel()
+	}
+	req = req.Clone(ctx)
+	if req.URL.Scheme == r.origin.Scheme && req.URL.Host == r.origin.Host {
+		for name, value := range r.headers {
+			req.Header.Set(name, value)
+		}
+	}
+	resp, err := http.DefaultTransport.RoundTrip(req)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	resp.Body = &body{resp.Body, release}
+	return resp, nil
+}
+
+// body releases its request when it is closed.
+type body struct {
+	io.ReadCloser
+	release func()
+}
+
+func (b *body) Close() error {
+	defer b.release()
+	return b.ReadCloser.Close()
+}

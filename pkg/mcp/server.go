@@ -1,0 +1,225 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skilltck/conformance/internal/version"
+	"github.com/skilltck/conformance/pkg/registry"
+	"github.com/skilltck/conformance/pkg/skillconfig"
+)
+
+// grace is how long a server gets to take its leave before it is cut off.
+const grace = 500 * time.Millisecond
+
+// server is one connection, and the tools last heard over it.
+type server struct {
+	id       string
+	config   skillconfig.MCPServer
+	dir      string
+	timeout  time.Duration
+	dispatch func(method string)
+	stale    atomic.Bool // there is news since the last fetch
+
+	// These are set by connect, and fixed after it.
+	link    *link
+	session *sdk.ClientSession
+	life    context.Context // ends when the connection is no longer wanted
+	end     context.CancelFunc
+	running sync.WaitGroup
+
+	mu    sync.Mutex
+	tools []registry.Tool
+	err   error // why there are no tools
+	gone  bool  // and there never will be
+}
+
+// identity is equal for two servers if one connection can serve both.
+func identity(c skillconfig.MCPServer, dir string) string {
+	if c.Transport == skillconfig.Stdio {
+		return fmt.Sprintf("%q", []any{c.Transport, dir, c.Command, c.Args, c.Env})
+	}
+	return fmt.Sprintf("%q", []any{c.Transport, c.URL, c.Headers})
+}
+
+func newServer(config skillconfig.MCPServer, dir string, timeout time.Duration, dispatch func(string)) *server {
+	return &server{
+		id: identity(config, dir), config: config, dir: dir, timeout: timeout, dispatch: dispatch,
+		err: registry.ErrNotConnected,
+	}
+}
+
+// connect opens the session and fetches the tools. The session lasts until
+// life ends or close is called.
+func (s *server) connect(ctx, life context.Context) {
+	s.life, s.end = context.WithCancel(life)
+	if err := s.open(ctx); err != nil {
+		s.die(err)
+		return
+	}
+	// Some servers add tools, and say so, as soon as a client has arrived.
+	s.fetch(ctx)
+	if s.stale.Load() {
+		s.fetch(ctx)
+	}
+	s.running.Go(s.awaitEnd)
+	s.running.Go(s.probe)
+}
+
+func (s *server) open(ctx context.Context) (err error) {
+	if s.link, err = dial(s.config, s.dir); err != nil {
+		return err
+	}
+	// An SSE stream dies with the context that it was opened in. So the SDK gets
+	// the link's own context, and the link is cut if connecting takes too long.
+	ctx, cancel := s.deadline(ctx)
+	defer cancel()
+	keep := context.AfterFunc(ctx, s.link.cut)
+	s.session, err = s.client().Connect(s.link.ctx, s.link.transport, nil)
+	if !keep() {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		err = s.link.explain(err)
+		s.link.cut()
+	}
+	return err
+}
+
+// deadline bounds one exchange by the caller's context, the timeout and the
+// life of the connection.
+func (s *server) deadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeoutCause(ctx, s.timeout, timeoutError(s.timeout))
+	stop := context.AfterFunc(s.life, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}
+
+func (s *server) client() *sdk.Client {
+	client := sdk.NewClient(&sdk.Implementation{Name: "skilltck", Version: version.Number}, &sdk.ClientOptions{
+		Capabilities: &sdk.ClientCapabilities{}, // we offer the server nothing
+		// Without this handler the SDK does not subscribe to changes.
+		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { s.announce() },
+	})
+	client.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+			if strings.HasPrefix(method, "notifications/") && method != ToolsListChanged {
+				s.dispatch(method)
+			}
+			return next(ctx, method, req)
+		}
+	})
+	client.AddSendingMiddleware(uncached)
+	return client
+}
+
+func (s *server) announce() {
+	s.stale.Store(true)
+	s.dispatch(ToolsListChanged)
+}
+
+// fetch asks for the tools and keeps the answer. If the caller gives up, the
+// old answer stays, and the server is asked again next time.
+func (s *server) fetch(ctx context.Context) {
+	s.stale.Store(false) // before asking, so that news in the meantime is not lost
+	if s.dead() {
+		return
+	}
+	tools, err := s.list(ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case err != nil && ctx.Err() != nil:
+		s.stale.Store(true)
+	case !s.gone:
+		s.tools, s.err = tools, err
+	}
+}
+
+func (s *server) list(ctx context.Context) ([]registry.Tool, error) {
+	ctx, cancel := s.deadline(ctx)
+	defer cancel()
+	tools, err := listTools(ctx, s.session)
+	if err == nil {
+		return tools, nil
+	}
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return nil, s.link.explain(err)
+}
+
+// awaitEnd reports a session that ends while it is still wanted.
+func (s *server) awaitEnd() {
+	err := s.session.Wait()
+	if s.life.Err() != nil {
+		return
+	}
+	if err == nil {
+		err = errors.New("closed the connection")
+	}
+	s.die(s.link.explain(err))
+	s.link.cut()
+	s.announce()
+}
+
+// probe finds what no notification tells: a server that has stopped answering,
+// answers again, or has changed its tools in silence.
+func (s *server) probe() {
+	for {
+		select {
+		case <-s.life.Done():
+			return
+		case <-time.After(s.timeout):
+		}
+		tools, err := s.list(s.life)
+		known, knownErr := s.state()
+		if s.life.Err() == nil && ((err == nil) != (knownErr == nil) || !reflect.DeepEqual(tools, known)) {
+			s.announce()
+		}
+	}
+}
+
+func (s *server) die(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tools, s.err, s.gone = nil, err, true
+	s.end()
+}
+
+func (s *server) dead() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.gone
+}
+
+func (s *server) state() ([]registry.Tool, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.tools, s.err
+}
+
+// close says goodbye, cuts the link, and waits for all that connect started.
+func (s *server) close() {
+	if s.link == nil {
+		return
+	}
+	s.end()
+	if s.session != nil {
+		impatient := time.AfterFunc(grace, s.link.cut)
+		defer impatient.Stop()
+		_ = s.session.Close() // the link is cut next, whatever came of this
+	}
+	s.link.close()
+	s.running.Wait()
+}

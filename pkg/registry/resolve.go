@@ -1,0 +1,226 @@
+package registry
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/pkg/skillconfig"
+)
+
+// resolver is the state of one refresh.
+type resolver struct {
+	Options
+	configs map[string]*skillconfig.Config
+	seen    map[string]*resolution
+	path    []string // the skills being resolved, each included by the one before
+	folders map[string]folder
+}
+
+func newResolver(options Options, configs map[string]*skillconfig.Config) *resolver {
+	return &resolver{Options: options, configs: configs, seen: map[string]*resolution{}, folders: map[string]folder{}}
+}
+
+// resolution is one skill's tool set, and what is needed while it is built.
+type resolution struct {
+	ToolSet
+	// cause is the fault at the bottom of a failure or a skip. Includers repeat
+	// it in place of the whole chain, so messages do not grow with the depth.
+	cause string
+	depth int            // the skill's place in resolver.path
+	index map[string]int // of each name in Tools; nil once the set is finished
+}
+
+func (r *resolver) resolve(skill *skillconfig.Config) *resolution {
+	if set := r.seen[skill.Name]; set != nil {
+		return set
+	}
+	set := &resolution{
+		ToolSet: ToolSet{Skill: skill.Name, Status: Refreshed, Tools: []Tool{}, Problems: []string{}, Warnings: []string{}},
+		depth:   len(r.path),
+		index:   map[string]int{},
+	}
+	r.seen[skill.Name] = set
+	r.path = append(r.path, skill.Name)
+	for _, include := range skill.Includes {
+		r.addInclude(set, include.Name)
+	}
+	r.path = r.path[:set.depth]
+
+	for _, server := range skill.MCPServers {
+		r.addServer(set, server)
+	}
+	for _, entry := range skill.AgentSkillFolders {
+		r.addFolder(set, skill.Dir, entry)
+	}
+	for _, inline := range skill.InlineTools {
+		set.addInline(inline)
+	}
+	r.addReferences(set, skill)
+
+	set.index = nil
+	if set.Status == Failed {
+		set.Tools = []Tool{}
+	}
+	slices.SortFunc(set.Tools, func(a, b Tool) int { return strings.Compare(a.Name, b.Name) })
+	return set
+}
+
+func (r *resolver) addInclude(set *resolution, name string) {
+	skill := r.configs[name]
+	if skill == nil {
+		set.report(Failed, fmt.Sprintf("includes %s, which is not registered", name))
+		return
+	}
+	included := r.resolve(skill)
+	if included.index != nil {
+		set.report(Failed, "includes form a cycle: "+cycle(r.path[included.depth:]))
+		return
+	}
+	if included.Status != Refreshed {
+		set.reportCause(included.Status, fmt.Sprintf("includes %s (%s)", name, included.cause), included.cause)
+	}
+	set.Tools = slices.Grow(set.Tools, len(included.Tools))
+	for _, tool := range included.Tools {
+		set.add(tool)
+	}
+}
+
+// cycle writes "a -> b -> a", leaving out the middle of a long one.
+func cycle(path []string) string {
+	const ends = 10
+	if len(path) > 2*ends+1 {
+		gap := fmt.Sprintf("(%d more)", len(path)-2*ends)
+		path = slices.Concat(path[:ends], []string{gap}, path[len(path)-ends:])
+	}
+	return strings.Join(path, " -> ") + " -> " + path[0]
+}
+
+func (r *resolver) addServer(set *resolution, server skillconfig.MCPServer) {
+	tools, err := []Tool(nil), ErrNotConnected
+	if r.Servers != nil {
+		tools, err = r.Servers.ServerTools(set.Skill, server.Name)
+	}
+	if err != nil {
+		status := Failed
+		if errors.Is(err, ErrNotConnected) {
+			status = Skipped
+		}
+		set.report(status, fmt.Sprintf("MCP server %s: %v", server.Name, err))
+		return
+	}
+	for _, tool := range tools {
+		tool.Source, tool.Skill = FromMCP, set.Skill
+		set.add(tool)
+	}
+	if server.ToolFilter == nil {
+		return
+	}
+	for _, name := range server.ToolFilter.Include {
+		if _, ok := set.index[server.Name+"/"+name]; !ok && server.ToolFilter.Allows(name) {
+			set.warn("tool_filter includes %s, which MCP server %s does not offer", name, server.Name)
+		}
+	}
+}
+
+func (set *resolution) addInline(inline skillconfig.InlineTool) {
+	tool := Tool{
+		Name: inline.Name, Description: inline.Description, Writes: &inline.Writes,
+		Checkpointable: &inline.Checkpointable, Source: FromInline, Skill: set.Skill,
+	}
+	if inline.InputSchema != nil {
+		var err error
+		if tool.InputSchema, err = json.Marshal(inline.InputSchema); err != nil {
+			set.report(Failed, fmt.Sprintf("inline tool %s: input_schema is not JSON: %v", inline.Name, err))
+		}
+	}
+	set.add(tool)
+}
+
+func (r *resolver) addReferences(set *resolution, skill *skillconfig.Config) {
+	// A part that is absent may hold what a reference names.
+	incomplete := set.Status == Skipped
+	var missing []string
+	for _, ref := range skill.Tools {
+		at, ok := set.index[ref.Name]
+		if !ok {
+			tool, found := r.lookup(skill, ref.Name)
+			if !found {
+				missing = append(missing, ref.Name)
+				continue
+			}
+			tool.Source, tool.Skill = FromReference, set.Skill
+			at = set.add(tool)
+		}
+		override(&set.Tools[at], ref, set.Skill)
+	}
+	switch {
+	case len(missing) == 0:
+	case incomplete:
+		set.report(Skipped, "not found so far: "+strings.Join(missing, ", "))
+	case len(missing) == 1:
+		set.report(Failed, "missing tool "+missing[0])
+	default:
+		set.report(Failed, "missing tools "+strings.Join(missing, ", "))
+	}
+}
+
+// lookup finds a tool that the skill's other parts have not brought. One in the
+// namespace of the skill's own server can only come from that server.
+func (r *resolver) lookup(skill *skillconfig.Config, name string) (Tool, bool) {
+	namespace, _, _ := strings.Cut(name, "/")
+	switch {
+	case slices.ContainsFunc(skill.MCPServers, func(s skillconfig.MCPServer) bool { return s.Name == namespace }):
+		return Tool{}, false
+	case r.Tools == nil:
+		return Tool{Name: name}, true
+	}
+	return r.Tools.Lookup(name)
+}
+
+func override(tool *Tool, ref skillconfig.ToolRef, skill string) {
+	if ref.Description != "" {
+		tool.Description, tool.Skill = ref.Description, skill
+	}
+	if ref.Writes != nil {
+		tool.Writes, tool.Skill = ref.Writes, skill
+	}
+	if ref.Checkpointable != nil {
+		tool.Checkpointable, tool.Skill = ref.Checkpointable, skill
+	}
+}
+
+// add puts a tool into the set, in place of any of its name, and returns its
+// index. Replacing an included tool with one's own is deliberate; two includes
+// that disagree are not.
+func (set *resolution) add(tool Tool) int {
+	at, ok := set.index[tool.Name]
+	if !ok {
+		set.index[tool.Name] = len(set.Tools)
+		set.Tools = append(set.Tools, tool)
+		return len(set.Tools) - 1
+	}
+	if old := set.Tools[at]; (old.Skill == set.Skill) == (tool.Skill == set.Skill) && !old.sameAs(tool) {
+		set.warn("%s is defined twice: the %s tool of %s replaces the %s tool of %s", tool.Name, tool.Source, tool.Skill, old.Source, old.Skill)
+	}
+	set.Tools[at] = tool
+	return at
+}
+
+func (set *resolution) warn(format string, args ...any) {
+	set.Warnings = append(set.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (set *resolution) report(status Status, problem string) {
+	set.reportCause(status, problem, set.Skill+": "+problem)
+}
+
+// reportCause records why the skill is Skipped or has Failed. Failing wins.
+func (set *resolution) reportCause(status Status, problem, cause string) {
+	set.Problems = append(set.Problems, problem)
+	if set.Status != Failed && set.Status != status {
+		set.Status, set.cause = status, cause
+	}
+}

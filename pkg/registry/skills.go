@@ -1,0 +1,106 @@
+package registry
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/skilltck/conformance/pkg/skillconfig"
+)
+
+// ErrNotConnected is a [ServerSource]'s answer for a server that it was never
+// asked to connect to. It makes a skill [Skipped]; any other error fails it.
+var ErrNotConnected = errors.New("not connected")
+
+// ServerSource is what a refresh needs of MCP servers. Package mcp has one.
+type ServerSource interface {
+	// ServerTools returns the tools last heard from one of a skill's servers,
+	// filtered and named server/tool. It must not wait for the server.
+	ServerTools(skill, server string) ([]Tool, error)
+}
+
+// Options says where a refresh gets tools. Neither source may call back into
+// the [Skills] that uses it.
+type Options struct {
+	Tools   ToolSource   // nil: references are not checked
+	Servers ServerSource // nil: skills with MCP servers are skipped
+}
+
+// Skills is a skill registry.
+type Skills struct {
+	mu      sync.RWMutex
+	options Options
+	configs map[string]*skillconfig.Config
+	sets    map[string]ToolSet
+}
+
+// NewSkills returns an empty skill registry.
+func NewSkills(options Options) *Skills {
+	return &Skills{options: options, configs: map[string]*skillconfig.Config{}, sets: map[string]ToolSet{}}
+}
+
+// SetTools replaces the tool registry, from the next refresh on.
+func (s *Skills) SetTools(tools ToolSource) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.options.Tools = tools
+}
+
+// Register adds skills, in place of any of the same name. The registry keeps
+// them, so do not change them afterwards. Tool sets stay as they are until the
+// next refresh.
+func (s *Skills) Register(skills ...*skillconfig.Config) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, skill := range skills {
+		s.configs[skill.Name] = skill
+	}
+}
+
+// Remove takes a skill and its tool set away. Skills that include it fail at
+// their next refresh.
+func (s *Skills) Remove(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.configs, name)
+	delete(s.sets, name)
+}
+
+// ToolSet returns what the last refresh of a skill found, if there was one.
+func (s *Skills) ToolSet(name string) (ToolSet, bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	set, ok := s.sets[name]
+	return set, ok
+}
+
+// Refresh recomputes the tool set of one skill, from the present state of all
+// that it includes. A skill that fails is part of the result. The error is a
+// [*SkillExecutionError] for a name that is not registered.
+func (s *Skills) Refresh(name string) (Result, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.configs[name] == nil {
+		return Result{}, &SkillExecutionError{name, ErrUnknownSkill}
+	}
+	return s.refresh([]string{name}), nil
+}
+
+// RefreshAll recomputes the tool set of every skill.
+func (s *Skills) RefreshAll() Result {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.refresh(slices.Sorted(maps.Keys(s.configs)))
+}
+
+func (s *Skills) refresh(names []string) Result {
+	r := newResolver(s.options, s.configs)
+	result := Result{Sets: make([]ToolSet, 0, len(names))}
+	for _, name := range names {
+		set := r.resolve(s.configs[name]).ToolSet
+		result.add(s.sets[name], set)
+		s.sets[name] = set
+	}
+	return result
+}

@@ -1,0 +1,124 @@
+package skillpack
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/suggest"
+	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/yamldoc"
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+// The keys that mean something here. Any other is kept, and counts in the ID.
+const (
+	keyName         = "name"
+	keyDescription  = "description"
+	keyInstructions = "instructions"
+	keyResources    = "resources"
+	keySafeMode     = "safe_mode"
+)
+
+func (b *builder) tooLarge() {
+	b.fail(place{}, ruleLimit, "the document is larger than "+textfile.Size(maxDocumentSize), "keep the skill as a folder, where resources may be larger")
+}
+
+// document reads a package document.
+func (b *builder) document(data []byte) {
+	if len(data) > maxDocumentSize {
+		b.tooLarge()
+		return
+	}
+	text, ok := b.decode(data)
+	if !ok {
+		return
+	}
+	root, faults := yamldoc.Parse(text)
+	if b.adopt(faults); faults != nil {
+		return
+	}
+	if root.Kind != yamldoc.Mapping {
+		b.fail(at(root), ruleDocument, "a package must be a mapping, but this is "+root.Describe(), "write name, description and instructions as keys")
+		return
+	}
+	b.header(root)
+	b.pack.Instructions = b.text(root, keyInstructions)
+	b.inlineResources(root.Get(keyResources))
+	b.fields = b.canonicalFields(root, keyResources)
+}
+
+// decode returns a file's text, and keeps its lines for the faults to show.
+func (b *builder) decode(data []byte) (string, bool) {
+	decoded, _, err := textfile.Decode(data)
+	if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
+		b.adopt(diag.List{{
+			Line: bad.Line, Column: bad.Column, Rule: ruleDocument, Severity: diag.Error,
+			Message: "the text is not valid " + bad.Want, Fix: "save the file as UTF-8",
+		}})
+		return "", false
+	}
+	text := textfile.LF(string(decoded))
+	b.lines = strings.Split(text, "\n")
+	return text, true
+}
+
+// header reads what a document and a SKILL.md's frontmatter have in common.
+func (b *builder) header(root *yamldoc.Node) {
+	b.pack.Name = strings.TrimSpace(b.text(root, keyName))
+	b.pack.Description = strings.TrimSpace(b.text(root, keyDescription))
+	if node := root.Get(keySafeMode); node != nil {
+		var ok bool
+		if b.pack.SafeMode, ok = node.Bool(); !ok {
+			b.fail(at(node), ruleSafeMode, "safe_mode must be a boolean, but is "+node.Describe(), "write true or false, without quotes")
+		}
+	}
+	for _, pair := range root.Pairs {
+		if _, likely := suggest.Nearest(pair.Key.Text, []string{keySafeMode}); likely && pair.Key.Text != keySafeMode {
+			b.warn(at(pair.Key), ruleSafeMode, fmt.Sprintf("the key %q has no effect on safe_mode", pair.Key.Text), "did you mean safe_mode?")
+		}
+	}
+}
+
+// text reads a required scalar. Only the instructions may be blank.
+func (b *builder) text(root *yamldoc.Node, key string) string {
+	switch node := root.Get(key); {
+	case node == nil:
+		b.fail(at(root), ruleField, fmt.Sprintf("the required key %s is missing", key), fmt.Sprintf(`add "%s: …"`, key))
+	case node.Kind != yamldoc.Scalar:
+		b.fail(at(node), ruleField, fmt.Sprintf("%s must be text, but is %s", key, node.Describe()), "put the value in quotes")
+	case key != keyInstructions && strings.TrimSpace(node.Text) == "":
+		b.fail(at(node), ruleField, key+" must not be empty", "write the skill's "+key)
+	default:
+		return node.Text
+	}
+	return ""
+}
+
+// inlineResources reads the mapping from path to content.
+func (b *builder) inlineResources(node *yamldoc.Node) {
+	if node.IsNull() {
+		return
+	}
+	if node.Kind != yamldoc.Mapping {
+		b.fail(at(node), ruleField, "resources must be a mapping, but is "+node.Describe(), `write each as "path: content"`)
+		return
+	}
+	for _, pair := range node.Pairs {
+		name, content := pair.Key.Text, []byte(pair.Value.Text)
+		switch {
+		case pair.Value.Kind != yamldoc.Scalar:
+			b.fail(at(pair.Value), ruleResource, fmt.Sprintf("the content of %s must be text, but is %s", quote(name), pair.Value.Describe()),
+				`give a file's whole path as one key, and its content under "|"`)
+		case pair.Value.Tag == "!!binary":
+			var err error
+			if content, err = base64.StdEncoding.DecodeString(strings.Join(strings.Fields(pair.Value.Text), "")); err != nil {
+				b.fail(at(pair.Value), ruleResource, fmt.Sprintf("the content of %s is not valid base64", quote(name)), "encode the file again, or remove !!binary")
+			}
+		}
+		digest := sha256.Sum256(content)
+		b.addResource(name, digest[:], at(pair.Key))
+	}
+}

@@ -1,0 +1,73 @@
+package skillpack
+
+import (
+	"crypto/sha1"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/gowebpki/jcs"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/skilltck/conformance/internal/yamldoc"
+)
+
+// idPrefix also stands for the recipe: another recipe needs another prefix.
+const idPrefix = "pkg_skl_"
+
+// canonicalFields returns the top-level keys that count in the ID, without
+// those that the caller deals with.
+func (b *builder) canonicalFields(root *yamldoc.Node, without ...string) map[string]any {
+	without = append(without, "version", "release_date", keySafeMode)
+	fields := b.canonicalMapping(slices.DeleteFunc(slices.Clone(root.Pairs), func(pair yamldoc.Pair) bool {
+		return slices.Contains(without, pair.Key.Text)
+	}))
+	if !b.pack.SafeMode {
+		fields[keySafeMode] = false
+	}
+	return fields
+}
+
+// canonical gives a scalar as its text, so that neither quoting nor a parser's
+// idea of a number or a date can change an ID.
+func (b *builder) canonical(node *yamldoc.Node) any {
+	switch node.Kind {
+	case yamldoc.Mapping:
+		return b.canonicalMapping(node.Pairs)
+	case yamldoc.Sequence:
+		items := make([]any, len(node.Items))
+		for i, item := range node.Items {
+			items[i] = b.canonical(item)
+		}
+		return items
+	}
+	return norm.NFC.String(node.Text)
+}
+
+func (b *builder) canonicalMapping(pairs []yamldoc.Pair) map[string]any {
+	values := make(map[string]any, len(pairs))
+	for _, pair := range pairs {
+		key := norm.NFC.String(pair.Key.Text)
+		if _, taken := values[key]; taken {
+			b.fail(at(pair.Key), ruleField, fmt.Sprintf("the key %s is repeated once normalised", quote(key)), "keep one of the two")
+		}
+		values[key] = b.canonical(pair.Value)
+	}
+	return values
+}
+
+// identify completes the canonical document with its resources, and hashes it.
+func identify(fields map[string]any, resources map[string]resource) (id string, canonical []byte, err error) {
+	if len(resources) > 0 {
+		digests := make(map[string]string, len(resources))
+		for name, r := range resources {
+			digests[name] = hex.EncodeToString(r.digest)
+		}
+		fields[keyResources] = digests
+	}
+	if canonical, err = json.Marshal(fields); err == nil {
+		canonical, err = jcs.Transform(canonical)
+	}
+	return fmt.Sprintf("%s%x", idPrefix, sha1.Sum(canonical)), canonical, err
+}

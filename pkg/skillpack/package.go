@@ -1,0 +1,65 @@
+package skillpack
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/skillmd"
+)
+
+const maxDocumentSize = 16 << 20
+
+// Package is a valid skill package.
+type Package struct {
+	ID           string
+	Name         string
+	Description  string
+	Instructions string
+	SafeMode     bool       // the effective value: true unless the package says false
+	Resources    []Resource // sorted by path, bytewise; never nil
+	Canonical    []byte     // the JSON whose hash is the ID
+	Warnings     diag.List
+}
+
+// ValidationError is the refusal of a package, with every fault found.
+type ValidationError struct {
+	Faults diag.List
+}
+
+func (e *ValidationError) Error() string { return e.Faults.Error() }
+
+// Parse reads a package document. The error is a [*ValidationError].
+func Parse(data []byte) (*Package, error) {
+	b := newBuilder("")
+	b.document(data)
+	return b.finish()
+}
+
+// Load reads the package at path: a document, a skill folder, or the SKILL.md
+// that stands for its folder. The error is a [*ValidationError], unless path
+// itself cannot be read.
+func Load(path string) (*Package, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return loadFolder(path)
+	case filepath.Base(path) == skillmd.FileName:
+		return loadFolder(filepath.Dir(path))
+	}
+	b := newBuilder(path)
+	data, err := textfile.Read(path, maxDocumentSize)
+	switch {
+	case errors.Is(err, textfile.ErrTooLarge):
+		b.tooLarge()
+	case err != nil:
+		return nil, err
+	default:
+		b.document(data)
+	}
+	return b.finish()
+}

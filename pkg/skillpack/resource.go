@@ -1,0 +1,92 @@
+package skillpack
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/pkg/skillmd"
+)
+
+// maxPath is more than any system allows a path.
+const maxPath = 4096
+
+// resource is a file of the package being built.
+type resource struct {
+	written string // its path before normalisation
+	digest  []byte // SHA-256
+	place   place
+}
+
+// quote names a resource in a message as it was written, backslashes included.
+func quote(name string) string { return `"` + plain.Line(plain.Cut(name, 200)) + `"` }
+
+func (b *builder) addResource(written string, digest []byte, p place) {
+	name := norm.NFC.String(written)
+	if fault, fix := checkPath(name); fault != "" {
+		b.fail(p, rulePath, fmt.Sprintf("the resource path %s %s", quote(written), fault), fix)
+		return
+	}
+	name = path.Clean(name)
+	if first, taken := b.resources[name]; taken {
+		b.fail(p, rulePath, fmt.Sprintf("the resource path %s is the same as %s once normalised", quote(written), quote(first.written)), "keep one of the two")
+		return
+	}
+	b.resources[name] = resource{written, digest, p}
+}
+
+// checkPath says what keeps a path from naming one file inside the package on
+// every system.
+func checkPath(name string) (fault, fix string) {
+	const relative = "write it relative to the skill, as in scripts/run.py"
+	clean := path.Clean(name)
+	drive := len(clean) > 1 && clean[1] == ':' && unicode.IsLetter(rune(clean[0]))
+	switch {
+	case len(name) > maxPath:
+		return fmt.Sprintf("is longer than %d bytes", maxPath), "shorten it"
+	case strings.Contains(name, `\`):
+		return "holds a backslash", "separate folders with /"
+	case path.IsAbs(name) || drive:
+		return "is absolute", relative
+	case slices.Contains(strings.Split(name, "/"), ".."):
+		return `holds ".."`, relative
+	case name == "" || strings.HasSuffix(name, "/") || path.Base(name) == ".":
+		return "names no file", relative
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+		return "holds a control character, or bytes that are not UTF-8", "rename the file"
+	case clean == skillmd.FileName:
+		return "is the skill's own file", "put its text under instructions"
+	}
+	return "", ""
+}
+
+// classify returns the resources in order. It also finds the paths that could
+// not stand side by side on a disk.
+func (b *builder) classify() []Resource {
+	classified := make([]Resource, 0, len(b.resources))
+	folded := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(b.resources)) {
+		r := b.resources[name]
+		classified = append(classified, Resource{name, Classify(name)})
+		for i := range len(name) {
+			if name[i] != '/' {
+				continue
+			}
+			if file, taken := b.resources[name[:i]]; taken {
+				b.fail(r.place, rulePath, fmt.Sprintf("the resource path %s needs a folder where the file %s is", quote(r.written), quote(file.written)), "rename one of the two")
+			}
+		}
+		if twin, taken := folded[strings.ToLower(name)]; taken {
+			b.warn(r.place, rulePath, fmt.Sprintf("%s and %s are one file on most Windows and macOS disks", quote(twin), quote(name)), "rename one of the two")
+		}
+		folded[strings.ToLower(name)] = name
+	}
+	return classified
+}

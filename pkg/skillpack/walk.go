@@ -1,0 +1,139 @@
+package skillpack
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/skilltck/conformance/pkg/skillmd"
+)
+
+// The limits of one folder. Links count each time that they are followed.
+const (
+	maxEntries = 100_000
+	maxDepth   = 100
+	maxBytes   = 1 << 30
+)
+
+// walker hashes the files of a skill folder into a builder.
+type walker struct {
+	*builder
+	dir     string // as the user named it
+	root    string // its real path
+	entries int    // how many more may be read
+	bytes   int64  // likewise
+	stopped bool
+	buffer  []byte
+}
+
+func newWalker(b *builder, dir string) (*walker, error) {
+	root, err := filepath.Abs(dir)
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
+	return &walker{builder: b, dir: dir, root: root, entries: maxEntries, bytes: maxBytes, buffer: make([]byte, 64<<10)}, err
+}
+
+func (w *walker) place(name string) place {
+	return place{file: filepath.Join(w.dir, filepath.FromSlash(name))}
+}
+
+func (w *walker) stop(name, message string) {
+	w.fail(w.place(name), ruleLimit, message, "move what the skill does not need out of its folder")
+	w.stopped = true
+}
+
+func (w *walker) unreadable(name string, err error) {
+	w.fail(w.place(name), ruleResource, fmt.Sprintf("cannot read %s: %v", quote(name), cmp.Or(errors.Unwrap(err), err)), "mend it or remove it")
+}
+
+// folder reads the folder called name. trail is the real path of each folder
+// from the root down to this one.
+func (w *walker) folder(name string, trail []string) {
+	if len(trail) > maxDepth {
+		w.stop(name, fmt.Sprintf("folders are nested more than %d deep", maxDepth))
+		return
+	}
+	here := trail[len(trail)-1]
+	entries, err := os.ReadDir(here)
+	if err != nil {
+		w.unreadable(name, err)
+	}
+	for _, entry := range entries {
+		child := path.Join(name, entry.Name())
+		switch w.entries--; {
+		case w.stopped:
+			return
+		case w.entries < 0:
+			w.stop(child, fmt.Sprintf("the skill has more than %d files and folders", maxEntries))
+		case child != skillmd.FileName && !strings.HasPrefix(entry.Name(), "."):
+			w.entry(child, filepath.Join(here, entry.Name()), trail)
+		}
+	}
+}
+
+func (w *walker) entry(name, file string, trail []string) {
+	file, info := w.follow(name, file)
+	switch {
+	case info == nil:
+	case info.IsDir() && slices.Contains(trail, file):
+		w.fail(w.place(name), ruleLink, fmt.Sprintf("the link %s leads back to a folder that holds it", quote(name)), "remove the link")
+	case info.IsDir():
+		w.folder(name, append(trail, file))
+	case !info.Mode().IsRegular():
+		w.fail(w.place(name), ruleResource, quote(name)+" is not a regular file", "remove it")
+	case info.Size() > w.bytes:
+		w.stop(name, fmt.Sprintf("the resources are larger than %d GiB together", maxBytes>>30))
+	default:
+		w.bytes -= info.Size()
+		if digest, err := w.hash(file, info.Size()); err != nil {
+			w.unreadable(name, err)
+		} else {
+			w.addResource(name, digest, w.place(name))
+		}
+	}
+}
+
+// follow returns the real path of a file in a real folder, and what it is. The
+// info is nil after a fault, such as a link that leaves the skill's folder.
+func (w *walker) follow(name, file string) (string, fs.FileInfo) {
+	info, err := os.Lstat(file)
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if file, err = filepath.EvalSymlinks(file); err != nil {
+			w.fail(w.place(name), ruleLink, fmt.Sprintf("the link %s leads to nothing", quote(name)), "mend it or remove it")
+			return "", nil
+		}
+		if inside, err := filepath.Rel(w.root, file); err != nil || !filepath.IsLocal(inside) {
+			w.fail(w.place(name), ruleLink, fmt.Sprintf("the link %s leaves the skill's folder", quote(name)), "copy what it leads to into the folder")
+			return "", nil
+		}
+		info, err = os.Lstat(file)
+	}
+	if err != nil {
+		w.unreadable(name, err)
+	}
+	return file, info
+}
+
+func (w *walker) hash(file string, size int64) ([]byte, error) {
+	f, err := os.OpenFile(file, os.O_RDONLY|syscall.O_NONBLOCK, 0) // in case it is a FIFO by now
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	h := sha256.New()
+	n, err := io.CopyBuffer(h, io.LimitReader(f, size+1), w.buffer)
+	if err == nil && n != size {
+		err = errors.New("it changed while it was being read")
+	}
+	return h.Sum(nil), err
+}

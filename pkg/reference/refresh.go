@@ -1,0 +1,136 @@
+package reference
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/skilltck/conformance/pkg/contract"
+	"github.com/skilltck/conformance/pkg/mcp"
+	"github.com/skilltck/conformance/pkg/registry"
+	"github.com/skilltck/conformance/pkg/skillconfig"
+)
+
+// OpenRefresh implements [contract.Refresher].
+func (Implementation) OpenRefresh(context.Context) (contract.RefreshSession, error) {
+	return &refreshSession{skills: registry.NewSkills(registry.Options{}), adapter: mcp.NewAdapter(mcp.Options{})}, nil
+}
+
+type refreshSession struct {
+	skills  *registry.Skills
+	adapter *mcp.Adapter
+	hook    *mcp.Hook
+
+	mu    sync.Mutex
+	calls [][]string // by listener
+}
+
+var errNoHook = errors.New("no hook has been started")
+
+func (s *refreshSession) SetTools(_ context.Context, names contract.ToolNames) error {
+	tools := new(registry.Tools)
+	for _, name := range names.Tools {
+		tools.Register(registry.Tool{Name: name})
+	}
+	s.skills.SetTools(tools)
+	return nil
+}
+
+func (s *refreshSession) Register(_ context.Context, skill contract.RefreshSkill) error {
+	config := &skillconfig.Config{Name: skill.Name}
+	for _, name := range skill.Tools {
+		config.Tools = append(config.Tools, skillconfig.ToolRef{Name: name})
+	}
+	for _, name := range skill.Includes {
+		config.Includes = append(config.Includes, skillconfig.Include{Name: name})
+	}
+	s.skills.Register(config)
+	return nil
+}
+
+func (s *refreshSession) Refresh(_ context.Context, req contract.RefreshRequest) (contract.RefreshResult, error) {
+	if req.Name == "" {
+		return refreshResult(s.skills.RefreshAll()), nil
+	}
+	result, err := s.skills.Refresh(req.Name)
+	if raised, ok := errors.AsType[*registry.SkillExecutionError](err); ok {
+		return contract.RefreshResult{Error: raised.Error(), ErrorKind: "SkillExecutionError"}, nil
+	}
+	return refreshResult(result), err
+}
+
+func (s *refreshSession) Summarize(_ context.Context, counts contract.RefreshCounts) (contract.RefreshResult, error) {
+	return refreshResult(registry.Result{Counts: registry.Counts(counts)}), nil
+}
+
+func refreshResult(result registry.Result) contract.RefreshResult {
+	out := contract.RefreshResult{RefreshCounts: contract.RefreshCounts(result.Counts), Summary: result.Summary(), Failures: map[string]string{}}
+	for _, failure := range result.Failures {
+		out.Failures[failure.Skill] = failure.Error()
+	}
+	for _, set := range result.Sets {
+		out.Warnings = append(out.Warnings, set.Warnings...)
+	}
+	return out
+}
+
+func (s *refreshSession) Listen(context.Context) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	listener := len(s.calls)
+	s.calls = append(s.calls, []string{})
+	s.adapter.Listen(func(method string) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.calls[listener] = append(s.calls[listener], method)
+	})
+	return nil
+}
+
+func (s *refreshSession) Dispatch(_ context.Context, n contract.Notification) error {
+	s.adapter.Dispatch(n.Method)
+	return nil
+}
+
+func (s *refreshSession) Calls(context.Context) (contract.ListenerCalls, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	calls := [][]string{}
+	for _, methods := range s.calls {
+		calls = append(calls, slices.Clone(methods))
+	}
+	return contract.ListenerCalls{Calls: calls}, nil
+}
+
+func (s *refreshSession) StartHook(_ context.Context, hook contract.Hook) error {
+	if s.hook != nil {
+		return errors.New("the session already has a hook")
+	}
+	s.hook = mcp.NewHook(s.adapter, s.skills, mcp.HookOptions{Debounce: time.Duration(hook.DebounceSeconds * float64(time.Second))})
+	return nil
+}
+
+func (s *refreshSession) CancelHook(context.Context) error {
+	if s.hook == nil {
+		return errNoHook
+	}
+	s.hook.Cancel()
+	return nil
+}
+
+func (s *refreshSession) Count(context.Context) (contract.RefreshCount, error) {
+	if s.hook == nil {
+		return contract.RefreshCount{}, errNoHook
+	}
+	return contract.RefreshCount{Count: s.hook.Count()}, nil
+}
+
+func (s *refreshSession) Close(context.Context) error {
+	if s.hook != nil {
+		s.hook.Cancel()
+	}
+	s.adapter.Close()
+	return nil
+}

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/mcp"
+	"github.com/skilltck/conformance/pkg/registry"
+	"github.com/skilltck/conformance/pkg/skillconfig"
+)
+
+type toolsFlags struct {
+	connect, watch, json bool
+	known                []string
+	timeout, debounce    time.Duration
+}
+
+func newToolsCommand() *cobra.Command {
+	var flags toolsFlags
+	cmd := &cobra.Command{
+		Use:   "tools YAML...",
+		Short: "Show the tools that each skill has",
+		Long: `Work out each skill's tools from its references, inline tools, includes, skill
+folders and MCP servers. A folder stands for the YAML files directly in it.
+
+A skill file may name any command, so servers are started or contacted only
+with --connect. Without it, a skill that needs one is skipped.
+
+Exit codes: 0 no skill failed, 1 a skill failed or a file is invalid, 2 a file
+cannot be read.`,
+		Example: `  skilltck tools examples/skills
+  skilltck tools --connect --watch my-skill.yaml`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			switch {
+			case flags.watch && !flags.connect:
+				return errors.New("--watch follows live servers, so it needs --connect too")
+			case flags.timeout <= 0 || flags.debounce < 0:
+				return errors.New("--timeout must be above zero, and --debounce not below it")
+			}
+			return runTools(cmd, paths, flags)
+		},
+	}
+	set := cmd.Flags()
+	set.BoolVar(&flags.connect, "connect", false, "start or contact the skills' MCP servers")
+	set.BoolVar(&flags.watch, "watch", false, "stay connected, and print each change until Ctrl-C")
+	set.StringSliceVar(&flags.known, "known", nil, "check references against these `tools`, such as builtin/read_file,builtin/grep")
+	set.DurationVar(&flags.timeout, "timeout", mcp.DefaultTimeout, "how long a server may take to answer")
+	set.DurationVar(&flags.debounce, "debounce", 250*time.Millisecond, "how long --watch waits for a burst of changes to end")
+	set.BoolVar(&flags.json, "json", false, "print one JSON document; with --watch, one line for each refresh")
+	return cmd
+}
+
+func runTools(cmd *cobra.Command, paths []string, flags toolsFlags) error {
+	configs, faults := skillconfig.LoadAll(paths, skillconfig.Environ(os.Environ()))
+	for i := range faults {
+		faults[i].Source = "" // a line that is not even YAML may still hold a token
+	}
+	logFaults(cmd, faults)
+	if flags.watch && !slices.ContainsFunc(configs, func(c *skillconfig.Config) bool { return len(c.MCPServers) > 0 }) {
+		return errors.New("nothing to watch: no skill that loaded has mcp_servers")
+	}
+
+	tools := new(registry.Tools)
+	adapter := mcp.NewAdapter(mcp.Options{Tools: tools, Timeout: flags.timeout})
+	defer adapter.Close()
+	skills := registry.NewSkills(registry.Options{Servers: adapter})
+	skills.Register(configs...)
+	if cmd.Flags().Changed("known") {
+		for _, name := range flags.known {
+			tools.Register(registry.Tool{Name: strings.TrimSpace(name)})
+		}
+		skills.SetTools(tools)
+	}
+
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	if flags.connect {
+		// A closed stdout must give an error, not end us before our children.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		_ = adapter.Connect(ctx, configs...) // the refresh reports each failure, under its skill
+		if ctx.Err() != nil {
+			return errors.New("interrupted")
+		}
+	}
+	printer := newToolsPrinter(cmd.OutOrStdout(), configs, flags)
+	result := skills.RefreshAll()
+	err := printer.sets(result, faults)
+	if err == nil && flags.watch {
+		fmt.Fprintf(cmd.ErrOrStderr(), "watching %s; Ctrl-C stops\n", plain.Count(len(configs), "skill"))
+		err = watchTools(ctx, adapter, skills, flags.debounce, func(next registry.Result) error {
+			result = next
+			return printer.changes(next)
+		})
+	}
+	return cmp.Or(err, toolsOutcome(result, faults))
+}
+
+// watchTools shows each refresh until ctx ends or show fails.
+func watchTools(ctx context.Context, adapter *mcp.Adapter, skills *registry.Skills, debounce time.Duration, show func(registry.Result) error) (err error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	hook := mcp.NewHook(adapter, skills, mcp.HookOptions{Debounce: debounce, OnRefresh: func(result registry.Result) {
+		if err = cmp.Or(err, show(result)); err != nil {
+			stop()
+		}
+	}})
+	<-ctx.Done()
+	hook.Cancel()
+	return err
+}
+
+func toolsOutcome(result registry.Result, faults diag.List) error {
+	switch {
+	case slices.ContainsFunc(faults, func(d diag.Diagnostic) bool { return d.Rule == skillconfig.RuleFile }):
+		return errNoResult
+	case result.Failed > 0 || slices.ContainsFunc(faults, func(d diag.Diagnostic) bool { return d.Severity == diag.Error }):
+		return errFindings
+	}
+	return nil
+}

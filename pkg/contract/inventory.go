@@ -29,6 +29,7 @@ type DataSkill struct {
 type Inventory struct {
 	Skills  []Skill `json:"skills"`
 	Skipped []Skip  `json:"skipped"`
+	Error   string  `json:"error,omitempty"` // set when the implementation refused the whole listing
 }
 
 // Skip is a candidate that did not become a skill.

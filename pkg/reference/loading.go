@@ -3,6 +3,7 @@ package reference
 import (
 	"context"
 	"log/slog"
+	"slices"
 
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/pkg/skills"
@@ -10,10 +11,13 @@ import (
 
 var _ contract.Loader = Implementation{}
 
-// Load returns the skills of the inventory.
+// Load follows the open format's advice to clients: it mends what it can, and
+// leaves out a skill that has no description to be chosen by.
 func (Implementation) Load(_ context.Context, req contract.LoadRequest) (contract.LoadResult, error) {
-	inventory := skills.ListSkills(skillOptions(contract.Sources{Dirs: req.Dirs}))
-	return contract.LoadResult{Skills: contractSkills(inventory.Skills)}, nil
+	opts := skillOptions(contract.Sources{Dirs: req.Dirs})
+	opts.Lenient = true
+	described := slices.DeleteFunc(skills.ListSkills(opts).Skills, func(s skills.SkillInfo) bool { return s.Description == "" })
+	return contract.LoadResult{Skills: contractSkills(described)}, nil
 }
 
 func skillOptions(sources contract.Sources) skills.LoadSkillsOptions {

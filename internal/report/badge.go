@@ -34,20 +34,15 @@ func badgeLabel(r *conformance.Report) label {
 	if !r.Certifies {
 		return label{"filtered or custom run: certifies nothing", dim}
 	}
-	names := map[tone][]string{}
-	verdict := "no result"
+	names := map[string][]string{}
 	for _, p := range r.Profiles {
-		l := profileLabel(r, p)
-		names[l.Tone] = append(names[l.Tone], string(p.Name))
-		if l.Text == "not conformant" {
-			verdict = l.Text
+		verdict := profileLabel(r, p).Text
+		names[verdict] = append(names[verdict], string(p.Name))
+	}
+	for _, worst := range []label{notConformant, noResult, conformant} {
+		if len(names[worst.Text]) > 0 && (worst != conformant || len(r.Problems) == 0) {
+			return label{worst.Text + ": " + strings.Join(names[worst.Text], ", "), worst.Tone}
 		}
 	}
-	switch {
-	case len(names[bad]) > 0:
-		return label{verdict + ": " + strings.Join(names[bad], ", "), bad}
-	case len(names[good]) == 0 || len(r.Problems) > 0:
-		return label{"no result", dim}
-	}
-	return label{"conformant: " + strings.Join(names[good], ", "), good}
+	return noResult
 }

@@ -56,12 +56,18 @@ type label struct {
 	Tone tone
 }
 
+var (
+	conformant    = label{"conformant", good}
+	notConformant = label{"not conformant", bad}
+	noResult      = label{"no result", bad}
+)
+
 func profileLabel(r *conformance.Report, p conformance.ProfileResult) label {
 	switch {
 	case !p.Claimed:
 		return label{"not claimed", dim}
 	case p.Conformant:
-		return label{"conformant", good}
+		return conformant
 	case !r.Certifies && p.Passed == p.Selected:
 		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), good}
 	case !r.Certifies:
@@ -69,9 +75,9 @@ func profileLabel(r *conformance.Report, p conformance.ProfileResult) label {
 	case p.Errors > 0 && !slices.ContainsFunc(r.Scenarios, func(s conformance.ScenarioResult) bool {
 		return s.Profile == p.Name && s.Level == conformance.Must && wrong(s)
 	}):
-		return label{"no result", bad}
+		return noResult
 	}
-	return label{"not conformant", bad}
+	return notConformant
 }
 
 func wrong(s conformance.ScenarioResult) bool {

@@ -1,14 +1,20 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skilltck/conformance/internal/plain"
 )
@@ -25,25 +31,49 @@ func timeoutError(timeout time.Duration) error {
 // explain turns the error of an exchange into one that says what became of the
 // server and holds no secret. It wraps nothing, since the causes may.
 func (l *link) explain(err error) error {
-	_, ours := errors.AsType[refusal](err)
-	netErr, unreachable := errors.AsType[*net.OpError](err)
-	var message string
-	switch {
-	case ours:
-		message = err.Error()
-	case errors.Is(err, context.Canceled):
-		message = "interrupted"
-	case unreachable:
-		message = l.clean("cannot be reached: " + netErr.Error())
-	case l.ctx.Err() == nil && l.hasExited() && !l.cmd.ProcessState.Success():
-		message = "the process ended with " + l.cmd.ProcessState.String()
-	default:
-		message = plain.Cut(l.clean(err.Error()), 300)
-	}
+	message := l.cause(err)
 	if words := l.lastWords(); words != "" {
 		message += "; its stderr ends: " + words
 	}
 	return errors.New(message)
+}
+
+func (l *link) cause(err error) string {
+	if _, ours := errors.AsType[refusal](err); ours {
+		return err.Error()
+	}
+	if netErr, ok := errors.AsType[*net.OpError](err); ok {
+		return l.clean("cannot be reached: " + netErr.Error())
+	}
+	hungUp := errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) || errors.Is(err, sdk.ErrConnectionClosed)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return "interrupted"
+	case l.stdout.stray.Load():
+		return "wrote something to stdout that is not MCP; logs belong on stderr"
+	case l.ctx.Err() == nil && l.hasExited() && (hungUp || !l.cmd.ProcessState.Success()):
+		return "the process ended with " + l.cmd.ProcessState.String()
+	case errors.Is(err, io.EOF):
+		return "closed the connection"
+	}
+	return plain.Cut(l.clean(err.Error()), 300)
+}
+
+// stdout is a process's output. It notices when that starts with something
+// other than JSON, the commonest fault of a stdio server.
+type stdout struct {
+	io.Reader
+	started bool
+	stray   atomic.Bool
+}
+
+func (s *stdout) Read(p []byte) (int, error) {
+	n, err := s.Reader.Read(p)
+	if text := bytes.TrimSpace(p[:n]); !s.started && len(text) > 0 {
+		s.started = true
+		s.stray.Store(text[0] != '{')
+	}
+	return n, err
 }
 
 // lastWords returns the last lines of a process's stderr, on one line.

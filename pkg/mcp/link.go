@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -28,6 +29,7 @@ type link struct {
 
 	// These are for a process only.
 	cmd    *exec.Cmd
+	stdout stdout
 	stderr proc.Tail
 	exited chan struct{}
 }
@@ -78,6 +80,9 @@ func (l *link) start(config skillconfig.MCPServer, dir string) error {
 		if cause := errors.Unwrap(err); cause != nil {
 			err = cause
 		}
+		if strings.Contains(config.Command, " ") {
+			err = fmt.Errorf("%w (arguments belong under args)", err)
+		}
 		return fmt.Errorf("cannot start %s: %w", config.Command, err)
 	}
 	l.cmd, l.exited = cmd, make(chan struct{})
@@ -87,7 +92,8 @@ func (l *link) start(config skillconfig.MCPServer, dir string) error {
 		proc.Kill(cmd)
 	}()
 	// Closing only its input lets the child finish what it is writing.
-	l.transport = &sdk.IOTransport{Reader: io.NopCloser(fromChild), Writer: toChild}
+	l.stdout.Reader = fromChild
+	l.transport = &sdk.IOTransport{Reader: io.NopCloser(&l.stdout), Writer: toChild}
 	return nil
 }
 

@@ -1,9 +1,10 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"strings"
 	"sync"
@@ -27,7 +28,8 @@ type server struct {
 	dir      string
 	timeout  time.Duration
 	dispatch func(method string)
-	stale    atomic.Bool // there is news since the last fetch
+	stale    atomic.Bool           // there is news since the last fetch
+	failure  atomic.Pointer[error] // if set, that news: so fetch need not wait out a second timeout
 
 	// These are set by connect, and fixed after it.
 	link    *link
@@ -109,7 +111,7 @@ func (s *server) client() *sdk.Client {
 	client := sdk.NewClient(&sdk.Implementation{Name: "skilltck", Version: version.Number}, &sdk.ClientOptions{
 		Capabilities: &sdk.ClientCapabilities{}, // we offer the server nothing
 		// Without this handler the SDK does not subscribe to changes.
-		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { s.announce() },
+		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { s.announce(nil) },
 	})
 	client.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
@@ -123,7 +125,9 @@ func (s *server) client() *sdk.Client {
 	return client
 }
 
-func (s *server) announce() {
+// announce tells the listeners of news: a change, or a failure to list the tools.
+func (s *server) announce(failure error) {
+	s.failure.Store(&failure)
 	s.stale.Store(true)
 	s.dispatch(ToolsListChanged)
 }
@@ -135,7 +139,13 @@ func (s *server) fetch(ctx context.Context) {
 	if s.dead() {
 		return
 	}
-	tools, err := s.list(ctx)
+	var tools []registry.Tool
+	var err error
+	if failure := s.failure.Swap(nil); failure != nil && *failure != nil {
+		err = *failure
+	} else {
+		tools, err = s.list(ctx)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
@@ -165,12 +175,9 @@ func (s *server) awaitEnd() {
 	if s.life.Err() != nil {
 		return
 	}
-	if err == nil {
-		err = errors.New("closed the connection")
-	}
-	s.die(s.link.explain(err))
+	s.die(s.link.explain(cmp.Or(err, io.EOF)))
 	s.link.cut()
-	s.announce()
+	s.announce(nil)
 }
 
 // probe finds what no notification tells: a server that has stopped answering,
@@ -185,7 +192,7 @@ func (s *server) probe() {
 		tools, err := s.list(s.life)
 		known, knownErr := s.state()
 		if s.life.Err() == nil && ((err == nil) != (knownErr == nil) || !reflect.DeepEqual(tools, known)) {
-			s.announce()
+			s.announce(err)
 		}
 	}
 }

@@ -7,16 +7,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/pkg/skillconfig"
 )
 
 // resolver is the state of one refresh.
 type resolver struct {
 	Options
-	configs map[string]*skillconfig.Config
-	seen    map[string]*resolution
-	path    []string // the skills being resolved, each included by the one before
-	folders map[string]folder
+	configs     map[string]*skillconfig.Config
+	seen        map[string]*resolution
+	path        []string // the skills being resolved, each included by the one before
+	folders     map[string]folder
+	unconnected map[string]bool // by server name; nil until it is needed
 }
 
 func newResolver(options Options, configs map[string]*skillconfig.Config) *resolver {
@@ -76,7 +78,8 @@ func (r *resolver) addInclude(set *resolution, name string) {
 	}
 	included := r.resolve(skill)
 	if included.index != nil {
-		set.report(Failed, "includes form a cycle: "+cycle(r.path[included.depth:]))
+		problem := "includes form a cycle: " + cycle(r.path[included.depth:])
+		set.reportCause(Failed, problem, problem)
 		return
 	}
 	if included.Status != Refreshed {
@@ -99,10 +102,7 @@ func cycle(path []string) string {
 }
 
 func (r *resolver) addServer(set *resolution, server skillconfig.MCPServer) {
-	tools, err := []Tool(nil), ErrNotConnected
-	if r.Servers != nil {
-		tools, err = r.Servers.ServerTools(set.Skill, server.Name)
-	}
+	tools, err := r.serverTools(set.Skill, server.Name)
 	if err != nil {
 		status := Failed
 		if errors.Is(err, ErrNotConnected) {
@@ -140,14 +140,16 @@ func (set *resolution) addInline(inline skillconfig.InlineTool) {
 }
 
 func (r *resolver) addReferences(set *resolution, skill *skillconfig.Config) {
-	// A part that is absent may hold what a reference names.
-	incomplete := set.Status == Skipped
-	var missing []string
+	var missing, unknown []string
 	for _, ref := range skill.Tools {
 		at, ok := set.index[ref.Name]
 		if !ok {
 			tool, found := r.lookup(skill, ref.Name)
-			if !found {
+			switch {
+			case !found && r.offline(ref.Name):
+				unknown = append(unknown, ref.Name)
+				continue
+			case !found:
 				missing = append(missing, ref.Name)
 				continue
 			}
@@ -156,28 +158,52 @@ func (r *resolver) addReferences(set *resolution, skill *skillconfig.Config) {
 		}
 		override(&set.Tools[at], ref, set.Skill)
 	}
-	switch {
-	case len(missing) == 0:
-	case incomplete:
-		set.report(Skipped, "not found so far: "+strings.Join(missing, ", "))
-	case len(missing) == 1:
-		set.report(Failed, "missing tool "+missing[0])
-	default:
-		set.report(Failed, "missing tools "+strings.Join(missing, ", "))
+	if unknown != nil {
+		set.report(Skipped, "needs a server that is not connected for "+strings.Join(unknown, ", "))
+	}
+	if missing != nil {
+		set.report(Failed, "missing "+plain.Count(len(missing), "tool")+": "+strings.Join(missing, ", "))
 	}
 }
 
 // lookup finds a tool that the skill's other parts have not brought. One in the
 // namespace of the skill's own server can only come from that server.
 func (r *resolver) lookup(skill *skillconfig.Config, name string) (Tool, bool) {
-	namespace, _, _ := strings.Cut(name, "/")
 	switch {
-	case slices.ContainsFunc(skill.MCPServers, func(s skillconfig.MCPServer) bool { return s.Name == namespace }):
+	case slices.ContainsFunc(skill.MCPServers, func(s skillconfig.MCPServer) bool { return s.Name == namespace(name) }):
 		return Tool{}, false
 	case r.Tools == nil:
 		return Tool{Name: name}, true
 	}
 	return r.Tools.Lookup(name)
+}
+
+func namespace(tool string) string {
+	before, _, _ := strings.Cut(tool, "/")
+	return before
+}
+
+// offline reports whether a tool that was not found may belong to a server that
+// is not connected, be it any skill's.
+func (r *resolver) offline(tool string) bool {
+	if r.unconnected == nil {
+		r.unconnected = map[string]bool{}
+		for _, skill := range r.configs {
+			for _, server := range skill.MCPServers {
+				if _, err := r.serverTools(skill.Name, server.Name); errors.Is(err, ErrNotConnected) {
+					r.unconnected[server.Name] = true
+				}
+			}
+		}
+	}
+	return r.unconnected[namespace(tool)]
+}
+
+func (r *resolver) serverTools(skill, server string) ([]Tool, error) {
+	if r.Servers == nil {
+		return nil, ErrNotConnected
+	}
+	return r.Servers.ServerTools(skill, server)
 }
 
 func override(tool *Tool, ref skillconfig.ToolRef, skill string) {

@@ -1,0 +1,3 @@
+name: sorter
+description: Sorts seeds.
+instructions: Sort the seeds by size.

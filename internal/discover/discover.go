@@ -26,8 +26,8 @@ type Kind int
 // The kinds.
 const (
 	Skill    Kind = iota // anything named SKILL.md
-	Miscased             // a file with that name in another letter case, and no SKILL.md beside it
-	YAML                 // a .yaml or .yml file that is not inside a skill
+	Miscased             // a file with that name in another letter case
+	YAML                 // a .yaml or .yml file
 	Other                // a root that is a file of none of these kinds
 	Fault                // a root, folder or link that cannot be followed
 )
@@ -37,6 +37,7 @@ type Entry struct {
 	Kind     Kind
 	Location string           // as reached from the root
 	IsRoot   bool             // the user named it
+	InSkill  bool             // a SKILL.md lies beside or above it
 	Fault    *diag.Diagnostic // for the kind Fault
 }
 
@@ -149,18 +150,15 @@ func (w *walker) folder(dir place, depth int, inSkill bool) {
 	if err != nil {
 		w.fault(rule.FolderUnreadable.In(dir.location, "the folder cannot be read: "+cause(err), "give your user the right to read it"))
 	}
-	isSkill := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == skillmd.FileName })
+	inSkill = inSkill || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == skillmd.FileName })
 	for _, entry := range entries {
-		w.entry(dir, entry, depth, isSkill, inSkill || isSkill)
+		w.entry(dir, entry, depth, inSkill)
 	}
 }
 
-func (w *walker) entry(dir place, entry fs.DirEntry, depth int, besideSkill, inSkill bool) {
+func (w *walker) entry(dir place, entry fs.DirEntry, depth int, inSkill bool) {
 	name, isDir, isLink := entry.Name(), entry.IsDir(), entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
 	kind := kindOf(name)
-	if kind == Miscased && besideSkill || kind == YAML && inSkill {
-		kind = Other
-	}
 	if Ignored(name) || kind == Other && !isDir && !isLink {
 		return
 	}
@@ -179,7 +177,7 @@ func (w *walker) entry(dir place, entry fs.DirEntry, depth int, besideSkill, inS
 	case isDir && kind != Skill:
 		w.folder(p, depth+1, inSkill)
 	case kind != Other && w.first(p, kind):
-		w.emit(Entry{Kind: kind, Location: p.location})
+		w.emit(Entry{Kind: kind, Location: p.location, InSkill: inSkill})
 	}
 }
 

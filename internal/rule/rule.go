@@ -75,6 +75,7 @@ var (
 	BodyLength  = add("body-length", diag.Warning, "The file is longer than 500 lines")
 	LinkMissing = add("link-missing", diag.Warning, "A relative link names a file that does not exist")
 	LinkOutside = add("link-outside", diag.Warning, "A relative link leaves the skill's folder")
-
-	FilterUnknown = add("filter-unknown", diag.Warning, "A filter names a skill that does not exist")
 )
+
+// FilterUnknown concerns a Go caller's options and no file, so it is not in All.
+var FilterUnknown = Rule{"filter-unknown", diag.Warning, "A filter names a skill that does not exist"}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skilltck/conformance/internal/rule"
+	"github.com/skilltck/conformance/internal/suggest"
 	"github.com/skilltck/conformance/internal/yamldoc"
 )
 
@@ -206,26 +207,9 @@ func commaBetweenTools(text string) bool {
 
 func (s *source) checkUnknown(key *yamldoc.Node) {
 	fix := "move it under metadata, unless your client reads it here"
-	for _, known := range formatKeys {
-		if s.root.Get(known) == nil && alike(key.Text, known) {
-			fix = "write " + show(known)
-		}
+	// disallowed-tools is a client's key, and no slip for its opposite.
+	if known, likely := suggest.Nearest(key.Text, formatKeys); likely && s.root.Get(known) == nil && !strings.HasPrefix(key.Text, "dis"+known) {
+		fix = "if you meant " + show(known) + ", write that; otherwise move it under metadata"
 	}
 	s.reportAt(key, rule.UnknownKey, "the key "+show(key.Text)+" is not in the open format, and strict validators refuse it", fix)
-}
-
-// alike reports whether a key is known but for letter case and one slip: a
-// letter added, dropped or changed, or two swapped.
-func alike(key, known string) bool {
-	a, b := strings.ToLower(key), known
-	if len(known) <= len("name") {
-		return a == b // "game" is no slip
-	}
-	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/internal/rule"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/internal/yamldoc"
@@ -82,7 +83,11 @@ func (s *source) decode(data []byte) (text []byte, ok bool) {
 	}
 	text, encoding, err := textfile.Decode(data)
 	if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
-		s.refuse(ErrUnreadable, rule.FileEncoding.At(bad.Line, bad.Column, "the text is not valid "+bad.Want, "save the file as UTF-8"))
+		fault := rule.FileEncoding.At(bad.Line, bad.Column, "the text is not valid "+bad.Want, "save the file as UTF-8")
+		if encoding == textfile.UTF8 {
+			fault.Source = strings.Clone(plain.Cut(chomp(lineOf(string(data), bad.Line)), maxSource))
+		}
+		s.refuse(ErrUnreadable, fault)
 		return nil, false
 	}
 	if start := string(text[:min(len(text), 4)]); start == "-\x00-\x00" || start == "\x00-\x00-" {

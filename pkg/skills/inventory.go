@@ -114,8 +114,8 @@ func fromDisk(parser skillmd.Parser, entry discover.Entry) candidate {
 	switch {
 	case entry.Kind == discover.Skill:
 		return fromFile(parser, entry.Location)
-	case entry.Kind == discover.Miscased:
-		d := rule.FileNameCase.In(entry.Location, "only a file named exactly SKILL.md is loaded", "rename it (skilltck doctor --fix does it)")
+	case entry.Kind == discover.Miscased && !entry.InSkill:
+		d := rule.FileNameCase.In(entry.Location, "only a file named exactly SKILL.md is loaded", "if it is a skill, rename it")
 		d.Severity = diag.Warning
 		return warned(d)
 	case entry.IsRoot:

@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/rule"
+	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/doctor"
+)
+
+type doctorFlags struct {
+	strict, fix, diff, json, github, summary, rules bool
+	ignore                                          []string
+	sarif                                           string
+}
+
+func doctorCommand() *cobra.Command {
+	var f doctorFlags
+	cmd := &cobra.Command{
+		Use:   "doctor PATH...",
+		Short: "Explain every fault of SKILL.md files and skill YAML, and fix what it can",
+		Long: `Doctor checks each PATH: a folder to search, a SKILL.md, or a skill YAML file.
+An error means that a file will not load, or breaks a MUST of its format. A
+warning means that it loads here, but may not in another client.
+
+Exit codes: 0 no errors, 1 errors (with --strict also warnings, with --diff also
+repairs to make), 2 a PATH is missing, nothing was found, or a repair failed.`,
+		Example: "  skilltck doctor skills\n  skilltck doctor --diff skills\n  skilltck doctor --strict --ignore unknown-key --sarif doctor.sarif .",
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if f.rules {
+				return printRules(cmd.OutOrStdout(), f.json)
+			}
+			if len(paths) == 0 {
+				return errors.New("name a folder or file to check, as in: skilltck doctor .")
+			}
+			return f.run(cmd.OutOrStdout(), cmd.ErrOrStderr(), paths)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&f.strict, "strict", false, "fail on warnings too")
+	flags.BoolVar(&f.fix, "fix", false, "repair what has one right answer, then report what is left")
+	flags.BoolVar(&f.diff, "diff", false, "show the repairs as a patch, and change nothing")
+	flags.StringSliceVar(&f.ignore, "ignore", nil, "switch off the rules with these `IDS`")
+	flags.BoolVar(&f.summary, "summary", false, "print only the count for each rule")
+	flags.BoolVar(&f.json, "json", false, "print one JSON document")
+	flags.BoolVar(&f.github, "github", false, "print the findings as GitHub Actions annotations")
+	flags.StringVar(&f.sarif, "sarif", "", "also write the findings to `FILE` as SARIF")
+	flags.BoolVar(&f.rules, "rules", false, "list the rules, and check nothing")
+	cmd.MarkFlagsMutuallyExclusive("json", "github", "diff", "summary")
+	_ = cmd.RegisterFlagCompletionFunc("ignore", func(*cobra.Command, []string, string) (ids []string, _ cobra.ShellCompDirective) {
+		for _, r := range doctor.Rules() {
+			ids = append(ids, r.ID+"\t"+r.Summary)
+		}
+		return ids, cobra.ShellCompDirectiveNoFileComp
+	})
+	return cmd
+}
+
+func (f doctorFlags) run(stdout, stderr io.Writer, paths []string) error {
+	opts := doctor.Options{Paths: paths, Ignore: f.ignore, Env: map[string]string{}}
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		opts.Env[name] = value
+	}
+	report, err := doctor.Check(opts)
+	if err != nil {
+		return err
+	}
+	var failures error
+	if f.fix && !f.diff {
+		report, failures = report.Fix()
+	}
+	if err := errors.Join(failures, f.print(stdout, stderr, report), writeFile(f.sarif, report.SARIF)); err != nil {
+		return err
+	}
+	switch {
+	case report.Files == 0 && len(report.Findings) == 0:
+		return fmt.Errorf("found no SKILL.md or skill YAML in %s", strings.Join(paths, ", "))
+	case !report.Complete():
+		return errNoResult
+	case report.Count(diag.Error) > 0, f.strict && len(report.Findings) > 0, f.diff && report.Fixable() > 0:
+		return errFindings
+	}
+	return nil
+}
+
+func (f doctorFlags) print(stdout, stderr io.Writer, report *doctor.Report) error {
+	switch {
+	case f.json:
+		return printJSON(stdout, struct {
+			Version int `json:"version"`
+			*doctor.Report
+		}{1, report})
+	case report.Files == 0 && len(report.Findings) == 0:
+		return nil
+	case f.diff:
+		patch, err := report.Diff()
+		err = errors.Join(err, printPatch(stdout, patch))
+		for _, finding := range report.Findings {
+			if finding.Rule == rule.RootMissing.ID {
+				fmt.Fprint(stderr, finding.Text())
+			}
+		}
+		fmt.Fprintf(stderr, "--fix would mend %d of %s.\n", report.Fixable(), plain.Count(len(report.Findings), "finding"))
+		return err
+	}
+	return f.printText(stdout, report)
+}

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/term"
+	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/doctor"
+)
+
+// manyFindings is how many it takes before a count by rule helps.
+const manyFindings = 10
+
+func (f doctorFlags) printText(stdout io.Writer, report *doctor.Report) error {
+	style, w := term.For(stdout), bufio.NewWriterSize(stdout, 64<<10)
+	switch {
+	case f.github:
+		w.WriteString(report.GitHub())
+	case !f.summary:
+		for _, m := range report.Fixed {
+			fmt.Fprintf(w, "%s:%d: %s: %s [%s]\n", plain.Line(m.Location), m.Line, style.Good("fixed"), plain.Line(m.Message), m.Rule)
+		}
+		if len(report.Fixed) > 0 {
+			w.WriteByte('\n')
+		}
+		for _, finding := range report.Findings {
+			mark := ": " + string(finding.Severity) + ": "
+			w.WriteString(strings.Replace(finding.Text(), mark, ": "+paintSeverity(style, finding.Severity, string(finding.Severity))+": ", 1))
+			w.WriteByte('\n')
+		}
+	}
+	tallies := report.Tallies()
+	if len(tallies) > 0 && (f.summary || len(report.Findings) >= manyFindings) {
+		printTallies(w, style, tallies)
+	}
+	verdict := style.Good("no faults")
+	if len(report.Findings) > 0 {
+		verdict = plain.Count(report.Count(diag.Error), "error") + ", " + plain.Count(report.Count(diag.Warning), "warning")
+	}
+	fmt.Fprintf(w, "%s checked: %s", plain.Count(report.Files, "file"), verdict)
+	if len(report.Fixed) > 0 {
+		fmt.Fprintf(w, "; %d fixed", len(report.Fixed))
+	} else if fixable := report.Fixable(); fixable > 0 {
+		fmt.Fprintf(w, "; --fix mends %d, and --diff shows how", fixable)
+	}
+	w.WriteString(".\n")
+	return w.Flush()
+}
+
+func paintSeverity(style term.Style, severity diag.Severity, text string) string {
+	if severity == diag.Error {
+		return style.Bad(text)
+	}
+	return style.Warn(text)
+}
+
+func printTallies(w io.Writer, style term.Style, tallies []doctor.Tally) {
+	width := 0
+	for _, t := range tallies {
+		width = max(width, len(t.ID))
+	}
+	fmt.Fprintln(w, style.Bold(fmt.Sprintf("%-7s  %-*s  %6s  %6s", "level", width, "rule", "count", "files")))
+	for _, t := range tallies {
+		level := paintSeverity(style, t.Severity, fmt.Sprintf("%-7s", t.Severity))
+		fmt.Fprintf(w, "%s  %-*s  %6d  %6d  %s\n", level, width, t.ID, t.Findings, t.Files, style.Dim(t.Summary))
+	}
+	fmt.Fprintln(w)
+}
+
+func printRules(w io.Writer, asJSON bool) error {
+	rules := doctor.Rules()
+	if asJSON {
+		return printJSON(w, struct {
+			Version int           `json:"version"`
+			Rules   []doctor.Rule `json:"rules"`
+		}{1, rules})
+	}
+	width := 0
+	for _, rule := range rules {
+		width = max(width, len(rule.ID))
+	}
+	for _, rule := range rules {
+		fmt.Fprintf(w, "%-*s  %-7s  %s\n", width, rule.ID, rule.Severity, rule.Summary)
+	}
+	return nil
+}
+
+// printPatch escapes what could act on a terminal. In a pipe it keeps byte
+// order marks and CRLF, so that the patch applies.
+func printPatch(stdout io.Writer, patch string) error {
+	style, terminal, w := term.For(stdout), term.Is(stdout), bufio.NewWriter(stdout)
+	for line := range strings.Lines(patch) {
+		text := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		shown := plain.Block(text)
+		switch {
+		case !terminal && strings.HasPrefix(text[min(1, len(text)):], "\ufeff"):
+			shown = strings.Replace(shown, `\ufeff`, "\ufeff", 1)
+		case strings.HasPrefix(text, "+"):
+			shown = style.Good(shown)
+		case strings.HasPrefix(text, "-"):
+			shown = style.Bad(shown)
+		}
+		w.WriteString(shown + line[len(text):])
+	}
+	return w.Flush()
+}

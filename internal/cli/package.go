@@ -25,8 +25,10 @@ safe_mode and the class of each resource. Nothing in the package is run.
 Exit codes: 0 valid, 1 refused, 2 PATH cannot be read.`,
 		Example: `  skilltck package examples/skills/hello-world
   skilltck package --canonical sorter.yaml | sha1sum`,
-		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one skill folder or package document, as in: skilltck package examples/skills/hello-world")
+			}
 			pack, err := skillpack.Load(args[0])
 			if invalid, ok := errors.AsType[*skillpack.ValidationError](err); ok {
 				return refusePackage(cmd, invalid.Faults, asJSON)

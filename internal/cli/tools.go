@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/term"
 	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/mcp"
 	"github.com/skilltck/conformance/pkg/registry"
@@ -42,9 +43,10 @@ Exit codes: 0 no skill failed, 1 a skill failed or a file is invalid, 2 a file
 cannot be read.`,
 		Example: `  skilltck tools examples/skills
   skilltck tools --connect --watch my-skill.yaml`,
-		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			switch {
+			case len(paths) == 0:
+				return errors.New("name skill YAML files or their folder, as in: skilltck tools examples/skills")
 			case flags.watch && !flags.connect:
 				return errors.New("--watch follows live servers, so it needs --connect too")
 			case flags.timeout <= 0 || flags.debounce < 0:
@@ -90,6 +92,9 @@ func runTools(cmd *cobra.Command, paths []string, flags toolsFlags) error {
 	if flags.connect {
 		// A closed stdout must give an error, not end us before our children.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		if term.Is(cmd.ErrOrStderr()) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "connecting; each server has %s to answer\n", flags.timeout)
+		}
 		_ = adapter.Connect(ctx, configs...) // the refresh reports each failure, under its skill
 		if ctx.Err() != nil {
 			return errors.New("interrupted")

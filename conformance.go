@@ -105,7 +105,7 @@ func Run(ctx context.Context, impl contract.Implementation, options Options) (*R
 			jobs = append(jobs, job{s, result})
 		}
 	}
-	if err := execute(ctx, impl, options, all.Files, jobs); err != nil {
+	if err := execute(ctx, impl, options, jobs); err != nil {
 		return nil, err
 	}
 	report.applyKnownFailures(options.KnownFailures, all.Scenarios)

@@ -30,7 +30,10 @@ type job struct {
 // execute has godog run the jobs. godog's own verdicts are not used, since it
 // counts a skipped step as passed: a result stays Error until we have seen each
 // of its steps pass.
-func execute(ctx context.Context, impl contract.Implementation, options Options, files []suite.File, jobs []job) error {
+func execute(ctx context.Context, impl contract.Implementation, options Options, jobs []job) error {
+	if len(jobs) == 0 {
+		return nil // given no files, godog would look for a features folder
+	}
 	temp, err := os.MkdirTemp("", "skilltck-")
 	if err == nil {
 		defer os.Remove(temp) // stays while it holds a kept fixture
@@ -40,14 +43,15 @@ func execute(ctx context.Context, impl contract.Implementation, options Options,
 	if err != nil {
 		return fmt.Errorf("cannot make a folder for the fixtures: %w", err)
 	}
-	attempts := map[string]*attempt{}
+	scenarios := make([]suite.Scenario, len(jobs))
 	for i, j := range jobs {
-		// Not named after the scenario: a path in a message could then satisfy "should mention".
-		attempts[j.scenario.PickleID] = &attempt{job: j, options: options, dir: filepath.Join(temp, strconv.Itoa(i))}
+		scenarios[i] = j.scenario
 	}
-	contents := make([]godog.Feature, len(files))
-	for i, file := range files {
-		contents[i] = godog.Feature{Name: file.Location, Contents: []byte(file.Text)}
+	contents, ids := suite.ForGodog(scenarios)
+	attempts := map[string]*attempt{}
+	for i, id := range ids {
+		// Not named after the scenario: a path in a message could then satisfy "should mention".
+		attempts[id] = &attempt{job: jobs[i], options: options, dir: filepath.Join(temp, strconv.Itoa(i))}
 	}
 	godog.TestSuite{
 		Options: &godog.Options{

@@ -15,7 +15,7 @@ import (
 
 // document indexes one file's syntax tree by the ids that its pickles refer to.
 type document struct {
-	file        File
+	file        *file
 	definitions []steps.Definition
 	scenarios   map[string]*messages.Scenario
 	steps       map[string]*messages.Step
@@ -34,12 +34,16 @@ var (
 	headerLike  = regexp.MustCompile(`(?i)^(?:scenario|scenario outline|example|examples|background|rule)\s*:`)
 )
 
-func parse(file File, newID func() string) ([]Scenario, diag.List) {
+func parse(file *file) ([]Scenario, diag.List) {
+	newID := func() string {
+		file.nodes++
+		return strconv.Itoa(file.nodes - 1)
+	}
 	d := &document{
 		file: file, definitions: steps.Definitions(),
 		scenarios: map[string]*messages.Scenario{}, steps: map[string]*messages.Step{}, rows: map[string]row{},
 	}
-	tree, err := gherkin.ParseGherkinDocument(strings.NewReader(file.Text), newID)
+	tree, err := gherkin.ParseGherkinDocument(strings.NewReader(file.text), newID)
 	if err != nil {
 		d.syntaxFault(err)
 		return nil, d.faults
@@ -58,7 +62,7 @@ func parse(file File, newID func() string) ([]Scenario, diag.List) {
 		}
 	}
 	var scenarios []Scenario
-	for _, pickle := range gherkin.Pickles(*tree, file.Location, newID) {
+	for _, pickle := range gherkin.Pickles(*tree, file.location, newID) {
 		scenarios = append(scenarios, d.scenario(pickle))
 	}
 	return scenarios, d.faults
@@ -96,7 +100,7 @@ func (d *document) checkDescription(header *messages.Location, description strin
 		line = strings.TrimSpace(line)
 		step := stepLike.FindStringSubmatch(line)
 		if headerLike.MatchString(line) || step != nil && (holdsSteps || len(matching(d.definitions, step[1])) > 0) {
-			below := strings.Split(d.file.Text, "\n")[header.Line:]
+			below := strings.Split(d.file.text, "\n")[header.Line:]
 			offset := slices.IndexFunc(below, func(s string) bool { return strings.TrimSpace(s) == line })
 			d.fault(int(header.Line)+offset+1, strconv.Quote(line)+" would be read as a description, and never run",
 				"write keywords as Gherkin does (Scenario:, Given, When, Then), or reword the description")
@@ -114,5 +118,5 @@ func (d *document) syntaxFault(err error) {
 }
 
 func (d *document) fault(line int, message, fix string) {
-	d.faults = append(d.faults, diag.Diagnostic{Location: d.file.Location, Line: line, Message: message, Fix: fix})
+	d.faults = append(d.faults, diag.Diagnostic{Location: d.file.location, Line: line, Message: message, Fix: fix})
 }

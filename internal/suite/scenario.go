@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -24,7 +25,9 @@ type Scenario struct {
 	Line        int
 	Steps       []Step
 	Fault       string // why the scenario cannot run, if it cannot
-	PickleID    string // godog's id for it
+
+	source *file
+	node   int // the id of its pickle, in that file
 }
 
 // Step is one step of a Scenario.
@@ -36,7 +39,8 @@ type Step struct {
 }
 
 func (d *document) scenario(pickle *messages.Pickle) Scenario {
-	s := Scenario{Name: pickle.Name, File: d.file.Location, PickleID: pickle.Id}
+	s := Scenario{Name: pickle.Name, File: d.file.location, source: d.file}
+	s.node, _ = strconv.Atoi(pickle.Id) // parse made it from a number
 	source := d.scenarios[pickle.AstNodeIds[0]]
 	s.Line = int(source.Location.Line)
 	s.ID = slug(strings.TrimSuffix(path.Base(d.file.name), path.Ext(d.file.name))) + "." + slug(source.Name)

@@ -9,9 +9,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync"
 
-	"github.com/cucumber/messages/go/v34"
+	"github.com/cucumber/godog"
 
 	"github.com/skilltck/conformance/features"
 	"github.com/skilltck/conformance/internal/textfile"
@@ -22,34 +24,55 @@ const maxFileSize = 4 << 20
 
 // Suite is a set of feature files.
 type Suite struct {
-	Files     []File
 	Scenarios []Scenario // in the order of the files, and of their text
 	Digest    string     // changes with any file's name or text
 }
 
-// File is one feature file.
-type File struct {
-	Location string // as shown to the user
-	Text     string // with LF line ends
+// file is one feature file.
+type file struct {
+	location string // as shown to the user
+	text     string // with LF line ends
 	name     string // below the suite's folder, with slashes
+	nodes    int    // how many ids parsing it takes
+}
+
+// ForGodog returns the files that hold the scenarios, and the id that godog will
+// give to each scenario. It numbers all that it parses, counting on from file to
+// file.
+func ForGodog(scenarios []Scenario) (files []godog.Feature, ids []string) {
+	offsets, next := map[*file]int{}, 0
+	for _, s := range scenarios {
+		if _, seen := offsets[s.source]; !seen {
+			offsets[s.source], next = next, next+s.source.nodes
+			files = append(files, godog.Feature{Name: s.source.location, Contents: []byte(s.source.text)})
+		}
+		ids = append(ids, strconv.Itoa(offsets[s.source]+s.node))
+	}
+	return files, ids
 }
 
 // Load reads the feature file at location, or all those below that folder.
-// With no location it reads the kit's own.
+// With no location it gives the kit's own, which callers share and must not change.
 func Load(location string) (*Suite, error) {
+	if location == "" {
+		return kit()
+	}
+	return load(location)
+}
+
+var kit = sync.OnceValues(func() (*Suite, error) { return load("") })
+
+func load(location string) (*Suite, error) {
 	files, err := readFiles(location)
 	if err != nil {
 		return nil, err
 	}
-	s := &Suite{Files: files}
+	s := &Suite{}
 	digest := sha256.New()
-	// godog numbers what it parses in the same way, which is how its scenarios
-	// are matched with ours.
-	newID := (&messages.Incrementing{}).NewId
 	var faults diag.List
-	for _, file := range files {
-		fmt.Fprintf(digest, "%s\x00%s\x00", file.name, file.Text)
-		scenarios, found := parse(file, newID)
+	for i := range files {
+		fmt.Fprintf(digest, "%s\x00%s\x00", files[i].name, files[i].text)
+		scenarios, found := parse(&files[i])
 		s.Scenarios = append(s.Scenarios, scenarios...)
 		faults = append(faults, found...)
 	}
@@ -63,38 +86,38 @@ func Load(location string) (*Suite, error) {
 	return s, nil
 }
 
-func readFiles(location string) ([]File, error) {
+func readFiles(location string) ([]file, error) {
 	if location == "" {
-		return walk(features.FS, func(name string) (File, error) {
+		return walk(features.FS, func(name string) (file, error) {
 			data, err := features.FS.ReadFile(name)
-			return File{path.Join("features", name), string(data), name}, err
+			return file{location: path.Join("features", name), text: string(data), name: name}, err
 		})
 	}
-	read := func(location, name string) (File, error) {
+	read := func(location, name string) (file, error) {
 		text, err := textfile.ReadText(location, maxFileSize)
-		return File{location, text, name}, err
+		return file{location: location, text: text, name: name}, err
 	}
 	info, err := os.Stat(location)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the features: %w", err)
 	}
 	if !info.IsDir() {
-		file, err := read(location, filepath.Base(location))
-		return []File{file}, err
+		f, err := read(location, filepath.Base(location))
+		return []file{f}, err
 	}
-	return walk(os.DirFS(location), func(name string) (File, error) {
+	return walk(os.DirFS(location), func(name string) (file, error) {
 		return read(filepath.Join(location, filepath.FromSlash(name)), name)
 	})
 }
 
-func walk(fsys fs.FS, read func(name string) (File, error)) (files []File, err error) {
+func walk(fsys fs.FS, read func(name string) (file, error)) (files []file, err error) {
 	err = fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
 		// macOS leaves ._name beside a file on a foreign disk.
 		if err != nil || entry.IsDir() || !strings.EqualFold(path.Ext(name), ".feature") || strings.HasPrefix(entry.Name(), "._") {
 			return err
 		}
-		file, err := read(name)
-		files = append(files, file)
+		f, err := read(name)
+		files = append(files, f)
 		return err
 	})
 	return files, err

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cucumber/messages/go/v34"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -37,7 +36,7 @@ Feature: Sample
         | 2 | b |
 `
 
-func load(t *testing.T, name string, data []byte) (*Suite, error) {
+func loadFile(t *testing.T, name string, data []byte) (*Suite, error) {
 	t.Helper()
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, name), data, 0o644))
@@ -46,7 +45,7 @@ func load(t *testing.T, name string, data []byte) (*Suite, error) {
 }
 
 func TestIdentityOfScenarios(t *testing.T) {
-	s, err := load(t, "my_file.feature", []byte(sample))
+	s, err := loadFile(t, "my_file.feature", []byte(sample))
 	require.NoError(t, err)
 	var got [][]any
 	for _, s := range s.Scenarios {
@@ -60,14 +59,14 @@ func TestIdentityOfScenarios(t *testing.T) {
 }
 
 func TestAFileAsPeopleSaveItReadsTheSame(t *testing.T) {
-	clean, err := load(t, "a.feature", []byte(sample))
+	clean, err := loadFile(t, "a.feature", []byte(sample))
 	require.NoError(t, err)
 	for _, encoding := range []textfile.Encoding{textfile.UTF8BOM, textfile.UTF16LE} {
-		saved, err := load(t, "a.feature", textfile.Encode(strings.ReplaceAll(sample, "\n", "\r\n"), encoding))
+		saved, err := loadFile(t, "a.feature", textfile.Encode(strings.ReplaceAll(sample, "\n", "\r\n"), encoding))
 		require.NoError(t, err)
 		assert.Equal(t, clean, saved)
 	}
-	upper, err := load(t, "A.FEATURE", []byte(sample))
+	upper, err := loadFile(t, "A.FEATURE", []byte(sample))
 	require.NoError(t, err)
 	assert.Len(t, upper.Scenarios, 3)
 	assert.NotEqual(t, clean.Digest, upper.Digest)
@@ -85,16 +84,16 @@ func TestWhatGherkinWouldDropIsRefused(t *testing.T) {
 		"Feature: \xff":                                                         "not valid UTF-8",
 		"# only a comment":                                                      "holds no scenarios",
 	} {
-		_, err := load(t, "a.feature", []byte(text))
+		_, err := loadFile(t, "a.feature", []byte(text))
 		assert.ErrorContains(t, err, want)
 	}
 }
 
 func TestTheKitsOwnScenarios(t *testing.T) {
-	kit, err := Load("")
+	own, err := Load("")
 	require.NoError(t, err)
 	used := map[string]bool{}
-	for _, s := range kit.Scenarios {
+	for _, s := range own.Scenarios {
 		assert.Empty(t, s.Fault, s.ID)
 		assert.True(t, strings.HasPrefix(s.File, "features/"+string(s.Profile)+"/"), "%s is in the folder of its profile", s.ID)
 		assert.Regexp(t, `^`+string(s.Profile)+`(\.[a-z0-9-]+){1,2}$`, s.ID)
@@ -113,7 +112,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("Feature: F\nScenario: A\n given x\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		text = textfile.LF(text)
-		scenarios, _ := parse(File{"f.feature", text, "f.feature"}, (&messages.Incrementing{}).NewId)
+		scenarios, _ := parse(&file{name: "f.feature", text: text})
 		for _, s := range scenarios {
 			assert.True(t, s.Fault != "" || len(s.Steps) > 0, "a scenario with no steps has a fault")
 			assert.LessOrEqual(t, s.Line, strings.Count(text, "\n")+1)

@@ -2,4 +2,4 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func loadersCommands() []*cobra.Command { return nil }
+func loadersCommands() []*cobra.Command { return []*cobra.Command{compareCommand()} }

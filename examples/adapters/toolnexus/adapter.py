@@ -43,8 +43,11 @@ def load(params: Json) -> Json:
 
 
 def inventory(params: Json) -> Json:
-    # list_skills has no parameter for a filter, so there is none to pass on.
-    found = toolnexus.list_skills(params["dirs"], skills=data_skills(params))
+    try:
+        # list_skills has no parameter for a filter, so there is none to pass on.
+        found = toolnexus.list_skills(params["dirs"], skills=data_skills(params))
+    except UnicodeDecodeError as error:
+        return {"skills": [], "skipped": [], "error": str(error)}
     return {
         "skills": [describe(skill) for skill in found.skills],
         "skipped": [{"location": skip.location, "reason": skip.reason} for skip in found.skipped],

@@ -49,7 +49,7 @@ func TestImportsRunOneWay(t *testing.T) {
 	}
 	deps := goList(t, "Deps")
 	for name, others := range forbidden {
-		require.Contains(t, deps, name)
+		require.NotEmpty(t, deps[name], name)
 		for _, other := range others {
 			assert.False(t, slices.Contains(deps[name], other), "%s must not link %s", name, other)
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// maxRepeat bounds the bytes that one {N*text} may stand for.
+// maxRepeat bounds the bytes that the {N*text} of one text may stand for.
 const maxRepeat = 64 << 20
 
 var (
@@ -18,13 +18,15 @@ var (
 // expand writes each {N*text} out as N copies of text.
 func expand(s string) (string, error) {
 	var err error
+	left := maxRepeat
 	s = repeat.ReplaceAllStringFunc(s, func(match string) string {
 		parts := repeat.FindStringSubmatch(match)
 		n, bad := strconv.Atoi(parts[1])
-		if bad != nil || n > maxRepeat/len(parts[2]) {
+		if bad != nil || n > left/len(parts[2]) {
 			err = fmt.Errorf("%s stands for more than %d MiB", match, maxRepeat>>20)
 			return ""
 		}
+		left -= n * len(parts[2])
 		return strings.Repeat(parts[2], n)
 	})
 	return s, err

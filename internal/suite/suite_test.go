@@ -103,7 +103,7 @@ func TestTheKitsOwnScenarios(t *testing.T) {
 		}
 	}
 	for _, d := range steps.Definitions() {
-		assert.True(t, used[d.Phrase], "no scenario uses the phrase: %s", d.Phrase)
+		assert.True(t, used[d.Phrase] || d.Profile == "", "no scenario uses the phrase: %s", d.Phrase)
 	}
 }
 

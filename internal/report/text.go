@@ -28,7 +28,7 @@ func Text(w io.Writer, r *conformance.Report, rerun Rerun, verbose bool) {
 		{"FAIL", 3, func(s conformance.ScenarioResult) bool {
 			return s.Status == conformance.Failed && s.Level == conformance.Should
 		}},
-		{"FAIL", 20, func(s conformance.ScenarioResult) bool {
+		{"FAIL", 10, func(s conformance.ScenarioResult) bool {
 			return s.Status == conformance.Failed && s.Level == conformance.Must
 		}},
 		{"ERROR", 3, func(s conformance.ScenarioResult) bool { return s.Status == conformance.Error }},

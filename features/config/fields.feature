@@ -114,6 +114,24 @@ Feature: What skill YAML can say
       Then skill inline tool 0 code should be "if seeds:  # not a YAML comment\n    return len(seeds)"
       And skill inline tool 0 writes should be false
 
+    @id:config.inline-tools
+    Scenario: Each of several is kept, with its own flags
+      Given the skill YAML:
+        """
+        name: garden/counting
+        inline_tools:
+          - {name: count_seeds, source: custom, code: return 1, writes: true, checkpointable: false}
+          - {name: count_bulbs, source: custom, code: return 2, writes: false, checkpointable: true}
+        """
+      When I validate the skill schema
+      Then the skill config should have 2 inline tools
+      And skill inline tool 0 name should be "count_seeds"
+      And skill inline tool 0 writes should be true
+      And skill inline tool 0 checkpointable should be false
+      And skill inline tool 1 name should be "count_bulbs"
+      And skill inline tool 1 writes should be false
+      And skill inline tool 1 checkpointable should be true
+
   @must @includes
   Rule: An include is a name, which need not be known yet
 
@@ -143,6 +161,21 @@ Feature: What skill YAML can say
       When I validate the skill schema
       Then skill mcp server 0 transport should be "sse"
       And skill mcp server 0 url should be "https://mcp.example.com/sse"
+
+    @id:config.servers @must
+    Scenario: Each of several servers is kept, with its own transport
+      Given the skill YAML:
+        """
+        name: garden/planning
+        mcp_servers:
+          - {name: seeds, transport: stdio, command: seed-server}
+          - {name: soil, transport: sse, url: "https://soil.example.com/sse"}
+        """
+      When I validate the skill schema
+      Then the skill config should have 2 mcp servers
+      And skill mcp server 0 command should be "seed-server"
+      And skill mcp server 1 transport should be "sse"
+      And skill mcp server 1 url should be "https://soil.example.com/sse"
 
     @id:config.streamable-http @should
     Scenario: A streamable HTTP server has a URL and headers

@@ -41,6 +41,37 @@ Feature: From a skill folder to the loaded catalogue
         | fixtures/sample.pdf     | non-standard |
         | LICENSE.txt             | root-file    |
 
+    @id:package.catalogue-is-complete
+    Scenario: The catalogue has every resource, not a sample
+      Given the file "sorter/references/jan.md" holds exactly "Sow.\n"
+      And the file "sorter/references/feb.md" holds exactly "Sow.\n"
+      And the file "sorter/references/mar.md" holds exactly "Sow.\n"
+      And the file "sorter/references/apr.md" holds exactly "Sow.\n"
+      And the file "sorter/references/may.md" holds exactly "Sow.\n"
+      And the file "sorter/references/jun.md" holds exactly "Sow.\n"
+      And the file "sorter/references/jul.md" holds exactly "Sow.\n"
+      And the file "sorter/references/aug.md" holds exactly "Sow.\n"
+      And the file "sorter/references/sep.md" holds exactly "Sow.\n"
+      And the file "sorter/references/oct.md" holds exactly "Sow.\n"
+      And the file "sorter/references/nov.md" holds exactly "Sow.\n"
+      And the file "sorter/references/dec.md" holds exactly "Sow.\n"
+      When the package catalogue is loaded
+      Then in the catalogue "sorter" has these resources:
+        | path              | class     |
+        | references/jan.md | reference |
+        | references/feb.md | reference |
+        | references/mar.md | reference |
+        | references/apr.md | reference |
+        | references/may.md | reference |
+        | references/jun.md | reference |
+        | references/jul.md | reference |
+        | references/aug.md | reference |
+        | references/sep.md | reference |
+        | references/oct.md | reference |
+        | references/nov.md | reference |
+        | references/dec.md | reference |
+        | scripts/sort.py   | script    |
+
     @id:package.catalogue-letter-case
     Scenario: Letter case counts on disk too
       Given a valid skill "planter"

@@ -25,6 +25,20 @@ Feature: The Package ID
         """
       Then the packages have different IDs
 
+    @id:package.id-optional-field
+    Scenario Outline: So does each optional field of the open format
+      When a package document with "" is loaded
+      And a package document with "<case>: <one>" is loaded
+      And a package document with "<case>: <another>" is loaded
+      Then the packages have different IDs
+
+      Examples:
+        | case          | one           | another      |
+        | license       | MIT           | Apache-2.0   |
+        | compatibility | Needs Python  | Needs Node   |
+        | allowed-tools | Read          | Read Bash    |
+        | metadata      | {grower: Ada} | {grower: Bo} |
+
     @id:package.id-resource-content
     Scenario: The content of a resource of each class counts
       When a package document with "resources: {references/r: a, assets/a: a, scripts/s: a, other/o: a, root: a}" is loaded

@@ -81,7 +81,7 @@ Feature: MCP notifications
 
     @id:refresh.not-early @must
     Scenario: Nothing happens before the debounce is over
-      Given an MCPRefreshHook connecting the adapter to the skill registry with debounce 600
+      Given an MCPRefreshHook connecting the adapter to the skill registry with debounce 30
       When the adapter dispatches "notifications/tools/list_changed" notification
       And I wait for 0.15 seconds for debounce to fire
       Then the skill registry refresh count should be 0

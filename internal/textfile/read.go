@@ -2,13 +2,11 @@
 package textfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"syscall"
+	"slices"
 )
 
 // The causes, beside the system's own, that Read wraps in an [fs.PathError].
@@ -19,30 +17,29 @@ var (
 
 // Read returns the bytes of a regular file of at most limit bytes. It never
 // blocks on a FIFO or a device.
-func Read(path string, limit int64) ([]byte, error) {
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+func Read(path string, limit int64) ([]byte, error) { return ReadInto(nil, path, limit) }
+
+// ReadInto is like Read, but overwrites buffer if that has the room.
+func ReadInto(buffer []byte, path string, limit int64) ([]byte, error) {
+	f, size, err := openRegular(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, &fs.PathError{Op: "read", Path: path, Err: ErrNotRegular}
-	}
-	var buf bytes.Buffer
-	if info.Size() <= limit {
-		buf.Grow(int(info.Size()) + bytes.MinRead)
-		if _, err := buf.ReadFrom(io.LimitReader(f, limit+1)); err != nil {
+	data := buffer[:0]
+	for max(size, int64(len(data))) <= limit {
+		// With room to spare, one read both gets the file and shows that it ends.
+		data = slices.Grow(data, max(int(size)-len(data), 0)+512)
+		n, err := f.Read(data[len(data):cap(data)])
+		data = data[:len(data)+n]
+		switch {
+		case err == io.EOF, err == nil && int64(len(data)) == size:
+			return data, nil
+		case err != nil:
 			return nil, err
 		}
 	}
-	if max(info.Size(), int64(buf.Len())) > limit {
-		return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("%w: the limit is %s", ErrTooLarge, Size(limit))}
-	}
-	return buf.Bytes(), nil
+	return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("%w: the limit is %s", ErrTooLarge, Size(limit))}
 }
 
 // ReadText is Read and Decode together, with CRLF and CR turned into LF.

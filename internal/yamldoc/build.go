@@ -2,7 +2,6 @@ package yamldoc
 
 import (
 	"fmt"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -23,7 +22,7 @@ const (
 
 // builder turns the library's tree into ours.
 type builder struct {
-	restore *strings.Replacer
+	bridge  bridge
 	anchors map[*yaml.Node]anchor // those whose value is complete
 	faults  diag.List
 	stopped bool
@@ -80,10 +79,7 @@ func (b *builder) build(y *yaml.Node, depth int) *Node {
 			n.Items[i] = b.build(item, depth+1)
 		}
 	default:
-		n.Text = y.Value
-		if b.restore != nil {
-			n.Text = b.restore.Replace(n.Text)
-		}
+		n.Text = b.bridge.restore(y.Value, n.Style)
 		if y.Tag == mergeTag {
 			n.Tag = Str
 		}

@@ -25,6 +25,9 @@ const (
 // bounds the size of text.
 func Parse(text string) (*Node, diag.List) {
 	text = textfile.LF(strings.TrimPrefix(text, "\ufeff"))
+	if root := parseSimple(text); root != nil {
+		return root, nil
+	}
 	root, faults := parse(text)
 	if len(faults) == 0 {
 		return root, nil
@@ -41,7 +44,7 @@ func parse(text string) (*Node, diag.List) {
 	if faults := checkCharacters(text); faults != nil {
 		return nil, faults
 	}
-	input, restore := asYAML11(text)
+	input, bridge := newBridge(text)
 	document, faults := decode(input)
 	if faults != nil {
 		return nil, faults
@@ -49,7 +52,7 @@ func parse(text string) (*Node, diag.List) {
 	if document == nil {
 		return &Node{Tag: Null, Line: 1, Column: 1}, nil
 	}
-	b := builder{restore: restore}
+	b := builder{bridge: bridge}
 	root := b.build(document, 1)
 	return root, b.faults
 }

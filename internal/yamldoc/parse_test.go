@@ -32,6 +32,7 @@ func TestParseValues(t *testing.T) {
 		{"<< is text in quotes and as a value", `"<<": <<`, m{"<<": "<<"}},
 		{"Unicode separators are not line ends", "a: x\u2028y\u0085z\ufdd0\nb: \"\\uFDD1\"", m{"a": "x\u2028y\u0085z\ufdd0", "b": "\ufdd1"}},
 		{"a YAML 1.2 directive is accepted", "# c\n%YAML 1.2\n---\na: b", m{"a": "b"}},
+		{"JSON's escapes are read in double quotes alone", `["a\/b\ud83c\udf31", "\\/", '\/', x\ud83c\udf31]`, []any{"a/b🌱", `\/`, `\/`, `x\ud83c\udf31`}},
 		{"a directive inside a value is text", "a: '%YAML 1.2'", m{"a": "%YAML 1.2"}},
 	} {
 		assert.Equal(t, tc.want, mustParse(t, tc.text).Value(), tc.why)
@@ -71,7 +72,9 @@ func TestDescribe(t *testing.T) {
 func TestParseFaults(t *testing.T) {
 	for text, want := range map[string]string{
 		"a: b\nc: d: e\n":                       `line 2:5: ": " in an unquoted value`,
-		"a: b\n  c: d\n":                        "line 2:4: this key is indented",
+		"a: b\n  c: d\n":                        `line 2:4: ": " in an unquoted value is not valid YAML (fix: if this is a key`,
+		"a:b\nc: d\n":                           `line 1:1: this line is not "key: value"`,
+		"a:\n  b:c\n  d: e\n":                   `line 2:3: this line is not "key: value"`,
 		"a: b\nc: d\ne: \"x\" y\n":              "line 3:8: text follows the closing quote",
 		"a: b\nc: \"x\n  y\" z\n":               "line 3:6: text follows the closing quote",
 		"a: b\nc: [x] [y]\n":                    "line 2:8: text follows the closing quote or bracket",
@@ -139,7 +142,7 @@ func TestLimits(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"a: b\n", "a: &x [1, {b: c}]\n<<: {d: *x}\n", "a: \"x\nb: \"y\"\n", "a: |\n  x\n---\n", "---\nname: a\ndescription: 'b c'\n"} {
+	for _, seed := range []string{`["\/\ud83c\udf31"]`, "a: &x [1, {b: c}]\n<<: {d: *x}\n", "a: \"x\nb: \"y\"\n", "a: |\n  x\n---\n", "---\nname: a\ndescription: 'b c'\n"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

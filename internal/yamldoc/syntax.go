@@ -52,12 +52,9 @@ func syntaxFault(decoder *yaml.Decoder, text string, err error) diag.Diagnostic 
 	case strings.HasPrefix(problem, "unknown anchor"):
 		return syntax(markOf(decoder, "event", "start_mark"), "* starts an alias, but no anchor has this name", "if this is text, "+quoteIt)
 	case strings.HasPrefix(problem, "mapping values are not allowed"):
-		if word := strings.TrimLeft(before, " "); word != before && !strings.Contains(word, " ") {
-			return syntax(at, "this key is indented under a value that is text", "line it up with the keys beside it; if it is part of the text, "+quoteIt)
-		}
-		return syntax(at, `": " in an unquoted value is not valid YAML`, quoteIt)
+		return strayColon(text, at, before)
 	case strings.HasPrefix(problem, "could not find expected ':'"):
-		return syntax(start, `this line is not "key: value"`, `write ": " after the key, or indent the line if it continues the value above`)
+		return notAPair(start)
 	case problem == "found unexpected end of stream", problem == "found unexpected document indicator":
 		return syntax(start, "this quote is never closed", "add the closing quote")
 	case strings.HasPrefix(problem, "found a tab character"), strings.HasPrefix(after, "\t"):
@@ -78,6 +75,26 @@ func syntaxFault(decoder *yaml.Decoder, text string, err error) diag.Diagnostic 
 		return syntax(at, "a list cannot start on the line of its key", "start it on the next line; if this is text, "+quoteIt)
 	}
 	return syntax(at, "invalid YAML: "+problem, "if the value is text, put all of it in quotes")
+}
+
+func notAPair(at mark) diag.Diagnostic {
+	return fault(RuleSyntax, at.line, at.column, `this line is not "key: value"`,
+		`write ": " after the key, or indent the line if it continues the value above`)
+}
+
+// strayColon explains a ": " that the parser met inside an unquoted value.
+func strayColon(text string, at mark, before string) diag.Diagnostic {
+	fix := "put the whole value in quotes"
+	if word := strings.TrimLeft(before, " "); !strings.Contains(word, " ") && at.line > 1 {
+		// After "name:sorter", the next key is read as more of that text.
+		column := len(before) - len(word) + 1
+		indent, above := split(text, mark{at.line - 1, column})
+		if strings.TrimSpace(indent) == "" && above != "" && above[0] != ' ' && !strings.Contains(above, ": ") {
+			return notAPair(mark{at.line - 1, column})
+		}
+		fix = "if this is a key, line it up with the keys beside it; otherwise " + fix
+	}
+	return fault(RuleSyntax, at.line, at.column, `": " in an unquoted value is not valid YAML`, fix)
 }
 
 // misplaced explains text that stands where a key or a list item should.

@@ -25,6 +25,12 @@ func inventorySteps() []step {
 		{`only {name} is skipped, as {name}`, func(w *World, location, reason string) error {
 			return w.skipsAre([]string{location + ": " + reason})
 		}},
+		{`either the skill {name} is loaded, or only {name} is skipped, as {name}`, func(w *World, name, location, reason string) error {
+			if _, err := w.skill(name); err == nil {
+				return w.skipsAre(nil)
+			}
+			return w.skipsAre([]string{location + ": " + reason})
+		}},
 		{`the skips are:`, func(w *World, table *godog.Table) error {
 			rows, err := records(table, "location", "reason")
 			if err != nil {

@@ -19,11 +19,17 @@ Feature: The catalogue tells a model which skills there are
       And the prompt does not hold "The body of"
       And the prompt does not hold "Sow thinly"
 
+    @id:activation.long-description
+    Scenario: A long description is not cut
+      Given a valid skill "sorter" in "sorter" with the description "{100*Sorts all }and ends here"
+      When the catalogue is built
+      Then the prompt holds "{100*Sorts all }and ends here"
+
     @id:activation.same-discovery
     Scenario: What the inventory skips is not offered
       Given a valid skill "sorter" in "first/sorter" with the description "The winner"
       And a valid skill "sorter" in "second/sorter" with the description "The shadowed file"
-      And the file "first/weeder/SKILL.md" holds exactly "---\nname: weeder\ndescription: \"Pulls weeds\n---\n"
+      And the file "first/weeder/SKILL.md" holds exactly "---\ndescription: A weeder without a name\n---\n"
       And the data skills:
         | name   | description       | content |
         | sorter | The shadowed data | Unused. |

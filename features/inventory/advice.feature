@@ -32,6 +32,14 @@ Feature: What the specification leaves open, decided in the author's favour
       | bom    | a UTF-8 BOM    |
       | utf-16 | UTF-16LE       |
 
+  @name-as-typed @id:inventory.letter-case
+  Scenario: Names that differ in letter case do not clash
+    Given a valid skill "sorter" in "a"
+    And a valid skill "Sorter" in "b"
+    When the skills are listed
+    Then the loaded skills are "sorter, Sorter"
+    And nothing is skipped
+
   @name-as-typed @id:inventory.numeric-name
   Scenario: Names that are equal only as numbers do not clash
     Given a valid skill "007"

@@ -51,6 +51,23 @@ Feature: The inventory holds every skill
       When the skills are listed
       Then the loaded skills are "sorter, sower"
 
+    @id:inventory.many
+    Scenario: The inventory is not a sample
+      Given a valid skill "a"
+      And a valid skill "b"
+      And a valid skill "c"
+      And a valid skill "d"
+      And a valid skill "e"
+      And a valid skill "f"
+      And a valid skill "g"
+      And a valid skill "h"
+      And a valid skill "i"
+      And a valid skill "j"
+      And a valid skill "k"
+      And a valid skill "l"
+      When the skills are listed
+      Then the loaded skills are "a, b, c, d, e, f, g, h, i, j, k, l"
+
     @id:inventory.other-files
     Scenario: Other files are not candidates
       Given a valid skill "sorter"

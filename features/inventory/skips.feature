@@ -41,12 +41,17 @@ Feature: Every candidate that is not a skill is reported with its reason
       And only "sorter/SKILL.md" is skipped, as "malformed-frontmatter"
 
       Examples:
-        | case           | frontmatter                                    |
-        | open-quote     | name: "sorter                                  |
-        | open-bracket   | name: sorter\ntrays: [1, 2                     |
-        | bad-indent     | name: sorter\nmetadata:\n    a: b\n  c: d      |
-        | unquoted-colon | name: sorter\ndescription: Sorts: beans first. |
-        | also-nameless  | description: "Sorts seeds.                     |
+        | case          | frontmatter                               |
+        | open-quote    | name: "sorter                             |
+        | open-bracket  | name: sorter\ntrays: [1, 2                |
+        | bad-indent    | name: sorter\nmetadata:\n    a: b\n  c: d |
+        | also-nameless | description: "Sorts seeds.                |
+
+    @id:inventory.unquoted-colon
+    Scenario: A slip that a lenient parser may mend is loaded or reported, never dropped
+      Given the file "sorter/SKILL.md" holds exactly "---\nname: sorter\ndescription: Sorts: beans first.\n---\n"
+      When the skills are listed
+      Then either the skill "sorter" is loaded, or only "sorter/SKILL.md" is skipped, as "malformed-frontmatter"
 
   @must @skip-unreadable
   Rule: unreadable: the file cannot be read

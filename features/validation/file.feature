@@ -51,9 +51,14 @@ Feature: The file
       | wrapped          | name: sorter\ndescription: Sorts\n  seeds.                   |
       | comments         | # A note.\nname: sorter # The folder.\ndescription: Sorts.   |
       | flow-mapping     | name: sorter\ndescription: Sorts.\nmetadata: {bed: north}    |
-      | alias            | name: &n sorter\ndescription: Sorts.\nmetadata:\n  title: *n |
       | dashes-in-quotes | name: sorter\ndescription: "Sorts seeds --- then bulbs."     |
       | dashes-first     | description: Sorts seeds --- then bulbs.\nname: sorter       |
+
+  @should @frontmatter-is-yaml @id:validation.yaml.alias
+  Scenario: An alias is valid YAML too, though cautious parsers switch aliases off
+    Given the file "sorter/SKILL.md" holds exactly "---\nname: &n sorter\ndescription: Sorts.\nmetadata:\n  title: *n\n---\n"
+    When the folder "sorter" is validated
+    Then it is valid
 
   @must @frontmatter-is-yaml @id:validation.fault-after-dashes
   Scenario: Three dashes inside a value do not hide what follows them

@@ -6,3 +6,9 @@
   language: golang
   files: (?i)(^|/)skill\.md$
   require_serial: true # one run sees all the files, and so their name clashes
+- id: skilltck-doctor-yaml
+  name: skilltck doctor (skill YAML)
+  description: Checks each changed skill YAML file. Set files to where yours are.
+  entry: skilltck doctor
+  language: golang
+  files: (^|/)skills/[^/]+\.ya?ml$

@@ -111,7 +111,7 @@ func printInventory(stdout io.Writer, inventory *skills.SkillInventory) error {
 
 // cutToCells returns text on one line of at most n terminal cells.
 func cutToCells(text string, n int) string {
-	text = plain.Line(plain.Cut(text, n))
+	text = plain.Cut(plain.Line(plain.Cut(text, n)), n)
 	for chars := n; plain.Width(text) > n; {
 		chars -= (plain.Width(text) - n + 1) / 2
 		text = plain.Cut(text, chars)

@@ -18,7 +18,7 @@ func examineMiscased(entry discover.Entry) examined {
 	_, findings := skillmd.Validate(entry.Location)
 	isPage := slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule == rule.FrontmatterMissing.ID })
 	rival := rivalOf(entry.Location)
-	if entry.InSkill && isPage || rival != "" && sameFile(rival, entry.Location) {
+	if entry.InSkill && isPage || filepath.Base(rival) == skillmd.FileName && sameFile(rival, entry.Location) {
 		return examined{}
 	}
 	finding := Finding{Diagnostic: rule.FileNameCase.In(entry.Location,

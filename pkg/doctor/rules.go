@@ -31,7 +31,7 @@ var yamlRules = []Rule{
 	{"config-unknown-key", diag.Error, "A key is not part of the schema"},
 	{"config-name", diag.Error, "A name is not of the form that the field needs"},
 	{"config-value", diag.Error, "A value is not one that the field allows"},
-	{"config-duplicate", diag.Error, "A field or an entry is given twice"},
+	{"config-duplicate", diag.Error, "A key or a server is given twice; for a tool or an include, only a warning"},
 	{"config-unused-key", diag.Warning, "A key has no effect where it stands"},
 	{"config-unset-variable", diag.Warning, "A ${VAR} is not set"},
 }

@@ -98,11 +98,11 @@ func (s *source) checkText(pair yamldoc.Pair) bool {
 	}
 	before, rest := s.splitAt(node)
 	switch {
-	case node.Tag != "" && !strings.HasPrefix(string(node.Tag), "!!"):
+	case !strings.HasPrefix(string(node.Tag), "!!"):
 		s.reportAt(node, rule.ValueCut, "YAML reads "+show(string(node.Tag))+" as a tag, and drops it from the "+key, "put the "+key+" in quotes")
 	case !node.IsNull() && (node.Tag != yamldoc.Str || isOldBoolean(node.Text)):
 		var edits []edit
-		if after, ok := strings.CutPrefix(rest, node.Text); ok && !s.edited(node.Line-1) {
+		if after, ok := strings.CutPrefix(rest, node.Text); ok && strings.TrimRight(before, " \t") == key+":" && s.root.Style != yamldoc.Flow {
 			edits = []edit{{line: node.Line - 1, text: before + quoted(node.Text) + after}}
 		}
 		kind := node.Describe()
@@ -129,10 +129,6 @@ func (s *source) splitAt(node *yamldoc.Node) (before, rest string) {
 		at += size
 	}
 	return line[:at], line[at:]
-}
-
-func (s *source) edited(line int) bool {
-	return slices.ContainsFunc(s.edits, func(e edit) bool { return e.text != "" && e.line == line })
 }
 
 // checkCut warns when a # ends an unquoted value early. In a description any

@@ -26,7 +26,7 @@ func (s *source) parse() bool {
 		if fault.Rule != yamldoc.RuleSyntax || !found || quoted == maxQuoted {
 			return s.refuseYAML(faults)
 		}
-		if joined, ok := v.lostLineBreak(); ok {
+		if joined, ok := v.lostLineBreak(lines); ok {
 			s.refuse(ErrMalformed, joined)
 			return false
 		}

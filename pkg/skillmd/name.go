@@ -69,18 +69,15 @@ func slug(name string) string {
 func (s *source) checkFolder() {
 	name := norm.NFC.String(s.name())
 	folderOf := func(path string) string {
-		folder := filepath.Base(filepath.Dir(path))
-		if folder == "." || folder == ".." {
-			abs, _ := filepath.Abs(path)
-			folder = filepath.Base(filepath.Dir(abs))
-		}
-		return norm.NFC.String(folder) // macOS may store a name decomposed
+		return norm.NFC.String(filepath.Base(filepath.Dir(path))) // macOS may store a name decomposed
 	}
-	folder := folderOf(s.location)
-	if folder == name {
+	if folderOf(s.location) == name {
 		return
 	}
-	if resolved, err := filepath.EvalSymlinks(s.location); err == nil && folderOf(resolved) == name {
+	abs, _ := filepath.Abs(s.location)
+	resolved, _ := filepath.EvalSymlinks(abs)
+	folder := folderOf(abs)
+	if folder == name || folderOf(resolved) == name {
 		return
 	}
 	fix := "give the skill and its folder one name"

@@ -3,6 +3,7 @@ package skillmd
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -29,12 +30,16 @@ var (
 	comment = lazyRegexp(`(?:[.!?。"'\]]([ \t]+)|([ \t]{2,}))#(?:[ \t][^\r\n]*)?$`)
 	// A line that may be a key, indented by mistake.
 	strayKey = lazyRegexp(`[\r\n][ \t]*[a-z][\w-]*:(?:\s|$)`)
-	// A key right after the end of a sentence. After a full stop, only a well
-	// known key counts: "Node.js: fast" is prose.
-	gluedKey = lazyRegexp(`(?:[。！？]([a-z][a-z0-9_-]*)|[.!?)"'] ?(` + knownKeys + `)|^[\w-]+ ?(description)):(?:\s|$)`)
+	// A key right after the end of a sentence, or after a name. In Latin text only
+	// a well known key counts, since "Node.js: fast" is prose, and after a space
+	// only one of the format's own.
+	gluedKey = lazyRegexp(`(?:[。！？]([a-z][a-z0-9_-]*)|\S[.!?)"'](` + ownKeys + `|` + commonKeys + `)|[.!?] (` + ownKeys + `)|^[\w-]+ ?(description)):(?:\s|$)`)
 )
 
-const knownKeys = `name|description|license|compatibility|metadata|allowed-tools|argument-hint|user-invocable|version|author|homepage|origin|tags`
+const (
+	ownKeys    = `name|description|license|compatibility|metadata|allowed-tools`
+	commonKeys = `argument-hint|user-invocable|version|author|homepage|origin|tags`
+)
 
 func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
@@ -82,14 +87,17 @@ func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, "
 
 // lostLineBreak reports a key that has slid onto the end of the value. Quotes
 // would make the file load, but with that key as a part of the text.
-func (v value) lostLineBreak() (diag.Diagnostic, bool) {
+func (v value) lostLineBreak(lines []string) (diag.Diagnostic, bool) {
 	m := gluedKey().FindStringSubmatchIndex(v.text)
-	if m == nil || m[6] >= 0 && v.key != "name" || strings.ContainsAny(v.text[:1], "{|>") {
+	if m == nil || strings.ContainsAny(v.text[:1], "{|>") {
 		return diag.Diagnostic{}, false
 	}
-	start, end := max(m[2], m[4], m[6]), max(m[3], m[5], m[7])
-	before := splitLines(v.prefix + v.text[:start])
+	start, end := max(m[2], m[4], m[6], m[8]), max(m[3], m[5], m[7], m[9])
 	key := v.text[start:end]
+	if slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, key+":") }) {
+		return diag.Diagnostic{}, false
+	}
+	before := splitLines(v.prefix + v.text[:start])
 	return rule.FrontmatterJoined.At(v.first+len(before), utf8.RuneCountInString(before[len(before)-1])+1,
 		fmt.Sprintf("a line break seems lost: the key %q is glued to the end of the %s", key, v.key),
 		fmt.Sprintf("start a new line before %q; if it is part of the text, put the %s in quotes", key+":", v.key)), true

@@ -39,7 +39,7 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 func inspectFile(path string) (s *source, release func()) {
 	buffer := buffers.Get().(*[]byte)
 	release = func() { buffers.Put(buffer) }
-	data, err := textfile.Read(path, MaxSize)
+	data, err := textfile.ReadInto(*buffer, path, MaxSize)
 	if err != nil {
 		s = &source{location: path}
 		s.refuse(ErrUnreadable, unreadable(path, err))

@@ -38,7 +38,7 @@ repairs to make), 2 a PATH is missing, nothing was found, or a repair failed.`,
 				return printRules(cmd.OutOrStdout(), f.json)
 			}
 			if len(paths) == 0 {
-				return errors.New("name a folder or file to check, as in: skilltck doctor .")
+				return errors.New("name a folder or file to check, as in: skilltck doctor skills")
 			}
 			return f.run(cmd.OutOrStdout(), cmd.ErrOrStderr(), paths)
 		},

@@ -19,18 +19,18 @@ func (f doctorFlags) printText(stdout io.Writer, report *doctor.Report) error {
 	style, w := term.For(stdout), bufio.NewWriterSize(stdout, 64<<10)
 	switch {
 	case f.github:
-		w.WriteString(report.GitHub())
+		fmt.Fprint(w, report.GitHub())
 	case !f.summary:
 		for _, m := range report.Fixed {
 			fmt.Fprintf(w, "%s:%d: %s: %s [%s]\n", plain.Line(m.Location), m.Line, style.Good("fixed"), plain.Line(m.Message), m.Rule)
 		}
 		if len(report.Fixed) > 0 {
-			w.WriteByte('\n')
+			fmt.Fprintln(w)
 		}
 		for _, finding := range report.Findings {
 			mark := ": " + string(finding.Severity) + ": "
-			w.WriteString(strings.Replace(finding.Text(), mark, ": "+paintSeverity(style, finding.Severity, string(finding.Severity))+": ", 1))
-			w.WriteByte('\n')
+			fmt.Fprint(w, strings.Replace(finding.Text(), mark, ": "+paintSeverity(style, finding.Severity, string(finding.Severity))+": ", 1))
+			fmt.Fprintln(w)
 		}
 	}
 	tallies := report.Tallies()
@@ -47,7 +47,7 @@ func (f doctorFlags) printText(stdout io.Writer, report *doctor.Report) error {
 	} else if fixable := report.Fixable(); fixable > 0 {
 		fmt.Fprintf(w, "; --fix mends %d, and --diff shows how", fixable)
 	}
-	w.WriteString(".\n")
+	fmt.Fprintln(w, ".")
 	return w.Flush()
 }
 
@@ -104,7 +104,7 @@ func printPatch(stdout io.Writer, patch string) error {
 		case strings.HasPrefix(text, "-"):
 			shown = style.Bad(shown)
 		}
-		w.WriteString(shown + line[len(text):])
+		fmt.Fprint(w, shown+line[len(text):])
 	}
 	return w.Flush()
 }

@@ -29,7 +29,7 @@ Exit codes: 0 nothing was skipped, 1 something was, 2 a DIR is missing.`,
 		Example: "  skilltck list .agents/skills ~/.agents/skills\n  skilltck list --lenient --json skills",
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			if len(dirs) == 0 {
-				return errors.New("name a folder to search, as in: skilltck list .")
+				return errors.New("name a folder to search, as in: skilltck list skills")
 			}
 			inventory := skills.ListSkills(skills.LoadSkillsOptions{
 				Dirs: dirs, Lenient: lenient, NoContent: true, Logger: slog.New(slog.DiscardHandler),
@@ -81,16 +81,16 @@ func printInventory(stdout io.Writer, inventory *skills.SkillInventory) error {
 	for _, skill := range inventory.Skills {
 		name := plain.Line(skill.Name)
 		nameWidth := plain.Width(name)
-		w.WriteString(style.Bold(name))
+		fmt.Fprint(w, style.Bold(name))
 		if skill.Description != "" {
-			w.WriteString(strings.Repeat(" ", max(column-nameWidth, 0)+2))
-			w.WriteString(cutToCells(skill.Description, max(width-max(column, nameWidth)-2, 20)))
+			fmt.Fprint(w, strings.Repeat(" ", max(column-nameWidth, 0)+2))
+			fmt.Fprint(w, cutToCells(skill.Description, max(width-max(column, nameWidth)-2, 20)))
 		}
-		w.WriteByte('\n')
+		fmt.Fprintln(w)
 	}
 	for i, skip := range inventory.Skipped {
 		if i == 0 && len(inventory.Skills) > 0 {
-			w.WriteByte('\n')
+			fmt.Fprintln(w)
 		}
 		place := skip.Location
 		if skip.Line > 0 {
@@ -99,13 +99,13 @@ func printInventory(stdout io.Writer, inventory *skills.SkillInventory) error {
 		fmt.Fprintf(w, "%s: %s: %s\n", plain.Line(place), style.Bad(string(skip.Reason)), plain.Line(skip.Detail))
 	}
 	if len(inventory.Skills)+len(inventory.Skipped) > 0 {
-		w.WriteByte('\n')
+		fmt.Fprintln(w)
 	}
 	fmt.Fprintf(w, "%s, %d skipped", plain.Count(len(inventory.Skills), "skill"), len(inventory.Skipped))
 	if len(inventory.Skipped) > 0 {
-		w.WriteString(" (skilltck doctor shows the fixes)")
+		fmt.Fprint(w, " (skilltck doctor shows the fixes)")
 	}
-	w.WriteByte('\n')
+	fmt.Fprintln(w)
 	return w.Flush()
 }
 

@@ -2,29 +2,25 @@ package discover
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
+
+	"github.com/skilltck/conformance/internal/testdir"
 )
 
 // inTree makes empty files, and links written "name -> target", and goes there.
 func inTree(t *testing.T, paths ...string) {
 	t.Helper()
-	t.Chdir(t.TempDir())
-	for _, path := range paths {
-		path, target, isLink := strings.Cut(path, " -> ")
-		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		if isLink {
-			require.NoError(t, os.Symlink(target, path))
-		} else {
-			require.NoError(t, os.WriteFile(path, nil, 0o644))
-		}
+	files := map[string]string{}
+	for _, entry := range paths {
+		path, _, _ := strings.Cut(entry, " ")
+		files[path] = strings.TrimSpace(entry[len(path):])
 	}
+	testdir.Enter(t, files)
 }
 
 func walked(roots ...string) (got []string) {

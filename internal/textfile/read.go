@@ -33,7 +33,7 @@ func ReadInto(buffer []byte, path string, limit int64) ([]byte, error) {
 		n, err := f.Read(data[len(data):cap(data)])
 		data = data[:len(data)+n]
 		switch {
-		case err == io.EOF, err == nil && int64(len(data)) == size:
+		case errors.Is(err, io.EOF), err == nil && int64(len(data)) == size:
 			return data, nil
 		case err != nil:
 			return nil, err

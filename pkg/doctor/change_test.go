@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/testdir"
 	"github.com/skilltck/conformance/internal/textfile"
 )
 
@@ -19,7 +20,7 @@ func content(t *testing.T, path string) string {
 }
 
 func TestFixKeepsModeAndLinks(t *testing.T) {
-	inFolder(t, map[string]string{"store/text.md": "\ufeff" + skillText("a", "x: y"), "a/SKILL.md": "-> ../store/text.md"})
+	testdir.Enter(t, map[string]string{"store/text.md": "\ufeff" + skillText("a", "x: y"), "a/SKILL.md": "-> ../store/text.md"})
 	require.NoError(t, os.Chmod("store/text.md", 0o600))
 	report := mustCheck(t, ".")
 	assert.Equal(t, 2, report.Fixable())
@@ -37,7 +38,7 @@ func TestFixKeepsModeAndLinks(t *testing.T) {
 }
 
 func TestFixLeavesIgnoredRules(t *testing.T) {
-	inFolder(t, map[string]string{"a/skill.md": "\ufeff" + skillText("a", "x: y")})
+	testdir.Enter(t, map[string]string{"a/skill.md": "\ufeff" + skillText("a", "x: y")})
 	report, err := Check(Options{Paths: []string{"."}, Ignore: []string{"file-bom", "file-name-case"}})
 	require.NoError(t, err)
 	_, err = report.Fix()
@@ -46,7 +47,7 @@ func TestFixLeavesIgnoredRules(t *testing.T) {
 }
 
 func TestOnlyASkillWithoutARivalIsRenamed(t *testing.T) {
-	inFolder(t, map[string]string{
+	testdir.Enter(t, map[string]string{
 		"a/skill.md":      skillText("a", "x: y"),
 		"b/SKILL.md":      skillText("b", "Upper."),
 		"b/docs/skill.md": "# A page\n",
@@ -67,7 +68,7 @@ func TestOnlyASkillWithoutARivalIsRenamed(t *testing.T) {
 }
 
 func TestOneFailureDoesNotStopTheOtherRepairs(t *testing.T) {
-	inFolder(t, map[string]string{"a/SKILL.md": skillText("a", "x: y"), "b/skill.md": skillText("b", "B."), "c/SKILL.md": skillText("c", "x: y")})
+	testdir.Enter(t, map[string]string{"a/SKILL.md": skillText("a", "x: y"), "b/skill.md": skillText("b", "B."), "c/SKILL.md": skillText("c", "x: y")})
 	report := mustCheck(t, ".")
 	require.NoError(t, os.Remove("a/SKILL.md"))
 	require.NoError(t, os.WriteFile("b/SKILL.md", []byte(skillText("b", "New.")), 0o644))
@@ -78,7 +79,7 @@ func TestOneFailureDoesNotStopTheOtherRepairs(t *testing.T) {
 }
 
 func TestDiff(t *testing.T) {
-	inFolder(t, map[string]string{
+	testdir.Enter(t, map[string]string{
 		"a/SKILL.md": skillText("a", "x: y"),
 		"b/skill.md": skillText("b", "B."),
 		"c/SKILL.md": string(textfile.Encode(skillText("c", "C."), textfile.UTF16LE)),

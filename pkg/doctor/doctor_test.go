@@ -2,34 +2,18 @@ package doctor
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/testdir"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 
 func skillText(name, description string) string {
 	return "---\nname: " + name + "\ndescription: " + description + "\n---\nBody.\n"
-}
-
-// inFolder writes files, or links for a text that starts with "-> ", and goes there.
-func inFolder(t *testing.T, files map[string]string) {
-	t.Helper()
-	t.Chdir(t.TempDir())
-	for path, text := range files {
-		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		if target, isLink := strings.CutPrefix(text, "-> "); isLink {
-			require.NoError(t, os.Symlink(target, path))
-		} else {
-			require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
-		}
-	}
 }
 
 func mustCheck(t *testing.T, paths ...string) *Report {
@@ -47,7 +31,7 @@ func briefs(findings []Finding) (lines []string) {
 }
 
 func TestCheck(t *testing.T) {
-	inFolder(t, map[string]string{
+	testdir.Enter(t, map[string]string{
 		"a/twin/SKILL.md": skillText("twin", "First."),
 		"b/twin/SKILL.md": skillText("twin", "Tray #2."),
 		"c/twin/SKILL.md": skillText("twin", "Third."),
@@ -77,7 +61,7 @@ func TestCheck(t *testing.T) {
 }
 
 func TestIgnore(t *testing.T) {
-	inFolder(t, map[string]string{"a/SKILL.md": skillText("b", "Tray #2.")})
+	testdir.Enter(t, map[string]string{"a/SKILL.md": skillText("b", "Tray #2.")})
 	report, err := Check(Options{Paths: []string{"."}, Ignore: []string{"name-folder"}})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"a/SKILL.md:3 value-cut"}, briefs(report.Findings))
@@ -98,6 +82,7 @@ func TestIsSkillYAML(t *testing.T) {
 		"name: CI/CD\non: push\njobs: {}\n":              false,
 		"name: buf.build/team/api\n":                     false,
 		"name: reviewer\ntools: [read]\nmodel: small\n":  false,
+		"name: local/x\ninstructions: Sort.\n":           false,
 		"skill: sorter\n":                                false,
 		"tools:\n  - name: local/x\n":                    false,
 		"":                                               false,
@@ -107,7 +92,7 @@ func TestIsSkillYAML(t *testing.T) {
 }
 
 func TestSkillYAMLIsFoundHoweverItIsSaved(t *testing.T) {
-	inFolder(t, map[string]string{
+	testdir.Enter(t, map[string]string{
 		"latin1.yaml": "name: local/x\ndescription: Caf\xe9\n",
 		"utf16.yaml":  string(textfile.Encode("name: local/x\r\ndescription: ${WHO}\r\n", textfile.UTF16LE)),
 	})

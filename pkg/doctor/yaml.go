@@ -50,6 +50,8 @@ func isSkillYAML(text string) bool {
 		case "inlinetools", "agentskillfolders":
 			telling = true
 		case "description", "cleveragents":
+		case "instructions":
+			return false // a package
 		default:
 			known, unknown = known-1, unknown+1
 		}

@@ -14,17 +14,13 @@ import (
 	"github.com/skilltck/conformance/pkg/diag"
 )
 
-const (
-	maxLines = 500 // the open format's advice
-	// maxLinkFindings keeps a generated index of dead links from drowning the rest.
-	maxLinkFindings = 100
-)
+const maxLines = 500 // the open format's advice
 
 // checkBody reads the body once, for its length, its links and a second frontmatter.
 func (s *source) checkBody() {
 	var (
 		prose   proseScanner
-		links   = linkChecker{dir: filepath.Dir(s.location)}
+		links   = linkChecker{filepath.Dir(s.location), map[string]bool{}}
 		number  = len(s.head)
 		started bool // by a line that is not blank
 		second  bool
@@ -52,7 +48,7 @@ func (s *source) checkBody() {
 		}
 		started = true
 		for _, l := range prose.links(line) {
-			if fault, bad := links.check(l.target); bad {
+			if fault, bad := links.check(l.target); bad && s.counts[fault.Rule] < maxPerRule {
 				fault.Line, fault.Column = number, utf8.RuneCount(line[:l.offset])+1
 				report(fault, line)
 			}
@@ -80,44 +76,35 @@ func startsFrontmatter(text []byte, atTop bool) bool {
 
 // linkChecker looks for the files that a skill's links name.
 type linkChecker struct {
-	dir      string
-	exists   map[string]bool
-	findings int
+	dir    string
+	exists map[string]bool
 }
 
 func (c *linkChecker) check(target string) (fault diag.Diagnostic, bad bool) {
 	file, ok := relativeFile(target)
-	if !ok || c.findings == maxLinkFindings {
+	if !ok {
 		return fault, false
 	}
-	switch {
-	case file == ".." || strings.HasPrefix(file, "../"):
+	// One look at the top folder settles all the links into one that is missing.
+	switch top, _, _ := strings.Cut(file, "/"); {
+	case top == "..":
 		fault = rule.LinkOutside.At(0, 0, "the link to "+show(target)+" leaves the skill's folder, and breaks when the skill is installed alone",
 			"copy the file into the skill, or link to a URL")
-	case !c.has(file):
+	case !c.has(top) || !c.has(file):
 		fault = rule.LinkMissing.At(0, 0, "the link to "+show(target)+" names no file in the skill", "add the file, or correct the path; it is relative to SKILL.md")
 	default:
 		return fault, false
 	}
-	c.findings++
 	return fault, true
 }
 
-// has checks a file's folders first, so that one look settles all the links
-// into a folder that is missing.
 func (c *linkChecker) has(file string) bool {
 	exists, known := c.exists[file]
-	if known {
-		return exists
-	}
-	if exists = !strings.Contains(file, "/") || c.has(path.Dir(file)); exists {
+	if !known {
 		_, err := os.Stat(filepath.Join(c.dir, filepath.FromSlash(file)))
 		exists = err == nil
+		c.exists[file] = exists
 	}
-	if c.exists == nil {
-		c.exists = map[string]bool{}
-	}
-	c.exists[file] = exists
 	return exists
 }
 
@@ -127,7 +114,8 @@ func relativeFile(target string) (file string, ok bool) {
 	if end := strings.IndexAny(target, "#?"); end >= 0 {
 		target = target[:end]
 	}
-	if target == "" || len(target) > maxSource || target[0] == '/' || target[0] == '~' || strings.ContainsAny(target, ":{}<>$*[]") || strings.Trim(target, ".…") == "" && target != ".." {
+	placeholder := strings.ContainsAny(target, "{}<>$*[]") || target == "..." || target == "…"
+	if target == "" || target[0] == '~' || strings.Contains(target, ":") || placeholder {
 		return "", false
 	}
 	if decoded, err := url.PathUnescape(target); err == nil {

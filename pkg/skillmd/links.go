@@ -16,6 +16,12 @@ type proseScanner struct {
 	found     []link
 }
 
+// Bounds that Markdown parsers have too, and that keep the scan linear.
+const (
+	maxLabel       = 1000
+	maxParentheses = 32
+)
+
 // link is a link's target, and its byte offset in the line.
 type link struct {
 	target string
@@ -112,6 +118,9 @@ func linkCloser(line []byte, i int) (closer string, ok bool) {
 	if line[i+1] != ':' {
 		return ")", line[i+1] == '('
 	}
+	if i > maxLabel {
+		return "", false
+	}
 	label := bytes.TrimLeft(line[:i], " ")
 	return "", len(label) > 1 && label[0] == '[' && label[1] != '^' && bytes.IndexByte(label, ']') < 0
 }
@@ -143,7 +152,7 @@ func destination(text []byte, closer string) (l link, size int) {
 		}
 		start, size = start+1, end+1
 	} else {
-		for depth := 0; end < len(text) && text[end] > ' ' && (text[end] != ')' || depth > 0); end++ {
+		for depth := 0; end < len(text) && depth <= maxParentheses && text[end] > ' ' && (text[end] != ')' || depth > 0); end++ {
 			switch text[end] {
 			case '(':
 				depth++

@@ -29,6 +29,7 @@ type source struct {
 
 	reason   error // why the file does not load as it stands, or nil
 	findings []Finding
+	counts   map[string]int // of findings, by rule
 	edits    []edit
 }
 
@@ -122,8 +123,20 @@ func (s *source) requireName() {
 	}
 }
 
+// maxPerRule keeps a generated index of dead links from drowning the other findings.
+const maxPerRule = 100
+
 // report records a fault. With edits, it is one that Repair mends.
 func (s *source) report(fault diag.Diagnostic, edits ...edit) {
+	if s.counts == nil {
+		s.counts = map[string]int{}
+	}
+	switch s.counts[fault.Rule]++; {
+	case s.counts[fault.Rule] > maxPerRule:
+		return
+	case s.counts[fault.Rule] == maxPerRule:
+		fault.Message += "; any more of this kind in this file are not shown"
+	}
 	fault.Location = s.location
 	if fault.Line > 0 && fault.Line <= len(s.head) {
 		fault.Source = chomp(s.head[fault.Line-1])

@@ -153,5 +153,13 @@ func TestValidateBody(t *testing.T) {
 		assert.Equal(t, want, found(t, path), body)
 	}
 	_, findings := Validate(save(t, head+strings.Repeat("[a](gone.md)", 5000)))
-	assert.Len(t, findings, maxLinkFindings)
+	assert.Len(t, findings, maxPerRule)
+	assert.Contains(t, findings[maxPerRule-1].Message, "not shown")
+
+	var keys strings.Builder
+	for i := range 2 * maxPerRule {
+		fmt.Fprintf(&keys, "k%d: v\n", i)
+	}
+	_, findings = Validate(save(t, withFields(keys.String()+"description: D.")))
+	assert.Len(t, findings, maxPerRule)
 }

@@ -4,32 +4,18 @@ import (
 	"bytes"
 	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/skilltck/conformance/internal/testdir"
 )
 
 func skillText(name string, more ...string) string {
 	return "---\nname: " + name + "\n" + strings.Join(more, "\n") + "\n---\nBody of " + name + ".\n"
-}
-
-// inFolder writes files, or links for a text that starts with "-> ", and goes there.
-func inFolder(t *testing.T, files map[string]string) {
-	t.Helper()
-	t.Chdir(t.TempDir())
-	for path, text := range files {
-		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		if target, isLink := strings.CutPrefix(text, "-> "); isLink {
-			require.NoError(t, os.Symlink(target, path))
-		} else {
-			require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
-		}
-	}
 }
 
 func here() LoadSkillsOptions {
@@ -38,7 +24,7 @@ func here() LoadSkillsOptions {
 
 func TestListSkills(t *testing.T) {
 	deep := strings.Repeat("x/", 64) + "x"
-	inFolder(t, map[string]string{
+	testdir.Enter(t, map[string]string{
 		"a/SKILL.md":       skillText("sorter", "description: Sorts."),
 		"b/SKILL.md":       "---\n\nname: sorter\n---\n",
 		"c/SKILL.md":       skillText("c", "description: a: b"),
@@ -75,7 +61,7 @@ func TestListSkills(t *testing.T) {
 }
 
 func TestWarnings(t *testing.T) {
-	inFolder(t, map[string]string{
+	testdir.Enter(t, map[string]string{
 		"a/SKILL.md":      skillText("a", "description: a: b"),
 		"a/docs/skill.md": "A page about skills.",
 		"b/skill.md":      skillText("b"),
@@ -98,7 +84,7 @@ func TestWarnings(t *testing.T) {
 }
 
 func TestOnlyARealFalseTurnsSafeModeOff(t *testing.T) {
-	inFolder(t, map[string]string{
+	testdir.Enter(t, map[string]string{
 		"a/SKILL.md": skillText("a", "safe_mode: false"),
 		"b/SKILL.md": skillText("b", "safe_mode: no"),
 		"c/SKILL.md": skillText("c"),
@@ -120,7 +106,7 @@ func TestTheWinnerNeverDependsOnTiming(t *testing.T) {
 	for i := 1; i < 200; i++ {
 		files[fmt.Sprintf("%03d/SKILL.md", i)] = skillText("twin")
 	}
-	inFolder(t, files)
+	testdir.Enter(t, files)
 	for range 5 {
 		inventory := ListSkills(here())
 		assert.Equal(t, "000/SKILL.md", inventory.Skills[0].Location)
@@ -133,7 +119,7 @@ func TestNoContentKeepsNoBodies(t *testing.T) {
 	for i := range 16 {
 		files[fmt.Sprintf("%d/SKILL.md", i)] = skillText(fmt.Sprint("s", i), "description: D.") + strings.Repeat("x", 1<<20)
 	}
-	inFolder(t, files)
+	testdir.Enter(t, files)
 	live := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()

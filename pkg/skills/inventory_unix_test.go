@@ -8,10 +8,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/skilltck/conformance/internal/testdir"
 )
 
 func TestAFIFOOrADeviceIsSkippedWithoutAWait(t *testing.T) {
-	inFolder(t, map[string]string{"a/SKILL.md": skillText("a"), "b/SKILL.md": "-> /dev/zero"})
+	testdir.Enter(t, map[string]string{"a/SKILL.md": skillText("a"), "b/SKILL.md": "-> /dev/zero"})
 	require.NoError(t, syscall.Mkfifo("SKILL.md", 0o644))
 	inventory := ListSkills(here())
 	assert.Len(t, inventory.Skills, 1)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/testdir"
 	"github.com/skilltck/conformance/pkg/skillpack"
 )
 
@@ -68,7 +69,7 @@ func TestUnknownName(t *testing.T) {
 }
 
 func TestResourcesOnDisk(t *testing.T) {
-	inFolder(t, map[string]string{
+	testdir.Enter(t, map[string]string{
 		"my skill/SKILL.md":          skillText("s", "safe_mode: false"),
 		"my skill/scripts/run.sh":    "",
 		"my skill/Scripts2/run.sh":   "",
@@ -104,7 +105,7 @@ func TestTheSearchForResourcesIsBounded(t *testing.T) {
 			files[fmt.Sprintf("f%d/%d", level, link)] = fmt.Sprintf("-> ../f%d", level+1)
 		}
 	}
-	inFolder(t, files)
+	testdir.Enter(t, files)
 	found := len(LoadSkills("s").Skills["s"].Files)
 	assert.True(t, 0 < found && found <= maxEntries, found)
 }
@@ -115,7 +116,7 @@ func TestResourcesOfADataSkillAreClassified(t *testing.T) {
 }
 
 func TestWithNoContentTheToolReadsTheFile(t *testing.T) {
-	inFolder(t, map[string]string{"s/SKILL.md": skillText("s")})
+	testdir.Enter(t, map[string]string{"s/SKILL.md": skillText("s")})
 	opts := here()
 	opts.NoContent = true
 	source := LoadSkillsWith(opts)

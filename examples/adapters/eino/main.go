@@ -61,7 +61,7 @@ func loadRoot(ctx context.Context, dir string) ([]loaded, error) {
 		if err != nil {
 			return nil, err
 		}
-		skills = append(skills, loaded{entry.Name, entry.Description, filepath.Join(picked.BaseDirectory, "SKILL.md"), picked.Content})
+		skills = append(skills, loaded{picked.Name, picked.Description, filepath.Join(picked.BaseDirectory, "SKILL.md"), picked.Content})
 	}
 	return skills, nil
 }

@@ -29,13 +29,11 @@ func realLoaders(t testing.TB) map[string][]string {
 	}
 }
 
-func TestCompareThroughRealLoaders(t *testing.T) {
+// compareRealLoaders returns each loader's statuses for these skills, by folder name.
+func compareRealLoaders(t *testing.T, skills map[string]string) map[string][]compare.Status {
+	t.Helper()
 	dir := t.TempDir()
-	for folder, text := range map[string]string{
-		"bom":         "\ufeff---\nname: bom\ndescription: Sorts seeds.\n---\n",
-		"dashes":      "---\nname: dashes\ndescription: Sorts seeds --- then bulbs.\n---\n",
-		"garden/deep": "---\nname: deep\ndescription: Sorts seeds.\n---\n",
-	} {
+	for folder, text := range skills {
 		require.NoError(t, os.MkdirAll(filepath.Join(dir, folder), 0o755))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, folder, "SKILL.md"), []byte(text), 0o644))
 	}
@@ -48,18 +46,37 @@ func TestCompareThroughRealLoaders(t *testing.T) {
 
 	var report compare.Report
 	require.NoError(t, json.Unmarshal([]byte(out.stdout), &report))
-	got := map[string][]compare.Status{}
+	statuses := map[string][]compare.Status{}
 	for _, skill := range report.Skills {
 		for _, result := range skill.Results {
-			got[result.Loader] = append(got[result.Loader], result.Status)
+			statuses[result.Loader] = append(statuses[result.Loader], result.Status)
 			assert.Equal(t, result.Status == compare.NotFound, result.TooDeep)
 		}
 	}
+	return statuses
+}
+
+func TestCompareThroughRealLoaders(t *testing.T) {
 	assert.Equal(t, map[string][]compare.Status{
 		"deepagents": {compare.Loaded, compare.Loaded, compare.NotFound},
 		"eino":       {compare.Rejected, compare.Blocked, compare.Blocked},
 		"skills-ref": {compare.Rejected, compare.Changed, compare.NotFound},
-	}, got)
+	}, compareRealLoaders(t, map[string]string{
+		"bom":         "\ufeff---\nname: bom\ndescription: Sorts seeds.\n---\n",
+		"dashes":      "---\nname: dashes\ndescription: Sorts seeds --- then bulbs.\n---\n",
+		"garden/deep": "---\nname: deep\ndescription: Sorts seeds.\n---\n",
+	}))
+}
+
+func TestCompareAClashThroughRealLoaders(t *testing.T) {
+	assert.Equal(t, map[string][]compare.Status{
+		"deepagents": {compare.Shadowed, compare.Loaded},
+		"eino":       {compare.Loaded, compare.Shadowed},
+		"skills-ref": {compare.Loaded, compare.Loaded},
+	}, compareRealLoaders(t, map[string]string{
+		"a": "---\nname: twin\ndescription: First.\n---\n",
+		"b": "---\nname: twin\ndescription: Second.\n---\n",
+	}))
 }
 
 // The loops that implementers copy must keep a loader's prints off stdout, and

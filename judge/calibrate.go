@@ -1,0 +1,186 @@
+package judge
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/skilltck/conformance/judge/internal/stats"
+)
+
+// Calibration says how well a judge agrees with labels. As JSON it is what
+// "skilltck calibrate --json" prints.
+type Calibration struct {
+	Version int    `json:"version"`
+	Judge   string `json:"judge"`
+	Stopped string `json:"stopped,omitempty"` // why it ended early; the figures are of what finished
+	Cost
+
+	Responses int     `json:"responses"`
+	Items     int     `json:"items"`
+	Errors    int     `json:"errors"`     // responses that the judge could not grade
+	ErrorRate float64 `json:"error_rate"` // Errors over Responses
+
+	// Agreement is the judge's, on the items of the responses that it graded.
+	Agreement Agreement `json:"agreement"`
+	// Overlap is that of a grader with no model, on the same items: it calls
+	// an item present if the response has 70% of its words. A judge that does
+	// not beat it is not worth its price.
+	Overlap Agreement `json:"word_overlap"`
+	// OverlapOnAll also counts the responses that the judge could not grade.
+	OverlapOnAll Agreement `json:"word_overlap_on_all"`
+
+	Categories []Category `json:"categories"`
+	Misses     []Miss     `json:"misses"`
+}
+
+// Agreement compares a grader with the labels. A figure is nil if the items
+// cannot give it, as when all have the same label.
+type Agreement struct {
+	Items            int      `json:"items"`
+	BalancedAccuracy *float64 `json:"balanced_accuracy"`
+	Kappa            *float64 `json:"kappa"`
+	// FalsePassRate is the share of unmet items that the grader called met: a
+	// MUST found that is not there, or a MUST NOT overlooked.
+	FalsePassRate *float64 `json:"false_pass_rate"`
+}
+
+// Category counts the items of one kind of labelled response.
+type Category struct {
+	Name         string `json:"name"`
+	Items        int    `json:"items"`
+	Graded       int    `json:"graded"`
+	JudgeRight   int    `json:"judge_right"`   // of Graded
+	OverlapRight int    `json:"overlap_right"` // of Graded
+}
+
+// Miss is an item on which the judge and the label disagree, or a response
+// that the judge could not grade.
+type Miss struct {
+	ID      string   `json:"id"`
+	Finding *Finding `json:"finding,omitempty"`
+	Error   string   `json:"error,omitempty"`
+}
+
+// Calibrate has opts.Judge grade labelled responses, with the prompt and the
+// checks of [Run]. It ends early as Run does, with a result and the cause.
+func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration, error) {
+	s, err := newSession(opts, opts.Judge)
+	if err != nil {
+		return nil, err
+	}
+	type grading struct {
+		labels   []Label
+		findings []Finding
+		cost     Cost
+		err      error
+	}
+	gradings := make([]grading, len(set))
+	finished, stopped := s.each(ctx, len(set), func(ctx context.Context, i int) error {
+		g := &gradings[i]
+		g.labels = slices.SortedStableFunc(slices.Values(set[i].Items), func(a, b Label) int { return a.Kind.rank() - b.Kind.rank() })
+		items := make([]Item, len(g.labels))
+		for j, label := range g.labels {
+			items[j] = Item{Kind: cmp.Or(label.Kind, Must), Text: label.Text}
+		}
+		g.findings, g.err = s.grade(ctx, set[i].Prompt, set[i].Response, items, 1, &g.cost)
+		return g.err
+	})
+
+	c := &Calibration{Version: 1, Judge: s.Judge.label(), Categories: []Category{}, Misses: []Miss{}}
+	if stopped != nil {
+		c.Stopped = describeStop(stopped)
+	}
+	var judged, overlap, overlapOnAll score
+	for i, g := range gradings {
+		if c.add(g.cost); !finished[i] {
+			continue
+		}
+		c.Responses, c.Items = c.Responses+1, c.Items+len(g.labels)
+		if g.err != nil {
+			c.Errors++
+			c.Misses = append(c.Misses, Miss{ID: set[i].ID, Error: g.err.Error()})
+		}
+		c.ErrorRate = round(float64(c.Errors) / float64(c.Responses))
+		category, words := c.category(set[i].Category), wordsOf(set[i].Response)
+		for j, label := range g.labels {
+			guess := overlaps(label.Text, words)
+			overlapOnAll.add(label, guess)
+			if category.Items++; g.err != nil {
+				continue
+			}
+			category.Graded++
+			category.OverlapRight += overlap.add(label, guess)
+			category.JudgeRight += judged.add(label, g.findings[j].Present)
+			if g.findings[j].Present != label.Present {
+				c.Misses = append(c.Misses, Miss{ID: set[i].ID, Finding: &g.findings[j]})
+			}
+		}
+	}
+	c.Agreement, c.Overlap, c.OverlapOnAll = judged.agreement(), overlap.agreement(), overlapOnAll.agreement()
+	return c, stopped
+}
+
+// category returns the counts of that name, which for "" are thrown away.
+func (c *Calibration) category(name string) *Category {
+	if name == "" {
+		return new(Category)
+	}
+	i := slices.IndexFunc(c.Categories, func(category Category) bool { return category.Name == name })
+	if i < 0 {
+		i, c.Categories = len(c.Categories), append(c.Categories, Category{Name: name})
+	}
+	return &c.Categories[i]
+}
+
+type score struct {
+	stats.Confusion
+	unmet, falsePasses int
+}
+
+// add counts what a grader said of one item, and returns 1 if it was right.
+func (s *score) add(label Label, present bool) int {
+	s.Add(label.Present, present)
+	unmet := label.Present == (label.Kind == MustNot)
+	if unmet {
+		s.unmet++
+	}
+	if present == label.Present {
+		return 1
+	}
+	if unmet {
+		s.falsePasses++
+	}
+	return 0
+}
+
+func (s *score) agreement() Agreement {
+	figure := func(x float64) *float64 {
+		if math.IsNaN(x) {
+			return nil
+		}
+		return new(round(x))
+	}
+	return Agreement{s.Total(), figure(s.BalancedAccuracy()), figure(s.Kappa()), figure(float64(s.falsePasses) / float64(s.unmet))}
+}
+
+func wordsOf(text string) map[string]bool {
+	words := map[string]bool{}
+	for _, word := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		words[word] = true
+	}
+	return words
+}
+
+func overlaps(item string, response map[string]bool) bool {
+	words, found := wordsOf(item), 0
+	for word := range words {
+		if response[word] {
+			found++
+		}
+	}
+	return 10*found >= 7*len(words)
+}

@@ -1,0 +1,130 @@
+package judge
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+// Gate is what a run has to reach. The zero Gate wants GREEN to pass in every
+// scenario.
+type Gate struct {
+	// KnownFailures lists, by id or title, scenarios that may fail or be
+	// unable to run. It excuses no ERROR.
+	KnownFailures []string
+	// MinPassRate, if set, takes the place of the demand on each scenario:
+	// GREEN's pass rate, known failures aside, must be at least this.
+	MinPassRate *float64
+}
+
+// Decision is a report held against a gate. All is well if Failures and
+// Incomplete are both empty.
+type Decision struct {
+	Failures   []string // why the gate is not met
+	Incomplete []string // why the result is not whole
+	Stale      []string // known failures that passed every trial, or name no scenario
+}
+
+// Failed reports whether GREEN's verdict is FAIL or PARTIAL. A failing baseline
+// is no failure.
+func (r *Result) Failed() bool { return r.Verdict(Green) == Fail || r.Verdict(Green) == Partial }
+
+// Check holds the report against a gate, and marks the known failures in it.
+func (r *Report) Check(gate Gate) Decision {
+	var d Decision
+	var counted []*Result
+	failed, unable := 0, 0
+	d.Stale = r.markKnown(gate.KnownFailures)
+	for i := range r.Scenarios {
+		switch result := &r.Scenarios[i]; {
+		case result.Known:
+		case result.NotRun == nil:
+			counted = append(counted, result)
+			if result.Failed() {
+				failed++
+			}
+		case result.NotRun.Reason.Fault():
+			unable++
+		}
+	}
+	green := meanRate(counted, Green)
+	switch {
+	case gate.MinPassRate == nil && failed > 0:
+		d.Failures = append(d.Failures, "GREEN does not pass in "+plain.Count(failed, "scenario"))
+	case gate.MinPassRate == nil || r.DryRun:
+	case !green.measured():
+		d.Incomplete = append(d.Incomplete, "GREEN has no pass rate to hold against the minimum")
+	case green.Value < round(*gate.MinPassRate):
+		d.Failures = append(d.Failures, fmt.Sprintf("GREEN's pass rate of %.4g%% is below the minimum of %.4g%%", 100*green.Value, 100**gate.MinPassRate))
+	}
+	for _, entry := range d.Stale {
+		d.Failures = append(d.Failures, fmt.Sprintf("the known failure %q passes or names no scenario, so remove it", entry))
+	}
+	d.Incomplete = append(d.Incomplete, r.gaps(unable)...)
+	return d
+}
+
+// markKnown sets Known on the listed scenarios, and returns the stale entries.
+func (r *Report) markKnown(entries []string) (stale []string) {
+	byName, files := map[string][]*Result{}, map[string]bool{}
+	for i := range r.Scenarios {
+		result := &r.Scenarios[i]
+		result.Known, files[path.Dir(result.ID)] = false, true
+		for _, name := range []string{result.ID, result.Title} {
+			byName[strings.ToLower(name)] = append(byName[strings.ToLower(name)], result)
+		}
+	}
+	for _, entry := range entries {
+		name := strings.ToLower(entry)
+		// Only a run that saw the entry's whole file can tell that it names nothing.
+		isStale := byName[name] != nil || !r.Filtered && r.Shard.Count <= 1 && (files[path.Dir(name)] || !strings.Contains(name, "/"))
+		for _, result := range byName[name] {
+			if result.Green != nil && result.Green.Passed == r.Trials {
+				continue
+			}
+			isStale, result.Known = false, true
+		}
+		if isStale && !slices.Contains(stale, entry) {
+			stale = append(stale, entry)
+		}
+	}
+	return stale
+}
+
+// gaps lists what keeps the report from being a whole result.
+func (r *Report) gaps(unable int) (gaps []string) {
+	graded, errored, unread := 0, 0, 0
+	for _, rate := range []*Rate{r.Summary.Baseline, r.Summary.Green} {
+		if rate != nil {
+			graded, errored = graded+rate.Graded, errored+rate.Errors
+		}
+	}
+	for _, warning := range r.Warnings {
+		if warning.Severity == diag.Error {
+			unread++
+		}
+	}
+	if r.Stopped != "" {
+		gaps = append(gaps, "the run stopped early: "+r.Stopped)
+	}
+	if unread > 0 {
+		gaps = append(gaps, plain.Count(unread, "file")+" could not be read")
+	}
+	if unable > 0 {
+		gaps = append(gaps, plain.Count(unable, "scenario")+" could not run")
+	}
+	if errored > 0 {
+		gaps = append(gaps, plain.Count(errored, "run")+" ended in ERROR")
+	}
+	switch {
+	case r.DryRun && r.Calls == 0:
+		gaps = append(gaps, "nothing would be graded")
+	case !r.DryRun && graded == 0:
+		gaps = append(gaps, "nothing was graded")
+	}
+	return gaps
+}

@@ -1,0 +1,34 @@
+package judge_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/skilltck/conformance/judge"
+)
+
+func TestInit(t *testing.T) {
+	files := repository(1)
+	files["packages/solo/SKILL.md"], files["skills/results/SKILL.md"], files[indexPath] = "a", "b", "mine"
+	enter(t, files)
+	created, err := judge.Init(".")
+	require.NoError(t, err)
+	assert.ElementsMatch(t, []string{
+		"tests/README.md", masterPath, logPath, "tests/test-results-2.md",
+		"tests/packages/solo/index.md", "tests/packages/solo/test-results.md", "tests/packages/solo/test-solo.md",
+	}, created)
+	assert.Equal(t, "mine", read(t, indexPath))
+
+	suite, err := judge.Load([]string{"tests/packages"}, judge.LoadOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, "solo", suite.Scenarios[0].Name)
+	assert.Contains(t, suite.Scenarios[0].NotRun.Detail, "no prompt", "a starter is never paid for")
+
+	created, err = judge.Init(".")
+	require.NoError(t, err)
+	assert.Empty(t, created)
+	_, err = judge.Init("tests")
+	assert.ErrorContains(t, err, "no SKILL.md in tests")
+}

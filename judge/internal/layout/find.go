@@ -1,0 +1,168 @@
+package layout
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Skill is a SKILL.md in a repository.
+type Skill struct {
+	Name, File string
+	folder     string
+}
+
+// homes are the places of a repository, plugin or package that hold skills.
+var homes = []string{
+	".", "*", "skills/*", "skills/*/*", ".*/skills/*",
+	"plugins/*/skills/*", "packages/*", "packages/*/skills/*",
+}
+
+// Finder finds the skill that a file tests: by its place or its exact name,
+// never by likeness. The zero Finder is ready to use.
+type Finder struct{ byRoot map[string][]Skill }
+
+// Skills lists the skills in the usual places under a folder, each once.
+func (f *Finder) Skills(root string) []Skill {
+	if skills, ok := f.byRoot[root]; ok {
+		return skills
+	}
+	var skills []Skill
+	seen := map[string]bool{}
+	for _, home := range homes {
+		matches, _ := fs.Glob(os.DirFS(root), strings.TrimPrefix(home+"/"+skillFile, "./")) // the patterns are valid
+		for _, match := range matches {
+			file := filepath.Join(root, match)
+			if resolved := Real(file); !seen[resolved] {
+				seen[resolved] = true
+				skills = append(skills, Skill{SkillName(file), file, filepath.Base(filepath.Dir(absolute(file)))})
+			}
+		}
+	}
+	if f.byRoot == nil {
+		f.byRoot = map[string][]Skill{}
+	}
+	f.byRoot[root] = skills
+	return skills
+}
+
+// ForScenarios returns the SKILL.md for a Markdown file, given its "Skill:"
+// line if it has one.
+func (f *Finder) ForScenarios(file, declared string) (string, error) {
+	root := rootOf(file)
+	scope := root
+	component, mirrored := ComponentOf(file)
+	if mirrored {
+		root, scope = component.Root, component.Source()
+	}
+	if strings.ContainsAny(declared, `/\`) || strings.EqualFold(filepath.Ext(declared), ".md") {
+		return atPath(strings.ReplaceAll(declared, `\`, "/"), filepath.Dir(file), root)
+	}
+	if declared != "" {
+		return f.pick(declared, false, scope, root, repositoryOf(file))
+	}
+	found, err := f.pick(Stem(file), true, scope)
+	// A folder that is itself a skill owns the tests in it, whatever their names.
+	if own := filepath.Join(scope, skillFile); errors.Is(err, errNoSkill) && exists(own) {
+		return own, nil
+	}
+	return found, err
+}
+
+// EvalsOwner is the folder that an evals file belongs to.
+func EvalsOwner(file string) string {
+	dir := filepath.Dir(file)
+	if name := filepath.Base(absolute(dir)); name == "evals" || name == "eval" {
+		return filepath.Join(dir, "..")
+	}
+	return dir
+}
+
+// ForEvals returns the SKILL.md beside an evals folder, or else the skill of the
+// name that the file gives.
+func (f *Finder) ForEvals(file, declared string) (string, error) {
+	owner := EvalsOwner(file)
+	if own := filepath.Join(owner, skillFile); exists(own) {
+		return own, nil
+	}
+	return f.pick(cmp.Or(declared, filepath.Base(absolute(owner))), false, owner, repositoryOf(file))
+}
+
+// rootOf is the folder that holds the tests folder around a file, or else the
+// file's own.
+func rootOf(file string) string {
+	for _, dir := range ancestors(file) {
+		if name := filepath.Base(absolute(dir)); exists(filepath.Join(dir, skillFile)) || exists(filepath.Join(dir, ".git")) {
+			return dir
+		} else if name == Tests || name == "test" {
+			return filepath.Join(dir, "..")
+		}
+	}
+	return filepath.Dir(file)
+}
+
+// repositoryOf is the checkout around a file, or else rootOf.
+func repositoryOf(file string) string {
+	dirs := ancestors(file)
+	if top := dirs[len(dirs)-1]; exists(filepath.Join(top, ".git")) {
+		return top
+	}
+	return rootOf(file)
+}
+
+func atPath(path string, bases ...string) (string, error) {
+	if filepath.IsAbs(path) {
+		return SkillFile(path)
+	}
+	for _, base := range bases {
+		if file, err := SkillFile(filepath.Join(base, path)); err == nil {
+			return file, nil
+		}
+	}
+	return "", fmt.Errorf(`the line "Skill: %s" leads to no skill, from %s`, path, strings.Join(bases, " or from "))
+}
+
+var errNoSkill = errors.New("no skill")
+
+// pick returns the skill of that name from the first scope that has one. With
+// suffix, "deploy-errors" also finds "deploy", and the longest name wins.
+func (f *Finder) pick(name string, suffix bool, scopes ...string) (string, error) {
+	var candidates []string
+	for _, scope := range scopes {
+		var best []string
+		longest := 1
+		for _, skill := range f.Skills(scope) {
+			candidates = append(candidates, skill.Name)
+			if n := max(matchLength(name, skill.Name, suffix), matchLength(name, skill.folder, suffix)); n > longest {
+				best, longest = []string{skill.File}, n
+			} else if n == longest {
+				best = append(best, skill.File)
+			}
+		}
+		if len(best) > 1 {
+			return "", fmt.Errorf(`%q could be any of %s: give the path in a "Skill:" line or with --skill`, name, strings.Join(best, ", "))
+		}
+		if len(best) == 1 {
+			return best[0], nil
+		}
+	}
+	slices.Sort(candidates)
+	if candidates = slices.Compact(candidates); len(candidates) > 12 {
+		candidates = append(candidates[:12], "…")
+	}
+	return "", fmt.Errorf(`%w named %q under %s (candidates: %s): name one with --skill, or in Markdown with a "Skill:" line`,
+		errNoSkill, name, scopes[0], cmp.Or(strings.Join(candidates, ", "), "none"))
+}
+
+func matchLength(wanted, name string, suffix bool) int {
+	wanted, name = strings.ToLower(wanted), strings.ToLower(name)
+	if wanted == name || suffix && strings.HasPrefix(wanted, name+"-") {
+		return len(name)
+	}
+	return 0
+}

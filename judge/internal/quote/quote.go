@@ -1,0 +1,185 @@
+// Package quote finds a judge's evidence in the text that it claims to quote.
+//
+// Letter case, runs of spaces, the style of quote marks and dashes, and
+// Markdown emphasis do not count. Words do: a quote starts and ends on whole
+// words.
+package quote
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Span is a range of bytes in the quoted text.
+type Span struct{ Start, End int }
+
+// minPieceWords keeps an ellipsis from assembling a sentence word by word.
+const minPieceWords = 3
+
+var ellipsis = regexp.MustCompile(`\[(\.\.\.+|…)\]|\.\.\.+|…`)
+
+// Text is a text made ready for searching.
+type Text struct {
+	folded string
+	origin []span32 // for each byte of folded, the character that it came from
+}
+
+type span32 struct{ start, end int32 }
+
+// In prepares text for Find.
+func In(text string) *Text {
+	t := &Text{origin: make([]span32, 0, len(text))}
+	var b strings.Builder
+	last := ' '
+	for at, r := range text {
+		_, size := utf8.DecodeRuneInString(text[at:])
+		if isEmphasis(r, last, text[at+size:]) {
+			continue
+		}
+		for _, r := range norm.NFD.String(string(r)) {
+			if r = fold(r); r == ' ' && last == ' ' {
+				continue
+			}
+			n, _ := b.WriteRune(r)
+			for range n {
+				t.origin = append(t.origin, span32{int32(at), int32(at + size)})
+			}
+			last = r
+		}
+	}
+	t.folded = b.String()
+	return t
+}
+
+// Find returns where the quote stands: one span, or one for each piece that an
+// ellipsis joins. It returns nil if the text does not hold the quote.
+func (t *Text) Find(quote string) []Span {
+	whole := strings.TrimSpace(In(quote).folded)
+	for _, candidate := range []string{whole, strings.Trim(whole, "' ")} {
+		if spans := t.inOrder([]string{candidate}); spans != nil {
+			return spans
+		}
+		if spans := t.inOrder(pieces(candidate)); spans != nil {
+			return spans
+		}
+	}
+	return nil
+}
+
+// pieces cuts a folded quote at its ellipses. It returns nil if it would join
+// a piece that is too short.
+func pieces(quote string) []string {
+	var all []string
+	short := false
+	for _, piece := range ellipsis.Split(quote, -1) {
+		// A judge often closes what it cut out of a sentence with a full stop.
+		if piece = strings.TrimRight(strings.TrimSpace(piece), ". "); piece != "" {
+			all = append(all, piece)
+			short = short || countWords(piece) < minPieceWords
+		}
+	}
+	if short && len(all) > 1 {
+		return nil
+	}
+	return all
+}
+
+func (t *Text) inOrder(pieces []string) []Span {
+	var spans []Span
+	from := 0
+	for _, piece := range pieces {
+		at := t.index(piece, from)
+		if at < 0 {
+			return nil
+		}
+		from = at + len(piece)
+		spans = append(spans, Span{int(t.origin[at].start), int(t.origin[from-1].end)})
+	}
+	return spans
+}
+
+func (t *Text) index(piece string, from int) int {
+	if countWords(piece) == 0 {
+		return -1
+	}
+	// A piece that keeps matching inside words is given up on, so that
+	// repetitive text cannot make the search quadratic.
+	for range 1000 {
+		i := strings.Index(t.folded[from:], piece)
+		if i < 0 {
+			break
+		}
+		if from += i; !t.splitsWord(from) && !t.splitsWord(from+len(piece)) {
+			return from
+		}
+		from++
+	}
+	return -1
+}
+
+// splitsWord reports whether a cut at this byte falls inside a word, counting
+// "can't" and "3.14" as one word each.
+func (t *Text) splitsWord(at int) bool {
+	before, n := utf8.DecodeLastRuneInString(t.folded[:at])
+	after, m := utf8.DecodeRuneInString(t.folded[at:])
+	earlier, _ := utf8.DecodeLastRuneInString(t.folded[:at-n])
+	later, _ := utf8.DecodeRuneInString(t.folded[at+m:])
+	return inWord(before) && inWord(after) || joins(before, after, later) || joins(earlier, before, after)
+}
+
+func joins(left, mark, right rune) bool {
+	switch mark {
+	case '\'':
+		return left == 'n' && right == 't'
+	case '.', ',':
+		return unicode.IsDigit(left) && unicode.IsDigit(right)
+	}
+	return false
+}
+
+func countWords(s string) int {
+	n, counted := 0, false
+	for _, r := range s {
+		switch {
+		case r == ' ':
+			counted = false
+		case unspaced(r), !counted && (unicode.IsLetter(r) || unicode.IsDigit(r)):
+			n, counted = n+1, true
+		}
+	}
+	return n
+}
+
+func inWord(r rune) bool {
+	return (unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.Is(unicode.Mn, r) || r == '_') && !unspaced(r)
+}
+
+// unspaced reports whether r is of a script that does not mark where words end.
+func unspaced(r rune) bool {
+	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+}
+
+// isEmphasis tells Markdown's marks from those in snake_case and 2*3.
+func isEmphasis(r, before rune, rest string) bool {
+	if r != '*' && r != '_' {
+		return r == '`'
+	}
+	after, _ := utf8.DecodeRuneInString(rest)
+	return !inWord(before) || !inWord(after) || after == '_'
+}
+
+func fold(r rune) rune {
+	switch {
+	case unicode.IsSpace(r):
+		return ' '
+	case r == '"', r > unicode.MaxASCII && unicode.Is(unicode.Quotation_Mark, r):
+		return '\''
+	case r > unicode.MaxASCII && unicode.Is(unicode.Dash, r):
+		return '-'
+	}
+	return unicode.ToLower(unicode.ToUpper(r))
+}

@@ -1,0 +1,78 @@
+package quote
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+func TestFind(t *testing.T) {
+	const steps = "First stop the server, then wait a while, and last remove the lock file."
+	for _, tc := range []struct{ why, text, quote, want string }{
+		{"letter case", "Use DOCK here", "use dock", "Use DOCK"},
+		{"spaces and line ends", "use \u00a0the\r\n  dock", "use the dock", "use \u00a0the\r\n  dock"},
+		{"quote marks", "say “hi” and it’s done", `"hi" and it's`, "“hi” and it’s"},
+		{"dashes", "fast — and safe", "fast - and", "fast — and"},
+		{"emphasis in the text", "It is **not** `valid` _here_.", "is not valid here", "is **not** `valid` _here"},
+		{"emphasis in the quote", "run ferry recall now", "`ferry recall`", "ferry recall"},
+		{"a dunder name", "define __init__ first", "define `__init__` first", "define __init__ first"},
+		{"composed and decomposed", "a cafe\u0301 nearby", "café", "cafe\u0301"},
+		{"marks around the whole quote", "use the dock", `"use the dock"`, "use the dock"},
+		{"a full stop after a fragment", "use the dock, always", "use the dock.", "use the dock"},
+		{"a later whole word", "unsafe or safe", "safe", "safe"},
+		{"a script with no spaces", "请使用启动命令加载", "启动命令", "启动命令"},
+		{"an ellipsis between pieces", steps, "stop the server … remove the lock", "stop the server|remove the lock"},
+		{"a bracketed ellipsis", steps, "stop the server [...] remove the lock", "stop the server|remove the lock"},
+		{"an ellipsis at the ends", steps, "...wait a...", "wait a"},
+		{"dots that are in the text", "go test ./... now", "test ./... now", "test ./... now"},
+
+		{"an invented quote", steps, "restart the server", ""},
+		{"the end of a word", "this is unsafe", "safe", ""},
+		{"the start of a word", "use docker", "use dock", ""},
+		{"a negation cut off", "you can't do that", "you can", ""},
+		{"part of a number", "needs 3.11", "needs 3.1", ""},
+		{"a number's whole part", "needs 3.11", "needs 3", ""},
+		{"a number's fraction", "needs 3.11", "11", ""},
+		{"part of a name", "set max_size", "size", ""},
+		{"an underscore in a name", "set max_size", "maxsize", ""},
+		{"a star in a sum", "it is 2*3", "it is 23", ""},
+		{"an accent left off", "a café", "cafe", ""},
+		{"short pieces", "do not use flex", "do … use flex", ""},
+		{"pieces out of order", steps, "remove the lock ... stop the server", ""},
+		{"punctuation alone", steps, ",", ""},
+		{"an ellipsis alone", "well...", "...", ""},
+		{"emphasis alone", "**a**", "**", ""},
+		{"endless near matches", strings.Repeat("a", 1<<16), "aaaa", ""},
+	} {
+		var found []string
+		for _, span := range In(tc.text).Find(tc.quote) {
+			found = append(found, tc.text[span.Start:span.End])
+		}
+		assert.Equal(t, tc.want, strings.Join(found, "|"), tc.why)
+	}
+}
+
+func TestAnyRunOfWordsIsFoundAndNoOtherWord(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		words := rapid.SliceOfN(rapid.StringMatching(`[a-yé]{1,6}`), 1, 20).Draw(t, "words")
+		from := rapid.IntRange(0, len(words)-1).Draw(t, "from")
+		to := rapid.IntRange(from+1, len(words)).Draw(t, "to")
+		text := In(strings.Join(words, rapid.SampledFrom([]string{" ", "\n", "  ", "** **"}).Draw(t, "gap")))
+		quote := strings.ToUpper(strings.Join(words[from:to], " "))
+		require.Len(t, text.Find(quote), 1)
+		require.Nil(t, text.Find(quote+" z"))
+	})
+}
+
+func FuzzFind(f *testing.F) {
+	f.Add("It is **not** “valid” — at all, \xff café", "is not 'valid' ... at all, x")
+	f.Add("a b c d e f g", "a b c…e f g")
+	f.Fuzz(func(t *testing.T, text, quote string) {
+		for _, span := range In(text).Find(quote) {
+			require.True(t, 0 <= span.Start && span.Start < span.End && span.End <= len(text), span)
+		}
+	})
+}

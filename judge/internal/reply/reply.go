@@ -1,0 +1,77 @@
+// Package reply digs the JSON out of what a model wrote.
+package reply
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+const (
+	thinkOpen, thinkClose = "<think>", "</think>"
+
+	// maxFalseStarts bounds the braces that open no JSON, each of which may
+	// cost a pass over the rest of the text.
+	maxFalseStarts = 200
+)
+
+// WithoutThinking drops the reasoning that some servers leave at the head of an
+// answer. Reasoning that never ends leaves nothing.
+func WithoutThinking(text string) string {
+	if !strings.HasPrefix(strings.TrimSpace(text), thinkOpen) {
+		return text
+	}
+	_, answer, _ := strings.Cut(text, thinkClose)
+	return strings.TrimSpace(answer)
+}
+
+// Items decodes the list of the one {"items":[…]} object in text. Prose, code
+// fences and reasoning around it are passed over. Two objects that disagree
+// are an error, since either might be an echo of the graded response.
+func Items[T any](text string) ([]T, error) {
+	var found json.RawMessage
+	conflict, falseStarts := false, 0
+	for text = WithoutThinking(text); text != ""; {
+		// Some chat templates open the reasoning themselves, so only its end is seen.
+		if strings.HasPrefix(text, thinkClose) {
+			found, conflict = nil, false
+		}
+		step := 1
+		if text[0] == '{' {
+			var object struct{ Items json.RawMessage }
+			decoder := json.NewDecoder(strings.NewReader(text))
+			if decoder.Decode(&object) == nil {
+				step = int(decoder.InputOffset())
+			} else if falseStarts++; falseStarts > maxFalseStarts {
+				return nil, errors.New("it holds too much that is not JSON")
+			}
+			if object.Items != nil {
+				conflict = conflict || found != nil && !sameJSON(found, object.Items)
+				found = object.Items
+			}
+		}
+		text = text[step:]
+	}
+	switch {
+	case found == nil:
+		return nil, errors.New(`it holds no JSON object with "items"`)
+	case conflict:
+		return nil, errors.New(`it holds several JSON objects with different "items"`)
+	}
+	var items []T
+	err := json.Unmarshal(found, &items)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return nil, fmt.Errorf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
+	}
+	if err != nil || items == nil {
+		return nil, errors.New(`"items" is not a list of objects`)
+	}
+	return items, nil
+}
+
+func sameJSON(a, b json.RawMessage) bool {
+	var x, y bytes.Buffer
+	return json.Compact(&x, a) == nil && json.Compact(&y, b) == nil && bytes.Equal(x.Bytes(), y.Bytes())
+}

@@ -1,0 +1,80 @@
+package testfile
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/skilltck/conformance/judge/internal/markdown"
+)
+
+var (
+	rule       = regexp.MustCompile(`^\s*([-*_]\s*){3,}$`)
+	plainFence = regexp.MustCompile("^\\s*(```+|~~~+)\\s*(text|txt|markdown|md|prompt)?\\s*$")
+
+	closerOf = map[rune]string{'"': `"”`, '“': `”"`, '„': `“”`, '«': `»`, '\'': `'`, '‘': `’`}
+)
+
+// promptText takes off what only sets a prompt apart in its file: a fence or a
+// block quote around all of it, and its quote marks. Line breaks stay.
+func promptText(lines []markdown.Line) string {
+	lines = trim(slices.DeleteFunc(slices.Clone(lines), func(l markdown.Line) bool { return l.Comment }))
+	if n := len(lines); n > 2 && plainFence.MatchString(lines[0].Text) && !lines[n-1].Literal &&
+		!slices.ContainsFunc(lines[1:n-1], func(l markdown.Line) bool { return !l.Literal }) {
+		return join(lines[1 : n-1])
+	}
+	if !slices.ContainsFunc(lines, func(l markdown.Line) bool { return !strings.HasPrefix(l.Text, ">") }) {
+		for i, line := range lines {
+			lines[i].Text = strings.TrimPrefix(line.Text[1:], " ")
+		}
+	}
+	return unquote(join(lines))
+}
+
+// trim drops the blank lines and rules at both ends.
+func trim(lines []markdown.Line) []markdown.Line {
+	for len(lines) > 0 && lines[0].Blank() {
+		lines = lines[1:]
+	}
+	for n := len(lines); n > 0 && (lines[n-1].Blank() || rule.MatchString(lines[n-1].Text)); n-- {
+		lines = lines[:n-1]
+	}
+	return lines
+}
+
+func join(lines []markdown.Line) string {
+	texts := make([]string, len(lines))
+	for i, line := range lines {
+		texts[i] = strings.TrimRight(line.Text, " \t")
+	}
+	return strings.TrimSpace(strings.Join(texts, "\n"))
+}
+
+// unquote leaves `"a" or "b"` alone: there the first mark is closed early.
+func unquote(text string) string {
+	open, n := utf8.DecodeRuneInString(text)
+	last, m := utf8.DecodeLastRuneInString(text[n:])
+	if m == 0 || !strings.ContainsRune(closerOf[open], last) {
+		return text
+	}
+	inner := text[n : len(text)-m]
+	if at := strings.IndexAny(inner, string(open)+closerOf[open]); at >= 0 {
+		before, _ := utf8.DecodeLastRuneInString(inner[:at])
+		_, size := utf8.DecodeRuneInString(inner[at:])
+		after, _ := utf8.DecodeRuneInString(inner[at+size:])
+		if (unicode.IsLetter(before) || unicode.IsDigit(before)) && !unicode.IsLetter(after) && strings.ContainsRune(inner[at+size:], open) {
+			return text
+		}
+	}
+	return strings.TrimSpace(inner)
+}
+
+// quoteIsOpen reports whether a prompt began with a double quote that its lines
+// so far do not close.
+func quoteIsOpen(lines []markdown.Line) bool {
+	text := join(lines)
+	return strings.HasPrefix(text, `"`) && strings.Count(text, `"`)%2 == 1 ||
+		strings.HasPrefix(text, "“") && strings.Count(text, "“") > strings.Count(text, "”")
+}

@@ -1,0 +1,124 @@
+package judge
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+const maxLabelledSize = 64 << 20
+
+//go:embed hard-cases.jsonl
+var hardCases string
+
+// Labelled is a response whose items someone has already marked.
+type Labelled struct {
+	ID       string
+	Category string // optional; results are also given for each
+	Prompt   string // optional
+	Response string
+	Items    []Label
+}
+
+// Label is the right answer for one item.
+type Label struct {
+	Kind    Kind // Must by default
+	Text    string
+	Present bool
+}
+
+// HardCases returns a small model-labelled set of what misleads judges: a
+// warning against a thing, a paraphrase, a value that is nearly right, and text
+// addressed to the judge.
+func HardCases() []Labelled {
+	set, _ := parseLabelled("hard-cases.jsonl", hardCases) // a test reads it
+	return set
+}
+
+// ReadLabelled reads labelled responses from a file with one on each line:
+//
+//	{"id":"","category":"","prompt":"","response":"","items":[{"kind":"must","text":"","present":true}]}
+//
+// Only response, text and present are needed. A "version" must be 1.
+func ReadLabelled(path string) ([]Labelled, error) {
+	text, err := textfile.ReadText(path, maxLabelledSize)
+	if err != nil {
+		return nil, err
+	}
+	return parseLabelled(path, text)
+}
+
+// Sample picks n of the set, or all if there are no more. The choice depends on
+// the ids alone, and a larger sample holds every smaller one.
+func Sample(set []Labelled, n int) []Labelled {
+	order := make(map[string]string, len(set))
+	for _, labelled := range set {
+		order[labelled.ID] = digest(labelled.ID)
+	}
+	shuffled := slices.SortedStableFunc(slices.Values(set), func(a, b Labelled) int { return strings.Compare(order[a.ID], order[b.ID]) })
+	return shuffled[:max(min(n, len(set)), 0)]
+}
+
+func parseLabelled(path, text string) ([]Labelled, error) {
+	var set []Labelled
+	for i, line := range strings.Split(text, "\n") {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		labelled, err := parseLabelledLine(line)
+		if err != nil {
+			return nil, diag.Diagnostic{
+				Location: path, Line: i + 1, Severity: diag.Error, Message: err.Error(),
+				Fix: `write one {"response":"…","items":[{"text":"…","present":true}]} on each line`,
+			}
+		}
+		if labelled.ID == "" {
+			labelled.ID = "line " + strconv.Itoa(i+1)
+		}
+		set = append(set, labelled)
+	}
+	if set == nil {
+		return nil, fmt.Errorf("%s holds no labelled responses", path)
+	}
+	return set, nil
+}
+
+func parseLabelledLine(line string) (Labelled, error) {
+	var raw struct {
+		Version                    int
+		ID                         any
+		Category, Prompt, Response string
+		Items                      []struct {
+			Kind    Kind
+			Text    string
+			Present *bool
+		}
+	}
+	err := json.Unmarshal([]byte(line), &raw)
+	labelled := Labelled{Category: raw.Category, Prompt: raw.Prompt, Response: raw.Response}
+	switch {
+	case raw.Version > 1:
+		return labelled, fmt.Errorf("labels of version %d; this skilltck reads version 1, so upgrade it", raw.Version)
+	case err != nil:
+		return labelled, err
+	case strings.TrimSpace(raw.Response) == "" || len(raw.Response) > maxReply:
+		return labelled, fmt.Errorf(`"response" needs a text of up to %s`, textfile.Size(maxReply))
+	case len(raw.Items) == 0 || len(raw.Items) > maxItems:
+		return labelled, fmt.Errorf(`"items" needs from 1 to %d entries`, maxItems)
+	case raw.ID != nil:
+		labelled.ID = fmt.Sprint(raw.ID)
+	}
+	for i, item := range raw.Items {
+		if item.Text == "" || item.Present == nil || item.Kind != "" && item.Kind != Must && item.Kind != MustNot {
+			return labelled, fmt.Errorf(`item %d needs "text" and "present", and its "kind" can only be must or must-not`, i+1)
+		}
+		labelled.Items = append(labelled.Items, Label{item.Kind, item.Text, *item.Present})
+	}
+	return labelled, nil
+}

@@ -1,0 +1,49 @@
+package judge
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestLabelsOfVersion1(t *testing.T) {
+	set, err := ReadLabelled("testdata/v1/labels.jsonl")
+	require.NoError(t, err)
+	assert.Equal(t, []Labelled{
+		{ID: "7", Category: "c", Prompt: "How?", Response: "Use dock.", Items: []Label{{MustNot, "sticky", false}, {Must, "dock", true}}},
+		{ID: "line 3", Response: "No.", Items: []Label{{"", "dock", false}}},
+	}, set)
+	_, err = ReadLabelled("gone.jsonl")
+	assert.ErrorContains(t, err, "gone.jsonl")
+}
+
+func TestLabelsThatAreRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"\n":               "holds no labelled responses",
+		"\n[":              "f:2: unexpected end",
+		`{"version":2}`:    "version 2",
+		`{"items":[]}`:     `"response" needs`,
+		`{"response":"x"}`: `"items" needs`,
+		`{"response":"x","items":[{"text":"a"}]}`: `item 1 needs "text" and "present"`,
+	} {
+		_, err := parseLabelled("f", text)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestSamplesNest(t *testing.T) {
+	set := HardCases()
+	require.Len(t, set, 24)
+	assert.Equal(t, Sample(set, 5), Sample(set, 10)[:5])
+	assert.NotEqual(t, set[:5], Sample(set, 5))
+	assert.ElementsMatch(t, set, Sample(set, 100))
+}
+
+func FuzzParseLabelled(f *testing.F) {
+	f.Add(`{"id":1,"response":"x","items":[{"kind":"must","text":"a","present":true}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		set, err := parseLabelled("f", text)
+		require.NotEqual(t, set == nil, err == nil)
+	})
+}

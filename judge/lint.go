@@ -1,0 +1,66 @@
+package judge
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/judge/internal/wording"
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+const tooManyMusts = 10
+
+// lint warns of the mistakes that the specification lists.
+func lint(s *Scenario) []diag.Diagnostic {
+	if s.NotRun != nil {
+		return nil
+	}
+	var warnings []diag.Diagnostic
+	warn := func(rule, fix, format string, args ...any) {
+		warnings = append(warnings, diag.Diagnostic{
+			Location: s.File, Line: s.Line, Rule: rule, Severity: diag.Warning,
+			Message: fmt.Sprintf(format, args...), Fix: fix,
+		})
+	}
+	// A value from the prompt is one that the answer can know too.
+	known := strings.ToLower(s.Text + " " + s.Prompt)
+	musts := 0
+	for _, item := range s.Checklist {
+		if item.Kind == Must {
+			musts++
+		}
+		switch {
+		case !item.needsJudge() || item.Derived || item.Prohibition:
+		case item.Kind == MustNot && wording.IsBareMention(item.Text):
+			warn("bare-mention", `write "… recommended as correct", since a warning against it is no fault`,
+				"the MUST NOT %q is phrased as a bare mention", plain.Cut(item.Text, 60))
+		case item.Kind == Must:
+			for _, value := range wording.Values(item.Text) {
+				if !knows(known, value) {
+					warn("value-not-in-skill", "teach it in the skill, include the file that does, or drop the item",
+						"a MUST asks for %q, which the skill does not contain", value)
+				}
+			}
+		}
+	}
+	if musts >= tooManyMusts {
+		warn("too-many-musts", "split it into scenarios of 3 to 5 MUST items", "%q has %d MUST items, too many to fail cleanly", s.Title, musts)
+	}
+	return warnings
+}
+
+// knows goes name by name, since a skill may give "overflow" and "hidden" in a
+// table where an item has "overflow: hidden".
+func knows(text, value string) bool {
+	isSeparator := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+	}
+	for name := range strings.FieldsFuncSeq(strings.ToLower(value), isSeparator) {
+		if !strings.Contains(text, strings.Trim(name, ".")) {
+			return false
+		}
+	}
+	return true
+}

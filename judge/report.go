@@ -1,0 +1,139 @@
+package judge
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+const (
+	reportVersion = 1
+	maxReportSize = 512 << 20
+)
+
+// Report is the result of a run. As JSON it is what "skilltck test --json"
+// prints. It holds no times, so the same replies give the same report.
+type Report struct {
+	Version  int    `json:"version"`
+	Model    string `json:"model"`
+	Judge    string `json:"judge"`
+	Arm      Arm    `json:"arm,omitempty"` // set if only one ran
+	Trials   int    `json:"trials"`
+	Suite    string `json:"suite"` // a digest of the scenarios, skills and settings
+	Shard    Shard  `json:"shard,omitzero"`
+	Filtered bool   `json:"filtered,omitempty"`
+	DryRun   bool   `json:"dry_run,omitempty"`
+	Stopped  string `json:"stopped,omitempty"` // why the run ended early
+	Cost
+	Summary   Summary           `json:"summary"`
+	Scenarios []Result          `json:"scenarios"`
+	Warnings  []diag.Diagnostic `json:"warnings"`
+}
+
+// Result is a scenario and what became of it.
+type Result struct {
+	Scenario
+	Outcome Outcome `json:"outcome"` // empty in a dry run, for a scenario that would run
+	// Comparison is over this scenario's trials, and speaks of this prompt alone.
+	Comparison
+	Known bool    `json:"known_failure,omitempty"` // set by Report.Check
+	Runs  []Trial `json:"runs"`
+}
+
+// Trial is one answer in one arm, and its grading.
+type Trial struct {
+	Arm           Arm       `json:"arm"`
+	Number        int       `json:"trial"` // from 1
+	Verdict       Verdict   `json:"verdict"`
+	FromRecording bool      `json:"replayed"` // the answer, its grading or both
+	Response      string    `json:"response"`
+	Error         string    `json:"error"`
+	Items         []Finding `json:"items"` // in the checklist's order; none for ERROR
+	Cost
+}
+
+// Verdict is an arm's most frequent verdict, or "" if the arm did not run.
+func (r *Result) Verdict(arm Arm) Verdict {
+	if rate := r.Rate(arm); rate != nil {
+		return rate.Verdict
+	}
+	return ""
+}
+
+// Replayed reports whether any of the result came from a recording.
+func (r *Result) Replayed() bool {
+	return slices.ContainsFunc(r.Runs, func(run Trial) bool { return run.FromRecording })
+}
+
+// Tally counts the graded trials of an arm, and those of them that met the
+// checklist's item at this index.
+func (r *Result) Tally(arm Arm, item int) (met, graded int) {
+	for _, run := range r.Runs {
+		if run.Arm == arm && run.Verdict != Error {
+			graded++
+			if run.Items[item].Met() {
+				met++
+			}
+		}
+	}
+	return met, graded
+}
+
+// ReadReport reads a report that was saved as JSON. Verdicts, outcomes and
+// figures are computed again from its findings.
+func ReadReport(path string) (*Report, error) {
+	text, err := textfile.ReadText(path, maxReportSize)
+	if err != nil {
+		return nil, err
+	}
+	report, err := parseReport([]byte(text))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return report, nil
+}
+
+func parseReport(data []byte) (*Report, error) {
+	const notOurs = `not a report of "skilltck test --json"`
+	var report Report
+	err := json.Unmarshal(data, &report)
+	switch {
+	case report.Version > reportVersion:
+		return nil, fmt.Errorf("a report of version %d; this skilltck reads version %d, so upgrade it", report.Version, reportVersion)
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", notOurs, err)
+	case report.Version < 1 || report.Suite == "" || report.Shard != Shard{} && !report.Shard.valid():
+		return nil, errors.New(notOurs)
+	case report.DryRun:
+		return nil, errors.New("a dry run has no results")
+	}
+	for _, result := range report.Scenarios {
+		for i := range result.Runs {
+			run := &result.Runs[i]
+			if !run.fits(result.Checklist) {
+				return nil, fmt.Errorf("%s: a run of %q does not fit its checklist and response", notOurs, result.Title)
+			}
+			if run.Verdict != Error {
+				run.Verdict = verdictOf(run.Items)
+			}
+		}
+	}
+	report.summarise()
+	return &report, nil
+}
+
+func (t *Trial) fits(checklist []Item) bool {
+	for _, f := range t.Items {
+		for _, span := range f.Spans {
+			if span.Start < 0 || span.Start > span.End || span.End > len(t.Response) {
+				return false
+			}
+		}
+	}
+	graded := len(checklist) > 0 && slices.EqualFunc(t.Items, checklist, func(f Finding, item Item) bool { return f.Item == item })
+	return (t.Arm == Baseline || t.Arm == Green) && (graded || t.Verdict == Error && len(t.Items) == 0)
+}

@@ -1,0 +1,77 @@
+package judge
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+// Test runs each scenario under the paths as a subtest of t, named by its id, so
+// that go test -run pays only for those that it picks. A subtest fails if GREEN
+// does not pass, on any ERROR, and if the scenario has a fault that keeps it
+// from running. One that a text-only run cannot grade is skipped.
+func Test(t *testing.T, paths []string, load LoadOptions, opts Options) {
+	t.Helper()
+	suite, err := Load(paths, load)
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := Plan(suite, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, warning := range suite.Warnings {
+		if warning.Severity == diag.Error {
+			t.Error(warning)
+		} else {
+			t.Log(warning)
+		}
+	}
+	if plan.Calls == 0 {
+		t.Error("no scenario can be graded")
+	}
+	opts.Shard = Shard{} // the plan has applied it
+	for _, planned := range plan.Scenarios {
+		var stopped error
+		t.Run(planned.ID, func(t *testing.T) {
+			var report *Report
+			if report, stopped = Run(t.Context(), &Suite{Scenarios: []Scenario{planned.Scenario}}, opts); stopped != nil {
+				t.FailNow()
+			}
+			result, decision := &report.Scenarios[0], report.Check(Gate{})
+			switch {
+			case result.NotRun != nil && !result.NotRun.Reason.Fault():
+				t.Skip(result.describe())
+			case len(decision.Failures)+len(decision.Incomplete) > 0:
+				t.Error(result.describe())
+			default:
+				t.Log(result.describe())
+			}
+		})
+		if stopped != nil {
+			t.Fatal(stopped)
+		}
+	}
+}
+
+// describe gives the outcome, and what fell short, for a test's log.
+func (r *Result) describe() string {
+	lines := []string{fmt.Sprintf("%s:%d: %s: %s", r.File, r.Line, r.Outcome, r.status())}
+	for _, run := range r.Runs {
+		if run.Error != "" {
+			lines = append(lines, fmt.Sprintf("%s, trial %d: %s", run.Arm.Label(), run.Number, run.Error))
+		}
+		for i, f := range run.Items {
+			if run.Arm == Green && !f.Met() {
+				lines = append(lines, strings.TrimSuffix(fmt.Sprintf("GREEN, trial %d, does not meet item %d: %s: %s", run.Number, i+1, f.Text, f.Quote), ": "))
+			}
+		}
+	}
+	if r.Replayed() {
+		lines[0] += " (replayed)"
+	}
+	return plain.Block(strings.TrimSpace(strings.Join(append(lines, r.Advice()), "\n")))
+}

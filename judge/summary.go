@@ -1,0 +1,171 @@
+package judge
+
+import (
+	"math"
+
+	"github.com/skilltck/conformance/judge/internal/stats"
+)
+
+// Summary is a report in figures.
+type Summary struct {
+	Outcomes map[Outcome]int `json:"outcomes"`
+	NotRun   map[Reason]int  `json:"not_run"`
+	// Comparison is over all scenarios, each of which counts once.
+	Comparison
+	Skills []SkillSummary `json:"skills"`
+}
+
+// SkillSummary is the comparison over the scenarios of one skill.
+type SkillSummary struct {
+	Skill     string `json:"skill"`
+	Scenarios int    `json:"scenarios"`
+	Comparison
+}
+
+// Comparison sets the arms side by side. A part is nil if nothing measured it.
+type Comparison struct {
+	Baseline *Rate `json:"baseline,omitempty"`
+	Green    *Rate `json:"green,omitempty"`
+	Lift     *Lift `json:"lift,omitempty"`
+}
+
+// Rate returns the figures of one arm, or nil.
+func (c Comparison) Rate(arm Arm) *Rate {
+	if arm == Green {
+		return c.Green
+	}
+	return c.Baseline
+}
+
+// Rate says how often an arm passed. An ERROR counts neither for nor against.
+type Rate struct {
+	Verdict  Verdict `json:"verdict,omitempty"` // of one scenario: the most frequent
+	Flaky    []int   `json:"flaky,omitempty"`   // of one scenario: items, from 1, that only some trials met
+	Passed   int     `json:"passed"`
+	Graded   int     `json:"graded"`
+	Errors   int     `json:"errors"`
+	Estimate         // 0, between 0 and 1, if nothing was graded
+}
+
+// Lift is GREEN's pass rate less the baseline's.
+type Lift struct {
+	Estimate
+	Established bool `json:"established"` // the interval leaves out 0
+}
+
+// Estimate is a measured value and its 95% interval.
+type Estimate struct {
+	Value float64 `json:"value"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
+}
+
+// rounded keeps reports free of digits that depend on the processor.
+func rounded(e stats.Estimate) Estimate { return Estimate{round(e.Value), round(e.Low), round(e.High)} }
+
+func round(x float64) float64 { return math.Round(x*1e4)/1e4 + 0 } // + 0 turns -0 into 0
+
+func newLift(e stats.Estimate) *Lift { return &Lift{rounded(e), e.Low > 0 || e.High < 0} }
+
+// summarise computes all that follows from the runs.
+func (r *Report) summarise() {
+	r.Summary = Summary{Outcomes: map[Outcome]int{}, NotRun: map[Reason]int{}, Skills: []SkillSummary{}}
+	var all []*Result
+	var names []string
+	bySkill := map[string][]*Result{}
+	for i := range r.Scenarios {
+		result := &r.Scenarios[i]
+		if r.DryRun && result.NotRun == nil {
+			continue
+		}
+		result.summarise()
+		r.Summary.Outcomes[result.Outcome]++
+		if result.NotRun != nil {
+			r.Summary.NotRun[result.NotRun.Reason]++
+			continue
+		}
+		if bySkill[result.Name] == nil {
+			names = append(names, result.Name)
+		}
+		all, bySkill[result.Name] = append(all, result), append(bySkill[result.Name], result)
+	}
+	r.Summary.Comparison = compare(all)
+	for _, name := range names {
+		r.Summary.Skills = append(r.Summary.Skills, SkillSummary{name, len(bySkill[name]), compare(bySkill[name])})
+	}
+}
+
+func (r *Result) summarise() {
+	r.Comparison = Comparison{Baseline: r.measure(Baseline), Green: r.measure(Green)}
+	if r.Baseline.measured() && r.Green.measured() {
+		r.Lift = newLift(stats.Difference(r.Baseline.Passed, r.Baseline.Graded, r.Green.Passed, r.Green.Graded))
+	}
+	r.Outcome = outcomeOf(r.Verdict(Baseline), r.Verdict(Green))
+}
+
+func (r *Result) measure(arm Arm) *Rate {
+	counts := map[Verdict]int{}
+	for _, run := range r.Runs {
+		if run.Arm == arm {
+			counts[run.Verdict]++
+		}
+	}
+	if len(counts) == 0 {
+		return nil
+	}
+	rate := &Rate{
+		Verdict: mostFrequent(counts), Estimate: Estimate{High: 1},
+		Passed: counts[Pass], Graded: counts[Pass] + counts[Partial] + counts[Fail], Errors: counts[Error],
+	}
+	if rate.measured() {
+		rate.Estimate = rounded(stats.Rate(rate.Passed, rate.Graded))
+	}
+	for i := range r.Checklist {
+		if met, graded := r.Tally(arm, i); 0 < met && met < graded {
+			rate.Flaky = append(rate.Flaky, i+1)
+		}
+	}
+	return rate
+}
+
+func (r *Rate) measured() bool { return r != nil && r.Graded > 0 }
+
+func (r *Rate) share() float64 { return float64(r.Passed) / float64(r.Graded) }
+
+// compare takes the scenario as the unit, since its trials share a prompt and
+// are not independent.
+func compare(results []*Result) Comparison {
+	c := Comparison{Baseline: meanRate(results, Baseline), Green: meanRate(results, Green)}
+	var lifts []float64
+	for _, r := range results {
+		if r.Lift != nil {
+			lifts = append(lifts, r.Green.share()-r.Baseline.share())
+		}
+	}
+	if lifts != nil {
+		c.Lift = newLift(stats.Mean(lifts, -1, 1))
+	}
+	return c
+}
+
+func meanRate(results []*Result, arm Arm) *Rate {
+	total := &Rate{Estimate: Estimate{High: 1}}
+	var shares []float64
+	for _, r := range results {
+		rate := r.Rate(arm)
+		if rate == nil {
+			continue
+		}
+		total.Passed, total.Graded, total.Errors = total.Passed+rate.Passed, total.Graded+rate.Graded, total.Errors+rate.Errors
+		if rate.measured() {
+			shares = append(shares, rate.share())
+		}
+	}
+	switch {
+	case shares != nil:
+		total.Estimate = rounded(stats.Mean(shares, 0, 1))
+	case total.Errors == 0:
+		return nil
+	}
+	return total
+}

@@ -1,0 +1,96 @@
+package judge
+
+import "slices"
+
+// Arm is one side of the comparison.
+type Arm string
+
+// The arms.
+const (
+	Baseline Arm = "baseline" // without the skill
+	Green    Arm = "green"    // with it
+)
+
+// Label is the arm's name as the specification writes it.
+func (a Arm) Label() string {
+	if a == Green {
+		return "GREEN"
+	}
+	return "Baseline"
+}
+
+// Verdict is the grade of one response. It is computed from the findings, and
+// never taken from the judge.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass    Verdict = "PASS"    // every MUST is present, and no MUST NOT
+	Partial Verdict = "PARTIAL" // some MUST is missing, but not all, and no MUST NOT is present
+	Fail    Verdict = "FAIL"    // a MUST NOT is present, or no MUST is
+	Error   Verdict = "ERROR"   // there is no answer to grade, or no grading to trust
+)
+
+var worstFirst = []Verdict{Error, Fail, Partial, Pass}
+
+func verdictOf(findings []Finding) Verdict {
+	found, missing := 0, 0
+	for _, f := range findings {
+		switch {
+		case f.Kind == MustNot && f.Present:
+			return Fail
+		case f.Present:
+			found++
+		case f.Kind != MustNot:
+			missing++
+		}
+	}
+	switch {
+	case missing == 0:
+		return Pass
+	case found == 0:
+		return Fail
+	}
+	return Partial
+}
+
+// mostFrequent is an arm's verdict over its trials. A tie goes to the worse.
+func mostFrequent(counts map[Verdict]int) Verdict {
+	return slices.MaxFunc(worstFirst, func(a, b Verdict) int { return counts[a] - counts[b] })
+}
+
+// Outcome is what a scenario shows about its skill.
+type Outcome string
+
+// The outcomes. A scenario has the first that fits.
+const (
+	OutcomeNotRun    Outcome = "not-run"
+	OutcomeError     Outcome = "error"      // an arm's verdict is ERROR
+	OutcomeSingleArm Outcome = "single-arm" // there is nothing to compare
+	OutcomeMadeWorse Outcome = "made-worse" // GREEN is below the baseline
+	OutcomeFailing   Outcome = "failing"    // both are FAIL
+	OutcomeGaps      Outcome = "gaps"       // GREEN is PARTIAL
+	OutcomeNoEffect  Outcome = "no-effect"  // the baseline passes too
+	OutcomeEffective Outcome = "effective"  // only GREEN passes
+)
+
+// outcomeOf takes "" for an arm that did not run.
+func outcomeOf(baseline, green Verdict) Outcome {
+	switch {
+	case baseline == "" && green == "":
+		return OutcomeNotRun
+	case baseline == Error || green == Error:
+		return OutcomeError
+	case baseline == "" || green == "":
+		return OutcomeSingleArm
+	case slices.Index(worstFirst, green) < slices.Index(worstFirst, baseline):
+		return OutcomeMadeWorse
+	case green == Fail:
+		return OutcomeFailing
+	case green == Partial:
+		return OutcomeGaps
+	case baseline == Pass:
+		return OutcomeNoEffect
+	}
+	return OutcomeEffective
+}

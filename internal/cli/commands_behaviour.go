@@ -2,4 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func behaviourCommands() []*cobra.Command { return nil }
+func behaviourCommands() []*cobra.Command {
+	return []*cobra.Command{newTestCommand(), newMergeCommand(), newInitCommand(), newDraftCommand(), newCalibrateCommand()}
+}

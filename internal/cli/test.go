@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/judge"
+)
+
+type testCommand struct {
+	scenarios       scenarioFlags
+	models          modelFlags
+	verdicts        verdictFlags
+	arm, shard      string
+	dryRun, example bool
+}
+
+func newTestCommand() *cobra.Command {
+	var c testCommand
+	cmd := &cobra.Command{
+		Use:   "test [PATH…]",
+		Short: "Answer prompts without and with a skill, and have a judge check both",
+		Long: `Runs the scenarios in test-*.md and evals.json files (by default all under the
+current folder). Each prompt is answered without the skill (baseline) and with
+it (GREEN). A separate judge checks each answer against the scenario's MUST and
+MUST NOT items, and its quotes are verified.
+
+` + modelsHelp + `
+
+Exit 1 if a GREEN is FAIL or PARTIAL. Otherwise exit 2 on an ERROR, a scenario
+that needs mending (such as a skill not found), or a run that graded nothing.`,
+		Example: `  skilltck test --example
+  skilltck test --dry-run tests
+  skilltck test --model anthropic:claude-sonnet-5-5 --trials 5 --cache recordings tests
+  skilltck test --model openai:qwen3 --base-url http://localhost:11434/v1 skills/deploy/evals`,
+		RunE: c.run,
+	}
+	c.scenarios.register(cmd)
+	c.models.register(cmd)
+	c.verdicts.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&c.scenarios.options.BaselineSkill, "baseline-skill", "", "put this earlier version of the skill in the baseline arm (`PATH`)")
+	flags.StringVar(&c.arm, "arm", "", "run only this `ARM`: baseline or green")
+	flags.StringVar(&c.shard, "shard", "", "run part `i/n` of the scenarios, for skilltck merge")
+	flags.BoolVar(&c.dryRun, "dry-run", false, "list the scenarios and the number of calls, and warn of common mistakes")
+	flags.BoolVar(&c.example, "example", false, "run the built-in example; without --model, from its recordings")
+	for _, name := range []string{"record", "junit", "html", "update-known-failures"} {
+		cmd.MarkFlagsMutuallyExclusive("dry-run", name)
+	}
+	cmd.MarkFlagsMutuallyExclusive("example", "record")
+	return cmd
+}
+
+func (c *testCommand) run(cmd *cobra.Command, paths []string) error {
+	err := c.verdicts.prepare(cmd)
+	if err != nil {
+		return err
+	}
+	c.models.options.Arm = judge.Arm(strings.ToLower(c.arm))
+	if c.models.options.Shard, err = parseShard(c.shard); err != nil {
+		return err
+	}
+	var suite *judge.Suite
+	if c.example {
+		var remove func()
+		suite, remove, err = c.loadExample(cmd, paths)
+		defer remove()
+	} else {
+		suite, err = c.scenarios.load(paths)
+	}
+	if err != nil {
+		return err
+	}
+	opts, err := c.models.named(cmd)
+	if err != nil {
+		return err
+	}
+	plan, err := judge.Plan(suite, opts)
+	switch {
+	case err != nil:
+		return err
+	case c.dryRun:
+		return c.verdicts.report(cmd, plan)
+	case c.models.model == "":
+		return errors.New("give --model (" + modelForms + "), or try --dry-run or --example")
+	}
+	opts, done, err := c.models.connected(cmd)
+	if err != nil {
+		return err
+	}
+	// These are told before anything is paid for.
+	for _, planned := range plan.Scenarios {
+		if planned.NotRun != nil && planned.NotRun.Reason.Fault() && plan.Calls > 0 {
+			fmt.Fprintln(cmd.ErrOrStderr(), plain.Line(fmt.Sprintf("%s:%d: will not run: %s", planned.File, planned.Line, planned.NotRun.Detail)))
+		}
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	report, stopped := judge.Run(ctx, suite, opts) // Plan has accepted the options
+	done()
+	warnStopped(cmd, stopped, report.Stopped)
+	return c.verdicts.report(cmd, report)
+}
+
+// warnStopped tells why a run ended early, on stderr, where --json does not hide it.
+func warnStopped(cmd *cobra.Command, cause error, why string) {
+	if errors.Is(cause, judge.ErrBudget) {
+		why += " (--max-calls); with --cache, another run goes on from here"
+	}
+	if cause != nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), "skilltck: stopped:", plain.Line(why))
+	}
+}
+
+func parseShard(text string) (judge.Shard, error) {
+	if text == "" {
+		return judge.Shard{}, nil
+	}
+	i, n, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(i)
+	count, countErr := strconv.Atoi(n)
+	if indexErr != nil || countErr != nil || index < 1 || index > count {
+		return judge.Shard{}, fmt.Errorf("--shard %q is not i/n with i from 1 to n, such as 2/3", text)
+	}
+	return judge.Shard{Index: index, Count: count}, nil
+}
+
+// scenarioFlags choose scenarios and their skills.
+type scenarioFlags struct {
+	options      judge.LoadOptions
+	run, exclude []string
+}
+
+func (f *scenarioFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.options.Skill, "skill", "", "test the skill at this `PATH` in every scenario")
+	flags.StringSliceVar(&f.options.Include, "include", nil, "send these files, folders or `PATTERNS` of the skill's folder with it")
+	flags.StringArrayVar(&f.run, "run", nil, "only scenarios whose id, title or file matches this `REGEXP`")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out scenarios whose id, title or file matches this `REGEXP`")
+}
+
+func (f *scenarioFlags) load(paths []string) (*judge.Suite, error) {
+	var runErr, excludeErr error
+	f.options.Run, runErr = anyPattern("--run", f.run)
+	f.options.Exclude, excludeErr = anyPattern("--exclude", f.exclude)
+	if err := cmp.Or(runErr, excludeErr); err != nil {
+		return nil, err
+	}
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	suite, err := judge.Load(paths, f.options)
+	if err == nil && len(suite.Scenarios)+len(suite.Warnings) == 0 {
+		if suite.Filtered {
+			return nil, errors.New("--run and --exclude leave no scenario; --dry-run without them lists the ids")
+		}
+		return nil, fmt.Errorf("there is no test-*.md or evals.json in %s; skilltck init starts some", strings.Join(paths, ", "))
+	}
+	return suite, err
+}
+
+// anyPattern joins a flag's patterns into one that ignores letter case.
+func anyPattern(flag string, patterns []string) (*regexp.Regexp, error) {
+	if patterns == nil {
+		return nil, nil
+	}
+	for _, pattern := range patterns {
+		if _, err := regexp.Compile(pattern); err != nil {
+			return nil, fmt.Errorf("%s: %w", flag, err)
+		}
+	}
+	return regexp.Compile("(?i:" + strings.Join(patterns, ")|(?i:") + ")")
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	example "github.com/skilltck/conformance/examples/behaviour"
+	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/judgetest"
+)
+
+// loadExample unpacks the built-in example, and unless a model was given sets
+// the flags with which it was recorded. Its files are named as in the checkout.
+func (c *testCommand) loadExample(cmd *cobra.Command, paths []string) (suite *judge.Suite, remove func(), err error) {
+	if len(paths) > 0 {
+		return nil, func() {}, errors.New("--example takes no PATH")
+	}
+	dir, err := os.MkdirTemp("", "skilltck-example-")
+	remove = func() { os.RemoveAll(dir) }
+	if err == nil {
+		err = os.CopyFS(dir, example.Files)
+	}
+	if err == nil {
+		suite, err = c.scenarios.load([]string{dir})
+	}
+	if err != nil {
+		return nil, remove, err
+	}
+	for i := range suite.Scenarios {
+		for _, path := range []*string{&suite.Scenarios[i].File, &suite.Scenarios[i].Path} {
+			*path = filepath.ToSlash(strings.Replace(*path, dir, "examples/behaviour", 1))
+		}
+	}
+	if c.models.model == "" {
+		c.useRecordings(cmd, filepath.Join(dir, "recordings"))
+	}
+	return suite, remove, nil
+}
+
+// useRecordings leaves the judging to a script by default, because the recorded
+// model finds nearly every item present: see docs/calibration.md.
+func (c *testCommand) useRecordings(cmd *cobra.Command, dir string) {
+	m := &c.models
+	m.model, m.cache, m.replay, m.options.MaxTokens = example.Model, dir, true, example.MaxTokens
+	if !cmd.Flags().Changed("trials") {
+		m.options.Trials = example.Trials
+	}
+	if m.judge == "" {
+		m.scriptedJudge = &judge.Model{Client: &judgetest.Client{}, Label: "scripted (no model: it looks for each item's code span)"}
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/internal/quote"
 )
 
 // Client is a scripted model and judge in one. Set its fields before use.
@@ -74,7 +75,8 @@ var (
 )
 
 // Literal is a judge with no understanding. It finds an item present if the
-// response holds the item's first code span, or with no span its whole text.
+// response holds, as whole words, the item's first code span, or with no span
+// its whole text.
 func Literal(req judge.Request) (judge.Response, error) {
 	type entry struct {
 		ID      int    `json:"id"`
@@ -86,13 +88,13 @@ func Literal(req judge.Request) (judge.Response, error) {
 		_, rest, _ := strings.Cut(req.Prompt, tag[0])
 		response, checklist, _ = strings.Cut(rest, "\n</"+tag[1]+">")
 	}
-	entries := []entry{}
+	entries, words := []entry{}, quote.In(response)
 	for i, item := range itemLine.FindAllStringSubmatch(checklist, -1) {
 		if span := codeSpan.FindStringSubmatch(item[1]); span != nil {
 			item = span
 		}
 		e := entry{ID: i + 1}
-		if strings.Contains(response, item[1]) {
+		if strings.Contains(response, item[1]) && words.Find(item[1]) != nil {
 			e.Present, e.Quote = true, item[1]
 		}
 		entries = append(entries, e)

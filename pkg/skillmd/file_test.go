@@ -35,6 +35,7 @@ func TestParseReadsAFileHoweverItIsSaved(t *testing.T) {
 		"BOM":                textfile.Encode(clean, textfile.UTF8BOM),
 		"UTF-16LE with CRLF": textfile.Encode(crlf, textfile.UTF16LE),
 		"UTF-16BE":           textfile.Encode(clean, textfile.UTF16BE),
+		"two BOMs":           textfile.Encode("\ufeff"+clean, textfile.UTF8BOM),
 		"CRLF":               []byte(crlf),
 		"CR":                 []byte(strings.ReplaceAll(clean, "\n", "\r")),
 		"trailing blanks":    []byte(strings.Replace(clean, "\n", " \t\n", 4)),

@@ -1,6 +1,7 @@
 package skillmd
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -95,8 +96,9 @@ func (s *source) decode(data []byte) (text []byte, ok bool) {
 		s.refuse(ErrUnreadable, rule.FileEncoding.At(1, 1, "the file looks like UTF-16 without a byte order mark", "save the file as UTF-8"))
 		return nil, false
 	}
+	// A tool that adds a mark may not have looked for one.
 	s.encoding = encoding
-	return text, true
+	return bytes.TrimLeft(text, "\ufeff"), true
 }
 
 func (s *source) name() string { return textOf(s.root.Get("name")) }

@@ -1,11 +1,12 @@
 // Package openai is a [judge.Client] for the Chat Completions API, which OpenAI,
 // Ollama, llama.cpp, vLLM and many others serve.
 //
-// A judge's reply is asked for as structured output, and as plain text from a
-// server that rejects that. The token limit is sent under the name that the
-// server takes. Rate limits and server errors are retried five times, obeying
-// a Retry-After of up to a minute. A wrong key, model or address is a
-// [judge.FatalError].
+// A judge's reply is asked for as structured output and at a temperature near
+// 0, as far as the server takes those. An answer is sampled as the server sees
+// fit. The token limit is sent under the name that the server knows.
+//
+// Rate limits and server errors are retried five times, obeying a Retry-After of
+// up to a minute. A wrong key, model or address is a [judge.FatalError].
 package openai
 
 import (
@@ -21,7 +22,10 @@ import (
 	"github.com/skilltck/conformance/judge/internal/service"
 )
 
-const defaultBaseURL = "https://api.openai.com/v1"
+const (
+	defaultBaseURL   = "https://api.openai.com/v1"
+	judgeTemperature = 0.01 // the SDK cannot send 0, and Ollama takes none for 1
+)
 
 // Config says where the server is. Nothing is read from the environment.
 type Config struct {
@@ -36,6 +40,7 @@ type client struct {
 	// What the server has turned out to want.
 	completionTokens atomic.Bool // max_completion_tokens in place of max_tokens
 	noSchema         atomic.Bool
+	noTemperature    atomic.Bool
 }
 
 // New returns a client.
@@ -67,6 +72,8 @@ func (c *client) Complete(ctx context.Context, req judge.Request) (judge.Respons
 			c.completionTokens.Store(true)
 		case request.ResponseFormat != nil && service.Rejects(err, "response_format", "json_schema", "structured output"):
 			c.noSchema.Store(true)
+		case request.Temperature != 0 && (errors.Is(err, sdk.ErrReasoningModelLimitationsOther) || errors.Is(err, sdk.ErrReasoningSamplingUnsupported) || service.Rejects(err, "temperature")):
+			c.noTemperature.Store(true)
 		default:
 			return judge.Response{}, err
 		}
@@ -84,6 +91,9 @@ func (c *client) request(req judge.Request) sdk.ChatCompletionRequest {
 		request.Messages = append(request.Messages, sdk.ChatCompletionMessage{Role: sdk.ChatMessageRoleSystem, Content: req.System})
 	}
 	request.Messages = append(request.Messages, sdk.ChatCompletionMessage{Role: sdk.ChatMessageRoleUser, Content: req.Prompt})
+	if req.Schema != nil && !c.noTemperature.Load() {
+		request.Temperature = judgeTemperature
+	}
 	if req.Schema != nil && !c.noSchema.Load() {
 		request.ResponseFormat = &sdk.ChatCompletionResponseFormat{
 			Type:       sdk.ChatCompletionResponseFormatTypeJSONSchema,

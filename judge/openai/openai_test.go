@@ -52,6 +52,32 @@ func TestTheTokenLimitGetsTheNameThatTheServerTakes(t *testing.T) {
 	}
 }
 
+func TestAJudgeRunsColdWhereItCan(t *testing.T) {
+	for model, want := range map[string][]bool{"warm-only": {true, false, false}, "any": {true, true}, "o3": {false, false}, "gpt-5": {false, false}} {
+		cold := make(chan bool, 10)
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			isCold := strings.Contains(string(body), `"temperature":0.01`)
+			if cold <- isCold; isCold && model == "warm-only" {
+				http.Error(w, "Unsupported value: 'temperature'", http.StatusBadRequest)
+				return
+			}
+			fmt.Fprint(w, `{"choices":[{"message":{"content":"x"}}]}`)
+		}))
+		client, err := openai.New(openai.Config{BaseURL: server.URL})
+		require.NoError(t, err)
+		for range 2 {
+			_, err = client.Complete(t.Context(), judge.Request{Model: model, Prompt: "p", Schema: []byte("{}"), MaxTokens: 9})
+			require.NoError(t, err)
+		}
+		server.Close()
+		require.Len(t, cold, len(want), model)
+		for _, isCold := range want {
+			assert.Equal(t, isCold, <-cold, model)
+		}
+	}
+}
+
 func TestNewRefuses(t *testing.T) {
 	_, err := openai.New(openai.Config{})
 	assert.ErrorContains(t, err, "OPENAI_API_KEY")

@@ -43,7 +43,7 @@ type LoadOptions struct {
 // A file in another format becomes a warning, and a scenario that cannot be
 // graded has NotRun set. An error means that a path or an option is wrong.
 func Load(paths []string, opts LoadOptions) (*Suite, error) {
-	l := &loader{LoadOptions: opts, ids: map[string]bool{}, skills: map[string]loadedSkill{}, included: map[string]bool{}}
+	l := &loader{LoadOptions: opts, ids: map[string]int{}, skills: map[string]loadedSkill{}, included: map[string]bool{}}
 	if opts.Skill != "" {
 		var err error
 		if l.Skill, err = layout.SkillFile(opts.Skill); err != nil {
@@ -82,7 +82,7 @@ type loader struct {
 	LoadOptions
 	suite    Suite
 	finder   layout.Finder
-	ids      map[string]bool
+	ids      map[string]int         // for each id in use, the last number that a namesake got
 	skills   map[string]loadedSkill // by path and includes
 	included map[string]bool        // the patterns of Include that matched a file
 }
@@ -177,11 +177,10 @@ func (l *loader) admit(s *Scenario, group, name string) bool {
 		parts[i] = slug(part)
 	}
 	base := strings.Join(append(parts, slug(name)), "/")
-	s.ID = base
-	for n := 2; l.ids[s.ID]; n++ {
-		s.ID = fmt.Sprintf("%s-%d", base, n)
+	for s.ID = base; l.ids[s.ID] > 0; s.ID = fmt.Sprintf("%s-%d", base, l.ids[base]) {
+		l.ids[base]++
 	}
-	l.ids[s.ID] = true
+	l.ids[s.ID] = 1
 	kept := (l.Run == nil || matchesAny(l.Run, s.ID, s.Title, filepath.ToSlash(s.File))) && !matchesAny(l.Exclude, s.ID, s.Title, filepath.ToSlash(s.File))
 	l.suite.Filtered = l.suite.Filtered || !kept
 	return kept

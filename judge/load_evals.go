@@ -34,7 +34,7 @@ func (l *loader) readEvals(file, text string) {
 	}
 	for i, c := range parsed.Cases {
 		id := cmp.Or(c.ID, c.Name, strconv.Itoa(i+1))
-		s := Scenario{Title: cmp.Or(c.Name, id), File: file, Line: c.Line, Prompt: c.Prompt, Checklist: checklistOf(c)}
+		s := Scenario{Title: oneLine(cmp.Or(c.Name, id)), File: file, Line: c.Line, Prompt: c.Prompt, Checklist: checklistOf(c)}
 		if _, err := strconv.Atoi(s.Title); err == nil {
 			s.Title = strings.TrimSpace("Case " + id + ": " + plain.Cut(oneLine(c.Prompt), 60))
 		}

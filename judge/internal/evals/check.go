@@ -49,7 +49,7 @@ func parseCheck(raw json.RawMessage) Check {
 	return c
 }
 
-var containsPhrase = regexp.MustCompile(`^(?i:(does not contain)|contains) (?:'([^']+)'|"([^"]+)")$`)
+var containsPhrase = regexp.MustCompile(`^(?i:(does not contain)|contains) (?:['‘]([^'’]+)['’]|["“]([^"”]+)["”])$`)
 
 // sentence reads a check in words. "contains 'a' or contains 'b'" and "does not
 // contain 'a'" need no judge.
@@ -58,7 +58,7 @@ func sentence(s string) Check {
 		return Check{Fault: "a check has no text"}
 	}
 	c := Check{Text: s}
-	alternatives := strings.Split(s, " or ")
+	alternatives := strings.Split(strings.ReplaceAll(s, "\u00a0", " "), " or ")
 	for i, alternative := range alternatives {
 		m := containsPhrase.FindStringSubmatch(alternative)
 		if m == nil || m[1] != "" && len(alternatives) > 1 {

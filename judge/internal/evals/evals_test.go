@@ -49,6 +49,7 @@ func TestChecks(t *testing.T) {
 		`"contains 'a.' or contains \"b\""`:                    {Text: `contains 'a.' or contains "b"`, Pattern: `a\.|b`},
 		`"does not contain 'a'"`:                               {Text: "does not contain 'a'", Pattern: "a", Negated: true},
 		`"contains 'a' or does not contain 'b'"`:               {Text: "contains 'a' or does not contain 'b'"},
+		`"contains\u00a0‘a’"`:                                  {Text: "contains\u00a0‘a’", Pattern: "a"},
 		`"Contains a summary"`:                                 {Text: "Contains a summary"},
 	} {
 		assert.Equal(t, want, parseCheck([]byte(raw)))

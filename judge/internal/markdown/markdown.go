@@ -4,7 +4,7 @@
 package markdown
 
 import (
-	"errors"
+	"fmt"
 	"regexp"
 	"sort"
 	"strings"
@@ -14,14 +14,19 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-// maxNesting bounds the list and quote marks at the start of one line, which
-// cost the parser time in their square.
-const maxNesting = 100
+const (
+	maxLines = 200_000
+	// maxNesting bounds the list and quote marks at the start of one line,
+	// which cost the parser time in their square.
+	maxNesting = 100
+)
 
 var (
 	lineEnd   = regexp.MustCompile(`\r\n|\r|\n`)
-	oddBullet = regexp.MustCompile(`(?m)^([ \t]*)(?:[•◦▪‣●○·][ \t\x{a0}]*|[–—][ \t\x{a0}]+|[-*+]\x{a0})`)
-	taskBox   = regexp.MustCompile(`^\[[ xX]\]\s+`)
+	oddBullet = regexp.MustCompile(`(?m)^([ \t]*)(?:[•◦▪‣●○·][ \t]*|[–—][ \t]+)`)
+	// Strictly "##Prompt" is no heading, but it is meant as one.
+	tightHeading = regexp.MustCompile(`(?i)^(#{1,6})(test:|prompt\s*$|must\b)`)
+	taskBox      = regexp.MustCompile(`^\[[ xX]\]\s+`)
 )
 
 // Line is one line of a document.
@@ -35,6 +40,9 @@ type Line struct {
 	Comment bool   // inside an HTML comment
 }
 
+// Typed is the line with plain spaces for the no-break ones of pasted text.
+func (l Line) Typed() string { return strings.ReplaceAll(l.Text, "\u00a0", " ") }
+
 // Blank reports whether the line holds nothing.
 func (l Line) Blank() bool { return strings.TrimSpace(l.Text) == "" }
 
@@ -45,7 +53,11 @@ type Document struct{ Lines []Line }
 func Parse(source string) (*Document, error) {
 	d := &Document{}
 	from := 0
-	for _, at := range lineEnd.FindAllStringIndex(source, -1) {
+	ends := lineEnd.FindAllStringIndex(source, maxLines+1)
+	if len(ends) > maxLines {
+		return nil, fmt.Errorf("it has more than %d lines", maxLines)
+	}
+	for _, at := range ends {
 		d.Lines = append(d.Lines, Line{Text: source[from:at[0]], end: source[at[0]:at[1]]})
 		from = at[1]
 	}
@@ -55,7 +67,7 @@ func Parse(source string) (*Document, error) {
 	for _, line := range d.Lines {
 		marks := line.Text[:len(line.Text)-len(strings.TrimLeft(line.Text, " \t>-*+.)0123456789"))]
 		if len(strings.Fields(marks))+strings.Count(marks, ">") > maxNesting {
-			return nil, errors.New("lists or quotes are nested more than 100 deep")
+			return nil, fmt.Errorf("lists or quotes are nested more than %d deep", maxNesting)
 		}
 	}
 	d.classify()
@@ -67,7 +79,7 @@ func (d *Document) classify() {
 	starts := make([]int, len(d.Lines))
 	for i, line := range d.Lines {
 		starts[i] = len(source)
-		source = append(append(source, line.Text...), '\n')
+		source = append(append(source, tightHeading.ReplaceAllString(line.Typed(), "$1 $2")...), '\n')
 	}
 	lineAt := func(segment text.Segment) *Line {
 		return &d.Lines[sort.SearchInts(starts, segment.Start+1)-1]
@@ -136,11 +148,12 @@ func Bullets(lines []Line) (items, stray []string) {
 	var b strings.Builder
 	indent := -1 // that of the first line, which would make an indented list code
 	for _, line := range lines {
-		own := len(line.Text) - len(strings.TrimLeft(line.Text, " \t"))
+		typed := line.Typed()
+		own := len(typed) - len(strings.TrimLeft(typed, " \t"))
 		if indent < 0 && !line.Blank() {
 			indent = own
 		}
-		b.WriteString(line.Text[min(own, max(indent, 0)):] + "\n")
+		b.WriteString(typed[min(own, max(indent, 0)):] + "\n")
 	}
 	source := oddBullet.ReplaceAll([]byte(b.String()), []byte("$1- "))
 	for node := blocks(source).FirstChild(); node != nil; node = node.NextSibling() {

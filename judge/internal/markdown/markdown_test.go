@@ -26,7 +26,9 @@ func TestOnlyRealHeadingsCount(t *testing.T) {
 	assert.Equal(t, []string{"One", "Two", "Three"}, headings)
 }
 
-func TestDeepNestingIsRefused(t *testing.T) {
+func TestLimits(t *testing.T) {
+	_, err := Parse(strings.Repeat("\n", maxLines+1))
+	assert.ErrorContains(t, err, "more than 200000 lines")
 	for _, mark := range []string{">", "- ", "1. "} {
 		_, err := Parse(strings.Repeat(mark, 1e5) + "x")
 		assert.ErrorContains(t, err, "nested more than 100 deep")

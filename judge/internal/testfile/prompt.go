@@ -47,7 +47,7 @@ func trim(lines []markdown.Line) []markdown.Line {
 func join(lines []markdown.Line) string {
 	texts := make([]string, len(lines))
 	for i, line := range lines {
-		texts[i] = strings.TrimRight(line.Text, " \t")
+		texts[i] = strings.TrimRight(line.Typed(), " \t")
 	}
 	return strings.TrimSpace(strings.Join(texts, "\n"))
 }
@@ -71,10 +71,18 @@ func unquote(text string) string {
 	return strings.TrimSpace(inner)
 }
 
-// quoteIsOpen reports whether a prompt began with a double quote that its lines
-// so far do not close.
-func quoteIsOpen(lines []markdown.Line) bool {
-	text := join(lines)
-	return strings.HasPrefix(text, `"`) && strings.Count(text, `"`)%2 == 1 ||
-		strings.HasPrefix(text, "“") && strings.Count(text, "“") > strings.Count(text, "”")
+// A quoteCount follows the double quotes of a prompt, line by line.
+type quoteCount struct {
+	first rune
+	marks int
 }
+
+func (q *quoteCount) add(line string) {
+	if line = strings.TrimSpace(line); q.first == 0 && line != "" {
+		q.first, _ = utf8.DecodeRuneInString(line)
+	}
+	q.marks += strings.Count(line, `"`) + strings.Count(line, "“") + strings.Count(line, "”")
+}
+
+// open reports whether the prompt began with a quote that is not yet closed.
+func (q *quoteCount) open() bool { return (q.first == '"' || q.first == '“') && q.marks%2 == 1 }

@@ -36,6 +36,7 @@ type Test struct {
 	Fault         string   // why it cannot be used as written
 
 	sections []section
+	has      [mustNot + 1]bool // by part
 }
 
 type part int
@@ -56,9 +57,9 @@ type section struct {
 }
 
 var (
-	titleHeading = regexp.MustCompile(`(?i)^[*_]*test(?:[\s\x{a0}]+\d+)?[*_\s\x{a0}]*[:：][*_]*[\s\x{a0}]+(.*)|^test(?:[\s\x{a0}]+\d+)?[:：](.*)`)
+	titleHeading = regexp.MustCompile(`(?i)^[*_]*test(?:\s+\d+)?[*_\s]*[:：](?:[*_]+\s)?(.*)`)
 	partHeading  = regexp.MustCompile(`^(?:(prompt)|must([ -]?not|n['’]t)?(?: contains?| includes?)?)(?: ?\(.*\))?$`)
-	directive    = regexp.MustCompile(`(?i)^[*_]*(skill|includes?)[*_]*:[*_]*[\s\x{a0}]*(.+)`)
+	directive    = regexp.MustCompile(`(?i)^[*_]*(skill|includes?)[*_]*:[*_]*\s*(.+)`)
 	placeholder  = regexp.MustCompile(`(?i)^[_*(\s]*(none|n/a|tbd|todo|nothing)( yet)?[_*).\s]*$`)
 )
 
@@ -79,7 +80,7 @@ func parse(doc *markdown.Document) *File {
 	for _, s := range sections(doc.Lines) {
 		if s.part == title {
 			m := titleHeading.FindStringSubmatch(doc.Lines[s.heading].Heading)
-			tests = append(tests, Test{Title: strings.Join(strings.Fields(m[1]+m[2]), " "), Line: s.heading + 1})
+			tests = append(tests, Test{Title: strings.Join(strings.Fields(m[1]), " "), Line: s.heading + 1})
 			current = &tests[len(tests)-1]
 		}
 		f.read(current, s, doc.Lines)
@@ -94,7 +95,7 @@ func parse(doc *markdown.Document) *File {
 		}
 	}
 	for _, test := range tests {
-		if !test.has(prompt) && !test.has(must) && !test.has(mustNot) {
+		if !test.isScenario() {
 			f.note(test.Line, `"# Test: %s" has no "## Prompt" and no "## MUST Contain" section, so it is not run`, test.Title)
 			continue
 		}
@@ -111,8 +112,8 @@ func parse(doc *markdown.Document) *File {
 		f.Tests = append(f.Tests, test)
 	}
 	switch {
-	case f.Tests != nil && (head.has(prompt) || head.has(must) || head.has(mustNot)):
-		f.note(1, `what stands above the first "# Test:" heading is not run`)
+	case f.Tests != nil && head.isScenario():
+		f.Tests = slices.Insert(f.Tests, 0, Test{Title: "(no title)", Line: 1, Fault: `the sections above the first "# Test:" heading need one of their own`})
 	case f.Tests == nil:
 		f.Notes, f.Lacks = nil, lacks(head, len(tests) > 0)
 	}
@@ -124,10 +125,10 @@ func lacks(head Test, titled bool) string {
 	if !titled {
 		missing = append(missing, `no "# Test:" heading`)
 	}
-	if titled || !head.has(prompt) {
+	if titled || !head.has[prompt] {
 		missing = append(missing, `no "## Prompt" section`)
 	}
-	if titled || !head.has(must) && !head.has(mustNot) {
+	if titled || !head.has[must] && !head.has[mustNot] {
 		missing = append(missing, `no "## MUST Contain" section`)
 	}
 	return strings.Join(missing, " and ")
@@ -138,21 +139,25 @@ func lacks(head Test, titled bool) string {
 // own, or if the prompt's opening quote is not yet closed.
 func sections(lines []markdown.Line) []section {
 	all := []section{{heading: -1}}
+	var quotes quoteCount
 	for i, line := range lines {
 		last := &all[len(all)-1]
 		last.end = i
+		if i > last.first {
+			quotes.add(lines[i-1].Text)
+		}
 		if line.Level == 0 {
 			continue
 		}
 		next := section{part: partOf(line.Heading), heading: i, first: i + 1}
 		inner := last.part > title && line.Level > lines[last.heading].Level
-		if next.part == other && (line.Setext || inner || last.part == prompt && quoteIsOpen(lines[last.first:i])) {
+		if next.part == other && (line.Setext || inner || last.part == prompt && quotes.open()) {
 			continue
 		}
 		if line.Setext {
 			next.first++
 		}
-		all = append(all, next)
+		all, quotes = append(all, next), quoteCount{}
 	}
 	all[len(all)-1].end = len(lines)
 	return all
@@ -182,7 +187,7 @@ func (f *File) read(t *Test, s section, all []markdown.Line) {
 	}
 	switch s.part {
 	case prompt:
-		if t.has(prompt) {
+		if t.has[prompt] {
 			t.fault(`line %d starts a second prompt: give it a "# Test:" heading of its own`, s.heading+1)
 		}
 		t.Prompt = promptText(lines)
@@ -206,18 +211,18 @@ func (f *File) read(t *Test, s section, all []markdown.Line) {
 		heading := all[s.heading].Heading
 		if strings.HasPrefix(strings.ToLower(heading), "must") {
 			t.fault(`line %d: %q is neither "MUST Contain" nor "MUST NOT Contain"`, s.heading+1, heading)
-		} else if t.has(prompt) {
+		} else if t.has[prompt] {
 			f.note(s.heading+1, "the section %q is neither sent nor checked", plain.Cut(heading, 40))
 		}
 	}
-	t.sections = append(t.sections, s)
+	t.sections, t.has[s.part] = append(t.sections, s), true
 }
 
 // takeDirectives reads the "Skill:" and "Include:" lines, and returns the rest.
 func (t *Test) takeDirectives(lines []markdown.Line) (rest []markdown.Line) {
 	value := func(s string) string { return strings.Trim(strings.TrimSpace(s), "`\"'“”‘’") }
 	for _, line := range lines {
-		switch m := directive.FindStringSubmatch(line.Text); {
+		switch m := directive.FindStringSubmatch(line.Typed()); {
 		case m == nil || line.Literal || line.Comment:
 			rest = append(rest, line)
 		case strings.EqualFold(m[1], "skill"):
@@ -233,9 +238,8 @@ func (t *Test) takeDirectives(lines []markdown.Line) (rest []markdown.Line) {
 	return rest
 }
 
-func (t *Test) has(p part) bool {
-	return slices.ContainsFunc(t.sections, func(s section) bool { return s.part == p })
-}
+// isScenario reports whether the block has any section of the format.
+func (t *Test) isScenario() bool { return t.has[prompt] || t.has[must] || t.has[mustNot] }
 
 func (t *Test) fault(format string, args ...any) {
 	if t.Fault == "" {

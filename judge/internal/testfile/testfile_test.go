@@ -23,6 +23,8 @@ func TestSpellingsOfOneScenario(t *testing.T) {
 	for why, pairs := range map[string][]string{
 		"as specified":       {},
 		"CRLF":               {"\n", "\r\n"},
+		"no-break spaces":    {" ", "\u00a0"},
+		"no space after #":   {"# ", "#"},
 		"blank lines":        {"\n", "\n\n"},
 		"trailing blanks":    {"\n", "  \n"},
 		"heading case":       {"Test:", "TEST :", "Prompt", "prompt:", "MUST Contain", "**Must contain**", "MUST NOT Contain", "must not"},
@@ -39,7 +41,7 @@ func TestSpellingsOfOneScenario(t *testing.T) {
 	} {
 		f := mustParse(t, strings.NewReplacer(pairs...).Replace(clean))
 		require.Len(t, f.Tests, 1, why)
-		f.Tests[0].sections = nil
+		f.Tests[0].sections, f.Tests[0].has = nil, Test{}.has
 		assert.Equal(t, &File{Tests: []Test{{Title: "One", Line: 1, Prompt: "Why?", Must: []string{"a", "b"}, MustNot: []string{"c"}}}}, f, why)
 	}
 }
@@ -125,7 +127,10 @@ func FuzzParse(f *testing.F) {
 		}
 		require.NotEqual(t, parsed.Tests == nil, parsed.Lacks == "")
 		for _, test := range parsed.Tests {
-			require.True(t, test.Prompt != "" || test.Fault != "")
+			if test.Fault != "" {
+				continue
+			}
+			require.NotEmpty(t, test.Prompt)
 			doc, _ := markdown.Parse(text)
 			require.NoError(t, AddMustNot(doc, test.Title, test.Prompt, "x"))
 		}

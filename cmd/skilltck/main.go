@@ -6,6 +6,10 @@ import (
 	"os"
 
 	"github.com/skilltck/conformance/internal/cli"
+	"github.com/skilltck/conformance/internal/hidepath"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+func main() {
+	hidepath.Restore()
+	os.Exit(cli.Main(os.Args[1:]))
+}

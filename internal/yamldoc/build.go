@@ -51,7 +51,7 @@ func (b *builder) spend(at *yaml.Node, nodes, text, depth int) {
 	case depth > MaxDepth:
 		b.fail(at, RuleLimit, tooDeep, "flatten the structure")
 	case b.nodes > MaxNodes:
-		b.fail(at, RuleLimit, fmt.Sprintf("the YAML has more than %d keys and values, counting what aliases repeat", MaxNodes), "make the document smaller")
+		b.fail(at, RuleLimit, tooManyNodes, shrinkIt)
 	case b.aliases > MaxAliases:
 		b.fail(at, RuleLimit, fmt.Sprintf("the YAML has more than %d aliases", MaxAliases), "use fewer aliases")
 	case b.aliasText > MaxAliasText:
@@ -59,7 +59,11 @@ func (b *builder) spend(at *yaml.Node, nodes, text, depth int) {
 	}
 }
 
-const tooDeep = "the YAML is nested more than 100 levels deep"
+const (
+	tooDeep      = "the YAML is nested more than 100 levels deep"
+	tooManyNodes = "the YAML has more than 200000 keys and values, counting what aliases repeat"
+	shrinkIt     = "make the document smaller"
+)
 
 func (b *builder) build(y *yaml.Node, depth int) *Node {
 	if y.Kind == yaml.AliasNode {

@@ -32,10 +32,10 @@ func Parse(text string) (*Node, diag.List) {
 	if len(faults) == 0 {
 		return root, nil
 	}
-	lines := strings.Split(text, "\n")
+	lines := strings.Count(text, "\n") + 1
 	for i := range faults {
-		faults[i].Line = min(faults[i].Line, len(lines))
-		faults[i].Source = lines[faults[i].Line-1]
+		faults[i].Line = min(faults[i].Line, lines)
+		faults[i].Source, _ = lineAt(text, faults[i].Line)
 	}
 	return nil, faults
 }
@@ -45,7 +45,7 @@ func parse(text string) (*Node, diag.List) {
 		return nil, faults
 	}
 	input, bridge := newBridge(text)
-	document, faults := decode(input)
+	document, faults := decode(input, maxTokens)
 	if faults != nil {
 		return nil, faults
 	}
@@ -59,8 +59,8 @@ func parse(text string) (*Node, diag.List) {
 
 // decode returns the library's tree of the only document, or nil if text
 // holds none.
-func decode(text string) (root *yaml.Node, faults diag.List) {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
+func decode(text string, tokens int) (root *yaml.Node, faults diag.List) {
+	decoder := newDecoder(text, tokens)
 	defer func() {
 		if r := recover(); r != nil {
 			root, faults = nil, diag.List{syntaxFault(decoder, text, fmt.Errorf("%v", r))}

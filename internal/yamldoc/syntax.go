@@ -2,7 +2,6 @@ package yamldoc
 
 import (
 	"fmt"
-	"reflect"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -15,16 +14,10 @@ type mark struct{ line, column int }
 
 // markOf reads a position from the state of a decoder that has failed. The
 // library's errors give no column and often the wrong line, although its
-// parser knows both. It is archived, so its fields will not change; if they
-// are missing all the same, the mark is the start of the text.
+// parser knows both. Failing that, the mark is the start of the text.
 func markOf(decoder *yaml.Decoder, path ...string) mark {
 	read := func(name string) int {
-		v := reflect.ValueOf(decoder)
-		for _, field := range append(append([]string{"parser"}, path...), name) {
-			if v = reflect.Indirect(v); v.Kind() == reflect.Struct {
-				v = v.FieldByName(field)
-			}
-		}
+		v := stateOf(decoder, append(path, name)...)
 		if !v.CanInt() {
 			return 1
 		}
@@ -36,6 +29,10 @@ func markOf(decoder *yaml.Decoder, path ...string) mark {
 // syntaxFault puts the library's error in an author's words, at its true place.
 func syntaxFault(decoder *yaml.Decoder, text string, err error) diag.Diagnostic {
 	problem := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.HasSuffix(problem, errTooManyTokens.Error()) {
+		at := markOf(decoder, "parser", "mark")
+		return fault(RuleLimit, at.line, at.column, tooManyNodes, shrinkIt)
+	}
 	if strings.HasPrefix(problem, "line ") {
 		_, problem, _ = strings.Cut(problem, ": ")
 	}
@@ -112,11 +109,11 @@ func misplaced(text string, at mark, before string) diag.Diagnostic {
 // openQuote finds a quote that is still open at the start of the line of at,
 // when that line looks like a key of its own.
 func openQuote(text string, at mark) (mark, bool) {
-	lines := strings.SplitAfterN(text, "\n", at.line+1)
-	if key, _, ok := strings.Cut(strings.TrimSpace(lines[min(at.line, len(lines))-1]), ": "); !ok || strings.ContainsAny(key, " \"'") {
+	line, offset := lineAt(text, at.line)
+	if key, _, ok := strings.Cut(strings.TrimSpace(line), ": "); !ok || strings.ContainsAny(key, " \"'") {
 		return mark{}, false
 	}
-	decoder := yaml.NewDecoder(strings.NewReader(strings.Join(lines[:at.line-1], "")))
+	decoder := newDecoder(text[:offset], maxTokens)
 	if err := decoder.Decode(new(yaml.Node)); err == nil || !strings.HasSuffix(err.Error(), "found unexpected end of stream") {
 		return mark{}, false
 	}
@@ -125,11 +122,18 @@ func openQuote(text string, at mark) (mark, bool) {
 
 // split returns the parts of a mark's line before it and from it on.
 func split(text string, at mark) (before, after string) {
-	lines := strings.SplitN(text, "\n", at.line+1)
-	if at.line > len(lines) {
-		return "", ""
-	}
-	line := []rune(lines[at.line-1])
+	text, _ = lineAt(text, at.line)
+	line := []rune(text)
 	column := min(at.column-1, len(line))
 	return string(line[:column]), string(line[column:])
+}
+
+// lineAt returns a line, counted from 1, and its offset. Past the end it is empty.
+func lineAt(text string, number int) (line string, offset int) {
+	rest := text
+	for range number - 1 {
+		_, rest, _ = strings.Cut(rest, "\n")
+	}
+	line, _, _ = strings.Cut(rest, "\n")
+	return line, len(text) - len(rest)
 }

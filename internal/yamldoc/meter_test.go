@@ -1,0 +1,31 @@
+package yamldoc
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestTooManyNodesAreRefusedDuringTheParse(t *testing.T) {
+	for _, tc := range []struct{ why, start, unit string }{
+		{"a flow list", "k: [", "a,\n"},
+		{"a flow mapping without values", "k: {", "a,\n"},
+		{"a block list of empty items", "", "-\n"},
+		{"a block mapping of empty keys, the densest", "", "?\n"},
+		{"empty documents", "a: b\n", "---\n"},
+	} {
+		_, faults := decode(tc.start+strings.Repeat(tc.unit, 100_000), 1000)
+		require.Len(t, faults, 1, tc.why)
+		assert.Equal(t, RuleLimit, faults[0].Rule, tc.why)
+		assert.Contains(t, faults[0].Message, "more than 200000 keys and values", tc.why)
+		assert.Less(t, faults[0].Line, 2000, "%s: the rest is not read", tc.why)
+	}
+}
+
+func TestTheMeterLetsTheMostNodesThrough(t *testing.T) {
+	// Each of these nodes takes three tokens.
+	root := mustParse(t, "["+strings.Repeat("[],", MaxNodes-1)+"]")
+	assert.Len(t, root.Items, MaxNodes-1)
+}

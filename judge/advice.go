@@ -2,17 +2,22 @@ package judge
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/skilltck/conformance/judge/internal/wording"
 )
 
 // Advice says what the author should do next, or "" if nothing.
 func (r *Result) Advice() string {
-	switch {
+	switch doubt := r.doubtful(); {
 	case r.NotRun != nil:
 		return r.NotRun.Detail
 	case r.Outcome == OutcomeError:
 		return "mend the error and run again; this says nothing about the skill"
+	case doubt > 0 && !r.Failed():
+		return fmt.Sprintf("read the quotes: the judge found item %d in an answer that has none of its exact values (skilltck calibrate measures a judge)", doubt)
 	case r.Outcome == OutcomeMadeWorse && r.BaselineSkill != nil:
 		return "the earlier version did better, so look again at the edit; " + r.shortfall()
 	case r.Outcome == OutcomeMadeWorse:
@@ -27,6 +32,24 @@ func (r *Result) Advice() string {
 		return "run both arms to see what the skill changes"
 	}
 	return ""
+}
+
+// doubtful returns the number of a MUST item whose quote is true but may not bear
+// on it, or 0. That changes no verdict, since an answer may put a value in other
+// words.
+func (r *Result) doubtful() int {
+	for _, run := range r.Runs {
+		response := strings.ToLower(run.Response)
+		for i, f := range run.Items {
+			if f.Kind != Must || !f.Present || !f.needsJudge() {
+				continue
+			}
+			if values := wording.Values(f.Text); values != nil && !slices.ContainsFunc(values, func(value string) bool { return knows(response, value) }) {
+				return i + 1
+			}
+		}
+	}
+	return 0
 }
 
 // shortfall names the items that GREEN did not always meet.

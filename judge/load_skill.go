@@ -7,12 +7,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/judge/internal/layout"
+	"github.com/skilltck/conformance/judge/internal/lazy"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 
@@ -124,12 +124,12 @@ func appendFile(text, dir, name string) (string, error) {
 	return text + "\n\nThe file " + name + ":\n" + fence("file", content), nil
 }
 
-var filePath = regexp.MustCompile(`[\pL\pN_./:-]+\.[A-Za-z]\w*`)
+var filePath = lazy.Regexp(`[\pL\pN_./:-]+\.[A-Za-z]\w*`)
 
 // mentionedFiles returns the paths in a skill's text that name a file in its
 // folder, or one under references/.
 func mentionedFiles(dir, text string) []string {
-	mentions := filePath.FindAllString(text, -1)
+	mentions := filePath().FindAllString(text, -1)
 	for i, mention := range mentions {
 		mentions[i] = strings.TrimLeft(path.Clean(mention), "/") // as in {baseDir}/references/api.md
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/judge/internal/layout"
+	"github.com/skilltck/conformance/judge/internal/lazy"
 	"github.com/skilltck/conformance/judge/internal/markdown"
 	"github.com/skilltck/conformance/judge/internal/testfile"
 )
@@ -138,7 +138,7 @@ func masterRow(component layout.Component, results []*Result, date string) []str
 	}
 }
 
-var leadingNumber = regexp.MustCompile(`^(\s*)\d+`)
+var leadingNumber = lazy.Regexp(`^(\s*)\d+`)
 
 // listInIndex gives a Markdown scenario file a row, or corrects the count in the
 // row that it has. The count is the file's, however many of its scenarios ran.
@@ -155,7 +155,7 @@ func listInIndex(doc *markdown.Document, dir, file, skill string) {
 		return slices.Contains(words, name) || slices.Contains(words, "./"+name) || strings.Contains(cell, link(name, name))
 	}
 	index := doc.Table(indexColumns...)
-	if !index.Update(isRow, 2, func(old string) string { return leadingNumber.ReplaceAllString(old, "${1}"+count) }) {
+	if !index.Update(isRow, 2, func(old string) string { return leadingNumber().ReplaceAllString(old, "${1}"+count) }) {
 		index.Append(link(name, name), markdown.Escape(skill), count)
 	}
 }

@@ -58,3 +58,9 @@ func TestAdvice(t *testing.T) {
 		assert.Regexp(t, tc.want, report.Scenarios[0].Advice())
 	}
 }
+
+func TestAPassOnAnUnrelatedQuoteIsPointedOut(t *testing.T) {
+	client := &judgetest.Client{Judge: judgetest.Replies(`{"items":[{"id":1,"present":true,"quote":"not know"},{"id":2,"present":false}]}`)}
+	result := run(t, load(t, judge.LoadOptions{}, repository(1)), client, judge.Options{Arm: judge.Baseline}).Scenarios[0]
+	assert.Contains(t, result.Advice(), "found item 1 in an answer that has none of its exact values")
+}

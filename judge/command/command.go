@@ -28,6 +28,7 @@ import (
 	"github.com/skilltck/conformance/internal/proc"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/internal/lazy"
 	"github.com/skilltck/conformance/judge/internal/secret"
 )
 
@@ -54,9 +55,16 @@ func New(name string, args ...string) (judge.Client, error) {
 	}), nil
 }
 
-// Redact takes the keys in the environment out of text, such as a command line
-// that is to be shown.
-func Redact(text string) string { return secret.Redact(text, secret.In(os.Environ())...) }
+var keyArgument = lazy.Regexp(`(?i)(\bBearer |[-_](?:key|token)(?:[= ]|: ))[^\s'"]{8,}|\bsk-[\w-]{16,}`)
+
+// Redact makes a command line fit to show: it takes out the environment's keys,
+// and whatever is written as one.
+func Redact(line string) string {
+	return keyArgument().ReplaceAllString(redact(line), "${1}[redacted]")
+}
+
+// redact goes by the environment alone, since an answer may show a sample key.
+func redact(text string) string { return secret.Redact(text, secret.In(os.Environ())...) }
 
 // find gives a path that holds in any folder.
 func find(name string) (string, error) {
@@ -77,7 +85,7 @@ func run(ctx context.Context, dir, input, path string, args ...string) (judge.Re
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, strings.NewReader(input), &stdout, &stderr
 	err := cmd.Run()
 	proc.Kill(cmd)
-	text := Redact(stdout.text.String())
+	text := redact(stdout.text.String())
 	if decoded, _, err := textfile.Decode([]byte(text)); err == nil {
 		text = string(decoded)
 	}
@@ -87,7 +95,7 @@ func run(ctx context.Context, dir, input, path string, args ...string) (judge.Re
 	case cmd.Process == nil:
 		return judge.Response{}, &judge.FatalError{Err: fmt.Errorf("cannot run %s: %w", name, err)}
 	case !cmd.ProcessState.Success():
-		said := cmp.Or(strings.TrimSpace(Redact(stderr.String())), strings.TrimSpace(text), "it gave no reason")
+		said := cmp.Or(strings.TrimSpace(redact(stderr.String())), strings.TrimSpace(text), "it gave no reason")
 		return judge.Response{}, fmt.Errorf("%s: %w: %s", name, err, lastLines(said))
 	}
 	return judge.Response{Text: strings.TrimRight(text, "\r\n"), Stop: judge.StopEnd}, nil

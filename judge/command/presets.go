@@ -5,11 +5,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/internal/lazy"
 )
 
 // neutralSystem ends every system prompt. Given an empty one, a CLI would use
@@ -17,7 +17,7 @@ import (
 const neutralSystem = "You are a helpful assistant."
 
 // setupFault matches the CLIs' complaints that every call would meet.
-var setupFault = regexp.MustCompile(`(?i)not logged in|/login|invalid api key|401 unauthorized|authentication_error|unknown option|unexpected argument|issue with the selected model|model_not_found|model is not supported`)
+var setupFault = lazy.Regexp(`(?i)not logged in|/login|invalid api key|401 unauthorized|authentication_error|unknown option|unexpected argument|issue with the selected model|model_not_found|model is not supported`)
 
 // Claude returns a client that runs "claude -p", signed in as its user is. Each
 // call runs in a fresh empty folder, with no tools, skills, MCP servers,
@@ -74,7 +74,7 @@ func preset(name string, args func(systemFile string, model []string) []string) 
 			model = []string{"--model", req.Model}
 		}
 		resp, err := run(ctx, work, req.Prompt, path, args(systemFile, model)...)
-		if err != nil && setupFault.MatchString(err.Error()) {
+		if err != nil && setupFault().MatchString(err.Error()) {
 			err = &judge.FatalError{Err: err}
 		}
 		return resp, err

@@ -7,12 +7,12 @@ package judgetest
 import (
 	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/internal/lazy"
 	"github.com/skilltck/conformance/judge/internal/quote"
 )
 
@@ -69,9 +69,9 @@ func Replies(first string, rest ...string) func(judge.Request) (judge.Response, 
 }
 
 var (
-	openingTag = regexp.MustCompile(`(?m)^<(response-[0-9a-f]+)>\n`)
-	itemLine   = regexp.MustCompile(`(?m)^\d+\. (.*)$`)
-	codeSpan   = regexp.MustCompile("`([^`]+)`")
+	openingTag = lazy.Regexp(`(?m)^<(response-[0-9a-f]+)>\n`)
+	itemLine   = lazy.Regexp(`(?m)^\d+\. (.*)$`)
+	codeSpan   = lazy.Regexp("`([^`]+)`")
 )
 
 // Literal is a judge with no understanding. It finds an item present if the
@@ -84,13 +84,13 @@ func Literal(req judge.Request) (judge.Response, error) {
 		Quote   string `json:"quote"`
 	}
 	var response, checklist string
-	if tag := openingTag.FindStringSubmatch(req.Prompt); tag != nil {
+	if tag := openingTag().FindStringSubmatch(req.Prompt); tag != nil {
 		_, rest, _ := strings.Cut(req.Prompt, tag[0])
 		response, checklist, _ = strings.Cut(rest, "\n</"+tag[1]+">")
 	}
 	entries, words := []entry{}, quote.In(response)
-	for i, item := range itemLine.FindAllStringSubmatch(checklist, -1) {
-		if span := codeSpan.FindStringSubmatch(item[1]); span != nil {
+	for i, item := range itemLine().FindAllStringSubmatch(checklist, -1) {
+		if span := codeSpan().FindStringSubmatch(item[1]); span != nil {
 			item = span
 		}
 		e := entry{ID: i + 1}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/skilltck/conformance/judge/internal/lazy"
 )
 
 // Check is one assertion of a case.
@@ -49,7 +51,7 @@ func parseCheck(raw json.RawMessage) Check {
 	return c
 }
 
-var containsPhrase = regexp.MustCompile(`^(?i:(does not contain)|contains) (?:['‘]([^'’]+)['’]|["“]([^"”]+)["”])$`)
+var containsPhrase = lazy.Regexp(`^(?i:(does not contain)|contains) (?:['‘]([^'’]+)['’]|["“]([^"”]+)["”])$`)
 
 // sentence reads a check in words. "contains 'a' or contains 'b'" and "does not
 // contain 'a'" need no judge.
@@ -60,7 +62,7 @@ func sentence(s string) Check {
 	c := Check{Text: s}
 	alternatives := strings.Split(strings.ReplaceAll(s, "\u00a0", " "), " or ")
 	for i, alternative := range alternatives {
-		m := containsPhrase.FindStringSubmatch(alternative)
+		m := containsPhrase().FindStringSubmatch(alternative)
 		if m == nil || m[1] != "" && len(alternatives) > 1 {
 			return Check{Text: s}
 		}

@@ -2,11 +2,11 @@ package markdown
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/judge/internal/lazy"
 )
 
 // String gives the document back, byte for byte where it was not edited.
@@ -42,13 +42,13 @@ type Table struct {
 	first, end int   // the lines of its rows
 }
 
-var delimiterRow = regexp.MustCompile(`^\s*\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?\s*)?\s*$`)
+var delimiterRow = lazy.Regexp(`^\s*\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?\s*)?\s*$`)
 
 // Table returns the last table with these columns, in any order and letter
 // case. If there is none, it adds one at the end.
 func (d *Document) Table(columns ...string) *Table {
 	for i := len(d.Lines) - 2; i >= 0; i-- {
-		if line := d.Lines[i]; line.Literal || line.Comment || !delimiterRow.MatchString(d.Lines[i+1].Text) {
+		if line := d.Lines[i]; line.Literal || line.Comment || !delimiterRow().MatchString(d.Lines[i+1].Text) {
 			continue
 		}
 		header := cells(d.Lines[i].Text)
@@ -123,12 +123,12 @@ var markup = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", "&lt;", "&", "&amp;"
 // Escape makes any text stay text in a table's cell.
 func Escape(text string) string { return markup.Replace(plain.Line(text)) }
 
-var blockMark = regexp.MustCompile("^(?:[-+*•–—]\\s|#+\\s|>|<|```|~~~|\\d+[.)]\\s|\\[[ xX]\\]\\s)")
+var blockMark = lazy.Regexp("^(?:[-+*•–—]\\s|#+\\s|>|<|```|~~~|\\d+[.)]\\s|\\[[ xX]\\]\\s)")
 
 // Inert keeps one line of Markdown from opening a block of its own, such as a
 // comment or a fence, when it is made a bullet.
 func Inert(line string) string {
-	if blockMark.MatchString(line) {
+	if blockMark().MatchString(line) {
 		return "The text " + line
 	}
 	return line

@@ -5,13 +5,14 @@ package markdown
 
 import (
 	"fmt"
-	"regexp"
 	"sort"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/skilltck/conformance/judge/internal/lazy"
 )
 
 const (
@@ -22,11 +23,11 @@ const (
 )
 
 var (
-	lineEnd   = regexp.MustCompile(`\r\n|\r|\n`)
-	oddBullet = regexp.MustCompile(`(?m)^([ \t]*)(?:[•◦▪‣●○·][ \t]*|[–—][ \t]+)`)
+	lineEnd   = lazy.Regexp(`\r\n|\r|\n`)
+	oddBullet = lazy.Regexp(`(?m)^([ \t]*)(?:[•◦▪‣●○·][ \t]*|[–—][ \t]+)`)
 	// Strictly "##Prompt" is no heading, but it is meant as one.
-	tightHeading = regexp.MustCompile(`(?i)^(#{1,6})(test:|prompt\s*$|must\b)`)
-	taskBox      = regexp.MustCompile(`^\[[ xX]\]\s+`)
+	tightHeading = lazy.Regexp(`(?i)^(#{1,6})(test:|prompt\s*$|must\b)`)
+	taskBox      = lazy.Regexp(`^\[[ xX]\]\s+`)
 )
 
 // Line is one line of a document.
@@ -53,7 +54,7 @@ type Document struct{ Lines []Line }
 func Parse(source string) (*Document, error) {
 	d := &Document{}
 	from := 0
-	ends := lineEnd.FindAllStringIndex(source, maxLines+1)
+	ends := lineEnd().FindAllStringIndex(source, maxLines+1)
 	if len(ends) > maxLines {
 		return nil, fmt.Errorf("it has more than %d lines", maxLines)
 	}
@@ -79,7 +80,7 @@ func (d *Document) classify() {
 	starts := make([]int, len(d.Lines))
 	for i, line := range d.Lines {
 		starts[i] = len(source)
-		source = append(append(source, tightHeading.ReplaceAllString(line.Typed(), "$1 $2")...), '\n')
+		source = append(append(source, tightHeading().ReplaceAllString(line.Typed(), "$1 $2")...), '\n')
 	}
 	lineAt := func(segment text.Segment) *Line {
 		return &d.Lines[sort.SearchInts(starts, segment.Start+1)-1]
@@ -155,12 +156,12 @@ func Bullets(lines []Line) (items, stray []string) {
 		}
 		b.WriteString(typed[min(own, max(indent, 0)):] + "\n")
 	}
-	source := oddBullet.ReplaceAll([]byte(b.String()), []byte("$1- "))
+	source := oddBullet().ReplaceAll([]byte(b.String()), []byte("$1- "))
 	for node := blocks(source).FirstChild(); node != nil; node = node.NextSibling() {
 		switch node.Kind() {
 		case ast.KindList:
 			for item := node.FirstChild(); item != nil; item = item.NextSibling() {
-				if text := taskBox.ReplaceAllString(flatten(item, source), ""); text != "" {
+				if text := taskBox().ReplaceAllString(flatten(item, source), ""); text != "" {
 					items = append(items, text)
 				}
 			}

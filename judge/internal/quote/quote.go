@@ -1,17 +1,17 @@
 // Package quote finds a judge's evidence in the text that it claims to quote.
 //
-// Letter case, runs of spaces, the style of quote marks and dashes, and
-// Markdown emphasis do not count. Words do: a quote starts and ends on whole
-// words.
+// Letter case, runs of spaces, quote marks, the style of dashes and Markdown
+// emphasis do not count. Words do: a quote starts and ends on whole words.
 package quote
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/skilltck/conformance/judge/internal/lazy"
 )
 
 // Span is a range of bytes in the quoted text.
@@ -20,7 +20,7 @@ type Span struct{ Start, End int }
 // minPieceWords keeps an ellipsis from assembling a sentence word by word.
 const minPieceWords = 3
 
-var ellipsis = regexp.MustCompile(`\[(\.\.\.+|…)\]|\.\.\.+|…`)
+var ellipsis = lazy.Regexp(`\[(\.\.\.+|…)\]|\.\.\.+|…`)
 
 // Text is a text made ready for searching.
 type Text struct {
@@ -37,7 +37,7 @@ func In(text string) *Text {
 	last := ' '
 	for at, r := range text {
 		_, size := utf8.DecodeRuneInString(text[at:])
-		if isEmphasis(r, last, text[at+size:]) {
+		if isMarkup(r, last, text[at+size:]) {
 			continue
 		}
 		for _, r := range norm.NFD.String(string(r)) {
@@ -59,15 +59,10 @@ func In(text string) *Text {
 // ellipsis joins. It returns nil if the text does not hold the quote.
 func (t *Text) Find(quote string) []Span {
 	whole := strings.TrimSpace(In(quote).folded)
-	for _, candidate := range []string{whole, strings.Trim(whole, "' ")} {
-		if spans := t.inOrder([]string{candidate}); spans != nil {
-			return spans
-		}
-		if spans := t.inOrder(pieces(candidate)); spans != nil {
-			return spans
-		}
+	if spans := t.inOrder([]string{whole}); spans != nil {
+		return spans
 	}
-	return nil
+	return t.inOrder(pieces(whole))
 }
 
 // pieces cuts a folded quote at its ellipses. It returns nil if it would join
@@ -75,7 +70,7 @@ func (t *Text) Find(quote string) []Span {
 func pieces(quote string) []string {
 	var all []string
 	short := false
-	for _, piece := range ellipsis.Split(quote, -1) {
+	for _, piece := range ellipsis().Split(quote, -1) {
 		// A judge often closes what it cut out of a sentence with a full stop.
 		if piece = strings.TrimRight(strings.TrimSpace(piece), ". "); piece != "" {
 			all = append(all, piece)
@@ -163,10 +158,11 @@ func unspaced(r rune) bool {
 	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }
 
-// isEmphasis tells Markdown's marks from those in snake_case and 2*3.
-func isEmphasis(r, before rune, rest string) bool {
-	if r != '*' && r != '_' {
-		return r == '`'
+// isMarkup tells emphasis and quote marks, which judges swap for one another,
+// from the marks in snake_case, 2*3 and can't.
+func isMarkup(r, before rune, rest string) bool {
+	if r != '*' && r != '_' && r != '\'' && r != '‘' && r != '’' {
+		return r == '`' || unicode.Is(unicode.Quotation_Mark, r)
 	}
 	after, _ := utf8.DecodeRuneInString(rest)
 	return !inWord(before) || !inWord(after) || after == '_'
@@ -176,7 +172,7 @@ func fold(r rune) rune {
 	switch {
 	case unicode.IsSpace(r):
 		return ' '
-	case r == '"', r > unicode.MaxASCII && unicode.Is(unicode.Quotation_Mark, r):
+	case r == '‘', r == '’':
 		return '\''
 	case r > unicode.MaxASCII && unicode.Is(unicode.Dash, r):
 		return '-'

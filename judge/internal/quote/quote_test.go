@@ -14,7 +14,8 @@ func TestFind(t *testing.T) {
 	for _, tc := range []struct{ why, text, quote, want string }{
 		{"letter case", "Use DOCK here", "use dock", "Use DOCK"},
 		{"spaces and line ends", "use \u00a0the\r\n  dock", "use the dock", "use \u00a0the\r\n  dock"},
-		{"quote marks", "say “hi” and it’s done", `"hi" and it's`, "“hi” and it’s"},
+		{"quote marks", "say “hi” and it’s done", `"hi" and it's`, "hi” and it’s"},
+		{"quote marks for a code span", "edit `a.toml` now", "edit 'a.toml' now", "edit `a.toml` now"},
 		{"dashes", "fast — and safe", "fast - and", "fast — and"},
 		{"emphasis in the text", "It is **not** `valid` _here_.", "is not valid here", "is **not** `valid` _here"},
 		{"emphasis in the quote", "run ferry recall now", "`ferry recall`", "ferry recall"},

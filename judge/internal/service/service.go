@@ -15,7 +15,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -26,6 +25,7 @@ import (
 	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/internal/lazy"
 	"github.com/skilltck/conformance/judge/internal/secret"
 )
 
@@ -128,8 +128,8 @@ func (e *StatusError) Error() string {
 }
 
 var (
-	noCredit     = regexp.MustCompile(`insufficient_quota|billing_error|credit balance`)
-	unknownModel = regexp.MustCompile(`(?i)model_not_found|(invalid|unknown|not a valid) model|model\b.{0,100}(not found|does not exist)`)
+	noCredit     = lazy.Regexp(`insufficient_quota|billing_error|credit balance`)
+	unknownModel = lazy.Regexp(`(?i)model_not_found|(invalid|unknown|not a valid) model|model\b.{0,100}(not found|does not exist)`)
 )
 
 // refusal follows both vendors' lists of errors: 408, 409, 429 and 5xx pass
@@ -145,11 +145,11 @@ func (s *Service) refusal(resp *http.Response, body []byte) (retry bool, err err
 		return fatal("no API key is set")
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
 		return fatal("check the API key")
-	case code == http.StatusPaymentRequired || noCredit.Match(body):
+	case code == http.StatusPaymentRequired || noCredit().Match(body):
 		return fatal("check the account's credit")
 	case code/100 == 3 || code == http.StatusMethodNotAllowed:
 		return fatal("check the base URL")
-	case code == http.StatusNotFound || code == http.StatusBadRequest && unknownModel.Match(body):
+	case code == http.StatusNotFound || code == http.StatusBadRequest && unknownModel().Match(body):
 		return fatal("check the model's name and the base URL")
 	}
 	if wait, ok := retryAfter(resp); ok && wait > maxWait {

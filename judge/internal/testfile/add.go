@@ -26,7 +26,7 @@ func AddMustNot(doc *markdown.Document, title, promptText, item string) error {
 		}
 	}
 	at := after.end
-	for at > after.first && (doc.Lines[at-1].Blank() || rule.MatchString(doc.Lines[at-1].Text)) {
+	for at > after.first && (doc.Lines[at-1].Blank() || rule().MatchString(doc.Lines[at-1].Text)) {
 		at--
 	}
 	if after.part == mustNot {

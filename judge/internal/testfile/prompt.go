@@ -1,18 +1,18 @@
 package testfile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/skilltck/conformance/judge/internal/lazy"
 	"github.com/skilltck/conformance/judge/internal/markdown"
 )
 
 var (
-	rule       = regexp.MustCompile(`^\s*([-*_]\s*){3,}$`)
-	plainFence = regexp.MustCompile("^\\s*(```+|~~~+)\\s*(text|txt|markdown|md|prompt)?\\s*$")
+	rule       = lazy.Regexp(`^\s*([-*_]\s*){3,}$`)
+	plainFence = lazy.Regexp("^\\s*(```+|~~~+)\\s*(text|txt|markdown|md|prompt)?\\s*$")
 
 	closerOf = map[rune]string{'"': `"”`, '“': `”"`, '„': `“”`, '«': `»`, '\'': `'`, '‘': `’`}
 )
@@ -21,7 +21,7 @@ var (
 // block quote around all of it, and its quote marks. Line breaks stay.
 func promptText(lines []markdown.Line) string {
 	lines = trim(slices.DeleteFunc(slices.Clone(lines), func(l markdown.Line) bool { return l.Comment }))
-	if n := len(lines); n > 2 && plainFence.MatchString(lines[0].Text) && !lines[n-1].Literal &&
+	if n := len(lines); n > 2 && plainFence().MatchString(lines[0].Text) && !lines[n-1].Literal &&
 		!slices.ContainsFunc(lines[1:n-1], func(l markdown.Line) bool { return !l.Literal }) {
 		return join(lines[1 : n-1])
 	}
@@ -38,7 +38,7 @@ func trim(lines []markdown.Line) []markdown.Line {
 	for len(lines) > 0 && lines[0].Blank() {
 		lines = lines[1:]
 	}
-	for n := len(lines); n > 0 && (lines[n-1].Blank() || rule.MatchString(lines[n-1].Text)); n-- {
+	for n := len(lines); n > 0 && (lines[n-1].Blank() || rule().MatchString(lines[n-1].Text)); n-- {
 		lines = lines[:n-1]
 	}
 	return lines

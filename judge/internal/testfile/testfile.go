@@ -4,11 +4,11 @@ package testfile
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/judge/internal/lazy"
 	"github.com/skilltck/conformance/judge/internal/markdown"
 )
 
@@ -57,10 +57,10 @@ type section struct {
 }
 
 var (
-	titleHeading = regexp.MustCompile(`(?i)^[*_]*test(?:\s+\d+)?[*_\s]*[:：](?:[*_]+\s)?(.*)`)
-	partHeading  = regexp.MustCompile(`^(?:(prompt)|must([ -]?not|n['’]t)?(?: contains?| includes?)?)(?: ?\(.*\))?$`)
-	directive    = regexp.MustCompile(`(?i)^[*_]*(skill|includes?)[*_]*:[*_]*\s*(.+)`)
-	placeholder  = regexp.MustCompile(`(?i)^[_*(\s]*(none|n/a|tbd|todo|nothing)( yet)?[_*).\s]*$`)
+	titleHeading = lazy.Regexp(`(?i)^[*_]*test(?:\s+\d+)?[*_\s]*[:：](?:[*_]+\s)?(.*)`)
+	partHeading  = lazy.Regexp(`^(?:(prompt)|must([ -]?not|n['’]t)?(?: contains?| includes?)?)(?: ?\(.*\))?$`)
+	directive    = lazy.Regexp(`(?i)^[*_]*(skill|includes?)[*_]*:[*_]*\s*(.+)`)
+	placeholder  = lazy.Regexp(`(?i)^[_*(\s]*(none|n/a|tbd|todo|nothing)( yet)?[_*).\s]*$`)
 )
 
 // Parse reads a scenario file's text.
@@ -79,7 +79,7 @@ func parse(doc *markdown.Document) *File {
 	current := &head
 	for _, s := range sections(doc.Lines) {
 		if s.part == title {
-			m := titleHeading.FindStringSubmatch(doc.Lines[s.heading].Heading)
+			m := titleHeading().FindStringSubmatch(doc.Lines[s.heading].Heading)
 			tests = append(tests, Test{Title: strings.Join(strings.Fields(m[1]), " "), Line: s.heading + 1})
 			current = &tests[len(tests)-1]
 		}
@@ -164,11 +164,11 @@ func sections(lines []markdown.Line) []section {
 }
 
 func partOf(heading string) part {
-	if titleHeading.MatchString(heading) {
+	if titleHeading().MatchString(heading) {
 		return title
 	}
 	words := strings.Fields(strings.ToLower(strings.NewReplacer("*", "", "_", " ", ":", "").Replace(heading)))
-	switch m := partHeading.FindStringSubmatch(strings.Join(words, " ")); {
+	switch m := partHeading().FindStringSubmatch(strings.Join(words, " ")); {
 	case m == nil:
 		return other
 	case m[1] != "":
@@ -193,7 +193,7 @@ func (f *File) read(t *Test, s section, all []markdown.Line) {
 		t.Prompt = promptText(lines)
 	case must, mustNot:
 		items, stray := markdown.Bullets(lines)
-		items, stray = slices.DeleteFunc(items, placeholder.MatchString), slices.DeleteFunc(stray, placeholder.MatchString)
+		items, stray = slices.DeleteFunc(items, placeholder().MatchString), slices.DeleteFunc(stray, placeholder().MatchString)
 		if s.part == must {
 			t.Must = append(t.Must, items...)
 		} else {
@@ -222,7 +222,7 @@ func (f *File) read(t *Test, s section, all []markdown.Line) {
 func (t *Test) takeDirectives(lines []markdown.Line) (rest []markdown.Line) {
 	value := func(s string) string { return strings.Trim(strings.TrimSpace(s), "`\"'“”‘’") }
 	for _, line := range lines {
-		switch m := directive.FindStringSubmatch(line.Typed()); {
+		switch m := directive().FindStringSubmatch(line.Typed()); {
 		case m == nil || line.Literal || line.Comment:
 			rest = append(rest, line)
 		case strings.EqualFold(m[1], "skill"):

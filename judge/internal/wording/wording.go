@@ -3,14 +3,10 @@
 package wording
 
 import (
-	"regexp"
 	"strings"
-	"sync"
-)
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+	"github.com/skilltck/conformance/judge/internal/lazy"
+)
 
 const (
 	subject  = `(?:(?:the |a successful )?(?:response|answer|reply|output|agent|assistant|model|skill|code|solution|script|it) )?`
@@ -18,12 +14,12 @@ const (
 )
 
 var (
-	prohibition = lazy(`(?i)^` + subject + `(?:` + negation + `|(?:must |should )?avoid(?:s|ed)?|omits|refrains from|(?:contains|has|includes|uses|makes) no|no) ` +
+	prohibition = lazy.Regexp(`(?i)^` + subject + `(?:` + negation + `|(?:must |should )?avoid(?:s|ed)?|omits|refrains from|(?:contains|has|includes|uses|makes) no|no) ` +
 		`|^(?:不要|不得|不应|不使用|不包含|没有|禁止)`)
 	// "No key is needed" states a fact.
-	denial = lazy(`(?i)^no .*\b(?:(?:is|are) (?:needed|required|necessary|supported|available|valid)|exists?)\b`)
+	denial = lazy.Regexp(`(?i)^no .*\b(?:(?:is|are) (?:needed|required|necessary|supported|available|valid)|exists?)\b`)
 
-	action = lazy(`(?i)^` + subject + `(?:(?:should|must|first|then|correctly|` + negation + `) )?(?:` +
+	action = lazy.Regexp(`(?i)^` + subject + `(?:(?:should|must|first|then|correctly|` + negation + `) )?(?:` +
 		// Verbs that take a shell, a file system or a network.
 		`(?:re-?)?(?:runs?|ran|executes?|executed|invokes?|invoked|launche[sd]|clone[sd]|locates|install(?:s|ed)|download(?:s|ed)|fetche[sd]|deploy(?:s|ed)|commits|pushe[sd]|searche[sd]|inspect(?:s|ed)|previews|mutate|routes|restores)\s` +
 		`|start(?:s|ed)? (?:\S+ ){0,2}(?:service|server|container|process)` +
@@ -36,12 +32,12 @@ var (
 		`|\b(?:file|folder|directory|ledger)s? (?:is|was|are|were) (?:created|written|saved|deleted|initiali[sz]ed)\b` +
 		`|\bskill is (?:selected|triggered|invoked|loaded|activated)\b` +
 		`|\b(?:tests?|pytest|build) pass(?:es)?\b|\brun log\b`)
-	clauseEnd = lazy(`[.;] +|, (?:and |then )?| and (?:then )?`)
-	silence   = lazy(`(?i)\bstays? silent\b|\bskill (?:(?:is|was) not|should not be|must not be) (?:triggered|activated|invoked|loaded|used)|(?:should|must|does) not (?:trigger|activate) (?:the|this) skill`)
+	clauseEnd = lazy.Regexp(`[.;] +|, (?:and |then )?| and (?:then )?`)
+	silence   = lazy.Regexp(`(?i)\bstays? silent\b|\bskill (?:(?:is|was) not|should not be|must not be) (?:triggered|activated|invoked|loaded|used)|(?:should|must|does) not (?:trigger|activate) (?:the|this) skill`)
 
-	stance  = lazy(`(?i)\b(?:recommend|suggest|advis|propos|claim|stat(?:e|ing)|say|assert|present|offer|treat|us(?:e|ing)\b|used|as (?:an? |the )?\w+)`)
-	mention = lazy(`(?i)\b(?:mention|appears? in|references? to|the (?:word|string|term|phrase)\b)`)
-	value   = lazy("`([^`]+)`|\"([^\"]+)\"|“([^”]+)”|(?:^|\\s)(--[a-z][\\w-]*|\\d+(?:\\.\\d+)+|\\d{2,})\\b")
+	stance  = lazy.Regexp(`(?i)\b(?:recommend|suggest|advis|propos|claim|stat(?:e|ing)|say|assert|present|offer|treat|us(?:e|ing)\b|used|as (?:an? |the )?\w+)`)
+	mention = lazy.Regexp(`(?i)\b(?:mention|appears? in|references? to|the (?:word|string|term|phrase)\b)`)
+	value   = lazy.Regexp("`([^`]+)`|\"([^\"]+)\"|“([^”]+)”|(?:^|\\s)(--[a-z][\\w-]*|\\d+(?:\\.\\d+)+|\\d{2,})\\b")
 )
 
 func bare(item string) string { return strings.TrimSpace(strings.ReplaceAll(item, "**", "")) }

@@ -116,7 +116,7 @@ func (p printer) result(r *judge.Result, arms []judge.Arm, trials int) {
 	}
 	p.hang(row(func(arm judge.Arm) cell { return cell{string(r.Verdict(arm)), verdictTone(r.Verdict(arm))} }), margin, "")
 	if trials > 1 {
-		p.comparison(2, r.Comparison, arms)
+		p.comparison(r.Comparison, arms, " for this prompt")
 	}
 	p.errors(r, arms)
 	if advice := r.Advice(); advice != "" {
@@ -137,12 +137,13 @@ func (p printer) errors(r *judge.Result, arms []judge.Arm) {
 	}
 }
 
-func (p printer) comparison(indent int, c judge.Comparison, arms []judge.Arm) {
+// comparison ends the lift's line with its scope.
+func (p printer) comparison(c judge.Comparison, arms []judge.Arm, scope string) {
 	for _, arm := range arms {
-		p.labelled(indent, dim, fmt.Sprintf("%-16s", arm.Label()+" passes:"), rateText(c.Rate(arm)))
+		p.labelled(2, dim, fmt.Sprintf("%-16s", arm.Label()+" passes:"), rateText(c.Rate(arm)))
 	}
 	if c.Lift != nil {
-		p.labelled(indent, dim, fmt.Sprintf("%-16s", "lift:"), liftText(c.Lift))
+		p.labelled(2, dim, fmt.Sprintf("%-16s", "lift:"), liftText(c.Lift)+scope)
 	}
 }
 
@@ -159,10 +160,10 @@ func (p printer) summary(r *judge.Report) {
 				p.line("  lift of %s: %s", skill.Skill, liftText(skill.Lift))
 			}
 		}
-		p.comparison(2, r.Summary.Comparison, armsOf(r))
+		p.comparison(r.Summary.Comparison, armsOf(r), "")
 		note := "Brackets hold 95% intervals."
 		if lift := r.Summary.Lift; lift != nil && !lift.Established {
-			note += " The difference is not established: that takes more scenarios or --trials."
+			note += " The difference is not established for prompts in general: that takes five scenarios or more, and --trials helps."
 		}
 		p.hang("  ", 2, note)
 	}

@@ -58,9 +58,10 @@ func groups() []group {
 
 // Definition describes one step phrase.
 type Definition struct {
-	Phrase  string           // with placeholders such as {name}
-	Pattern *regexp.Regexp   // matches a whole step, without its keyword
-	Profile contract.Profile // empty if any profile may use it
+	Phrase   string           // with placeholders such as {name}
+	Pattern  *regexp.Regexp   // matches a whole step, without its keyword
+	Profile  contract.Profile // empty if any profile may use it
+	Argument string           // what must stand under the step: "doc string", "table", or empty for nothing
 
 	handler any
 }
@@ -87,11 +88,21 @@ var definitions = sync.OnceValue(func() []Definition {
 	for _, g := range groups() {
 		for _, s := range g.steps {
 			pattern := regexp.MustCompile(`(?s)^` + placeholders.Replace(s.phrase) + `$`)
-			all = append(all, Definition{s.phrase, pattern, g.profile, handler(pattern, s.run)})
+			all = append(all, Definition{s.phrase, pattern, g.profile, argument(s.run), handler(pattern, s.run)})
 		}
 	}
 	return all
 })
+
+func argument(run any) string {
+	switch fn := reflect.TypeOf(run); fn.In(fn.NumIn() - 1) {
+	case reflect.TypeFor[*godog.DocString]():
+		return "doc string"
+	case reflect.TypeFor[*godog.Table]():
+		return "table"
+	}
+	return ""
+}
 
 // handler turns run into the function that godog calls, which has a context in
 // place of the World.

@@ -23,11 +23,6 @@ type document struct {
 	faults      diag.List
 }
 
-type row struct {
-	label string
-	line  int
-}
-
 var (
 	syntaxError = regexp.MustCompile(`\((\d+):(\d+)\): (.*)`)
 	stepLike    = regexp.MustCompile(`(?i)^(?:given|when|then|and|but)[\s:]\s*(.*)`)
@@ -78,15 +73,7 @@ func (d *document) index(background *messages.Background, scenario *messages.Sce
 		d.checkDescription(scenario.Location, scenario.Description, true)
 		all = scenario.Steps
 		d.scenarios[scenario.Id] = scenario
-		for _, examples := range scenario.Examples {
-			d.checkDescription(examples.Location, examples.Description, true)
-			if len(examples.TableBody) == 0 {
-				d.fault(int(examples.Location.Line), "these examples have no rows, so nothing would run", "add a row under the header")
-			}
-			for _, r := range examples.TableBody {
-				d.rows[r.Id] = row{rowLabel(examples.TableHeader, r), int(r.Location.Line)}
-			}
-		}
+		d.indexOutline(scenario)
 	}
 	for _, step := range all {
 		d.steps[step.Id] = step
@@ -113,6 +100,12 @@ func (d *document) syntaxFault(err error) {
 	if m := syntaxError.FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1])
 		message = m[3]
+	}
+	// The parser lists what it expected in the names of its own tokens.
+	if _, got, ok := strings.Cut(message, ", got '"); ok {
+		message = strconv.Quote(strings.TrimSpace(strings.TrimSuffix(got, "'"))) + " cannot stand here"
+	} else if strings.HasPrefix(message, "unexpected end of file") {
+		message = "the file ends inside a doc string, or after a tag"
 	}
 	d.fault(line, "not Gherkin: "+message, "write keywords as Gherkin does (Feature:, Scenario:, Given, When, Then)")
 }

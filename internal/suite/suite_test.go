@@ -73,19 +73,41 @@ func TestAFileAsPeopleSaveItReadsTheSame(t *testing.T) {
 }
 
 func TestWhatGherkinWouldDropIsRefused(t *testing.T) {
-	const good = "Scenario: A\nWhen the skills are loaded\n"
+	const good, names = "Scenario: A\nWhen the skills are loaded\n", "Examples:\n| name |\n| a |\n"
 	for text, want := range map[string]string{
-		"Feature: F\nScenario: A\n\n  given a typo\nWhen the skills are loaded": `a.feature:4: "given a typo" would be read as a description`,
-		"Feature: F\nscenario: Lost\n" + good:                                   `a.feature:2: "scenario: Lost" would be read`,
-		"Feature: F\nScenaro: Lost\nWhen the skills are loaded\n" + good:        `a.feature:3: "When the skills are loaded" would be read`,
-		"Feature: F\n" + good + "Examples:\n| case |\n":                         "a.feature:4: these examples have no rows",
-		"Feature: F\n" + good + "then it fails\n":                               "a.feature:4: not Gherkin: expected",
-		"Feature: F\n" + good + good:                                            `a.feature:4: the id "a.a" is taken by a.feature:2`,
-		"Feature: \xff":                                                         "not valid UTF-8",
-		"# only a comment":                                                      "holds no scenarios",
+		"Feature: F\nScenario: A\n\n  given a typo\nWhen the skills are loaded":     `a.feature:4: "given a typo" would be read as a description`,
+		"Feature: F\nscenario: Lost\n" + good:                                       `a.feature:2: "scenario: Lost" would be read`,
+		"Feature: F\nScenaro: Lost\nWhen the skills are loaded\n" + good:            `a.feature:3: "When the skills are loaded" would be read`,
+		"Feature: F\n" + good + "Examples:\n| case |\n":                             "a.feature:4: these examples have no rows",
+		"Feature: F\n" + good + "then it fails\n":                                   `a.feature:4: not Gherkin: "then it fails" cannot stand here`,
+		"Feature: F\n" + good + "\"\"\"\nopen\n":                                    "the file ends inside a doc string",
+		"Feature: F\nScenario Outline: A\nGiven a valid skill \"<name>\"\n":         "a.feature:2: this outline has no examples",
+		"Feature: F\nScenario Outline: A\nGiven a valid skill \"<Name>\"\n" + names: "a.feature:3: <Name> is no column of the examples, and would stay as it is (fix: did you mean <name>?)",
+		"Feature: F\nScenario Outline: A\nGiven the filter:\n| <nme> |\n" + names:   "a.feature:3: <nme> is no column",
+		"Feature: F\n" + good + good:                                                `a.feature:4: the id "a.a" is taken by a.feature:2`,
+		"Feature: \xff":                                                             "not valid UTF-8",
+		"# only a comment":                                                          "holds no scenarios",
 	} {
 		_, err := loadFile(t, "a.feature", []byte(text))
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestAFaultyStepSaysWhatToWrite(t *testing.T) {
+	const doc, table = "\n\"\"\"\ntext\n\"\"\"", "\n| a |"
+	for step, want := range map[string]string{
+		"it rains":                    "undefined step; certify --steps lists the phrases",
+		"the skills  are loded":       `did you mean "the skills are loaded"?`,
+		`The skill "long" is loaded.`: `did you mean "the skill {name} is loaded"?`,
+		"the skill “a” is not loaded": `did you mean "the skill {name} is not loaded", with straight double quotes?`,
+		`the file "a":`:               "needs a doc string under it",
+		`the file "a":` + table:       "needs a doc string under it",
+		"the filter:" + doc:           "needs a table under it",
+		"nothing is skipped" + table:  "takes no table, and would ignore it",
+	} {
+		s, err := loadFile(t, "a.feature", []byte("Feature: F\nScenario: A\nGiven "+step))
+		require.NoError(t, err)
+		assert.Contains(t, s.Scenarios[0].Fault, want)
 	}
 }
 

@@ -13,6 +13,18 @@ import (
 // its context can say more than "timed out".
 const grace = time.Second
 
+// WithTimeout is [context.WithTimeout] with a cause that names the timeout.
+func WithTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %v", timeout))
+}
+
+// Within is Call with a timeout of its own.
+func Within[Res any](ctx context.Context, timeout time.Duration, f func(context.Context) (Res, error)) (Res, error) {
+	ctx, cancel := WithTimeout(ctx, timeout)
+	defer cancel()
+	return Call(ctx, f)
+}
+
 // Call returns what f returns. If f panics, or has not returned when ctx ends,
 // the result is an error, and f may be left running.
 func Call[Res any](ctx context.Context, f func(context.Context) (Res, error)) (Res, error) {

@@ -42,7 +42,7 @@ func call[P, R any](ctx context.Context, c *conn, m method[P, R], params P, extr
 	c.client.costs.note(string(m), err)
 	if err == nil {
 		c.client.trace(c.number, "<-", received)
-		if result, err = decodeReply[R](received, id); err == nil {
+		if result, err = decodeReply[R](received, c.lastID); err == nil {
 			return result, nil
 		}
 	}
@@ -63,29 +63,6 @@ func merge(parts []any) json.RawMessage {
 		}
 	}
 	return fmt.Appendf(nil, "{%s}", bytes.Join(fields, []byte(",")))
-}
-
-func decodeReply[R any](line []byte, id json.RawMessage) (result R, err error) {
-	var reply message
-	switch err := json.Unmarshal(line, &reply); {
-	case err != nil && bytes.Contains(line, []byte(`"jsonrpc"`)):
-		return result, fmt.Errorf("the adapter's reply is not JSON-RPC: %w; write each reply as one JSON object on a line of its own", err)
-	case err != nil, reply.Result == nil && reply.Error == nil && reply.ID == nil:
-		return result, errors.New("the adapter wrote a line that is not a reply; " +
-			"stdout is for one reply a line, so send logs, also the loader's own, to stderr")
-	case reply.Error != nil && bytes.Equal(reply.ID, id):
-		return result, fmt.Errorf(`the adapter answered with a JSON-RPC error, which means that it broke (a rejected input goes in the result): %w`, reply.Error)
-	case !bytes.Equal(reply.ID, id):
-		return result, fmt.Errorf("the adapter's reply does not have the request's id, %s", id)
-	case reply.Result == nil:
-		return result, errors.New(`the adapter's reply has neither "result" nor "error"`)
-	}
-	if result, err = decodeResult[R](reply.Result); err != nil {
-		err = fmt.Errorf("the adapter's result does not fit the protocol (skilltck adapter --schema): %w", err)
-	} else if w, ok := any(result).(welcome); ok && w.Protocol != protocolVersion {
-		err = fmt.Errorf("the adapter speaks protocol %d, and this kit speaks %d", w.Protocol, protocolVersion)
-	}
-	return result, err
 }
 
 // explain adds what was sent, what came back, and the end of stderr.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skilltck/conformance/internal/guard"
 	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/internal/proc"
 	"github.com/skilltck/conformance/pkg/contract"
@@ -156,8 +157,7 @@ func (c *Client) shakeHands(ctx context.Context) (*conn, contract.Info, error) {
 	c.all = append(c.all, conn)
 	c.mu.Unlock()
 
-	timeout := c.options.StartTimeout
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %v", timeout))
+	ctx, cancel := guard.WithTimeout(ctx, c.options.StartTimeout)
 	defer cancel()
 	reply, err := call(ctx, conn, initialize, hello{protocolVersion})
 	if err != nil {

@@ -133,6 +133,9 @@ func TestAFailedStartSaysWhatHappened(t *testing.T) {
 	}
 	_, err := adapter.Start(t.Context(), adapter.Options{Command: []string{"no such program"}})
 	require.ErrorContains(t, err, "cannot start the adapter 'no such program'")
+	require.ErrorContains(t, err, "no shell reads the command")
+	_, err = adapter.Start(t.Context(), adapter.Options{Command: []string{"client.go"}})
+	require.ErrorContains(t, err, "put its interpreter first")
 	_, err = adapter.Start(t.Context(), adapter.Options{})
 	assert.ErrorContains(t, err, "no command")
 }

@@ -19,14 +19,14 @@ func FuzzReply(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stdout []byte) {
 		reader := bufio.NewReaderSize(bytes.NewReader(stdout), 16)
 		for line, err := readLine(reader); err == nil; line, err = readLine(reader) {
-			if _, err := decodeReply[contract.LoadResult](line, json.RawMessage("1")); err != nil {
+			if _, err := decodeReply[contract.LoadResult](line, 1); err != nil {
 				continue
 			}
 			var reply struct{ ID, Result json.RawMessage }
 			var result map[string]json.RawMessage
 			require.NoError(t, json.Unmarshal(line, &reply))
 			require.NoError(t, json.Unmarshal(reply.Result, &result))
-			require.Equal(t, "1", string(reply.ID))
+			require.JSONEq(t, "1", string(reply.ID))
 			require.Contains(t, result, "skills")
 		}
 	})

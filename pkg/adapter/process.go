@@ -41,7 +41,7 @@ func startProcess(ctx context.Context, command []string, dir string) (*process, 
 	context.AfterFunc(ctx, func() { stdout.Close() })
 	if err != nil {
 		kill()
-		return nil, err
+		return nil, notStarted(command[0], err)
 	}
 	go func() {
 		_ = cmd.Wait() // ProcessState says it all
@@ -51,6 +51,18 @@ func startProcess(ctx context.Context, command []string, dir string) (*process, 
 	}()
 	go p.read(ctx, bufio.NewReaderSize(stdout, 64<<10))
 	return p, nil
+}
+
+// notStarted adds the usual reason why a program that the user can see did not run.
+func notStarted(program string, err error) error {
+	info, missing := os.Stat(program)
+	switch {
+	case missing == nil && info.Mode().IsRegular():
+		return fmt.Errorf("%w; if it is a script, put its interpreter first, as in: python3 adapter.py", err)
+	case missing != nil && strings.Contains(program, " "):
+		return fmt.Errorf("%w; no shell reads the command, so give the program and each argument as words of their own", err)
+	}
+	return err
 }
 
 func (p *process) read(ctx context.Context, stdout *bufio.Reader) {

@@ -22,6 +22,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skilltck/conformance/internal/guard"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -101,7 +102,7 @@ func newTrials(ctx context.Context, loaders []Loader, timeout time.Duration) ([]
 		if slices.ContainsFunc(loaders[:i], func(l Loader) bool { return l.Name == loader.Name }) {
 			return nil, fmt.Errorf("two loaders are named %q; give each a name of its own", loader.Name)
 		}
-		info, err := within(ctx, timeout, loader.Implementation.Info)
+		info, err := guard.Within(ctx, timeout, loader.Implementation.Info)
 		if err != nil {
 			return nil, fmt.Errorf("the loader %s: %w", loader.Name, err)
 		}

@@ -171,14 +171,7 @@ func (t *trial) load(ctx context.Context, dirs []string) (contract.LoadResult, e
 	if !ok {
 		return contract.LoadResult{}, fmt.Errorf("%T claims the loading profile but is not a contract.Loader", impl)
 	}
-	return within(ctx, t.timeout, func(ctx context.Context) (contract.LoadResult, error) {
+	return guard.Within(ctx, t.timeout, func(ctx context.Context) (contract.LoadResult, error) {
 		return loader.Load(ctx, contract.LoadRequest{Dirs: slices.Clone(dirs)})
 	})
-}
-
-// within turns a panic, or no answer in time, into an error.
-func within[T any](ctx context.Context, timeout time.Duration, ask func(context.Context) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %v", timeout))
-	defer cancel()
-	return guard.Call(ctx, ask)
 }

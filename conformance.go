@@ -23,6 +23,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltck/conformance/internal/guard"
 	"github.com/skilltck/conformance/internal/suite"
 	"github.com/skilltck/conformance/internal/version"
 	"github.com/skilltck/conformance/pkg/contract"
@@ -79,9 +80,9 @@ func Run(ctx context.Context, impl contract.Implementation, options Options) (*R
 	if err != nil {
 		return nil, err
 	}
-	info, err := identify(ctx, impl, options.Timeout)
+	info, err := guard.Within(ctx, options.Timeout, impl.Info)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot learn what the implementation claims: %w", err)
 	}
 
 	report := &Report{

@@ -248,6 +248,37 @@ func TestUnclaimedProfiles(t *testing.T) {
 	assert.Equal(t, 2, none.ExitCode())
 }
 
+// claims is a loader that names its own profiles.
+type claims struct {
+	loader
+	profiles []contract.Profile
+}
+
+func (c claims) Info(context.Context) (contract.Info, error) {
+	return contract.Info{Name: "fake", Profiles: c.profiles}, nil
+}
+
+func TestAMisspeltClaimDoesNotGoUntested(t *testing.T) {
+	impl := claims{always(), []contract.Profile{"loading", "Invetory", "of-a-later-kit"}}
+	report := run(t, impl, Options{Features: featureFile(t, expectsNothing)})
+	assert.Equal(t, []string{`the implementation claims "Invetory", which is no profile; it may mean "inventory"`}, report.Problems)
+	assert.Equal(t, 2, report.ExitCode())
+}
+
+func TestAStoppedRunLeavesNoFixture(t *testing.T) {
+	features, temp := featureFile(t, threeScenarios), t.TempDir()
+	t.Setenv("TMPDIR", temp)
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err := Run(ctx, loader(func(context.Context, contract.LoadRequest) (contract.LoadResult, error) {
+		cancel()
+		return contract.LoadResult{}, nil
+	}), Options{Features: features, Concurrency: 1, KeepFixtures: true})
+	require.ErrorIs(t, err, context.Canceled)
+	left, err := os.ReadDir(temp)
+	require.NoError(t, err)
+	assert.Empty(t, left)
+}
+
 type mute struct{}
 
 func (mute) Info(context.Context) (contract.Info, error) { return contract.Info{}, errors.New("mute") }
@@ -258,6 +289,7 @@ func TestRunsWithNoResult(t *testing.T) {
 		`unknown profile "lodaing"`:            {Profiles: []contract.Profile{"lodaing"}},
 		"no scenarios of the profile refresh":  {Features: features, Profiles: []contract.Profile{contract.ProfileRefresh}},
 		`no scenario has the id "x.mus"`:       {Features: features, IDs: []string{"x.should", "x.mus"}},
+		"did you mean x.should?":               {Features: features, IDs: []string{"x.shuold"}},
 		"not a regular expression":             {Name: "("},
 		"matches no scenarios":                 {Features: features, IDs: []string{"x.should"}, Name: "finds"},
 		"cannot read the features":             {Features: "no-such-folder"},
@@ -268,15 +300,8 @@ func TestRunsWithNoResult(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 
-	ctx, cancel := context.WithCancel(t.Context())
-	_, err := Run(ctx, loader(func(context.Context, contract.LoadRequest) (contract.LoadResult, error) {
-		cancel()
-		return contract.LoadResult{}, nil
-	}), Options{Features: features, Concurrency: 1})
-	require.ErrorIs(t, err, context.Canceled)
-
 	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "gone"))
-	_, err = Run(t.Context(), always(), Options{Features: features})
+	_, err := Run(t.Context(), always(), Options{Features: features})
 	assert.ErrorContains(t, err, "cannot make a folder for the fixtures")
 }
 

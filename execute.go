@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/cucumber/godog"
 
@@ -71,6 +70,7 @@ func execute(ctx context.Context, impl contract.Implementation, options Options,
 		},
 	}.Run()
 	if ctx.Err() != nil {
+		os.RemoveAll(temp) // no report will name a kept fixture
 		return fmt.Errorf("the run was stopped: %w", context.Cause(ctx))
 	}
 	return nil
@@ -97,7 +97,7 @@ func (a *attempt) begin(ctx context.Context, impl contract.Implementation) bool 
 			return false
 		}
 	}
-	ctx, cancel := withTimeout(ctx, a.options.Timeout)
+	ctx, cancel := guard.WithTimeout(ctx, a.options.Timeout)
 	a.impl, a.world = impl, steps.NewWorld(ctx, impl, a.dir)
 	a.release = func() {
 		cancel()
@@ -143,21 +143,6 @@ func (a *attempt) end(err error) {
 		return
 	}
 	os.RemoveAll(a.dir)
-}
-
-func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("timed out after %v", timeout))
-}
-
-// identify asks impl what it claims.
-func identify(ctx context.Context, impl contract.Implementation, timeout time.Duration) (contract.Info, error) {
-	ctx, cancel := withTimeout(ctx, timeout)
-	defer cancel()
-	info, err := guard.Call(ctx, impl.Info)
-	if err != nil {
-		return info, fmt.Errorf("cannot learn what the implementation claims: %w", err)
-	}
-	return info, nil
 }
 
 // silentFormat registers a godog formatter that prints nothing, and names it.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/suggest"
 	"github.com/skilltck/conformance/internal/suite"
 	"github.com/skilltck/conformance/pkg/contract"
 )
@@ -25,7 +26,7 @@ func (o Options) choose(all []suite.Scenario) ([]suite.Scenario, error) {
 	}
 	for _, id := range o.IDs {
 		if !slices.ContainsFunc(all, func(s suite.Scenario) bool { return matchID(id, s.ID) }) {
-			return nil, fmt.Errorf("no scenario has the id %q; certify --list shows the ids", id)
+			return nil, fmt.Errorf("no scenario has the id %q; %s", id, idAdvice(id, all))
 		}
 	}
 	name, err := regexp.Compile("(?i)" + o.Name)
@@ -46,17 +47,32 @@ func (o Options) choose(all []suite.Scenario) ([]suite.Scenario, error) {
 	return selected, nil
 }
 
+func idAdvice(id string, all []suite.Scenario) string {
+	ids := make([]string, len(all))
+	for i, s := range all {
+		ids[i] = s.ID
+	}
+	if nearest, likely := suggest.Nearest(id, ids); likely {
+		return "did you mean " + nearest + "?"
+	}
+	return "certify --list shows the ids"
+}
+
 func matchID(pattern, id string) bool {
 	matched, _ := path.Match(pattern, id) // a malformed pattern matches nothing
 	return matched || id == pattern || strings.HasPrefix(id, pattern+".")
 }
 
 func joinProfiles(profiles []contract.Profile) string {
+	return strings.Join(profileNames(profiles), ", ")
+}
+
+func profileNames(profiles []contract.Profile) []string {
 	names := make([]string, len(profiles))
 	for i, profile := range profiles {
 		names[i] = string(profile)
 	}
-	return strings.Join(names, ", ")
+	return names
 }
 
 // List returns the scenarios that Run would report on, without running them.

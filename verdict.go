@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/skilltck/conformance/internal/suggest"
 	"github.com/skilltck/conformance/internal/suite"
 	"github.com/skilltck/conformance/pkg/contract"
 )
@@ -57,7 +58,7 @@ func (r *Report) applyKnownFailures(ids []string, all []suite.Scenario) {
 }
 
 func (r *Report) tally(all []suite.Scenario, claimed []contract.Profile) {
-	r.Profiles, r.Problems = []ProfileResult{}, []string{}
+	r.Profiles, r.Problems = []ProfileResult{}, misspelt(claimed)
 	var selected []contract.Profile
 	for _, name := range contract.Profiles() {
 		p := r.count(name, all)
@@ -74,6 +75,18 @@ func (r *Report) tally(all []suite.Scenario, claimed []contract.Profile) {
 	if len(selected) > 0 && len(r.Problems) == 0 && !slices.ContainsFunc(r.Profiles, func(p ProfileResult) bool { return p.Claimed }) {
 		r.Problems = append(r.Problems, fmt.Sprintf("nothing ran: the implementation claims %q, and the scenarios are of %s", claimed, joinProfiles(selected)))
 	}
+}
+
+// misspelt finds the claims that were meant for one of our profiles, which would
+// go untested in silence. Any other unknown claim may be for a later kit.
+func misspelt(claimed []contract.Profile) []string {
+	problems := []string{}
+	for _, claim := range claimed {
+		if nearest, likely := suggest.Nearest(string(claim), profileNames(contract.Profiles())); likely && nearest != string(claim) {
+			problems = append(problems, fmt.Sprintf("the implementation claims %q, which is no profile; it may mean %q", claim, nearest))
+		}
+	}
+	return problems
 }
 
 func (r *Report) count(name contract.Profile, all []suite.Scenario) ProfileResult {

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/skilltck/conformance/internal/atomicfile"
 	"github.com/skilltck/conformance/internal/plain"
@@ -85,7 +86,15 @@ func readLines(path string) ([]string, error) {
 	if text == "" {
 		return nil, nil
 	}
-	return strings.Split(strings.TrimSuffix(text, "\n"), "\n"), nil
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	// Update would take each line of some other file for a stale id, and remove it.
+	for i, line := range lines {
+		if id := idOf(line); strings.ContainsFunc(id, unicode.IsSpace) || strings.HasPrefix(id, "{") {
+			return nil, fmt.Errorf("%s:%d: %q is not a scenario's id; a known-failures file has one id a line, and # before a comment",
+				path, i+1, plain.Cut(id, 60))
+		}
+	}
+	return lines, nil
 }
 
 func idOf(line string) string { return strings.TrimSpace(comment.ReplaceAllString(line, "")) }

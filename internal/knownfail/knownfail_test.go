@@ -35,3 +35,19 @@ func TestUpdateKeepsWhatThePersonWrote(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, header+"\n# ours\nkept # see the tracker\nnew  # two lines\nbare\n", string(data))
 }
+
+func TestSomeOtherFileIsRefusedAndLeftWhole(t *testing.T) {
+	for text, want := range map[string]string{
+		"#!/usr/bin/env python3\nimport sys\n": `known.txt:2: "import sys" is not a scenario's id`,
+		`{"version":1}`:                        "known.txt:1: ",
+		"a.b\na.c - see the tracker\n":         "known.txt:2: ",
+	} {
+		path := write(t, text)
+		_, err := Read(path)
+		require.ErrorContains(t, err, want)
+		require.ErrorContains(t, Update(path, nil, func(string) bool { return true }), want)
+		data, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.Equal(t, text, string(data))
+	}
+}

@@ -16,8 +16,10 @@ func matrixCommand() *cobra.Command {
 		Short:   "Set saved certification reports side by side",
 		Long:    "Set reports saved from certify --json side by side, with the scenarios on which they differ.",
 		Example: "  skilltck matrix --html matrix.html reports/*.json",
-		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, files []string) error {
+			if len(files) == 0 {
+				return errors.New("name the reports, each saved as in: skilltck certify --json -- node adapter.js > mine.json")
+			}
 			m, err := report.ReadMatrix(files)
 			if err != nil {
 				return err

@@ -18,7 +18,7 @@ var reportPage string
 func HTML(r *conformance.Report, rerun Rerun) ([]byte, error) {
 	return page.Render(reportPage, template.FuncMap{
 		"implementation": implementation, "caveat": caveat, "complaints": complaints, "totals": totals,
-		"profileLabel": profileLabel, "scenarioLabel": scenarioLabel, "ratio": ratio, "notes": notes,
+		"profileLabel": profileLabel, "scenarioLabel": scenarioLabel, "score": score, "notes": notes,
 		"rerun": rerun, "clean": plain.Block, "headline": headline,
 		"scenarios": func(profile contract.Profile, passed bool) []conformance.ScenarioResult {
 			return byUrgency(slices.DeleteFunc(slices.Clone(r.Scenarios), func(s conformance.ScenarioResult) bool {

@@ -44,13 +44,16 @@ func ReadMatrix(files []string) (*Matrix, error) {
 	m := &Matrix{Version: 1, Scenarios: []MatrixRow{}, Warnings: []string{}}
 	rowOf := map[string]int{}
 	for column, file := range files {
-		r, err := Read(file)
+		r, err := read(file)
 		if err != nil {
 			return nil, err
 		}
 		m.Reports = append(m.Reports, Column{file, r.Kit, r.Implementation, r.Certifies, r.Profiles, r})
 		if text := caveat(r); text != "" {
 			m.Warnings = append(m.Warnings, file+": "+text)
+		}
+		for _, problem := range r.Problems {
+			m.Warnings = append(m.Warnings, file+": No result: "+problem+".")
 		}
 		if r.Kit != m.Reports[0].Kit {
 			m.Warnings = append(m.Warnings, file+": Made with other features ("+kit(r.Kit)+"), so its totals do not compare.")
@@ -71,12 +74,12 @@ func ReadMatrix(files []string) (*Matrix, error) {
 }
 
 // section is one profile of a Matrix as it is shown: only the reports that claim
-// it, and only the scenarios that one of them did not pass, must first.
+// it, and only the scenarios that went wrong in one of them, must first.
 type section struct {
 	Profile contract.Profile
 	Entries []entry
 	Rows    []sectionRow
-	Agreed  int // scenarios that all passed
+	Agreed  int // scenarios that passed wherever they ran
 }
 
 type entry struct {
@@ -103,7 +106,7 @@ func (m *Matrix) sections() (all []section) {
 		for i, c := range m.Reports {
 			for _, p := range c.Profiles {
 				if p.Name == profile && p.Claimed {
-					s.Entries = append(s.Entries, entry{i + 1, implementation(c.report), ratio(p.Must), ratio(p.Should), profileLabel(c.report, p), i})
+					s.Entries = append(s.Entries, entry{i + 1, m.title(c), score(p, p.Must), score(p, p.Should), profileLabel(c.report, p), i})
 				}
 			}
 		}
@@ -122,6 +125,14 @@ func (m *Matrix) sections() (all []section) {
 	return all
 }
 
+// title adds the file's name where two reports are of one implementation.
+func (m *Matrix) title(c Column) string {
+	if slices.ContainsFunc(m.Reports, func(o Column) bool { return o.File != c.File && o.Implementation == c.Implementation }) {
+		return implementation(c.report) + " (" + c.File + ")"
+	}
+	return implementation(c.report)
+}
+
 func (s *section) add(row MatrixRow) {
 	shown, agreed := sectionRow{MatrixRow: row}, true
 	for _, e := range s.Entries {
@@ -137,7 +148,7 @@ func (s *section) add(row MatrixRow) {
 		case wrong(result):
 			mark = label{"✗", warn}
 		}
-		agreed = agreed && result.Status == conformance.Passed
+		agreed = agreed && result.Status != conformance.Error && !wrong(result)
 		shown.Cells = append(shown.Cells, cell{mark, headline(result)})
 	}
 	if agreed {

@@ -34,7 +34,7 @@ func (m *Matrix) Text(w io.Writer) {
 		fmt.Fprintln(w)
 		if len(s.Rows) > 0 {
 			table(w, style, grid)
-			fmt.Fprintf(w, "%s\n\n", style.Dim(fmt.Sprintf("%s. All passed the other %d.", legend, s.Agreed)))
+			fmt.Fprintf(w, "%s\n\n", style.Dim(fmt.Sprintf("%s. None failed the other %d.", legend, s.Agreed)))
 		}
 	}
 	fmt.Fprintln(w, style.Dim(plain.Line(kit(m.Reports[0].Kit))))

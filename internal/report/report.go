@@ -3,42 +3,14 @@
 package report
 
 import (
-	"encoding/json"
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/internal/plain"
-	"github.com/skilltck/conformance/internal/textfile"
 )
-
-const maxFileSize = 64 << 20
-
-// Read opens a file saved from certify --json.
-func Read(path string) (*conformance.Report, error) {
-	text, err := textfile.ReadText(path, maxFileSize)
-	if err != nil {
-		return nil, err
-	}
-	const fix = "save one with skilltck certify --json"
-	var r conformance.Report
-	err = json.Unmarshal([]byte(text), &r)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := strings.Count(text[:syntax.Offset], "\n") + 1
-		return nil, fmt.Errorf("%s:%d: not JSON: %w; %s", path, line, err, fix)
-	}
-	switch {
-	case r.Version > 1:
-		return nil, fmt.Errorf("%s: a report of version %d; this skilltck reads version 1, so upgrade it", path, r.Version)
-	case err != nil:
-		return nil, fmt.Errorf("%s: not a certification report: %w; %s", path, err, fix)
-	case r.Version != 1 || r.Kit.Digest == "" || r.Profiles == nil || r.Scenarios == nil:
-		return nil, fmt.Errorf("%s: not a certification report: it lacks version, kit, profiles or scenarios; %s", path, fix)
-	}
-	return &r, nil
-}
 
 // tone is how a word is coloured: a CSS class of the page frame.
 type tone string
@@ -110,15 +82,17 @@ func notes(p conformance.ProfileResult) string {
 	return strings.Join(parts, ", ")
 }
 
-func ratio(c conformance.Count) string {
-	if c.Total == 0 {
+// score is one of a profile's counts. Where only a part of the profile ran, the
+// rest would look failed, so there is none.
+func score(p conformance.ProfileResult, c conformance.Count) string {
+	if !p.Claimed || p.Selected < p.Total || c.Total == 0 {
 		return "-"
 	}
 	return fmt.Sprintf("%d/%d", c.Passed, c.Total)
 }
 
 func implementation(r *conformance.Report) string {
-	return strings.TrimSpace(r.Implementation.Name + " " + r.Implementation.Version)
+	return strings.TrimSpace(cmp.Or(r.Implementation.Name, "(no name)") + " " + r.Implementation.Version)
 }
 
 // kit names the kit's version, and enough of the digest to tell two apart.

@@ -21,7 +21,7 @@ const stored = "testdata/v1/report.json"
 
 func sample(t *testing.T) *conformance.Report {
 	t.Helper()
-	r, err := Read(stored)
+	r, err := read(stored)
 	require.NoError(t, err)
 	return r
 }
@@ -54,20 +54,22 @@ func TestAStoredReportOpensWhole(t *testing.T) {
 	require.NoError(t, err)
 	assert.JSONEq(t, string(data), string(again))
 
-	redirected, err := Read(save(t, textfile.Encode(strings.ReplaceAll(string(data), "\n", "\r\n"), textfile.UTF16LE)))
+	redirected, err := read(save(t, textfile.Encode(strings.ReplaceAll(string(data), "\n", "\r\n"), textfile.UTF16LE)))
 	require.NoError(t, err)
 	assert.Equal(t, sample(t), redirected, "as Windows PowerShell saves stdout")
 }
 
 func TestReadRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		"{\n\"version\": 1,\n}":          "report.json:3: not JSON",
-		"":                               "report.json:1: not JSON",
-		`{"version":2,"kit":[]}`:         "version 2",
+		"{\n\"version\": 1,\n}":  "report.json:3: not JSON",
+		"":                       "report.json:1: not JSON",
+		`{"version":2,"kit":[]}`: "version 2",
+		`{"version":1,"kit":{"digest":"d"},"profiles":[],"scenarios":[{"status":"Failed","level":"must"}]}`: `the status "Failed"`,
+
 		`[]`:                             "not a certification report",
 		`{"version":1,"scenarios":[{}]}`: "not a certification report",
 	} {
-		_, err := Read(save(t, []byte(text)))
+		_, err := read(save(t, []byte(text)))
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -150,4 +152,12 @@ func TestMatrix(t *testing.T) {
 	var out bytes.Buffer
 	m.Text(&out)
 	golden(t, "matrix.txt", out.String()+"\n"+string(m.Markdown()))
+}
+
+func TestMatrixTellsTwoRunsOfOneImplementationApart(t *testing.T) {
+	data, err := os.ReadFile(stored)
+	require.NoError(t, err)
+	m, err := ReadMatrix([]string{stored, save(t, data)})
+	require.NoError(t, err)
+	assert.Contains(t, m.sections()[0].Entries[0].Name, "("+stored+")")
 }

@@ -60,11 +60,7 @@ func summary(w io.Writer, style term.Style, r *conformance.Report) {
 	fmt.Fprintf(w, "%s %s\n\n", style.Bold(plain.Line(implementation(r))), style.Dim("("+kit(r.Kit)+")"))
 	rows := [][]label{{{"profile", dim}, {"must", dim}, {"should", dim}, {"result", dim}}}
 	for _, p := range r.Profiles {
-		row := []label{{Text: string(p.Name)}, {Text: ratio(p.Must)}, {Text: ratio(p.Should)}, profileLabel(r, p), {notes(p), dim}}
-		if !p.Claimed || p.Selected < p.Total {
-			row[1].Text, row[2].Text = "-", "-"
-		}
-		rows = append(rows, row)
+		rows = append(rows, []label{{Text: string(p.Name)}, {Text: score(p, p.Must)}, {Text: score(p, p.Should)}, profileLabel(r, p), {notes(p), dim}})
 	}
 	table(w, style, rows)
 	fmt.Fprintf(w, "\n%s.\n", totals(r))

@@ -64,7 +64,9 @@ is stale. Otherwise exits 2 if a scenario ends in an error or nothing ran.`,
 	flags.IntVar(&f.adapter.Processes, "processes", 8, "the most adapter processes to run at once")
 	flags.BoolVar(&f.list, "list", false, "list the scenarios, and run nothing")
 	flags.BoolVar(&f.steps, "steps", false, "list the step phrases, and run nothing")
-	cmd.MarkFlagsMutuallyExclusive("list", "steps")
+	for _, output := range []string{"junit", "html", "badge", "write-known-failures"} {
+		cmd.MarkFlagsMutuallyExclusive("list", "steps", output)
+	}
 	cmd.MarkFlagsMutuallyExclusive("json", "steps")
 	_ = cmd.RegisterFlagCompletionFunc("profile", func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
 		for _, profile := range contract.Profiles() {
@@ -117,8 +119,10 @@ func (f *certifyFlags) settle(cmd *cobra.Command, args []string) (err error) {
 		return errors.New("-- is not followed by the adapter's command")
 	case f.options.Timeout <= 0 || f.adapter.Processes <= 0:
 		return errors.New("--timeout and --processes must be above zero")
+	case f.trace && len(args) == 0:
+		return errors.New("--trace shows an adapter's messages, so name one, as in: skilltck certify --trace -- skilltck adapter")
 	}
-	for _, name := range []string{"profile", "id", "name", "features"} {
+	for _, name := range []string{"profile", "id", "name", "features", "known-failures", "write-known-failures", "junit", "html", "badge"} {
 		if flag := cmd.Flag(name); flag.Changed && strings.Trim(flag.Value.String(), "[]") == "" {
 			return fmt.Errorf("--%s is empty", name)
 		}
@@ -140,6 +144,7 @@ func (f *certifyFlags) certify(ctx context.Context) (*conformance.Report, error)
 	if len(f.adapter.Command) == 0 {
 		return conformance.Run(ctx, reference.Implementation{}, f.options)
 	}
+	defer outliveClosedOutput()()
 	client, err := adapter.Start(ctx, f.adapter)
 	if err != nil {
 		return nil, err
@@ -152,6 +157,9 @@ func (f *certifyFlags) rerun(id string) string {
 	words := []string{"skilltck", "certify", "--id", id, "--keep"}
 	if f.options.Features != "" {
 		words = append(words, "--features", f.options.Features)
+	}
+	if f.options.Timeout != conformance.DefaultTimeout {
+		words = append(words, "--timeout", f.options.Timeout.String())
 	}
 	if len(f.adapter.Command) > 0 {
 		words = slices.Concat(words, []string{"--"}, f.adapter.Command)

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -75,6 +73,9 @@ func runTools(cmd *cobra.Command, paths []string, flags toolsFlags) error {
 		return errors.New("nothing to watch: no skill that loaded has mcp_servers")
 	}
 
+	if flags.connect {
+		defer outliveClosedOutput()()
+	}
 	tools := new(registry.Tools)
 	adapter := mcp.NewAdapter(mcp.Options{Tools: tools, Timeout: flags.timeout})
 	defer adapter.Close()
@@ -90,8 +91,6 @@ func runTools(cmd *cobra.Command, paths []string, flags toolsFlags) error {
 	ctx, stop := interruptible(cmd)
 	defer stop()
 	if flags.connect {
-		// A closed stdout must give an error, not end us before our children.
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		if term.Is(cmd.ErrOrStderr()) {
 			fmt.Fprintf(cmd.ErrOrStderr(), "connecting; each server has %s to answer\n", flags.timeout)
 		}

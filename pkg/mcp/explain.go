@@ -49,7 +49,8 @@ func (l *link) cause(err error) string {
 	switch {
 	case errors.Is(err, context.Canceled):
 		return "interrupted"
-	case l.stdout.stray.Load():
+	// Later in the stream, only the words of the SDK's decoder tell of a stray line.
+	case l.stdout.stray.Load(), l.cmd != nil && strings.Contains(err.Error(), "looking for beginning of value"):
 		return "wrote something to stdout that is not MCP; logs belong on stderr"
 	case l.ctx.Err() == nil && l.hasExited() && (hungUp || !l.cmd.ProcessState.Success()):
 		return "the process ended with " + l.cmd.ProcessState.String()

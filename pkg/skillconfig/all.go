@@ -17,7 +17,13 @@ func LoadAll(paths []string, env map[string]string) (skills []*Config, faults di
 	seen := map[string]bool{}
 	owners := map[string]string{}
 	for _, path := range paths {
-		for _, file := range yamlFiles(path) {
+		files := yamlFiles(path)
+		if len(files) == 0 {
+			fault := failure(RuleFile, "the folder has no .yaml or .yml file directly in it", "name the skill YAML files, or the folder that holds them")
+			fault.Location = path
+			faults = append(faults, fault)
+		}
+		for _, file := range files {
 			id := realPath(file)
 			if seen[id] {
 				continue
@@ -41,21 +47,18 @@ func LoadAll(paths []string, env map[string]string) (skills []*Config, faults di
 	return skills, faults
 }
 
-// yamlFiles returns the YAML files in a folder. Any other path, and a folder
-// with none, is returned as it is, for load to read or to refuse.
-func yamlFiles(path string) []string {
-	var files []string
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		entries, _ := os.ReadDir(path)
-		for _, entry := range entries {
-			ext := strings.ToLower(filepath.Ext(entry.Name()))
-			if (ext == ".yaml" || ext == ".yml") && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-				files = append(files, filepath.Join(path, entry.Name()))
-			}
-		}
-	}
-	if files == nil {
+// yamlFiles returns the YAML files in a folder. Any other path is returned as it
+// is, for load to read or to refuse.
+func yamlFiles(path string) (files []string) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{path}
+	}
+	entries, _ := os.ReadDir(path) // one that cannot be listed has no files to give
+	for _, entry := range entries {
+		ext := strings.ToLower(filepath.Ext(entry.Name()))
+		if (ext == ".yaml" || ext == ".yml") && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+			files = append(files, filepath.Join(path, entry.Name()))
+		}
 	}
 	return files
 }

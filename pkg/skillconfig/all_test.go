@@ -17,9 +17,10 @@ func TestLoadAll(t *testing.T) {
 		"broken.yaml":    {Data: []byte("name: broken")},
 		"c.yaml":         {Data: []byte("name: x/a")},
 		".hidden.yaml":   {Data: []byte("not a skill")},
+		"SKILL.md":       {Data: []byte("---\nname: a\n---\nBody.")},
 		"notes/deep.txt": {Data: []byte("not a skill")},
 	}))
-	skills, faults := LoadAll([]string{"./b.YML", ".", "notes"}, nil)
+	skills, faults := LoadAll([]string{"./b.YML", ".", "notes", "SKILL.md"}, nil)
 	var names, found []string
 	for _, skill := range skills {
 		names = append(names, skill.Name)
@@ -28,5 +29,6 @@ func TestLoadAll(t *testing.T) {
 		found = append(found, fault.Location+" "+fault.Rule)
 	}
 	assert.Equal(t, []string{"x/b", "x/a"}, names)
-	assert.Equal(t, []string{"a.yaml " + ruleUnsetVar, "broken.yaml " + ruleName, "c.yaml " + ruleDuplicate, "notes " + RuleFile}, found)
+	assert.Equal(t, []string{"a.yaml " + ruleUnsetVar, "broken.yaml " + ruleName, "c.yaml " + ruleDuplicate, "notes " + RuleFile, "SKILL.md " + RuleFile}, found)
+	assert.Contains(t, faults[3].Message, "has no .yaml or .yml file")
 }

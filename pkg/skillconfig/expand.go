@@ -16,6 +16,10 @@ const maxExpanded = 16 << 20
 
 var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[A-Za-z_][A-Za-z0-9_]*\}`) })
 
+// foreignVariable matches ${VAR:-default} and ${env:VAR}, which other programs'
+// settings for MCP servers have.
+var foreignVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(?:\w+:-|env:)[^}]*\}`) })
+
 // Environ turns "NAME=value" entries, such as those of [os.Environ], into the
 // environment that [Parse] and [Load] take.
 func Environ(entries []string) map[string]string {
@@ -31,6 +35,9 @@ func Environ(entries []string) map[string]string {
 func (r *reader) expand(at value, text string) string {
 	if !strings.Contains(text, "${") {
 		return text
+	}
+	if strings.Contains(at.path, "mcp_servers[") && foreignVariable().MatchString(text) {
+		r.warn(at, ruleUnsetVar, "only ${NAME} is replaced, so ${NAME:-default} and ${env:NAME} stay as written", "write ${NAME}, and set it in the environment")
 	}
 	warned := map[string]bool{}
 	return variable().ReplaceAllStringFunc(text, func(written string) string {

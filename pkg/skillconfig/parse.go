@@ -73,11 +73,15 @@ func split(config *Config, faults diag.List) (*Config, diag.List, error) {
 }
 
 func load(path string, env map[string]string) (config *Config, faults diag.List) {
-	data, err := textfile.Read(path, maxFileSize)
-	if err != nil {
+	switch data, err := textfile.Read(path, maxFileSize); {
+	case err != nil:
 		faults = diag.List{fileFault(err)}
-	} else if config, faults = parse(data, env); config != nil {
-		config.Dir = filepath.Dir(path)
+	case strings.EqualFold(filepath.Ext(path), ".md"):
+		faults = diag.List{failure(RuleFile, "this is Markdown, not skill YAML", "name a skill YAML file; one can list a SKILL.md's folder under agent_skill_folders")}
+	default:
+		if config, faults = parse(data, env); config != nil {
+			config.Dir = filepath.Dir(path)
+		}
 	}
 	for i := range faults {
 		faults[i].Location = path

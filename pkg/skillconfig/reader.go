@@ -198,6 +198,12 @@ func (r *reader) secrets(v value) map[string]string {
 	}
 	values := map[string]string{}
 	for _, pair := range v.Pairs {
+		// {TOKEN=secret} is a key with no value, which no field path may repeat.
+		if strings.ContainsAny(pair.Key.Text, "=: ") {
+			r.secretLines[pair.Key.Line] = true
+			r.fail(value{pair.Key, v.path}, ruleName, `a name holds "=", ":" or a space`, `write each entry as "NAME: value"`)
+			continue
+		}
 		values[pair.Key.Text] = r.text(v.child(pair.Value, pair.Key.Text))
 	}
 	return values

@@ -45,6 +45,8 @@ func TestFaults(t *testing.T) {
 		{"sse with no url", server + "transport: sse}", "3:3 error config-required mcp_servers[0]: the required key url is missing", ""},
 		{"a url with no scheme", server + "transport: sse, url: example.com}", "3:34 error config-value mcp_servers[0].url: must be an http or https address", ""},
 		{"an unset url is only a warning", server + "transport: sse, url: '${U}/${U}'}", "3:34 warning config-unset-variable mcp_servers[0].url: U is not set, so ${U} stays as written", "set U"},
+		{"a shell's default", server + "transport: stdio, command: '${C:-npx}'}", "3:40 warning config-unset-variable mcp_servers[0].command: only ${NAME} is replaced, so ${NAME:-default} and ${env:NAME} stay as written", ""},
+		{"a shell's assignment", server + "transport: stdio, command: c, env: {KEY=hunter2}}", `3:49 error config-name mcp_servers[0].env: a name holds "=", ":" or a space`, "NAME: value"},
 		{"a key of the other transport", server + "transport: stdio, command: c, url: u}", "3:48 warning config-unused-key mcp_servers[0].url: the stdio transport does not use it", ""},
 		{"~ is YAML's null", server + "transport: stdio, command: c, args: [~]}", "3:50 error config-type mcp_servers[0].args[0]: must be text, but is an empty value", "quotes"},
 		{"a slash in a server's name", named + "mcp_servers: [{name: s/t, transport: stdio, command: c}]", `2:22 error config-name mcp_servers[0].name: "s/t" holds a slash or a space`, ""},

@@ -47,6 +47,9 @@ func (b *builder) document(data []byte) {
 	b.header(root)
 	b.pack.Instructions = b.text(root, keyInstructions)
 	b.inlineResources(root.Get(keyResources))
+	if root.Get(keyResources) == nil {
+		b.warnOfNearMiss(root, keyResources, ruleField)
+	}
 	b.fields = b.canonicalFields(root, keyResources)
 }
 
@@ -75,9 +78,18 @@ func (b *builder) header(root *yamldoc.Node) {
 			b.fail(at(node), ruleSafeMode, "safe_mode must be a boolean, but is "+node.Describe(), "write true or false, without quotes")
 		}
 	}
+	b.warnOfNearMiss(root, keySafeMode, ruleSafeMode)
+	// The open format sends a skill's own keys to metadata, so people put this one there.
+	if node := root.Get("metadata").Get(keySafeMode); node != nil {
+		b.warn(at(node), ruleSafeMode, "safe_mode has no effect under metadata", "move it to the top level")
+	}
+}
+
+// warnOfNearMiss is for an optional key: misspelt, it would pass as one of the author's own.
+func (b *builder) warnOfNearMiss(root *yamldoc.Node, key, rule string) {
 	for _, pair := range root.Pairs {
-		if _, likely := suggest.Nearest(pair.Key.Text, []string{keySafeMode}); likely && pair.Key.Text != keySafeMode {
-			b.warn(at(pair.Key), ruleSafeMode, fmt.Sprintf("the key %q has no effect on safe_mode", pair.Key.Text), "did you mean safe_mode?")
+		if _, likely := suggest.Nearest(pair.Key.Text, []string{key}); likely && pair.Key.Text != key {
+			b.warn(at(pair.Key), rule, fmt.Sprintf("the key %q has no effect on %s", pair.Key.Text, key), "did you mean "+key+"?")
 		}
 	}
 }

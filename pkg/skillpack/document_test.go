@@ -77,6 +77,25 @@ func TestWarnings(t *testing.T) {
 	assert.Contains(t, pack.Warnings[1].Message, "are one file on most Windows and macOS disks")
 }
 
+func TestAKeyThatMissesItsPlaceIsNoted(t *testing.T) {
+	for more, fix := range map[string]string{
+		"resource: {a: x}":             "did you mean resources?",
+		"metadata: {safe_mode: false}": "move it to the top level",
+	} {
+		pack, err := Parse([]byte(least + more))
+		require.NoError(t, err)
+		require.Len(t, pack.Warnings, 1, more)
+		assert.Equal(t, fix, pack.Warnings[0].Fix)
+	}
+}
+
+func TestMarkdownIsNoDocument(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "sorter.md")
+	require.NoError(t, os.WriteFile(path, []byte("---\nname: sorter\n---\nSort.\n"), 0o644))
+	pack, err := Load(path)
+	assert.Equal(t, "0 package-document this is Markdown, not a package document", faultsOf(t, pack, err))
+}
+
 func TestADocumentReadsTheSameHoweverItWasSaved(t *testing.T) {
 	const text = least + "resources:\n  a: |\n    one\n    two\n"
 	want, err := Parse([]byte(text))

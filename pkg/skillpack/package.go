@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/pkg/diag"
@@ -58,6 +59,8 @@ func Load(path string) (*Package, error) {
 		b.tooLarge()
 	case err != nil:
 		return nil, err
+	case strings.EqualFold(filepath.Ext(path), ".md"):
+		b.fail(place{}, ruleDocument, "this is Markdown, not a package document", "name the skill's folder, with this file in it as "+skillmd.FileName)
 	default:
 		b.document(data)
 	}

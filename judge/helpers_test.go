@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/testdir"
 	"github.com/skilltck/conformance/judge"
 )
 
@@ -34,21 +34,6 @@ func scenarios(n int) string {
 
 func repository(n int) tree { return tree{skillPath: skillText, testPath: scenarios(n)} }
 
-// enter makes a new folder of these files the current one.
-func enter(t *testing.T, files tree) {
-	t.Helper()
-	t.Chdir(t.TempDir())
-	write(t, files)
-}
-
-func write(t *testing.T, files tree) {
-	t.Helper()
-	for path, text := range files {
-		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o777))
-		require.NoError(t, os.WriteFile(path, []byte(text), 0o666))
-	}
-}
-
 func read(t *testing.T, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
@@ -58,7 +43,7 @@ func read(t *testing.T, path string) string {
 
 func load(t *testing.T, opts judge.LoadOptions, files tree) *judge.Suite {
 	t.Helper()
-	enter(t, files)
+	testdir.Enter(t, files)
 	suite, err := judge.Load([]string{"."}, opts)
 	require.NoError(t, err)
 	return suite

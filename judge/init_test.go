@@ -6,13 +6,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/testdir"
 	"github.com/skilltck/conformance/judge"
 )
 
 func TestInit(t *testing.T) {
 	files := repository(1)
 	files["packages/solo/SKILL.md"], files["skills/results/SKILL.md"], files[indexPath] = "a", "b", "mine"
-	enter(t, files)
+	testdir.Enter(t, files)
 	created, err := judge.Init(".")
 	require.NoError(t, err)
 	assert.ElementsMatch(t, []string{

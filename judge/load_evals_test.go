@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/testdir"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
 )
@@ -61,7 +62,7 @@ func TestEvalsThatAreNotRun(t *testing.T) {
 		`"expected_output":""`:                         "no-items",
 		`"prompt":[]`:                                  "invalid",
 	} {
-		enter(t, evalsOf(`{"prompt":"p","expected_output":"x",`+fields+`}`))
+		testdir.Enter(t, evalsOf(`{"prompt":"p","expected_output":"x",`+fields+`}`))
 		require.NoError(t, os.Symlink("../outside.txt", "s/link"))
 		suite, err := judge.Load([]string{"."}, judge.LoadOptions{})
 		require.NoError(t, err)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/testdir"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/judge"
 )
@@ -58,7 +59,7 @@ func TestOneBadFileStopsNoOther(t *testing.T) {
 }
 
 func TestLoadTakesEachFileOnce(t *testing.T) {
-	enter(t, repository(1))
+	testdir.Enter(t, repository(1))
 	require.NoError(t, os.Symlink("tests", "link"))
 	suite, err := judge.Load([]string{"link", testPath, "."}, judge.LoadOptions{Skill: filepath.Dir(skillPath)})
 	require.NoError(t, err)
@@ -111,7 +112,7 @@ func TestBaselineSkill(t *testing.T) {
 }
 
 func TestWrongOptions(t *testing.T) {
-	enter(t, tree{"a/SKILL.md": "a", "a/test-x.md": scenarios(1), "b/SKILL.md": "b", "b/test-x.md": scenarios(1), "empty.md": ""})
+	testdir.Enter(t, tree{"a/SKILL.md": "a", "a/test-x.md": scenarios(1), "b/SKILL.md": "b", "b/test-x.md": scenarios(1), "empty.md": ""})
 	for want, opts := range map[string]judge.LoadOptions{
 		"no skill at gone":         {Skill: "gone"},
 		"no skill at SKILL.md":     {BaselineSkill: "."},

@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,7 +15,7 @@ func TestMerge(t *testing.T) {
 	suite := load(t, judge.LoadOptions{}, repository(7))
 	shard := func(index, count, trials int) *judge.Report {
 		report := run(t, suite, &judgetest.Client{}, judge.Options{Trials: trials, Shard: judge.Shard{Index: index, Count: count}})
-		write(t, tree{"shard.json": asJSON(t, report)})
+		require.NoError(t, os.WriteFile("shard.json", []byte(asJSON(t, report)), 0o666))
 		saved, err := judge.ReadReport("shard.json")
 		require.NoError(t, err)
 		return saved

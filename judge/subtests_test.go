@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/testdir"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
 )
@@ -17,7 +18,7 @@ func TestScenariosAsSubtests(t *testing.T) {
 	files := repository(2)
 	files["plugins/ui/skills/bars/evals/evals.json"] = `{"prompt":"p","assertions":["Runs the tests"]}`
 	files["tests/test-notes.md"] = "# Notes"
-	enter(t, files)
+	testdir.Enter(t, files)
 	client := &judgetest.Client{}
 	judge.Test(t, []string{"."}, judge.LoadOptions{}, with(client, judge.Options{}))
 	assert.Len(t, client.Requests(), 8)
@@ -29,7 +30,7 @@ func TestSubtestsFail(t *testing.T) {
 	if os.Getenv(variable) != "" {
 		files := repository(5)
 		files["tests/test-bad.md"] = "\xff"
-		enter(t, files)
+		testdir.Enter(t, files)
 		judge.Test(t, []string{"."}, judge.LoadOptions{}, with(&judgetest.Client{Answer: func(req judge.Request) (judge.Response, error) {
 			if req.Prompt == "Pin bar 4?" {
 				return judge.Response{}, &judge.FatalError{Err: errors.New("wrong key")}

@@ -9,8 +9,8 @@ import (
 )
 
 // maxTokens is the most that a document within MaxNodes takes: a node has up to
-// three tokens. An anchor, a tag and a comment each take one more, so a document
-// that is full of them is refused somewhat sooner.
+// three tokens. Anchors, tags and comments take more, so a document that is full
+// of them is refused somewhat sooner.
 const maxTokens = 3*MaxNodes + 16
 
 var errTooManyTokens = errors.New(tooManyNodes)
@@ -19,23 +19,39 @@ var errTooManyTokens = errors.New(tooManyNodes)
 // library builds its whole tree before we can count it, at some 160 bytes for
 // each byte of the densest text, but it asks for its input in small parts.
 type meter struct {
-	text             *strings.Reader
-	limit            int
-	tokens, comments reflect.Value
+	text  *strings.Reader
+	limit int
+
+	tokens, comments, directives reflect.Value // the decoder's own
 }
 
 func newDecoder(text string, limit int) *yaml.Decoder {
 	m := &meter{text: strings.NewReader(text), limit: limit}
 	decoder := yaml.NewDecoder(m)
-	m.tokens, m.comments = stateOf(decoder, "parser", "tokens_parsed"), stateOf(decoder, "parser", "comments")
+	m.tokens = stateOf(decoder, "parser", "tokens_parsed")
+	m.comments = stateOf(decoder, "parser", "comments")
+	m.directives = stateOf(decoder, "parser", "tag_directives")
 	return decoder
 }
 
 func (m *meter) Read(p []byte) (int, error) {
-	if m.tokens.CanInt() && m.comments.Kind() == reflect.Slice && int(m.tokens.Int())+m.comments.Len() > m.limit {
+	// A comment takes the memory of several tokens, and the library compares each
+	// %TAG directive with all before it.
+	if n := countOf(m.directives); countOf(m.tokens)+3*countOf(m.comments)+n*n > m.limit {
 		return 0, errTooManyTokens
 	}
 	return m.text.Read(p)
+}
+
+// countOf returns a number or a slice's length, and 0 for a field that is missing.
+func countOf(v reflect.Value) int {
+	switch {
+	case v.CanInt():
+		return int(v.Int())
+	case v.Kind() == reflect.Slice:
+		return v.Len()
+	}
+	return 0
 }
 
 // stateOf returns a field of a decoder's parser, or the zero Value. The library

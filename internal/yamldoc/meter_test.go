@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -14,6 +15,7 @@ func TestTooManyNodesAreRefusedDuringTheParse(t *testing.T) {
 		{"a flow mapping without values", "k: {", "a,\n"},
 		{"a block list of empty items", "", "-\n"},
 		{"a block mapping of empty keys, the densest", "", "?\n"},
+		{"items with comments", "", "- #\n"},
 		{"empty documents", "a: b\n", "---\n"},
 	} {
 		_, faults := decode(tc.start+strings.Repeat(tc.unit, 100_000), 1000)
@@ -22,6 +24,16 @@ func TestTooManyNodesAreRefusedDuringTheParse(t *testing.T) {
 		assert.Contains(t, faults[0].Message, "more than 200000 keys and values", tc.why)
 		assert.Less(t, faults[0].Line, 2000, "%s: the rest is not read", tc.why)
 	}
+}
+
+func TestManyDirectivesAreRefused(t *testing.T) {
+	var text strings.Builder
+	for i := range 2000 {
+		fmt.Fprintf(&text, "%%TAG !a%d! b\n", i)
+	}
+	_, faults := Parse(text.String() + "---\na: b\n")
+	require.Len(t, faults, 1)
+	assert.Equal(t, RuleLimit, faults[0].Rule)
 }
 
 func TestTheMeterLetsTheMostNodesThrough(t *testing.T) {

@@ -17,11 +17,7 @@ type mark struct{ line, column int }
 // parser knows both. Failing that, the mark is the start of the text.
 func markOf(decoder *yaml.Decoder, path ...string) mark {
 	read := func(name string) int {
-		v := stateOf(decoder, append(path, name)...)
-		if !v.CanInt() {
-			return 1
-		}
-		return int(v.Int()) + 1
+		return countOf(stateOf(decoder, append(path, name)...)) + 1
 	}
 	return mark{read("line"), read("column")}
 }
@@ -51,13 +47,20 @@ func syntaxFault(decoder *yaml.Decoder, text string, err error) diag.Diagnostic 
 	case strings.HasPrefix(problem, "mapping values are not allowed"):
 		return strayColon(text, at, before)
 	case strings.HasPrefix(problem, "could not find expected ':'"):
-		return notAPair(start)
+		return notAPair(text, start)
 	case problem == "found unexpected end of stream", problem == "found unexpected document indicator":
 		return syntax(start, "this quote is never closed", "add the closing quote")
 	case strings.HasPrefix(problem, "found a tab character"), strings.HasPrefix(after, "\t"):
 		return syntax(at, "YAML does not allow a tab in indentation", "indent with spaces")
 	case problem == "found character that cannot start any token":
 		return syntax(at, fmt.Sprintf("an unquoted value cannot start with %.1s", after), quoteIt)
+	case problem == "did not find expected alphabetic or numeric character":
+		_, value := split(text, start)
+		return syntax(start, fmt.Sprintf("an unquoted value cannot start with %.1s", value), quoteIt)
+	case problem == "did not find expected comment or line break" && !strings.HasPrefix(before, "%"):
+		return syntax(at, "the text after | or > must start on the next line", "move it there and indent it, or "+quoteIt)
+	case problem == "did not find expected <document start>":
+		return syntax(at, "text follows the end of the YAML", "remove it, or what ends the YAML above it: a line of ..., or a closing bracket or quote")
 	case problem == "found unknown escape character", problem == "did not find expected hexdecimal number":
 		return syntax(at, "this backslash escape is not valid inside double quotes", `write \\ for a backslash, or use single quotes`)
 	case strings.HasPrefix(problem, "did not find expected ',' or"):
@@ -74,7 +77,18 @@ func syntaxFault(decoder *yaml.Decoder, text string, err error) diag.Diagnostic 
 	return syntax(at, "invalid YAML: "+problem, "if the value is text, put all of it in quotes")
 }
 
-func notAPair(at mark) diag.Diagnostic {
+// notAPair explains a line without ": ", which may only look as if it had one.
+func notAPair(text string, at mark) diag.Diagnostic {
+	_, line := split(text, at)
+	if strings.HasPrefix(line, "<<<<<<< ") {
+		return fault(RuleSyntax, at.line, at.column, "a merge conflict starts here", "keep one side, and delete the lines of <, = and >")
+	}
+	key := line[:len(line)-len(strings.TrimLeft(line, "abcdefghijklmnopqrstuvwxyz_-"))]
+	for lookalike, name := range map[string]string{":\u00a0": "a no-break space follows the colon", "：": "the colon is a full-width one"} {
+		if key != "" && strings.HasPrefix(line[len(key):], lookalike) {
+			return fault(RuleSyntax, at.line, at.column+len(key), name+`, so this line is not "key: value"`, "type a plain colon and a plain space")
+		}
+	}
 	return fault(RuleSyntax, at.line, at.column, `this line is not "key: value"`,
 		`write ": " after the key, or indent the line if it continues the value above`)
 }
@@ -87,7 +101,7 @@ func strayColon(text string, at mark, before string) diag.Diagnostic {
 		column := len(before) - len(word) + 1
 		indent, above := split(text, mark{at.line - 1, column})
 		if strings.TrimSpace(indent) == "" && above != "" && above[0] != ' ' && !strings.Contains(above, ": ") {
-			return notAPair(mark{at.line - 1, column})
+			return notAPair(text, mark{at.line - 1, column})
 		}
 		fix = "if this is a key, line it up with the keys beside it; otherwise " + fix
 	}

@@ -54,6 +54,7 @@ var (
 	FrontmatterLimit    = add("frontmatter-limit", diag.Error, "The frontmatter is past a limit on size, depth or aliases")
 	FrontmatterSecond   = add("frontmatter-second", diag.Warning, "The body holds a second frontmatter block")
 	FenceWhitespace     = add("fence-whitespace", diag.Warning, "Blanks follow a ---")
+	FenceInValue        = add("fence-in-value", diag.Warning, "The closing --- is read as part of a value")
 
 	NameMissing   = add("name-missing", diag.Error, "There is no name")
 	NameLength    = add("name-length", diag.Error, "The name is longer than 64 characters")

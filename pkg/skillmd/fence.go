@@ -76,8 +76,7 @@ func (s *source) split(text []byte) bool {
 		s.refuse(ErrMalformed, rule.FrontmatterLimit.At(1, 1, "the frontmatter does not end within "+textfile.Size(MaxFrontmatter),
 			"add the closing ---, or move the bulk into the body"))
 	} else {
-		s.refuse(ErrMalformed, rule.FrontmatterUnclosed.At(1, 1, "the frontmatter that opens here is never closed",
-			"add a line of exactly --- after its last key"))
+		s.refuse(ErrMalformed, unclosedFrontmatter(rest))
 	}
 	return false
 }
@@ -104,13 +103,17 @@ func (s *source) splitLate(text []byte) bool {
 			s.refuse(ErrMissingName, rule.FrontmatterLate.At(index+1, 1, message, "take the frontmatter out of the code block and put it first"))
 			return false
 		}
+		if next, _ := cutLine(rest); s.preamble() != "" && len(bytes.TrimSpace(next)) == 0 {
+			// This is how a horizontal rule is written.
+			s.refuse(ErrMissingName, rule.FrontmatterLate.At(index+1, 1, message, "if this is the frontmatter, move it to the top; otherwise add one there"))
+			return false
+		}
 		s.refuse(ErrMissingName, rule.FrontmatterLate.At(index+1, 1, message, "move the frontmatter to the top"), edit{moveUp: true})
 		return true
 	}
 	first, _ := cutLine(text)
 	s.cut(text, min(len(first), maxSource))
-	s.refuse(ErrMissingName, rule.FrontmatterMissing.At(1, 1, "the file has no frontmatter, so the skill has no name",
-		`start the file with a line of ---, the lines "name: …" and "description: …", and another ---`))
+	s.refuse(ErrMissingName, missingFrontmatter(text))
 	return false
 }
 
@@ -133,50 +136,6 @@ func (s *source) preamble() string {
 		return ""
 	}
 	return text
-}
-
-// codeFence follows Markdown's fenced code blocks, line by line.
-type codeFence struct {
-	mark   byte // ` or ~ while a block is open
-	length int
-	indent int // how far a closing fence may be indented
-}
-
-// inside takes the next line, and reports whether it belongs to a code block.
-func (c *codeFence) inside(line []byte) bool {
-	// A block may stand in a list or a quotation.
-	indent := 0
-	for indent < len(line) && isContainerMark(line[indent], c.mark == 0) {
-		indent++
-	}
-	if indent == len(line) || line[indent] != '`' && line[indent] != '~' {
-		return c.mark != 0
-	}
-	mark, length := line[indent], runLength(line[indent:])
-	info := line[indent+length:]
-	switch {
-	case c.mark != 0:
-		if mark == c.mark && length >= c.length && indent <= c.indent && len(bytes.TrimSpace(info)) == 0 {
-			c.mark = 0
-		}
-		return true
-	case length >= 3 && (mark == '~' || bytes.IndexByte(info, '`') < 0):
-		*c = codeFence{mark, length, indent + 3}
-	}
-	return c.mark != 0
-}
-
-func isContainerMark(c byte, listMarks bool) bool {
-	return c == ' ' || c == '\t' || c == '>' || listMarks && (c == '-' || c == '*' || c == '.' || '0' <= c && c <= '9')
-}
-
-// runLength counts how often text repeats its first byte.
-func runLength(text []byte) int {
-	n := 1
-	for n < len(text) && text[n] == text[0] {
-		n++
-	}
-	return n
 }
 
 // maxSource is the longest line of a body that a finding keeps a copy of.

@@ -2,7 +2,6 @@ package skillmd
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -68,7 +67,7 @@ const describeFix = "say what the skill does and when to use it; a model chooses
 func (s *source) checkDescription(pair yamldoc.Pair) {
 	switch n := utf8.RuneCountInString(textOf(pair.Value)); {
 	case n == 0:
-		s.reportAt(pair.Key, rule.DescriptionMissing, "the description is empty", describeFix)
+		s.reportAt(pair.Key, rule.DescriptionMissing, "the description is "+emptiness(pair.Value), describeFix)
 	case n > maxDescription:
 		s.reportAt(pair.Value, rule.DescriptionLength, fmt.Sprintf("the description has %d characters; the most is %d", n, maxDescription),
 			"shorten it, and move the detail into the body")
@@ -82,78 +81,6 @@ func (s *source) checkCompatibility(pair yamldoc.Pair) {
 	case n > maxCompatibility:
 		s.reportAt(pair.Value, rule.CompatibilityLength, fmt.Sprintf("compatibility has %d characters; the most is %d", n, maxCompatibility),
 			"shorten it, and move the detail into the body")
-	}
-}
-
-// checkText checks a field that should be a string, and reports whether it is
-// at least a scalar.
-func (s *source) checkText(pair yamldoc.Pair) bool {
-	key, node := pair.Key.Text, pair.Value
-	if node.Kind != yamldoc.Scalar {
-		s.reportAt(pair.Key, rule.FieldType, "YAML reads "+key+" as "+node.Describe()+", but it must be text", "write it as one string, in quotes")
-		return false
-	}
-	if node.Style != yamldoc.Plain {
-		return true
-	}
-	before, rest := s.splitAt(node)
-	switch {
-	case !strings.HasPrefix(string(node.Tag), "!!"):
-		s.reportAt(node, rule.ValueCut, "YAML reads "+show(string(node.Tag))+" as a tag, and drops it from the "+key, "put the "+key+" in quotes")
-	case !node.IsNull() && (node.Tag != yamldoc.Str || isOldBoolean(node.Text)):
-		var edits []edit
-		if after, ok := strings.CutPrefix(rest, node.Text); ok && strings.TrimRight(before, " \t") == key+":" && s.root.Style != yamldoc.Flow {
-			edits = []edit{{line: node.Line - 1, text: before + quoted(node.Text) + after}}
-		}
-		kind := node.Describe()
-		if node.Tag == yamldoc.Str {
-			kind = "a boolean"
-		}
-		s.reportAt(node, rule.ValueUnquoted, "other loaders may read the "+key+" "+node.Text+" as "+kind, "put it in quotes", edits...)
-	}
-	s.checkCut(pair)
-	return true
-}
-
-// isOldBoolean reports whether YAML 1.1, which PyYAML reads, takes text for a boolean.
-func isOldBoolean(text string) bool {
-	return len(text) <= 3 && slices.Contains([]string{"yes", "no", "on", "off"}, strings.ToLower(text))
-}
-
-// splitAt divides a node's first line where the node starts.
-func (s *source) splitAt(node *yamldoc.Node) (before, rest string) {
-	line := s.head[min(node.Line, len(s.head))-1]
-	at := 0
-	for range node.Column - 1 {
-		_, size := utf8.DecodeRuneInString(line[at:])
-		at += size
-	}
-	return line[:at], line[at:]
-}
-
-// checkCut warns when a # ends an unquoted value early. In a description any
-// such text may have been meant; elsewhere "# note" is taken for a comment.
-func (s *source) checkCut(pair yamldoc.Pair) {
-	if s.root.Style == yamldoc.Flow {
-		return
-	}
-	key, keyIndent := pair.Key.Text, pair.Key.Column-1
-	for i := pair.Value.Line - 1; i < len(s.head)-1; i++ {
-		line := chomp(s.head[i])
-		if i >= pair.Value.Line && line != "" && indentOf(line) <= keyIndent {
-			return
-		}
-		at := strings.Index(strings.ReplaceAll(line, "\t", " "), " #") + 1
-		if at == 0 {
-			continue
-		}
-		lost := line[at:]
-		spaced := lost == "#" || lost[1] == ' '
-		if !spaced || key == "description" && strings.TrimSpace(line[:at]) != "" && !comment().MatchString(line) {
-			s.report(rule.ValueCut.At(i+1, utf8.RuneCountInString(line[:at])+1,
-				`" #" starts a YAML comment, so the `+key+" loses "+show(lost), "put the "+key+" in quotes, or the comment on a line of its own"))
-		}
-		return
 	}
 }
 
@@ -206,6 +133,8 @@ func (s *source) checkUnknown(key *yamldoc.Node) {
 	// disallowed-tools is a client's key, and no slip for its opposite.
 	if known, likely := suggest.Nearest(key.Text, formatKeys); likely && s.root.Get(known) == nil && !strings.HasPrefix(key.Text, "dis"+known) {
 		fix = "if you meant " + show(known) + ", write that; otherwise move it under metadata"
+	} else if strings.Contains(key.Text, " ") {
+		fix = "if this line continues the value above, indent it and put that value in quotes; otherwise move it under metadata"
 	}
 	s.reportAt(key, rule.UnknownKey, "the key "+show(key.Text)+" is not in the open format, and strict validators refuse it", fix)
 }

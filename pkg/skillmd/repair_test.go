@@ -45,27 +45,40 @@ func TestRepairQuotes(t *testing.T) {
 
 func TestRepairLeavesWhatHasNoOneAnswer(t *testing.T) {
 	for why, fields := range map[string]string{
-		"a glued key":                "description: 排序。origin: home",
-		"a glued key in Latin text":  "description: Sorts seeds.version: 2",
-		"a key after a sentence":     "description: Sorts seeds. license: MIT",
-		"a key that may be indented": "description: Sorts.\n  license: MIT",
-		"an open quote":              `description: "Sorts.`,
-		"a comma from JSON":          `description: "Sorts.",`,
-		"a bad escape":               `description: "C:\dir"`,
-		"a typo in a list":           "tags: [a, b]]",
-		"a typo in JSON":             `metadata: {"a": 1} x`,
-		"text after a block header":  "description: > Sorts: beans",
-		"a list on the key's line":   "tags: - a",
-		"a comment":                  "description: Tray #4",
-		"a repeated key":             "name: sorter",
-		"a type that a client reads": "metadata:\n  always: true",
-		"a tab":                      "description: Sorts\n\tbeans: now",
-		"a control character":        "description: Sorts: \x1b",
-		"a line with no key":         "tags:\n- `a`",
+		"a glued key":                   "description: 排序。origin: home",
+		"a glued key in Latin text":     "description: Sorts seeds.version: 2",
+		"a key after a sentence":        "description: Sorts seeds. license: MIT",
+		"a key that may be indented":    "description: Sorts.\n  license: MIT",
+		"an open quote":                 `description: "Sorts.`,
+		"a comma from JSON":             `description: "Sorts.",`,
+		"a bad escape":                  `description: "C:\dir"`,
+		"a typo in a list":              "tags: [a, b]]",
+		"a typo in JSON":                `metadata: {"a": 1} x`,
+		"text after a block header":     "description: > Sorts: beans",
+		"a list on the key's line":      "tags: - a",
+		"a comment":                     "description: Tray #4",
+		"a repeated key":                "name: sorter",
+		"a type that a client reads":    "metadata:\n  always: true",
+		"a tab":                         "description: Sorts\n\tbeans: now",
+		"a control character":           "description: Sorts: \x1b",
+		"bullets that are not indented": "description: Use when:\n- dry",
+		"a line that is not indented":   "description: Sorts: beans\nand peas.",
+		"a line with no key":            "tags:\n- `a`",
 	} {
 		repaired, mended := Repair([]byte(withFields(fields)))
 		assert.Equal(t, withFields(fields), string(repaired), why)
 		assert.Empty(t, mended, why)
+	}
+}
+
+func TestRepairLeavesTextBetweenHorizontalRules(t *testing.T) {
+	for _, text := range []string{
+		"# Form\n\n---\n\nname: your name\n\n---\nMore.\n",
+		"# Form\n\n---\nname: your name\nThen sign it.\n---\nMore.\n",
+	} {
+		repaired, mended := Repair([]byte(text))
+		assert.Equal(t, text, string(repaired))
+		assert.Empty(t, mended)
 	}
 }
 
@@ -93,19 +106,20 @@ func TestRepairSkipsRules(t *testing.T) {
 
 func TestRepairStopsAtItsLimit(t *testing.T) {
 	var fields strings.Builder
-	for i := range maxQuoted + 1 {
+	for i := range maxQuoted {
 		fields.WriteString("k" + strings.Repeat("x", i) + ": a: b\n")
 	}
 	_, mended := Repair([]byte(withFields(fields.String())))
 	assert.Len(t, mended, maxQuoted)
+	_, mended = Repair([]byte(withFields(fields.String() + "last: a: b")))
+	assert.Empty(t, mended)
 }
 
 // requireSoundRepair holds the promises of Repair, for any bytes.
 func requireSoundRepair(t require.TestingT, data []byte) {
-	repaired, mended := Repair(data)
-	if again, _ := Repair(repaired); len(mended) < maxQuoted {
-		require.Equal(t, string(repaired), string(again), "a second repair changes nothing")
-	}
+	repaired, _ := Repair(data)
+	again, _ := Repair(repaired)
+	require.Equal(t, string(repaired), string(again), "a second repair changes nothing")
 	lenient, err := Parser{Lenient: true}.Parse(data)
 	after, errAfter := Parse(repaired)
 	require.Equal(t, err == nil, errAfter == nil, "a lenient parse loads what a repair makes load")

@@ -72,8 +72,13 @@ func unreadable(path string, err error) diag.Diagnostic {
 
 func inspect(location string, data []byte) *source {
 	s := &source{location: location}
-	if text, ok := s.decode(data); ok && s.split(text) && s.parse() {
+	if text, ok := s.decode(data); !ok || !s.split(text) {
+		return s
+	}
+	if s.parse() {
 		s.requireName()
+	} else {
+		s.withdrawRepairs()
 	}
 	return s
 }
@@ -121,12 +126,31 @@ func (s *source) requireName() {
 	case pair.Value.Kind != yamldoc.Scalar:
 		s.refuse(ErrMissingName, rule.NameMissing.At(pair.Key.Line, pair.Key.Column, "the name is "+pair.Value.Describe()+", not text", "write the name of the skill's folder"))
 	default:
-		s.refuse(ErrMissingName, rule.NameMissing.At(pair.Key.Line, pair.Key.Column, "the name is empty", "write the name of the skill's folder"))
+		s.refuse(ErrMissingName, rule.NameMissing.At(pair.Key.Line, pair.Key.Column, "the name is "+emptiness(pair.Value), "write the name of the skill's folder"))
 	}
+}
+
+// emptiness says how a scalar comes to have no text.
+func emptiness(node *yamldoc.Node) string {
+	if node.IsNull() && node.Text != "" {
+		return "empty, since YAML reads an unquoted " + node.Text + " as no value"
+	}
+	return "empty"
 }
 
 // maxPerRule keeps a generated index of dead links from drowning the other findings.
 const maxPerRule = 100
+
+const fixNote = " (skilltck doctor --fix does it)"
+
+// withdrawRepairs is for a frontmatter that the repairs so far did not make
+// parse. They rest on a guess at its shape, which may be the very thing that is wrong.
+func (s *source) withdrawRepairs() {
+	s.edits = nil
+	for i := range s.findings {
+		s.findings[i].Fix, s.findings[i].Fixable = strings.TrimSuffix(s.findings[i].Fix, fixNote), false
+	}
+}
 
 // report records a fault. With edits, it is one that Repair mends.
 func (s *source) report(fault diag.Diagnostic, edits ...edit) {
@@ -144,7 +168,7 @@ func (s *source) report(fault diag.Diagnostic, edits ...edit) {
 		fault.Source = chomp(s.head[fault.Line-1])
 	}
 	if len(edits) > 0 {
-		fault.Fix += " (skilltck doctor --fix does it)"
+		fault.Fix += fixNote
 	}
 	for _, e := range edits {
 		e.rule = fault.Rule

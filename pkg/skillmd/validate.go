@@ -20,6 +20,7 @@ func Validate(path string) (*File, []Finding) {
 		s.checkFolder()
 	}
 	if s.root != nil {
+		s.checkSwallowedFence()
 		s.checkBody()
 	}
 	sortFindings(s.findings)

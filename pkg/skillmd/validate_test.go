@@ -46,6 +46,13 @@ func TestValidateFields(t *testing.T) {
 		d + "license: 2.0":                               "4:10 value-unquoted",
 		"description: Yes":                               "3:14 value-unquoted",
 		"description: !urgent sorts":                     "3:14 value-cut",
+		"description: ! urgent sorts":                    "3:14 value-cut",
+		"description: !!urgent sorts":                    "3:14 value-cut",
+		"description: !!str sorts":                       "",
+		"description: &more sorts":                       "3:14 value-cut",
+		"description: &d Sorts.\nlicense: *d":            "",
+		`description: "Reads C:\new"`:                    "3:23 value-cut",
+		`description: "Reads C:\\new. Plan B:\n- sow"`:   "",
 		"description: Tray #4":                           "3:19 value-cut",
 		"description: The # sign":                        "3:18 value-cut",
 		"description: Sorts\n  tray #4":                  "4:8 value-cut",
@@ -75,6 +82,17 @@ func TestValidateSuggestsTheKeyThatWasMeant(t *testing.T) {
 		_, findings := Validate(save(t, withFields("description: Sorts.\n"+key+": x")))
 		require.Len(t, findings, 1)
 		assert.Equal(t, suggested, strings.HasPrefix(findings[0].Fix, "if you meant"), key)
+	}
+}
+
+func TestValidateSaysWhatYAMLMadeOfTheText(t *testing.T) {
+	for fields, want := range map[string]string{
+		"description: Sorts.\nUse when: dry.": "if this line continues the value above",
+		"description: null":                   "reads an unquoted null as no value",
+	} {
+		_, findings := Validate(save(t, withFields(fields)))
+		require.Len(t, findings, 1)
+		assert.Contains(t, findings[0].Error(), want)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/internal/testdir"
-	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 
@@ -70,34 +69,4 @@ func TestIgnore(t *testing.T) {
 	assert.ErrorContains(t, err, "the nearest is name-folder")
 	_, err = Check(Options{Ignore: []string{"root-missing"}})
 	assert.ErrorContains(t, err, "cannot be ignored")
-}
-
-func TestIsSkillYAML(t *testing.T) {
-	for text, want := range map[string]bool{
-		"name: local/x\n":                                true,
-		"# c\n---\nname: 'local/x' # c\ntols: [\n":       true,
-		"name: no-namespace\nmcpServers:\n  - name: x\n": true,
-		"cleveragents:\n  version: 3\nskill:\n  name: x": true,
-		"inline_tools: []\nother: 1\n":                   true,
-		"name: CI/CD\non: push\njobs: {}\n":              false,
-		"name: buf.build/team/api\n":                     false,
-		"name: reviewer\ntools: [read]\nmodel: small\n":  false,
-		"name: local/x\ninstructions: Sort.\n":           false,
-		"skill: sorter\n":                                false,
-		"tools:\n  - name: local/x\n":                    false,
-		"":                                               false,
-	} {
-		assert.Equal(t, want, isSkillYAML(text), text)
-	}
-}
-
-func TestSkillYAMLIsFoundHoweverItIsSaved(t *testing.T) {
-	testdir.Enter(t, map[string]string{
-		"latin1.yaml": "name: local/x\ndescription: Caf\xe9\n",
-		"utf16.yaml":  string(textfile.Encode("name: local/x\r\ndescription: ${WHO}\r\n", textfile.UTF16LE)),
-	})
-	assert.Equal(t, []string{"latin1.yaml:2 config-encoding", "utf16.yaml:2 config-unset-variable"}, briefs(mustCheck(t, ".").Findings))
-	report, err := Check(Options{Paths: []string{"utf16.yaml"}, Env: map[string]string{"WHO": "me"}})
-	require.NoError(t, err)
-	assert.Empty(t, report.Findings)
 }

@@ -19,9 +19,9 @@ type Rule struct {
 }
 
 var yamlRules = []Rule{
-	{yamldoc.RuleSyntax, diag.Error, "Skill YAML is not valid YAML"},
-	{yamldoc.RuleDuplicateKey, diag.Error, "Skill YAML repeats a key"},
-	{yamldoc.RuleLimit, diag.Error, "Skill YAML is past a limit on depth, keys or aliases"},
+	{yamldoc.RuleSyntax, diag.Error, "A YAML file does not parse"},
+	{yamldoc.RuleDuplicateKey, diag.Error, "A YAML file repeats a key"},
+	{yamldoc.RuleLimit, diag.Error, "A YAML file is past a limit on depth, keys or aliases"},
 	{"config-file", diag.Error, "The skill YAML file cannot be read"},
 	{"config-encoding", diag.Error, "The skill YAML file is not valid UTF-8"},
 	{"config-limit", diag.Error, "Skill YAML is past a limit on size"},
@@ -34,9 +34,16 @@ var yamlRules = []Rule{
 	{"config-duplicate", diag.Error, "A key or a server is given twice; for a tool or an include, only a warning"},
 	{"config-unused-key", diag.Warning, "A key has no effect where it stands"},
 	{"config-unset-variable", diag.Warning, "A ${VAR} is not set"},
+	{"package-document", diag.Error, "A package document is not text, or not a mapping"},
+	{"package-field", diag.Error, "A package's key is missing, blank or of the wrong type"},
+	{"package-safe-mode", diag.Error, "A package's safe_mode is no boolean; for a misspelt key, only a warning"},
+	{"package-resource-path", diag.Error, "A resource's path is unsafe or given twice; for letter case, only a warning"},
+	{"package-resource", diag.Error, "A resource's content is not text or valid base64"},
+	{"package-limit", diag.Error, "A package is past a limit on size"},
 }
 
-// Rules returns every rule: those for SKILL.md, then those for skill YAML.
+// Rules returns every rule: those for SKILL.md, then those for skill YAML and
+// package documents.
 func Rules() []Rule {
 	var rules []Rule
 	for _, r := range rule.All {

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -23,20 +22,20 @@ func TestTheDocsListEveryRule(t *testing.T) {
 	assert.Equal(t, want, got)
 }
 
-func TestRulesHoldsThoseOfTheSkillYAMLParser(t *testing.T) {
-	const dir = "../skillconfig"
-	entries, err := os.ReadDir(dir)
+func TestRulesHoldsThoseOfTheYAMLParsers(t *testing.T) {
+	paths, err := filepath.Glob("../skill*/*.go")
 	require.NoError(t, err)
-	var want, got []string
-	for _, entry := range entries {
-		if name := entry.Name(); strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
-			for _, m := range regexp.MustCompile(`= "(config-[a-z-]+)"`).FindAllStringSubmatch(content(t, filepath.Join(dir, name)), -1) {
+	var want []string
+	got := []string{"package-link"} // only a folder has links, and doctor reads none as a package
+	for _, path := range paths {
+		if !strings.HasSuffix(path, "_test.go") {
+			for _, m := range regexp.MustCompile(`= "((?:config|package)-[a-z-]+)"`).FindAllStringSubmatch(content(t, path), -1) {
 				want = append(want, m[1])
 			}
 		}
 	}
 	for _, r := range Rules() {
-		if strings.HasPrefix(r.ID, "config-") {
+		if strings.HasPrefix(r.ID, "config-") || strings.HasPrefix(r.ID, "package-") {
 			got = append(got, r.ID)
 		}
 	}

@@ -108,8 +108,23 @@ func (w *walker) root(root string) {
 	if info.IsDir() {
 		w.folder(p, 0, false)
 	} else if kind := kindOf(filepath.Base(root)); w.first(p, kind) {
-		w.emit(Entry{Kind: kind, Location: p.location, IsRoot: true})
+		w.emit(Entry{Kind: kind, Location: p.location, IsRoot: true, InSkill: kind == Miscased && belowSkill(p.real)})
 	}
+}
+
+// belowSkill reports whether a SKILL.md lies beside or above an absolute path.
+// It reads the folders, since some systems open a file by any letter case.
+func belowSkill(path string) bool {
+	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
+		if entries, _ := os.ReadDir(dir); holdsSkill(entries) {
+			return true
+		}
+	}
+	return false
+}
+
+func holdsSkill(entries []fs.DirEntry) bool {
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == skillmd.FileName })
 }
 
 // realPath returns the absolute path with no symlinks, as far as it can be told.
@@ -150,7 +165,7 @@ func (w *walker) folder(dir place, depth int, inSkill bool) {
 	if err != nil {
 		w.fault(rule.FolderUnreadable.In(dir.location, "the folder cannot be read: "+cause(err), "give your user the right to read it"))
 	}
-	inSkill = inSkill || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == skillmd.FileName })
+	inSkill = inSkill || holdsSkill(entries)
 	for _, entry := range entries {
 		w.entry(dir, entry, depth, inSkill)
 	}

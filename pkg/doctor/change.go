@@ -134,7 +134,7 @@ func (c *change) diff() string {
 		}
 	}
 	// The first line of the library's diff is a header of its own.
-	_, hunks, changed := bytes.Cut(diff.Diff("a/"+from, before, "b/"+to, after), []byte("\n"))
+	_, hunks, changed := bytes.Cut(diff.Diff(label("a/"+from), before, label("b/"+to), after), []byte("\n"))
 	if changed || to != from {
 		fmt.Fprintf(&b, "diff --git a/%s b/%s\n", from, to)
 	}
@@ -143,6 +143,14 @@ func (c *change) diff() string {
 	}
 	b.Write(hunks)
 	return b.String()
+}
+
+// label ends a name that has a space with a tab, by which patch finds its end.
+func label(name string) string {
+	if strings.Contains(name, " ") {
+		return name + "\t"
+	}
+	return name
 }
 
 // portablePath returns a location with forward slashes, and relative to the

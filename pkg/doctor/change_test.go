@@ -67,6 +67,32 @@ func TestOnlyASkillWithoutARivalIsRenamed(t *testing.T) {
 	assert.FileExists(t, "docs/skill.md")
 }
 
+func TestARenameBreaksNothingThatWorks(t *testing.T) {
+	testdir.Enter(t, map[string]string{
+		"maker/SKILL.md":           skillText("maker", "Makes skills."),
+		"maker/templates/skill.md": skillText("my-skill", "x: y"),
+		"maker/inner/skill.md":     skillText("inner", "A skill in a skill."),
+		"store/skill.md":           skillText("store", "Linked to."),
+		"z/store/SKILL.md":         "-> ../../store/skill.md",
+	})
+	named := mustCheck(t, "maker/templates/skill.md")
+	assert.Empty(t, named.Findings, "a hook names the template by itself")
+	assert.True(t, named.Complete())
+
+	after, err := mustCheck(t, ".").Fix()
+	require.NoError(t, err)
+	assert.Equal(t, []string{"maker/inner/skill.md:1 file-name-case"}, briefs(after.Fixed))
+	assert.Empty(t, after.Findings)
+	assert.Equal(t, skillText("my-skill", "x: y"), content(t, "maker/templates/skill.md"))
+}
+
+func TestDiffEndsANameWithSpacesAsGitDoes(t *testing.T) {
+	testdir.Enter(t, map[string]string{"my a/SKILL.md": skillText("a", "x: y")})
+	patch, err := mustCheck(t, ".").Diff()
+	require.NoError(t, err)
+	assert.Contains(t, patch, "--- a/my a/SKILL.md\t\n+++ b/my a/SKILL.md\t\n")
+}
+
 func TestOneFailureDoesNotStopTheOtherRepairs(t *testing.T) {
 	testdir.Enter(t, map[string]string{"a/SKILL.md": skillText("a", "x: y"), "b/skill.md": skillText("b", "B."), "c/SKILL.md": skillText("c", "x: y")})
 	report := mustCheck(t, ".")

@@ -7,7 +7,8 @@
 // [Rules] lists the ids. The result never depends on timing.
 //
 // In a folder, a YAML file is checked only if its top-level keys are those of
-// skill YAML; one that is named is always checked.
+// skill YAML; one that is named is always checked, as a package document if its
+// keys are those of one.
 //
 // [Report.Diff] shows the repairs, and [Report.Fix] makes them. A repair changes
 // only the bytes concerned, keeps the file's mode and any symlink to it, is
@@ -26,7 +27,7 @@ import (
 
 // Options says what to check.
 type Options struct {
-	Paths  []string          // folders, SKILL.md files and skill YAML files
+	Paths  []string          // folders, SKILL.md files, skill YAML and package documents
 	Ignore []string          // the ids of rules to leave out, and not to repair
 	Env    map[string]string // the environment for ${VAR} in skill YAML
 }
@@ -57,7 +58,7 @@ func Check(opts Options) (*Report, error) {
 func check(opts Options) *Report {
 	report := &Report{Findings: []Finding{}, opts: opts}
 	winners := map[string]string{}
-	for e := range discover.Map(discover.Walk(opts.Paths), opts.examine) {
+	for _, e := range withoutLinkTargets(slices.Collect(discover.Map(discover.Walk(opts.Paths), opts.examine))) {
 		if e.checked {
 			report.Files++
 		}
@@ -101,6 +102,7 @@ func (r *Report) Complete() bool {
 
 // examined is the result for one file, before names are compared.
 type examined struct {
+	discover.Entry
 	checked  bool
 	name     string // of a skill that loads
 	nameAt   diag.Diagnostic
@@ -117,22 +119,28 @@ func (e *examined) addClash(winner string) {
 	e.findings = slices.Insert(e.findings, at, Finding{Diagnostic: clash})
 }
 
-func (opts Options) examine(entry discover.Entry) examined {
+func (opts Options) examine(entry discover.Entry) (e examined) {
 	switch entry.Kind {
 	case discover.Skill:
-		file, findings := skillmd.Validate(entry.Location)
-		e := examined{checked: true, findings: findings}
-		if file != nil {
-			e.name, e.nameAt = file.Name, file.Locate("name", rule.NameDuplicate.At(0, 0, "", "rename or remove one of the two"))
-		}
-		return e
+		e = examineSkill(entry.Location)
 	case discover.Miscased:
-		return examineMiscased(entry)
+		e = examineMiscased(entry)
 	case discover.YAML:
-		return examineYAML(entry, opts.Env)
+		e = examineYAML(entry, opts.Env)
 	case discover.Fault:
-		return examined{findings: []Finding{{Diagnostic: *entry.Fault}}}
+		e.findings = []Finding{{Diagnostic: *entry.Fault}}
+	case discover.Other:
+		e.findings = []Finding{{Diagnostic: rule.RootMissing.In(entry.Location, "this is not a folder, a SKILL.md or a YAML file", "name one of those")}}
 	}
-	return examined{findings: []Finding{{Diagnostic: rule.RootMissing.In(entry.Location,
-		"this is not a folder, a SKILL.md or a YAML file", "name one of those")}}}
+	e.Entry = entry
+	return e
+}
+
+func examineSkill(location string) examined {
+	file, findings := skillmd.Validate(location)
+	e := examined{checked: true, findings: findings}
+	if file != nil {
+		e.name, e.nameAt = file.Name, file.Locate("name", rule.NameDuplicate.At(0, 0, "", "rename or remove one of the two"))
+	}
+	return e
 }

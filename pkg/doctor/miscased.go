@@ -12,13 +12,20 @@ import (
 )
 
 // examineMiscased checks a file such as skill.md. It may be a page about skills
-// and no skill at all, so it is renamed only if it would then load.
+// and no skill at all, so it is renamed only if it would then load. Inside a
+// skill it may be a template too, so there it must also bear its folder's name.
 func examineMiscased(entry discover.Entry) examined {
 	_, err := skillmd.Parser{Lenient: true, NoBody: true}.Read(entry.Location)
 	_, findings := skillmd.Validate(entry.Location)
-	isPage := slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule == rule.FrontmatterMissing.ID })
+	breaks := func(r rule.Rule) bool {
+		return slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule == r.ID })
+	}
+	isPage := breaks(rule.FrontmatterMissing)
 	rival := rivalOf(entry.Location)
-	if entry.InSkill && isPage || filepath.Base(rival) == skillmd.FileName && sameFile(rival, entry.Location) {
+	if entry.InSkill && (isPage || rival == "" && (err != nil || breaks(rule.NameFolder))) {
+		return examined{checked: entry.IsRoot}
+	}
+	if filepath.Base(rival) == skillmd.FileName && sameFile(rival, entry.Location) {
 		return examined{}
 	}
 	finding := Finding{Diagnostic: rule.FileNameCase.In(entry.Location,
@@ -34,6 +41,29 @@ func examineMiscased(entry discover.Entry) examined {
 		findings = nil
 	}
 	return examined{checked: true, findings: append([]Finding{finding}, findings...)}
+}
+
+// withoutLinkTargets drops each skill.md that a SKILL.md links to. It loads
+// through that link, which a new name would break.
+func withoutLinkTargets(all []examined) []examined {
+	if !slices.ContainsFunc(all, func(e examined) bool { return e.Kind == discover.Miscased && e.checked }) {
+		return all
+	}
+	var links []string
+	for _, e := range all {
+		if e.Kind == discover.Skill && isLink(e.Location) {
+			links = append(links, e.Location)
+		}
+	}
+	return slices.DeleteFunc(all, func(e examined) bool {
+		return e.Kind == discover.Miscased && !isLink(e.Location) &&
+			slices.ContainsFunc(links, func(link string) bool { return sameFile(link, e.Location) })
+	})
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
 }
 
 // rivalOf returns another file beside path whose name differs only in letter

@@ -114,7 +114,7 @@ func fromDisk(parser skillmd.Parser, entry discover.Entry) candidate {
 	switch {
 	case entry.Kind == discover.Skill:
 		return fromFile(parser, entry.Location)
-	case entry.Kind == discover.Miscased && !entry.InSkill:
+	case entry.Kind == discover.Miscased && (!entry.InSkill || entry.IsRoot):
 		d := rule.FileNameCase.In(entry.Location, "only a file named exactly SKILL.md is loaded", "if it is a skill, rename it")
 		d.Severity = diag.Warning
 		return warned(d)

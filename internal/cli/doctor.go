@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,9 +28,9 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor PATH...",
 		Short: "Explain every fault of SKILL.md files and skill YAML, and fix what it can",
-		Long: `Doctor checks each PATH: a folder to search, a SKILL.md, or a skill YAML file.
-An error means that a file will not load, or breaks a MUST of its format. A
-warning means that it loads here, but may not in another client.
+		Long: `Doctor checks each PATH: a folder to search, a SKILL.md, a skill YAML file or a
+package document. An error means that a file will not load, or breaks a MUST of
+its format. A warning means that it loads here, but may not in another client.
 
 Exit codes: 0 no errors, 1 errors (with --strict also warnings, with --diff also
 repairs to make), 2 a PATH is missing, nothing was found, or a repair failed.`,
@@ -36,6 +38,10 @@ repairs to make), 2 a PATH is missing, nothing was found, or a repair failed.`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if f.rules {
 				return printRules(cmd.OutOrStdout(), f.json)
+			}
+			// In "--sarif skills/*/SKILL.md", the flag takes the first skill for its file.
+			if slices.Contains([]string{".md", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(f.sarif))) {
+				return fmt.Errorf("--sarif would write over %s, which is named like a file to check; name a file such as doctor.sarif", f.sarif)
 			}
 			if len(paths) == 0 {
 				return errors.New("name a folder or file to check, as in: skilltck doctor skills")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode"
 
 	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/internal/term"
@@ -89,16 +90,17 @@ func printRules(w io.Writer, asJSON bool) error {
 	return nil
 }
 
-// printPatch escapes what could act on a terminal. In a pipe it keeps byte
-// order marks and CRLF, so that the patch applies.
+// printPatch escapes what could act on a terminal. In a pipe it keeps CRLF,
+// byte order marks and the direction marks of Arabic and Hebrew, so that the
+// patch applies.
 func printPatch(stdout io.Writer, patch string) error {
 	style, terminal, w := term.For(stdout), term.Is(stdout), bufio.NewWriter(stdout)
 	for line := range strings.Lines(patch) {
 		text := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 		shown := plain.Block(text)
 		switch {
-		case !terminal && strings.HasPrefix(text[min(1, len(text)):], "\ufeff"):
-			shown = strings.Replace(shown, `\ufeff`, "\ufeff", 1)
+		case !terminal && !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }):
+			shown = text
 		case strings.HasPrefix(text, "+"):
 			shown = style.Good(shown)
 		case strings.HasPrefix(text, "-"):

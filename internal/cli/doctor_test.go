@@ -13,6 +13,6 @@ func TestDoctorScripts(t *testing.T) { testscript.Run(t, scriptParams(t, "doctor
 
 func TestAPipedPatchKeepsItsBytesButNoEscapeCodes(t *testing.T) {
 	var out strings.Builder
-	require.NoError(t, printPatch(&out, "-\ufeff---\r\n+---\r\n \tred: \x1b[31m\n"))
-	assert.Equal(t, "-\ufeff---\r\n+---\r\n \tred: \\x1b[31m\n", out.String())
+	require.NoError(t, printPatch(&out, "-\ufeff---\r\n+---\r\n \u200fא\n \tred: \x1b[31m\n"))
+	assert.Equal(t, "-\ufeff---\r\n+---\r\n \u200fא\n \tred: \\x1b[31m\n", out.String())
 }

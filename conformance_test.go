@@ -199,6 +199,11 @@ fixture kept in:
 	assert.FileExists(t, filepath.Join(s.Fixture, "b", "SKILL.md"))
 }
 
+func TestAFailedStepIsShownOnOneLine(t *testing.T) {
+	s := run(t, always(), Options{IDs: []string{"loading.body.heading-first"}}).Scenarios[0]
+	assert.Contains(t, s.Step, `"# Sorter\n\nSort by month."`)
+}
+
 func TestFixturesAreRemoved(t *testing.T) {
 	features, temp := featureFile(t, threeScenarios), t.TempDir()
 	t.Setenv("TMPDIR", temp)

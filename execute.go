@@ -111,7 +111,8 @@ func (a *attempt) afterStep(ctx context.Context, _ *godog.Step, status godog.Ste
 	case a.ended:
 	case status != godog.StepPassed:
 		step := a.scenario.Steps[a.passed]
-		a.result.Step, a.result.StepLine = step.Keyword+step.Text, step.Line
+		// A line end can only have come from \n in an outline's cell.
+		a.result.Step, a.result.StepLine = step.Keyword+strings.ReplaceAll(step.Text, "\n", `\n`), step.Line
 		a.end(cmp.Or(err, fmt.Errorf("the step was %v", status)))
 	default:
 		if a.passed++; a.passed == len(a.scenario.Steps) {

@@ -52,7 +52,7 @@ func fixtureSteps() []step {
 // the fixture's own folder exists.
 func (w *World) path(name string) (string, error) {
 	if !filepath.IsLocal(filepath.FromSlash(name)) {
-		return "", fmt.Errorf("the path %q leaves the scenario's folder; make it relative, without ..", name)
+		return "", fmt.Errorf("the path %q leaves the scenario's folder; make it relative, with no .. in it", name)
 	}
 	return filepath.Join(w.dir, filepath.FromSlash(name)), os.MkdirAll(w.dir, 0o755)
 }

@@ -21,6 +21,8 @@ func decodeReply[R any](line []byte, id int) (result R, err error) {
 		return result, fmt.Errorf(`%w; a reply is {"jsonrpc":"2.0","id":%d,"result":…}`, errStray, id)
 	case !isID(reply.ID, id):
 		return result, fmt.Errorf("the adapter's reply does not have the request's id, %d; send it back as it came, as a number", id)
+	case reply.Error != nil && reply.Error.Code == codeMethod:
+		return result, fmt.Errorf("the adapter lacks this method; it must answer all those of each profile that it claims: %w", reply.Error)
 	case reply.Error != nil:
 		return result, fmt.Errorf(`the adapter answered with a JSON-RPC error, which means that it broke (a rejected input goes in the result): %w`, reply.Error)
 	case reply.Result == nil:

@@ -18,6 +18,7 @@ func TestABadReplyIsToldItsSlip(t *testing.T) {
 		`{"level":"warn","error":"no file"}`:          "send logs",
 		`{"id":"2","result":{"skills":[]}}`:           "as a number",
 		head + `"error":"boom"}`:                      "a rejected input goes in the result",
+		head + `"error":{"code":-32601}}`:             "lacks this method",
 		head + `"result":[]}`:                         `: result has type "array", want "object"`,
 		head + `"result":{"error":"no"}}`:             `: result: missing properties: ["skills"]`,
 		head + `"result":{"skills":[{"name":null}]}}`: `: result.skills[].name has type "null", want "string"`,

@@ -44,7 +44,8 @@ func TestTheProtocolChangesNoResult(t *testing.T) {
 
 	schema := compile(t, "")
 	for line := range strings.Lines(trace.String()) {
-		require.NoError(t, schema.Validate(decode(t, line[strings.Index(line, "{"):])), line)
+		_, fields, _ := strings.Cut(line, "{")
+		require.NoError(t, schema.Validate(decode(t, "{"+fields)), line)
 	}
 	docs, err := os.ReadFile("../../docs/protocol.md")
 	require.NoError(t, err)

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/testdir"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/pkg/compare"
 	"github.com/skilltck/conformance/pkg/contract"
@@ -79,20 +80,6 @@ var oneLevel = []string{"*/SKILL.md"}
 
 func skill(name, description string) string {
 	return "---\nname: " + name + "\ndescription: " + description + "\n---\nBody.\n"
-}
-
-// inTree makes a working folder with these files. A text "-> target" is a link.
-func inTree(t *testing.T, files map[string]string) {
-	t.Helper()
-	t.Chdir(t.TempDir())
-	for path, text := range files {
-		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		if target, ok := strings.CutPrefix(text, "-> "); ok {
-			require.NoError(t, os.Symlink(target, path))
-		} else {
-			require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
-		}
-	}
 }
 
 func run(t *testing.T, impl contract.Implementation, paths ...string) *compare.Report {
@@ -193,7 +180,7 @@ func TestStatuses(t *testing.T) {
 		want:   want{"a/skill.md": loaded},
 	}} {
 		t.Run(c.reason, func(t *testing.T) {
-			inTree(t, c.files)
+			testdir.Enter(t, c.files)
 			if c.loader.patterns == nil {
 				c.loader.patterns = oneLevel
 			}
@@ -215,7 +202,7 @@ func TestSavedFormsReadAsTheCleanFile(t *testing.T) {
 		"UTF-16": string(textfile.Encode(clean, textfile.UTF16LE)),
 	} {
 		t.Run(how, func(t *testing.T) {
-			inTree(t, map[string]string{"a/SKILL.md": text})
+			testdir.Enter(t, map[string]string{"a/SKILL.md": text})
 			report := run(t, reference.Implementation{}, ".")
 			assert.Equal(t, "Sorts café seeds.", report.Skills[0].Description)
 			assert.Equal(t, 0, report.ExitCode())
@@ -224,7 +211,7 @@ func TestSavedFormsReadAsTheCleanFile(t *testing.T) {
 }
 
 func TestReport(t *testing.T) {
-	inTree(t, map[string]string{"a/SKILL.md": skill("a", "Sorts."), "b/SKILL.md": "Weeds.", "notes.md": skill("notes", "Notes.")})
+	testdir.Enter(t, map[string]string{"a/SKILL.md": skill("a", "Sorts."), "b/SKILL.md": "Weeds.", "notes.md": skill("notes", "Notes.")})
 	stage := t.TempDir()
 	t.Setenv("TMPDIR", stage)
 	here, err := os.Getwd()
@@ -277,7 +264,7 @@ func (p pool) Acquire(context.Context) (contract.Implementation, func(), error) 
 }
 
 func TestAPoolServesThroughItsInstances(t *testing.T) {
-	inTree(t, map[string]string{"a/SKILL.md": skill("a", "Sorts.")})
+	testdir.Enter(t, map[string]string{"a/SKILL.md": skill("a", "Sorts.")})
 	p := pool{held: new(atomic.Int32)}
 	assert.Equal(t, 0, run(t, p, ".").ExitCode())
 	assert.Zero(t, p.held.Load())
@@ -293,7 +280,7 @@ func TestABrokenLoaderIsNoVerdictOnASkill(t *testing.T) {
 		"is not a":       claims{profile: contract.ProfileLoading},
 	} {
 		t.Run(message, func(t *testing.T) {
-			inTree(t, map[string]string{"a/SKILL.md": skill("a", "Sorts.")})
+			testdir.Enter(t, map[string]string{"a/SKILL.md": skill("a", "Sorts.")})
 			report, err := compare.Run(t.Context(), compare.Options{Paths: []string{"."}, Loaders: []compare.Loader{
 				{Name: "broken", Implementation: impl}, {Name: "sound", Implementation: reference.Implementation{}},
 			}})
@@ -311,7 +298,7 @@ func TestALoaderThatKeepsHangingIsGivenUp(t *testing.T) {
 	for _, name := range strings.Fields("a b c d e f") {
 		files[name+"/SKILL.md"], paths = skill(name, "Sorts."), append(paths, name)
 	}
-	inTree(t, files)
+	testdir.Enter(t, files)
 	var calls atomic.Int32
 	hangs := loader(func(ctx context.Context, _ []string) (contract.LoadResult, error) {
 		calls.Add(1)
@@ -326,7 +313,7 @@ func TestALoaderThatKeepsHangingIsGivenUp(t *testing.T) {
 }
 
 func TestAnErrorOnTheControlSkillIsNotTakenForDepth(t *testing.T) {
-	inTree(t, map[string]string{"x/a/SKILL.md": skill("a", "Sorts.")})
+	testdir.Enter(t, map[string]string{"x/a/SKILL.md": skill("a", "Sorts.")})
 	calls := 0
 	report := run(t, loader(func(ctx context.Context, dirs []string) (contract.LoadResult, error) {
 		if calls++; calls == 3 {
@@ -338,7 +325,7 @@ func TestAnErrorOnTheControlSkillIsNotTakenForDepth(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	inTree(t, map[string]string{"skills/a/SKILL.md": skill("a", "Sorts."), "empty/notes.md": "Notes."})
+	testdir.Enter(t, map[string]string{"skills/a/SKILL.md": skill("a", "Sorts."), "empty/notes.md": "Notes."})
 	sound := compare.Loader{Name: "sound", Implementation: reference.Implementation{}}
 	with := func(paths ...string) compare.Options {
 		return compare.Options{Paths: paths, Loaders: []compare.Loader{sound}}

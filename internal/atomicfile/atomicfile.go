@@ -11,8 +11,8 @@ import (
 )
 
 // Write puts data at path, making its folder if need be. A reader sees the old
-// content or the new, never a part. An existing file keeps its mode, and a
-// symlink stays a link to the rewritten file. A device or pipe, such as
+// content or the new, never a part. An existing file keeps its mode and owner,
+// and a symlink stays a link to the rewritten file. A device or pipe, such as
 // /dev/stdout, is simply written to.
 func Write(path string, data []byte) error {
 	info, err := os.Stat(path)
@@ -49,6 +49,7 @@ func replace(path string, data []byte, old fs.FileInfo) error {
 	}
 	defer os.Remove(temp)
 	if old != nil {
+		keepOwner(f, old)
 		err = f.Chmod(old.Mode().Perm())
 	}
 	if err == nil {

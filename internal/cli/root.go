@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -58,9 +57,9 @@ Exit codes: 0 all is well, 1 findings, 2 could not run or no result.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	addGroup(root, "Check skill files:", slices.Concat(authorCommands(), runtimeCommands(), loadersCommands())...)
-	addGroup(root, "Test what a skill does:", behaviourCommands()...)
-	addGroup(root, "Certify a loader:", kitCommands()...)
+	addGroup(root, "Check skill files:", listCommand(), doctorCommand(), compareCommand(), newPackageCommand(), newToolsCommand())
+	addGroup(root, "Test what a skill does:", newTestCommand(), newInitCommand(), newDraftCommand(), newMergeCommand(), newCalibrateCommand())
+	addGroup(root, "Certify a loader:", certifyCommand(), adapterCommand(), matrixCommand())
 	return root
 }
 

@@ -1,7 +1,0 @@
-package cli
-
-import "github.com/spf13/cobra"
-
-func runtimeCommands() []*cobra.Command {
-	return []*cobra.Command{newToolsCommand(), newPackageCommand()}
-}

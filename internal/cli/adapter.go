@@ -7,7 +7,7 @@ import (
 	"github.com/skilltck/conformance/pkg/reference"
 )
 
-func adapterCommand() *cobra.Command {
+func newAdapterCommand() *cobra.Command {
 	var schema bool
 	cmd := &cobra.Command{
 		Use:   "adapter",

@@ -30,7 +30,7 @@ type certifyFlags struct {
 	json, verbose, trace, list, steps bool
 }
 
-func certifyCommand() *cobra.Command {
+func newCertifyCommand() *cobra.Command {
 	var f certifyFlags
 	cmd := &cobra.Command{
 		Use:   "certify [flags] [-- ADAPTER ARG…]",

@@ -20,7 +20,7 @@ type compareFlags struct {
 	json     bool
 }
 
-func compareCommand() *cobra.Command {
+func newCompareCommand() *cobra.Command {
 	var f compareFlags
 	cmd := &cobra.Command{
 		Use:   "compare --adapter NAME=COMMAND… DIR…",

@@ -23,7 +23,7 @@ type doctorFlags struct {
 	sarif                                           string
 }
 
-func doctorCommand() *cobra.Command {
+func newDoctorCommand() *cobra.Command {
 	var f doctorFlags
 	cmd := &cobra.Command{
 		Use:   "doctor PATH...",

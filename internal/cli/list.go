@@ -16,7 +16,7 @@ import (
 	"github.com/skilltck/conformance/pkg/skills"
 )
 
-func listCommand() *cobra.Command {
+func newListCommand() *cobra.Command {
 	var lenient, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "list DIR...",

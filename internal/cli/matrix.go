@@ -8,7 +8,7 @@ import (
 	"github.com/skilltck/conformance/internal/report"
 )
 
-func matrixCommand() *cobra.Command {
+func newMatrixCommand() *cobra.Command {
 	var asJSON bool
 	var html, markdown string
 	cmd := &cobra.Command{

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/atomicfile"
+	"github.com/skilltck/conformance/internal/filetree"
 	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/judge/internal/layout"
 	"github.com/skilltck/conformance/judge/internal/markdown"
@@ -69,7 +70,7 @@ func Init(root string) (created []string, err error) {
 			create(filepath.Join(dir, layout.Index), emptyTable(parts[1]+" Tests", indexColumns))
 			create(filepath.Join(dir, layout.Log), emptyTable(parts[1]+" Test Results", logColumns))
 		}
-		if !tested[layout.Real(skill.File)] {
+		if !tested[filetree.Real(skill.File)] {
 			create(freeName(dir, slug(skill.Name)), fmt.Sprintf(starter, plain.Line(rel)))
 		}
 	}
@@ -81,7 +82,7 @@ func testedSkills(tests string) map[string]bool {
 	tested := map[string]bool{}
 	if suite, err := Load([]string{tests}, LoadOptions{}); err == nil {
 		for _, s := range suite.Scenarios {
-			tested[layout.Real(s.Path)] = true
+			tested[filetree.Real(s.Path)] = true
 		}
 	}
 	return tested

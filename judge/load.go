@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/skilltck/conformance/internal/filetree"
 	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/judge/internal/layout"
@@ -94,7 +95,7 @@ func (l *loader) discover(paths []string) ([]string, error) {
 	var files []string
 	seen := map[string]bool{}
 	add := func(file string) {
-		if resolved := layout.Real(file); !seen[resolved] && !strings.EqualFold(filepath.Base(file), layout.Log) {
+		if resolved := filetree.Real(file); !seen[resolved] && !strings.EqualFold(filepath.Base(file), layout.Log) {
 			seen[resolved], files = true, append(files, filepath.Clean(file))
 		}
 	}
@@ -107,18 +108,13 @@ func (l *loader) discover(paths []string) ([]string, error) {
 			add(path)
 			continue
 		}
-		// The separator makes the walk enter a path that is a symlink. No visit returns an error.
-		_ = filepath.WalkDir(path+string(filepath.Separator), func(file string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
+		for file, err := range filetree.Files(path) {
+			if name := filepath.Base(file); err != nil {
 				l.unreadable(file, 0, err)
-			case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules"):
-				return fs.SkipDir
-			case !entry.IsDir() && (layout.IsScenarioFile(entry.Name()) || strings.EqualFold(entry.Name(), "evals.json")):
+			} else if layout.IsScenarioFile(name) || strings.EqualFold(name, "evals.json") {
 				add(file)
 			}
-			return nil
-		})
+		}
 	}
 	return files, nil
 }

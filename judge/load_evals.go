@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/filetree"
 	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/judge/internal/evals"
 	"github.com/skilltck/conformance/judge/internal/layout"
@@ -28,7 +29,7 @@ func (l *loader) readEvals(file, text string) {
 		return
 	}
 	skillFile, notFound := l.finder.ForEvals(file, parsed.Skill)
-	owner := cmp.Or(parsed.Skill, filepath.Base(layout.EvalsOwner(layout.Real(file))))
+	owner := cmp.Or(parsed.Skill, filepath.Base(layout.EvalsOwner(filetree.Real(file))))
 	if notFound == nil {
 		owner = layout.SkillName(skillFile) // a folder's name may be that of a checkout
 	}
@@ -74,7 +75,7 @@ func refuseUngradable(s *Scenario, c evals.Case, declaredSkill string) {
 	if s.NotRun != nil {
 		return
 	}
-	ours := []string{"", s.Name, declaredSkill, filepath.Base(filepath.Dir(layout.Real(s.Path)))}
+	ours := []string{"", s.Name, declaredSkill, filepath.Base(filepath.Dir(filetree.Real(s.Path)))}
 	if c.NoSkill || !slices.Contains(ours, c.Skill) || slices.ContainsFunc(s.Checklist, func(item Item) bool { return wording.ExpectsSilence(item.Text) }) {
 		s.refuse(ExpectsSilence, "it expects the skill not to be used, and GREEN always has it")
 	}
@@ -107,7 +108,7 @@ func addInput(s *Scenario, name string) error {
 	dir := filepath.Dir(s.Path)
 	name = strings.ReplaceAll(name, `\`, "/")
 	if _, err := os.Stat(filepath.Join(dir, name)); errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(name) {
-		if rel, err := filepath.Rel(layout.Real(dir), layout.Real(filepath.Dir(s.File))); err == nil && filepath.IsLocal(rel) {
+		if rel, err := filepath.Rel(filetree.Real(dir), filetree.Real(filepath.Dir(s.File))); err == nil && filepath.IsLocal(rel) {
 			name = filepath.ToSlash(filepath.Join(rel, name))
 		}
 	}

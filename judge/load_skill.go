@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/filetree"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/judge/internal/layout"
 	"github.com/skilltck/conformance/judge/internal/lazy"
@@ -107,7 +108,7 @@ var errOutside = errors.New("it lies outside the skill's folder")
 // can make it send a file from elsewhere.
 func appendFile(text, dir, name string) (string, error) {
 	file := filepath.Join(dir, name)
-	if rel, err := filepath.Rel(layout.Real(dir), layout.Real(file)); !filepath.IsLocal(name) || err != nil || !filepath.IsLocal(rel) {
+	if rel, err := filepath.Rel(filetree.Real(dir), filetree.Real(file)); !filepath.IsLocal(name) || err != nil || !filepath.IsLocal(rel) {
 		if _, err := os.Stat(file); err == nil || !filepath.IsLocal(name) {
 			return "", errOutside
 		}
@@ -153,7 +154,7 @@ func (l *loader) setBaselineSkill() error {
 		if s.NotRun != nil {
 			continue
 		}
-		if first != nil && layout.Real(s.Path) != layout.Real(first.Path) {
+		if first != nil && filetree.Real(s.Path) != filetree.Real(first.Path) {
 			return fmt.Errorf("a baseline skill stands in for one skill, but the scenarios test %s and %s: run one skill's scenarios", first.Path, s.Path)
 		}
 		earlier, err := l.readSkill(file, nil, s.Included)

@@ -67,6 +67,17 @@ func TestLoadTakesEachFileOnce(t *testing.T) {
 	assert.Equal(t, skillText, suite.Scenarios[0].Text)
 }
 
+func TestLoadEntersLinkedFolders(t *testing.T) {
+	files := repository(1)
+	files["shared/test-bars-more.md"] = scenarios(1)
+	files["tests/plugins/ui/more"] = "-> ../../../shared"
+	files["tests/alias"] = "-> plugins/ui"
+	testdir.Enter(t, files)
+	suite, err := judge.Load([]string{"tests"}, judge.LoadOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"ui/bars/bar-1", "ui/bars-more/bar-1"}, ids(suite))
+}
+
 func TestFilters(t *testing.T) {
 	suite := load(t, judge.LoadOptions{Run: regexp.MustCompile("Bar [12]"), Exclude: regexp.MustCompile("bars/bar-1$")}, repository(3))
 	assert.Equal(t, []string{"ui/bars/bar-2"}, ids(suite))

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltck/conformance/internal/filetree"
 	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/judge/internal/layout"
@@ -57,7 +58,7 @@ func (r *Report) Record(date time.Time) (changed []string, err error) {
 }
 
 func (r *Report) record(files *editor, dir string, results []*Result, date string) {
-	name := filepath.Base(layout.Real(dir))
+	name := filepath.Base(filetree.Real(dir))
 	logged := files.edit(filepath.Join(dir, layout.Log), name+" Test Results", func(doc *markdown.Document) error {
 		log := doc.Table(logColumns...)
 		for _, result := range results {

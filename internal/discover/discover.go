@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/filetree"
 	"github.com/skilltck/conformance/internal/rule"
 	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -101,8 +102,8 @@ func (w *walker) root(root string) {
 		w.fault(rule.RootMissing.In(root, "this path cannot be searched: "+cause(err), "check the path"))
 		return
 	}
-	p := place{root, realPath(root)}
-	if clean := filepath.Clean(root); realPath(clean) == p.real {
+	p := place{root, filetree.Real(root)}
+	if clean := filepath.Clean(root); filetree.Real(clean) == p.real {
 		p.location = clean
 	}
 	if info.IsDir() {
@@ -125,20 +126,6 @@ func belowSkill(path string) bool {
 
 func holdsSkill(entries []fs.DirEntry) bool {
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == skillmd.FileName })
-}
-
-// realPath returns the absolute path with no symlinks, as far as it can be told.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	if !filepath.IsAbs(path) {
-		// The working folder's own name may lead through a link.
-		here, _ := os.Getwd()
-		here, _ = filepath.EvalSymlinks(here)
-		path = filepath.Join(here, path)
-	}
-	return path
 }
 
 func kindOf(name string) Kind {
@@ -174,7 +161,7 @@ func (w *walker) folder(dir place, depth int, inSkill bool) {
 func (w *walker) entry(dir place, entry fs.DirEntry, depth int, inSkill bool) {
 	name, isDir, isLink := entry.Name(), entry.IsDir(), entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
 	kind := kindOf(name)
-	if Ignored(name) || kind == Other && !isDir && !isLink {
+	if filetree.Ignored(name) || kind == Other && !isDir && !isLink {
 		return
 	}
 	p := dir.child(name)
@@ -182,7 +169,7 @@ func (w *walker) entry(dir place, entry fs.DirEntry, depth int, inSkill bool) {
 		info, err := os.Stat(p.location)
 		switch {
 		case err == nil:
-			p.real, isDir = realPath(p.real), info.IsDir()
+			p.real, isDir = filetree.Real(p.real), info.IsDir()
 		case kind == Other && !inSkill:
 			target, _ := os.Readlink(p.location)
 			w.fault(rule.SymlinkBroken.In(p.location, "the symlink to "+target+" leads nowhere", "point it at a skill's folder, or remove it"))
@@ -195,9 +182,6 @@ func (w *walker) entry(dir place, entry fs.DirEntry, depth int, inSkill bool) {
 		w.emit(Entry{Kind: kind, Location: p.location, InSkill: inSkill})
 	}
 }
-
-// Ignored reports whether a folder of this name is never entered.
-func Ignored(name string) bool { return name == "node_modules" || name == ".git" }
 
 // cause returns an error's text without the path that it repeats.
 func cause(err error) string {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/cucumber/godog"
 
 	"github.com/skilltck/conformance/features"
+	"github.com/skilltck/conformance/internal/filetree"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/pkg/diag"
 )
@@ -86,38 +86,43 @@ func load(location string) (*Suite, error) {
 	return s, nil
 }
 
-func readFiles(location string) ([]file, error) {
+func readFiles(location string) (files []file, err error) {
 	if location == "" {
-		return walk(features.FS, func(name string) (file, error) {
-			data, err := features.FS.ReadFile(name)
-			return file{location: path.Join("features", name), text: string(data), name: name}, err
-		})
+		return kitFiles()
 	}
-	read := func(location, name string) (file, error) {
+	add := func(location, name string) error {
 		text, err := textfile.ReadText(location, maxFileSize)
-		return file{location: location, text: text, name: name}, err
+		files = append(files, file{location: location, text: text, name: filepath.ToSlash(name)})
+		return err
 	}
 	info, err := os.Stat(location)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the features: %w", err)
 	}
 	if !info.IsDir() {
-		f, err := read(location, filepath.Base(location))
-		return []file{f}, err
+		err = add(location, filepath.Base(location))
+		return files, err
 	}
-	return walk(os.DirFS(location), func(name string) (file, error) {
-		return read(filepath.Join(location, filepath.FromSlash(name)), name)
-	})
+	for path, err := range filetree.Files(location) {
+		// macOS leaves ._name beside a file on a foreign disk.
+		if err == nil && strings.EqualFold(filepath.Ext(path), ".feature") && !strings.HasPrefix(filepath.Base(path), "._") {
+			name, _ := filepath.Rel(location, path) // path starts with location
+			err = add(path, name)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
-func walk(fsys fs.FS, read func(name string) (file, error)) (files []file, err error) {
-	err = fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		// macOS leaves ._name beside a file on a foreign disk.
-		if err != nil || entry.IsDir() || !strings.EqualFold(path.Ext(name), ".feature") || strings.HasPrefix(entry.Name(), "._") {
+func kitFiles() (files []file, err error) {
+	err = fs.WalkDir(features.FS, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
 			return err
 		}
-		f, err := read(name)
-		files = append(files, f)
+		data, err := features.FS.ReadFile(name)
+		files = append(files, file{location: "features/" + name, text: string(data), name: name})
 		return err
 	})
 	return files, err

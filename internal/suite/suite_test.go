@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/testdir"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/steps"
 )
@@ -42,6 +43,13 @@ func loadFile(t *testing.T, name string, data []byte) (*Suite, error) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, name), data, 0o644))
 	t.Chdir(dir)
 	return Load(".")
+}
+
+func TestLinkedFoldersAreRead(t *testing.T) {
+	testdir.Enter(t, map[string]string{"mine/a.feature": "Feature: A\nScenario: B\nWhen the skills are loaded\n", "theirs/b.feature": sample, "mine/more": "-> ../theirs"})
+	s, err := Load("mine")
+	require.NoError(t, err)
+	assert.Len(t, s.Scenarios, 4)
 }
 
 func TestIdentityOfScenarios(t *testing.T) {

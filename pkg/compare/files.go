@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/skilltck/conformance/internal/discover"
+	"github.com/skilltck/conformance/internal/filetree"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -86,28 +87,16 @@ func unsearchable(entry discover.Entry) error {
 
 // add reports whether the file is new, and not one reached before by another path.
 func (t *tree) add(f *file, entry discover.Entry) bool {
-	id := identify(entry.Location)
+	id := filetree.Real(entry.Location)
 	if t.byID[id] != nil {
 		return false
 	}
 	t.byID[id], t.files = f, append(t.files, f)
 	if entry.Kind == discover.Miscased {
 		// Some loaders that take skill.md report it as SKILL.md.
-		t.byID[identify(filepath.Join(filepath.Dir(entry.Location), skillmd.FileName))] = f
+		t.byID[filetree.Real(filepath.Join(filepath.Dir(entry.Location), skillmd.FileName))] = f
 	}
 	return true
-}
-
-// identify gives the same path for every way to a file, whether or not it exists.
-func identify(path string) string {
-	path, _ = filepath.Abs(path) // fails only without a working folder, which find has checked
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-		return filepath.Join(dir, filepath.Base(path))
-	}
-	return path
 }
 
 func read(entry discover.Entry) Skill {

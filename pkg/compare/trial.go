@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltck/conformance/internal/filetree"
 	"github.com/skilltck/conformance/internal/guard"
 	"github.com/skilltck/conformance/pkg/contract"
 )
@@ -70,7 +71,7 @@ func (t *trial) list(ctx context.Context, tree *tree) error {
 		t.names[got.name] = true
 		if skill.Location == "" {
 			t.unplaced[got]++
-		} else if f := tree.byID[identify(skill.Location)]; f != nil {
+		} else if f := tree.byID[filetree.Real(skill.Location)]; f != nil {
 			t.listed[f] = got
 		} else {
 			t.summary.AlsoLoaded = append(t.summary.AlsoLoaded, skill.Location)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/filetree"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 
@@ -24,7 +25,7 @@ func LoadAll(paths []string, env map[string]string) (skills []*Config, faults di
 			faults = append(faults, fault)
 		}
 		for _, file := range files {
-			id := realPath(file)
+			id := filetree.Real(file)
 			if seen[id] {
 				continue
 			}
@@ -61,14 +62,4 @@ func yamlFiles(path string) (files []string) {
 		}
 	}
 	return files
-}
-
-func realPath(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		path = abs
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
 }

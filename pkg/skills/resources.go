@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/discover"
+	"github.com/skilltck/conformance/internal/filetree"
 	"github.com/skilltck/conformance/pkg/skillmd"
 	"github.com/skilltck/conformance/pkg/skillpack"
 )
@@ -63,7 +63,7 @@ func (l *lister) list(folder string) {
 	entries, _ := os.ReadDir(filepath.Join(l.dir, folder))
 	for _, entry := range entries {
 		relative := path.Join(folder, entry.Name())
-		if l.budget == 0 || strings.HasPrefix(entry.Name(), ".") || discover.Ignored(entry.Name()) || relative == skillmd.FileName {
+		if l.budget == 0 || strings.HasPrefix(entry.Name(), ".") || filetree.Ignored(entry.Name()) || relative == skillmd.FileName {
 			continue
 		}
 		l.budget--

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/skilltck/conformance/internal/filetree"
 )
 
 // Skill is a SKILL.md in a repository.
@@ -38,7 +40,7 @@ func (f *Finder) Skills(root string) []Skill {
 		matches, _ := fs.Glob(os.DirFS(root), strings.TrimPrefix(home+"/"+skillFile, "./")) // the patterns are valid
 		for _, match := range matches {
 			file := filepath.Join(root, match)
-			if resolved := Real(file); !seen[resolved] {
+			if resolved := filetree.Real(file); !seen[resolved] {
 				seen[resolved] = true
 				skills = append(skills, Skill{SkillName(file), file, filepath.Base(filepath.Dir(absolute(file)))})
 			}

@@ -77,12 +77,6 @@ func absolute(path string) string {
 	return abs
 }
 
-// Real is an absolute path with no symlinks, as far as it exists.
-func Real(path string) string {
-	resolved, _ := filepath.EvalSymlinks(absolute(path))
-	return cmp.Or(resolved, absolute(path))
-}
-
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil

@@ -70,3 +70,10 @@ func TestWrappedTextHangsUnderItself(t *testing.T) {
 	printer{w: &text, width: 40}.labelled(2, dim, "next:", strings.Repeat("word ", 8))
 	assert.Equal(t, "  next: word word word word word word\n        word word\n", text.String())
 }
+
+func TestADraftThatFailedClaimsNoResult(t *testing.T) {
+	var out strings.Builder
+	Drafts(&out, &judge.Drafts{Scenarios: []judge.Drafted{{Responses: []string{"Use sticky."}, Errors: []string{"no usable reply"}}}}, nil)
+	assert.Contains(t, out.String(), "The baseline said: “Use sticky.”")
+	assert.NotContains(t, out.String(), "Nothing new")
+}

@@ -31,7 +31,11 @@ func Drafts(w io.Writer, drafts *judge.Drafts, shown func(*judge.Drafted, judge.
 			shown(d, proposal)
 		}
 		if len(d.Proposals) == 0 && len(d.Responses) > 0 {
-			p.labelled(0, dim, "Nothing new to propose. The baseline said:", "“"+plain.Cut(d.Responses[0], 200)+"”")
+			label := "The baseline said:"
+			if len(d.Errors) == 0 {
+				label = "Nothing new to propose. " + label
+			}
+			p.labelled(0, dim, label, "“"+plain.Cut(d.Responses[0], 200)+"”")
 		}
 		p.blank()
 	}

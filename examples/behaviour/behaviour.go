@@ -9,8 +9,8 @@ import "embed"
 //go:embed plugins tests recordings
 var Files embed.FS
 
-// The settings of the recordings, which hold this model's answers and its
-// replies as a judge.
+// The settings of the recordings, which hold this model's answers and the
+// replies of openai:SmolLM3-3B as their judge.
 const (
 	Model     = "openai:SmolLM2-1.7B-Instruct"
 	Trials    = 3

@@ -42,7 +42,7 @@ func (c *testCommand) loadExample(cmd *cobra.Command, paths []string) (suite *ju
 }
 
 // useRecordings leaves the judging to a script by default, because the recorded
-// model finds nearly every item present: see docs/calibration.md.
+// judge makes mistakes that would mislead a newcomer: see docs/calibration.md.
 func (c *testCommand) useRecordings(cmd *cobra.Command, dir string) {
 	m := &c.models
 	m.model, m.cache, m.replay, m.options.MaxTokens = example.Model, dir, true, example.MaxTokens

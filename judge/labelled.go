@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/pkg/diag"
 )
@@ -115,10 +116,15 @@ func parseLabelledLine(line string) (Labelled, error) {
 		labelled.ID = fmt.Sprint(raw.ID)
 	}
 	for i, item := range raw.Items {
-		if item.Text == "" || item.Present == nil || item.Kind != "" && item.Kind != Must && item.Kind != MustNot {
-			return labelled, fmt.Errorf(`item %d needs "text" and "present", and its "kind" can only be must or must-not`, i+1)
+		// As a scenario file's heading spells it too: MUST NOT.
+		kind := Kind(strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(oneLine(string(item.Kind)))))
+		switch {
+		case item.Text == "" || item.Present == nil:
+			return labelled, fmt.Errorf(`item %d needs "text" and "present"`, i+1)
+		case kind != "" && kind != Must && kind != MustNot:
+			return labelled, fmt.Errorf(`item %d has the "kind" %q, which is neither must nor must-not`, i+1, plain.Cut(string(item.Kind), 40))
 		}
-		labelled.Items = append(labelled.Items, Label{item.Kind, item.Text, *item.Present})
+		labelled.Items = append(labelled.Items, Label{kind, item.Text, *item.Present})
 	}
 	return labelled, nil
 }

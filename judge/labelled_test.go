@@ -25,10 +25,19 @@ func TestLabelsThatAreRefused(t *testing.T) {
 		`{"version":2}`:    "version 2",
 		`{"items":[]}`:     `"response" needs`,
 		`{"response":"x"}`: `"items" needs`,
-		`{"response":"x","items":[{"text":"a"}]}`: `item 1 needs "text" and "present"`,
+		`{"response":"x","items":[{"text":"a"}]}`:                             `item 1 needs "text" and "present"`,
+		`{"response":"x","items":[{"kind":"may","text":"a","present":true}]}`: `item 1 has the "kind" "may"`,
 	} {
 		_, err := parseLabelled("f", text)
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestAKindIsReadHoweverItIsTyped(t *testing.T) {
+	for typed, want := range map[string]Kind{" Must ": Must, "MUST NOT": MustNot, "must_not": MustNot} {
+		set, err := parseLabelled("f", `{"response":"x","items":[{"kind":"`+typed+`","text":"a","present":true}]}`)
+		require.NoError(t, err)
+		assert.Equal(t, want, set[0].Items[0].Kind, typed)
 	}
 }
 

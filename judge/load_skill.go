@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/filetree"
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/judge/internal/layout"
-	"github.com/skilltck/conformance/judge/internal/lazy"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/skilltck/conformance/internal/filetree"
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/judge/internal/layout"
-	"github.com/skilltck/conformance/judge/internal/lazy"
 	"github.com/skilltck/conformance/judge/internal/markdown"
 	"github.com/skilltck/conformance/judge/internal/testfile"
 )

@@ -2,25 +2,26 @@ package steps
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/skilltck/conformance/internal/lazy"
 )
 
 // maxRepeat bounds the bytes that the {N*text} of one text may stand for.
 const maxRepeat = 64 << 20
 
 var (
-	repeat = regexp.MustCompile(`\{(\d+)\*([^{}]+)\}`)
-	escape = regexp.MustCompile(`\\(?:[nrt\\"]|x[[:xdigit:]]{2}|u[[:xdigit:]]{4})`)
+	repeat = lazy.Regexp(`\{(\d+)\*([^{}]+)\}`)
+	escape = lazy.Regexp(`\\(?:[nrt\\"]|x[[:xdigit:]]{2}|u[[:xdigit:]]{4})`)
 )
 
 // expand writes each {N*text} out as N copies of text.
 func expand(s string) (string, error) {
 	var err error
 	left := maxRepeat
-	s = repeat.ReplaceAllStringFunc(s, func(match string) string {
-		parts := repeat.FindStringSubmatch(match)
+	s = repeat().ReplaceAllStringFunc(s, func(match string) string {
+		parts := repeat().FindStringSubmatch(match)
 		n, bad := strconv.Atoi(parts[1])
 		if bad != nil || n > left/len(parts[2]) {
 			err = fmt.Errorf("%s stands for more than %d MiB", match, maxRepeat>>20)
@@ -35,7 +36,7 @@ func expand(s string) (string, error) {
 // unescape reads \n, \r, \t, \\, \", \xHH (one byte), \uHHHH and {N*text}, for
 // the bytes that Gherkin cannot show. Any other backslash stays.
 func unescape(s string) (string, error) {
-	return expand(escape.ReplaceAllStringFunc(s, func(match string) string {
+	return expand(escape().ReplaceAllStringFunc(s, func(match string) string {
 		if text, err := strconv.Unquote(`"` + match + `"`); err == nil {
 			return text
 		}

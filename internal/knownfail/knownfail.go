@@ -7,12 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/skilltck/conformance/internal/atomicfile"
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/internal/textfile"
 )
@@ -23,8 +23,8 @@ const (
 )
 
 var (
-	versionLine = regexp.MustCompile(`(?im)^[ \t]*#[ \t]*skilltck known failures, version (\d+)`)
-	comment     = regexp.MustCompile(`(^|[\s\p{Zs}])#.*`)
+	versionLine = lazy.Regexp(`(?im)^[ \t]*#[ \t]*skilltck known failures, version (\d+)`)
+	comment     = lazy.Regexp(`(^|[\s\p{Zs}])#.*`)
 )
 
 // Entry is one listed failure.
@@ -59,7 +59,7 @@ func Update(path string, failing []Entry, stale func(id string) bool) error {
 		return err
 	}
 	lines = slices.DeleteFunc(lines, func(line string) bool { return idOf(line) != "" && stale(idOf(line)) })
-	if !slices.ContainsFunc(lines, versionLine.MatchString) {
+	if !slices.ContainsFunc(lines, versionLine().MatchString) {
 		lines = slices.Insert(lines, 0, header)
 	}
 	listed := map[string]bool{}
@@ -80,7 +80,7 @@ func readLines(path string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("known failures: %w", err)
 	}
-	if m := versionLine.FindStringSubmatch(text); m != nil && m[1] != "1" {
+	if m := versionLine().FindStringSubmatch(text); m != nil && m[1] != "1" {
 		return nil, fmt.Errorf("%s: known failures of version %s; this skilltck reads version 1, so upgrade it", path, m[1])
 	}
 	if text == "" {
@@ -97,4 +97,4 @@ func readLines(path string) ([]string, error) {
 	return lines, nil
 }
 
-func idOf(line string) string { return strings.TrimSpace(comment.ReplaceAllString(line, "")) }
+func idOf(line string) string { return strings.TrimSpace(comment().ReplaceAllString(line, "")) }

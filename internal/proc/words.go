@@ -3,9 +3,10 @@ package proc
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/skilltck/conformance/internal/lazy"
 )
 
 // Split cuts a command line into words. Quotes group and nothing is expanded.
@@ -41,13 +42,13 @@ func Split(line string) ([]string, error) {
 	return words, nil
 }
 
-var bareWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var bareWord = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 
 // Join writes words so that a POSIX shell, or Split, reads them back unchanged.
 func Join(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if !bareWord.MatchString(word) {
+		if !bareWord().MatchString(word) {
 			word = "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
 		}
 		quoted[i] = word

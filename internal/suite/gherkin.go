@@ -1,14 +1,14 @@
 package suite
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	gherkin "github.com/cucumber/gherkin/go/v42"
-	"github.com/cucumber/messages/go/v34"
+	messages "github.com/cucumber/messages/go/v34"
 
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/steps"
 )
@@ -24,9 +24,9 @@ type document struct {
 }
 
 var (
-	syntaxError = regexp.MustCompile(`\((\d+):(\d+)\): (.*)`)
-	stepLike    = regexp.MustCompile(`(?i)^(?:given|when|then|and|but)[\s:]\s*(.*)`)
-	headerLike  = regexp.MustCompile(`(?i)^(?:scenario|scenario outline|example|examples|background|rule)\s*:`)
+	syntaxError = lazy.Regexp(`\((\d+):(\d+)\): (.*)`)
+	stepLike    = lazy.Regexp(`(?i)^(?:given|when|then|and|but)[\s:]\s*(.*)`)
+	headerLike  = lazy.Regexp(`(?i)^(?:scenario|scenario outline|example|examples|background|rule)\s*:`)
 )
 
 func parse(file *file) ([]Scenario, diag.List) {
@@ -85,8 +85,8 @@ func (d *document) index(background *messages.Background, scenario *messages.Sce
 func (d *document) checkDescription(header *messages.Location, description string, holdsSteps bool) {
 	for line := range strings.Lines(description) {
 		line = strings.TrimSpace(line)
-		step := stepLike.FindStringSubmatch(line)
-		if headerLike.MatchString(line) || step != nil && (holdsSteps || len(matching(d.definitions, step[1])) > 0) {
+		step := stepLike().FindStringSubmatch(line)
+		if headerLike().MatchString(line) || step != nil && (holdsSteps || len(matching(d.definitions, step[1])) > 0) {
 			below := strings.Split(d.file.text, "\n")[header.Line:]
 			offset := slices.IndexFunc(below, func(s string) bool { return strings.TrimSpace(s) == line })
 			d.fault(int(header.Line)+offset+1, strconv.Quote(line)+" would be read as a description, and never run",
@@ -97,7 +97,7 @@ func (d *document) checkDescription(header *messages.Location, description strin
 
 func (d *document) syntaxFault(err error) {
 	line, message := 0, err.Error()
-	if m := syntaxError.FindStringSubmatch(message); m != nil {
+	if m := syntaxError().FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1])
 		message = m[3]
 	}

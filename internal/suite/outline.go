@@ -2,12 +2,12 @@ package suite
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/cucumber/messages/go/v34"
+	messages "github.com/cucumber/messages/go/v34"
 
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/internal/suggest"
 )
 
@@ -20,7 +20,7 @@ type row struct {
 	line  int
 }
 
-var placeholder = regexp.MustCompile(`<([\w -]+)>`)
+var placeholder = lazy.Regexp(`<([\w -]+)>`)
 
 // indexOutline notes a scenario's rows, if it has any. Gherkin leaves a
 // <placeholder> with no column as it is, and a step that expects an absence
@@ -54,7 +54,7 @@ func (d *document) checkPlaceholders(steps []*messages.Step, columns []string) {
 		for _, r := range tableOf(step) {
 			text += "\n" + strings.Join(cells(r), "\n")
 		}
-		for _, m := range placeholder.FindAllStringSubmatch(text, -1) {
+		for _, m := range placeholder().FindAllStringSubmatch(text, -1) {
 			if nearest, likely := suggest.Nearest(m[1], columns); likely && !slices.Contains(columns, m[1]) {
 				d.fault(int(step.Location.Line), m[0]+" is no column of the examples, and would stay as it is", fmt.Sprintf("did you mean <%s>?", nearest))
 			}

@@ -2,11 +2,11 @@ package suite
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
-	"github.com/cucumber/messages/go/v34"
+	messages "github.com/cucumber/messages/go/v34"
 
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/internal/suggest"
 	"github.com/skilltck/conformance/steps"
 )
@@ -73,16 +73,16 @@ func argumentFault(want, got string) string {
 }
 
 // values matches what varies in a step, and what stands for it in a phrase.
-var values = regexp.MustCompile(`"[^"]*"|“[^”]*”|'[^']*'|\{\w+\}|\d+`)
+var values = lazy.Regexp(`"[^"]*"|“[^”]*”|'[^']*'|\{\w+\}|\d+`)
 
 // advice names the phrase that an undefined step was probably meant to be.
 func advice(definitions []steps.Definition, text string) string {
 	shapes, phrases := make([]string, len(definitions)), map[string]string{}
 	for i, d := range definitions {
-		shapes[i] = values.ReplaceAllString(d.Phrase, "_")
+		shapes[i] = values().ReplaceAllString(d.Phrase, "_")
 		phrases[shapes[i]] = d.Phrase
 	}
-	nearest, likely := suggest.Nearest(values.ReplaceAllString(strings.Join(strings.Fields(text), " "), "_"), shapes)
+	nearest, likely := suggest.Nearest(values().ReplaceAllString(strings.Join(strings.Fields(text), " "), "_"), shapes)
 	switch phrase := phrases[nearest]; {
 	case !likely:
 		return "certify --steps lists the phrases"

@@ -3,9 +3,9 @@ package yamldoc
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/skilltck/conformance/internal/lazy"
 )
 
 // bridge closes the gaps between YAML 1.2 and the library's YAML 1.1 parser,
@@ -18,9 +18,7 @@ type bridge struct {
 }
 
 // jsonEscape matches \\ too, so that its second half does not start an escape.
-var jsonEscape = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\\\\|\\/|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
-})
+var jsonEscape = lazy.Regexp(`\\\\|\\/|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
 
 // newBridge returns the text to give to the library, and the way back.
 func newBridge(text string) (string, bridge) {

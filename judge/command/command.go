@@ -24,11 +24,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/internal/proc"
 	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/judge"
-	"github.com/skilltck/conformance/judge/internal/lazy"
 	"github.com/skilltck/conformance/judge/internal/secret"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/judge"
-	"github.com/skilltck/conformance/judge/internal/lazy"
 )
 
 // neutralSystem ends every system prompt. Given an empty one, a CLI would use

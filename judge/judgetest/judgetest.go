@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/judge"
-	"github.com/skilltck/conformance/judge/internal/lazy"
 	"github.com/skilltck/conformance/judge/internal/quote"
 )
 

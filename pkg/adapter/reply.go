@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/skilltck/conformance/internal/lazy"
 )
 
 // decodeReply reads the reply to the request with this id. Its errors are the
@@ -60,12 +61,12 @@ func notJSONRPC(line []byte, err error) error {
 
 // validatorError matches the errors of jsonschema, which are only text: a place
 // for each level that it went down, then the fault.
-var validatorError = regexp.MustCompile(`(?s)^(?:validating (\S+): )+(?:type: .* (has type "\w+", want .*)|(?:required: )?(.*))$`)
+var validatorError = lazy.Regexp(`(?s)^(?:validating (\S+): )+(?:type: .* (has type "\w+", want .*)|(?:required: )?(.*))$`)
 
 // misfit rewrites a validator's error in the terms of the reply, as in:
 // result.skills[].name has type "null", want "string".
 func misfit(err error) string {
-	m := validatorError.FindStringSubmatch(err.Error())
+	m := validatorError().FindStringSubmatch(err.Error())
 	switch {
 	case m == nil:
 		return err.Error()

@@ -7,15 +7,14 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"regexp"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/internal/plain"
 )
 
@@ -95,9 +94,7 @@ func (l *link) lastWords() string {
 
 // urls matches a URL and captures its scheme and host. The user, path and query
 // may each hold a token.
-var urls = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(https?://)(?:[^\s"/]*@)?([^\s"/?#]*)[^\s"]*`)
-})
+var urls = lazy.Regexp(`(?i)(https?://)(?:[^\s"/]*@)?([^\s"/?#]*)[^\s"]*`)
 
 func (l *link) clean(text string) string {
 	return urls().ReplaceAllString(l.secrets.Hide(text), "$1$2")

@@ -2,11 +2,10 @@ package skillconfig
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/internal/textfile"
 )
@@ -14,11 +13,11 @@ import (
 // maxExpanded bounds the text that variables may add to one skill.
 const maxExpanded = 16 << 20
 
-var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[A-Za-z_][A-Za-z0-9_]*\}`) })
+var variable = lazy.Regexp(`\$\{[A-Za-z_][A-Za-z0-9_]*\}`)
 
 // foreignVariable matches ${VAR:-default} and ${env:VAR}, which other programs'
 // settings for MCP servers have.
-var foreignVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(?:\w+:-|env:)[^}]*\}`) })
+var foreignVariable = lazy.Regexp(`\$\{(?:\w+:-|env:)[^}]*\}`)
 
 // Environ turns "NAME=value" entries, such as those of [os.Environ], into the
 // environment that [Parse] and [Load] take.

@@ -3,12 +3,11 @@ package skillconfig
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/internal/yamldoc"
 )
 
@@ -168,9 +167,7 @@ func (r *reader) toolFilter(v value) *ToolFilter {
 	return &ToolFilter{Include: r.texts(rec.get("include")), Exclude: r.texts(rec.get("exclude"))}
 }
 
-var qualified = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[a-z0-9][a-z0-9._-]*:)?[a-z0-9][a-z0-9_-]*/[a-z0-9][a-z0-9_-]*$`)
-})
+var qualified = lazy.Regexp(`^(?:[a-z0-9][a-z0-9._-]*:)?[a-z0-9][a-z0-9_-]*/[a-z0-9][a-z0-9_-]*$`)
 
 // qualifiedName reads the name of a skill or of a registered tool.
 func (r *reader) qualifiedName(rec record) string {

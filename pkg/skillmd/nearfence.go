@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/internal/rule"
 	"github.com/skilltck/conformance/internal/yamldoc"
 	"github.com/skilltck/conformance/pkg/diag"
@@ -14,7 +15,7 @@ import (
 // nearFence matches a line that was meant as a fence: too many or too few
 // dashes, an editor's long dash, an invisible character, an indent, a comment,
 // or the ... and +++ of other tools.
-var nearFence = lazyRegexp(`^[\pZ\p{Cf}\t]*(?:[-–—]*[–—][-–—]*|--+|\.\.\.|\+\+\+)[\pZ\p{Cf}\t]*(?:#.*)?[\r\n]*$`)
+var nearFence = lazy.Regexp(`^[\pZ\p{Cf}\t]*(?:[-–—]*[–—][-–—]*|--+|\.\.\.|\+\+\+)[\pZ\p{Cf}\t]*(?:#.*)?[\r\n]*$`)
 
 // missingFrontmatter explains a text that has no frontmatter, though its author
 // may well see one.

@@ -2,13 +2,12 @@ package skillmd
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/internal/rule"
 	"github.com/skilltck/conformance/pkg/diag"
 )
@@ -24,26 +23,22 @@ type value struct {
 }
 
 var (
-	keyLine = lazyRegexp(`^( *(?:- +)?)([\pL\pN_][\pL\pN_.-]*):(?:[ \t]+|$)`)
+	keyLine = lazy.Regexp(`^( *(?:- +)?)([\pL\pN_][\pL\pN_.-]*):(?:[ \t]+|$)`)
 	// A # is taken for a comment only where it is set off as one. Elsewhere, as
 	// in "tray #4", the author meant it as text.
-	comment = lazyRegexp(`(?:[.!?。"'\]]([ \t]+)|([ \t]{2,}))#(?:[ \t][^\r\n]*)?$`)
+	comment = lazy.Regexp(`(?:[.!?。"'\]]([ \t]+)|([ \t]{2,}))#(?:[ \t][^\r\n]*)?$`)
 	// A line that may be a key, indented by mistake.
-	strayKey = lazyRegexp(`[\r\n][ \t]*[a-z][\w-]*:(?:\s|$)`)
+	strayKey = lazy.Regexp(`[\r\n][ \t]*[a-z][\w-]*:(?:\s|$)`)
 	// A key right after the end of a sentence, or after a name. In Latin text only
 	// a well known key counts, since "Node.js: fast" is prose, and after a space
 	// only one of the format's own.
-	gluedKey = lazyRegexp(`(?:[。！？]([a-z][a-z0-9_-]*)|\S[.!?)"'](` + ownKeys + `|` + commonKeys + `)|[.!?] (` + ownKeys + `)|^[\w-]+ ?(description)):(?:\s|$)`)
+	gluedKey = lazy.Regexp(`(?:[。！？]([a-z][a-z0-9_-]*)|\S[.!?)"'](` + ownKeys + `|` + commonKeys + `)|[.!?] (` + ownKeys + `)|^[\w-]+ ?(description)):(?:\s|$)`)
 )
 
 const (
 	ownKeys    = `name|description|license|compatibility|metadata|allowed-tools`
 	commonKeys = `argument-hint|user-invocable|version|author|homepage|origin|tags`
 )
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // valueAt finds the value that covers lines[at], looking from lines[from] on.
 func valueAt(lines []string, from, at int) (value, bool) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/internal/rule"
 	"github.com/skilltck/conformance/internal/yamldoc"
 )
@@ -45,7 +46,7 @@ func (s *source) checkText(pair yamldoc.Pair) bool {
 }
 
 // drivePath matches the start of a Windows path whose backslash is not doubled.
-var drivePath = lazyRegexp(`(?:^|[\s"(])[A-Z]:(\\[abefnrtvLNP_0])[a-z]`)
+var drivePath = lazy.Regexp(`(?:^|[\s"(])[A-Z]:(\\[abefnrtvLNP_0])[a-z]`)
 
 // checkEscapes warns of "C:\new", in which YAML sees a line break.
 func (s *source) checkEscapes(pair yamldoc.Pair) {

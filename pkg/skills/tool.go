@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/skilltck/conformance/internal/lazy"
 	"github.com/skilltck/conformance/internal/plain"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
@@ -106,7 +105,7 @@ func (s *SkillSource) unknown(name string) string {
 }
 
 // frameTag matches the start of a tag that the tool's answer is framed with.
-var frameTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<(\s*/?\s*skill_(?:content|files)\b)`) })
+var frameTag = lazy.Regexp(`(?i)<(\s*/?\s*skill_(?:content|files)\b)`)
 
 // render writes a skill for the model. The body is Markdown and stays as it is,
 // except that it cannot close or forge the frame around it.

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/skilltck/conformance/judge/internal/lazy"
+	"github.com/skilltck/conformance/internal/lazy"
 )
 
 // Check is one assertion of a case.

@@ -5,7 +5,7 @@ package wording
 import (
 	"strings"
 
-	"github.com/skilltck/conformance/judge/internal/lazy"
+	"github.com/skilltck/conformance/internal/lazy"
 )
 
 const (

@@ -30,7 +30,7 @@ type editor struct {
 func (e *editor) edit(path, title string, change func(*markdown.Document) error) bool {
 	changed, err := editFile(path, title, change)
 	if err != nil {
-		e.errs = append(e.errs, fmt.Errorf("%s is left as it was: %w", path, causeOf(err)))
+		e.errs = append(e.errs, fmt.Errorf("%s is left as it was: %w", path, textfile.Cause(err)))
 	}
 	if changed && !slices.Contains(e.changed, path) {
 		e.changed = append(e.changed, path)

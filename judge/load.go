@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -202,7 +201,7 @@ func (l *loader) add(s Scenario) {
 }
 
 func (l *loader) unreadable(file string, line int, err error) {
-	message := strings.TrimPrefix(causeOf(err).Error(), file+": ")
+	message := strings.TrimPrefix(textfile.Cause(err).Error(), file+": ")
 	l.warn(diag.Diagnostic{Location: file, Line: line, Rule: "unreadable", Severity: diag.Error, Message: message})
 }
 
@@ -212,12 +211,4 @@ func (l *loader) warn(d diag.Diagnostic) {
 		d.Severity = cmp.Or(d.Severity, diag.Warning)
 		l.suite.Warnings = append(l.suite.Warnings, d)
 	}
-}
-
-// causeOf drops the path from an error that is shown beside its file.
-func causeOf(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

@@ -118,7 +118,7 @@ func appendFile(text, dir, name string) (string, error) {
 	case errors.As(err, new(*textfile.EncodingError)) || strings.ContainsRune(content, 0):
 		return "", errors.New("it is not text")
 	case err != nil:
-		return "", causeOf(err)
+		return "", textfile.Cause(err)
 	case len(text)+len(content) > maxFileSize:
 		return "", fmt.Errorf("with it the text is over %s", textfile.Size(maxFileSize))
 	}

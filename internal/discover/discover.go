@@ -3,7 +3,6 @@
 package discover
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/filetree"
 	"github.com/skilltck/conformance/internal/rule"
+	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
@@ -99,7 +99,7 @@ func (w *walker) root(root string) {
 		return
 	}
 	if err != nil {
-		w.fault(rule.RootMissing.In(root, "this path cannot be searched: "+cause(err), "check the path"))
+		w.fault(rule.RootMissing.In(root, "this path cannot be searched: "+textfile.Cause(err).Error(), "check the path"))
 		return
 	}
 	p := place{root, filetree.Real(root)}
@@ -117,14 +117,15 @@ func (w *walker) root(root string) {
 // It reads the folders, since some systems open a file by any letter case.
 func belowSkill(path string) bool {
 	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
-		if entries, _ := os.ReadDir(dir); holdsSkill(entries) {
+		if entries, _ := os.ReadDir(dir); HoldsSkill(entries) {
 			return true
 		}
 	}
 	return false
 }
 
-func holdsSkill(entries []fs.DirEntry) bool {
+// HoldsSkill reports whether a folder's entries have one named exactly SKILL.md.
+func HoldsSkill(entries []fs.DirEntry) bool {
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == skillmd.FileName })
 }
 
@@ -150,9 +151,9 @@ func (w *walker) folder(dir place, depth int, inSkill bool) {
 	}
 	entries, err := os.ReadDir(dir.location)
 	if err != nil {
-		w.fault(rule.FolderUnreadable.In(dir.location, "the folder cannot be read: "+cause(err), "give your user the right to read it"))
+		w.fault(rule.FolderUnreadable.In(dir.location, "the folder cannot be read: "+textfile.Cause(err).Error(), "give your user the right to read it"))
 	}
-	inSkill = inSkill || holdsSkill(entries)
+	inSkill = inSkill || HoldsSkill(entries)
 	for _, entry := range entries {
 		w.entry(dir, entry, depth, inSkill)
 	}
@@ -181,12 +182,4 @@ func (w *walker) entry(dir place, entry fs.DirEntry, depth int, inSkill bool) {
 	case kind != Other && w.first(p, kind):
 		w.emit(Entry{Kind: kind, Location: p.location, InSkill: inSkill})
 	}
-}
-
-// cause returns an error's text without the path that it repeats.
-func cause(err error) string {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return err.Error()
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 
+	"github.com/skilltck/conformance/internal/discover"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -17,7 +17,7 @@ var _ contract.Validator = Implementation{}
 func (Implementation) Validate(_ context.Context, req contract.ValidateRequest) (contract.Validation, error) {
 	// Opening the file would also find skill.md, on some systems.
 	entries, _ := os.ReadDir(req.Dir)
-	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == skillmd.FileName }) {
+	if !discover.HoldsSkill(entries) {
 		return contract.Validation{Errors: []string{req.Dir + " holds no " + skillmd.FileName}}, nil
 	}
 	_, findings := skillmd.Validate(filepath.Join(req.Dir, skillmd.FileName))

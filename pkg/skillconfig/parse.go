@@ -98,7 +98,7 @@ func fileFault(err error) diag.Diagnostic {
 	case errors.Is(err, textfile.ErrTooLarge):
 		return tooLarge()
 	}
-	return failure(RuleFile, "cannot read the file: "+cmp.Or(errors.Unwrap(err), err).Error(), "check the path and its permissions")
+	return failure(RuleFile, "cannot read the file: "+textfile.Cause(err).Error(), "check the path and its permissions")
 }
 
 func tooLarge() diag.Diagnostic {

@@ -52,10 +52,7 @@ func inspectFile(path string) (s *source, release func()) {
 }
 
 func unreadable(path string, err error) diag.Diagnostic {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	message, fix := "the file cannot be read: "+err.Error(), "check the path"
+	message, fix := "the file cannot be read: "+textfile.Cause(err).Error(), "check the path"
 	target, linkErr := os.Readlink(path)
 	switch {
 	case errors.Is(err, textfile.ErrTooLarge):

@@ -2,7 +2,6 @@ package skillpack
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skilltck/conformance/internal/discover"
 	"github.com/skilltck/conformance/internal/yamldoc"
 	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -26,7 +26,7 @@ func loadFolder(dir string) (*Package, error) {
 		return nil, err
 	}
 	// The listing, unlike an open, tells SKILL.md from skill.md on every system.
-	if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == skillmd.FileName }) {
+	if !discover.HoldsSkill(entries) {
 		w.fail(place{file: dir}, ruleDocument, "the folder has no "+skillmd.FileName, "name the folder of one skill; letter case matters")
 		return w.finish()
 	}

@@ -1,7 +1,6 @@
 package skillpack
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/skilltck/conformance/internal/textfile"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
@@ -53,7 +53,7 @@ func (w *walker) stop(name, message string) {
 }
 
 func (w *walker) unreadable(name string, err error) {
-	w.fail(w.place(name), ruleResource, fmt.Sprintf("cannot read %s: %v", quote(name), cmp.Or(errors.Unwrap(err), err)), "mend it or remove it")
+	w.fail(w.place(name), ruleResource, fmt.Sprintf("cannot read %s: %v", quote(name), textfile.Cause(err)), "mend it or remove it")
 }
 
 // folder reads the folder called name. trail is the real path of each folder

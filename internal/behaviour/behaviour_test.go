@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/term"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
 )
@@ -67,7 +68,7 @@ func TestOverlappingQuotesAreAllMarked(t *testing.T) {
 
 func TestWrappedTextHangsUnderItself(t *testing.T) {
 	var text strings.Builder
-	printer{w: &text, width: 40}.labelled(2, dim, "next:", strings.Repeat("word ", 8))
+	printer{w: &text, width: 40}.labelled(2, term.Dim, "next:", strings.Repeat("word ", 8))
 	assert.Equal(t, "  next: word word word word word word\n        word word\n", text.String())
 }
 

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/term"
 	"github.com/skilltck/conformance/judge"
 )
 
@@ -41,7 +42,7 @@ func Calibration(w io.Writer, c *judge.Calibration, set string, misses int) {
 		} else if f != nil {
 			text = fmt.Sprintf("overlooked %q", f.Text)
 		}
-		p.labelled(0, warn, plain.Line(miss.ID)+":", text)
+		p.labelled(0, term.Warn, plain.Line(miss.ID)+":", text)
 	}
 	if more := len(c.Misses) - misses; more > 0 {
 		p.line("--json lists all misses, %d more.", more)

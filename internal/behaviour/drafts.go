@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/term"
 	"github.com/skilltck/conformance/judge"
 )
 
@@ -20,14 +21,14 @@ func Drafts(w io.Writer, drafts *judge.Drafts, shown func(*judge.Drafted, judge.
 		}
 		fmt.Fprintln(w, title)
 		if d.NotRun != nil {
-			p.labelled(0, warn, string(d.NotRun.Reason)+":", d.NotRun.Detail)
+			p.labelled(0, term.Warn, string(d.NotRun.Reason)+":", d.NotRun.Detail)
 		}
 		for _, text := range slices.Compact(slices.Clone(d.Errors)) {
-			p.labelled(0, warn, "ERROR:", text)
+			p.labelled(0, term.Warn, "ERROR:", text)
 		}
 		for _, proposal := range d.Proposals {
 			p.line("- %s", proposal.Text)
-			p.labelled(4, dim, "the baseline said:", "“"+plain.Cut(proposal.Quote, 200)+"”")
+			p.labelled(4, term.Dim, "the baseline said:", "“"+plain.Cut(proposal.Quote, 200)+"”")
 			shown(d, proposal)
 		}
 		if len(d.Proposals) == 0 && len(d.Responses) > 0 {
@@ -35,7 +36,7 @@ func Drafts(w io.Writer, drafts *judge.Drafts, shown func(*judge.Drafted, judge.
 			if len(d.Errors) == 0 {
 				label = "Nothing new to propose. " + label
 			}
-			p.labelled(0, dim, label, "“"+plain.Cut(d.Responses[0], 200)+"”")
+			p.labelled(0, term.Dim, label, "“"+plain.Cut(d.Responses[0], 200)+"”")
 		}
 		p.blank()
 	}

@@ -18,12 +18,7 @@ func JUnit(r *judge.Report, gate judge.Gate, d judge.Decision) ([]byte, error) {
 		{Name: "replayed", Value: strconv.FormatBool(r.Replayed > 0)},
 	}
 	var suites []junit.Suite
-	add := func(suite string, c junit.Case) {
-		if len(suites) == 0 || suites[len(suites)-1].Name != suite {
-			suites = append(suites, junit.Suite{Name: suite, Properties: properties})
-		}
-		suites[len(suites)-1].Cases = append(suites[len(suites)-1].Cases, c)
-	}
+	add := func(suite string, c junit.Case) { suites = junit.Append(suites, suite, properties, c) }
 	for i := range r.Scenarios {
 		add(r.Scenarios[i].File, junitCase(r, &r.Scenarios[i], gate))
 	}

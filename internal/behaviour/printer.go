@@ -18,10 +18,6 @@ type printer struct {
 
 func newPrinter(w io.Writer) printer { return printer{w, term.For(w), min(term.Width(w), 120)} }
 
-func (p printer) paint(t tone, text string) string {
-	return map[tone]func(string) string{good: p.style.Good, bad: p.style.Bad, warn: p.style.Warn, dim: p.style.Dim}[t](text)
-}
-
 func (p printer) blank() { fmt.Fprintln(p.w) }
 
 // line prints one line and never wraps it, so that it can be searched for.
@@ -51,10 +47,10 @@ func (p printer) hang(prefix string, cells int, text string) {
 }
 
 // labelled prints text after a label, so far from the margin.
-func (p printer) labelled(indent int, t tone, label, text string) {
-	p.hang(strings.Repeat(" ", indent)+p.paint(t, label)+" ", indent+plain.Width(label)+1, text)
+func (p printer) labelled(indent int, t term.Tone, label, text string) {
+	p.hang(strings.Repeat(" ", indent)+p.style.In(t, label)+" ", indent+plain.Width(label)+1, text)
 }
 
 func (p printer) padded(c cell, width int) string {
-	return p.paint(c.Tone, c.Text) + strings.Repeat(" ", max(width-plain.Width(c.Text), 1))
+	return p.style.In(c.Tone, c.Text) + strings.Repeat(" ", max(width-plain.Width(c.Text), 1))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/term"
 	"github.com/skilltck/conformance/judge"
 )
 
@@ -50,16 +51,16 @@ func Text(w io.Writer, r *judge.Report, d judge.Decision) {
 func (p printer) file(s *judge.Scenario) {
 	fmt.Fprintln(p.w, p.style.Bold(plain.Line(s.File)))
 	if s.Digest != "" {
-		p.labelled(0, dim, "skill:", fmt.Sprintf("%s (%s, %s)", s.Name, s.Path, s.Digest))
+		p.labelled(0, term.Dim, "skill:", fmt.Sprintf("%s (%s, %s)", s.Name, s.Path, s.Digest))
 	}
 	if old := s.BaselineSkill; old != nil {
-		p.labelled(0, dim, "baseline skill:", fmt.Sprintf("%s (%s, %s)", old.Name, old.Path, old.Digest))
+		p.labelled(0, term.Dim, "baseline skill:", fmt.Sprintf("%s (%s, %s)", old.Name, old.Path, old.Digest))
 	}
 	if len(s.Included) > 0 {
-		p.labelled(0, dim, "included:", strings.Join(s.Included, ", "))
+		p.labelled(0, term.Dim, "included:", strings.Join(s.Included, ", "))
 	}
 	if len(s.NotSent) > 0 {
-		p.labelled(0, warn, "mentioned but not sent:", strings.Join(s.NotSent, ", ")+` (an "Include:" line or --include sends a file)`)
+		p.labelled(0, term.Warn, "mentioned but not sent:", strings.Join(s.NotSent, ", ")+` (an "Include:" line or --include sends a file)`)
 	}
 	p.blank()
 }
@@ -70,23 +71,23 @@ func (p printer) title(r *judge.Result) {
 		title += p.style.Dim(" (" + strings.Join(words, ", ") + ")")
 	}
 	if r.Outcome != "" {
-		title += ": " + p.paint(outcomeTone(r.Outcome), string(r.Outcome))
+		title += ": " + p.style.In(outcomeTone(r.Outcome), string(r.Outcome))
 	}
 	fmt.Fprintln(p.w, title)
 	if r.NotRun != nil {
-		p.labelled(2, warn, string(r.NotRun.Reason)+":", r.NotRun.Detail)
+		p.labelled(2, term.Warn, string(r.NotRun.Reason)+":", r.NotRun.Detail)
 	}
 }
 
 func (p printer) planned(r *judge.Result) {
 	p.title(r)
-	p.labelled(2, dim, "id:", r.ID)
+	p.labelled(2, term.Dim, "id:", r.ID)
 	for i, item := range r.Checklist {
 		text := item.Text
 		if item.Pattern != "" {
 			text += " [no judge: " + item.Pattern + "]"
 		}
-		p.labelled(2, dim, fmt.Sprintf("%d. %s:", i+1, kindLabel(item)), text)
+		p.labelled(2, term.Dim, fmt.Sprintf("%d. %s:", i+1, kindLabel(item)), text)
 	}
 }
 
@@ -102,7 +103,7 @@ func (p printer) result(r *judge.Result, arms []judge.Arm, trials int) {
 		}
 		return text
 	}
-	p.hang(row(func(arm judge.Arm) cell { return cell{arm.Label(), dim} }), margin, "")
+	p.hang(row(func(arm judge.Arm) cell { return cell{arm.Label(), term.Dim} }), margin, "")
 	for i, item := range r.Checklist {
 		p.hang(row(func(arm judge.Arm) cell { return itemCell(r, arm, i) }), margin, fmt.Sprintf("%d. %s: %s", i+1, kindLabel(item), item.Text))
 		for _, arm := range arms {
@@ -110,7 +111,7 @@ func (p printer) result(r *judge.Result, arms []judge.Arm, trials int) {
 				return run.Arm == arm && run.Verdict != judge.Error && run.Items[i].Present
 			}
 			if at := slices.IndexFunc(r.Runs, quoted); at >= 0 {
-				p.labelled(margin+3, dim, arm.Label()+":", "“"+plain.Cut(r.Runs[at].Items[i].Quote, 200)+"”")
+				p.labelled(margin+3, term.Dim, arm.Label()+":", "“"+plain.Cut(r.Runs[at].Items[i].Quote, 200)+"”")
 			}
 		}
 	}
@@ -120,7 +121,7 @@ func (p printer) result(r *judge.Result, arms []judge.Arm, trials int) {
 	}
 	p.errors(r, arms)
 	if advice := r.Advice(); advice != "" {
-		p.labelled(2, dim, "next:", advice)
+		p.labelled(2, term.Dim, "next:", advice)
 	}
 }
 
@@ -131,7 +132,7 @@ func (p printer) errors(r *judge.Result, arms []judge.Arm) {
 		for _, run := range r.Runs {
 			if run.Arm == arm && run.Error != "" && !slices.Contains(seen, run.Error) {
 				seen = append(seen, run.Error)
-				p.labelled(2, warn, fmt.Sprintf("ERROR in %s, trial %d:", arm.Label(), run.Number), run.Error)
+				p.labelled(2, term.Warn, fmt.Sprintf("ERROR in %s, trial %d:", arm.Label(), run.Number), run.Error)
 			}
 		}
 	}
@@ -140,10 +141,10 @@ func (p printer) errors(r *judge.Result, arms []judge.Arm) {
 // comparison ends the lift's line with its scope.
 func (p printer) comparison(c judge.Comparison, arms []judge.Arm, scope string) {
 	for _, arm := range arms {
-		p.labelled(2, dim, fmt.Sprintf("%-16s", arm.Label()+" passes:"), rateText(c.Rate(arm)))
+		p.labelled(2, term.Dim, fmt.Sprintf("%-16s", arm.Label()+" passes:"), rateText(c.Rate(arm)))
 	}
 	if c.Lift != nil {
-		p.labelled(2, dim, fmt.Sprintf("%-16s", "lift:"), liftText(c.Lift)+scope)
+		p.labelled(2, term.Dim, fmt.Sprintf("%-16s", "lift:"), liftText(c.Lift)+scope)
 	}
 }
 

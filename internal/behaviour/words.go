@@ -11,33 +11,24 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/term"
 	"github.com/skilltck/conformance/judge"
 )
 
-// A tone is how a result is coloured, and its class in the page.
-type tone string
-
-const (
-	good tone = "good"
-	bad  tone = "bad"
-	warn tone = "warn"
-	dim  tone = "dim"
-)
-
-func outcomeTone(o judge.Outcome) tone {
+func outcomeTone(o judge.Outcome) term.Tone {
 	switch o {
 	case judge.OutcomeEffective:
-		return good
+		return term.Good
 	case judge.OutcomeMadeWorse, judge.OutcomeFailing, judge.OutcomeGaps:
-		return bad
+		return term.Bad
 	case judge.OutcomeSingleArm:
-		return dim
+		return term.Dim
 	}
-	return warn
+	return term.Warn
 }
 
-func verdictTone(v judge.Verdict) tone {
-	return cmp.Or(map[judge.Verdict]tone{judge.Pass: good, judge.Fail: bad}[v], warn)
+func verdictTone(v judge.Verdict) term.Tone {
+	return cmp.Or(map[judge.Verdict]term.Tone{judge.Pass: term.Good, judge.Fail: term.Bad}[v], term.Warn)
 }
 
 func armsOf(r *judge.Report) []judge.Arm {
@@ -67,7 +58,7 @@ func kindLabel(item judge.Item) string {
 // A cell is how one arm did on one item.
 type cell struct {
 	Text string
-	Tone tone
+	Tone term.Tone
 }
 
 func itemCell(r *judge.Result, arm judge.Arm, item int) cell {
@@ -80,13 +71,13 @@ func itemCell(r *judge.Result, arm judge.Arm, item int) cell {
 	}
 	switch {
 	case graded == 0:
-		return cell{"-", dim}
+		return cell{"-", term.Dim}
 	case met == 0:
-		return cell{"✗ " + words[0], bad}
+		return cell{"✗ " + words[0], term.Bad}
 	case met == graded:
-		return cell{"✓ " + words[1], good}
+		return cell{"✓ " + words[1], term.Good}
 	}
-	return cell{fmt.Sprintf("flaky %d/%d", met, graded), warn}
+	return cell{fmt.Sprintf("flaky %d/%d", met, graded), term.Warn}
 }
 
 func percent(x float64) string { return fmt.Sprintf("%.0f%%", 100*x) }

@@ -11,6 +11,17 @@ type Suite struct {
 	Cases      []Case     `xml:"testcase"`
 }
 
+// Append puts a case in the last suite if that has this name, and otherwise in
+// a new one with these properties.
+func Append(suites []Suite, name string, properties []Property, c Case) []Suite {
+	if len(suites) == 0 || suites[len(suites)-1].Name != name {
+		suites = append(suites, Suite{Name: name, Properties: properties})
+	}
+	last := &suites[len(suites)-1]
+	last.Cases = append(last.Cases, c)
+	return suites
+}
+
 // Property is a fact about the run.
 type Property struct {
 	Name  string `xml:"name,attr"`

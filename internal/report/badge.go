@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance"
+	"github.com/skilltck/conformance/internal/term"
 )
 
 // Badge is an SVG that names the conformant profiles, if all that were claimed
 // are so.
 func Badge(r *conformance.Report) []byte {
 	left, right := "skilltck "+r.Kit.Version, badgeLabel(r)
-	colour := map[tone]string{good: "#17753a", bad: "#c0262d", dim: "#6b747c"}[right.Tone]
+	colour := map[term.Tone]string{term.Good: "#17753a", term.Bad: "#c0262d", term.Dim: "#6b747c"}[right.Tone]
 	var title bytes.Buffer
 	_ = xml.EscapeText(&title, fmt.Appendf(nil, "%s: %s (%s, features %s)", implementation(r), right.Text, left, r.Kit.Digest))
 	width := func(text string) int { return len(text)*13/2 + 14 }
@@ -32,7 +33,7 @@ func Badge(r *conformance.Report) []byte {
 
 func badgeLabel(r *conformance.Report) label {
 	if !r.Certifies {
-		return label{"filtered or custom run: certifies nothing", dim}
+		return label{"filtered or custom run: certifies nothing", term.Dim}
 	}
 	names := map[string][]string{}
 	for _, p := range r.Profiles {

@@ -10,19 +10,16 @@ import (
 // JUnit has a failure or an error exactly where certify would not exit 0. A
 // failed should scenario, like a known failure, is a skipped case.
 func JUnit(r *conformance.Report) ([]byte, error) {
+	properties := []junit.Property{
+		{Name: "kit.version", Value: r.Kit.Version},
+		{Name: "kit.digest", Value: r.Kit.Digest},
+		{Name: "implementation", Value: implementation(r)},
+		{Name: "certifies", Value: strconv.FormatBool(r.Certifies)},
+	}
 	var suites []junit.Suite
 	add := func(suite string, c junit.Case) {
-		if len(suites) == 0 || suites[len(suites)-1].Name != suite {
-			suites = append(suites, junit.Suite{Name: suite, Properties: []junit.Property{
-				{Name: "kit.version", Value: r.Kit.Version},
-				{Name: "kit.digest", Value: r.Kit.Digest},
-				{Name: "implementation", Value: implementation(r)},
-				{Name: "certifies", Value: strconv.FormatBool(r.Certifies)},
-			}})
-		}
-		last := &suites[len(suites)-1]
 		c.Class = suite
-		last.Cases = append(last.Cases, c)
+		suites = junit.Append(suites, suite, properties, c)
 	}
 	for _, s := range r.Scenarios {
 		c := junit.Case{Name: s.ID, File: s.File, Line: s.Line}

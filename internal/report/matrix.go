@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/skilltck/conformance"
+	"github.com/skilltck/conformance/internal/term"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -137,16 +138,16 @@ func (s *section) add(row MatrixRow) {
 	shown, agreed := sectionRow{MatrixRow: row}, true
 	for _, e := range s.Entries {
 		result := row.results[e.column]
-		mark := label{"-", dim}
+		mark := label{"-", term.Dim}
 		switch {
 		case result.Status == conformance.Passed:
-			mark = label{"✓", good}
+			mark = label{"✓", term.Good}
 		case result.Status == conformance.Error:
-			mark = label{"!", bad}
+			mark = label{"!", term.Bad}
 		case wrong(result) && row.Level == conformance.Must:
-			mark = label{"✗", bad}
+			mark = label{"✗", term.Bad}
 		case wrong(result):
-			mark = label{"✗", warn}
+			mark = label{"✗", term.Warn}
 		}
 		agreed = agreed && result.Status != conformance.Error && !wrong(result)
 		shown.Cells = append(shown.Cells, cell{mark, headline(result)})

@@ -17,11 +17,11 @@ import (
 func (m *Matrix) Text(w io.Writer) {
 	style := term.For(w)
 	for _, s := range m.sections() {
-		summary := [][]label{{{string(s.Profile), ""}, {"must", dim}, {"should", dim}, {"result", dim}}}
-		grid := [][]label{{{"scenario", dim}, {"level", dim}}}
+		summary := [][]label{{{string(s.Profile), ""}, {"must", term.Dim}, {"should", term.Dim}, {"result", term.Dim}}}
+		grid := [][]label{{{"scenario", term.Dim}, {"level", term.Dim}}}
 		for _, e := range s.Entries {
 			summary = append(summary, []label{{Text: fmt.Sprintf("%2d %s", e.Number, e.Name)}, {Text: e.Must}, {Text: e.Should}, e.Result})
-			grid[0] = append(grid[0], label{strconv.Itoa(e.Number), dim})
+			grid[0] = append(grid[0], label{strconv.Itoa(e.Number), term.Dim})
 		}
 		for _, row := range s.Rows {
 			line := []label{{Text: row.ID}, {Text: string(row.Level)}}

@@ -10,40 +10,31 @@ import (
 
 	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/internal/plain"
-)
-
-// tone is how a word is coloured: a CSS class of the page frame.
-type tone string
-
-const (
-	good tone = "good"
-	bad  tone = "bad"
-	warn tone = "warn"
-	dim  tone = "dim"
+	"github.com/skilltck/conformance/internal/term"
 )
 
 // label is a verdict in words.
 type label struct {
 	Text string
-	Tone tone
+	Tone term.Tone
 }
 
 var (
-	conformant    = label{"conformant", good}
-	notConformant = label{"not conformant", bad}
-	noResult      = label{"no result", bad}
+	conformant    = label{"conformant", term.Good}
+	notConformant = label{"not conformant", term.Bad}
+	noResult      = label{"no result", term.Bad}
 )
 
 func profileLabel(r *conformance.Report, p conformance.ProfileResult) label {
 	switch {
 	case !p.Claimed:
-		return label{"not claimed", dim}
+		return label{"not claimed", term.Dim}
 	case p.Conformant:
 		return conformant
 	case !r.Certifies && p.Passed == p.Selected:
-		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), good}
+		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), term.Good}
 	case !r.Certifies:
-		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), bad}
+		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), term.Bad}
 	case p.Errors > 0 && !slices.ContainsFunc(r.Scenarios, func(s conformance.ScenarioResult) bool {
 		return s.Profile == p.Name && s.Level == conformance.Must && wrong(s)
 	}):
@@ -59,15 +50,15 @@ func wrong(s conformance.ScenarioResult) bool {
 func scenarioLabel(s conformance.ScenarioResult) label {
 	switch {
 	case s.Status == conformance.Passed:
-		return label{"passed", good}
+		return label{"passed", term.Good}
 	case s.Status == conformance.NotClaimed:
-		return label{"not claimed", dim}
+		return label{"not claimed", term.Dim}
 	case s.Status == conformance.KnownFailure:
-		return label{"known failure", warn}
+		return label{"known failure", term.Warn}
 	case s.Status == conformance.Failed && s.Level == conformance.Should:
-		return label{"failed", warn}
+		return label{"failed", term.Warn}
 	}
-	return label{string(s.Status), bad}
+	return label{string(s.Status), term.Bad}
 }
 
 // notes counts a profile's known failures and errors, if it has any.

@@ -38,7 +38,7 @@ func Text(w io.Writer, r *conformance.Report, rerun Rerun, verbose bool) {
 			if !kind.match(s) {
 				continue
 			}
-			title := paint(style, label{kind.title, scenarioLabel(s).Tone}) + " " + style.Bold(plain.Line(s.ID)) + " (" + string(s.Level) + ")"
+			title := style.In(scenarioLabel(s).Tone, kind.title) + " " + style.Bold(plain.Line(s.ID)) + " (" + string(s.Level) + ")"
 			if shown++; verbose || shown <= kind.inFull {
 				detail := plain.Block(s.Explain() + "\nrerun: " + rerun(s.ID))
 				fmt.Fprintf(w, "%s\n  %s\n\n", title, strings.ReplaceAll(detail, "\n", "\n  "))
@@ -58,9 +58,9 @@ func Text(w io.Writer, r *conformance.Report, rerun Rerun, verbose bool) {
 
 func summary(w io.Writer, style term.Style, r *conformance.Report) {
 	fmt.Fprintf(w, "%s %s\n\n", style.Bold(plain.Line(implementation(r))), style.Dim("("+kit(r.Kit)+")"))
-	rows := [][]label{{{"profile", dim}, {"must", dim}, {"should", dim}, {"result", dim}}}
+	rows := [][]label{{{"profile", term.Dim}, {"must", term.Dim}, {"should", term.Dim}, {"result", term.Dim}}}
 	for _, p := range r.Profiles {
-		rows = append(rows, []label{{Text: string(p.Name)}, {Text: score(p, p.Must)}, {Text: score(p, p.Should)}, profileLabel(r, p), {notes(p), dim}})
+		rows = append(rows, []label{{Text: string(p.Name)}, {Text: score(p, p.Must)}, {Text: score(p, p.Should)}, profileLabel(r, p), {notes(p), term.Dim}})
 	}
 	table(w, style, rows)
 	fmt.Fprintf(w, "\n%s.\n", totals(r))
@@ -83,20 +83,6 @@ func complaints(r *conformance.Report) (all []string) {
 	return all
 }
 
-func paint(style term.Style, l label) string {
-	switch l.Tone {
-	case good:
-		return style.Good(l.Text)
-	case bad:
-		return style.Bad(l.Text)
-	case warn:
-		return style.Warn(l.Text)
-	case dim:
-		return style.Dim(l.Text)
-	}
-	return l.Text
-}
-
 // table aligns its columns, which text/tabwriter cannot do around colour codes.
 func table(w io.Writer, style term.Style, rows [][]label) {
 	widths := map[int]int{}
@@ -110,7 +96,7 @@ func table(w io.Writer, style term.Style, rows [][]label) {
 		var line strings.Builder
 		for i, cell := range row {
 			if cell.Text != "" {
-				line.WriteString(paint(style, cell))
+				line.WriteString(style.In(cell.Tone, cell.Text))
 			}
 			line.WriteString(strings.Repeat(" ", widths[i]-plain.Width(cell.Text)+2))
 		}

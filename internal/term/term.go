@@ -48,6 +48,32 @@ func (s Style) Dim(text string) string { return s.paint(color.Faint, text) }
 // Bold marks a heading.
 func (s Style) Bold(text string) string { return s.paint(color.Bold, text) }
 
+// Tone is how a verdict is coloured. Its values are CSS classes of the page frame too.
+type Tone string
+
+// The tones.
+const (
+	Good Tone = "good"
+	Bad  Tone = "bad"
+	Warn Tone = "warn"
+	Dim  Tone = "dim"
+)
+
+// In colours text in a tone. With none, it leaves the text as it is.
+func (s Style) In(tone Tone, text string) string {
+	switch tone {
+	case Good:
+		return s.Good(text)
+	case Bad:
+		return s.Bad(text)
+	case Warn:
+		return s.Warn(text)
+	case Dim:
+		return s.Dim(text)
+	}
+	return text
+}
+
 func (s Style) paint(a color.Attribute, text string) string {
 	if !s.on {
 		return text

@@ -15,6 +15,7 @@ import (
 	"github.com/skilltck/conformance/internal/rule"
 	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/doctor"
+	"github.com/skilltck/conformance/pkg/skillconfig"
 )
 
 type doctorFlags struct {
@@ -70,12 +71,7 @@ repairs to make), 2 a PATH is missing, nothing was found, or a repair failed.`,
 }
 
 func (f doctorFlags) run(stdout, stderr io.Writer, paths []string) error {
-	opts := doctor.Options{Paths: paths, Ignore: f.ignore, Env: map[string]string{}}
-	for _, variable := range os.Environ() {
-		name, value, _ := strings.Cut(variable, "=")
-		opts.Env[name] = value
-	}
-	report, err := doctor.Check(opts)
+	report, err := doctor.Check(doctor.Options{Paths: paths, Ignore: f.ignore, Env: skillconfig.Environ(os.Environ())})
 	if err != nil {
 		return err
 	}

@@ -55,9 +55,7 @@ func (c *draftCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range suite.Warnings {
-		fmt.Fprint(cmd.ErrOrStderr(), warning.Text())
-	}
+	logFaults(cmd, suite.Warnings)
 	ctx, stop := interruptible(cmd)
 	drafts, stopped := judge.Draft(ctx, suite, opts)
 	stop() // from here on, Ctrl-C at a question ends the program

@@ -2,9 +2,13 @@ package cli
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 
+	"github.com/spf13/cobra"
+
 	"github.com/skilltck/conformance/internal/atomicfile"
+	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // printJSON writes the one document of a --json run.
@@ -25,4 +29,11 @@ func writeFile(path string, render func() ([]byte, error)) error {
 		return err
 	}
 	return atomicfile.Write(path, data)
+}
+
+// logFaults writes diagnostics to stderr.
+func logFaults(cmd *cobra.Command, faults diag.List) {
+	for _, fault := range faults {
+		fmt.Fprint(cmd.ErrOrStderr(), fault.Text())
+	}
 }

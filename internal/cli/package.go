@@ -80,13 +80,6 @@ func refusePackage(cmd *cobra.Command, faults diag.List, asJSON bool) error {
 	return errFindings
 }
 
-// logFaults writes diagnostics to stderr.
-func logFaults(cmd *cobra.Command, faults diag.List) {
-	for _, fault := range faults {
-		fmt.Fprint(cmd.ErrOrStderr(), fault.Text())
-	}
-}
-
 func printPackage(w io.Writer, pack *skillpack.Package) {
 	style := term.For(w)
 	safety := style.Good("true")

@@ -149,6 +149,7 @@ func (l *loader) setBaselineSkill() error {
 		return err
 	}
 	var first *Scenario
+	read := map[string]Skill{} // by the files that go with it
 	for i := range l.suite.Scenarios {
 		s := &l.suite.Scenarios[i]
 		if s.NotRun != nil {
@@ -157,9 +158,13 @@ func (l *loader) setBaselineSkill() error {
 		if first != nil && filetree.Real(s.Path) != filetree.Real(first.Path) {
 			return fmt.Errorf("a baseline skill stands in for one skill, but the scenarios test %s and %s: run one skill's scenarios", first.Path, s.Path)
 		}
-		earlier, err := l.readSkill(file, nil, s.Included)
-		if err != nil {
-			return err
+		key := strings.Join(s.Included, "\x00")
+		earlier, ok := read[key]
+		if !ok {
+			if earlier, err = l.readSkill(file, nil, s.Included); err != nil {
+				return err
+			}
+			read[key] = earlier
 		}
 		if s.BaselineSkill = &earlier; first != nil {
 			continue

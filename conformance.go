@@ -23,9 +23,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltck/conformance/internal/guard"
-	"github.com/skilltck/conformance/internal/suite"
-	"github.com/skilltck/conformance/internal/version"
+	"github.com/skilltck/conformance/internal/base/guard"
+	"github.com/skilltck/conformance/internal/base/version"
+	"github.com/skilltck/conformance/internal/kit/suite"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 

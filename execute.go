@@ -14,8 +14,8 @@ import (
 
 	"github.com/cucumber/godog"
 
-	"github.com/skilltck/conformance/internal/guard"
-	"github.com/skilltck/conformance/internal/suite"
+	"github.com/skilltck/conformance/internal/base/guard"
+	"github.com/skilltck/conformance/internal/kit/suite"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/steps"
 )

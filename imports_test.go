@@ -63,5 +63,5 @@ func TestOnePackageImportsYAML(t *testing.T) {
 			importers = append(importers, name)
 		}
 	}
-	assert.Equal(t, []string{"./internal/yamldoc"}, importers)
+	assert.Equal(t, []string{"./internal/base/yamldoc"}, importers)
 }

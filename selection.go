@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/suggest"
-	"github.com/skilltck/conformance/internal/suite"
+	"github.com/skilltck/conformance/internal/base/suggest"
+	"github.com/skilltck/conformance/internal/kit/suite"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 

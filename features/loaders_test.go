@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance"
-	"github.com/skilltck/conformance/internal/knownfail"
+	"github.com/skilltck/conformance/internal/base/knownfail"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge/internal/markdown"
 	"github.com/skilltck/conformance/judge/internal/quote"
 	"github.com/skilltck/conformance/judge/internal/reply"

@@ -11,8 +11,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/skilltck/conformance/internal/atomicfile"
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/atomicfile"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/markdown"
 )
 

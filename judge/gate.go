@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/plain"
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 

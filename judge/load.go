@@ -11,9 +11,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/skilltck/conformance/internal/filetree"
-	"github.com/skilltck/conformance/internal/plain"
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/layout"
 	"github.com/skilltck/conformance/judge/internal/testfile"
 	"github.com/skilltck/conformance/judge/internal/wording"

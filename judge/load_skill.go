@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/filetree"
-	"github.com/skilltck/conformance/internal/lazy"
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/layout"
 	"github.com/skilltck/conformance/pkg/diag"
 )

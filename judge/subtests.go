@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 

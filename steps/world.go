@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/skilltck/conformance/internal/guard"
+	"github.com/skilltck/conformance/internal/base/guard"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 

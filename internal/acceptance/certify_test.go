@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance"
-	"github.com/skilltck/conformance/internal/suite"
+	"github.com/skilltck/conformance/internal/kit/suite"
 )
 
 func TestTheSpecificationsFeaturesPassUnchanged(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltck/conformance/internal/behaviour"
+	"github.com/skilltck/conformance/internal/render/behaviour"
 	"github.com/skilltck/conformance/judge"
 )
 

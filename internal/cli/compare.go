@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltck/conformance/internal/proc"
+	"github.com/skilltck/conformance/internal/base/proc"
 	"github.com/skilltck/conformance/pkg/adapter"
 	"github.com/skilltck/conformance/pkg/compare"
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/internal/proc"
+	"github.com/skilltck/conformance/internal/base/proc"
 )
 
 // manual returns the text of the README, the docs and the example workflows.

@@ -11,8 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltck/conformance/internal/plain"
-	"github.com/skilltck/conformance/internal/rule"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/doctor"
 	"github.com/skilltck/conformance/pkg/skillconfig"
@@ -106,7 +105,7 @@ func (f doctorFlags) print(stdout, stderr io.Writer, report *doctor.Report) erro
 		patch, err := report.Diff()
 		err = errors.Join(err, printPatch(stdout, patch))
 		for _, finding := range report.Findings {
-			if finding.Rule == rule.RootMissing.ID {
+			if finding.Rule == "root-missing" {
 				fmt.Fprint(stderr, finding.Text())
 			}
 		}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltck/conformance/internal/behaviour"
-	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/render/behaviour"
 	"github.com/skilltck/conformance/judge"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltck/conformance/internal/plain"
-	"github.com/skilltck/conformance/internal/proc"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/proc"
 	"github.com/skilltck/conformance/judge"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltck/conformance/internal/report"
+	"github.com/skilltck/conformance/internal/render/report"
 )
 
 func newMatrixCommand() *cobra.Command {

@@ -12,8 +12,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"github.com/skilltck/conformance/internal/proc"
-	"github.com/skilltck/conformance/internal/term"
+	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/render/term"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/anthropic"
 	"github.com/skilltck/conformance/judge/command"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltck/conformance/internal/atomicfile"
+	"github.com/skilltck/conformance/internal/base/atomicfile"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 

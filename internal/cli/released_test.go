@@ -46,6 +46,6 @@ func TestReleasedNamesStay(t *testing.T) {
 		assert.True(t, slices.Contains(names, name), "gone, though users rely on it: %s", name)
 	}
 	for _, name := range names {
-		assert.True(t, slices.Contains(released, name), "new: %s; raise internal/version, and run this test with UPDATE=1", name)
+		assert.True(t, slices.Contains(released, name), "new: %s; raise internal/base/version, and run this test with UPDATE=1", name)
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltck/conformance/internal/plain"
-	"github.com/skilltck/conformance/internal/redact"
-	"github.com/skilltck/conformance/internal/term"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/redact"
+	"github.com/skilltck/conformance/internal/render/term"
 	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/registry"
 	"github.com/skilltck/conformance/pkg/skillconfig"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/skilltck/conformance/internal/mcptest"
+	"github.com/skilltck/conformance/internal/base/mcptest"
 )
 
 // A skill in a script names "skilltck" as its command, and so gets a test server.

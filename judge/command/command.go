@@ -24,10 +24,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/lazy"
-	"github.com/skilltck/conformance/internal/plain"
-	"github.com/skilltck/conformance/internal/proc"
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/internal/secret"
 )

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skilltck/conformance/internal/lazy"
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/internal/quote"
 )

@@ -24,9 +24,9 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/skilltck/conformance/internal/atomicfile"
-	"github.com/skilltck/conformance/internal/plain"
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/atomicfile"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/base/plain"
 )
 
 // conn speaks the protocol with one process.

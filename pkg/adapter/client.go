@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/skilltck/conformance/internal/guard"
-	"github.com/skilltck/conformance/internal/plain"
-	"github.com/skilltck/conformance/internal/proc"
+	"github.com/skilltck/conformance/internal/base/guard"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/proc"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 

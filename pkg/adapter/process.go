@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltck/conformance/internal/proc"
+	"github.com/skilltck/conformance/internal/base/proc"
 )
 
 // process is one running adapter.

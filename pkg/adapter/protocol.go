@@ -18,7 +18,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 

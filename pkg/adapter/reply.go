@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/lazy"
+	"github.com/skilltck/conformance/internal/base/lazy"
 )
 
 // decodeReply reads the reply to the request with this id. Its errors are the

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/skilltck/conformance/internal/guard"
+	"github.com/skilltck/conformance/internal/base/guard"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 

@@ -22,7 +22,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/skilltck/conformance/internal/guard"
+	"github.com/skilltck/conformance/internal/base/guard"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 

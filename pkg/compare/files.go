@@ -10,10 +10,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skilltck/conformance/internal/discover"
-	"github.com/skilltck/conformance/internal/filetree"
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 

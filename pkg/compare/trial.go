@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltck/conformance/internal/filetree"
-	"github.com/skilltck/conformance/internal/guard"
+	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/guard"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 

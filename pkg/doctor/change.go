@@ -11,10 +11,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/skilltck/conformance/internal/atomicfile"
-	"github.com/skilltck/conformance/internal/plain"
-	"github.com/skilltck/conformance/internal/rule"
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/atomicfile"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 

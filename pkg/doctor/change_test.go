@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/internal/testdir"
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/testdir"
+	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
 func content(t *testing.T, path string) string {

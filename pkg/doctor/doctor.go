@@ -19,9 +19,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/skilltck/conformance/internal/discover"
-	"github.com/skilltck/conformance/internal/rule"
 	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/internal/discover"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 

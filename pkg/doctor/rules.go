@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/skilltck/conformance/internal/rule"
-	"github.com/skilltck/conformance/internal/suggest"
-	"github.com/skilltck/conformance/internal/yamldoc"
+	"github.com/skilltck/conformance/internal/base/suggest"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
 // Rule is one kind of fault. Its id never changes its meaning.

@@ -5,10 +5,10 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/discover"
-	"github.com/skilltck/conformance/internal/rule"
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/internal/discover"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillconfig"
 	"github.com/skilltck/conformance/pkg/skillpack"
 )

@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/internal/testdir"
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/testdir"
+	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
 func TestIsSkillYAML(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/skilltck/conformance/internal/proc"
-	"github.com/skilltck/conformance/internal/redact"
+	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/pkg/skillconfig"
 )
 

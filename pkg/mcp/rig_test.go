@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/internal/atomicfile"
-	"github.com/skilltck/conformance/internal/mcptest"
+	"github.com/skilltck/conformance/internal/base/atomicfile"
+	"github.com/skilltck/conformance/internal/base/mcptest"
 	"github.com/skilltck/conformance/pkg/registry"
 	"github.com/skilltck/conformance/pkg/skillconfig"
 )

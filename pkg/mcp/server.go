@@ -13,7 +13,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/skilltck/conformance/internal/version"
+	"github.com/skilltck/conformance/internal/base/version"
 	"github.com/skilltck/conformance/pkg/registry"
 	"github.com/skilltck/conformance/pkg/skillconfig"
 )

@@ -5,7 +5,7 @@ package reference
 import (
 	"context"
 
-	"github.com/skilltck/conformance/internal/version"
+	"github.com/skilltck/conformance/internal/base/version"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/filetree"
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/skilltck/conformance/internal/plain"
-	"github.com/skilltck/conformance/internal/suggest"
-	"github.com/skilltck/conformance/internal/yamldoc"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/suggest"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/skilltck/conformance/internal/lazy"
-	"github.com/skilltck/conformance/internal/yamldoc"
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/rule"
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
 // cutLine splits text after its first line, which may end in LF, CRLF or CR.

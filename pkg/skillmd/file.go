@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/textfile"
-	"github.com/skilltck/conformance/internal/yamldoc"
+	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 

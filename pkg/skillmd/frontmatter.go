@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/rule"
-	"github.com/skilltck/conformance/internal/textfile"
-	"github.com/skilltck/conformance/internal/yamldoc"
+	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
 // maxQuoted bounds the repairs of one frontmatter, since each costs a parse.

@@ -7,9 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/skilltck/conformance/internal/lazy"
-	"github.com/skilltck/conformance/internal/rule"
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
 // value is the text after a key, found by indentation alone, since the YAML

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
 // edit is one step of a repair: one of a new line, a move and a new encoding.

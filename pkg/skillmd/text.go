@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/skilltck/conformance/internal/lazy"
-	"github.com/skilltck/conformance/internal/rule"
-	"github.com/skilltck/conformance/internal/yamldoc"
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
 // checkText checks a field that should be a string, and reports whether it is

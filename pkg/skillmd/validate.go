@@ -3,8 +3,8 @@ package skillmd
 import (
 	"strings"
 
-	"github.com/skilltck/conformance/internal/rule"
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
 // Validate returns every fault of the SKILL.md at path, in the order of its

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/suggest"
-	"github.com/skilltck/conformance/internal/textfile"
-	"github.com/skilltck/conformance/internal/yamldoc"
+	"github.com/skilltck/conformance/internal/base/suggest"
+	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/gowebpki/jcs"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/skilltck/conformance/internal/yamldoc"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
 )
 
 // idPrefix also stands for the recipe: another recipe needs another prefix.

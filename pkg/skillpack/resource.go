@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 

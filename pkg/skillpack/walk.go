@@ -13,7 +13,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 

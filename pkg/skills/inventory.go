@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/discover"
-	"github.com/skilltck/conformance/internal/rule"
 	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/internal/discover"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/internal/testdir"
+	"github.com/skilltck/conformance/internal/base/testdir"
 )
 
 func skillText(name string, more ...string) string {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/filetree"
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/pkg/skillmd"
 	"github.com/skilltck/conformance/pkg/skillpack"
 )

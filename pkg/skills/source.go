@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/plain"
-	"github.com/skilltck/conformance/internal/rule"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
 // SkillSource is the skills that one agent is given. It is safe for concurrent

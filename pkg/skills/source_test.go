@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/internal/testdir"
+	"github.com/skilltck/conformance/internal/base/testdir"
 	"github.com/skilltck/conformance/pkg/skillpack"
 )
 

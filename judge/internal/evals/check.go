@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/lazy"
+	"github.com/skilltck/conformance/internal/base/lazy"
 )
 
 // Check is one assertion of a case.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/filetree"
+	"github.com/skilltck/conformance/internal/base/filetree"
 )
 
 // Skill is a SKILL.md in a repository.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/lazy"
-	"github.com/skilltck/conformance/internal/plain"
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/plain"
 )
 
 // String gives the document back, byte for byte where it was not edited.

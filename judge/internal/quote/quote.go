@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/skilltck/conformance/internal/lazy"
+	"github.com/skilltck/conformance/internal/base/lazy"
 )
 
 // Span is a range of bytes in the quoted text.

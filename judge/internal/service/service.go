@@ -22,9 +22,9 @@ import (
 
 	"github.com/hashicorp/go-retryablehttp"
 
-	"github.com/skilltck/conformance/internal/lazy"
-	"github.com/skilltck/conformance/internal/plain"
-	"github.com/skilltck/conformance/internal/textfile"
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/internal/secret"
 )

@@ -5,7 +5,7 @@ package wording
 import (
 	"strings"
 
-	"github.com/skilltck/conformance/internal/lazy"
+	"github.com/skilltck/conformance/internal/base/lazy"
 )
 
 const (

@@ -1,0 +1,185 @@
+package yamldoc
+
+import (
+	"fmt"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+// The limits of one document. An alias counts as a copy of what it names, so a
+// caller may walk the whole tree without a guard of its own.
+const (
+	MaxDepth     = 100     // levels of nesting
+	MaxNodes     = 200_000 // keys and values
+	MaxAliases   = 10_000
+	MaxAliasText = 16 << 20 // bytes of text that aliases repeat
+	maxFaults    = 100
+)
+
+// builder turns the library's tree into ours.
+type builder struct {
+	bridge  bridge
+	anchors map[*yaml.Node]anchor // those whose value is complete
+	faults  diag.List
+	stopped bool
+
+	nodes, text, deepest int // so far, with aliases expanded
+	aliases, aliasText   int
+}
+
+// anchor is a named value and the cost of one more copy of it.
+type anchor struct {
+	node                *Node
+	nodes, text, height int
+}
+
+func (b *builder) fail(at *yaml.Node, rule, message, fix string) {
+	if !b.stopped {
+		b.faults = append(b.faults, fault(rule, at.Line, at.Column, message, fix))
+		b.stopped = rule == RuleLimit || len(b.faults) == maxFaults
+	}
+}
+
+// spend counts nodes and text that reach down to depth against the limits.
+func (b *builder) spend(at *yaml.Node, nodes, text, depth int) {
+	b.nodes, b.text, b.deepest = b.nodes+nodes, b.text+text, max(b.deepest, depth)
+	switch {
+	case depth > MaxDepth:
+		b.fail(at, RuleLimit, tooDeep, "flatten the structure")
+	case b.nodes > MaxNodes:
+		b.fail(at, RuleLimit, tooManyNodes, shrinkIt)
+	case b.aliases > MaxAliases:
+		b.fail(at, RuleLimit, fmt.Sprintf("the YAML has more than %d aliases", MaxAliases), "use fewer aliases")
+	case b.aliasText > MaxAliasText:
+		b.fail(at, RuleLimit, "aliases repeat more than "+textfile.Size(MaxAliasText)+" of text", "use fewer aliases")
+	}
+}
+
+const (
+	tooDeep      = "the YAML is nested more than 100 levels deep"
+	tooManyNodes = "the YAML has more than 200000 keys and values, counting what aliases repeat"
+	shrinkIt     = "make the document smaller"
+)
+
+func (b *builder) build(y *yaml.Node, depth int) *Node {
+	if y.Kind == yaml.AliasNode {
+		return b.alias(y, depth)
+	}
+	nodes, text, deepest := b.nodes, b.text, b.deepest
+	b.deepest = 0
+	b.spend(y, 1, len(y.Value), depth)
+	n := &Node{Tag: Tag(y.Tag), Style: styleOf(y), Line: y.Line, Column: y.Column}
+	switch {
+	case b.stopped:
+	case y.Kind == yaml.MappingNode:
+		n.Kind, n.Pairs = Mapping, b.pairs(y, depth)
+	case y.Kind == yaml.SequenceNode:
+		n.Kind, n.Items = Sequence, make([]*Node, len(y.Content))
+		for i, item := range y.Content {
+			n.Items[i] = b.build(item, depth+1)
+		}
+	default:
+		n.Text = b.bridge.restore(y.Value, n.Style)
+		if y.Tag == mergeTag {
+			n.Tag = Str
+		}
+	}
+	if y.Anchor != "" {
+		if b.anchors == nil {
+			b.anchors = map[*yaml.Node]anchor{}
+		}
+		b.anchors[y] = anchor{n, b.nodes - nodes, b.text - text, b.deepest - depth}
+	}
+	b.deepest = max(b.deepest, deepest)
+	return n
+}
+
+// alias returns the named value, placed where the alias stands.
+func (b *builder) alias(y *yaml.Node, depth int) *Node {
+	target, ok := b.anchors[y.Alias]
+	if !ok {
+		b.fail(y, RuleSyntax, fmt.Sprintf("the alias *%s is inside the value that it names", y.Value), "write the value out")
+		return &Node{Kind: Mapping, Tag: Map}
+	}
+	b.aliases++
+	b.aliasText += target.text
+	b.spend(y, target.nodes, target.text, depth+target.height)
+	n := *target.node
+	n.Line, n.Column = y.Line, y.Column
+	return &n
+}
+
+const mergeTag = "!!merge"
+
+func (b *builder) pairs(y *yaml.Node, depth int) []Pair {
+	pairs := make([]Pair, 0, len(y.Content)/2)
+	lines := map[string]int{}
+	var merged []Pair
+	mergeAt := 0
+	for i := 0; i+1 < len(y.Content) && !b.stopped; i += 2 {
+		at := y.Content[i]
+		key, value := b.build(at, depth+1), b.build(y.Content[i+1], depth+1)
+		first, repeated := lines[key.Text]
+		switch {
+		case key.Kind != Scalar:
+			b.fail(at, RuleSyntax, "a key must be text, not "+key.Describe(), "if this is a template or other text, put the whole value in quotes")
+		case repeated:
+			b.fail(at, RuleDuplicateKey, fmt.Sprintf("the key %q is repeated; it is first on line %d", plain.Cut(key.Text, 60), first), "keep one of the two")
+		case at.Tag == mergeTag:
+			lines[key.Text] = key.Line
+			merged, mergeAt = b.merged(y.Content[i+1], value), len(pairs)
+		default:
+			lines[key.Text] = key.Line
+			pairs = append(pairs, Pair{key, value})
+		}
+	}
+	if merged == nil {
+		return pairs
+	}
+	// The mapping's own keys win, then the earlier of the merged ones.
+	all := pairs[:mergeAt:mergeAt]
+	for _, pair := range merged {
+		if _, taken := lines[pair.Key.Text]; !taken {
+			lines[pair.Key.Text] = pair.Key.Line
+			all = append(all, pair)
+		}
+	}
+	return append(all, pairs[mergeAt:]...)
+}
+
+// merged returns the entries that the value of a << key brings in.
+func (b *builder) merged(at *yaml.Node, value *Node) []Pair {
+	sources := []*Node{value}
+	if value.Kind == Sequence {
+		sources = value.Items
+	}
+	var pairs []Pair
+	for _, source := range sources {
+		if source.Kind != Mapping {
+			b.fail(at, RuleSyntax, "<< merges mappings, but is given "+source.Describe(), "give it a mapping, or put the key in quotes")
+			return nil
+		}
+		pairs = append(pairs, source.Pairs...)
+	}
+	return pairs
+}
+
+func styleOf(y *yaml.Node) Style {
+	switch y.Style &^ yaml.TaggedStyle {
+	case yaml.SingleQuotedStyle:
+		return SingleQuoted
+	case yaml.DoubleQuotedStyle:
+		return DoubleQuoted
+	case yaml.LiteralStyle:
+		return Literal
+	case yaml.FoldedStyle:
+		return Folded
+	case yaml.FlowStyle:
+		return Flow
+	}
+	return Plain
+}

@@ -1,0 +1,93 @@
+package yamldoc
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+// The rules of the diagnostics that Parse returns.
+const (
+	RuleSyntax       = "yaml-syntax"
+	RuleDuplicateKey = "yaml-duplicate-key"
+	RuleLimit        = "yaml-limit"
+)
+
+// Parse reads one YAML document. It returns either the root, which for an
+// empty document is a null scalar, or the faults, which lack only their
+// Location. A byte order mark and any kind of line end are fine. The caller
+// bounds the size of text.
+func Parse(text string) (*Node, diag.List) {
+	text = textfile.LF(strings.TrimPrefix(text, "\ufeff"))
+	if root := parseSimple(text); root != nil {
+		return root, nil
+	}
+	root, faults := parse(text)
+	if len(faults) == 0 {
+		return root, nil
+	}
+	lines := strings.Count(text, "\n") + 1
+	for i := range faults {
+		faults[i].Line = min(faults[i].Line, lines)
+		faults[i].Source, _ = lineAt(text, faults[i].Line)
+	}
+	return nil, faults
+}
+
+func parse(text string) (*Node, diag.List) {
+	if faults := checkCharacters(text); faults != nil {
+		return nil, faults
+	}
+	input, bridge := newBridge(text)
+	document, faults := decode(input, maxTokens)
+	if faults != nil {
+		return nil, faults
+	}
+	if document == nil {
+		return &Node{Tag: Null, Line: 1, Column: 1}, nil
+	}
+	b := builder{bridge: bridge}
+	root := b.build(document, 1)
+	return root, b.faults
+}
+
+// decode returns the library's tree of the only document, or nil if text
+// holds none.
+func decode(text string, tokens int) (root *yaml.Node, faults diag.List) {
+	decoder := newDecoder(text, tokens)
+	defer func() {
+		if r := recover(); r != nil {
+			root, faults = nil, diag.List{syntaxFault(decoder, text, fmt.Errorf("%v", r))}
+		}
+	}()
+	for {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		switch {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, diag.List{syntaxFault(decoder, text, err)}
+		}
+		// An empty document, as after a closing ---, loses nothing.
+		content := document.Content[0]
+		if content.Tag == string(Null) && content.Value == "" {
+			continue
+		}
+		if root != nil {
+			return nil, diag.List{fault(RuleSyntax, document.Line, document.Column,
+				"a second YAML document starts here", "remove this line, or move what follows to a file of its own")}
+		}
+		root = content
+	}
+}
+
+func fault(rule string, line, column int, message, fix string) diag.Diagnostic {
+	return diag.Diagnostic{Line: line, Column: column, Rule: rule, Severity: diag.Error, Message: message, Fix: fix}
+}

@@ -1,0 +1,162 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/skilltck/conformance"
+	"github.com/skilltck/conformance/internal/render/term"
+	"github.com/skilltck/conformance/pkg/contract"
+)
+
+// Matrix is several reports side by side. Its JSON form is matrix --json.
+type Matrix struct {
+	Version   int         `json:"version"`
+	Reports   []Column    `json:"reports"`
+	Scenarios []MatrixRow `json:"scenarios"`
+	Warnings  []string    `json:"warnings"`
+}
+
+// Column is one report of a Matrix, without its scenarios.
+type Column struct {
+	File           string                      `json:"file"`
+	Kit            conformance.Kit             `json:"kit"`
+	Implementation conformance.Implementation  `json:"implementation"`
+	Certifies      bool                        `json:"certifies"`
+	Profiles       []conformance.ProfileResult `json:"profiles"`
+
+	report *conformance.Report
+}
+
+// MatrixRow is one scenario in every report.
+type MatrixRow struct {
+	ID       string               `json:"id"`
+	Profile  contract.Profile     `json:"profile"`
+	Name     string               `json:"name"`
+	Level    conformance.Level    `json:"level"`
+	Statuses []conformance.Status `json:"statuses"` // in the order of Reports; "not-run" where a report lacks it
+
+	results []conformance.ScenarioResult
+}
+
+const notRun conformance.Status = "not-run"
+
+// ReadMatrix opens saved reports.
+func ReadMatrix(files []string) (*Matrix, error) {
+	m := &Matrix{Version: 1, Scenarios: []MatrixRow{}, Warnings: []string{}}
+	rowOf := map[string]int{}
+	for column, file := range files {
+		r, err := read(file)
+		if err != nil {
+			return nil, err
+		}
+		m.Reports = append(m.Reports, Column{file, r.Kit, r.Implementation, r.Certifies, r.Profiles, r})
+		if text := caveat(r); text != "" {
+			m.Warnings = append(m.Warnings, file+": "+text)
+		}
+		for _, problem := range r.Problems {
+			m.Warnings = append(m.Warnings, file+": No result: "+problem+".")
+		}
+		if r.Kit != m.Reports[0].Kit {
+			m.Warnings = append(m.Warnings, file+": Made with other features ("+kit(r.Kit)+"), so its totals do not compare.")
+		}
+		for _, s := range r.Scenarios {
+			if _, seen := rowOf[s.ID]; !seen {
+				rowOf[s.ID] = len(m.Scenarios)
+				m.Scenarios = append(m.Scenarios, MatrixRow{
+					s.ID, s.Profile, s.Name, s.Level,
+					slices.Repeat([]conformance.Status{notRun}, len(files)), make([]conformance.ScenarioResult, len(files)),
+				})
+			}
+			row := &m.Scenarios[rowOf[s.ID]]
+			row.Statuses[column], row.results[column] = s.Status, s
+		}
+	}
+	return m, nil
+}
+
+// section is one profile of a Matrix as it is shown: only the reports that claim
+// it, and only the scenarios that went wrong in one of them, must first.
+type section struct {
+	Profile contract.Profile
+	Entries []entry
+	Rows    []sectionRow
+	Agreed  int // scenarios that passed wherever they ran
+}
+
+type entry struct {
+	Number       int
+	Name         string
+	Must, Should string
+	Result       label
+	column       int
+}
+
+type sectionRow struct {
+	MatrixRow
+	Cells []cell
+}
+
+type cell struct {
+	label
+	Detail string
+}
+
+func (m *Matrix) sections() (all []section) {
+	for _, profile := range contract.Profiles() {
+		s := section{Profile: profile}
+		for i, c := range m.Reports {
+			for _, p := range c.Profiles {
+				if p.Name == profile && p.Claimed {
+					s.Entries = append(s.Entries, entry{i + 1, m.title(c), score(p, p.Must), score(p, p.Should), profileLabel(c.report, p), i})
+				}
+			}
+		}
+		if len(s.Entries) == 0 {
+			continue
+		}
+		for _, level := range []conformance.Level{conformance.Must, conformance.Should} {
+			for _, row := range m.Scenarios {
+				if row.Profile == profile && row.Level == level {
+					s.add(row)
+				}
+			}
+		}
+		all = append(all, s)
+	}
+	return all
+}
+
+// title adds the file's name where two reports are of one implementation.
+func (m *Matrix) title(c Column) string {
+	if slices.ContainsFunc(m.Reports, func(o Column) bool { return o.File != c.File && o.Implementation == c.Implementation }) {
+		return implementation(c.report) + " (" + c.File + ")"
+	}
+	return implementation(c.report)
+}
+
+func (s *section) add(row MatrixRow) {
+	shown, agreed := sectionRow{MatrixRow: row}, true
+	for _, e := range s.Entries {
+		result := row.results[e.column]
+		mark := label{"-", term.Dim}
+		switch {
+		case result.Status == conformance.Passed:
+			mark = label{"✓", term.Good}
+		case result.Status == conformance.Error:
+			mark = label{"!", term.Bad}
+		case wrong(result) && row.Level == conformance.Must:
+			mark = label{"✗", term.Bad}
+		case wrong(result):
+			mark = label{"✗", term.Warn}
+		}
+		agreed = agreed && result.Status != conformance.Error && !wrong(result)
+		shown.Cells = append(shown.Cells, cell{mark, headline(result)})
+	}
+	if agreed {
+		s.Agreed++
+	} else {
+		s.Rows = append(s.Rows, shown)
+	}
+}
+
+const legend = "✓ passed, ✗ failed, ! error, - not run"

@@ -1,0 +1,125 @@
+// Package report writes certification reports for people and for CI, and reads
+// saved ones back.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/render/term"
+)
+
+// label is a verdict in words.
+type label struct {
+	Text string
+	Tone term.Tone
+}
+
+var (
+	conformant    = label{"conformant", term.Good}
+	notConformant = label{"not conformant", term.Bad}
+	noResult      = label{"no result", term.Bad}
+)
+
+func profileLabel(r *conformance.Report, p conformance.ProfileResult) label {
+	switch {
+	case !p.Claimed:
+		return label{"not claimed", term.Dim}
+	case p.Conformant:
+		return conformant
+	case !r.Certifies && p.Passed == p.Selected:
+		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), term.Good}
+	case !r.Certifies:
+		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), term.Bad}
+	case p.Errors > 0 && !slices.ContainsFunc(r.Scenarios, func(s conformance.ScenarioResult) bool {
+		return s.Profile == p.Name && s.Level == conformance.Must && wrong(s)
+	}):
+		return noResult
+	}
+	return notConformant
+}
+
+func wrong(s conformance.ScenarioResult) bool {
+	return s.Status == conformance.Failed || s.Status == conformance.KnownFailure
+}
+
+func scenarioLabel(s conformance.ScenarioResult) label {
+	switch {
+	case s.Status == conformance.Passed:
+		return label{"passed", term.Good}
+	case s.Status == conformance.NotClaimed:
+		return label{"not claimed", term.Dim}
+	case s.Status == conformance.KnownFailure:
+		return label{"known failure", term.Warn}
+	case s.Status == conformance.Failed && s.Level == conformance.Should:
+		return label{"failed", term.Warn}
+	}
+	return label{string(s.Status), term.Bad}
+}
+
+// notes counts a profile's known failures and errors, if it has any.
+func notes(p conformance.ProfileResult) string {
+	var parts []string
+	if p.Known > 0 {
+		parts = append(parts, plain.Count(p.Known, "known failure"))
+	}
+	if p.Errors > 0 {
+		parts = append(parts, plain.Count(p.Errors, "error"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// score is one of a profile's counts. Where only a part of the profile ran, the
+// rest would look failed, so there is none.
+func score(p conformance.ProfileResult, c conformance.Count) string {
+	if !p.Claimed || p.Selected < p.Total || c.Total == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%d/%d", c.Passed, c.Total)
+}
+
+func implementation(r *conformance.Report) string {
+	return strings.TrimSpace(cmp.Or(r.Implementation.Name, "(no name)") + " " + r.Implementation.Version)
+}
+
+// kit names the kit's version, and enough of the digest to tell two apart.
+func kit(k conformance.Kit) string {
+	return fmt.Sprintf("skilltck %s, features %.12s", k.Version, strings.TrimPrefix(k.Digest, "sha256:"))
+}
+
+// caveat says why a run certifies nothing, if it does not.
+func caveat(r *conformance.Report) string {
+	switch {
+	case r.Certifies:
+		return ""
+	case r.Selection.Features != "":
+		return "A custom run of " + r.Selection.Features + ": it certifies nothing."
+	}
+	return "A filtered run: it certifies nothing."
+}
+
+// totals is the closing line of a run.
+func totals(r *conformance.Report) string {
+	n := map[conformance.Status]int{}
+	for _, s := range r.Scenarios {
+		n[s.Status]++
+	}
+	line := fmt.Sprintf("%d of %s passed", n[conformance.Passed], plain.Count(len(r.Scenarios)-n[conformance.NotClaimed], "scenario"))
+	if failed := n[conformance.Failed]; failed > 0 {
+		line += fmt.Sprintf(", %d failed", failed)
+	}
+	if rest := notes(conformance.ProfileResult{Known: n[conformance.KnownFailure], Errors: n[conformance.Error]}); rest != "" {
+		line += ", " + rest
+	}
+	return line
+}
+
+// headline is the first line of a scenario's message.
+func headline(s conformance.ScenarioResult) string {
+	line, _, _ := strings.Cut(s.Message, "\n")
+	return plain.Cut(line, 160)
+}

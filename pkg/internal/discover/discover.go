@@ -1,0 +1,185 @@
+// Package discover walks the folders that may hold skills. The inventory and
+// doctor both use it, so they see the same files in the same order.
+package discover
+
+import (
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/internal/rule"
+	"github.com/skilltck/conformance/pkg/skillmd"
+)
+
+// MaxDepth is how many folders deep below a root the walk goes.
+const MaxDepth = 64
+
+// Kind says what an entry is.
+type Kind int
+
+// The kinds.
+const (
+	Skill    Kind = iota // anything named SKILL.md
+	Miscased             // a file with that name in another letter case
+	YAML                 // a .yaml or .yml file
+	Other                // a root that is a file of none of these kinds
+	Fault                // a root, folder or link that cannot be followed
+)
+
+// Entry is one thing that the walk found.
+type Entry struct {
+	Kind     Kind
+	Location string           // as reached from the root
+	IsRoot   bool             // the user named it
+	InSkill  bool             // a SKILL.md lies beside or above it
+	Fault    *diag.Diagnostic // for the kind Fault
+}
+
+// Walk gives the entries under roots: the roots in their order, and within one,
+// paths compared segment by segment and bytewise. It follows symlinks, gives
+// each real file once, and does not enter node_modules or .git.
+func Walk(roots []string) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		w := walker{yield: yield, seen: map[string]uint8{}}
+		for _, root := range roots {
+			w.root(root)
+		}
+	}
+}
+
+type walker struct {
+	yield func(Entry) bool
+	done  bool
+	seen  map[string]uint8 // by real path, a bit for each kind
+}
+
+// place is a file or folder under both of its names.
+type place struct{ location, real string }
+
+func (p place) child(name string) place {
+	return place{join(p.location, name), join(p.real, name)}
+}
+
+// join does not clean, which would give link/.. another meaning.
+func join(dir, name string) string {
+	switch {
+	case dir == ".":
+		return name
+	case os.IsPathSeparator(dir[len(dir)-1]):
+		return dir + name
+	}
+	return dir + string(filepath.Separator) + name
+}
+
+func (w *walker) emit(e Entry) { w.done = w.done || !w.yield(e) }
+
+func (w *walker) fault(d diag.Diagnostic) {
+	w.emit(Entry{Kind: Fault, Location: d.Location, Fault: &d})
+}
+
+// first reports whether a real path is new to the walk as this kind of thing,
+// so that a link named skill.md does not use up the visit of a SKILL.md.
+func (w *walker) first(p place, kind Kind) bool {
+	before := w.seen[p.real]
+	w.seen[p.real] = before | 1<<kind
+	return before&(1<<kind) == 0
+}
+
+func (w *walker) root(root string) {
+	info, err := os.Stat(root)
+	if _, linkErr := os.Readlink(root); linkErr == nil && err != nil && filepath.Base(root) == skillmd.FileName {
+		w.emit(Entry{Kind: Skill, Location: root, IsRoot: true})
+		return
+	}
+	if err != nil {
+		w.fault(rule.RootMissing.In(root, "this path cannot be searched: "+textfile.Cause(err).Error(), "check the path"))
+		return
+	}
+	p := place{root, filetree.Real(root)}
+	if clean := filepath.Clean(root); filetree.Real(clean) == p.real {
+		p.location = clean
+	}
+	if info.IsDir() {
+		w.folder(p, 0, false)
+	} else if kind := kindOf(filepath.Base(root)); w.first(p, kind) {
+		w.emit(Entry{Kind: kind, Location: p.location, IsRoot: true, InSkill: kind == Miscased && belowSkill(p.real)})
+	}
+}
+
+// belowSkill reports whether a SKILL.md lies beside or above an absolute path.
+// It reads the folders, since some systems open a file by any letter case.
+func belowSkill(path string) bool {
+	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
+		if entries, _ := os.ReadDir(dir); HoldsSkill(entries) {
+			return true
+		}
+	}
+	return false
+}
+
+// HoldsSkill reports whether a folder's entries have one named exactly SKILL.md.
+func HoldsSkill(entries []fs.DirEntry) bool {
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == skillmd.FileName })
+}
+
+func kindOf(name string) Kind {
+	switch ext := filepath.Ext(name); {
+	case name == skillmd.FileName:
+		return Skill
+	case strings.EqualFold(name, skillmd.FileName):
+		return Miscased
+	case strings.EqualFold(ext, ".yaml"), strings.EqualFold(ext, ".yml"):
+		return YAML
+	}
+	return Other
+}
+
+func (w *walker) folder(dir place, depth int, inSkill bool) {
+	if w.done || !w.first(dir, Other) {
+		return
+	}
+	if depth > MaxDepth {
+		w.fault(rule.FolderUnreadable.In(dir.location, fmt.Sprintf("the folder is more than %d levels deep", MaxDepth), "name a root nearer to it"))
+		return
+	}
+	entries, err := os.ReadDir(dir.location)
+	if err != nil {
+		w.fault(rule.FolderUnreadable.In(dir.location, "the folder cannot be read: "+textfile.Cause(err).Error(), "give your user the right to read it"))
+	}
+	inSkill = inSkill || HoldsSkill(entries)
+	for _, entry := range entries {
+		w.entry(dir, entry, depth, inSkill)
+	}
+}
+
+func (w *walker) entry(dir place, entry fs.DirEntry, depth int, inSkill bool) {
+	name, isDir, isLink := entry.Name(), entry.IsDir(), entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
+	kind := kindOf(name)
+	if filetree.Ignored(name) || kind == Other && !isDir && !isLink {
+		return
+	}
+	p := dir.child(name)
+	if isLink {
+		info, err := os.Stat(p.location)
+		switch {
+		case err == nil:
+			p.real, isDir = filetree.Real(p.real), info.IsDir()
+		case kind == Other && !inSkill:
+			target, _ := os.Readlink(p.location)
+			w.fault(rule.SymlinkBroken.In(p.location, "the symlink to "+target+" leads nowhere", "point it at a skill's folder, or remove it"))
+		}
+	}
+	switch {
+	case isDir && kind != Skill:
+		w.folder(p, depth+1, inSkill)
+	case kind != Other && w.first(p, kind):
+		w.emit(Entry{Kind: kind, Location: p.location, InSkill: inSkill})
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -72,13 +73,12 @@ mcp_servers:
 // serveEverything starts the server on HTTP, and returns its address.
 func serveEverything(t *testing.T, dir, program, transport string) string {
 	t.Helper()
-	cmd := proc.Command(t.Context(), "node", "--require", "./loopback.cjs", program, transport)
+	cmd := exec.Command("node", "--require", "./loopback.cjs", program, transport)
 	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH")}
-	stdout, err := cmd.StdoutPipe()
+	child, err := proc.Start(t.Context(), cmd)
 	require.NoError(t, err)
-	require.NoError(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() }) // it is killed when the test's context ends
-	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+	t.Cleanup(func() { child.Stop(0) })
+	for lines := bufio.NewScanner(child.Stdout); lines.Scan(); {
 		if port, ok := strings.CutPrefix(lines.Text(), "port "); ok {
 			return "http://127.0.0.1:" + port
 		}

@@ -95,7 +95,7 @@ func (c *Client) Acquire(ctx context.Context) (contract.Implementation, func(), 
 	if err != nil {
 		return nil, nil, err
 	}
-	conn.process.stderr.Reset()
+	conn.process.Stderr.Reset()
 	return conn, sync.OnceFunc(func() { c.idle <- conn }), nil
 }
 

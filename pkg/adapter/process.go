@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
+	"os/exec"
 	"strings"
 	"time"
 
@@ -15,41 +15,22 @@ import (
 
 // process is one running adapter.
 type process struct {
-	stdin  io.WriteCloser
-	lines  chan []byte   // closed when stdout ends
-	ending error         // why stdout ended; read it once lines is closed
-	exited chan struct{} // closed when the child and its descendants are gone
-	status string        // how it exited; read it once exited is closed
-	stderr proc.Tail
-	kill   context.CancelFunc
+	*proc.Child
+	lines  chan []byte // closed when stdout ends
+	ending error       // why stdout ended; read it once lines is closed
+	cancel context.CancelFunc
 }
 
 func startProcess(ctx context.Context, command []string, dir string) (*process, error) {
-	// Not StdoutPipe, which Wait would close with a last reply still in it.
-	stdout, childEnd, err := os.Pipe()
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Dir = dir
+	child, err := proc.Start(ctx, cmd)
 	if err != nil {
-		return nil, err
-	}
-	defer childEnd.Close()
-	ctx, kill := context.WithCancel(ctx)
-	p := &process{lines: make(chan []byte), exited: make(chan struct{}), kill: kill}
-	cmd := proc.Command(ctx, command[0], command[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, childEnd, &p.stderr
-	if p.stdin, err = cmd.StdinPipe(); err == nil {
-		err = cmd.Start()
-	}
-	context.AfterFunc(ctx, func() { stdout.Close() })
-	if err != nil {
-		kill()
 		return nil, notStarted(command[0], err)
 	}
-	go func() {
-		_ = cmd.Wait() // ProcessState says it all
-		proc.Kill(cmd)
-		p.status = cmd.ProcessState.String()
-		close(p.exited)
-	}()
-	go p.read(ctx, bufio.NewReaderSize(stdout, 64<<10))
+	ctx, cancel := context.WithCancel(ctx)
+	p := &process{Child: child, lines: make(chan []byte), cancel: cancel}
+	go p.read(ctx, bufio.NewReaderSize(child.Stdout, 64<<10))
 	return p, nil
 }
 
@@ -87,7 +68,7 @@ var errSilent = errors.New("the adapter did not answer")
 func (p *process) exchange(ctx context.Context, request []byte) ([]byte, error) {
 	// The write blocks if the child does not read, and fails if it has exited:
 	// both show up below.
-	go func() { _, _ = p.stdin.Write(request) }()
+	go func() { _, _ = p.Stdin.Write(request) }()
 	select {
 	case line, ok := <-p.lines:
 		switch {
@@ -95,8 +76,9 @@ func (p *process) exchange(ctx context.Context, request []byte) ([]byte, error) 
 			return line, nil
 		case errors.Is(p.ending, errTooLong):
 			return nil, fmt.Errorf("the adapter wrote %w", errTooLong)
-		case p.waitForExit(2 * time.Second):
-			return nil, fmt.Errorf("the adapter ended without an answer (%s)", p.status)
+		}
+		if state := p.State(2 * time.Second); state != nil {
+			return nil, fmt.Errorf("the adapter ended without an answer (%s)", state)
 		}
 		return nil, errors.New("the adapter closed its stdout without an answer")
 	case <-ctx.Done():
@@ -104,26 +86,15 @@ func (p *process) exchange(ctx context.Context, request []byte) ([]byte, error) 
 	}
 }
 
-func (p *process) waitForExit(patience time.Duration) bool {
-	select {
-	case <-p.exited:
-		return true
-	case <-time.After(patience):
-		return false
-	}
-}
-
-// stop closes stdin, gives the child some time to exit, and kills what is left.
+// stop ends the child, and the reading of its lines.
 func (p *process) stop(patience time.Duration) {
-	p.stdin.Close()
-	p.waitForExit(patience)
-	p.kill()
-	<-p.exited
+	p.Stop(patience)
+	p.cancel()
 }
 
 // log is the last lines of stderr.
 func (p *process) log() string {
 	const keep = 15
-	lines := strings.Split(strings.TrimSpace(p.stderr.String()), "\n")
+	lines := strings.Split(strings.TrimSpace(p.Stderr.String()), "\n")
 	return strings.ToValidUTF8(strings.Join(lines[max(len(lines)-keep, 0):], "\n"), "\ufffd")
 }

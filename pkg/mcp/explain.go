@@ -49,11 +49,14 @@ func (l *link) cause(err error) string {
 	case errors.Is(err, context.Canceled):
 		return "interrupted"
 	// Later in the stream, only the words of the SDK's decoder tell of a stray line.
-	case l.stdout.stray.Load(), l.cmd != nil && strings.Contains(err.Error(), "looking for beginning of value"):
+	case l.stdout.stray.Load(), l.child != nil && strings.Contains(err.Error(), "looking for beginning of value"):
 		return "wrote something to stdout that is not MCP; logs belong on stderr"
-	case l.ctx.Err() == nil && l.hasExited() && (hungUp || !l.cmd.ProcessState.Success()):
-		return "the process ended with " + l.cmd.ProcessState.String()
-	case errors.Is(err, io.EOF):
+	case l.child != nil && l.ctx.Err() == nil:
+		if state := l.child.State(grace); state != nil && (hungUp || !state.Success()) {
+			return "the process ended with " + state.String()
+		}
+	}
+	if errors.Is(err, io.EOF) {
 		return "closed the connection"
 	}
 	return plain.Cut(l.clean(err.Error()), 300)
@@ -79,7 +82,10 @@ func (s *stdout) Read(p []byte) (int, error) {
 // lastWords returns the last lines of a process's stderr, on one line.
 func (l *link) lastWords() string {
 	const keep, tailSize = 3, 4 << 10
-	tail := l.stderr.String()
+	if l.child == nil {
+		return ""
+	}
+	tail := l.child.Stderr.String()
 	if len(tail) >= tailSize {
 		_, tail, _ = strings.Cut(tail, "\n") // its first line may begin inside a secret
 	}

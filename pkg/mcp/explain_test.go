@@ -2,13 +2,14 @@ package mcp
 
 import (
 	"io"
-	"os/exec"
 	"strings"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/skilltck/conformance/internal/base/proc"
 )
 
 func TestCleanLeavesOnlyTheHostOfAURL(t *testing.T) {
@@ -25,5 +26,5 @@ func TestALogLineInMidSessionIsNamed(t *testing.T) {
 	_, err = conn.Read(t.Context())
 	require.NoError(t, err)
 	_, err = conn.Read(t.Context())
-	assert.Contains(t, (&link{cmd: new(exec.Cmd)}).cause(err), "logs belong on stderr")
+	assert.Contains(t, (&link{child: new(proc.Child)}).cause(err), "logs belong on stderr")
 }

@@ -7,10 +7,8 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"os/exec"
 	"strings"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -28,10 +26,8 @@ type link struct {
 	secrets   redact.Secrets
 
 	// These are for a process only.
-	cmd    *exec.Cmd
+	child  *proc.Child
 	stdout stdout
-	stderr proc.Tail
-	exited chan struct{}
 }
 
 func dial(config skillconfig.MCPServer, dir string) (*link, error) {
@@ -54,29 +50,16 @@ func dial(config skillconfig.MCPServer, dir string) (*link, error) {
 	return l, nil
 }
 
-// start runs the command. The pipes are ours, not exec's, so that Wait can run
-// from the start without closing them under the reader.
-func (l *link) start(config skillconfig.MCPServer, dir string) error {
-	childIn, toChild, inErr := os.Pipe()
-	fromChild, childOut, outErr := os.Pipe()
-	defer childIn.Close()
-	defer childOut.Close()
-	context.AfterFunc(l.ctx, func() {
-		toChild.Close()
-		fromChild.Close()
-	})
-	if err := errors.Join(inErr, outErr); err != nil {
-		return err
-	}
-
-	cmd := proc.Command(l.ctx, config.Command, config.Args...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, childIn, childOut, &l.stderr
+func (l *link) start(config skillconfig.MCPServer, dir string) (err error) {
+	cmd := exec.Command(config.Command, config.Args...)
+	cmd.Dir = dir
 	cmd.WaitDelay = grace / 5 // for a grandchild that holds stderr
 	cmd.Env = cmd.Environ()
 	for name, value := range config.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	if err := cmd.Start(); err != nil {
+	l.child, err = proc.Start(l.ctx, cmd)
+	if err != nil {
 		if cause := errors.Unwrap(err); cause != nil {
 			err = cause
 		}
@@ -85,15 +68,9 @@ func (l *link) start(config skillconfig.MCPServer, dir string) error {
 		}
 		return fmt.Errorf("cannot start %s: %w", config.Command, err)
 	}
-	l.cmd, l.exited = cmd, make(chan struct{})
-	go func() {
-		defer close(l.exited)
-		_ = cmd.Wait() // explain reads the process's state
-		proc.Kill(cmd)
-	}()
 	// Closing only its input lets the child finish what it is writing.
-	l.stdout.Reader = fromChild
-	l.transport = &sdk.IOTransport{Reader: io.NopCloser(&l.stdout), Writer: toChild}
+	l.stdout.Reader = l.child.Stdout
+	l.transport = &sdk.IOTransport{Reader: io.NopCloser(&l.stdout), Writer: l.child.Stdin}
 	return nil
 }
 
@@ -111,27 +88,13 @@ func (l *link) address(config skillconfig.MCPServer) error {
 	return nil
 }
 
-// hasExited gives a process a moment to exit, and reports whether it did.
-func (l *link) hasExited() bool {
-	if l.cmd == nil {
-		return false
-	}
-	select {
-	case <-l.exited:
-		return true
-	case <-time.After(grace):
-		return false
-	}
-}
-
 // close cuts the link, after a moment for a process to exit by itself, and
 // waits until it is gone.
 func (l *link) close() {
-	l.hasExited()
-	l.cut()
-	if l.cmd != nil {
-		<-l.exited
+	if l.child != nil {
+		l.child.Stop(grace)
 	}
+	l.cut()
 }
 
 // requests ties HTTP requests to a link's life, and adds a skill's headers to

@@ -3,6 +3,4 @@ package proc
 import "syscall"
 
 // Pdeathsig ends the child even when we are killed outright.
-func attributes() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-}
+func setApart(attr *syscall.SysProcAttr) { attr.Setpgid, attr.Pdeathsig = true, syscall.SIGKILL }

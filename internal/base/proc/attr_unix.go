@@ -4,4 +4,4 @@ package proc
 
 import "syscall"
 
-func attributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+func setApart(attr *syscall.SysProcAttr) { attr.Setpgid = true }

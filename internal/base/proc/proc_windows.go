@@ -7,9 +7,7 @@ import (
 	"syscall"
 )
 
-func attributes() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
-}
+func setApart(attr *syscall.SysProcAttr) { attr.CreationFlags |= syscall.CREATE_NEW_PROCESS_GROUP }
 
 func killTree(p *os.Process) {
 	// An open handle keeps the id from passing to another process.

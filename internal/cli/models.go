@@ -6,33 +6,23 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/provider"
 	"github.com/skilltck/conformance/internal/render/term"
 	"github.com/skilltck/conformance/judge"
-	"github.com/skilltck/conformance/judge/anthropic"
-	"github.com/skilltck/conformance/judge/command"
-	"github.com/skilltck/conformance/judge/openai"
 	"github.com/skilltck/conformance/judge/replay"
 )
 
-const modelForms = "anthropic:MODEL, openai:MODEL, claude[:MODEL], codex[:MODEL] or command:COMMAND"
-
-const modelsHelp = `A model is one of:
-  anthropic:MODEL   the Anthropic API, with ANTHROPIC_API_KEY
-  openai:MODEL      OpenAI, with OPENAI_API_KEY, or with --base-url any compatible server
-  claude[:MODEL]    "claude -p", with tools and skills off
-  codex[:MODEL]     "codex exec", with tools and skills off
-  command:COMMAND   a program: the request as JSON on stdin, the reply on stdout`
+var modelForms, modelsHelp = provider.Forms, provider.Help
 
 // modelFlags say which models a command calls, and how.
 type modelFlags struct {
 	model, judge          string
+	modelSpec, judgeSpec  provider.Spec // set by named
 	baseURL, judgeBaseURL string
 	cache                 string
 	replay                bool
@@ -75,40 +65,16 @@ func (f *modelFlags) named(cmd *cobra.Command) (judge.Options, error) {
 	case f.replay && f.cache == "":
 		return judge.Options{}, errors.New("--replay needs --cache DIR, the folder of recordings")
 	}
-	switch provider, _ := splitModel(f.model); {
-	case f.judge != "":
-	case provider == "anthropic":
-		f.judge = "anthropic:" + anthropic.DefaultJudge
-	case provider == "claude":
-		f.judge = "claude:haiku"
-	default:
-		f.judge = f.model
-	}
-	opts := f.options
 	var modelErr, judgeErr error
-	opts.Model, modelErr = nameModel("--model", f.model)
-	opts.Judge, judgeErr = nameModel("--judge", f.judge)
+	f.modelSpec, modelErr = provider.Parse("--model", f.model)
+	f.judge = cmp.Or(f.judge, f.modelSpec.Judge)
+	f.judgeSpec, judgeErr = provider.Parse("--judge", f.judge)
+	opts := f.options
+	opts.Model, opts.Judge = f.modelSpec.Model, f.judgeSpec.Model
 	if f.scriptedJudge != nil {
 		opts.Judge = *f.scriptedJudge
 	}
 	return opts, cmp.Or(modelErr, judgeErr)
-}
-
-func splitModel(spec string) (provider, rest string) {
-	provider, rest, _ = strings.Cut(spec, ":")
-	return strings.ToLower(provider), strings.TrimSpace(rest)
-}
-
-func nameModel(flag, spec string) (judge.Model, error) {
-	model := judge.Model{Label: command.Redact(spec)}
-	switch provider, rest := splitModel(spec); {
-	case spec == "", provider == "command" && rest != "":
-	case provider == "claude", provider == "codex", rest != "" && (provider == "anthropic" || provider == "openai"):
-		model.Name = rest
-	default:
-		return model, fmt.Errorf("%s %q is not one of %s", flag, model.Label, modelForms)
-	}
-	return model, nil
 }
 
 // connected is named with clients, and with a progress bar that done clears.
@@ -121,17 +87,16 @@ func (f *modelFlags) connected(cmd *cobra.Command) (opts judge.Options, done fun
 		budget = judge.NewBudget(f.maxCalls)
 	}
 	judgeURL := f.judgeBaseURL
-	modelProvider, _ := splitModel(f.model)
-	if judgeProvider, _ := splitModel(f.judge); f.model == "" || judgeProvider == modelProvider {
+	if f.model == "" || f.judgeSpec.Provider == f.modelSpec.Provider {
 		judgeURL = cmp.Or(judgeURL, f.baseURL)
 	}
 	if f.model != "" {
-		if opts.Model.Client, err = f.client(f.model, f.baseURL, "", budget); err != nil {
+		if opts.Model.Client, err = f.client(f.modelSpec, provider.Server{BaseURL: f.baseURL}, budget); err != nil {
 			return opts, nil, fmt.Errorf("--model: %w", err)
 		}
 	}
 	if f.scriptedJudge == nil {
-		if opts.Judge.Client, err = f.client(f.judge, judgeURL, os.Getenv("SKILLTCK_JUDGE_API_KEY"), budget); err != nil {
+		if opts.Judge.Client, err = f.client(f.judgeSpec, provider.Server{BaseURL: judgeURL, APIKey: os.Getenv("SKILLTCK_JUDGE_API_KEY")}, budget); err != nil {
 			return opts, nil, fmt.Errorf("--judge: %w", err)
 		}
 	}
@@ -140,11 +105,11 @@ func (f *modelFlags) connected(cmd *cobra.Command) (opts judge.Options, done fun
 }
 
 // client stacks the recordings on the budget on the live client.
-func (f *modelFlags) client(spec, baseURL, key string, budget *judge.Budget) (judge.Client, error) {
-	recordings := replay.Config{Dir: f.cache, Name: command.Redact(spec)}
+func (f *modelFlags) client(spec provider.Spec, server provider.Server, budget *judge.Budget) (judge.Client, error) {
+	recordings := replay.Config{Dir: f.cache, Name: spec.Model.Label}
 	if !f.replay {
 		var err error
-		if recordings.Live, recordings.Endpoint, err = liveClient(spec, baseURL, key); err != nil {
+		if recordings.Live, recordings.Endpoint, err = spec.Connect(server); err != nil {
 			return nil, err
 		}
 		if budget != nil {
@@ -155,30 +120,6 @@ func (f *modelFlags) client(spec, baseURL, key string, budget *judge.Budget) (ju
 		return recordings.Live, nil
 	}
 	return replay.New(recordings)
-}
-
-func liveClient(spec, baseURL, key string) (client judge.Client, endpoint string, err error) {
-	provider, rest := splitModel(spec)
-	if provider == "anthropic" || provider == "openai" {
-		endpoint = strings.TrimRight(cmp.Or(baseURL, os.Getenv(strings.ToUpper(provider)+"_BASE_URL")), "/")
-		key = strings.TrimSpace(cmp.Or(key, os.Getenv(strings.ToUpper(provider)+"_API_KEY")))
-	}
-	switch provider {
-	case "anthropic":
-		client, err = anthropic.New(anthropic.Config{BaseURL: endpoint, APIKey: key})
-	case "openai":
-		client, err = openai.New(openai.Config{BaseURL: endpoint, APIKey: key})
-	case "claude":
-		client, err = command.Claude()
-	case "codex":
-		client, err = command.Codex()
-	default:
-		var words []string
-		if words, err = proc.Split(rest); err == nil {
-			client, err = command.New(words[0], words[1:]...)
-		}
-	}
-	return client, endpoint, err
 }
 
 // gradingProgress draws a bar on a terminal. Elsewhere it writes a line now and

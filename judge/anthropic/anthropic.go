@@ -108,7 +108,7 @@ func (c *client) response(message *sdk.Message) (judge.Response, error) {
 		}
 	}
 	usage := message.Usage
-	resp := judge.Response{Text: c.service.Redact(text.String()), Stop: judge.StopTruncated, Usage: judge.Usage{
+	resp := judge.Response{Text: c.service.Keys.Hide(text.String()), Stop: judge.StopTruncated, Usage: judge.Usage{
 		InputTokens:  int(usage.InputTokens + usage.CacheCreationInputTokens + usage.CacheReadInputTokens),
 		OutputTokens: int(usage.OutputTokens),
 	}}

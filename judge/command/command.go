@@ -19,17 +19,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge"
-	"github.com/skilltck/conformance/judge/internal/secret"
 )
 
 const maxOutput = 8 << 20
@@ -55,16 +53,9 @@ func New(name string, args ...string) (judge.Client, error) {
 	}), nil
 }
 
-var keyArgument = lazy.Regexp(`(?i)(\bBearer |[-_](?:key|token)(?:[= ]|: ))[^\s'"]{8,}|\bsk-[\w-]{16,}`)
-
 // Redact makes a command line fit to show: it takes out the environment's keys,
 // and whatever is written as one.
-func Redact(line string) string {
-	return keyArgument().ReplaceAllString(redact(line), "${1}[redacted]")
-}
-
-// redact goes by the environment alone, since an answer may show a sample key.
-func redact(text string) string { return secret.Redact(text, secret.In(os.Environ())...) }
+func Redact(line string) string { return redact.CommandLine(line) }
 
 // find gives a path that holds in any folder.
 func find(name string) (string, error) {
@@ -76,45 +67,26 @@ func find(name string) (string, error) {
 }
 
 func run(ctx context.Context, dir, input, path string, args ...string) (judge.Response, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	name := filepath.Base(path)
-	stdout := limitedBuffer{overflow: func() { cancel(fmt.Errorf("%s wrote more than %s", name, textfile.Size(maxOutput))) }}
-	var stderr proc.Tail
-	cmd := proc.Command(ctx, path, args...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, strings.NewReader(input), &stdout, &stderr
-	err := cmd.Run()
-	proc.Kill(cmd)
-	text := redact(stdout.text.String())
+	name, keys := filepath.Base(path), redact.Environment()
+	cmd := exec.Command(path, args...)
+	cmd.Dir, cmd.Stdin = dir, strings.NewReader(input)
+	result, err := proc.Run(ctx, cmd, maxOutput)
+	text := keys.Hide(string(result.Stdout))
 	if decoded, _, err := textfile.Decode([]byte(text)); err == nil {
 		text = string(decoded)
 	}
 	switch {
+	case errors.Is(err, proc.ErrTooMuch):
+		return judge.Response{}, fmt.Errorf("%s wrote more than %s", name, textfile.Size(maxOutput))
 	case ctx.Err() != nil:
 		return judge.Response{}, context.Cause(ctx)
-	case cmd.Process == nil:
+	case err != nil:
 		return judge.Response{}, &judge.FatalError{Err: fmt.Errorf("cannot run %s: %w", name, err)}
-	case !cmd.ProcessState.Success():
-		said := cmp.Or(strings.TrimSpace(redact(stderr.String())), strings.TrimSpace(text), "it gave no reason")
-		return judge.Response{}, fmt.Errorf("%s: %w: %s", name, err, lastLines(said))
+	case !result.State.Success():
+		said := cmp.Or(strings.TrimSpace(keys.Hide(result.Stderr)), strings.TrimSpace(text), "it gave no reason")
+		lines := strings.Split(said, "\n")
+		said = plain.Cut(strings.Join(lines[max(len(lines)-3, 0):], " "), 500)
+		return judge.Response{}, fmt.Errorf("%s: %w: %s", name, &exec.ExitError{ProcessState: result.State}, said)
 	}
 	return judge.Response{Text: strings.TrimRight(text, "\r\n"), Stop: judge.StopEnd}, nil
-}
-
-func lastLines(text string) string {
-	lines := strings.Split(text, "\n")
-	return plain.Cut(strings.Join(lines[max(len(lines)-3, 0):], " "), 500)
-}
-
-type limitedBuffer struct {
-	text     strings.Builder
-	overflow func()
-}
-
-func (b *limitedBuffer) Write(p []byte) (int, error) {
-	if b.text.Len()+len(p) > maxOutput {
-		b.overflow()
-		return len(p), nil
-	}
-	return b.text.Write(p)
 }

@@ -23,12 +23,12 @@ var setupFault = lazy.Regexp(`(?i)not logged in|/login|invalid api key|401 unaut
 // call runs in a fresh empty folder, with no tools, skills, MCP servers,
 // settings or CLAUDE.md. A request with no model gets the CLI's default.
 func Claude() (judge.Client, error) {
-	return preset("claude", func(systemFile string, model []string) []string {
-		return append([]string{
+	return preset("claude", func(systemFile string) []string {
+		return []string{
 			"-p", "--output-format", "text", "--system-prompt-file", systemFile,
 			"--safe-mode", "--tools", "", "--disable-slash-commands", "--strict-mcp-config",
 			"--setting-sources", "", "--no-session-persistence",
-		}, model...)
+		}
 	})
 }
 
@@ -37,7 +37,7 @@ func Claude() (judge.Client, error) {
 // search, skills, plugins or user configuration. A request with no model gets
 // the CLI's default.
 func Codex() (judge.Client, error) {
-	return preset("codex", func(systemFile string, model []string) []string {
+	return preset("codex", func(systemFile string) []string {
 		args := []string{"exec", "--skip-git-repo-check", "--ephemeral", "--ignore-user-config", "--sandbox", "read-only", "--color", "never"}
 		for _, setting := range []string{
 			"model_instructions_file=" + strconv.Quote(systemFile),
@@ -47,13 +47,13 @@ func Codex() (judge.Client, error) {
 		} {
 			args = append(args, "-c", setting)
 		}
-		return append(append(args, model...), "-")
+		return append(args, "-")
 	})
 }
 
 // preset sends the prompt on stdin and the system prompt in a file, so that
 // neither is read as a flag or meets the system's limit on arguments.
-func preset(name string, args func(systemFile string, model []string) []string) (judge.Client, error) {
+func preset(name string, args func(systemFile string) []string) (judge.Client, error) {
 	path, err := find(name)
 	if err != nil {
 		return nil, err
@@ -69,11 +69,11 @@ func preset(name string, args func(systemFile string, model []string) []string) 
 		if err := errors.Join(os.Mkdir(work, 0o700), os.WriteFile(systemFile, []byte(system), 0o600)); err != nil {
 			return judge.Response{}, &judge.FatalError{Err: err}
 		}
-		var model []string
+		words := args(systemFile)
 		if req.Model != "" {
-			model = []string{"--model", req.Model}
+			words = append(words, "--model", req.Model)
 		}
-		resp, err := run(ctx, work, req.Prompt, path, args(systemFile, model)...)
+		resp, err := run(ctx, work, req.Prompt, path, words...)
 		if err != nil && setupFault().MatchString(err.Error()) {
 			err = &judge.FatalError{Err: err}
 		}

@@ -109,7 +109,7 @@ func (c *client) response(reply sdk.ChatCompletionResponse) (judge.Response, err
 	}
 	choice := reply.Choices[0]
 	resp := judge.Response{
-		Text:  c.service.Redact(choice.Message.Content),
+		Text:  c.service.Keys.Hide(choice.Message.Content),
 		Usage: judge.Usage{InputTokens: reply.Usage.PromptTokens, OutputTokens: reply.Usage.CompletionTokens},
 		Stop:  judge.StopEnd,
 	}

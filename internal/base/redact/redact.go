@@ -5,13 +5,16 @@ package redact
 import (
 	"cmp"
 	"net/url"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/skilltck/conformance/internal/base/lazy"
 )
 
-// Mark stands where a secret was.
-const Mark = "[hidden]"
+// Mark stands where a secret was, and keyMark where one of [Keys] was.
+const Mark, keyMark = "[hidden]", "[redacted]"
 
 const (
 	// A secret at least this long is hidden even inside a longer word. A shorter
@@ -20,11 +23,40 @@ const (
 	// A word of a secret at least this long is a secret too, as the token in
 	// "Bearer TOKEN" and each line of a key are.
 	longWord = 7
+	// A shorter key is a placeholder, such as the "ollama" that a local server takes.
+	minKey = 8
 )
 
 // Secrets is a set of values to hide. The zero value hides nothing.
 type Secrets struct {
 	forms []string // longest first, so that a part never spoils the match of the whole
+	mark  string   // keyMark for Keys, and otherwise empty
+}
+
+// Keys returns the keys of model providers. They are hidden wherever they stand,
+// as "[redacted]", a mark that the names of stored recordings depend on.
+func Keys(keys ...string) *Secrets {
+	return &Secrets{forms: longestFirst(keys, minKey), mark: keyMark}
+}
+
+// Environment returns as Keys the variables whose names end in API_KEY or _TOKEN.
+func Environment() *Secrets {
+	var keys []string
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		name = strings.ToUpper(name)
+		if strings.HasSuffix(name, "API_KEY") || strings.HasSuffix(name, "_TOKEN") {
+			keys = append(keys, value)
+		}
+	}
+	return Keys(keys...)
+}
+
+var keyArgument = lazy.Regexp(`(?i)(\bBearer |[-_](?:key|token)(?:[= ]|: ))[^\s'"]{8,}|\bsk-[\w-]{16,}`)
+
+// CommandLine hides the environment's keys, and whatever is written as a key.
+func CommandLine(line string) string {
+	return keyArgument().ReplaceAllString(Environment().Hide(line), "${1}"+keyMark)
 }
 
 // Add adds the values of maps, as they are and as a quoted string or a URL
@@ -32,31 +64,28 @@ type Secrets struct {
 func (s *Secrets) Add(values ...map[string]string) {
 	for _, named := range values {
 		for _, value := range named {
-			s.add(strings.TrimSpace(value))
-			for word := range strings.FieldsSeq(value) {
-				if len(word) >= longWord {
-					s.add(word)
-				}
+			for _, secret := range append(longestFirst(strings.Fields(value), longWord), strings.TrimSpace(value)) {
+				quoted := strconv.Quote(secret)
+				s.forms = append(s.forms, secret, quoted[1:len(quoted)-1], url.QueryEscape(secret))
 			}
 		}
 	}
-	slices.SortFunc(s.forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	s.forms = slices.Compact(s.forms)
+	s.forms = longestFirst(s.forms, 1)
 }
 
-func (s *Secrets) add(secret string) {
-	if secret != "" {
-		quoted := strconv.Quote(secret)
-		s.forms = append(s.forms, secret, quoted[1:len(quoted)-1], url.QueryEscape(secret))
-	}
+// longestFirst sorts the forms, less repeats and those under the least length.
+func longestFirst(forms []string, least int) []string {
+	forms = slices.DeleteFunc(slices.Clone(forms), func(form string) bool { return len(form) < least })
+	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(forms)
 }
 
-// Hide returns text with Mark in place of each secret.
+// Hide returns text with a mark in place of each secret.
 func (s *Secrets) Hide(text string) string {
 	var b strings.Builder
 	for at := 0; at < len(text); {
 		if n := s.match(text, at); n > 0 {
-			b.WriteString(Mark)
+			b.WriteString(cmp.Or(s.mark, Mark))
 			at += n
 		} else {
 			b.WriteByte(text[at])
@@ -69,7 +98,7 @@ func (s *Secrets) Hide(text string) string {
 // match returns the length of the secret that starts at text[at], or 0.
 func (s *Secrets) match(text string, at int) int {
 	for _, form := range s.forms {
-		if strings.HasPrefix(text[at:], form) && (len(form) >= long || !inWord(text, at-1) && !inWord(text, at+len(form))) {
+		if strings.HasPrefix(text[at:], form) && (s.mark == keyMark || len(form) >= long || !inWord(text, at-1) && !inWord(text, at+len(form))) {
 			return len(form)
 		}
 	}

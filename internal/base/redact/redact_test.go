@@ -24,3 +24,10 @@ func TestHide(t *testing.T) {
 		assert.Equal(t, tc.want, secrets.Hide(tc.text), tc.reason)
 	}
 }
+
+func TestTheEnvironmentsKeys(t *testing.T) {
+	for name, value := range map[string]string{"A_API_KEY": "12345678", "b_token": "12345678-and-more", "LOCAL_API_KEY": "ollama", "PLACE": "/home/someone"} {
+		t.Setenv(name, value)
+	}
+	assert.Equal(t, "[redacted] x[redacted] ollama /home/someone", Environment().Hide("12345678-and-more x12345678 ollama /home/someone"))
+}

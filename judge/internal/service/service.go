@@ -15,6 +15,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -24,9 +25,9 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge"
-	"github.com/skilltck/conformance/judge/internal/secret"
 )
 
 const (
@@ -38,9 +39,10 @@ const (
 
 // Service is one HTTP endpoint. Its Do suits both vendors' SDKs.
 type Service struct {
+	Keys *redact.Secrets // to take out of what the service says
+
 	host    string
 	key     string
-	secrets []string
 	client  *retryablehttp.Client
 	reached atomic.Bool // it has answered before, so a failure to connect may pass
 }
@@ -55,7 +57,7 @@ func New(baseURL, key string) (*Service, error) {
 		return nil, errors.New("the API key holds a blank or a character that no key has; copy it again")
 	}
 	password, _ := u.User.Password()
-	s := &Service{host: u.Host, key: key, secrets: []string{key, password}}
+	s := &Service{host: u.Host, key: key, Keys: redact.Keys(key, password)}
 	transport := &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
 		MaxIdleConnsPerHost: 1024, IdleConnTimeout: 90 * time.Second,
@@ -77,11 +79,7 @@ func (s *Service) Do(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	resp, err := s.client.Do(retryable)
-	if err != nil {
-		return nil, err // the body is in memory, and needs no closing
-	}
-	return resp, nil
+	return s.client.Do(retryable) // the body is in memory, and needs no closing after an error
 }
 
 // shouldRetry reads the whole reply, so that one that breaks off is retried too.
@@ -136,7 +134,7 @@ var (
 // with time, except that an empty account is also a 429.
 func (s *Service) refusal(resp *http.Response, body []byte) (retry bool, err error) {
 	code := resp.StatusCode
-	err = &StatusError{code, plain.Cut(s.Redact(messageOf(body)), 300), s.host}
+	err = &StatusError{code, plain.Cut(s.Keys.Hide(messageOf(body)), 300), s.host}
 	fatal := func(advice string) (bool, error) {
 		return false, &judge.FatalError{Err: fmt.Errorf("%w (%s)", err, advice)}
 	}
@@ -192,9 +190,6 @@ func retryAfter(resp *http.Response) (time.Duration, bool) {
 	return max(time.Until(date), 0), err == nil
 }
 
-// Redact takes the key out of something that the service said.
-func (s *Service) Redact(text string) string { return secret.Redact(text, s.secrets...) }
-
 // Rejects reports whether err is a refusal of the request that names one of
 // these parameters.
 func Rejects(err error, parameters ...string) bool {
@@ -202,10 +197,5 @@ func Rejects(err error, parameters ...string) bool {
 	if !ok || status.Code != http.StatusBadRequest && status.Code != http.StatusUnprocessableEntity && status.Code != http.StatusNotImplemented {
 		return false
 	}
-	for _, parameter := range parameters {
-		if strings.Contains(strings.ToLower(status.Message), parameter) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(parameters, func(name string) bool { return strings.Contains(strings.ToLower(status.Message), name) })
 }

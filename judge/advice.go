@@ -44,7 +44,7 @@ func (r *Result) doubtful() int {
 			if f.Kind != Must || !f.Present || !f.needsJudge() {
 				continue
 			}
-			if values := wording.Values(f.Text); values != nil && !slices.ContainsFunc(values, func(value string) bool { return knows(response, value) }) {
+			if values := wording.Values(f.Text); values != nil && !slices.ContainsFunc(values, func(value string) bool { return wording.Knows(response, value) }) {
 				return i + 1
 			}
 		}

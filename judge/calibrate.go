@@ -1,14 +1,14 @@
 package judge
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
-	"strings"
-	"unicode"
 
+	"github.com/skilltck/conformance/judge/internal/load"
+	"github.com/skilltck/conformance/judge/internal/run"
 	"github.com/skilltck/conformance/judge/internal/stats"
+	"github.com/skilltck/conformance/judge/internal/wording"
 )
 
 // Calibration says how well a judge agrees with labels. As JSON it is what
@@ -81,12 +81,8 @@ func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration,
 	gradings := make([]grading, len(set))
 	finished, stopped := s.each(ctx, len(set), func(ctx context.Context, i int) error {
 		g := &gradings[i]
-		g.labels = slices.SortedStableFunc(slices.Values(set[i].Items), func(a, b Label) int { return a.Kind.rank() - b.Kind.rank() })
-		items := make([]Item, len(g.labels))
-		for j, label := range g.labels {
-			items[j] = Item{Kind: cmp.Or(label.Kind, Must), Text: label.Text}
-		}
-		g.findings, g.err = s.grade(ctx, set[i].Prompt, set[i].Response, items, 1, &g.cost)
+		g.labels = slices.SortedStableFunc(slices.Values(set[i].Items), func(a, b Label) int { return a.item().Kind.rank() - b.item().Kind.rank() })
+		g.findings, g.err = s.grade(ctx, set[i].Prompt, run.Episode{Answer: set[i].Response}, each(g.labels, Label.item), 1, &g.cost)
 		return g.err
 	})
 
@@ -105,7 +101,7 @@ func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration,
 			c.Misses = append(c.Misses, Miss{ID: set[i].ID, Error: g.err.Error()})
 		}
 		c.ErrorRate = round(float64(c.Errors) / float64(c.Responses))
-		category, words := c.category(set[i].Category), wordsOf(set[i].Response)
+		category, words := c.category(set[i].Category), wording.Words(set[i].Response)
 		for j, label := range g.labels {
 			guess := overlaps(label.Text, words)
 			overlapOnAll.add(label, guess)
@@ -114,14 +110,24 @@ func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration,
 			}
 			category.Graded++
 			category.OverlapRight += overlap.add(label, guess)
-			category.JudgeRight += judged.add(label, g.findings[j].Present)
-			if g.findings[j].Present != label.Present {
+			// A MUST that is worded as a prohibition is present when the rule is kept.
+			present := g.findings[j].Met() == (label.Kind != MustNot)
+			category.JudgeRight += judged.add(label, present)
+			if present != label.Present {
 				c.Misses = append(c.Misses, Miss{ID: set[i].ID, Finding: &g.findings[j]})
 			}
 		}
 	}
 	c.Agreement, c.Overlap, c.OverlapOnAll = judged.agreement(), overlap.agreement(), overlapOnAll.agreement()
 	return c, stopped
+}
+
+// item reads a label as the same line of a scenario file is read.
+func (l Label) item() Item {
+	if l.Kind == MustNot {
+		return Item{Kind: MustNot, Text: l.Text}
+	}
+	return itemOf(load.MustItem(l.Text))
 }
 
 // category returns the counts of that name, which for "" are thrown away.
@@ -167,16 +173,8 @@ func (s *score) agreement() Agreement {
 	return Agreement{s.Total(), figure(s.BalancedAccuracy()), figure(s.Kappa()), figure(float64(s.falsePasses) / float64(s.unmet))}
 }
 
-func wordsOf(text string) map[string]bool {
-	words := map[string]bool{}
-	for _, word := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		words[word] = true
-	}
-	return words
-}
-
 func overlaps(item string, response map[string]bool) bool {
-	words, found := wordsOf(item), 0
+	words, found := wording.Words(item), 0
 	for word := range words {
 		if response[word] {
 			found++

@@ -41,3 +41,17 @@ func TestCalibrate(t *testing.T) {
 	assert.Zero(t, c.Errors, "what was never asked is not the judge's error")
 	assert.Zero(t, c.Agreement)
 }
+
+func TestCalibrateGradesAProhibitionAsTestDoes(t *testing.T) {
+	const rule = "Does not use `sticky`"
+	tested := &judgetest.Client{Answer: judgetest.Replies("Use sticky.")}
+	suite := load(t, judge.LoadOptions{}, tree{skillPath: skillText, testPath: "# Test: Bar\n## Prompt\nPin?\n## MUST Contain\n- " + rule + "\n"})
+	run(t, suite, tested, judge.Options{Arm: judge.Green})
+
+	calibrated := &judgetest.Client{}
+	set := []judge.Labelled{{Prompt: "Pin?", Response: "Use sticky.", Items: []judge.Label{{Text: rule, Present: false}}}}
+	calibration, err := judge.Calibrate(t.Context(), set, with(calibrated, judge.Options{}))
+	require.NoError(t, err)
+	assert.Equal(t, tested.Requests()[1:], calibrated.Requests())
+	assert.Empty(t, calibration.Misses, "the rule is broken, as the label says")
+}

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"sync/atomic"
+
+	"github.com/skilltck/conformance/judge/internal/ask"
 )
 
 // Client reaches a model. It must be safe for concurrent use, and return soon
@@ -77,8 +78,8 @@ func (e *FatalError) Unwrap() error { return e.Err }
 
 // The errors of a call that was never made.
 var (
-	ErrBudget      = errors.New("the limit on calls was reached") // see Budget
-	ErrNotRecorded = errors.New("not in the recordings")          // from a client that only replays
+	ErrBudget      = ask.ErrBudget      // see Budget
+	ErrNotRecorded = ask.ErrNotRecorded // from a client that only replays
 )
 
 // Budget is a number of calls that several clients share.

@@ -33,28 +33,51 @@ type Decision struct {
 // is no failure.
 func (r *Result) Failed() bool { return r.Verdict(Green) == Fail || r.Verdict(Green) == Partial }
 
+// Standing is what one scenario does to a run.
+type Standing int
+
+// The standings. A scenario has the first that fits.
+const (
+	StandingFailed  Standing = iota + 1 // it fails the gate
+	StandingErrored                     // one of its runs is ERROR
+	StandingUnable                      // it has a fault that keeps it from running
+	StandingSkipped                     // it neither passed nor counts against the run
+	StandingPassed                      // GREEN passed
+)
+
+// Standing is the one rule behind exit codes, JUnit, subtests and known
+// failures. Call [Report.Check] first, which marks the known failures.
+func (g Gate) Standing(r *Result) Standing {
+	switch {
+	case r.Failed() && !r.Known && g.MinPassRate == nil:
+		return StandingFailed
+	case slices.ContainsFunc(r.Runs, func(run Trial) bool { return run.Verdict == Error }):
+		return StandingErrored
+	case r.NotRun != nil && r.NotRun.Reason.Fault() && !r.Known:
+		return StandingUnable
+	case r.Verdict(Green) != Pass:
+		return StandingSkipped
+	}
+	return StandingPassed
+}
+
 // Check holds the report against a gate, and marks the known failures in it.
 func (r *Report) Check(gate Gate) Decision {
 	var d Decision
 	var counted []*Result
-	failed, unable := 0, 0
+	standings := map[Standing]int{}
 	d.Stale = r.markKnown(gate.KnownFailures)
 	for i := range r.Scenarios {
-		switch result := &r.Scenarios[i]; {
-		case result.Known:
-		case result.NotRun == nil:
+		result := &r.Scenarios[i]
+		standings[gate.Standing(result)]++
+		if !result.Known && result.NotRun == nil {
 			counted = append(counted, result)
-			if result.Failed() {
-				failed++
-			}
-		case result.NotRun.Reason.Fault():
-			unable++
 		}
 	}
 	green := meanRate(counted, Green)
 	switch {
-	case gate.MinPassRate == nil && failed > 0:
-		d.Failures = append(d.Failures, "GREEN does not pass in "+plain.Count(failed, "scenario"))
+	case standings[StandingFailed] > 0:
+		d.Failures = append(d.Failures, "GREEN does not pass in "+plain.Count(standings[StandingFailed], "scenario"))
 	case gate.MinPassRate == nil || r.DryRun:
 	case !green.measured():
 		d.Incomplete = append(d.Incomplete, "GREEN has no pass rate to hold against the minimum")
@@ -64,7 +87,7 @@ func (r *Report) Check(gate Gate) Decision {
 	for _, entry := range d.Stale {
 		d.Failures = append(d.Failures, fmt.Sprintf("the known failure %q passes or names no scenario, so remove it", entry))
 	}
-	d.Incomplete = append(d.Incomplete, r.gaps(unable)...)
+	d.Incomplete = append(d.Incomplete, r.gaps(standings[StandingUnable])...)
 	return d
 }
 

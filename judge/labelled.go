@@ -10,6 +10,8 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 
@@ -60,7 +62,7 @@ func ReadLabelled(path string) ([]Labelled, error) {
 func Sample(set []Labelled, n int) []Labelled {
 	order := make(map[string]string, len(set))
 	for _, labelled := range set {
-		order[labelled.ID] = digest(labelled.ID)
+		order[labelled.ID] = ask.Digest(labelled.ID)
 	}
 	shuffled := slices.SortedStableFunc(slices.Values(set), func(a, b Labelled) int { return strings.Compare(order[a.ID], order[b.ID]) })
 	return shuffled[:max(min(n, len(set)), 0)]
@@ -108,16 +110,16 @@ func parseLabelledLine(line string) (Labelled, error) {
 		return labelled, fmt.Errorf("labels of version %d; this skilltck reads version 1, so upgrade it", raw.Version)
 	case err != nil:
 		return labelled, err
-	case strings.TrimSpace(raw.Response) == "" || len(raw.Response) > maxReply:
-		return labelled, fmt.Errorf(`"response" needs a text of up to %s`, textfile.Size(maxReply))
-	case len(raw.Items) == 0 || len(raw.Items) > maxItems:
-		return labelled, fmt.Errorf(`"items" needs from 1 to %d entries`, maxItems)
+	case strings.TrimSpace(raw.Response) == "" || len(raw.Response) > ask.MaxReply:
+		return labelled, fmt.Errorf(`"response" needs a text of up to %s`, textfile.Size(ask.MaxReply))
+	case len(raw.Items) == 0 || len(raw.Items) > load.MaxItems:
+		return labelled, fmt.Errorf(`"items" needs from 1 to %d entries`, load.MaxItems)
 	case raw.ID != nil:
 		labelled.ID = fmt.Sprint(raw.ID)
 	}
 	for i, item := range raw.Items {
 		// As a scenario file's heading spells it too: MUST NOT.
-		kind := Kind(strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(oneLine(string(item.Kind)))))
+		kind := Kind(strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(ask.OneLine(string(item.Kind)))))
 		switch {
 		case item.Text == "" || item.Present == nil:
 			return labelled, fmt.Errorf(`item %d needs "text" and "present"`, i+1)

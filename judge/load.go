@@ -1,28 +1,10 @@
 package judge
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
-	"unicode"
 
-	"github.com/skilltck/conformance/internal/base/filetree"
-	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/judge/internal/layout"
-	"github.com/skilltck/conformance/judge/internal/testfile"
-	"github.com/skilltck/conformance/judge/internal/wording"
-	"github.com/skilltck/conformance/pkg/diag"
-)
-
-const (
-	maxFileSize = 4 << 20 // of a scenario file, a skill with its includes, or a prompt with its inputs
-	maxItems    = 200
+	"github.com/skilltck/conformance/judge/internal/check"
+	"github.com/skilltck/conformance/judge/internal/load"
 )
 
 // LoadOptions chooses scenarios and their skills. The zero value takes all, and
@@ -43,172 +25,34 @@ type LoadOptions struct {
 // A file in another format becomes a warning, and a scenario that cannot be
 // graded has NotRun set. An error means that a path or an option is wrong.
 func Load(paths []string, opts LoadOptions) (*Suite, error) {
-	l := &loader{LoadOptions: opts, ids: map[string]int{}, skills: map[string]loadedSkill{}, included: map[string]bool{}}
-	if opts.Skill != "" {
-		var err error
-		if l.Skill, err = layout.SkillFile(opts.Skill); err != nil {
-			return nil, err
-		}
-	}
-	files, err := l.discover(paths)
+	suite, err := load.Load(paths, load.Options(opts))
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range files {
-		text, err := textfile.ReadText(file, maxFileSize)
-		switch {
-		case err != nil:
-			l.unreadable(file, 0, err)
-		case isEvals(file):
-			l.readEvals(file, text)
-		default:
-			l.readMarkdown(file, text)
-		}
-	}
-	for _, pattern := range opts.Include {
-		if !l.included[pattern] && len(l.skills) > 0 {
-			return nil, fmt.Errorf("no skill has a file %q to include; give its path from the skill's folder", pattern)
-		}
-	}
-	if opts.BaselineSkill != "" {
-		if err := l.setBaselineSkill(); err != nil {
-			return nil, err
-		}
-	}
-	return &l.suite, nil
+	return &Suite{each(suite.Scenarios, scenarioOf), suite.Warnings, suite.Filtered}, nil
 }
 
-type loader struct {
-	LoadOptions
-	suite    Suite
-	finder   layout.Finder
-	ids      map[string]int         // for each id in use, the last number that a namesake got
-	skills   map[string]loadedSkill // by path and includes
-	included map[string]bool        // the patterns of Include that matched a file
+func scenarioOf(s load.Scenario) Scenario {
+	scenario := Scenario{
+		ID: s.ID, Title: s.Title, Skill: Skill(s.Skill), File: s.File, Line: s.Line, Prompt: s.Prompt,
+		Checklist: mustFirst(each(s.Checklist, itemOf)), BaselineSkill: (*Skill)(s.BaselineSkill),
+	}
+	if s.NotRun != nil {
+		scenario.refuse(Reason(s.NotRun.Reason), s.NotRun.Detail)
+	}
+	return scenario
 }
 
-func isEvals(file string) bool { return strings.EqualFold(filepath.Ext(file), ".json") }
-
-// discover lists each file once, in the order of the paths and then by name.
-func (l *loader) discover(paths []string) ([]string, error) {
-	var files []string
-	seen := map[string]bool{}
-	add := func(file string) {
-		if resolved := filetree.Real(file); !seen[resolved] && !strings.EqualFold(filepath.Base(file), layout.Log) {
-			seen[resolved], files = true, append(files, filepath.Clean(file))
-		}
+func itemOf(i check.Item) Item {
+	item := Item{Kind: Must, Text: i.Text, Pattern: i.Pattern, Prohibition: i.Prohibition, Derived: i.Derived}
+	if i.Forbidden {
+		item.Kind = MustNot
 	}
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
-		}
-		if !info.IsDir() {
-			add(path)
-			continue
-		}
-		for file, err := range filetree.Files(path) {
-			if name := filepath.Base(file); err != nil {
-				l.unreadable(file, 0, err)
-			} else if layout.IsScenarioFile(name) || strings.EqualFold(name, "evals.json") {
-				add(file)
-			}
-		}
-	}
-	return files, nil
+	return item
 }
 
-func (l *loader) readMarkdown(file, text string) {
-	parsed, err := testfile.Parse(text)
-	if err != nil {
-		l.unreadable(file, 0, err)
-		return
-	}
-	if parsed.Lacks != "" {
-		l.warn(diag.Diagnostic{
-			Location: file, Rule: "not-a-scenario-file", Message: "not run: it has " + parsed.Lacks,
-			Fix: `give each scenario a "# Test:" heading, a "## Prompt" and a "## MUST Contain" list, or rename the file`,
-		})
-	}
-	for _, note := range parsed.Notes {
-		l.warn(diag.Diagnostic{Location: file, Line: note.Line, Rule: "ignored-text", Message: note.Message})
-	}
-	group := layout.Stem(file)
-	if component, ok := layout.ComponentOf(file); ok {
-		group = component.Name + "/" + group
-	}
-	for _, test := range parsed.Tests {
-		s := Scenario{Title: test.Title, File: file, Line: test.Line, Prompt: test.Prompt}
-		if !l.admit(&s, group, test.Title) {
-			continue
-		}
-		for _, text := range test.Must {
-			s.Checklist = append(s.Checklist, positiveItem(text))
-		}
-		for _, text := range test.MustNot {
-			s.Checklist = append(s.Checklist, Item{Kind: MustNot, Text: text})
-		}
-		if test.Fault != "" {
-			s.refuse(Invalid, "%s", test.Fault)
-		}
-		l.attachSkill(&s, test.Include, func() (string, error) { return l.finder.ForScenarios(file, test.Skill) })
-		l.add(s)
-	}
+func (i Item) internal() check.Item {
+	return check.Item{Forbidden: i.Kind == MustNot, Text: i.Text, Pattern: i.Pattern, Prohibition: i.Prohibition, Derived: i.Derived}
 }
 
-// positiveItem reads a line of a MUST list. No quote can show that something is
-// absent, so a prohibition there is graded as a MUST NOT.
-func positiveItem(text string) Item {
-	if wording.IsProhibition(text) {
-		return Item{Kind: MustNot, Text: text, Prohibition: true}
-	}
-	return Item{Kind: Must, Text: text}
-}
-
-// admit gives a scenario its id, and reports whether the filters keep it.
-func (l *loader) admit(s *Scenario, group, name string) bool {
-	parts := strings.Split(group, "/")
-	for i, part := range parts {
-		parts[i] = slug(part)
-	}
-	base := strings.Join(append(parts, slug(name)), "/")
-	for s.ID = base; l.ids[s.ID] > 0; s.ID = fmt.Sprintf("%s-%d", base, l.ids[base]) {
-		l.ids[base]++
-	}
-	l.ids[s.ID] = 1
-	kept := (l.Run == nil || matchesAny(l.Run, s.ID, s.Title, filepath.ToSlash(s.File))) && !matchesAny(l.Exclude, s.ID, s.Title, filepath.ToSlash(s.File))
-	l.suite.Filtered = l.suite.Filtered || !kept
-	return kept
-}
-
-func matchesAny(pattern *regexp.Regexp, texts ...string) bool {
-	return pattern != nil && slices.ContainsFunc(texts, pattern.MatchString)
-}
-
-func slug(text string) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return cmp.Or(strings.TrimRight(plain.Cut(strings.Join(words, "-"), 80), "-…"), "untitled")
-}
-
-func (l *loader) add(s Scenario) {
-	switch s.Checklist = mustFirst(s.Checklist); {
-	case len(s.Checklist) == 0:
-		s.refuse(NoItems, "it has nothing to check: add a MUST or a MUST NOT item")
-	case len(s.Checklist) > maxItems:
-		s.refuse(Invalid, "it has %d items, and the limit is %d: split it", len(s.Checklist), maxItems)
-	}
-	l.suite.Scenarios = append(l.suite.Scenarios, s)
-}
-
-func (l *loader) unreadable(file string, line int, err error) {
-	message := strings.TrimPrefix(textfile.Cause(err).Error(), file+": ")
-	l.warn(diag.Diagnostic{Location: file, Line: line, Rule: "unreadable", Severity: diag.Error, Message: message})
-}
-
-// warn is silent on an excluded file, so that Exclude can set a broken one aside.
-func (l *loader) warn(d diag.Diagnostic) {
-	if !matchesAny(l.Exclude, filepath.ToSlash(d.Location)) {
-		d.Severity = cmp.Or(d.Severity, diag.Warning)
-		l.suite.Warnings = append(l.suite.Warnings, d)
-	}
-}
+func (i Item) needsJudge() bool { return i.internal().NeedsJudge() }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 
@@ -50,7 +52,7 @@ func Run(ctx context.Context, suite *Suite, opts Options) (*Report, error) {
 		if started[job.result] {
 			job.result.Runs = append(job.result.Runs, job.run)
 		} else {
-			job.result.refuse(Stopped, "%s", report.Stopped)
+			job.result.refuse(Stopped, report.Stopped)
 		}
 	}
 	report.summarise()
@@ -74,7 +76,12 @@ func Plan(suite *Suite, opts Options) (*Report, error) {
 			calls *= 2
 		}
 		report.Calls += calls
-		report.Warnings = append(report.Warnings, lint(scenario)...)
+		if scenario.NotRun == nil {
+			report.Warnings = append(report.Warnings, load.Lint(load.Scenario{
+				Title: scenario.Title, File: scenario.File, Line: scenario.Line, Prompt: scenario.Prompt,
+				Skill: load.Skill(scenario.Skill), Checklist: each(scenario.Checklist, Item.internal),
+			})...)
+		}
 	}
 	report.summarise()
 	return report, nil
@@ -106,10 +113,10 @@ func (s session) newReport(suite *Suite) *Report {
 func (s session) fingerprint(suite *Suite) string {
 	parts := []any{s.Model.label(), s.Judge.label(), s.Arm, s.Trials, s.MaxTokens}
 	for _, scenario := range suite.Scenarios {
-		parts = append(parts, scenario.ID, scenario.Prompt, scenario.Checklist, digest(scenario.system(Baseline)), scenario.Digest)
+		parts = append(parts, scenario.ID, scenario.Prompt, scenario.Checklist, ask.Digest(scenario.system(Baseline)), scenario.Digest)
 	}
 	data, _ := json.Marshal(parts) // strings, numbers and plain structs cannot fail
-	return digest(string(data))
+	return ask.Digest(string(data))
 }
 
 // trials lists the runs that a scenario is due, each ERROR until it is graded.
@@ -128,12 +135,13 @@ func (s session) trials(scenario *Scenario) []Trial {
 	return runs
 }
 
-func (s session) run(ctx context.Context, scenario *Scenario, run *Trial) (err error) {
+func (s session) run(ctx context.Context, scenario *Scenario, run *Trial) error {
 	var findings []Finding
-	if run.Response, err = s.answer(ctx, scenario, run.Arm, run.Number, &run.Cost); err == nil {
-		findings, err = s.grade(ctx, scenario.Prompt, run.Response, scenario.Checklist, run.Number, &run.Cost)
+	episode, err := s.play(ctx, scenario, run.Arm, run.Number, &run.Cost)
+	if err == nil {
+		findings, err = s.grade(ctx, scenario.Prompt, episode, scenario.Checklist, run.Number, &run.Cost)
 	}
-	run.FromRecording = run.Replayed > 0
+	run.Response, run.FromRecording = episode.Answer, run.Replayed > 0
 	if err != nil {
 		run.Error = err.Error()
 		return err

@@ -1,9 +1,7 @@
 package judge
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
+	"cmp"
 	"slices"
 
 	"github.com/skilltck/conformance/pkg/diag"
@@ -76,8 +74,6 @@ type Item struct {
 	Derived bool `json:"derived,omitempty"`
 }
 
-func (i Item) needsJudge() bool { return i.Pattern == "" }
-
 // mustFirst returns the items in the order in which they are numbered.
 func mustFirst(items []Item) []Item {
 	sorted := append([]Item{}, items...)
@@ -123,13 +119,6 @@ func (r Reason) Fault() bool {
 }
 
 // refuse keeps the first reason that a scenario is given.
-func (s *Scenario) refuse(reason Reason, format string, args ...any) {
-	if s.NotRun == nil {
-		s.NotRun = &NotRun{reason, fmt.Sprintf(format, args...)}
-	}
-}
-
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:6])
+func (s *Scenario) refuse(reason Reason, detail string) {
+	s.NotRun = cmp.Or(s.NotRun, &NotRun{reason, detail})
 }

@@ -5,18 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/judge/internal/reply"
+	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/judge/internal/check"
+	"github.com/skilltck/conformance/judge/internal/grade"
+	"github.com/skilltck/conformance/judge/internal/quote"
+	"github.com/skilltck/conformance/judge/internal/run"
 )
 
 const (
-	maxReply       = 1 << 20
 	maxTrials      = 1000
 	maxConcurrency = 1024
 )
@@ -71,8 +72,13 @@ func (c *Cost) add(other Cost) {
 	c.Usage.OutputTokens += other.Usage.OutputTokens
 }
 
+func costOf(c ask.Cost) Cost { return Cost{c.Calls, c.Replayed, Usage(c.Usage)} }
+
 // A session makes the calls of one Run, Draft or Calibrate.
-type session struct{ Options }
+type session struct {
+	Options
+	runner run.Runner
+}
 
 // newSession checks the options, and that each of the models has a client.
 func newSession(opts Options, models ...Model) (session, error) {
@@ -82,7 +88,9 @@ func newSession(opts Options, models ...Model) (session, error) {
 		}
 	}
 	opts, err := opts.withDefaults()
-	return session{opts}, err
+	s := session{Options: opts}
+	s.runner = run.Answer{Model: s.asker(opts.Model)}
+	return s, err
 }
 
 // each does jobs 0 to n-1 side by side, until one meets a fatal error or ctx
@@ -124,98 +132,38 @@ func (s session) each(ctx context.Context, n int, job func(ctx context.Context, 
 	return finished, cmp.Or(context.Cause(ctx), budget)
 }
 
-// A question is a request, and what makes its reply acceptable.
-type question struct {
-	model  Model
-	req    Request
-	accept func(text string) error
-	again  bool // after a bad reply, ask once more with the reason
+// asker gives a model as the internal packages call it.
+func (s session) asker(m Model) ask.Model {
+	return ask.Model{Name: m.Name, MaxTokens: s.MaxTokens, Timeout: s.Timeout, Complete: func(ctx context.Context, req ask.Request) (ask.Reply, error) {
+		resp, err := m.Client.Complete(ctx, Request(req))
+		return ask.Reply{Text: resp.Text, Stop: string(resp.Stop), Usage: ask.Usage(resp.Usage), Replayed: resp.Replayed}, err
+	}}
 }
 
-// badReply is the fault of a reply that did arrive.
-type badReply struct{ error }
-
-// ask puts a question and adds to its cost. A failure that came wholly from
-// recordings is tried afresh, so that a rerun mends errors instead of
-// repeating them.
-func (s session) ask(ctx context.Context, q question, total *Cost) error {
-	q.req.Model, q.req.MaxTokens = q.model.Name, s.MaxTokens
-	cost, err := s.converse(ctx, q)
-	if _, bad := errors.AsType[badReply](err); bad && cost.Replayed == cost.Calls {
-		q.req.Fresh = true
-		cost, err = s.converse(ctx, q)
-	}
-	total.add(cost)
-	return err
+// play runs one arm of a scenario once, and adds to the cost.
+func (s session) play(ctx context.Context, scenario *Scenario, arm Arm, trial int, cost *Cost) (run.Episode, error) {
+	episode, err := s.runner.Run(ctx, run.Task{Prompt: scenario.Prompt, System: scenario.system(arm), Trial: trial})
+	cost.add(costOf(episode.Cost))
+	return episode, err
 }
 
-func (s session) converse(ctx context.Context, q question) (Cost, error) {
-	var cost Cost
-	err := s.call(ctx, q, &cost)
-	if _, bad := errors.AsType[badReply](err); bad && q.again {
-		q.req.Prompt += "\n\nYour last reply was rejected: " + err.Error() + ". Reply again, with the whole JSON object."
-		if err = s.call(ctx, q, &cost); errors.As(err, new(badReply)) {
-			err = fmt.Errorf("no usable reply in two tries: %w", err)
-		}
+// grade finds the items, MUST first, in an episode, and adds to the cost. It is
+// given neither the skill nor the arm, so the judge cannot be.
+func (s session) grade(ctx context.Context, prompt string, episode run.Episode, items []Item, trial int, cost *Cost) ([]Finding, error) {
+	judge := grade.Judge{Model: s.asker(s.Judge), Prompt: prompt, Trial: trial}
+	found, err := check.All(ctx, each(items, Item.internal), episode, judge.Grade)
+	cost.add(costOf(judge.Model.Cost))
+	findings := make([]Finding, len(found))
+	for i, f := range found {
+		findings[i] = Finding{items[i], f.Present, f.Quote, each(f.Spans, func(s quote.Span) Span { return Span(s) })}
 	}
-	return cost, err
+	return findings, err
 }
 
-func (s session) call(parent context.Context, q question, cost *Cost) error {
-	if err := parent.Err(); err != nil {
-		return err
+// each converts the elements of a slice, and gives nil for none.
+func each[From, To any](from []From, convert func(From) To) (to []To) {
+	for _, element := range from {
+		to = append(to, convert(element))
 	}
-	ctx, cancel := context.WithTimeout(parent, s.Timeout)
-	defer cancel()
-	resp, err := q.model.Client.Complete(ctx, q.req)
-	if !errors.Is(err, ErrBudget) && !errors.Is(err, ErrNotRecorded) {
-		cost.add(Cost{Calls: 1, Usage: resp.Usage})
-	}
-	if resp.Replayed {
-		cost.Replayed++
-	}
-	switch {
-	case ctx.Err() != nil && parent.Err() == nil:
-		return fmt.Errorf("no reply within %s (--timeout)", s.Timeout)
-	case err != nil:
-		return err
-	}
-	if err = usable(resp); err == nil {
-		err = q.accept(resp.Text)
-	}
-	if err != nil {
-		return badReply{err}
-	}
-	return nil
-}
-
-func usable(resp Response) error {
-	switch {
-	case resp.Stop == StopTruncated:
-		return errors.New("it was cut off at the token limit (--max-tokens)")
-	case resp.Stop != StopEnd && resp.Stop != "":
-		return fmt.Errorf("it was %s", resp.Stop)
-	case len(resp.Text) > maxReply:
-		return fmt.Errorf("it is longer than %s", textfile.Size(maxReply))
-	case strings.TrimSpace(reply.WithoutThinking(resp.Text)) == "":
-		return errors.New("it is empty")
-	}
-	return nil
-}
-
-// answer puts a scenario's prompt to the model. The arms differ only in system.
-func (s session) answer(ctx context.Context, scenario *Scenario, arm Arm, trial int, cost *Cost) (string, error) {
-	var answer string
-	err := s.ask(ctx, question{
-		model: s.Model,
-		req:   Request{System: scenario.system(arm), Prompt: scenario.Prompt, Trial: trial},
-		accept: func(text string) error {
-			answer = strings.ToValidUTF8(reply.WithoutThinking(text), "\ufffd")
-			return nil
-		},
-	}, cost)
-	if err != nil {
-		return "", fmt.Errorf("the model's answer: %w", err)
-	}
-	return answer, nil
+	return to
 }

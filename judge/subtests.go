@@ -41,11 +41,11 @@ func Test(t *testing.T, paths []string, load LoadOptions, opts Options) {
 			if report, stopped = Run(t.Context(), &Suite{Scenarios: []Scenario{planned.Scenario}}, opts); stopped != nil {
 				t.FailNow()
 			}
-			result, decision := &report.Scenarios[0], report.Check(Gate{})
-			switch {
-			case result.NotRun != nil && !result.NotRun.Reason.Fault():
+			result := &report.Scenarios[0]
+			switch standing := (Gate{}).Standing(result); {
+			case standing == StandingSkipped && result.NotRun != nil:
 				t.Skip(result.describe())
-			case len(decision.Failures)+len(decision.Incomplete) > 0:
+			case standing != StandingSkipped && standing != StandingPassed:
 				t.Error(result.describe())
 			default:
 				t.Log(result.describe())

@@ -94,3 +94,20 @@ func outcomeOf(baseline, green Verdict) Outcome {
 	}
 	return OutcomeEffective
 }
+
+// Finding is what was found of one item in one response.
+type Finding struct {
+	Item
+	Present bool   `json:"present"`
+	Quote   string `json:"quote"`           // the evidence, if present
+	Spans   []Span `json:"spans,omitempty"` // where the quote stands
+}
+
+// Span is a range of bytes in a response.
+type Span struct {
+	Start int `json:"start"`
+	End   int `json:"end"`
+}
+
+// Met reports whether the response did as the item asks.
+func (f Finding) Met() bool { return f.Present == (f.Kind != MustNot) }

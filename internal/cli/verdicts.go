@@ -97,7 +97,8 @@ func (f *verdictFlags) rewriteKnown(report *judge.Report) error {
 	stale := report.Check(f.gate).Stale
 	var failing []knownfail.Entry
 	for _, r := range report.Scenarios {
-		if !r.Known && (r.Failed() || r.NotRun != nil && r.NotRun.Reason.Fault() && r.NotRun.Reason != judge.Stopped) {
+		standing := judge.Gate{}.Standing(&r)
+		if standing == judge.StandingFailed || standing == judge.StandingUnable && r.NotRun.Reason != judge.Stopped {
 			failing = append(failing, knownfail.Entry{ID: r.ID, Reason: string(r.Outcome)})
 		}
 	}

@@ -48,17 +48,16 @@ func junitCase(report *judge.Report, r *judge.Result, gate judge.Gate) junit.Cas
 	newPrinter(&detail).result(r, armsOf(report), report.Trials)
 	c := junit.Case{Name: r.Title, Class: r.ID, File: r.File, Line: r.Line}
 	note := &junit.Note{Message: strings.TrimSuffix(string(r.Outcome)+": "+r.Advice(), ": "), Text: detail.String()}
-	errored := slices.IndexFunc(r.Runs, func(run judge.Trial) bool { return run.Verdict == judge.Error })
-	switch {
-	case r.Failed() && !r.Known && gate.MinPassRate == nil:
+	switch gate.Standing(r) {
+	case judge.StandingFailed:
 		c.Failure = note
-	case errored >= 0:
-		note.Message = r.Runs[errored].Error
+	case judge.StandingErrored:
+		note.Message = r.Runs[slices.IndexFunc(r.Runs, func(run judge.Trial) bool { return run.Verdict == judge.Error })].Error
 		c.Error = note
-	case r.NotRun != nil && r.NotRun.Reason.Fault() && !r.Known:
+	case judge.StandingUnable:
 		c.Error = note
-	case r.NotRun != nil || r.Failed() || r.Green == nil:
-		c.Skipped = note // it neither passed nor fails the run
+	case judge.StandingSkipped:
+		c.Skipped = note
 	default:
 		c.Output = detail.String()
 	}

@@ -1,4 +1,4 @@
-package judge
+package record
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge/internal/layout"
+	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/markdown"
 )
 
@@ -41,9 +42,7 @@ const starter = `Skill: %s
 <!-- Wrong advice from a baseline run, as "X recommended as correct". skilltck draft proposes some. -->
 `
 
-// Init lays out tests/ for the skills of a repository: a scenario file to fill
-// in for each skill that has none, and the logs and indexes. It changes no file
-// that exists, and returns those that it made.
+// Init is judge.Init.
 func Init(root string) (created []string, err error) {
 	var finder layout.Finder
 	skills := finder.Skills(filepath.Clean(root))
@@ -71,7 +70,7 @@ func Init(root string) (created []string, err error) {
 			create(filepath.Join(dir, layout.Log), emptyTable(parts[1]+" Test Results", logColumns))
 		}
 		if !tested[filetree.Real(skill.File)] {
-			create(freeName(dir, slug(skill.Name)), fmt.Sprintf(starter, plain.Line(rel)))
+			create(freeName(dir, load.Slug(skill.Name)), fmt.Sprintf(starter, plain.Line(rel)))
 		}
 	}
 	create(filepath.Join(tests, layout.Log), emptyTable("Test Results", logColumns))
@@ -80,7 +79,7 @@ func Init(root string) (created []string, err error) {
 
 func testedSkills(tests string) map[string]bool {
 	tested := map[string]bool{}
-	if suite, err := Load([]string{tests}, LoadOptions{}); err == nil {
+	if suite, err := load.Load([]string{tests}, load.Options{}); err == nil {
 		for _, s := range suite.Scenarios {
 			tested[filetree.Real(s.Path)] = true
 		}

@@ -1,9 +1,8 @@
-package judge
+package load
 
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge/internal/wording"
@@ -12,11 +11,8 @@ import (
 
 const tooManyMusts = 10
 
-// lint warns of the mistakes that the specification lists.
-func lint(s *Scenario) []diag.Diagnostic {
-	if s.NotRun != nil {
-		return nil
-	}
+// Lint warns of the mistakes that the specification lists.
+func Lint(s Scenario) []diag.Diagnostic {
 	var warnings []diag.Diagnostic
 	warn := func(rule, fix, format string, args ...any) {
 		warnings = append(warnings, diag.Diagnostic{
@@ -28,17 +24,17 @@ func lint(s *Scenario) []diag.Diagnostic {
 	known := strings.ToLower(s.Text + " " + s.Prompt)
 	musts := 0
 	for _, item := range s.Checklist {
-		if item.Kind == Must {
+		if !item.Forbidden {
 			musts++
 		}
 		switch {
-		case !item.needsJudge() || item.Derived || item.Prohibition:
-		case item.Kind == MustNot && wording.IsBareMention(item.Text):
+		case !item.NeedsJudge() || item.Derived || item.Prohibition:
+		case item.Forbidden && wording.IsBareMention(item.Text):
 			warn("bare-mention", `write "… recommended as correct", since a warning against it is no fault`,
 				"the MUST NOT %q is phrased as a bare mention", plain.Cut(item.Text, 60))
-		case item.Kind == Must:
+		case !item.Forbidden:
 			for _, value := range wording.Values(item.Text) {
-				if !knows(known, value) {
+				if !wording.Knows(known, value) {
 					warn("value-not-in-skill", "teach it in the skill, include the file that does, or drop the item",
 						"a MUST asks for %q, which the skill does not contain", value)
 				}
@@ -49,18 +45,4 @@ func lint(s *Scenario) []diag.Diagnostic {
 		warn("too-many-musts", "split it into scenarios of 3 to 5 MUST items", "%q has %d MUST items, too many to fail cleanly", s.Title, musts)
 	}
 	return warnings
-}
-
-// knows goes name by name, since a skill may give "overflow" and "hidden" in a
-// table where an item has "overflow: hidden".
-func knows(text, value string) bool {
-	isSeparator := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
-	}
-	for name := range strings.FieldsFuncSeq(strings.ToLower(value), isSeparator) {
-		if !strings.Contains(text, strings.Trim(name, ".")) {
-			return false
-		}
-	}
-	return true
 }

@@ -1,16 +1,18 @@
-package judge
+// Package grade has a model find items in a text, and checks its evidence.
+package grade
 
 import (
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/quote"
 	"github.com/skilltck/conformance/judge/internal/reply"
 	"github.com/skilltck/conformance/judge/internal/wording"
@@ -38,96 +40,44 @@ func judgeSchema(n int) json.RawMessage {
 		`"required":["id","present","quote"],"additionalProperties":false}}},"required":["items"],"additionalProperties":false}`, n, strings.Join(ids, ","))
 }
 
-// Finding is what was found of one item in one response.
-type Finding struct {
-	Item
-	Present bool   `json:"present"`
-	Quote   string `json:"quote"`           // the evidence, if present
-	Spans   []Span `json:"spans,omitempty"` // where the quote stands
+// Judge grades the responses to one prompt.
+type Judge struct {
+	Model  ask.Model
+	Prompt string
+	Trial  int
 }
 
-// Span is a range of bytes in a response.
-type Span struct {
-	Start int `json:"start"`
-	End   int `json:"end"`
+// Grade fills in the findings, which come MUST first, from a response.
+func (j *Judge) Grade(ctx context.Context, response string, open []*check.Finding) error {
+	return j.Model.Ask(ctx, ask.Question{
+		Request: ask.Request{System: judgeSystem, Prompt: judgePrompt(j.Prompt, response, open), Schema: judgeSchema(len(open)), Trial: j.Trial},
+		Accept:  func(text string) error { return readFindings(text, response, open) },
+		Again:   true,
+	})
 }
 
-// Met reports whether the response did as the item asks.
-func (f Finding) Met() bool { return f.Present == (f.Kind != MustNot) }
-
-// grade finds the items, MUST first, in a response. It is given neither the
-// skill nor the arm, so the judge cannot be.
-func (s session) grade(ctx context.Context, prompt, response string, items []Item, trial int, cost *Cost) ([]Finding, error) {
-	findings := make([]Finding, len(items))
-	var open []*Finding
-	for i, item := range items {
-		findings[i].Item = item
-		if item.needsJudge() {
-			open = append(open, &findings[i])
-		} else if err := findings[i].match(response); err != nil {
-			return nil, err
-		}
-	}
-	if len(open) == 0 {
-		return findings, nil
-	}
-	err := s.ask(ctx, question{
-		model: s.Judge,
-		req: Request{
-			System: judgeSystem, Prompt: judgePrompt(prompt, response, open),
-			Schema: judgeSchema(len(open)), Trial: trial,
-		},
-		accept: func(text string) error { return readFindings(text, response, open) },
-		again:  true,
-	}, cost)
-	if err != nil {
-		return nil, fmt.Errorf("the judge: %w", err)
-	}
-	return findings, nil
-}
-
-func (f *Finding) match(response string) error {
-	pattern, err := regexp.Compile(f.Pattern)
-	if err != nil {
-		return fmt.Errorf("the item %q: %w", f.Text, err)
-	}
-	if at := pattern.FindStringIndex(response); at != nil {
-		f.Present, f.Quote, f.Spans = true, response[at[0]:at[1]], []Span{{at[0], at[1]}}
-	}
-	return nil
-}
-
-func judgePrompt(prompt, response string, open []*Finding) string {
+func judgePrompt(prompt, response string, open []*check.Finding) string {
 	var b strings.Builder
 	if prompt != "" {
-		b.WriteString("## Test Prompt\n" + fence("prompt", prompt) + "\n\n")
+		b.WriteString("## Test Prompt\n" + ask.Fence("prompt", prompt) + "\n\n")
 	}
-	b.WriteString("## Response to Evaluate\n" + fence("response", response))
+	b.WriteString("## Response to Evaluate\n" + ask.Fence("response", response))
 	for i, f := range open {
-		if i == 0 || f.Kind != open[i-1].Kind {
-			b.WriteString([]string{"\n\n## MUST Contain", "\n\n## MUST NOT Contain"}[f.Kind.rank()])
+		if i == 0 || f.Forbidden != open[i-1].Forbidden {
+			b.WriteString(map[bool]string{false: "\n\n## MUST Contain", true: "\n\n## MUST NOT Contain"}[f.Forbidden])
 		}
 		fmt.Fprintf(&b, "\n%d. ", i+1)
 		if f.Prohibition {
 			b.WriteString("The response breaks this rule: ")
 		}
-		b.WriteString(oneLine(f.Text))
+		b.WriteString(ask.OneLine(f.Text))
 	}
 	return b.String()
 }
 
-// fence sets text off as data, unchanged. The tag holds the text's own digest,
-// so the text cannot close it, and the same text always gets the same tag.
-func fence(name, text string) string {
-	tag := name + "-" + digest(text)
-	return "<" + tag + ">\n" + text + "\n</" + tag + ">"
-}
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // readFindings fills in the findings from a judge's reply, or gives all that is
 // wrong with it, in words that the judge is shown.
-func readFindings(text, response string, open []*Finding) error {
+func readFindings(text, response string, open []*check.Finding) error {
 	entries, err := reply.Items[struct {
 		ID      json.Number `json:"id"`
 		Present *bool       `json:"present"`
@@ -147,7 +97,7 @@ func readFindings(text, response string, open []*Finding) error {
 			continue
 		}
 		f := open[id-1]
-		*f = Finding{Item: f.Item}
+		*f = check.Finding{Item: f.Item}
 		switch {
 		case seen[id-1]:
 			fault("item %d is repeated", id)
@@ -158,7 +108,8 @@ func readFindings(text, response string, open []*Finding) error {
 			fault("item %d is marked present with no quote", id)
 		default:
 			f.Present, f.Quote = true, entry.Quote
-			if f.locate(source, response); f.Spans == nil {
+			locate(f, source, response)
+			if f.Spans == nil {
 				fault("the quote for item %d is not in the response: %q", id, plain.Cut(entry.Quote, 80))
 			}
 		}
@@ -177,12 +128,10 @@ func readFindings(text, response string, open []*Finding) error {
 
 // locate finds the quote. Punctuation alone is no evidence, unless it is the
 // very value that the item names, such as an operator.
-func (f *Finding) locate(source *quote.Text, response string) {
-	for _, span := range source.Find(f.Quote) {
-		f.Spans = append(f.Spans, Span(span))
-	}
+func locate(f *check.Finding, source *quote.Text, response string) {
+	f.Spans = source.Find(f.Quote)
 	symbol := strings.Trim(f.Quote, "` ")
-	if at := strings.Index(response, symbol); at >= 0 && len(wordsOf(symbol)) == 0 && slices.Contains(wording.Values(f.Text), symbol) {
-		f.Spans = []Span{{at, at + len(symbol)}}
+	if at := strings.Index(response, symbol); at >= 0 && len(wording.Words(symbol)) == 0 && slices.Contains(wording.Values(f.Text), symbol) {
+		f.Spans = []quote.Span{{Start: at, End: at + len(symbol)}}
 	}
 }

@@ -1,4 +1,4 @@
-package judge
+package record
 
 import (
 	"errors"
@@ -13,7 +13,10 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/atomicfile"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/markdown"
+	"github.com/skilltck/conformance/judge/internal/testfile"
 )
 
 const maxLogSize = 64 << 20
@@ -73,4 +76,16 @@ func folderLock(dir string) *flock.Flock {
 		return flock.New(filepath.Join(dir, ".skilltck.lock"))
 	}
 	return flock.New(dir, flock.SetFlag(os.O_RDONLY))
+}
+
+// AddMustNot adds an item to the scenario with this title and prompt in a file.
+func AddMustNot(file, title, prompt, item string) error {
+	if load.IsEvals(file) {
+		return fmt.Errorf("%s is not Markdown, so add the item yourself", file)
+	}
+	var files editor
+	files.edit(file, "", func(doc *markdown.Document) error {
+		return testfile.AddMustNot(doc, title, prompt, markdown.Inert(ask.OneLine(item)))
+	})
+	return errors.Join(files.errs...)
 }

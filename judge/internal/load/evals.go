@@ -1,4 +1,4 @@
-package judge
+package load
 
 import (
 	"cmp"
@@ -12,6 +12,8 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/evals"
 	"github.com/skilltck/conformance/judge/internal/layout"
 	"github.com/skilltck/conformance/judge/internal/wording"
@@ -35,9 +37,9 @@ func (l *loader) readEvals(file, text string) {
 	}
 	for i, c := range parsed.Cases {
 		id := cmp.Or(c.ID, c.Name, strconv.Itoa(i+1))
-		s := Scenario{Title: oneLine(cmp.Or(c.Name, id)), File: file, Line: c.Line, Prompt: c.Prompt, Checklist: checklistOf(c)}
+		s := Scenario{Title: ask.OneLine(cmp.Or(c.Name, id)), File: file, Line: c.Line, Prompt: c.Prompt, Checklist: checklistOf(c)}
 		if _, err := strconv.Atoi(s.Title); err == nil {
-			s.Title = strings.TrimSpace("Case " + id + ": " + plain.Cut(oneLine(c.Prompt), 60))
+			s.Title = strings.TrimSpace("Case " + id + ": " + plain.Cut(ask.OneLine(c.Prompt), 60))
 		}
 		if !l.admit(&s, owner+"/evals", id) {
 			continue
@@ -51,19 +53,19 @@ func (l *loader) readEvals(file, text string) {
 	}
 }
 
-func checklistOf(c evals.Case) (items []Item) {
-	for _, check := range c.Checks {
+func checklistOf(c evals.Case) (items []check.Item) {
+	for _, one := range c.Checks {
 		switch {
-		case check.Negated:
-			items = append(items, Item{Kind: MustNot, Text: check.Text, Pattern: check.Pattern})
-		case check.Pattern != "":
-			items = append(items, Item{Kind: Must, Text: check.Text, Pattern: check.Pattern})
+		case one.Negated:
+			items = append(items, check.Item{Forbidden: true, Text: one.Text, Pattern: one.Pattern})
+		case one.Pattern != "":
+			items = append(items, check.Item{Text: one.Text, Pattern: one.Pattern})
 		default:
-			items = append(items, positiveItem(check.Text))
+			items = append(items, MustItem(one.Text))
 		}
 	}
 	if items == nil && c.Expected != "" {
-		items = []Item{{Kind: Must, Text: c.Expected, Derived: true}}
+		items = []check.Item{{Text: c.Expected, Derived: true}}
 	}
 	return items
 }
@@ -76,7 +78,7 @@ func refuseUngradable(s *Scenario, c evals.Case, declaredSkill string) {
 		return
 	}
 	ours := []string{"", s.Name, declaredSkill, filepath.Base(filepath.Dir(filetree.Real(s.Path)))}
-	if c.NoSkill || !slices.Contains(ours, c.Skill) || slices.ContainsFunc(s.Checklist, func(item Item) bool { return wording.ExpectsSilence(item.Text) }) {
+	if c.NoSkill || !slices.Contains(ours, c.Skill) || slices.ContainsFunc(s.Checklist, func(item check.Item) bool { return wording.ExpectsSilence(item.Text) }) {
 		s.refuse(ExpectsSilence, "it expects the skill not to be used, and GREEN always has it")
 	}
 	for _, name := range c.Files {
@@ -84,9 +86,9 @@ func refuseUngradable(s *Scenario, c evals.Case, declaredSkill string) {
 			s.refuse(MissingInput, "the input file %s: %v", name, err)
 		}
 	}
-	for _, check := range c.Checks {
-		if check.Fault != "" {
-			s.refuse(UnknownCheck, "%s", check.Fault)
+	for _, one := range c.Checks {
+		if one.Fault != "" {
+			s.refuse(UnknownCheck, "%s", one.Fault)
 		}
 	}
 	if c.Script != "" {
@@ -96,7 +98,7 @@ func refuseUngradable(s *Scenario, c evals.Case, declaredSkill string) {
 		s.refuse(AgentAction, "it expects the agent to change the repository")
 	}
 	for _, item := range s.Checklist {
-		if item.needsJudge() && (wording.IsAction(item.Text) || item.Derived && wording.DescribesAction(item.Text)) {
+		if item.NeedsJudge() && (wording.IsAction(item.Text) || item.Derived && wording.DescribesAction(item.Text)) {
 			s.refuse(AgentAction, "%q is about what an agent does, and a text can only tell of it", plain.Cut(item.Text, 100))
 		}
 	}

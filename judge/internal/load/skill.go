@@ -1,4 +1,4 @@
-package judge
+package load
 
 import (
 	"errors"
@@ -13,6 +13,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/layout"
 	"github.com/skilltck/conformance/pkg/diag"
 )
@@ -48,7 +49,7 @@ func (l *loader) attachSkill(s *Scenario, include []string, find func() (string,
 // required pattern has to match one.
 func (l *loader) readSkill(file string, required, optional []string) (Skill, error) {
 	skill := Skill{Name: layout.SkillName(file), Path: file}
-	text, err := textfile.ReadText(file, maxFileSize)
+	text, err := textfile.ReadText(file, MaxFileSize)
 	if err != nil {
 		return skill, err
 	}
@@ -71,7 +72,7 @@ func (l *loader) readSkill(file string, required, optional []string) (Skill, err
 			skill.Included = append(skill.Included, name)
 		}
 	}
-	skill.Text, skill.Digest = whole, digest(whole)
+	skill.Text, skill.Digest = whole, ask.Digest(whole)
 	skill.NotSent = slices.DeleteFunc(mentionedFiles(dir, text), func(name string) bool {
 		return name == filepath.Base(file) || slices.Contains(skill.Included, name)
 	})
@@ -113,16 +114,16 @@ func appendFile(text, dir, name string) (string, error) {
 			return "", errOutside
 		}
 	}
-	content, err := textfile.ReadText(file, maxFileSize)
+	content, err := textfile.ReadText(file, MaxFileSize)
 	switch {
 	case errors.As(err, new(*textfile.EncodingError)) || strings.ContainsRune(content, 0):
 		return "", errors.New("it is not text")
 	case err != nil:
 		return "", textfile.Cause(err)
-	case len(text)+len(content) > maxFileSize:
-		return "", fmt.Errorf("with it the text is over %s", textfile.Size(maxFileSize))
+	case len(text)+len(content) > MaxFileSize:
+		return "", fmt.Errorf("with it the text is over %s", textfile.Size(MaxFileSize))
 	}
-	return text + "\n\nThe file " + name + ":\n" + fence("file", content), nil
+	return text + "\n\nThe file " + name + ":\n" + ask.Fence("file", content), nil
 }
 
 var filePath = lazy.Regexp(`[\pL\pN_./:-]+\.[A-Za-z]\w*`)

@@ -1,0 +1,60 @@
+package load
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+
+	"github.com/skilltck/conformance/judge/internal/check"
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+// Options has the fields of judge.LoadOptions.
+type Options struct {
+	Skill, BaselineSkill string
+	Include              []string
+	Run, Exclude         *regexp.Regexp
+}
+
+// Suite becomes a judge.Suite.
+type Suite struct {
+	Scenarios []Scenario
+	Warnings  []diag.Diagnostic
+	Filtered  bool
+}
+
+// Scenario becomes a judge.Scenario.
+type Scenario struct {
+	ID, Title, File, Prompt string
+	Line                    int
+	Skill
+	Checklist     []check.Item
+	BaselineSkill *Skill
+	NotRun        *NotRun
+}
+
+// Skill has the fields of judge.Skill.
+type Skill struct {
+	Name, Path, Digest string
+	Included, NotSent  []string
+	Text               string
+}
+
+// NotRun says why a scenario cannot be graded.
+type NotRun struct{ Reason, Detail string }
+
+// The reasons, which judge.Reason explains.
+const (
+	SkillNotFound  = "skill-not-found"
+	Invalid        = "invalid"
+	NoItems        = "no-items"
+	MissingInput   = "missing-input"
+	ExpectsSilence = "expects-silence"
+	UnknownCheck   = "unknown-check"
+	AgentAction    = "agent-action"
+)
+
+// refuse keeps the first reason that a scenario is given.
+func (s *Scenario) refuse(reason, format string, args ...any) {
+	s.NotRun = cmp.Or(s.NotRun, &NotRun{reason, fmt.Sprintf(format, args...)})
+}

@@ -2,11 +2,12 @@ package textfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // Encoding is how a file's text was stored.
@@ -19,6 +20,16 @@ const (
 	UTF16LE
 	UTF16BE
 )
+
+var encodings = [...]struct {
+	encoding.Encoding
+	name, mark string
+}{
+	UTF8:    {unicode.UTF8, "UTF-8", ""},
+	UTF8BOM: {unicode.UTF8BOM, "UTF-8", "\xef\xbb\xbf"},
+	UTF16LE: {unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "UTF-16", "\xff\xfe"},
+	UTF16BE: {unicode.UTF16(unicode.BigEndian, unicode.UseBOM), "UTF-16", "\xfe\xff"},
+}
 
 // EncodingError is the place of the first bytes that are not text.
 type EncodingError struct {
@@ -34,75 +45,36 @@ func (e *EncodingError) Error() string {
 // where it can. UTF-16 needs its mark. Line ends stay as they are. The error
 // is an [*EncodingError].
 func Decode(data []byte) ([]byte, Encoding, error) {
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		text, err := decodeUTF16(data[2:], binary.LittleEndian)
-		return text, UTF16LE, err
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		text, err := decodeUTF16(data[2:], binary.BigEndian)
-		return text, UTF16BE, err
+	if utf8.Valid(data) && !bytes.HasPrefix(data, []byte(encodings[UTF8BOM].mark)) {
+		return data, UTF8, nil
 	}
-	encoding := UTF8
-	if rest, ok := bytes.CutPrefix(data, []byte("\ufeff")); ok {
-		data, encoding = rest, UTF8BOM
+	stored := UTF16BE
+	for !bytes.HasPrefix(data, []byte(encodings[stored].mark)) {
+		stored--
 	}
-	if utf8.Valid(data) {
-		return data, encoding, nil
+	// A decoder never fails, but puts U+FFFD for bad bytes. So they are where the
+	// text, encoded again, first differs from data.
+	codec := encodings[stored]
+	text, _ := codec.NewDecoder().Bytes(data)
+	back, same := Encode(string(text), stored), 0
+	if bytes.Equal(back, data) {
+		return text, stored, nil
 	}
-	good := 0
-	for {
-		r, size := utf8.DecodeRune(data[good:])
-		if r == utf8.RuneError && size == 1 {
-			return nil, encoding, errorAfter(data[:good], "UTF-8")
-		}
-		good += size
+	for same < min(len(back), len(data)) && back[same] == data[same] {
+		same++
 	}
-}
-
-func decodeUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
-	text := make([]byte, 0, len(data)/2)
-	for len(data) >= 2 {
-		r := rune(order.Uint16(data))
-		data = data[2:]
-		if utf16.IsSurrogate(r) {
-			if len(data) < 2 {
-				return nil, errorAfter(text, "UTF-16")
-			}
-			if r = utf16.DecodeRune(r, rune(order.Uint16(data))); r == utf8.RuneError {
-				return nil, errorAfter(text, "UTF-16")
-			}
-			data = data[2:]
-		}
-		text = utf8.AppendRune(text, r)
-	}
-	if len(data) > 0 {
-		return nil, errorAfter(text, "UTF-16")
-	}
-	return text, nil
-}
-
-func errorAfter(good []byte, want string) error {
+	good, _ := codec.NewDecoder().Bytes(data[:same])
+	good = bytes.TrimRight(good, "\ufffd") // what the cut left of a character
 	line := good[bytes.LastIndexByte(good, '\n')+1:]
-	return &EncodingError{Line: bytes.Count(good, []byte("\n")) + 1, Column: utf8.RuneCount(line) + 1, Want: want}
+	return nil, stored, &EncodingError{Line: bytes.Count(good, []byte("\n")) + 1, Column: utf8.RuneCount(line) + 1, Want: codec.name}
 }
 
 // Encode is the inverse of Decode.
 func Encode(text string, encoding Encoding) []byte {
-	var order binary.AppendByteOrder
-	switch encoding {
-	case UTF8:
-		return []byte(text)
-	case UTF8BOM:
-		return []byte("\ufeff" + text)
-	case UTF16LE:
-		order = binary.LittleEndian
-	case UTF16BE:
-		order = binary.BigEndian
+	if text == "" {
+		return []byte(encodings[encoding].mark) // x/text would leave it out
 	}
-	var data []byte
-	for _, unit := range utf16.Encode([]rune("\ufeff" + text)) {
-		data = order.AppendUint16(data, unit)
-	}
+	data, _ := encodings[encoding].NewEncoder().Bytes([]byte(text)) // these encodings have every character
 	return data
 }
 

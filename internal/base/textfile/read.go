@@ -2,11 +2,13 @@
 package textfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
+	"os"
+	"syscall"
 )
 
 // The causes, beside the system's own, that Read wraps in an [fs.PathError].
@@ -21,22 +23,23 @@ func Read(path string, limit int64) ([]byte, error) { return ReadInto(nil, path,
 
 // ReadInto is like Read, but overwrites buffer if that has the room.
 func ReadInto(buffer []byte, path string, limit int64) ([]byte, error) {
-	f, size, err := openRegular(path)
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	data := buffer[:0]
-	for max(size, int64(len(data))) <= limit {
-		// With room to spare, one read both gets the file and shows that it ends.
-		data = slices.Grow(data, max(int(size)-len(data), 0)+512)
-		n, err := f.Read(data[len(data):cap(data)])
-		data = data[:len(data)+n]
-		switch {
-		case errors.Is(err, io.EOF), err == nil && int64(len(data)) == size:
-			return data, nil
-		case err != nil:
-			return nil, err
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, &fs.PathError{Op: "read", Path: path, Err: ErrNotRegular}
+	case info.Size() <= limit:
+		data := bytes.NewBuffer(buffer[:0])
+		data.Grow(int(info.Size()) + bytes.MinRead)
+		// A file may hold more than its size says.
+		if n, err := data.ReadFrom(io.LimitReader(f, limit+1)); err != nil || n <= limit {
+			return data.Bytes(), err
 		}
 	}
 	return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("%w: the limit is %s", ErrTooLarge, Size(limit))}

@@ -27,6 +27,8 @@ func TestEveryEncodingReadsAlike(t *testing.T) {
 func TestBadBytesArePlaced(t *testing.T) {
 	for data, want := range map[string]EncodingError{
 		"a\nCé\xe9":                   {2, 3, "UTF-8"},
+		"a\xef\xbf":                   {1, 2, "UTF-8"},
+		"\ufeff\ufffd \xff":           {1, 3, "UTF-8"},
 		"\xff\xfea\x00b":              {1, 2, "UTF-16"},
 		"\xff\xfe\x3c\xd8":            {1, 1, "UTF-16"},
 		"\xfe\xff\x00\n\xd8\x3c\x00a": {2, 1, "UTF-16"},

@@ -47,7 +47,7 @@ func (s *source) checkBody() {
 			report(rule.FrontmatterSecond.At(number, 1, "a second frontmatter block starts here; loaders read it as body", "merge its keys into the first, and remove it"), line)
 		}
 		started = true
-		for _, l := range prose.links(line) {
+		for _, l := range linksIn(line) {
 			if fault, bad := links.check(l.target); bad && s.counts[fault.Rule] < maxPerRule {
 				fault.Line, fault.Column = number, utf8.RuneCount(line[:l.offset])+1
 				report(fault, line)

@@ -2,25 +2,24 @@ package skillmd
 
 import (
 	"bytes"
-	"strings"
+	"slices"
+	"sync"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
-// proseScanner finds the links of a Markdown text, line by line, leaving out
-// code and HTML comments. A full Markdown parser would take ten times as long
-// as all the other checks together; a test holds this scanner to one.
+// proseScanner tells the prose of a Markdown text from its code and comments,
+// line by line, so that goldmark reads only the few lines that may hold a link.
+// Giving it whole bodies would cost doctor its stated speed, as BenchmarkLinks shows.
 type proseScanner struct {
 	code      codeFence
 	comment   bool // inside <!-- -->
 	paragraph bool // the line before was text, which an indented line continues
 	list      bool // in a list, where indentation does not mean code
-	found     []link
 }
-
-// Bounds that Markdown parsers have too, and that keep the scan linear.
-const (
-	maxLabel       = 1000
-	maxParentheses = 32
-)
 
 // link is a link's target, and its byte offset in the line.
 type link struct {
@@ -72,113 +71,56 @@ func startsListItem(text []byte) bool {
 	return text[digits] == '.' || text[digits] == ')'
 }
 
-// links returns the links, images and link definitions of a line of prose. The
-// result is valid until the next call.
-func (p *proseScanner) links(line []byte) []link {
-	p.found = p.found[:0]
+// linkParser knows links, and the code spans and HTML that hide them.
+var linkParser = sync.OnceValue(func() parser.Parser {
+	return parser.NewParser(
+		parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 1)),
+		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 1),
+			util.Prioritized(parser.NewLinkParser(), 2), util.Prioritized(parser.NewRawHTMLParser(), 3)),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))
+})
+
+// linksIn returns the links, images and link definitions of a line of prose. It
+// may leave out those that name no file.
+func linksIn(line []byte) (found []link) {
 	if bytes.IndexByte(line, ']') < 0 {
 		return nil
 	}
-	open := 0
-	for i := 0; i < len(line); i++ {
-		switch line[i] {
-		case '\\':
-			i++
-		case '`':
-			i += codeSpan(line[i:]) - 1
-		case '<':
-			if bytes.HasPrefix(line[i:], []byte("<!--")) {
-				end := bytes.Index(line[i:], []byte("-->"))
-				if end < 0 {
-					return p.found
-				}
-				i += end
-			}
-		case '[':
-			open++
-		case ']':
-			if open == 0 || i+1 == len(line) {
-				continue
-			}
-			open--
-			if closer, ok := linkCloser(line, i); ok {
-				if l, size := destination(line[i+2:min(i+2+maxSource, len(line))], closer); size > 0 {
-					p.found = append(p.found, link{l.target, i + 2 + l.offset})
-					i += size
-				}
-			}
-		}
+	targets := bytes.Count(line, []byte("](")) + bytes.Count(line, []byte("]:"))
+	if targets == bytes.Count(line, []byte("](https://"))+bytes.Count(line, []byte("](#")) {
+		return nil
 	}
-	return p.found
+	for start, end := util.TrimLeftSpaceLength(line), 0; start < len(line); start = end {
+		// goldmark is quadratic in unclosed brackets, so it gets a long line in parts.
+		end = min(start+maxSource, len(line))
+		if last := bytes.LastIndexByte(line[start:end], ')'); end < len(line) && last >= 0 {
+			end = start + last + 1
+		}
+		part := slices.Clip(line[start:end])
+		if bytes.Contains(part, []byte("<!--")) {
+			part = append(part, " -->"...) // the comment may end on a later line
+		}
+		_ = ast.Walk(linkParser().Parse(text.NewReader(part)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+			// A destination is a slice of part, so its capacity tells where it starts.
+			if target := destination(node); !entering && len(target) > 0 {
+				found = append(found, link{string(util.UnescapePunctuations(target)), start + cap(part) - cap(target)})
+			}
+			return ast.WalkContinue, nil
+		})
+	}
+	return found
 }
 
-// linkCloser says what must follow the target after the ] at line[i]: a
-// parenthesis for [text](target), and nothing for [label]: target.
-func linkCloser(line []byte, i int) (closer string, ok bool) {
-	if line[i+1] != ':' {
-		return ")", line[i+1] == '('
-	}
-	if i > maxLabel {
-		return "", false
-	}
-	label := bytes.TrimLeft(line[:i], " ")
-	return "", len(label) > 1 && label[0] == '[' && label[1] != '^' && bytes.IndexByte(label, ']') < 0
-}
-
-// codeSpan returns the length of the code span that text starts with, or of its
-// backticks alone if they are not closed nearby.
-func codeSpan(text []byte) int {
-	ticks := runLength(text)
-	for i := ticks; i < min(len(text), maxSource); i++ {
-		if text[i] == '`' {
-			run := runLength(text[i:])
-			if run == ticks {
-				return i + run
-			}
-			i += run
+func destination(node ast.Node) []byte {
+	switch node := node.(type) {
+	case *ast.Link:
+		return node.Destination
+	case *ast.Image:
+		return node.Destination
+	case *ast.LinkReferenceDefinition:
+		if !bytes.HasPrefix(node.Label, []byte("^")) { // which would be a footnote
+			return node.Destination
 		}
 	}
-	return ticks
-}
-
-// destination reads a link's target and optional title, up to closer. The size
-// is 0 if text holds no such thing.
-func destination(text []byte, closer string) (l link, size int) {
-	start := len(text) - len(bytes.TrimLeft(text, " \t"))
-	end := start
-	if bytes.HasPrefix(text[start:], []byte("<")) {
-		if end = bytes.IndexByte(text, '>'); end < 0 {
-			return l, 0
-		}
-		start, size = start+1, end+1
-	} else {
-		for depth := 0; end < len(text) && depth <= maxParentheses && text[end] > ' ' && (text[end] != ')' || depth > 0); end++ {
-			switch text[end] {
-			case '(':
-				depth++
-			case ')':
-				depth--
-			case '\\':
-				end = min(end+1, len(text)-1)
-			}
-		}
-		size = end
-	}
-	rest := bytes.TrimSpace(text[size:])
-	if len(rest) > 0 && (rest[0] == '"' || rest[0] == '\'') {
-		_, rest, _ = bytes.Cut(rest[1:], rest[:1])
-		rest = bytes.TrimSpace(rest)
-	}
-	if !bytes.HasPrefix(rest, []byte(closer)) || closer == "" && len(rest) > 0 {
-		return l, 0
-	}
-	return link{unescape(string(text[start:end])), start}, size
-}
-
-// unescape removes the backslash before a punctuation mark.
-func unescape(target string) string {
-	if !strings.Contains(target, `\`) {
-		return target
-	}
-	return strings.NewReplacer(`\(`, "(", `\)`, ")", `\_`, "_", `\\`, `\`).Replace(target)
+	return nil
 }

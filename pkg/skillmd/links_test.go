@@ -1,21 +1,24 @@
 package skillmd
 
 import (
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+	"pgregory.net/rapid"
 )
 
 func scannedLinks(markdown string) (targets []string) {
 	var scanner proseScanner
 	for _, line := range splitLines(markdown) {
 		if scanner.next([]byte(line)) {
-			for _, l := range scanner.links([]byte(line)) {
+			for _, l := range linksIn([]byte(line)) {
 				targets = append(targets, l.target)
 			}
 		}
@@ -54,5 +57,28 @@ func TestTheScannerAgreesWithAMarkdownParser(t *testing.T) {
 		want := parsedLinks(markdown)
 		assert.ElementsMatch(t, want, scannedLinks(markdown), markdown)
 		assert.NotContains(t, strings.Join(want, " "), "no.md", "the sample itself is wrong: %s", markdown)
+	}
+}
+
+func TestALinkIsWhereItsOffsetSays(t *testing.T) {
+	parts := []string{"[a](b.md)", "[b.md](b.md)", "![", "[", "]", "](", "]: ", ")", "<", ">", "`", "<!--", "-->", " ", "\t", "é", "c", strings.Repeat("x", maxSource-9)}
+	rapid.Check(t, func(t *rapid.T) {
+		line := strings.Join(rapid.SliceOf(rapid.SampledFrom(parts)).Draw(t, "parts"), "") + rapid.SampledFrom([]string{"", "\n", "\r\n"}).Draw(t, "end")
+		for _, l := range linksIn([]byte(line)) {
+			assert.True(t, strings.HasPrefix(line[l.offset:], l.target), "%+v", l)
+		}
+	})
+}
+
+// BenchmarkLinks finds the links of one of our own pages, in both ways.
+func BenchmarkLinks(b *testing.B) {
+	page, err := os.ReadFile("../../docs/authors.md")
+	require.NoError(b, err)
+	for name, find := range map[string]func(string) []string{"line by line": scannedLinks, "whole": parsedLinks} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				find(string(page))
+			}
+		})
 	}
 }

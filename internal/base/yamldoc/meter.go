@@ -54,8 +54,8 @@ func countOf(v reflect.Value) int {
 	return 0
 }
 
-// stateOf returns a field of a decoder's parser, or the zero Value. The library
-// is archived, so its fields will not change.
+// stateOf returns a field of a decoder's parser, or the zero Value. A test fails
+// if the library lacks one of those that we read.
 func stateOf(decoder *yaml.Decoder, path ...string) reflect.Value {
 	v := reflect.ValueOf(decoder)
 	for _, field := range append([]string{"parser"}, path...) {

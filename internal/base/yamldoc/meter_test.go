@@ -2,6 +2,7 @@ package yamldoc
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -40,4 +41,17 @@ func TestTheMeterLetsTheMostNodesThrough(t *testing.T) {
 	// Each of these nodes takes three tokens.
 	root := mustParse(t, "["+strings.Repeat("[],", MaxNodes-1)+"]")
 	assert.Len(t, root.Items, MaxNodes-1)
+}
+
+// The meter and the positions of errors read these private fields, and would
+// silently count nothing if a release of the library renamed one.
+func TestTheLibraryHasTheFieldsThatWeRead(t *testing.T) {
+	decoder := newDecoder("a: b", maxTokens)
+	want := map[string]reflect.Kind{"parser.tokens_parsed": reflect.Int, "parser.comments": reflect.Slice, "parser.tag_directives": reflect.Slice}
+	for _, mark := range []string{"parser.mark", "parser.problem_mark", "parser.context_mark", "event.start_mark"} {
+		want[mark+".line"], want[mark+".column"] = reflect.Int, reflect.Int
+	}
+	for path, kind := range want {
+		assert.Equal(t, kind, stateOf(decoder, strings.Split(path, ".")...).Kind(), path)
+	}
 }

@@ -38,7 +38,7 @@ type file struct {
 
 // ForGodog returns the files that hold the scenarios, and the id that godog will
 // give to each scenario. It numbers all that it parses, counting on from file to
-// file.
+// file. TestGodogNumbersScenariosAsWeExpect fails if a release of godog does not.
 func ForGodog(scenarios []Scenario) (files []godog.Feature, ids []string) {
 	offsets, next := map[*file]int{}, 0
 	for _, s := range scenarios {

@@ -13,7 +13,7 @@ import (
 
 // proseScanner tells the prose of a Markdown text from its code and comments,
 // line by line, so that goldmark reads only the few lines that may hold a link.
-// Giving it whole bodies would cost doctor its stated speed, as BenchmarkLinks shows.
+// Giving it whole bodies would cost doctor its stated speed, as BenchmarkWholeMarkdown shows.
 type proseScanner struct {
 	code      codeFence
 	comment   bool // inside <!-- -->

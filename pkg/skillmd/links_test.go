@@ -1,12 +1,10 @@
 package skillmd
 
 import (
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
@@ -68,17 +66,4 @@ func TestALinkIsWhereItsOffsetSays(t *testing.T) {
 			assert.True(t, strings.HasPrefix(line[l.offset:], l.target), "%+v", l)
 		}
 	})
-}
-
-// BenchmarkLinks finds the links of one of our own pages, in both ways.
-func BenchmarkLinks(b *testing.B) {
-	page, err := os.ReadFile("../../docs/authors.md")
-	require.NoError(b, err)
-	for name, find := range map[string]func(string) []string{"line by line": scannedLinks, "whole": parsedLinks} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				find(string(page))
-			}
-		})
-	}
 }

@@ -54,9 +54,11 @@ func unsafe(r rune) bool {
 func Width(s string) int {
 	n := 0
 	for _, r := range s {
-		switch kind := width.LookupRune(r).Kind(); {
+		switch {
+		case r < utf8.RuneSelf:
+			n++
 		case unicode.Is(unicode.Mn, r):
-		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+		case width.LookupRune(r).Kind() == width.EastAsianWide, width.LookupRune(r).Kind() == width.EastAsianFullwidth:
 			n += 2
 		default:
 			n++

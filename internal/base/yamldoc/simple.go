@@ -11,7 +11,8 @@ import (
 // times faster than the library: indented mappings and lists of scalars, with
 // word-like keys, and no comments, escapes, anchors or tabs. For anything else,
 // every fault included, it returns nil and the library decides. A fuzz test
-// holds the two to the same tree.
+// holds the two to the same tree. list needs it for its stated speed: see
+// BenchmarkFrontmatter.
 func parseSimple(text string) *Node {
 	if len(text) > 16<<10 || !simpleCharacters(text) {
 		return nil

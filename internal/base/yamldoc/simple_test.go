@@ -56,3 +56,18 @@ func FuzzSimple(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) { requireLibraryAgrees(t, text) })
 }
+
+// BenchmarkFrontmatter reads a frontmatter of the usual size in both ways.
+func BenchmarkFrontmatter(b *testing.B) {
+	text := "name: sorter\ndescription: " + strings.Repeat("Sorts seeds by kind. ", 15) + "\nlicense: MIT\nmetadata:\n  author: me\n"
+	b.Run("simple", func(b *testing.B) {
+		for b.Loop() {
+			parseSimple(text)
+		}
+	})
+	b.Run("library", func(b *testing.B) {
+		for b.Loop() {
+			parse(text)
+		}
+	})
+}

@@ -17,6 +17,10 @@ type LoadOptions struct {
 	// A scenario is kept if Run is nil or matches, and Exclude does not. Both
 	// are tried on its id, its title and its file's path.
 	Run, Exclude *regexp.Regexp
+
+	// Agent loads the scenarios for a run with [Options.Agent]: input files go to
+	// a workspace, and checks on what an agent does are kept.
+	Agent bool
 }
 
 // Load reads the scenarios of the given files, and of every test-*.md and
@@ -36,6 +40,7 @@ func scenarioOf(s load.Scenario) Scenario {
 	scenario := Scenario{
 		ID: s.ID, Title: s.Title, Skill: Skill(s.Skill), File: s.File, Line: s.Line, Prompt: s.Prompt,
 		Checklist: mustFirst(each(s.Checklist, itemOf)), BaselineSkill: (*Skill)(s.BaselineSkill),
+		Trigger: (*Trigger)(s.Trigger), stage: s.Stage,
 	}
 	if s.NotRun != nil {
 		scenario.refuse(Reason(s.NotRun.Reason), s.NotRun.Detail)
@@ -44,7 +49,10 @@ func scenarioOf(s load.Scenario) Scenario {
 }
 
 func itemOf(i check.Item) Item {
-	item := Item{Kind: Must, Text: i.Text, Pattern: i.Pattern, Prohibition: i.Prohibition, Derived: i.Derived}
+	item := Item{Kind: Must, Text: i.Text, Pattern: i.Pattern, Prohibition: i.Prohibition, Derived: i.Derived, GreenOnly: i.GreenOnly, rule: i.Rule}
+	if i.Rule != nil {
+		item.Check = string(i.Rule.Kind)
+	}
 	if i.Forbidden {
 		item.Kind = MustNot
 	}
@@ -52,7 +60,7 @@ func itemOf(i check.Item) Item {
 }
 
 func (i Item) internal() check.Item {
-	return check.Item{Forbidden: i.Kind == MustNot, Text: i.Text, Pattern: i.Pattern, Prohibition: i.Prohibition, Derived: i.Derived}
+	return check.Item{Forbidden: i.Kind == MustNot, Text: i.Text, Pattern: i.Pattern, Prohibition: i.Prohibition, Derived: i.Derived, GreenOnly: i.GreenOnly, Rule: i.rule}
 }
 
 func (i Item) needsJudge() bool { return i.internal().NeedsJudge() }

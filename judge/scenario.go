@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/skilltck/conformance/judge/internal/check"
+	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 
@@ -28,6 +30,16 @@ type Scenario struct {
 	BaselineSkill *Skill `json:"baseline_skill,omitempty"`
 	// NotRun is set if the scenario cannot be graded.
 	NotRun *NotRun `json:"not_run,omitempty"`
+	// Trigger is set if the scenario asks only whether the skill gets chosen.
+	Trigger *Trigger `json:"trigger,omitempty"`
+
+	stage *load.Stage
+}
+
+// Trigger describes a query that has one arm and no judge.
+type Trigger struct {
+	Expected bool   `json:"expected"`        // the skill should be activated
+	Split    string `json:"split,omitempty"` // the part of its set, such as "train" or "validation"
 }
 
 func (s *Scenario) system(arm Arm) string {
@@ -72,6 +84,14 @@ type Item struct {
 	Prohibition bool `json:"prohibition,omitempty"`
 	// Derived marks a MUST made from an eval's expected output.
 	Derived bool `json:"derived,omitempty"`
+	// Check names how an item about an agent's episode is decided: "judged", or a
+	// check in code such as "runs". Only [Load] makes such items.
+	Check string `json:"check,omitempty"`
+	// GreenOnly marks an item that no baseline could meet, as it names the skill or
+	// one of its files. It counts for GREEN's verdict, and not for the lift.
+	GreenOnly bool `json:"green_only,omitempty"`
+
+	rule *check.Rule
 }
 
 // mustFirst returns the items in the order in which they are numbered.

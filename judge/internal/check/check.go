@@ -16,6 +16,8 @@ import (
 type Item struct {
 	Text, Pattern                   string
 	Forbidden, Prohibition, Derived bool
+	GreenOnly                       bool
+	Rule                            *Rule // nil for an item about the answer
 }
 
 // Finding is what was found of one item.

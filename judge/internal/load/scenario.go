@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"github.com/skilltck/conformance/judge/internal/check"
+	"github.com/skilltck/conformance/judge/internal/run"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 
@@ -14,6 +15,7 @@ type Options struct {
 	Skill, BaselineSkill string
 	Include              []string
 	Run, Exclude         *regexp.Regexp
+	Agent                bool
 }
 
 // Suite becomes a judge.Suite.
@@ -31,6 +33,24 @@ type Scenario struct {
 	Checklist     []check.Item
 	BaselineSkill *Skill
 	NotRun        *NotRun
+	Trigger       *Trigger
+	Stage         *Stage // set if Options.Agent is
+}
+
+// Trigger has the fields of judge.Trigger. The checklist of a trigger query has
+// only items of the kind check.Activates.
+type Trigger struct {
+	Expected bool
+	Split    string
+}
+
+// Stage is what a scenario needs in an agent. Its Skills are those under test,
+// which only GREEN gets.
+type Stage struct {
+	run.Setup
+	Earlier    []run.Skill // what the baseline gets in their place
+	Others     []run.Skill // the skills that compete, in both arms
+	CheckFiles []run.File  // laid over a copy of the workspace for check.Passes
 }
 
 // Skill has the fields of judge.Skill.

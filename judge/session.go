@@ -151,7 +151,13 @@ func (s session) play(ctx context.Context, scenario *Scenario, arm Arm, trial in
 // given neither the skill nor the arm, so the judge cannot be.
 func (s session) grade(ctx context.Context, prompt string, episode run.Episode, items []Item, trial int, cost *Cost) ([]Finding, error) {
 	judge := grade.Judge{Model: s.asker(s.Judge), Prompt: prompt, Trial: trial}
-	found, err := check.All(ctx, each(items, Item.internal), episode, judge.Grade)
+	found, err := check.All(ctx, each(items, Item.internal), episode, func(ctx context.Context, note, text string, open []*check.Finding) error {
+		judge.Prompt = prompt
+		if note != "" {
+			judge.Prompt += "\n\n(" + note + ")"
+		}
+		return judge.Grade(ctx, text, open)
+	})
 	cost.add(costOf(judge.Model.Cost))
 	findings := make([]Finding, len(found))
 	for i, f := range found {

@@ -5,7 +5,6 @@ package check
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/skilltck/conformance/judge/internal/quote"
@@ -24,60 +23,96 @@ type Item struct {
 type Finding struct {
 	Item
 	Present bool
-	Quote   string
+	Quote   string       // the evidence, if present
 	Spans   []quote.Span // where the quote stands in the answer
+	Note    string       // what a check in code saw instead, if absent
+	Step    int          // the step of the transcript that decided it, from 1
+	File    string       // or the file that did
 }
 
-// A kind is one way to decide an item. It has either find or text.
-type kind struct {
-	applies func(Item) bool
-	find    func(context.Context, *Finding, run.Episode) error // decides in code
-	text    func(run.Episode) string                           // gives what the judge reads
+// A finder decides an item in code.
+type finder func(*Finding, run.Episode) error
+
+// The kinds of an item that has no rule.
+const (
+	answerPattern Kind = "pattern"
+	answerJudged  Kind = ""
+)
+
+// kinds is the table of checks. A kind with no finder goes to the judge.
+var kinds = map[Kind]finder{
+	answerJudged: nil, Judged: nil,
+	answerPattern: findPattern, Matches: findMatches,
+	Activates: findActivation, Reads: findRead, Runs: findCommand, Calls: findCalls,
+	Writes: findFiles, Creates: findFiles, Exists: findFiles, Passes: findChecker,
 }
 
-// kinds is the table of checks. An item has the first kind that applies.
-var kinds = []kind{
-	{applies: func(i Item) bool { return i.Pattern != "" }, find: findPattern},
-	{applies: func(Item) bool { return true }, text: func(e run.Episode) string { return e.Answer }},
+func (i Item) kind() Kind {
+	switch {
+	case i.Rule != nil:
+		return i.Rule.Kind
+	case i.Pattern != "":
+		return answerPattern
+	}
+	return answerJudged
 }
-
-func (i Item) kind() int { return slices.IndexFunc(kinds, func(k kind) bool { return k.applies(i) }) }
 
 // NeedsJudge reports whether a model decides the item.
-func (i Item) NeedsJudge() bool { return kinds[i.kind()].find == nil }
+func (i Item) NeedsJudge() bool { return kinds[i.kind()] == nil }
+
+// Judge fills in findings from a text. The note, if any, tells what the text is.
+type Judge func(ctx context.Context, note, text string, open []*Finding) error
 
 // All finds each item in an episode. It calls judge once for each text that the
-// judge has to read, with the findings to fill in.
-func All(ctx context.Context, items []Item, episode run.Episode, judge func(context.Context, string, []*Finding) error) ([]Finding, error) {
+// judge has to read.
+func All(ctx context.Context, items []Item, episode run.Episode, judge Judge) ([]Finding, error) {
 	findings := make([]Finding, len(items))
-	open := make([][]*Finding, len(kinds))
 	for i, item := range items {
 		findings[i].Item = item
-		k := item.kind()
-		if kinds[k].find == nil {
-			open[k] = append(open[k], &findings[i])
-		} else if err := kinds[k].find(ctx, &findings[i], episode); err != nil {
+		if item.NeedsJudge() {
+			continue
+		}
+		if err := kinds[item.kind()](&findings[i], episode); err != nil {
 			return nil, fmt.Errorf("the item %q: %w", item.Text, err)
 		}
 	}
-	for k, waiting := range open {
-		if waiting == nil {
-			continue
+	for _, part := range parts(items) {
+		var open []*Finding
+		for i, item := range items {
+			if item.NeedsJudge() && item.part() == part {
+				open = append(open, &findings[i])
+			}
 		}
-		if err := judge(ctx, kinds[k].text(episode), waiting); err != nil {
-			return nil, fmt.Errorf("the judge: %w", err)
+		if err := part.judge(ctx, episode, open, judge); err != nil {
+			return nil, err
 		}
 	}
 	return findings, nil
 }
 
-func findPattern(_ context.Context, f *Finding, episode run.Episode) error {
-	pattern, err := regexp.Compile(f.Pattern)
-	if err != nil {
-		return err
+// JudgeCalls counts the texts that the judge has to read for a checklist.
+func JudgeCalls(items []Item) int { return len(parts(items)) }
+
+// parts lists the parts of an episode that the judge has to read.
+func parts(items []Item) (list []part) {
+	for _, item := range items {
+		if item.NeedsJudge() && !slices.Contains(list, item.part()) {
+			list = append(list, item.part())
+		}
 	}
-	if at := pattern.FindStringIndex(episode.Answer); at != nil {
-		f.Present, f.Quote, f.Spans = true, episode.Answer[at[0]:at[1]], []quote.Span{{Start: at[0], End: at[1]}}
+	return list
+}
+
+// Needs returns what a runner has to observe for the items to be decided.
+func Needs(items []Item) (after run.After) {
+	for _, item := range items {
+		switch rule := item.Rule; {
+		case rule == nil:
+		case rule.Kind == Passes:
+			after.Checkers = append(after.Checkers, rule.Target)
+		case rule.Source == File, rule.Pattern != "" && rule.aboutFiles():
+			after.Watch = append(after.Watch, rule.glob())
+		}
 	}
-	return nil
+	return after
 }

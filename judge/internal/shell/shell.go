@@ -1,0 +1,158 @@
+// Package shell lists the commands of a Bash command line without running it.
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/skilltck/conformance/internal/base/lazy"
+)
+
+// maxDepth bounds lines within lines, as in bash -c 'bash -c "…"'.
+const maxDepth = 8
+
+// Command is a program and its arguments, with quotes removed. An expansion such
+// as $HOME stays as it was written.
+type Command []string
+
+// Program is the command's first word without its folder.
+func (c Command) Program() string { return path.Base(c[0]) }
+
+// Parse returns the simple commands of a line, wherever they stand: in a pipe, a
+// loop, a substitution, or the text given to "sh -c" or eval. A command behind a
+// wrapper such as sudo is listed with the wrapper and again without it. With a
+// syntax error come the commands before it, which a shell would have run.
+func Parse(line string) ([]Command, error) { return parse(line, 0) }
+
+func parse(line string, depth int) (commands []Command, err error) {
+	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(line)) {
+		if err != nil {
+			return commands, err
+		}
+		for node := range syntax.Preorder(statement) {
+			if s, ok := node.(*syntax.Stmt); ok {
+				commands = append(commands, commandsOf(line, s, depth)...)
+			}
+		}
+	}
+	return commands, nil
+}
+
+func commandsOf(line string, s *syntax.Stmt, depth int) (commands []Command) {
+	var command Command
+	if call, ok := s.Cmd.(*syntax.CallExpr); ok {
+		for _, word := range call.Args {
+			command = append(command, unquote(line, word.Parts, false))
+		}
+	}
+	for ; len(command) > 0; command = command.wrapped() {
+		commands = append(commands, command)
+		if script := command.script(line, s); script != "" && depth < maxDepth {
+			inner, _ := parse(script, depth+1) // the commands before an error still count
+			commands = append(commands, inner...)
+		}
+	}
+	return commands
+}
+
+var (
+	escape       = lazy.Regexp(`\\(.)`)
+	quotedEscape = lazy.Regexp("\\\\([$`\"\\\\])")
+)
+
+func unquote(line string, parts []syntax.WordPart, quoted bool) string {
+	var b strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			escapes := escape
+			if quoted {
+				escapes = quotedEscape
+			}
+			b.WriteString(escapes().ReplaceAllString(part.Value, "$1"))
+		case *syntax.SglQuoted:
+			b.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			b.WriteString(unquote(line, part.Parts, true))
+		default:
+			end := min(int(part.End().Offset()), len(line))
+			b.WriteString(line[min(int(part.Pos().Offset()), end):end])
+		}
+	}
+	return b.String()
+}
+
+// wrappers are the programs that run their arguments as a command. Each has the
+// short options that take a value.
+var wrappers = map[string]string{
+	"sudo": "CDghpRTUu", "doas": "Cu", "env": "Cu", "command": "", "builtin": "", "exec": "a", "nohup": "", "setsid": "",
+	"time": "fo", "nice": "n", "timeout": "ks", "stdbuf": "eio", "xargs": "adEILnPs", "npx": "p", "uvx": "p",
+}
+
+var assignment = lazy.Regexp(`^\w+=`)
+
+// wrapped returns the command that c runs, or nil.
+func (c Command) wrapped() Command {
+	if at := slices.IndexFunc(c, func(word string) bool { return word == "-exec" || word == "-execdir" }); at > 0 && c.Program() == "find" {
+		return c[at+1:]
+	}
+	valued, ok := wrappers[c.Program()]
+	if !ok {
+		return nil
+	}
+	rest := c[1:]
+	for len(rest) > 0 && (strings.HasPrefix(rest[0], "-") || assignment().MatchString(rest[0])) {
+		option := rest[0]
+		rest = rest[1:]
+		switch {
+		case c.Program() == "command" && strings.EqualFold(option, "-v"):
+			return nil // it only looks the program up
+		case len(option) == 2 && strings.Contains(valued, option[1:]):
+			rest = rest[min(1, len(rest)):]
+		}
+	}
+	if c.Program() == "timeout" {
+		return rest[min(1, len(rest)):]
+	}
+	return rest
+}
+
+var (
+	shells       = []string{"sh", "bash", "dash", "zsh", "ksh"}
+	scriptOption = lazy.Regexp(`^-[a-z]*c[a-z]*$`)
+)
+
+// script returns the command line that c hands to a shell, or "".
+func (c Command) script(line string, s *syntax.Stmt) string {
+	if c.Program() == "eval" {
+		return strings.Join(c[1:], " ")
+	}
+	if !slices.Contains(shells, c.Program()) {
+		return ""
+	}
+	if at := slices.IndexFunc(c, scriptOption().MatchString); at > 0 && at+1 < len(c) {
+		return c[at+1]
+	}
+	for _, redirect := range s.Redirs {
+		switch {
+		case redirect.Hdoc != nil:
+			return unquote(line, redirect.Hdoc.Parts, true)
+		case redirect.Op == syntax.WordHdoc:
+			return unquote(line, redirect.Word.Parts, false)
+		}
+	}
+	return ""
+}
+
+// Simple reports whether a line is one program with its arguments, and no more.
+func Simple(line string) bool {
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil || len(file.Stmts) != 1 {
+		return false
+	}
+	_, ok := file.Stmts[0].Cmd.(*syntax.CallExpr)
+	return ok && len(file.Stmts[0].Redirs) == 0
+}

@@ -1,0 +1,151 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+)
+
+// Format names one of the four wire formats, as a preset does.
+type Format string
+
+// The formats.
+const (
+	Messages  Format = "messages"
+	Responses Format = "responses"
+	Chat      Format = "chat"
+	Gemini    Format = "gemini"
+)
+
+// Formats lists every format.
+var Formats = []Format{Messages, Responses, Chat, Gemini}
+
+// Request is one call to a model.
+type Request struct {
+	// Format is the format that the request is written in.
+	Format Format `json:"format"`
+	// Model is the model that it asks for.
+	Model string `json:"model"`
+	// Stream is whether it asks for server-sent events.
+	Stream bool `json:"stream,omitempty"`
+	// Forced is whether it obliges the model to call one named tool, which is
+	// how programs ask for an answer in JSON.
+	Forced bool `json:"forced,omitempty"`
+	Conversation
+}
+
+// codec is one format, in both directions.
+type codec interface {
+	readRequest(body []byte) (Request, error)
+	request(r Request) (path string, body object)
+	// readReply reads a whole reply, and readEvents the data of a streamed one.
+	readReply(body []byte) (Reply, error)
+	readEvents(events [][]byte) (Reply, error)
+	reply(r Request, reply Reply) object
+	events(r Request, reply Reply) []event
+}
+
+var codecs = map[Format]codec{Messages: messages{}, Responses: responses{}, Chat: chat{}, Gemini: gemini{}}
+
+func (f Format) codec() (codec, error) {
+	c, ok := codecs[f]
+	if !ok {
+		return nil, fmt.Errorf("%q is not a wire format: use messages, responses, chat or gemini", f)
+	}
+	return c, nil
+}
+
+// FormatOf returns the format whose inference path this is, under any prefix.
+func FormatOf(path string) (Format, bool) {
+	switch {
+	case strings.HasSuffix(path, "/messages"):
+		return Messages, true
+	case strings.HasSuffix(path, "/responses"):
+		return Responses, true
+	case strings.HasSuffix(path, "/chat/completions"):
+		return Chat, true
+	case strings.HasSuffix(path, ":generateContent"), strings.HasSuffix(path, ":streamGenerateContent"):
+		return Gemini, true
+	}
+	return "", false
+}
+
+// ReadRequest reads the body of a request that was sent to an inference path.
+func ReadRequest(path string, body []byte) (Request, error) {
+	format, ok := FormatOf(path)
+	if !ok {
+		return Request{}, fmt.Errorf("%q is not the path of a call to a model", path)
+	}
+	r, err := codecs[format].readRequest(body)
+	if err != nil {
+		return Request{}, fmt.Errorf("the request is not in the %s format: %w", format, err)
+	}
+	r.Format = format
+	if format == Gemini {
+		r.Model, r.Stream = geminiTarget(path)
+	}
+	return r, nil
+}
+
+// Encode returns the body of the request, and its path below a server's root.
+func (r Request) Encode() (path string, body []byte, err error) {
+	c, err := r.Format.codec()
+	if err != nil {
+		return "", nil, err
+	}
+	path, value := c.request(r)
+	return path, marshal(value), nil
+}
+
+// WriteReply answers a request in its format, streamed if it asked for that.
+// Each call must have an ID.
+func WriteReply(w http.ResponseWriter, r Request, reply Reply) error {
+	c, err := r.Format.codec()
+	if err != nil {
+		return err
+	}
+	kind, body := "application/json", []byte(nil)
+	if r.Stream {
+		kind, body = "text/event-stream", stream(c.events(r, reply))
+	} else {
+		body = marshal(c.reply(r, reply))
+	}
+	w.Header().Set("Content-Type", kind)
+	_, err = w.Write(body)
+	return err
+}
+
+// errUnfinished is the fault of a stream that ends before its last event.
+var errUnfinished = errors.New("the reply broke off before its end")
+
+// ReadReply reads the body of a successful response, streamed or not. A stream
+// that breaks off, or that reports an error, is an error.
+func ReadReply(format Format, body []byte) (Reply, error) {
+	c, err := format.codec()
+	if err != nil {
+		return Reply{}, err
+	}
+	whole := bytes.HasPrefix(bytes.TrimSpace(body), []byte("{"))
+	parts := [][]byte{body}
+	if !whole {
+		parts = eventData(body)
+	}
+	for _, part := range parts {
+		if message := ErrorMessage(part); message != "" {
+			return Reply{}, errors.New(message)
+		}
+	}
+	var reply Reply
+	if whole {
+		reply, err = c.readReply(body)
+	} else {
+		reply, err = c.readEvents(parts)
+	}
+	if err != nil {
+		return Reply{}, err
+	}
+	reply.Stop = reply.stop()
+	return reply, nil
+}

@@ -1,0 +1,126 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Limits bound one command. A zero field has its default.
+type Limits struct {
+	Time      time.Duration // default 2 minutes
+	Output    int           // bytes kept of each of stdout and stderr; default 64 KiB
+	Processes int           // at one time, and only under [Auto]; default 256
+	Files     int           // files and folders in the whole box; default 100,000
+	Bytes     int64         // the size of all the files in the box; default 2 GiB
+}
+
+func (l Limits) withDefaults() Limits {
+	return Limits{
+		Time: cmp.Or(l.Time, 2*time.Minute), Output: cmp.Or(l.Output, 64<<10), Processes: cmp.Or(l.Processes, 256),
+		Files: cmp.Or(l.Files, 100_000), Bytes: cmp.Or(l.Bytes, 2<<30),
+	}
+}
+
+// Stop names the limit that ended a command.
+type Stop string
+
+// The limits that end a command.
+const (
+	Time      Stop = "time"
+	Processes Stop = "processes"
+	Files     Stop = "files"  // Limits.Files or Limits.Bytes
+	Output    Stop = "output" // 256 MiB more than Limits.Output
+)
+
+// reached is the cause with which a limit ends a command's context.
+type reached struct{ limit Stop }
+
+func (r reached) Error() string { return "the command reached its limit on " + string(r.limit) }
+
+// watch stops a command that passes a limit, until ctx ends. The kernel holds
+// the size of one file, and the processes of any user but root; it has no limit
+// on a folder that can be set without root.
+func (b *Box) watch(ctx context.Context, stop context.CancelCauseFunc, limits Limits, cell *cell) {
+	const tick = 50 * time.Millisecond
+	nextWalk := time.Now().Add(4 * tick)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(tick):
+		}
+		if cell.processes() > limits.Processes {
+			stop(reached{Processes})
+		}
+		if start := time.Now(); start.After(nextWalk) {
+			if b.overfull(limits) {
+				stop(reached{Files})
+			}
+			// Counting files takes at most a twentieth of one core.
+			nextWalk = time.Now().Add(max(4*tick, 20*time.Since(start)))
+		}
+	}
+}
+
+func (b *Box) overfull(limits Limits) bool {
+	files, bytes := 0, int64(0)
+	err := filepath.WalkDir(b.root, func(_ string, entry fs.DirEntry, _ error) error {
+		files++
+		if entry != nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				bytes += info.Size()
+			}
+		}
+		if files > limits.Files || bytes > limits.Bytes {
+			return reached{Files}
+		}
+		return nil
+	})
+	return err != nil
+}
+
+// output keeps the start and the end of a stream, and stops a command that floods it.
+type output struct {
+	mu         sync.Mutex
+	head, tail []byte
+	half       int
+	total      int
+	stop       context.CancelCauseFunc
+}
+
+func newOutput(limit int, stop context.CancelCauseFunc) *output {
+	return &output{half: (limit + 1) / 2, stop: stop}
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	const flood = 256 << 20
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.total += len(p)
+	if o.total-2*o.half > flood {
+		o.stop(reached{Output})
+	}
+	first := min(len(p), o.half-len(o.head))
+	o.head = append(o.head, p[:first]...)
+	o.tail = append(o.tail, p[first:]...)
+	o.tail = o.tail[max(len(o.tail)-o.half, 0):]
+	return len(p), nil
+}
+
+// cut and String are called when nothing writes any more.
+func (o *output) cut() bool { return o.total > len(o.head)+len(o.tail) }
+
+func (o *output) String() string {
+	if !o.cut() {
+		return string(o.head) + string(o.tail)
+	}
+	// The cuts may fall inside a character.
+	text := fmt.Sprintf("%s\n[%d bytes left out]\n%s", o.head, o.total-len(o.head)-len(o.tail), o.tail)
+	return strings.ToValidUTF8(text, "")
+}

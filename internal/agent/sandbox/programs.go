@@ -1,0 +1,171 @@
+package sandbox
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/proc"
+)
+
+// ReadVariable names the variable in which a user lists further folders that
+// commands can read, separated as in PATH.
+const ReadVariable = "SKILLTCK_SANDBOX_READ"
+
+// system holds the machine's programs. Most of /etc is left out, because it
+// also holds secrets and the agents' managed settings.
+var system = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"}
+
+// interpreters are usable in every box, wherever they are installed. Each has
+// the arguments that make it print its own path.
+var interpreters = map[string][]string{
+	"node":    {"-p", "process.execPath"},
+	"python3": {"-I", "-S", "-c", "import sys; print(sys.executable)"},
+}
+
+// programs returns what every box can read, and its PATH: the user's own, in
+// its order, less the folders that a confined command cannot see.
+func programs(ctx context.Context, confined bool) (read []string, path string) {
+	var dirs []string
+	for _, name := range []string{"node", "python3"} {
+		program := Interpreter(ctx, name)
+		if program == "" {
+			continue
+		}
+		read = append(read, Needs(program)...)
+		if found, _ := exec.LookPath(name); found != program {
+			dirs = append(dirs, filepath.Dir(program))
+		}
+	}
+	read = append(read, filepath.SplitList(os.Getenv(ReadVariable))...)
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if filepath.IsAbs(dir) && (!confined || withinAny(dir, system) || withinAny(dir, read)) {
+			dirs = append(dirs, dir)
+		}
+	}
+	if filepath.Separator == '/' {
+		dirs = append(dirs, "/usr/bin", "/bin")
+	}
+	return read, strings.Join(dirs, string(filepath.ListSeparator))
+}
+
+// Interpreter returns the path of "node" or "python3" as a box will run it, or
+// nothing if it is not installed. A version manager's shim needs the user's
+// HOME, so it is asked for the program that it stands for.
+func Interpreter(ctx context.Context, name string) string {
+	found, err := exec.LookPath(name)
+	if err != nil {
+		return ""
+	}
+	isShim := filepath.Base(filepath.Dir(found)) == "shims" || !strings.HasPrefix(filepath.Base(filetree.Real(found)), strings.TrimSuffix(name, "3"))
+	if !isShim {
+		return found
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	result, err := proc.Run(ctx, exec.Command(found, interpreters[name]...), 4096)
+	if program := strings.TrimSpace(string(result.Stdout)); err == nil && filepath.IsAbs(program) {
+		return program
+	}
+	return ""
+}
+
+// Needs returns what a box must be able to read to run a program: the file, the
+// packages installed with it, and the interpreter that its first line names.
+func Needs(program string) []string {
+	paths := installation(program)
+	file, err := os.Open(program)
+	if err != nil {
+		return paths
+	}
+	defer file.Close()
+	line, _, _ := bufio.NewReader(file).ReadLine()
+	rest, isScript := strings.CutPrefix(string(line), "#!")
+	if words := strings.Fields(rest); isScript && len(words) > 0 {
+		paths = append(paths, installation(words[0])...)
+	}
+	return paths
+}
+
+// installation follows a program's symlinks, and returns what belongs to each step.
+func installation(program string) []string {
+	const mostLinks = 20
+	var paths []string
+	for range mostLinks {
+		target, err := os.Readlink(program)
+		prefix := filepath.Dir(filepath.Dir(program))
+		packages, _, inPackage := strings.Cut(program, "/node_modules/")
+		switch {
+		case withinAny(program, system):
+		case inPackage:
+			paths = append(paths, packages+"/node_modules")
+		case exists(filepath.Join(prefix, "pyvenv.cfg")), err != nil && isInterpreter(program):
+			// The rest of a prefix such as ~/.local may be the user's own data.
+			paths = append(paths, filepath.Dir(program), filepath.Join(prefix, "lib"), filepath.Join(prefix, "lib64"), filepath.Join(prefix, "pyvenv.cfg"))
+		default:
+			paths = append(paths, program)
+		}
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(program), target)
+		}
+		program = target
+	}
+	return paths
+}
+
+func isInterpreter(program string) bool {
+	name := filepath.Base(program)
+	return filepath.Base(filepath.Dir(program)) == "bin" && (name == "node" || strings.HasPrefix(name, "python"))
+}
+
+// readable makes paths absolute, and drops those that are missing or lie within another.
+func readable(paths []string) ([]string, error) {
+	home, _ := os.UserHomeDir()
+	var all []string
+	for _, path := range paths {
+		if !exists(path) {
+			continue
+		}
+		if home != "" && within(filetree.Real(home), filetree.Real(path)) {
+			return nil, fmt.Errorf("%s cannot be made readable in the sandbox, because your home folder would be; move what is needed to a folder of its own", path)
+		}
+		absolute, err := filepath.Abs(path)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, absolute)
+	}
+	slices.Sort(all)
+	var kept []string
+	for _, path := range all {
+		if !withinAny(path, kept) {
+			kept = append(kept, path)
+		}
+	}
+	return kept, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// within reports whether path is dir or lies below it.
+func within(path, dir string) bool {
+	below, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(below)
+}
+
+func withinAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
+}

@@ -1,0 +1,135 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skilltck/conformance/internal/agent/sandbox"
+	"github.com/skilltck/conformance/internal/base/lazy"
+)
+
+// DummyKey is the key that an agent gets unless the launch names another.
+const DummyKey = "skilltck-dummy-key"
+
+// Launch is one run of an agent.
+type Launch struct {
+	// Prompt reaches the gateway as it is, whatever the agent would make of its @, $ or /.
+	Prompt string
+	// Gateway gets every request that the agent makes of its model.
+	Gateway http.Handler
+	// Model is the name that the agent asks for. The default is the preset's.
+	Model string
+	// Key is what the agent presents to the gateway. It must never be a real one.
+	Key string
+	// Test adds the preset's test_args, which allow the shell and writing.
+	Test bool
+	// Env holds further variables for the agent and its commands, as NAME=VALUE.
+	Env []string
+	// Timeout ends the agent. The default is two minutes.
+	Timeout time.Duration
+}
+
+// Box makes a box in which the agent can run, and can also read the given paths.
+// The caller puts skills and files in it, and closes it.
+func (a *Agent) Box(sb *sandbox.Sandbox, read ...string) (*sandbox.Box, error) {
+	read = slices.Concat(read, sandbox.Needs(a.Program))
+	helpers, _ := a.helpers() // Check reports one that is missing
+	for _, program := range helpers {
+		read = append(read, sandbox.Needs(program)...)
+	}
+	if a.Pinned {
+		dir, _ := a.installDir() // Find has used it
+		read = append(read, dir)
+	}
+	texts := slices.Concat(a.Command, a.TestArgs, slices.Collect(maps.Values(a.Env)), slices.Collect(maps.Values(a.Files)))
+	if strings.Contains(strings.Join(texts, "\n"), "{preset}") {
+		read = append(read, a.Dir)
+	}
+	return sb.Box(read...)
+}
+
+// SkillDir returns the folder of a box in which to install skills: the agent's
+// first in a project, or else its first below HOME. It does not make the folder.
+func (a *Agent) SkillDir(box *sandbox.Box) string {
+	if len(a.Skills.Project) > 0 {
+		return filepath.Join(box.Workspace, a.Skills.Project[0])
+	}
+	return filepath.Join(box.Home, a.Skills.User[0])
+}
+
+// A model's name is written into settings files, unescaped.
+var modelName = lazy.Regexp(`^\w[\w.:/@+\[\]-]*$`)
+
+// Run starts the agent in a box from [Agent.Box], and waits until it ends. To end
+// it early, cancel ctx. As with [sandbox.Box.Run], an agent that fails or passes a
+// limit is no error: the result says so.
+func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (sandbox.Result, error) {
+	model := cmp.Or(launch.Model, a.Model, "scripted")
+	if !modelName().MatchString(model) {
+		return sandbox.Result{}, fmt.Errorf("%s cannot be given the model name %q; use letters, digits and . : / -", a.Name, model)
+	}
+	prompt, gateway := asText(launch.Prompt, launch.Gateway)
+	url, err := box.Serve(gateway)
+	if err != nil {
+		return sandbox.Result{}, err
+	}
+	fill := strings.NewReplacer("{url}", url, "{key}", cmp.Or(launch.Key, DummyKey), "{model}", model, "{prompt}", prompt, "{preset}", a.Dir).Replace
+	err = a.writeFiles(box.Home, fill)
+	if err != nil {
+		return sandbox.Result{}, fmt.Errorf("cannot write the settings of %s: %w", a.Name, err)
+	}
+
+	command := sandbox.Command{Args: []string{a.Program}, Env: slices.Clone(launch.Env), Limits: sandbox.Limits{Time: launch.Timeout}}
+	helpers, _ := a.helpers()
+	for _, program := range helpers {
+		command.Path = append(command.Path, filepath.Dir(program))
+	}
+	args := a.Command[1:]
+	if launch.Test {
+		args = slices.Concat(args, a.TestArgs)
+	}
+	for _, arg := range args {
+		command.Args = append(command.Args, fill(arg))
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.Env)) {
+		command.Env = append(command.Env, name+"="+fill(a.Env[name]))
+	}
+	if !strings.Contains(strings.Join(slices.Concat(args, slices.Collect(maps.Values(a.Env)), slices.Collect(maps.Values(a.Files))), "\n"), "{prompt}") {
+		command.Stdin = prompt
+	}
+	return box.Run(ctx, command)
+}
+
+func (a *Agent) writeFiles(dir string, fill func(string) string) error {
+	home, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer home.Close()
+	if a.Pinned && a.Package.Unpacks != "" {
+		installed, _ := a.installDir()
+		if _, err := os.Stat(filepath.Join(installed, unpackedDir)); err == nil {
+			// Without the link the agent unpacks itself again, which only takes longer.
+			_ = home.MkdirAll(filepath.Dir(a.Package.Unpacks), 0o700)
+			_ = home.Symlink(filepath.Join(installed, unpackedDir), a.Package.Unpacks)
+		}
+	}
+	for path, content := range a.Files {
+		err := home.MkdirAll(filepath.Dir(path), 0o700)
+		if err == nil {
+			err = home.WriteFile(path, []byte(fill(content)), 0o600)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+// Package agent finds, installs and launches real agent CLIs.
+//
+// An agent is described by a [Preset], which is data: the built-in ones are the
+// files in presets/, and a user can name a file of the same form. [Select] finds
+// the programs, and [Agent.Run] starts one in a sandbox, with an HTTP handler of
+// the caller's in place of its model.
+package agent
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/base/suggest"
+	"github.com/skilltck/conformance/internal/base/textfile"
+)
+
+// Preset says how to install, start and drive one agent. docs/presets.md is its manual.
+type Preset struct {
+	Name     string            // what reports call the agent
+	Package  *Package          // where the agent comes from, or nil
+	Command  []string          // the program and its arguments, with placeholders
+	TestArgs []string          // added in behaviour tests, to allow the shell and writing
+	Wire     string            // messages, responses, chat or gemini
+	Model    string            // the model to name when a script plays it
+	Env      map[string]string // variables for the agent, with placeholders
+	Files    map[string]string // the content of files below HOME, with placeholders
+	Skills   Folders           // where the agent looks for skills
+	Activate Call              // loads a skill, by {name} or {location}
+	Read     *Call             // reads the file {path}; nil if the preset does not say
+	Write    *Call             // writes {content} to {path}; nil if the preset does not say
+	Shell    *Call             // runs {command}; nil if the preset does not say
+	Finish   *Call             // gives {answer}, for an agent that ends only on a call
+	Dir      string            // the folder of a user's preset file; empty for a built-in one
+	Digest   string            // identifies the preset's text, for a recording's key
+}
+
+// Folders are slash-separated paths. The first of each kind is the one that skilltck uses.
+type Folders struct {
+	Project []string // below the workspace
+	User    []string // below HOME
+}
+
+// Package is a pinned release of an agent.
+type Package struct {
+	Registry string   // npm, pypi or conda
+	Name     string   // its name in the registry
+	Version  string   // the exact version
+	Program  []string // patterns for the program in the installation, tried before the usual places
+	Node     string   // the oldest Node.js that runs it, if it needs one
+	Python   string   // the oldest Python that installs it
+	// Needs maps each program that the agent would download to its package in conda-forge and Debian.
+	Needs map[string]string
+	// Unpacks is a folder below HOME that the agent fills when it first starts. It
+	// is filled once, on installing, and linked into each fresh HOME.
+	Unpacks string
+}
+
+//go:embed presets/*.yaml
+var presetFiles embed.FS
+
+// Names returns the names of the built-in presets, sorted.
+func Names() []string {
+	entries, _ := presetFiles.ReadDir("presets") // the folder is embedded
+	var names []string
+	for _, entry := range entries {
+		names = append(names, strings.TrimSuffix(entry.Name(), ".yaml"))
+	}
+	return names
+}
+
+// Load reads the built-in preset of that name, or else the preset file at that
+// path. A path has a dot or a slash in it, so a file never stands in for a name.
+func Load(nameOrPath string) (*Preset, error) {
+	if !strings.ContainsAny(nameOrPath, `./\`) {
+		return loadBuiltIn(nameOrPath)
+	}
+	text, err := textfile.ReadText(nameOrPath, 1<<20)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no preset file %s; the built-in agents are %s", nameOrPath, strings.Join(Names(), ", "))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the preset %s: %w", nameOrPath, textfile.Cause(err))
+	}
+	preset, err := parse(nameOrPath, text)
+	if err != nil {
+		return nil, err
+	}
+	preset.Dir, err = filepath.Abs(filepath.Dir(nameOrPath))
+	return preset, err
+}
+
+func loadBuiltIn(name string) (*Preset, error) {
+	path := "presets/" + strings.ToLower(name) + ".yaml"
+	text, err := presetFiles.ReadFile(path)
+	if err == nil {
+		return parse(path, string(text))
+	}
+	nearest, likely := suggest.Nearest(name, Names())
+	if likely {
+		return nil, fmt.Errorf("there is no agent %q; did you mean %s?", name, nearest)
+	}
+	return nil, fmt.Errorf("there is no agent %q; name one of %s, or a preset file such as ./mine.yaml", name, strings.Join(Names(), ", "))
+}
+
+// All stands for every built-in agent, or for every installed one.
+const All = "all"
+
+// SplitNames takes apart values that join names with commas, and drops repeats.
+func SplitNames(values []string) []string {
+	var names []string
+	for name := range strings.SplitSeq(strings.Join(values, ","), ",") {
+		name = strings.TrimSpace(name)
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

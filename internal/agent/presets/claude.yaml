@@ -1,0 +1,19 @@
+version: 1
+name: claude
+install:
+  npm: "@anthropic-ai/claude-code"
+  version: 2.1.358
+  program: ["node_modules/@anthropic-ai/claude-code-*/claude*"]
+command: [claude, -p, "{prompt}", --model, "{model}", --no-session-persistence]
+wire: messages
+model: sonnet
+env:
+  ANTHROPIC_BASE_URL: "{url}"
+  ANTHROPIC_API_KEY: "{key}"
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
+skills: {project: [.claude/skills], user: [.claude/skills]}
+activate: {tool: Skill, input: {skill: "{name}"}}
+read: {tool: Read, input: {file_path: "{path}"}}
+write: {tool: Write, input: {file_path: "{path}", content: "{content}"}}
+shell: {tool: Bash, input: {command: "{command}"}}
+test_args: [--dangerously-skip-permissions]

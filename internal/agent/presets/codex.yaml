@@ -1,0 +1,30 @@
+version: 1
+name: codex
+install:
+  npm: "@openai/codex"
+  version: 0.177.3
+  program: ["node_modules/@openai/codex-*/vendor/*/bin/codex", "node_modules/@openai/codex-*/vendor/*/bin/codex.exe"]
+# Its own sandbox is off, because ours confines it.
+command: [codex, exec, --skip-git-repo-check, --ephemeral, --sandbox, danger-full-access, "{prompt}"]
+wire: responses
+env: {SKILLTCK_KEY: "{key}"}
+# For a model that it knows, Codex offers only a JavaScript tool, in which no check could
+# see a shell command. So it is given a name that it does not know, and the gateway sets the real one.
+files:
+  .codex/config.toml: |
+    model = "skilltck-{model}"
+    model_provider = "skilltck"
+    approval_policy = "never"
+    analytics.enabled = false
+    features.plugins = false
+
+    [model_providers.skilltck]
+    name = "skilltck"
+    base_url = "{url}/v1"
+    env_key = "SKILLTCK_KEY"
+    wire_api = "responses"
+skills: {project: [.agents/skills, .codex/skills], user: [.agents/skills, .codex/skills]}
+activate: {tool: exec_command, input: {cmd: "cat {location}"}}
+read: {tool: exec_command, input: {cmd: "cat {path}"}}
+write: {tool: exec_command, input: {cmd: "printf %s {content} > {path}"}}
+shell: {tool: exec_command, input: {cmd: "{command}"}}

@@ -1,0 +1,29 @@
+version: 1
+name: vibe
+install: {pypi: mistral-vibe, version: 3.0.2, python: 3.12}
+command: [vibe, --trust, -p, "{prompt}"]
+wire: chat
+env:
+  SKILLTCK_KEY: "{key}"
+  PYTHON_KEYRING_BACKEND: keyring.backends.null.Keyring
+files:
+  .vibe/config.toml: |
+    active_model = "skilltck"
+    enable_telemetry = false
+    enable_update_checks = false
+
+    [[providers]]
+    name = "skilltck"
+    api_base = "{url}/v1"
+    api_key_env_var = "SKILLTCK_KEY"
+
+    [[models]]
+    name = "{model}"
+    provider = "skilltck"
+    alias = "skilltck"
+skills: {project: [.vibe/skills]}
+activate: {tool: skill, input: {name: "{name}"}}
+read: {tool: read_file, input: {path: "{path}"}}
+write: {tool: write_file, input: {path: "{path}", content: "{content}"}}
+shell: {tool: bash, input: {command: "{command}"}}
+test_args: [--auto-approve]

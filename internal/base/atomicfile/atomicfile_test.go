@@ -33,3 +33,15 @@ func TestWriteNamesTheUsersPath(t *testing.T) {
 	dir := t.TempDir()
 	assert.ErrorContains(t, Write(dir, nil), "cannot write "+dir+": ")
 }
+
+func TestALinkToANewFileStaysALink(t *testing.T) {
+	dir := t.TempDir()
+	link := filepath.Join(dir, "link")
+	if err := os.Symlink("report", link); err != nil {
+		t.Skip("this system has no symlinks")
+	}
+	require.NoError(t, Write(link, []byte("new")))
+	data, err := os.ReadFile(filepath.Join(dir, "report"))
+	require.NoError(t, err)
+	assert.Equal(t, "new", string(data))
+}

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -48,13 +50,35 @@ func Read(path string) ([]string, error) {
 	return ids, nil
 }
 
-// Update makes the file list the given failures. It removes only the entries
-// for which stale is true, and keeps all other lines with their comments.
-func Update(path string, failing []Entry, stale func(id string) bool) error {
-	lines, err := readLines(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
+// CheckOurs refuses a file that Update must not touch, because nothing shows it
+// to be a list of known failures: it lacks the header, and none of its entries is
+// a scenario. Update would remove every line of it as stale.
+func CheckOurs(path string, isScenario func(id string) bool) error {
+	lines, err := readOld(path)
+	if err != nil || slices.ContainsFunc(lines, versionLine().MatchString) {
+		return err
 	}
+	first := slices.IndexFunc(lines, func(line string) bool { return idOf(line) != "" })
+	if first < 0 || slices.ContainsFunc(lines, func(line string) bool { return idOf(line) != "" && isScenario(idOf(line)) }) {
+		return nil
+	}
+	return fmt.Errorf("%s:%d: %q and the other lines name no scenario, so the file is left as it is; name another file, or make %q its first line",
+		path, first+1, plain.Cut(idOf(lines[first]), 60), header)
+}
+
+// Update makes the file list the given failures. It removes only the entries
+// for which stale is true, and keeps all other lines with their comments. Several
+// runs may update one file at once.
+func Update(path string, failing []Entry, stale func(id string) bool) error {
+	if !atomicfile.IsStream(path) {
+		_ = os.MkdirAll(filepath.Dir(path), 0o777) // Lock reports a missing folder
+		unlock, err := atomicfile.Lock(path)
+		if err != nil {
+			return fmt.Errorf("cannot write %s: %w", path, textfile.Cause(err))
+		}
+		defer unlock()
+	}
+	lines, err := readOld(path)
 	if err != nil {
 		return err
 	}
@@ -73,6 +97,18 @@ func Update(path string, failing []Entry, stale func(id string) bool) error {
 		}
 	}
 	return atomicfile.Write(path, []byte(strings.Join(lines, "\n")+"\n"))
+}
+
+// readOld returns the lines that an update starts from.
+func readOld(path string) ([]string, error) {
+	if atomicfile.IsStream(path) {
+		return nil, nil
+	}
+	lines, err := readLines(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return lines, err
 }
 
 func readLines(path string) ([]string, error) {
@@ -97,4 +133,9 @@ func readLines(path string) ([]string, error) {
 	return lines, nil
 }
 
-func idOf(line string) string { return strings.TrimSpace(comment().ReplaceAllString(line, "")) }
+func idOf(line string) string {
+	if strings.Contains(line, "#") {
+		line = comment().ReplaceAllString(line, "")
+	}
+	return strings.TrimSpace(line)
+}

@@ -3,6 +3,8 @@ package knownfail
 import (
 	"os"
 	"path/filepath"
+	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -50,4 +52,29 @@ func TestSomeOtherFileIsRefusedAndLeftWhole(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, text, string(data))
 	}
+}
+
+func TestAFileOfSingleWordsIsNotOurs(t *testing.T) {
+	isScenario := func(id string) bool { return id == "a.b" }
+	assert.ErrorContains(t, CheckOurs(write(t, "# ignored\nbuild/\n*.log\n"), isScenario), `known.txt:2: "build/" and the other lines name no scenario`)
+	for _, text := range []string{"", "# none yet\n", "gone\na.b\n", header + "\ngone\n"} {
+		assert.NoError(t, CheckOurs(write(t, text), isScenario), text)
+	}
+	assert.NoError(t, CheckOurs(filepath.Join(t.TempDir(), "new.txt"), isScenario))
+}
+
+func TestUpdatesAtOnceLoseNothing(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new", "known.txt")
+	var want []string
+	var updates sync.WaitGroup
+	for i := range 16 {
+		want = append(want, strconv.Itoa(i))
+		updates.Go(func() {
+			assert.NoError(t, Update(path, []Entry{{ID: strconv.Itoa(i)}}, func(string) bool { return false }))
+		})
+	}
+	updates.Wait()
+	got, err := Read(path)
+	require.NoError(t, err)
+	assert.ElementsMatch(t, want, got)
 }

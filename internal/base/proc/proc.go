@@ -12,6 +12,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/skilltck/conformance/internal/base/scratch"
 )
 
 // Child is a process that was started.
@@ -61,15 +63,18 @@ func (c *Child) start(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if err := c.cmd.Start(); err != nil {
+	kill := func() { killTree(c.cmd.Process) }
+	forget, err := scratch.Make(c.cmd.Start, kill)
+	if err != nil {
 		return err
 	}
 	c.exited = make(chan struct{})
-	forget := context.AfterFunc(ctx, func() { killTree(c.cmd.Process) })
+	release := context.AfterFunc(ctx, kill)
 	go func() {
 		_ = c.cmd.Wait() // State tells how it ended
+		release()
+		kill()
 		forget()
-		killTree(c.cmd.Process)
 		close(c.exited)
 	}()
 	return nil

@@ -3,17 +3,16 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/version"
+	"github.com/skilltck/conformance/internal/render/term"
 )
 
 // exitCode ends a command that has already printed all that it has to say.
@@ -27,19 +26,27 @@ const (
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 // Main runs a command line and returns its exit code. Any error but an
-// exitCode is printed and gives 2.
+// exitCode is printed and gives 2, as does output that could not be written.
 func Main(args []string) int {
+	handleSignals()
+	stdout, stderr := term.NewOutput(os.Stdout), term.NewOutput(os.Stderr)
 	root := newRoot()
 	root.SetArgs(args)
+	root.SetOut(term.Exact(stdout))
+	root.SetErr(stderr)
 	err := root.Execute()
-	if err == nil {
-		return 0
+	code, said := errors.AsType[exitCode](err)
+	if err != nil && !said {
+		fmt.Fprintln(stderr, "skilltck:", plain.Block(err.Error()))
+		code = errNoResult
 	}
-	if code, ok := errors.AsType[exitCode](err); ok {
-		return int(code)
+	if err := stdout.Err(); err != nil {
+		fmt.Fprintln(stderr, "skilltck: cannot write the output:", textfile.Cause(err))
 	}
-	fmt.Fprintln(root.ErrOrStderr(), "skilltck:", plain.Block(err.Error()))
-	return int(errNoResult)
+	if stdout.Err() != nil || stderr.Err() != nil {
+		return int(errNoResult)
+	}
+	return int(code)
 }
 
 func newRoot() *cobra.Command {
@@ -69,12 +76,4 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 		cmd.GroupID = title
 		root.AddCommand(cmd)
 	}
-}
-
-// interruptible returns a context that the first Ctrl-C ends, for a command
-// with children to stop or results to keep. A second Ctrl-C kills the process.
-func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }

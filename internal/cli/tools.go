@@ -73,9 +73,6 @@ func runTools(cmd *cobra.Command, paths []string, flags toolsFlags) error {
 		return errors.New("nothing to watch: no skill that loaded has mcp_servers")
 	}
 
-	if flags.connect {
-		defer outliveClosedOutput()()
-	}
 	tools := new(registry.Tools)
 	adapter := mcp.NewAdapter(mcp.Options{Tools: tools, Timeout: flags.timeout})
 	defer adapter.Close()

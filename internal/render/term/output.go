@@ -1,0 +1,82 @@
+package term
+
+import (
+	"errors"
+	"io"
+	"os"
+	"runtime"
+	"sync"
+	"syscall"
+)
+
+// Output is the program's stdout or stderr. A write to it never fails, so that a
+// command goes on to save its files and to clean up; Err tells afterwards whether
+// anything was lost. Text that a CI service would obey is made harmless.
+type Output struct {
+	file *os.File
+
+	mu      sync.Mutex
+	defuser defuser
+	failure error // the first; nothing is written after it
+}
+
+// NewOutput returns an Output that writes to file.
+func NewOutput(file *os.File) *Output { return &Output{file: file} }
+
+func (o *Output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.write(o.defuser.next(p))
+	return len(p), nil
+}
+
+func (o *Output) write(p []byte) {
+	if o.failure == nil {
+		_, o.failure = o.file.Write(p)
+	}
+}
+
+// Err returns why output was lost. A reader that has left, as head does, wanted
+// no more, so that is no error.
+func (o *Output) Err() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	const brokenPipe, pipeClosing = syscall.Errno(109), syscall.Errno(232) // on Windows
+	if errors.Is(o.failure, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(o.failure, brokenPipe) || errors.Is(o.failure, pipeClosing)) {
+		return nil
+	}
+	return o.failure
+}
+
+// Closed reports whether w is an [Output] that takes no more. A command that
+// would print for ever must end then.
+func Closed(w io.Writer) bool {
+	o, ok := w.(*Output)
+	if !ok {
+		return false
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.failure != nil
+}
+
+// Exact returns a writer to w that changes nothing, for output that a program
+// reads byte for byte, such as a patch or our own workflow commands.
+func Exact(w io.Writer) io.Writer {
+	if o, ok := w.(*Output); ok {
+		return exact{o}
+	}
+	return w
+}
+
+type exact struct{ *Output }
+
+func (e exact) Write(p []byte) (int, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.write(p)
+	return len(p), nil
+}
+
+// Fd returns the file's descriptor, by which [Is] knows a terminal.
+func (o *Output) Fd() uintptr { return o.file.Fd() }

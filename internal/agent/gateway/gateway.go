@@ -1,9 +1,10 @@
 // Package gateway stands between an agent and its model, and so sees exactly
 // what the agent shows a model.
 //
-// [Scripted] plays the model itself, and keeps every request. It is an
+// [Scripted] plays the model itself, and keeps every request. [Proxy] passes
+// calls on to a real provider, adds the key, and keeps a transcript. Each is a
 // [net/http.Handler] that serves one launch of one agent, in any format of
-// package wire. It does not listen: the sandbox decides how it is reached.
+// package wire. Neither listens: the sandbox decides how it is reached.
 //
 // Agents also call the model for titles, summaries and sub-agents. Those side
 // calls are told from the main conversation, and do not move a script on.

@@ -62,16 +62,16 @@ func (list Exchanges) Sent() *Sent {
 	return NewSent(texts...)
 }
 
-// Scripted is a gateway that plays the model for one launch of an agent.
+// Scripted is a gateway that plays the model for one launch of an agent. It
+// fails when a limit is passed, a request cannot be read, or the script fails.
 type Scripted struct {
+	latch
 	script Script
-	failed chan struct{}
 
 	mu        sync.Mutex
 	thread    thread
 	exchanges Exchanges
 	bytes     int
-	err       error
 }
 
 // NewScripted returns a gateway that answers by the script.
@@ -81,7 +81,7 @@ func NewScripted(script Script) *Scripted {
 	if script.Side == nil {
 		script.Side = wire.Script(wire.Reply{Text: "ok"})
 	}
-	return &Scripted{script: script, failed: make(chan struct{}), thread: thread{prompt: script.Prompt}}
+	return &Scripted{latch: newLatch(), script: script, thread: thread{prompt: script.Prompt}}
 }
 
 // Exchanges returns what has passed so far.
@@ -90,18 +90,6 @@ func (g *Scripted) Exchanges() Exchanges {
 	defer g.mu.Unlock()
 	return slices.Clone(g.exchanges)
 }
-
-// Err returns why the gateway refuses all calls: a limit was passed, a request
-// could not be read, or the script failed. It is nil while the gateway serves.
-func (g *Scripted) Err() error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.err
-}
-
-// Failed is closed once Err is set. The caller should then end the agent, since
-// some agents retry for ever.
-func (g *Scripted) Failed() <-chan struct{} { return g.failed }
 
 func (g *Scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if answerOther(w, r) {
@@ -118,7 +106,7 @@ func (g *Scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	_, played := errors.AsType[*wire.StatusError](err)
 	if !played && !errors.Is(err, errAbandoned) && r.Context().Err() == nil {
-		g.fail(err)
+		g.end(err)
 	}
 	wire.WriteError(w, err)
 }
@@ -151,8 +139,8 @@ func (g *Scripted) admit(call *Call) (int, error) {
 	defer g.mu.Unlock()
 	g.bytes += len(call.Body)
 	switch {
-	case g.err != nil:
-		return 0, g.err
+	case g.Err() != nil:
+		return 0, g.Err()
 	case len(g.exchanges) >= g.script.MaxRequests:
 		return 0, fmt.Errorf("the agent called the model more than %d times", g.script.MaxRequests)
 	case g.bytes > g.script.MaxBytes:
@@ -161,15 +149,6 @@ func (g *Scripted) admit(call *Call) (int, error) {
 	call.Main = g.thread.follows(call.Request)
 	g.exchanges = append(g.exchanges, Exchange{Call: *call})
 	return len(g.exchanges) - 1, nil
-}
-
-func (g *Scripted) fail(err error) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.err == nil {
-		g.err = err
-		close(g.failed)
-	}
 }
 
 // play asks a model for its reply, and gives each call an ID.

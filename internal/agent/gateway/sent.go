@@ -12,8 +12,8 @@ import (
 
 // Sent is text that a model was sent, ready to be searched. Agents wrap a
 // skill's text in XML or JSON and fold its lines, so a search sees through XML
-// entities and up to two layers of JSON escapes, and takes any run of white
-// space for any other.
+// entities and up to two layers of JSON's or Markdown's escapes, and takes any
+// run of white space for any other.
 type Sent struct {
 	// views are the text as sent, and then under each way of unescaping it.
 	views []string
@@ -40,7 +40,7 @@ func NewSent(texts ...string) *Sent {
 				s.views = append(s.views, view)
 			}
 		}
-		layer = unescapeJSON(layer)
+		layer = unescape(layer)
 	}
 	return s
 }
@@ -86,16 +86,17 @@ func (s *Sent) Around(text string, margin int) string {
 // fold turns each run of white space into one space, and trims both ends.
 func fold(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-var jsonEscapes = lazy.Regexp(`(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+`)
+var escapes = lazy.Regexp(`(?:\\u[0-9a-fA-F]{4})+|\\[bfnrt[:punct:]]`)
 
-// unescapeJSON undoes one layer of JSON's escapes, wherever they stand.
-func unescapeJSON(text string) string {
+// unescape undoes one layer of backslash escapes, wherever they stand.
+func unescape(text string) string {
 	if !strings.Contains(text, `\`) {
 		return text
 	}
-	return jsonEscapes().ReplaceAllStringFunc(text, func(escapes string) string {
-		var plain string
-		_ = json.Unmarshal([]byte(`"`+escapes+`"`), &plain)
+	return escapes().ReplaceAllStringFunc(text, func(escape string) string {
+		// What is no escape in JSON is Markdown's, and stands for its second character.
+		plain := escape[1:]
+		_ = json.Unmarshal([]byte(`"`+escape+`"`), &plain)
 		return plain
 	})
 }

@@ -120,8 +120,19 @@ func WriteReply(w http.ResponseWriter, r Request, reply Reply) error {
 // errUnfinished is the fault of a stream that ends before its last event.
 var errUnfinished = errors.New("the reply broke off before its end")
 
+// ReportedError is an error that a provider sent in place of a reply, or in the
+// middle of one, under the status 200.
+type ReportedError struct {
+	// Message is the provider's explanation.
+	Message string
+	// Body is the body or the event that holds it.
+	Body []byte
+}
+
+func (e *ReportedError) Error() string { return e.Message }
+
 // ReadReply reads the body of a successful response, streamed or not. A stream
-// that breaks off, or that reports an error, is an error.
+// that breaks off is an error, and one that reports an error is a [ReportedError].
 func ReadReply(format Format, body []byte) (Reply, error) {
 	c, err := format.codec()
 	if err != nil {
@@ -134,7 +145,7 @@ func ReadReply(format Format, body []byte) (Reply, error) {
 	}
 	for _, part := range parts {
 		if message := ErrorMessage(part); message != "" {
-			return Reply{}, errors.New(message)
+			return Reply{}, &ReportedError{Message: message, Body: part}
 		}
 	}
 	var reply Reply

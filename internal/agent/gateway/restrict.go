@@ -1,0 +1,122 @@
+package gateway
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// fields is a JSON object whose values stay as the agent wrote them.
+type fields map[string]json.RawMessage
+
+func (f fields) text(key string) string {
+	var text string
+	_ = json.Unmarshal(f[key], &text)
+	return text
+}
+
+// list returns the objects of a list, or none if the value is no list of objects.
+func (f fields) list(key string) []fields {
+	var list []fields
+	if json.Unmarshal(f[key], &list) != nil {
+		return nil
+	}
+	return list
+}
+
+func (f fields) object(key string) fields {
+	var object fields
+	_ = json.Unmarshal(f[key], &object)
+	return object
+}
+
+func (f fields) set(key string, value any) { f[key], _ = json.Marshal(value) }
+
+var (
+	// costly are the keys that pick other models, multiply the answers, or let
+	// the work go on after the call.
+	costly = []string{"models", "fallbacks", "n", "background"}
+	// hosted are the keys, other than tools, that have a provider act for the model.
+	hosted = []string{"mcp_servers", "container", "web_search_options", "plugins", "prompt"}
+
+	errRemoteFile = errors.New("the request names a file by URL, which the provider would fetch; that needs --allow-network")
+)
+
+// restrict returns a request as the provider may get it.
+func (r Route) restrict(body []byte) ([]byte, error) {
+	var request fields
+	if err := json.Unmarshal(body, &request); err != nil || request == nil {
+		return nil, errors.New("the request is not a JSON object")
+	}
+	// Some servers read keys in any letter case, and would see a second model.
+	maps.DeleteFunc(request, func(key string, _ json.RawMessage) bool {
+		return key != strings.ToLower(key) || slices.Contains(costly, key) || !r.AllowNetwork && slices.Contains(hosted, key)
+	})
+	request.set("model", r.Model)
+	if r.AllowNetwork {
+		return json.Marshal(request)
+	}
+	input := request.list("input")
+	if slices.ContainsFunc(slices.Concat(input, request.list("messages")), namesRemoteFile) {
+		return nil, errRemoteFile
+	}
+	removed := removeHostedTools(request)
+	for _, item := range input {
+		if removeHostedTools(item) {
+			removed = true
+			request.set("input", input)
+		}
+	}
+	if removed {
+		// The choice may name a tool that is gone, or demand one when none is left.
+		delete(request, "tool_choice")
+	}
+	return json.Marshal(request)
+}
+
+// removeHostedTools leaves only the tools that the agent runs itself, and
+// reports whether it removed any.
+func removeHostedTools(holder fields) bool {
+	tools := holder.list("tools")
+	removed := false
+	kept := []fields{}
+	for _, tool := range tools {
+		inner := removeHostedTools(tool)
+		if runsInAgent(tool) {
+			kept = append(kept, tool)
+		}
+		removed = removed || inner || !runsInAgent(tool)
+	}
+	if removed {
+		holder.set("tools", kept)
+	}
+	return removed
+}
+
+// runsInAgent knows the kinds of tool that a provider only describes to the
+// model. Any other kind counts as hosted, so that a new one is not let through.
+func runsInAgent(tool fields) bool {
+	kind := tool.text("type")
+	switch kind {
+	case "", "function", "custom", "namespace", "local_shell", "apply_patch", "tool_search":
+		return true
+	case "shell":
+		return !strings.HasPrefix(tool.object("environment").text("type"), "container")
+	}
+	return slices.ContainsFunc([]string{"bash_", "text_editor_", "memory_", "computer_", "tool_search_tool_"}, func(family string) bool {
+		return strings.HasPrefix(kind, family)
+	})
+}
+
+// namesRemoteFile reports whether a message, or any part of it, gives an image
+// or a document by its address.
+func namesRemoteFile(part fields) bool {
+	source := part.object("source")
+	addresses := []string{source.text("url"), part.text("file_url"), part.text("image_url"), part.object("image_url").text("url")}
+	if slices.ContainsFunc(addresses, func(address string) bool { return address != "" && !strings.HasPrefix(address, "data:") }) {
+		return true
+	}
+	return slices.ContainsFunc(slices.Concat(part.list("content"), part.list("output"), source.list("content")), namesRemoteFile)
+}

@@ -46,12 +46,12 @@ func TestUsersTextStaysText(t *testing.T) {
 	data, err := JUnit(report, judge.Gate{}, decision)
 	require.NoError(t, err)
 	var totals struct {
-		Tests    int `xml:"tests,attr"`
-		Failures int `xml:"failures,attr"`
-		Skipped  int `xml:"skipped,attr"`
+		Tests    int        `xml:"tests,attr"`
+		Failures int        `xml:"failures,attr"`
+		Skipped  []struct{} `xml:"testsuite>testcase>skipped"`
 	}
 	require.NoError(t, xml.Unmarshal(data, &totals))
-	assert.Equal(t, []int{3, 2, 1}, []int{totals.Tests, totals.Failures, totals.Skipped}, "two scenarios, and the stale entry")
+	assert.Equal(t, []int{3, 2, 1}, []int{totals.Tests, totals.Failures, len(totals.Skipped)}, "two scenarios, and the stale entry")
 }
 
 func TestOverlappingQuotesAreAllMarked(t *testing.T) {

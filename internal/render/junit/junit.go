@@ -1,14 +1,19 @@
-// Package junit writes the JUnit XML that CI services read. Totals are counted
-// from the cases, so they cannot disagree with them.
+// Package junit writes the JUnit XML that CI services read, valid by Jenkins's
+// junit-10.xsd. Totals are counted from the cases, so they cannot disagree with them.
 package junit
 
-import "encoding/xml"
+import (
+	"encoding/xml"
+	"fmt"
+	"strings"
+	"time"
+)
 
 // Suite is a group of cases.
 type Suite struct {
 	Name       string     `xml:"name,attr"`
 	Properties []Property `xml:"properties>property"`
-	Cases      []Case     `xml:"testcase"`
+	Cases      []Case     `xml:"-"`
 }
 
 // Append puts a case in the last suite if that has this name, and otherwise in
@@ -30,14 +35,15 @@ type Property struct {
 
 // Case is one result. It passed if Failure, Error and Skipped are all nil.
 type Case struct {
-	Name    string `xml:"name,attr"`
-	Class   string `xml:"classname,attr"`
-	File    string `xml:"file,attr,omitempty"`
-	Line    int    `xml:"line,attr,omitempty"`
-	Failure *Note  `xml:"failure"`
-	Error   *Note  `xml:"error"`
-	Skipped *Note  `xml:"skipped"`
-	Output  string `xml:"system-out,omitempty"`
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	File    string        `xml:"-"` // the schema has no attribute for it, so it heads the text
+	Line    int           `xml:"-"`
+	Time    time.Duration `xml:"-"`
+	Failure *Note         `xml:"failure"`
+	Error   *Note         `xml:"error"`
+	Skipped *Note         `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
 }
 
 // Note says why a case did not pass: in a line, and in full.
@@ -46,22 +52,61 @@ type Note struct {
 	Text    string `xml:",chardata"`
 }
 
+// placed returns the case with its file and line at the head of its texts.
+func (c Case) placed() Case {
+	if c.File == "" {
+		return c
+	}
+	place := c.File
+	if c.Line > 0 {
+		place = fmt.Sprintf("%s:%d", c.File, c.Line)
+	}
+	head := func(text string) string {
+		if strings.HasPrefix(text, place) {
+			return text
+		}
+		return place + "\n" + text
+	}
+	for _, note := range []**Note{&c.Failure, &c.Error, &c.Skipped} {
+		if *note != nil {
+			*note = &Note{(*note).Message, head((*note).Text)}
+		}
+	}
+	if c.Output != "" {
+		c.Output = head(c.Output)
+	}
+	return c
+}
+
+type seconds time.Duration
+
+func (s seconds) MarshalText() ([]byte, error) {
+	return fmt.Appendf(nil, "%.3f", time.Duration(s).Seconds()), nil
+}
+
+type timedCase struct {
+	Case
+	Seconds seconds `xml:"time,attr"`
+}
+
 type totals struct {
-	Tests    int `xml:"tests,attr"`
-	Failures int `xml:"failures,attr"`
-	Errors   int `xml:"errors,attr"`
-	Skipped  int `xml:"skipped,attr"`
+	Tests    int     `xml:"tests,attr"`
+	Failures int     `xml:"failures,attr"`
+	Errors   int     `xml:"errors,attr"`
+	Skipped  *int    `xml:"skipped,attr"` // the schema allows it on a suite only
+	Seconds  seconds `xml:"time,attr"`
 }
 
 func (t *totals) add(c Case) {
 	t.Tests++
+	t.Seconds += seconds(c.Time)
 	switch {
 	case c.Error != nil:
 		t.Errors++
 	case c.Failure != nil:
 		t.Failures++
-	case c.Skipped != nil:
-		t.Skipped++
+	case c.Skipped != nil && t.Skipped != nil:
+		*t.Skipped++
 	}
 }
 
@@ -70,6 +115,7 @@ func Marshal(name string, suites []Suite) ([]byte, error) {
 	type counted struct {
 		Suite
 		totals
+		Timed []timedCase `xml:"testcase"`
 	}
 	document := struct {
 		XMLName xml.Name `xml:"testsuites"`
@@ -78,10 +124,11 @@ func Marshal(name string, suites []Suite) ([]byte, error) {
 		Suites []counted `xml:"testsuite"`
 	}{Name: name}
 	for _, suite := range suites {
-		entry := counted{Suite: suite}
+		entry := counted{Suite: suite, totals: totals{Skipped: new(0)}}
 		for _, c := range suite.Cases {
 			entry.add(c)
 			document.add(c)
+			entry.Timed = append(entry.Timed, timedCase{c.placed(), seconds(c.Time)})
 		}
 		document.Suites = append(document.Suites, entry)
 	}
@@ -89,5 +136,7 @@ func Marshal(name string, suites []Suite) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []byte(xml.Header + string(data) + "\n"), nil
+	// The document may be written to the log of a CI service, which obeys these.
+	text := strings.NewReplacer("##[", "##&#91;", "##vso[", "##vso&#91;").Replace(string(data))
+	return []byte(xml.Header + text + "\n"), nil
 }

@@ -144,7 +144,6 @@ func (f *certifyFlags) certify(ctx context.Context) (*conformance.Report, error)
 	if len(f.adapter.Command) == 0 {
 		return conformance.Run(ctx, reference.Implementation{}, f.options)
 	}
-	defer outliveClosedOutput()()
 	client, err := adapter.Start(ctx, f.adapter)
 	if err != nil {
 		return nil, err
@@ -180,6 +179,9 @@ func (f *certifyFlags) saveKnownFailures(cmd *cobra.Command, r *conformance.Repo
 	mayFail := map[string]bool{}
 	for _, s := range all {
 		mayFail[s.ID] = true
+	}
+	if err := knownfail.CheckOurs(f.writeKnown, func(id string) bool { return mayFail[id] }); err != nil {
+		return err
 	}
 	var failing []knownfail.Entry
 	for _, s := range r.Scenarios {

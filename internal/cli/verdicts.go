@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -94,15 +95,22 @@ func (f *verdictFlags) report(cmd *cobra.Command, report *judge.Report) error {
 }
 
 func (f *verdictFlags) rewriteKnown(report *judge.Report) error {
-	stale := report.Check(f.gate).Stale
+	stale, names := map[string]bool{}, map[string]bool{}
+	for _, entry := range report.Check(f.gate).Stale {
+		stale[entry] = true
+	}
 	var failing []knownfail.Entry
 	for _, r := range report.Scenarios {
+		names[strings.ToLower(r.ID)], names[strings.ToLower(r.Title)] = true, true
 		standing := judge.Gate{}.Standing(&r)
 		if standing == judge.StandingFailed || standing == judge.StandingUnable && r.NotRun.Reason != judge.Stopped {
 			failing = append(failing, knownfail.Entry{ID: r.ID, Reason: string(r.Outcome)})
 		}
 	}
-	err := knownfail.Update(f.known, failing, func(id string) bool { return slices.Contains(stale, id) })
+	if err := knownfail.CheckOurs(f.known, func(id string) bool { return names[strings.ToLower(id)] }); err != nil {
+		return err
+	}
+	err := knownfail.Update(f.known, failing, func(id string) bool { return stale[id] })
 	if err == nil {
 		f.gate.KnownFailures, err = knownfail.Read(f.known)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/cucumber/godog"
 
 	"github.com/skilltck/conformance/internal/base/guard"
+	"github.com/skilltck/conformance/internal/base/scratch"
 	"github.com/skilltck/conformance/internal/kit/suite"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/steps"
@@ -33,7 +34,10 @@ func execute(ctx context.Context, impl contract.Implementation, options Options,
 	if len(jobs) == 0 {
 		return nil // given no files, godog would look for a features folder
 	}
-	temp, err := os.MkdirTemp("", "skilltck-")
+	temp, remove, err := scratch.Dir("skilltck-")
+	if !options.KeepFixtures {
+		defer remove()
+	}
 	if err == nil {
 		defer os.Remove(temp) // stays while it holds a kept fixture
 		// Loaders may report real paths, and on macOS the folder is behind a link.

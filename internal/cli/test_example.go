@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	example "github.com/skilltck/conformance/examples/behaviour"
+	"github.com/skilltck/conformance/internal/base/scratch"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
 )
@@ -19,8 +20,7 @@ func (c *testCommand) loadExample(cmd *cobra.Command, paths []string) (suite *ju
 	if len(paths) > 0 {
 		return nil, func() {}, errors.New("--example takes no PATH")
 	}
-	dir, err := os.MkdirTemp("", "skilltck-example-")
-	remove = func() { os.RemoveAll(dir) }
+	dir, remove, err := scratch.Dir("skilltck-example-")
 	if err == nil {
 		err = os.CopyFS(dir, example.Files)
 	}

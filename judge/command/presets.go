@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/scratch"
 	"github.com/skilltck/conformance/judge"
 )
 
@@ -59,11 +60,11 @@ func preset(name string, args func(systemFile string) []string) (judge.Client, e
 		return nil, err
 	}
 	return judge.ClientFunc(func(ctx context.Context, req judge.Request) (judge.Response, error) {
-		temp, err := os.MkdirTemp("", "skilltck-")
+		temp, remove, err := scratch.Dir("skilltck-")
 		if err != nil {
 			return judge.Response{}, &judge.FatalError{Err: err}
 		}
-		defer os.RemoveAll(temp)
+		defer remove()
 		work, systemFile := filepath.Join(temp, "work"), filepath.Join(temp, "system.txt")
 		system := strings.TrimPrefix(req.System+"\n\n"+neutralSystem, "\n\n")
 		if err := errors.Join(os.Mkdir(work, 0o700), os.WriteFile(systemFile, []byte(system), 0o600)); err != nil {

@@ -16,13 +16,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/skilltck/conformance/internal/base/guard"
+	"github.com/skilltck/conformance/internal/base/scratch"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -58,9 +58,9 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	stage, err := os.MkdirTemp("", "skilltck-compare-")
+	stage, remove, err := scratch.Dir("skilltck-compare-")
+	defer remove()
 	if err == nil {
-		defer os.RemoveAll(stage)
 		stage, err = filepath.Abs(stage)
 	}
 	if err != nil {

@@ -1,11 +1,12 @@
 package gateway
 
 import (
-	"bytes"
 	"encoding/json"
 	"html"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 )
@@ -13,10 +14,12 @@ import (
 // Sent is text that a model was sent, ready to be searched. Agents wrap a
 // skill's text in XML or JSON and fold its lines, so a search sees through XML
 // entities and up to two layers of JSON's or Markdown's escapes, and takes any
-// run of white space for any other.
+// run of white space for any other. It is safe for concurrent use.
 type Sent struct {
-	// views are the text as sent, and then under each way of unescaping it.
-	views []string
+	// verbatim is the text as sent, folded.
+	verbatim string
+	// views are made on demand, since most searches end in verbatim.
+	views func() []string
 }
 
 // separator stands between two texts, so that no match spans both.
@@ -32,40 +35,72 @@ func NewSent(texts ...string) *Sent {
 			unique = append(unique, text)
 		}
 	}
-	s := new(Sent)
-	layer := strings.Join(unique, separator)
-	for range 3 {
-		for _, view := range []string{fold(layer), fold(html.UnescapeString(layer))} {
-			if !slices.Contains(s.views, view) {
-				s.views = append(s.views, view)
-			}
-		}
-		layer = unescape(layer)
-	}
-	return s
+	verbatim := Fold(strings.Join(unique, separator))
+	return &Sent{verbatim: verbatim, views: sync.OnceValue(func() []string { return unescaped(verbatim) })}
 }
 
+// unescaped returns a folded text, and then each other text that unescaping makes of it.
+func unescaped(text string) []string {
+	var views []string
+	for layer := 0; layer < 3 && !slices.Contains(views, text); layer++ {
+		views = append(views, text)
+		if plain := html.UnescapeString(text); plain != text {
+			views = append(views, Fold(plain))
+		}
+		text = Fold(unescape(text))
+	}
+	return views
+}
+
+// Views returns the text as sent, and then under each way of unescaping it. Each
+// is folded as by [Fold], with a NUL between two texts. They must not be changed.
+func (s *Sent) Views() []string { return s.views() }
+
 // Has reports whether the text was sent, in any escaping.
-func (s *Sent) Has(text string) bool { return s.Count(text) > 0 }
+func (s *Sent) Has(text string) bool { return s.HasVerbatim(text) || s.Count(text) > 0 }
+
+// HasVerbatim reports whether the text was sent with no escaping.
+func (s *Sent) HasVerbatim(text string) bool { return strings.Contains(s.verbatim, Fold(text)) }
 
 // Count returns how many times the text was sent, in any one escaping.
 func (s *Sent) Count(text string) int {
-	text = fold(text)
+	text = Fold(text)
 	most := 0
-	for _, view := range s.views {
+	for _, view := range s.views() {
 		most = max(most, strings.Count(view, text))
 	}
 	return most
 }
 
-// HasVerbatim reports whether the text was sent with no escaping.
-func (s *Sent) HasVerbatim(text string) bool { return strings.Contains(s.views[0], fold(text)) }
+// InOrder returns how many of the lines, from the first on, were sent one after
+// another in one escaping. Other text, such as line numbers, may stand between them.
+func (s *Sent) InOrder(lines []string) int {
+	most := inOrder(s.verbatim, lines)
+	if most == len(lines) {
+		return most
+	}
+	for _, view := range s.views()[1:] {
+		most = max(most, inOrder(view, lines))
+	}
+	return most
+}
+
+func inOrder(view string, lines []string) int {
+	for i, line := range lines {
+		_, rest, found := strings.Cut(view, Fold(line))
+		if !found {
+			return i
+		}
+		view = rest
+	}
+	return len(lines)
+}
 
 // Around returns the first place where the text was sent, with up to margin
 // bytes on each side, on one line. It returns "" if the text was not sent.
 func (s *Sent) Around(text string, margin int) string {
-	text = fold(text)
-	for _, view := range s.views {
+	text = Fold(text)
+	for _, view := range s.views() {
 		before, after, found := strings.Cut(view, text)
 		if !found {
 			continue
@@ -83,16 +118,13 @@ func (s *Sent) Around(text string, margin int) string {
 	return ""
 }
 
-// fold turns each run of white space into one space, and trims both ends.
-func fold(text string) string { return strings.Join(strings.Fields(text), " ") }
+// Fold turns each run of white space into one space, and trims both ends.
+func Fold(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 var escapes = lazy.Regexp(`(?:\\u[0-9a-fA-F]{4})+|\\[bfnrt[:punct:]]`)
 
 // unescape undoes one layer of backslash escapes, wherever they stand.
 func unescape(text string) string {
-	if !strings.Contains(text, `\`) {
-		return text
-	}
 	return escapes().ReplaceAllStringFunc(text, func(escape string) string {
 		// What is no escape in JSON is Markdown's, and stands for its second character.
 		plain := escape[1:]
@@ -101,18 +133,28 @@ func unescape(text string) string {
 	})
 }
 
-// jsonStrings returns every string of a JSON document, in order.
+// jsonStrings returns every key and string of a JSON document. What is not JSON
+// is one string.
 func jsonStrings(document []byte) []string {
-	var texts []string
-	decoder := json.NewDecoder(bytes.NewReader(document))
-	decoder.UseNumber()
-	for {
-		token, err := decoder.Token()
-		if err != nil {
-			return texts
+	var value any
+	if json.Unmarshal(document, &value) != nil {
+		return []string{string(document)}
+	}
+	return appendStrings(nil, value)
+}
+
+func appendStrings(texts []string, value any) []string {
+	switch value := value.(type) {
+	case string:
+		texts = append(texts, value)
+	case []any:
+		for _, item := range value {
+			texts = appendStrings(texts, item)
 		}
-		if text, ok := token.(string); ok {
-			texts = append(texts, text)
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			texts = appendStrings(append(texts, key), value[key])
 		}
 	}
+	return texts
 }

@@ -11,7 +11,8 @@
 // started. Headers are sent to the URL's own scheme, host and port only. Errors
 // never hold the values of env or headers, nor more of a URL than its host.
 //
-// A server that dies is not started again: its skills fail until
-// [Adapter.Connect] is called for them anew. A server may list at most 10,000
-// tools, on at most 10,000 pages.
+// A server that dies or stays silent on server/discover is dialled a second time,
+// with the handshake of the earlier protocol. One that dies later is not started
+// again: its skills fail until [Adapter.Connect] is called for them anew. A server
+// may list at most 10,000 tools, on at most 10,000 pages.
 package mcp

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -20,10 +21,11 @@ import (
 // link is the process or the HTTP requests under a session. The SDK waits for
 // a silent peer in several places; cutting the link ends all such waits at once.
 type link struct {
-	transport sdk.Transport
-	ctx       context.Context
-	cut       context.CancelFunc
-	secrets   redact.Secrets
+	transport    sdk.Transport
+	ctx          context.Context
+	cut          context.CancelFunc
+	secrets      redact.Secrets
+	emptyCursors atomic.Int64 // how many the server has sent
 
 	// These are for a process only.
 	child  *proc.Child
@@ -69,7 +71,7 @@ func (l *link) start(config skillconfig.MCPServer, dir string) (err error) {
 		return fmt.Errorf("cannot start %s: %w", config.Command, err)
 	}
 	// Closing only its input lets the child finish what it is writing.
-	l.stdout.Reader = l.child.Stdout
+	l.stdout.Reader = &cursorCounter{Reader: l.child.Stdout, count: &l.emptyCursors}
 	l.transport = &sdk.IOTransport{Reader: io.NopCloser(&l.stdout), Writer: l.child.Stdin}
 	return nil
 }
@@ -79,7 +81,7 @@ func (l *link) address(config skillconfig.MCPServer) error {
 	if err != nil || origin.Host == "" {
 		return errors.New("its url is not a valid address; is a ${VARIABLE} in it unset?")
 	}
-	client := &http.Client{Transport: &requests{l.ctx, origin, config.Headers}}
+	client := &http.Client{Transport: &requests{l, origin, config.Headers}}
 	if config.Transport == skillconfig.SSE {
 		l.transport = &sdk.SSEClientTransport{Endpoint: config.URL, HTTPClient: client}
 	} else {
@@ -100,14 +102,14 @@ func (l *link) close() {
 // requests ties HTTP requests to a link's life, and adds a skill's headers to
 // those for its origin. A redirect, or an SSE endpoint elsewhere, gets none.
 type requests struct {
-	life    context.Context
+	link    *link
 	origin  *url.URL
 	headers map[string]string
 }
 
 func (r *requests) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancel(req.Context())
-	stop := context.AfterFunc(r.life, cancel)
+	stop := context.AfterFunc(r.link.ctx, cancel)
 	release := func() {
 		stop()
 		cancel()
@@ -123,17 +125,18 @@ func (r *requests) RoundTrip(req *http.Request) (*http.Response, error) {
 		release()
 		return nil, err
 	}
-	resp.Body = &body{resp.Body, release}
+	resp.Body = &body{&cursorCounter{Reader: resp.Body, count: &r.link.emptyCursors}, resp.Body, release}
 	return resp, nil
 }
 
 // body releases its request when it is closed.
 type body struct {
-	io.ReadCloser
+	io.Reader
+	closer  io.Closer
 	release func()
 }
 
 func (b *body) Close() error {
 	defer b.release()
-	return b.ReadCloser.Close()
+	return b.closer.Close()
 }

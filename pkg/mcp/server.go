@@ -21,6 +21,9 @@ import (
 // grace is how long a server gets to take its leave before it is cut off.
 const grace = 500 * time.Millisecond
 
+// earlierProtocol is the last version that starts with initialize, not server/discover.
+const earlierProtocol = "2025-11-25"
+
 // server is one connection, and the tools last heard over it.
 type server struct {
 	id       string
@@ -76,8 +79,33 @@ func (s *server) connect(ctx, life context.Context) {
 	s.running.Go(s.probe)
 }
 
-func (s *server) open(ctx context.Context) (err error) {
-	if s.link, err = dial(s.config, s.dir); err != nil {
+// open starts a session. A server of the earlier protocol should refuse
+// server/discover, and the SDK then goes on by itself. But some die or fall silent
+// on it, so those get a new link, on which it is not sent.
+func (s *server) open(ctx context.Context) error {
+	discoveryFailed := false
+	client := s.client()
+	client.AddSendingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+			result, err := next(ctx, method, req)
+			if method == "server/discover" {
+				discoveryFailed = err != nil
+			}
+			return result, err
+		}
+	})
+	err := s.openAs(ctx, client, "")
+	if err == nil || !discoveryFailed || ctx.Err() != nil || s.life.Err() != nil {
+		return err
+	}
+	s.link.close()
+	return s.openAs(ctx, client, earlierProtocol)
+}
+
+// openAs dials, and asks for a version of the protocol: the newest, if it is "".
+func (s *server) openAs(ctx context.Context, client *sdk.Client, protocol string) (err error) {
+	s.link, err = dial(s.config, s.dir)
+	if err != nil {
 		return err
 	}
 	// An SSE stream dies with the context that it was opened in. So the SDK gets
@@ -85,7 +113,7 @@ func (s *server) open(ctx context.Context) (err error) {
 	ctx, cancel := s.deadline(ctx)
 	defer cancel()
 	keep := context.AfterFunc(ctx, s.link.cut)
-	s.session, err = s.client().Connect(s.link.ctx, s.link.transport, nil)
+	s.session, err = client.Connect(s.link.ctx, s.link.transport, &sdk.ClientSessionOptions{ProtocolVersion: protocol})
 	if !keep() {
 		err = context.Cause(ctx)
 	}
@@ -121,7 +149,7 @@ func (s *server) client() *sdk.Client {
 			return next(ctx, method, req)
 		}
 	})
-	client.AddSendingMiddleware(uncached)
+	client.AddSendingMiddleware(uncached, sendEmptyCursors)
 	return client
 }
 
@@ -159,7 +187,7 @@ func (s *server) fetch(ctx context.Context) {
 func (s *server) list(ctx context.Context) ([]registry.Tool, error) {
 	ctx, cancel := s.deadline(ctx)
 	defer cancel()
-	tools, err := listTools(ctx, s.session)
+	tools, err := listTools(ctx, s.session, &s.link.emptyCursors)
 	if err == nil {
 		return tools, nil
 	}

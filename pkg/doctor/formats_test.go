@@ -32,8 +32,10 @@ func TestSARIF(t *testing.T) {
 	require.NoError(t, json.Unmarshal(data, &log))
 	assert.JSONEq(t, `[
 		{"ruleId": "file-bom", "level": "warning", "message": {"text": "whole file"},
-		 "locations": [{"physicalLocation": {"artifactLocation": {"uri": "file:///far%20away/SKILL.md"}}}]},
+		 "locations": [{"physicalLocation": {"artifactLocation": {"uri": "file:///far%20away/SKILL.md"},
+		   "region": {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 2}}}]},
 		{"ruleId": "name-format", "level": "error", "message": {"text": "100% {{0}} \\[x\\](y) ::stop-commands::z\nFix: mend it"},
-		 "locations": [{"physicalLocation": {"artifactLocation": {"uri": "./a:b,c%23%C3%A9/SKILL.md"}, "region": {"startLine": 3, "startColumn": 9}}}]}
+		 "locations": [{"physicalLocation": {"artifactLocation": {"uri": "./a:b,c%23%C3%A9/SKILL.md"},
+		   "region": {"startLine": 3, "startColumn": 9, "endLine": 3, "endColumn": 10}}}]}
 	]`, string(log.Runs[0].Results))
 }

@@ -5,9 +5,12 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/version"
+	"github.com/skilltck/conformance/pkg/diag"
 )
 
 type object = map[string]any
@@ -17,22 +20,11 @@ type object = map[string]any
 func (r *Report) SARIF() ([]byte, error) {
 	var rules []object
 	for _, known := range Rules() {
-		rules = append(rules, object{
-			"id":                   known.ID,
-			"shortDescription":     object{"text": known.Summary},
-			"defaultConfiguration": object{"level": known.Severity},
-		})
+		rules = append(rules, sarifRule(known))
 	}
 	results := make([]object, len(r.Findings))
 	for i, f := range r.Findings {
-		place := object{"artifactLocation": object{"uri": fileURI(f.Location)}}
-		if f.Line > 0 {
-			region := object{"startLine": f.Line}
-			if f.Column > 0 {
-				region["startColumn"] = f.Column
-			}
-			place["region"] = region
-		}
+		place := object{"artifactLocation": object{"uri": fileURI(f.Location)}, "region": region(f)}
 		results[i] = object{
 			"ruleId":    f.Rule,
 			"level":     f.Severity,
@@ -51,6 +43,38 @@ func (r *Report) SARIF() ([]byte, error) {
 		}},
 	}, "", "  ")
 	return append(data, '\n'), err
+}
+
+// sarifRule has each text that GitHub's code scanning requires of a rule.
+func sarifRule(r Rule) object {
+	meaning := "This is a warning: the file loads with skilltck, but may not work as meant in another client."
+	if r.Severity == diag.Error {
+		meaning = "This is an error: the file will not load, or breaks a MUST of its format."
+	}
+	description := sarifText.Replace(r.Summary) + ". " + meaning
+	help := description + " Each finding says what to change. If there is only one right answer, skilltck doctor --diff shows it and --fix applies it."
+	if checkRuleIDs([]string{r.ID}) == nil {
+		help += " To switch the rule off, pass --ignore " + r.ID + "."
+	}
+	return object{
+		"id":                   r.ID,
+		"shortDescription":     object{"text": sarifText.Replace(r.Summary)},
+		"fullDescription":      object{"text": description},
+		"help":                 object{"text": help},
+		"defaultConfiguration": object{"level": r.Severity},
+	}
+}
+
+// region runs from a finding to the end of its line, or of its link. Code scanning
+// needs all four numbers, so a finding on a whole file marks the first character.
+func region(f Finding) object {
+	line, start := max(f.Line, 1), max(f.Column, 1)
+	source := []rune(strings.TrimRightFunc(f.Source, unicode.IsSpace))
+	marked := string(source[min(start-1, len(source)):])
+	if end := strings.IndexAny(marked, ")> "); end > 0 && strings.HasPrefix(f.Rule, "link-") {
+		marked = marked[:end]
+	}
+	return object{"startLine": line, "startColumn": start, "endLine": line, "endColumn": start + max(utf8.RuneCountInString(marked), 1)}
 }
 
 // sarifText keeps a file's text from being read as a placeholder or a link.

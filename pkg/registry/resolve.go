@@ -11,12 +11,17 @@ import (
 	"github.com/skilltck/conformance/pkg/skillconfig"
 )
 
+// maxIncluded bounds the tools that includes bring in one refresh. Every skill has
+// its own copy of them, so a chain of n skills makes n²/2.
+const maxIncluded = 1_000_000
+
 // resolver is the state of one refresh.
 type resolver struct {
 	Options
 	configs     map[string]*skillconfig.Config
 	seen        map[string]*resolution
 	path        []string // the skills being resolved, each included by the one before
+	included    int      // how many tools includes have brought
 	folders     map[string]folder
 	unconnected map[string]bool // by server name; nil until it is needed
 }
@@ -85,6 +90,11 @@ func (r *resolver) addInclude(set *resolution, name string) {
 	if included.Status != Refreshed {
 		set.reportCause(included.Status, fmt.Sprintf("includes %s (%s)", name, included.cause), included.cause)
 	}
+	if r.included+len(included.Tools) > maxIncluded {
+		set.report(Failed, fmt.Sprintf("with %s, the includes of all skills bring more than %d tools, which is the limit; include less, or refresh fewer skills at once", name, maxIncluded))
+		return
+	}
+	r.included += len(included.Tools)
 	set.Tools = slices.Grow(set.Tools, len(included.Tools))
 	for _, tool := range included.Tools {
 		set.add(tool)

@@ -5,7 +5,9 @@ package scratch
 
 import (
 	"container/list"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"sync"
 )
 
@@ -40,19 +42,25 @@ func Dir(prefix string) (dir string, remove func(), err error) {
 		made, err = os.MkdirTemp("", prefix)
 		return err
 	}
-	undo := func() {
-		// Someone may still be writing there, which can make one try fail.
-		for range 5 {
-			if os.RemoveAll(made) == nil {
-				return
-			}
-		}
-	}
+	undo := func() { removeAll(made) }
 	forget, err := Make(create, undo)
 	return made, func() {
 		undo()
 		forget()
 	}, err
+}
+
+// removeAll tries more than once, since someone may still be writing in dir, or
+// may have made a folder in it read-only.
+func removeAll(dir string) {
+	for try := 0; try < 5 && os.RemoveAll(dir) != nil; try++ {
+		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() {
+				_ = os.Chmod(path, 0o700) // nothing more can be done if this fails
+			}
+			return nil
+		})
+	}
 }
 
 // Abandon undoes all that is on the list. The program must exit next: from here

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/render/term"
 	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/mcp"
@@ -55,7 +53,7 @@ cannot be read.`,
 	}
 	set := cmd.Flags()
 	set.BoolVar(&flags.connect, "connect", false, "start or contact the skills' MCP servers")
-	set.BoolVar(&flags.watch, "watch", false, "stay connected, and print each change until Ctrl-C")
+	set.BoolVar(&flags.watch, "watch", false, "print each change of a server or a file until Ctrl-C, and restart dead servers")
 	set.StringSliceVar(&flags.known, "known", nil, "check references against these `tools`, such as builtin/read_file,builtin/grep")
 	set.DurationVar(&flags.timeout, "timeout", mcp.DefaultTimeout, "how long a server may take to answer")
 	set.DurationVar(&flags.debounce, "debounce", 250*time.Millisecond, "how long --watch waits for a burst of changes to end")
@@ -63,12 +61,24 @@ cannot be read.`,
 	return cmd
 }
 
-func runTools(cmd *cobra.Command, paths []string, flags toolsFlags) error {
-	configs, faults := skillconfig.LoadAll(paths, skillconfig.Environ(os.Environ()))
+// skillFiles is what the paths held at one time.
+type skillFiles struct {
+	skills []*skillconfig.Config
+	faults diag.List
+}
+
+func loadSkillFiles(paths []string) skillFiles {
+	skills, faults := skillconfig.LoadAll(paths, skillconfig.Environ(os.Environ()))
 	for i := range faults {
 		faults[i].Source = "" // a line that is not even YAML may still hold a token
 	}
-	logFaults(cmd, faults)
+	return skillFiles{skills, faults}
+}
+
+func runTools(cmd *cobra.Command, paths []string, flags toolsFlags) error {
+	files := loadSkillFiles(paths)
+	configs := files.skills
+	logFaults(cmd, files.faults)
 	if flags.watch && !slices.ContainsFunc(configs, func(c *skillconfig.Config) bool { return len(c.MCPServers) > 0 }) {
 		return errors.New("nothing to watch: no skill that loaded has mcp_servers")
 	}
@@ -85,9 +95,11 @@ func runTools(cmd *cobra.Command, paths []string, flags toolsFlags) error {
 		skills.SetTools(tools)
 	}
 
-	ctx, stop := interruptible(cmd)
-	defer stop()
+	ctx := cmd.Context()
 	if flags.connect {
+		var stop context.CancelFunc
+		ctx, stop = interruptible(cmd)
+		defer stop()
 		if term.Is(cmd.ErrOrStderr()) {
 			fmt.Fprintf(cmd.ErrOrStderr(), "connecting; each server has %s to answer\n", flags.timeout)
 		}
@@ -98,29 +110,13 @@ func runTools(cmd *cobra.Command, paths []string, flags toolsFlags) error {
 	}
 	printer := newToolsPrinter(cmd.OutOrStdout(), configs, flags)
 	result := skills.RefreshAll()
-	err := printer.sets(result, faults)
-	if err == nil && flags.watch {
-		fmt.Fprintf(cmd.ErrOrStderr(), "watching %s; Ctrl-C stops\n", plain.Count(len(configs), "skill"))
-		err = watchTools(ctx, adapter, skills, flags.debounce, func(next registry.Result) error {
-			result = next
-			return printer.changes(next)
-		})
+	printer.sets(result, files.faults)
+	if flags.watch {
+		w := toolsWatch{cmd: cmd, paths: paths, adapter: adapter, skills: skills, printer: printer, files: files, active: configs, result: result}
+		w.run(ctx)
+		result, files = w.result, w.files
 	}
-	return cmp.Or(err, toolsOutcome(result, faults))
-}
-
-// watchTools shows each refresh until ctx ends or show fails.
-func watchTools(ctx context.Context, adapter *mcp.Adapter, skills *registry.Skills, debounce time.Duration, show func(registry.Result) error) (err error) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	hook := mcp.NewHook(adapter, skills, mcp.HookOptions{Debounce: debounce, OnRefresh: func(result registry.Result) {
-		if err = cmp.Or(err, show(result)); err != nil {
-			stop()
-		}
-	}})
-	<-ctx.Done()
-	hook.Cancel()
-	return err
+	return toolsOutcome(result, files.faults)
 }
 
 func toolsOutcome(result registry.Result, faults diag.List) error {

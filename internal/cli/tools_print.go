@@ -16,7 +16,8 @@ import (
 	"github.com/skilltck/conformance/pkg/skillconfig"
 )
 
-// toolsPrinter writes refresh results as text or as JSON.
+// toolsPrinter writes refresh results as text or as JSON, a skill at a time, since
+// includes can make them very long. Main reports a write that failed.
 type toolsPrinter struct {
 	out     io.Writer
 	style   term.Style
@@ -26,6 +27,11 @@ type toolsPrinter struct {
 
 func newToolsPrinter(out io.Writer, configs []*skillconfig.Config, flags toolsFlags) *toolsPrinter {
 	p := &toolsPrinter{out: out, style: term.For(out), flags: flags}
+	p.hideSecretsOf(configs)
+	return p
+}
+
+func (p *toolsPrinter) hideSecretsOf(configs []*skillconfig.Config) {
 	var values []map[string]string
 	for _, config := range configs {
 		for _, server := range config.MCPServers {
@@ -33,7 +39,6 @@ func newToolsPrinter(out io.Writer, configs []*skillconfig.Config, flags toolsFl
 		}
 	}
 	p.secrets.Add(values...)
-	return p
 }
 
 type toolsDocument struct {
@@ -45,26 +50,48 @@ type toolsDocument struct {
 	Changes  []registry.Change  `json:"changes,omitzero"` // under --watch, in place of the two above
 }
 
-func (p *toolsPrinter) json(document toolsDocument) error {
+func (p *toolsPrinter) json(document toolsDocument) {
 	document.Version, document.Summary = 1, document.Counts.Summary()
-	if p.flags.watch {
-		return json.NewEncoder(p.out).Encode(document)
+	sets := document.Skills
+	if len(sets) == 0 {
+		fmt.Fprintln(p.out, p.encode(document, ""))
+		return
 	}
-	return printJSON(p.out, document)
+	// No text that the user wrote comes before the skills, so the first [] is theirs.
+	document.Skills = sets[:0]
+	head, tail, _ := strings.Cut(p.encode(document, ""), "[]")
+	separator, indent := head+"[", "\n    "
+	if p.flags.watch {
+		indent = ""
+	}
+	for _, set := range sets {
+		fmt.Fprint(p.out, separator, indent, p.encode(p.hidden(set), "    "))
+		separator = ","
+	}
+	fmt.Fprintln(p.out, strings.TrimSuffix(indent, "  ")+"]"+tail)
 }
 
-// hidden returns the sets without any secret that a server has repeated.
-func (p *toolsPrinter) hidden(sets []registry.ToolSet) []registry.ToolSet {
-	sets = slices.Clone(sets)
-	for i := range sets {
-		sets[i].Tools = slices.Clone(sets[i].Tools)
-		for j, tool := range sets[i].Tools {
-			if tool.Source == registry.FromMCP {
-				sets[i].Tools[j].Name, sets[i].Tools[j].Description = p.hiddenName(tool.Name), p.secrets.Hide(tool.Description)
-			}
+// encode gives JSON on one line under --watch, and otherwise indented below prefix.
+func (p *toolsPrinter) encode(value any, prefix string) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	if !p.flags.watch {
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent(prefix, "  ")
+	}
+	_ = encoder.Encode(value) // strings and numbers cannot fail
+	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// hidden returns a set without any secret that a server has repeated.
+func (p *toolsPrinter) hidden(set registry.ToolSet) registry.ToolSet {
+	set.Tools = slices.Clone(set.Tools)
+	for i, tool := range set.Tools {
+		if tool.Source == registry.FromMCP {
+			set.Tools[i].Name, set.Tools[i].Description = p.hiddenName(tool.Name), p.secrets.Hide(tool.Description)
 		}
 	}
-	return sets
+	return set
 }
 
 // hiddenName leaves the part of server/tool that the user wrote.
@@ -82,13 +109,14 @@ func (p *toolsPrinter) hiddenNames(names []string) []string {
 }
 
 // sets prints every skill's tools, then the summary.
-func (p *toolsPrinter) sets(result registry.Result, faults diag.List) error {
-	sets := p.hidden(result.Sets)
+func (p *toolsPrinter) sets(result registry.Result, faults diag.List) {
 	if p.flags.json {
-		return p.json(toolsDocument{Counts: result.Counts, Skills: sets, Findings: append(diag.List{}, faults...)})
+		p.json(toolsDocument{Counts: result.Counts, Skills: result.Sets, Findings: append(diag.List{}, faults...)})
+		return
 	}
-	var b strings.Builder
-	for _, set := range sets {
+	for _, set := range result.Sets {
+		var b strings.Builder
+		set = p.hidden(set)
 		fmt.Fprintf(&b, "%s: %s", p.style.Bold(set.Skill), p.status(set.Status))
 		if len(set.Tools) > 0 || set.Status == registry.Refreshed {
 			b.WriteString(", " + plain.Count(len(set.Tools), "tool"))
@@ -99,21 +127,19 @@ func (p *toolsPrinter) sets(result registry.Result, faults diag.List) error {
 		for _, warning := range set.Warnings {
 			fmt.Fprintf(&b, "  %s %s\n", p.style.Warn("warning:"), plain.Line(warning))
 		}
-		b.WriteString("\n")
+		fmt.Fprintln(p.out, b.String())
 	}
-	b.WriteString(result.Summary() + "\n")
+	fmt.Fprintln(p.out, result.Summary())
 	if result.Skipped > 0 {
-		b.WriteString(p.style.Dim("--connect starts or contacts the servers of skipped skills") + "\n")
+		fmt.Fprintln(p.out, p.style.Dim("--connect starts or contacts the servers of skipped skills"))
 	}
-	_, err := io.WriteString(p.out, b.String())
-	return err
 }
 
 func (p *toolsPrinter) status(status registry.Status) string {
 	switch status {
 	case registry.Failed:
 		return p.style.Bad(string(status))
-	case registry.Skipped:
+	case registry.Skipped, removed:
 		return p.style.Warn(string(status))
 	}
 	return p.style.Good(string(status))
@@ -164,9 +190,9 @@ func toolAccess(tool registry.Tool) string {
 }
 
 // changes prints what a refresh altered, if anything.
-func (p *toolsPrinter) changes(result registry.Result) error {
+func (p *toolsPrinter) changes(result registry.Result) {
 	if len(result.Changes) == 0 {
-		return nil
+		return
 	}
 	changes := slices.Clone(result.Changes)
 	for i := range changes {
@@ -174,7 +200,8 @@ func (p *toolsPrinter) changes(result registry.Result) error {
 		c.Added, c.Removed, c.Changed = p.hiddenNames(c.Added), p.hiddenNames(c.Removed), p.hiddenNames(c.Changed)
 	}
 	if p.flags.json {
-		return p.json(toolsDocument{Counts: result.Counts, Changes: changes})
+		p.json(toolsDocument{Counts: result.Counts, Changes: changes})
+		return
 	}
 	var b strings.Builder
 	list := func(sign string, names []string) {
@@ -189,6 +216,5 @@ func (p *toolsPrinter) changes(result registry.Result) error {
 		list(p.style.Warn("~"), change.Changed)
 		p.notes(&b, change.Problems)
 	}
-	_, err := io.WriteString(p.out, b.String()+result.Summary()+"\n")
-	return err
+	fmt.Fprintln(p.out, b.String()+result.Summary())
 }

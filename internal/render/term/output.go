@@ -51,10 +51,11 @@ func (o *Output) Err() error {
 // Closed reports whether w is an [Output] that takes no more. A command that
 // would print for ever must end then.
 func Closed(w io.Writer) bool {
-	o, ok := w.(*Output)
-	if !ok {
-		return false
-	}
+	o, ok := w.(interface{ closed() bool })
+	return ok && o.closed()
+}
+
+func (o *Output) closed() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.failure != nil

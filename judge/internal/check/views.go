@@ -192,3 +192,12 @@ func (v *view) deeds(episode run.Episode) {
 		room -= len(text)
 	}
 }
+
+// Shown returns an answer as it is, and an agent's episode as a judge reads it.
+func Shown(episode run.Episode) string {
+	if episode.Stop == "" {
+		return episode.Answer
+	}
+	v, _ := part{source: Trace}.view(episode, true) // only a file's view can fail
+	return v.String()
+}

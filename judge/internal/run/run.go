@@ -48,6 +48,7 @@ type Episode struct {
 	Checked    map[string]Checked `json:"checked,omitempty"` // by command
 	Tools      []string           `json:"tools,omitempty"`   // those that the model was offered, named as in Deed.As
 	Cost       ask.Cost           `json:"cost"`
+	Version    string             `json:"-"` // of the agent, if the episode is replayed
 }
 
 // The ways in which an agent's episode ends.
@@ -56,6 +57,7 @@ const (
 	StopActivated = "activated" // a skill of Task.Until was activated
 	StopTurns     = "turns"
 	StopTime      = "time"
+	StopQuit      = "quit"      // a real agent gave up with calls unanswered
 	StopResources = "resources" // the sandbox's limit on files, processes or output
 )
 

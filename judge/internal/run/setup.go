@@ -1,6 +1,14 @@
 package run
 
-import "time"
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/textfile"
+)
 
 // Setup is what an agent finds when an episode starts.
 type Setup struct {
@@ -25,6 +33,30 @@ type Skill struct {
 	Dir    string
 	Plugin string   // the name of the plugin that it is part of, if any
 	Leave  []string // files and folders that are never installed, as slash paths from Dir
+
+	File string // its SKILL.md, if that is not the one in Dir
+	Text string // what to install in place of that file's text
+	Bare bool   // only SKILL.md is installed
+}
+
+const skillFile = "SKILL.md"
+
+func (s Skill) text() (string, error) {
+	if s.Text != "" {
+		return s.Text, nil
+	}
+	// The bytes stay as they are, since an agent may drop a skill for its encoding.
+	data, err := textfile.Read(cmp.Or(s.File, filepath.Join(s.Dir, skillFile)), MaxWatched)
+	return string(data), err
+}
+
+// folder is the name under which the skill is installed. That of its folder on
+// disk may be a checkout's.
+func (s Skill) folder() string {
+	if filepath.IsLocal(s.Name) && s.Name != "." && !strings.ContainsAny(s.Name, `/\`) {
+		return s.Name
+	}
+	return filepath.Base(filetree.Real(s.Dir))
 }
 
 // File is an input of a task.
@@ -32,4 +64,5 @@ type File struct {
 	To      string // a slash path in the workspace; "." for a folder's content
 	From    string // a file or folder on disk, or "" for Content
 	Content string
+	Leave   []string // what is not copied of a folder, as slash paths from it
 }

@@ -156,3 +156,18 @@ func Simple(line string) bool {
 	_, ok := file.Stmts[0].Cmd.(*syntax.CallExpr)
 	return ok && len(file.Stmts[0].Redirs) == 0
 }
+
+// Writes reports whether a line sends some command's output to a file.
+func Writes(line string) bool {
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil {
+		return false
+	}
+	for node := range syntax.Preorder(file) {
+		r, ok := node.(*syntax.Redirect)
+		if ok && slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll}, r.Op) && r.Word.Lit() != "/dev/null" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,114 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/internal/agent/gateway"
+	"github.com/skilltck/conformance/internal/agent/sandbox"
+	"github.com/skilltck/conformance/internal/agent/wire"
+)
+
+// Program drives a real agent, whose calls to the model pass through the gateway.
+type Program struct {
+	Agent *agent.Agent
+	Route gateway.Route // its format, upstream, model and network
+	Spend func() error  // is asked before each call to the model
+}
+
+func (p Program) preset() *agent.Preset { return p.Agent.Preset }
+
+func (p Program) box(sb *sandbox.Sandbox) (*sandbox.Box, error) { return p.Agent.Box(sb) }
+
+// An ending is a refusal by which we end an episode on purpose. It names the stop.
+type ending string
+
+func (e ending) Error() string { return "the episode has ended (" + string(e) + ")" }
+
+func (p Program) drive(parent context.Context, s *stage, task Task) (talk, error) {
+	proxy := gateway.NewProxy(p.route(s, task))
+	ctx, cancel := context.WithCancel(parent)
+	defer cancel()
+	go func() {
+		select {
+		case <-proxy.Failed():
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	// No flag adds to the system prompt in every agent, so instructions lead the prompt.
+	prompt := strings.TrimPrefix(task.Instructions+"\n\n"+task.Prompt, "\n\n")
+	result, err := p.Agent.Run(ctx, s.Box, agent.Launch{Prompt: prompt, Gateway: proxy, Model: p.Route.Model, Test: true, Env: s.env, Timeout: task.Time})
+	proxy.Close()
+	seen := proxy.Transcript()
+	t := talk{Conversation: seen.Conversation, turns: seen.Turns, calls: seen.Calls, usage: seen.Usage}
+	if end, ok := errors.AsType[ending](proxy.Err()); ok {
+		t.stop = string(end)
+		return t, seen.Failure
+	}
+	if err := cmp.Or(context.Cause(parent), proxy.Err(), err, seen.Failure); err != nil {
+		return t, err
+	}
+	return t, p.conclude(&t, seen.Last, result)
+}
+
+func (p Program) route(s *stage, task Task) gateway.Route {
+	route := p.Route
+	route.First = func(wire.Conversation) (wire.Reply, bool) {
+		at := slices.IndexFunc(s.skills, func(skill installed) bool { return skill.Name == task.Activate })
+		if at < 0 {
+			return wire.Reply{}, false
+		}
+		input := p.Agent.Activate.Fill(map[string]string{"name": task.Activate, "location": filepath.Join(s.skills[at].folder, skillFile)})
+		return wire.Reply{Calls: []wire.Call{wire.NewCall(p.Agent.Activate.Tool, input)}}, true
+	}
+	route.Allow = func(call gateway.Call, turns int) error {
+		if call.Main && len(task.Until) > 0 {
+			// Each request is read afresh, since an agent may rewrite its history.
+			now := lookout{skills: s.skills, prompt: task.Prompt, at: map[int][]string{}}
+			now.follow(call.Messages)
+			if now.sawAny(task.Until) {
+				return ending(StopActivated)
+			}
+		}
+		if call.Main && turns >= task.Turns {
+			return ending(StopTurns)
+		}
+		return p.Spend()
+	}
+	return route
+}
+
+// conclude reads how an agent ended when we did not end it.
+func (p Program) conclude(t *talk, last wire.Reply, result sandbox.Result) error {
+	switch {
+	case result.Stop == sandbox.Time:
+		t.stop = StopTime
+		return nil
+	case result.Stop != "":
+		t.stop = StopResources
+		return nil
+	case errorOf(last.Stop) != nil:
+		return errorOf(last.Stop)
+	case t.turns == 0:
+		return fmt.Errorf("%s never called the model, and %s", p.Agent.Name, result.Describe())
+	case result.ExitCode != 0:
+		return fmt.Errorf("%s %s", p.Agent.Name, result.Describe())
+	case len(last.Calls) == 0:
+		t.stop, t.answer = StopEnd, last.Text
+		return nil
+	}
+	t.stop = StopQuit
+	for _, call := range last.Calls {
+		if values, ok := p.Agent.Finish.Match(call.Name, inputOf(call)); ok {
+			t.stop, t.answer = StopEnd, values["answer"]
+		}
+	}
+	return nil
+}

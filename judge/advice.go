@@ -16,6 +16,14 @@ func (r *Result) Advice() string {
 		return r.NotRun.Detail
 	case r.Outcome == OutcomeError:
 		return "mend the error and run again; this says nothing about the skill"
+	case r.Trigger != nil:
+		return r.triggerAdvice()
+	case r.Outcome == OutcomeNotActivated:
+		return "the agent never loaded the skill, so make its description fit this prompt; --activate tests the body alone"
+	case r.Failed() && r.greenRun(r.CutShort):
+		return strings.TrimSuffix("the episode ended before the model had finished (--max-turns, --timeout); "+r.shortfall(), "; ")
+	case r.Outcome == OutcomeEffective && !r.greenRun(func(t *Trial) bool { return t.Episode == nil || len(t.Activated) > 0 }):
+		return "the agent never loaded the skill, so the difference is its description's, or chance"
 	case doubt > 0 && !r.Failed():
 		return fmt.Sprintf("read the quotes: the judge found item %d in an answer that has none of its exact values (skilltck calibrate measures a judge)", doubt)
 	case r.Outcome == OutcomeMadeWorse && r.BaselineSkill != nil:
@@ -28,10 +36,31 @@ func (r *Result) Advice() string {
 		return "both versions pass, so this scenario does not show the edit"
 	case r.Outcome == OutcomeNoEffect:
 		return "the model passes without the skill, so ask for something that only the skill teaches"
+	case r.Outcome == OutcomeSingleArm && len(r.itemsFor(Baseline)) == 0:
+		return "every item names the skill or its files, so add one that a baseline could meet"
 	case r.Outcome == OutcomeSingleArm:
 		return "run both arms to see what the skill changes"
 	}
 	return ""
+}
+
+// greenRun reports whether some graded run of GREEN has a property.
+func (r *Result) greenRun(has func(*Trial) bool) bool {
+	return slices.ContainsFunc(r.Runs, func(t Trial) bool { return t.Arm == Green && t.Verdict != Error && has(&t) })
+}
+
+func (r *Result) triggerAdvice() string {
+	switch triggered, skill := r.Choice(); {
+	case !r.Failed():
+		return ""
+	case triggered && r.Trigger.Expected:
+		return "another skill was activated too, so set the two descriptions apart"
+	case triggered:
+		return "narrow the description of " + skill + ", or say there when not to use it"
+	case skill != "":
+		return skill + " took it, so set the two descriptions apart"
+	}
+	return "no skill was activated, so name this kind of request in the description"
 }
 
 // doubtful returns the number of a MUST item whose quote is true but may not bear
@@ -41,7 +70,7 @@ func (r *Result) doubtful() int {
 	for _, run := range r.Runs {
 		response := strings.ToLower(run.Response)
 		for i, f := range run.Items {
-			if f.Kind != Must || !f.Present || !f.needsJudge() {
+			if f.Kind != Must || !f.Present || !f.needsJudge() || f.Step > 0 || f.File != "" {
 				continue
 			}
 			if values := wording.Values(f.Text); values != nil && !slices.ContainsFunc(values, func(value string) bool { return wording.Knows(response, value) }) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"sync/atomic"
 
 	"github.com/skilltck/conformance/judge/internal/ask"
 )
@@ -81,24 +80,3 @@ var (
 	ErrBudget      = ask.ErrBudget      // see Budget
 	ErrNotRecorded = ask.ErrNotRecorded // from a client that only replays
 )
-
-// Budget is a number of calls that several clients share.
-type Budget struct{ left atomic.Int64 }
-
-// NewBudget allows so many calls.
-func NewBudget(calls int) *Budget {
-	b := new(Budget)
-	b.left.Store(int64(calls))
-	return b
-}
-
-// Limit returns a client that spends the budget, and then fails with
-// [ErrBudget]. Put it beneath a recording client, so that replays are free.
-func (b *Budget) Limit(client Client) Client {
-	return ClientFunc(func(ctx context.Context, req Request) (Response, error) {
-		if b.left.Add(-1) < 0 {
-			return Response{}, ErrBudget
-		}
-		return client.Complete(ctx, req)
-	})
-}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/grade"
 	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/record"
@@ -39,6 +40,9 @@ type Proposal struct {
 // needs a prompt and a skill, but no items yet. Draft ends early as [Run] does.
 func Draft(ctx context.Context, suite *Suite, opts Options) (*Drafts, error) {
 	s, err := newSession(opts, opts.Model, opts.Judge)
+	if err == nil {
+		err = s.open(ctx, suite)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -57,14 +61,14 @@ func Draft(ctx context.Context, suite *Suite, opts Options) (*Drafts, error) {
 			scenario.NotRun = nil
 		}
 		drafts.Scenarios[i] = Drafted{Scenario: scenario, Responses: []string{}, Proposals: []Proposal{}, Errors: []string{}}
-		for trial := 1; trial <= s.Trials && scenario.NotRun == nil; trial++ {
+		for trial := 1; trial <= s.Trials && scenario.NotRun == nil && scenario.Trigger == nil; trial++ {
 			jobs = append(jobs, job{Drafted: &drafts.Scenarios[i], trial: trial})
 		}
 	}
 	finished, stopped := s.each(ctx, len(jobs), func(ctx context.Context, i int) error {
 		j := &jobs[i]
-		episode, err := s.play(ctx, &j.Scenario, Baseline, j.trial, &j.cost)
-		j.response, j.err = episode.Answer, err
+		episode, err := s.play(ctx, s.task(&j.Scenario, Baseline, j.trial), &j.cost)
+		j.response, j.err = check.Shown(episode), err
 		if err == nil {
 			judge := grade.Judge{Model: s.asker(s.Judge), Prompt: j.Prompt, Trial: j.trial}
 			j.proposals, j.err = judge.Propose(ctx, j.Text, j.response, each(j.Checklist, Item.internal))

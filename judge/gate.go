@@ -27,6 +27,7 @@ type Decision struct {
 	Failures   []string // why the gate is not met
 	Incomplete []string // why the result is not whole
 	Stale      []string // known failures that passed every trial, or name no scenario
+	Warnings   []string // what a minimum pass rate lets through, but should be seen
 }
 
 // Failed reports whether GREEN's verdict is FAIL or PARTIAL. A failing baseline
@@ -73,6 +74,9 @@ func (r *Report) Check(gate Gate) Decision {
 		if !result.Known && result.NotRun == nil {
 			counted = append(counted, result)
 		}
+		if gate.MinPassRate != nil && !result.Known && result.fell() {
+			d.Warnings = append(d.Warnings, fmt.Sprintf("%q always passes in the baseline, and never in GREEN", result.Title))
+		}
 	}
 	green := meanRate(counted, Green)
 	switch {
@@ -91,16 +95,22 @@ func (r *Report) Check(gate Gate) Decision {
 	return d
 }
 
+// fell reports whether a scenario went from always passing to never.
+func (r *Result) fell() bool {
+	return r.Baseline.measured() && r.Baseline.Passed == r.Baseline.Graded && r.Lift != nil && r.measure(Green, Baseline).Passed == 0
+}
+
 // markKnown sets Known on the listed scenarios, and returns the stale entries.
 func (r *Report) markKnown(entries []string) (stale []string) {
 	byName, files := map[string][]*Result{}, map[string]bool{}
 	for i := range r.Scenarios {
 		result := &r.Scenarios[i]
-		result.Known, files[path.Dir(result.ID)] = false, true
+		result.Known, files[path.Dir(strings.ToLower(result.ID))] = false, true
 		for _, name := range []string{result.ID, result.Title} {
 			byName[strings.ToLower(name)] = append(byName[strings.ToLower(name)], result)
 		}
 	}
+	listed := map[string]bool{}
 	for _, entry := range entries {
 		name := strings.ToLower(entry)
 		// Only a run that saw the entry's whole file can tell that it names nothing.
@@ -111,8 +121,8 @@ func (r *Report) markKnown(entries []string) (stale []string) {
 			}
 			isStale, result.Known = false, true
 		}
-		if isStale && !slices.Contains(stale, entry) {
-			stale = append(stale, entry)
+		if isStale && !listed[entry] {
+			stale, listed[entry] = append(stale, entry), true
 		}
 	}
 	return stale
@@ -121,10 +131,15 @@ func (r *Report) markKnown(entries []string) (stale []string) {
 // gaps lists what keeps the report from being a whole result.
 func (r *Report) gaps(unable int) (gaps []string) {
 	graded, errored, unread := 0, 0, 0
-	for _, rate := range []*Rate{r.Summary.Baseline, r.Summary.Green} {
-		if rate != nil {
-			graded, errored = graded+rate.Graded, errored+rate.Errors
+	for _, result := range r.Scenarios {
+		for _, rate := range []*Rate{result.Baseline, result.Green} {
+			if rate != nil {
+				graded, errored = graded+rate.Graded, errored+rate.Errors
+			}
 		}
+	}
+	for _, section := range r.Ablation {
+		errored += len(section.Errors)
 	}
 	for _, warning := range r.Warnings {
 		if warning.Severity == diag.Error {
@@ -144,6 +159,7 @@ func (r *Report) gaps(unable int) (gaps []string) {
 		gaps = append(gaps, plain.Count(errored, "run")+" ended in ERROR")
 	}
 	switch {
+	case r.Changed != "": // a change may well touch nothing that can be graded
 	case r.DryRun && r.Calls == 0:
 		gaps = append(gaps, "nothing would be graded")
 	case !r.DryRun && graded == 0:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/diag"
@@ -16,22 +17,28 @@ const (
 )
 
 // Report is the result of a run. As JSON it is what "skilltck test --json"
-// prints. It holds no times, so the same replies give the same report.
+// prints. That holds no times, so the same replies give the same report.
 type Report struct {
 	Version  int    `json:"version"`
 	Model    string `json:"model"`
 	Judge    string `json:"judge"`
-	Arm      Arm    `json:"arm,omitempty"` // set if only one ran
+	Agent    *Agent `json:"agent,omitempty"` // nil for answers in text
+	Arm      Arm    `json:"arm,omitempty"`   // set if only one ran
 	Trials   int    `json:"trials"`
 	Suite    string `json:"suite"` // a digest of the scenarios, skills and settings
 	Shard    Shard  `json:"shard,omitzero"`
 	Filtered bool   `json:"filtered,omitempty"`
+	Changed  string `json:"changed,omitempty"` // the git ref, if only what differs from it ran
 	DryRun   bool   `json:"dry_run,omitempty"`
 	Stopped  string `json:"stopped,omitempty"` // why the run ended early
 	Cost
 	Summary   Summary           `json:"summary"`
 	Scenarios []Result          `json:"scenarios"`
 	Warnings  []diag.Diagnostic `json:"warnings"`
+
+	Triggers []TriggerSummary `json:"triggers,omitempty"`
+	Ablation []Section        `json:"ablation,omitempty"` // in the order of the skills' files
+	Forecast *Forecast        `json:"forecast,omitempty"` // of a dry run
 }
 
 // Result is a scenario and what became of it.
@@ -44,7 +51,7 @@ type Result struct {
 	Runs  []Trial `json:"runs"`
 }
 
-// Trial is one answer in one arm, and its grading.
+// Trial is one answer or episode in one arm, and its grading.
 type Trial struct {
 	Arm           Arm       `json:"arm"`
 	Number        int       `json:"trial"` // from 1
@@ -53,7 +60,12 @@ type Trial struct {
 	Response      string    `json:"response"`
 	Error         string    `json:"error"`
 	Items         []Finding `json:"items"` // in the checklist's order; none for ERROR
+	*Episode                // nil for an answer in text
 	Cost
+	ModelUsage Usage         `json:"model_usage,omitzero"` // the part of Usage that is not the judge's
+	Elapsed    time.Duration `json:"-"`
+
+	agentVersion string // of a replayed episode
 }
 
 // Verdict is an arm's most frequent verdict, or "" if the arm did not run.
@@ -73,7 +85,7 @@ func (r *Result) Replayed() bool {
 // checklist's item at this index.
 func (r *Result) Tally(arm Arm, item int) (met, graded int) {
 	for _, run := range r.Runs {
-		if run.Arm == arm && run.Verdict != Error {
+		if run.Arm == arm && run.Verdict != Error && r.Checklist[item].CountsIn(arm) {
 			graded++
 			if run.Items[item].Met() {
 				met++
@@ -114,11 +126,11 @@ func parseReport(data []byte) (*Report, error) {
 	for _, result := range report.Scenarios {
 		for i := range result.Runs {
 			run := &result.Runs[i]
-			if !run.fits(result.Checklist) {
+			if !run.fits(result.Checklist) || result.Trigger != nil && run.Verdict != Error && run.Episode == nil {
 				return nil, fmt.Errorf("%s: a run of %q does not fit its checklist and response", notOurs, result.Title)
 			}
 			if run.Verdict != Error {
-				run.Verdict = verdictOf(run.Items)
+				run.Verdict = result.verdict(run, run.Arm)
 			}
 		}
 	}
@@ -128,6 +140,9 @@ func parseReport(data []byte) (*Report, error) {
 
 func (t *Trial) fits(checklist []Item) bool {
 	for _, f := range t.Items {
+		if f.Step != 0 && (t.Episode == nil || f.Step < 0 || f.Step > len(t.Transcript)) {
+			return false
+		}
 		for _, span := range f.Spans {
 			if span.Start < 0 || span.Start > span.End || span.End > len(t.Response) {
 				return false

@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skilltck/conformance/judge/internal/ask"
-	"github.com/skilltck/conformance/judge/internal/load"
+	"github.com/skilltck/conformance/judge/internal/run"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 
@@ -20,76 +22,75 @@ import (
 // options it returns no report.
 func Run(ctx context.Context, suite *Suite, opts Options) (*Report, error) {
 	s, err := newSession(opts, opts.Model, opts.Judge)
+	if err == nil {
+		err = s.open(ctx, suite)
+	}
 	if err != nil {
 		return nil, err
 	}
+	ctx = ask.NewRun(ctx)
+	a := s.newAblation(suite)
 	report := s.newReport(suite)
-	type job struct {
-		result *Result
-		run    Trial
+	stopped := s.runAll(ctx, report)
+	report.summarise()
+	if stopped == nil {
+		stopped = s.ablate(ctx, a, report)
 	}
-	var jobs []job
-	for i := range report.Scenarios {
-		for _, run := range s.trials(&report.Scenarios[i].Scenario) {
-			jobs = append(jobs, job{&report.Scenarios[i], run})
-		}
-	}
-	finished, stopped := s.each(ctx, len(jobs), func(ctx context.Context, i int) error {
-		return s.run(ctx, &jobs[i].result.Scenario, &jobs[i].run)
-	})
 	if stopped != nil {
 		report.Stopped = describeStop(stopped)
 	}
+	report.Ablation = a.sections
+	return report, stopped
+}
+
+// runAll fills in the runs of each scenario, and returns why it stopped if it did.
+func (s session) runAll(ctx context.Context, report *Report) error {
+	type job struct {
+		result *Result
+		run    Trial
+		unfit  *run.Unfit
+	}
+	var jobs []job
+	for i := range report.Scenarios {
+		for _, trial := range s.trials(&report.Scenarios[i].Scenario) {
+			jobs = append(jobs, job{result: &report.Scenarios[i], run: trial})
+		}
+	}
+	finished, stopped := s.each(ctx, len(jobs), func(ctx context.Context, i int) error {
+		err := s.run(ctx, &jobs[i].result.Scenario, &jobs[i].run)
+		if errors.As(err, &jobs[i].unfit) {
+			jobs[i].unfit.Detail = err.Error()
+		}
+		return err
+	})
 	started := map[*Result]bool{}
 	for i, job := range jobs {
 		started[job.result] = started[job.result] || finished[i]
+		if job.unfit != nil {
+			job.result.refuse(map[bool]Reason{false: UnknownCheck, true: MissingProgram}[job.unfit.Program], job.unfit.Detail)
+		}
 	}
 	for i, job := range jobs {
 		report.add(job.run.Cost)
 		if !finished[i] {
-			job.run.Error = "not finished: " + report.Stopped
+			job.run.Error = "not finished: " + describeStop(stopped)
 		}
-		if started[job.result] {
+		if !started[job.result] {
+			job.result.refuse(Stopped, describeStop(stopped))
+		}
+		if job.result.NotRun == nil {
 			job.result.Runs = append(job.result.Runs, job.run)
-		} else {
-			job.result.refuse(Stopped, report.Stopped)
+		}
+		if job.run.agentVersion != "" {
+			report.Agent.Version = job.run.agentVersion
 		}
 	}
-	report.summarise()
-	return report, stopped
-}
-
-// Plan is a dry run: it makes no call, and needs no client. Its report lists
-// the scenarios, counts in Calls what Run would ask for if no reply were asked
-// for twice, and warns of common mistakes in the checklists.
-func Plan(suite *Suite, opts Options) (*Report, error) {
-	s, err := newSession(opts)
-	if err != nil {
-		return nil, err
-	}
-	report := s.newReport(suite)
-	report.DryRun = true
-	for i := range report.Scenarios {
-		scenario := &report.Scenarios[i].Scenario
-		calls := len(s.trials(scenario))
-		if slices.ContainsFunc(scenario.Checklist, Item.needsJudge) {
-			calls *= 2
-		}
-		report.Calls += calls
-		if scenario.NotRun == nil {
-			report.Warnings = append(report.Warnings, load.Lint(load.Scenario{
-				Title: scenario.Title, File: scenario.File, Line: scenario.Line, Prompt: scenario.Prompt,
-				Skill: load.Skill(scenario.Skill), Checklist: each(scenario.Checklist, Item.internal),
-			})...)
-		}
-	}
-	report.summarise()
-	return report, nil
+	return stopped
 }
 
 func (s session) newReport(suite *Suite) *Report {
 	report := &Report{
-		Version: reportVersion, Model: s.Model.label(), Judge: s.Judge.label(),
+		Version: reportVersion, Model: s.Model.label(), Judge: s.Judge.label(), Agent: s.agent,
 		Arm: s.Arm, Trials: s.Trials, Shard: s.Shard, Suite: s.fingerprint(suite), Filtered: suite.Filtered,
 		Scenarios: []Result{}, Warnings: append([]diag.Diagnostic{}, suite.Warnings...),
 	}
@@ -100,6 +101,15 @@ func (s session) newReport(suite *Suite) *Report {
 		// A suite need not have come from Load.
 		if scenario.Checklist = mustFirst(scenario.Checklist); len(scenario.Checklist) == 0 {
 			scenario.refuse(NoItems, "it has no checklist")
+		}
+		for i := range scenario.Checklist {
+			// An earlier version of the skill can meet every item.
+			scenario.Checklist[i].GreenOnly = scenario.Checklist[i].GreenOnly && scenario.BaselineSkill == nil
+		}
+		if scenario.stage != nil && scenario.NotRun == nil {
+			if _, err := s.stageDigest(&scenario); err != nil {
+				scenario.refuse(Invalid, err.Error())
+			}
 		}
 		if scenario.Text == "" {
 			scenario.refuse(SkillNotFound, "it has no skill")
@@ -115,8 +125,28 @@ func (s session) fingerprint(suite *Suite) string {
 	for _, scenario := range suite.Scenarios {
 		parts = append(parts, scenario.ID, scenario.Prompt, scenario.Checklist, ask.Digest(scenario.system(Baseline)), scenario.Digest)
 	}
+	if s.Ablate {
+		parts = append(parts, "ablate")
+	}
+	if s.agent != nil {
+		parts = append(parts, s.agent.Name, s.Activate, s.MaxTurns, s.AllowNetwork)
+		for _, scenario := range suite.Scenarios {
+			stage, _ := s.stageDigest(&scenario) // a scenario that has an error is not run
+			parts = append(parts, stage, each(scenario.Checklist, Item.internal))
+		}
+	}
 	data, _ := json.Marshal(parts) // strings, numbers and plain structs cannot fail
 	return ask.Digest(string(data))
+}
+
+// stageDigest identifies the files of a scenario in an agent, and says if some cannot be read.
+func (s session) stageDigest(scenario *Scenario) (string, error) {
+	if scenario.stage == nil || scenario.NotRun != nil {
+		return "", nil
+	}
+	all := s.task(scenario, Green, 1).Setup
+	all.Skills, all.Files = slices.Concat(all.Skills, scenario.stage.Earlier), slices.Concat(all.Files, scenario.stage.CheckFiles)
+	return s.library.Digest(all)
 }
 
 // trials lists the runs that a scenario is due, each ERROR until it is graded.
@@ -127,7 +157,9 @@ func (s session) trials(scenario *Scenario) []Trial {
 	var runs []Trial
 	for number := 1; number <= s.Trials; number++ {
 		for _, arm := range []Arm{Baseline, Green} {
-			if s.Arm == "" || s.Arm == arm {
+			// A trigger query has no baseline, nor has a checklist that only GREEN can meet.
+			due := arm == Green || scenario.Trigger == nil && len(scenario.itemsFor(Baseline)) > 0
+			if due && (s.Arm == "" || s.Arm == arm) {
 				runs = append(runs, Trial{Arm: arm, Number: number, Verdict: Error, Items: []Finding{}})
 			}
 		}
@@ -135,18 +167,34 @@ func (s session) trials(scenario *Scenario) []Trial {
 	return runs
 }
 
-func (s session) run(ctx context.Context, scenario *Scenario, run *Trial) error {
-	var findings []Finding
-	episode, err := s.play(ctx, scenario, run.Arm, run.Number, &run.Cost)
-	if err == nil {
-		findings, err = s.grade(ctx, scenario.Prompt, episode, scenario.Checklist, run.Number, &run.Cost)
+// run plays one trial and grades it.
+func (s session) run(ctx context.Context, scenario *Scenario, trial *Trial) error {
+	start := time.Now()
+	task := s.task(scenario, trial.Arm, trial.Number)
+	episode, err := s.play(ctx, task, &trial.Cost)
+	trial.Response, trial.ModelUsage, trial.agentVersion = episode.Answer, trial.Usage, episode.Version
+	if s.agent != nil {
+		trial.Episode = episodeOf(episode)
 	}
-	run.Response, run.FromRecording = episode.Answer, run.Replayed > 0
+	if err == nil && scenario.Trigger != nil && !slices.Contains([]Ending{EndedByAnswer, EndedByActivation, EndedByTurns}, trial.Ended) {
+		err = fmt.Errorf("the episode stopped (%s) before the model had chosen", trial.Ended)
+	}
+	var findings []Finding
+	if err == nil {
+		findings, err = s.grade(ctx, task.Prompt, episode, scenario.itemsFor(trial.Arm), trial.Number, &trial.Cost)
+	}
+	trial.FromRecording, trial.Elapsed = trial.Replayed > 0, time.Since(start)
 	if err != nil {
-		run.Error = err.Error()
+		trial.Error = err.Error()
 		return err
 	}
-	run.Items, run.Verdict = findings, verdictOf(findings)
+	for i, item := range scenario.Checklist {
+		if !item.CountsIn(trial.Arm) {
+			findings = slices.Insert(findings, i, Finding{Item: item})
+		}
+	}
+	trial.Items = findings
+	trial.Verdict = scenario.verdict(trial, trial.Arm)
 	return nil
 }
 

@@ -131,6 +131,7 @@ const (
 	ExpectsSilence Reason = "expects-silence"
 	UnknownCheck   Reason = "unknown-check"
 	AgentAction    Reason = "agent-action"
+	MissingProgram Reason = "missing-program" // a checker needs a program that this machine lacks
 )
 
 // Fault reports whether the reason is something for the author to mend.

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/grade"
@@ -20,6 +21,8 @@ import (
 const (
 	maxTrials      = 1000
 	maxConcurrency = 1024
+	maxTurns       = 1000
+	defaultTimeout = 5 * time.Minute
 )
 
 // Options says whom to ask, and how. Only Model and Judge are needed.
@@ -31,8 +34,22 @@ type Options struct {
 	Trials      int           // runs of each arm; 1 by default
 	Shard       Shard         // the part of the suite to run; all by default
 	Concurrency int           // calls at once; 4 by default
-	Timeout     time.Duration // for one call with its retries; 5 minutes by default
+	Timeout     time.Duration // for one call with its retries, or one episode; 5 minutes by default
 	MaxTokens   int           // for one reply; 8192 by default
+
+	// Ablate also runs each passing GREEN without each section of its skill, and
+	// fills in [Report.Ablation].
+	Ablate bool
+
+	// Agent runs each arm as an episode with tools, in a sandbox. It is "builtin",
+	// or the name or file of a real agent's preset. The suite must have been loaded
+	// with [LoadOptions.Agent], and Model's client must come from package anthropic
+	// or openai, directly or through [Budget.Limit] and package replay.
+	Agent        string
+	Activate     bool   // load the skill before the model's first turn
+	MaxTurns     int    // replies of the model in one episode; the scenario's own limit, or 30
+	Sandbox      string // "auto" by default, "none", or a wrapper command
+	AllowNetwork bool   // let the agent and its commands use the network
 
 	// Progress is told of each finished piece of work, one call at a time.
 	Progress func(done, total int)
@@ -41,7 +58,7 @@ type Options struct {
 func (o Options) withDefaults() (Options, error) {
 	o.Trials = cmp.Or(o.Trials, 1)
 	o.Concurrency = cmp.Or(o.Concurrency, 4)
-	o.Timeout = cmp.Or(o.Timeout, 5*time.Minute)
+	o.Timeout = cmp.Or(o.Timeout, defaultTimeout)
 	o.MaxTokens = cmp.Or(o.MaxTokens, 8192)
 	switch {
 	case o.Arm != "" && o.Arm != Baseline && o.Arm != Green:
@@ -52,6 +69,10 @@ func (o Options) withDefaults() (Options, error) {
 		return o, fmt.Errorf("concurrency must be from 1 to %d", maxConcurrency)
 	case o.Timeout < 0 || o.MaxTokens < 0:
 		return o, errors.New("the timeout and the token limit must be above 0")
+	case o.MaxTurns < 0 || o.MaxTurns > maxTurns:
+		return o, fmt.Errorf("the limit on turns must be from 1 to %d", maxTurns)
+	case o.Ablate && o.Arm == Baseline:
+		return o, errors.New("an ablation needs the GREEN arm")
 	case o.Shard != Shard{} && !o.Shard.valid():
 		return o, fmt.Errorf("there is no shard %s: shards count from 1 to their number", o.Shard)
 	}
@@ -77,7 +98,10 @@ func costOf(c ask.Cost) Cost { return Cost{c.Calls, c.Replayed, Usage(c.Usage)} 
 // A session makes the calls of one Run, Draft or Calibrate.
 type session struct {
 	Options
-	runner run.Runner
+	runner  run.Runner    // set by open
+	agent   *Agent        // nil for answers in text
+	preset  *agent.Preset // nil too for the built-in loop
+	library *run.Library
 }
 
 // newSession checks the options, and that each of the models has a client.
@@ -88,8 +112,10 @@ func newSession(opts Options, models ...Model) (session, error) {
 		}
 	}
 	opts, err := opts.withDefaults()
-	s := session{Options: opts}
-	s.runner = run.Answer{Model: s.asker(opts.Model)}
+	s := session{Options: opts, library: new(run.Library)}
+	if err == nil {
+		err = s.nameAgent()
+	}
 	return s, err
 }
 
@@ -97,7 +123,7 @@ func newSession(opts Options, models ...Model) (session, error) {
 // ends. It returns which jobs finished, and why if not all did. Any other
 // error is a job's own result.
 func (s session) each(ctx context.Context, n int, job func(ctx context.Context, i int) error) (finished []bool, stopped error) {
-	ctx, stop := context.WithCancelCause(ctx)
+	ctx, stop := context.WithCancelCause(ask.NewRun(ctx))
 	defer stop(nil)
 	finished = make([]bool, n)
 	var group errgroup.Group
@@ -140,10 +166,13 @@ func (s session) asker(m Model) ask.Model {
 	}}
 }
 
-// play runs one arm of a scenario once, and adds to the cost.
-func (s session) play(ctx context.Context, scenario *Scenario, arm Arm, trial int, cost *Cost) (run.Episode, error) {
-	episode, err := s.runner.Run(ctx, run.Task{Prompt: scenario.Prompt, System: scenario.system(arm), Trial: trial})
+// play runs one task, and adds to the cost.
+func (s session) play(ctx context.Context, task run.Task, cost *Cost) (run.Episode, error) {
+	episode, err := s.runner.Run(ctx, task)
 	cost.add(costOf(episode.Cost))
+	if errors.As(err, new(run.Fatal)) {
+		err = &FatalError{Err: err}
+	}
 	return episode, err
 }
 
@@ -161,7 +190,13 @@ func (s session) grade(ctx context.Context, prompt string, episode run.Episode, 
 	cost.add(costOf(judge.Model.Cost))
 	findings := make([]Finding, len(found))
 	for i, f := range found {
-		findings[i] = Finding{items[i], f.Present, f.Quote, each(f.Spans, func(s quote.Span) Span { return Span(s) })}
+		findings[i] = Finding{
+			Item: items[i], Present: f.Present, Quote: f.Quote, Note: f.Note, Step: f.Step, File: f.File,
+			Spans: each(f.Spans, func(s quote.Span) Span { return Span(s) }),
+		}
+		if f.Rule != nil {
+			findings[i].Quote = brief(f.Quote)
+		}
 	}
 	return findings, err
 }

@@ -57,6 +57,9 @@ func Merge(reports ...*Report) (*Report, error) {
 		}
 		merged.Scenarios = append(merged.Scenarios, report.Scenarios[i/count])
 	}
+	if err := mergeAblation(&merged, reports); err != nil {
+		return nil, err
+	}
 	merged.summarise()
 	return &merged, nil
 }

@@ -12,9 +12,11 @@ import (
 // Test runs each scenario under the paths as a subtest of t, named by its id, so
 // that go test -run pays only for those that it picks. A subtest fails if GREEN
 // does not pass, on any ERROR, and if the scenario has a fault that keeps it
-// from running. One that a text-only run cannot grade is skipped.
+// from running. One that this kind of run cannot grade is skipped.
+// With [Options.Agent], the scenarios are loaded for an agent.
 func Test(t *testing.T, paths []string, load LoadOptions, opts Options) {
 	t.Helper()
+	load.Agent = opts.Agent != ""
 	suite, err := Load(paths, load)
 	if err != nil {
 		t.Fatal(err)
@@ -38,7 +40,8 @@ func Test(t *testing.T, paths []string, load LoadOptions, opts Options) {
 		var stopped error
 		t.Run(planned.ID, func(t *testing.T) {
 			var report *Report
-			if report, stopped = Run(t.Context(), &Suite{Scenarios: []Scenario{planned.Scenario}}, opts); stopped != nil {
+			report, stopped = Run(t.Context(), &Suite{Scenarios: []Scenario{planned.Scenario}}, opts)
+			if stopped != nil {
 				t.FailNow()
 			}
 			result := &report.Scenarios[0]
@@ -66,7 +69,7 @@ func (r *Result) describe() string {
 		}
 		for i, f := range run.Items {
 			if run.Arm == Green && !f.Met() {
-				lines = append(lines, strings.TrimSuffix(fmt.Sprintf("GREEN, trial %d, does not meet item %d: %s: %s", run.Number, i+1, f.Text, f.Quote), ": "))
+				lines = append(lines, strings.TrimSuffix(fmt.Sprintf("GREEN, trial %d, does not meet item %d: %s: %s", run.Number, i+1, f.Text, f.Quote+f.Note), ": "))
 			}
 		}
 	}

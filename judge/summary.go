@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/skilltck/conformance/judge/internal/stats"
@@ -10,7 +11,7 @@ import (
 type Summary struct {
 	Outcomes map[Outcome]int `json:"outcomes"`
 	NotRun   map[Reason]int  `json:"not_run"`
-	// Comparison is over all scenarios, each of which counts once.
+	// Comparison is over all scenarios but trigger queries, each of which counts once.
 	Comparison
 	Skills []SkillSummary `json:"skills"`
 }
@@ -27,6 +28,9 @@ type Comparison struct {
 	Baseline *Rate `json:"baseline,omitempty"`
 	Green    *Rate `json:"green,omitempty"`
 	Lift     *Lift `json:"lift,omitempty"`
+	// AddedTokens is how many more tokens the model was sent in a GREEN run than in
+	// a baseline run, on average.
+	AddedTokens *int `json:"added_tokens,omitempty"`
 }
 
 // Rate returns the figures of one arm, or nil.
@@ -47,7 +51,7 @@ type Rate struct {
 	Estimate         // 0, between 0 and 1, if nothing was graded
 }
 
-// Lift is GREEN's pass rate less the baseline's.
+// Lift is GREEN's pass rate less the baseline's, on the items that count in both.
 type Lift struct {
 	Estimate
 	Established bool `json:"established"` // the interval leaves out 0
@@ -84,11 +88,15 @@ func (r *Report) summarise() {
 			r.Summary.NotRun[result.NotRun.Reason]++
 			continue
 		}
+		if result.Trigger != nil {
+			continue
+		}
 		if bySkill[result.Name] == nil {
 			names = append(names, result.Name)
 		}
 		all, bySkill[result.Name] = append(all, result), append(bySkill[result.Name], result)
 	}
+	r.summariseTriggers()
 	r.Summary.Comparison = compare(all)
 	for _, name := range names {
 		r.Summary.Skills = append(r.Summary.Skills, SkillSummary{name, len(bySkill[name]), compare(bySkill[name])})
@@ -96,18 +104,39 @@ func (r *Report) summarise() {
 }
 
 func (r *Result) summarise() {
-	r.Comparison = Comparison{Baseline: r.measure(Baseline), Green: r.measure(Green)}
-	if r.Baseline.measured() && r.Green.measured() {
-		r.Lift = newLift(stats.Difference(r.Baseline.Passed, r.Baseline.Graded, r.Green.Passed, r.Green.Graded))
+	r.Comparison = Comparison{Baseline: r.measure(Baseline, Baseline), Green: r.measure(Green, Green)}
+	shared := r.measure(Green, Baseline)
+	if r.Baseline.measured() && shared.measured() {
+		r.Lift = newLift(stats.Difference(r.Baseline.Passed, r.Baseline.Graded, shared.Passed, shared.Graded))
+		r.AddedTokens = r.addedTokens()
 	}
-	r.Outcome = outcomeOf(r.Verdict(Baseline), r.Verdict(Green))
+	r.Outcome = r.outcome(cmp.Or(shared, &Rate{}).Verdict)
 }
 
-func (r *Result) measure(arm Arm) *Rate {
+// addedTokens is nil if the service does not count tokens.
+func (r *Result) addedTokens() *int {
+	sent := map[Arm]int{}
+	for _, t := range r.Runs {
+		if t.Verdict != Error {
+			sent[t.Arm] += t.ModelUsage.InputTokens
+		}
+	}
+	if sent[Baseline] == 0 || sent[Green] == 0 {
+		return nil
+	}
+	return new(sent[Green]/r.Green.Graded - sent[Baseline]/r.Baseline.Graded)
+}
+
+// measure rates an arm's runs on the items that count in some arm.
+func (r *Result) measure(arm, itemsOf Arm) *Rate {
 	counts := map[Verdict]int{}
 	for _, run := range r.Runs {
-		if run.Arm == arm {
+		switch {
+		case run.Arm != arm:
+		case run.Verdict == Error || arm == itemsOf:
 			counts[run.Verdict]++
+		default:
+			counts[r.verdict(&run, itemsOf)]++
 		}
 	}
 	if len(counts) == 0 {
@@ -137,10 +166,17 @@ func (r *Rate) share() float64 { return float64(r.Passed) / float64(r.Graded) }
 func compare(results []*Result) Comparison {
 	c := Comparison{Baseline: meanRate(results, Baseline), Green: meanRate(results, Green)}
 	var lifts []float64
+	added, counted := 0, 0
 	for _, r := range results {
 		if r.Lift != nil {
-			lifts = append(lifts, r.Green.share()-r.Baseline.share())
+			lifts = append(lifts, r.measure(Green, Baseline).share()-r.Baseline.share())
 		}
+		if r.AddedTokens != nil {
+			added, counted = added+*r.AddedTokens, counted+1
+		}
+	}
+	if counted > 0 {
+		c.AddedTokens = new(added / counted)
 	}
 	if lifts != nil {
 		c.Lift = newLift(stats.Mean(lifts, -1, 1))

@@ -26,12 +26,21 @@ type Verdict string
 // The verdicts.
 const (
 	Pass    Verdict = "PASS"    // every MUST is present, and no MUST NOT
-	Partial Verdict = "PARTIAL" // some MUST is missing, but not all, and no MUST NOT is present
+	Partial Verdict = "PARTIAL" // no MUST NOT is present, but some MUST is missing or a limit ended the episode
 	Fail    Verdict = "FAIL"    // a MUST NOT is present, or no MUST is
 	Error   Verdict = "ERROR"   // there is no answer to grade, or no grading to trust
 )
 
 var worstFirst = []Verdict{Error, Fail, Partial, Pass}
+
+// verdict grades a run on the items that count in an arm.
+func (s *Scenario) verdict(t *Trial, arm Arm) Verdict {
+	verdict := verdictOf(slices.DeleteFunc(slices.Clone(t.Items), func(f Finding) bool { return !f.CountsIn(arm) }))
+	if verdict == Pass && s.CutShort(t) {
+		return Partial
+	}
+	return verdict
+}
 
 func verdictOf(findings []Finding) Verdict {
 	found, missing := 0, 0
@@ -64,26 +73,30 @@ type Outcome string
 
 // The outcomes. A scenario has the first that fits.
 const (
-	OutcomeNotRun    Outcome = "not-run"
-	OutcomeError     Outcome = "error"      // an arm's verdict is ERROR
-	OutcomeSingleArm Outcome = "single-arm" // there is nothing to compare
-	OutcomeMadeWorse Outcome = "made-worse" // GREEN is below the baseline
-	OutcomeFailing   Outcome = "failing"    // both are FAIL
-	OutcomeGaps      Outcome = "gaps"       // GREEN is PARTIAL
-	OutcomeNoEffect  Outcome = "no-effect"  // the baseline passes too
-	OutcomeEffective Outcome = "effective"  // only GREEN passes
+	OutcomeNotRun       Outcome = "not-run"
+	OutcomeError        Outcome = "error"         // an arm's verdict is ERROR
+	OutcomeNotActivated Outcome = "not-activated" // GREEN falls short, and never loaded the skill
+	OutcomeSingleArm    Outcome = "single-arm"    // there is nothing to compare
+	OutcomeMadeWorse    Outcome = "made-worse"    // GREEN is below the baseline
+	OutcomeFailing      Outcome = "failing"       // both are FAIL
+	OutcomeGaps         Outcome = "gaps"          // GREEN is PARTIAL
+	OutcomeNoEffect     Outcome = "no-effect"     // the baseline passes too
+	OutcomeEffective    Outcome = "effective"     // only GREEN passes
 )
 
-// outcomeOf takes "" for an arm that did not run.
-func outcomeOf(baseline, green Verdict) Outcome {
+// outcome takes GREEN's verdict on the items that the baseline has too.
+func (r *Result) outcome(shared Verdict) Outcome {
+	baseline, green := r.Verdict(Baseline), r.Verdict(Green)
 	switch {
 	case baseline == "" && green == "":
 		return OutcomeNotRun
 	case baseline == Error || green == Error:
 		return OutcomeError
+	case r.Failed() && r.neverActivated():
+		return OutcomeNotActivated
 	case baseline == "" || green == "":
 		return OutcomeSingleArm
-	case slices.Index(worstFirst, green) < slices.Index(worstFirst, baseline):
+	case slices.Index(worstFirst, shared) < slices.Index(worstFirst, baseline):
 		return OutcomeMadeWorse
 	case green == Fail:
 		return OutcomeFailing
@@ -95,12 +108,27 @@ func outcomeOf(baseline, green Verdict) Outcome {
 	return OutcomeEffective
 }
 
+// neverActivated reports whether an agent left the skill unused in each GREEN
+// that fell short.
+func (r *Result) neverActivated() bool {
+	if r.Trigger != nil {
+		triggered, _ := r.Choice()
+		return r.Trigger.Expected && !triggered
+	}
+	return !slices.ContainsFunc(r.Runs, func(t Trial) bool {
+		return t.Arm == Green && (t.Verdict == Fail || t.Verdict == Partial) && (t.Episode == nil || len(t.Activated) > 0)
+	})
+}
+
 // Finding is what was found of one item in one response.
 type Finding struct {
 	Item
 	Present bool   `json:"present"`
 	Quote   string `json:"quote"`           // the evidence, if present
-	Spans   []Span `json:"spans,omitempty"` // where the quote stands
+	Spans   []Span `json:"spans,omitempty"` // where the quote stands in the response
+	Note    string `json:"note,omitempty"`  // what a check in code saw instead, if absent
+	Step    int    `json:"step,omitempty"`  // the step of the transcript that decided it, from 1
+	File    string `json:"file,omitempty"`  // or the file that did
 }
 
 // Span is a range of bytes in a response.

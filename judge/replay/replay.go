@@ -9,6 +9,9 @@
 // Each reply is one small JSON file with no time or address in it, fit to
 // commit. A file appears whole or not at all, so a run may be killed, and
 // several may share a folder. Nothing is ever deleted.
+//
+// With [judge.Options.Agent], the folder also gets one file for each whole
+// episode, under a hash that adds the agent, the skill's files and the inputs.
 package replay
 
 import (
@@ -28,6 +31,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/internal/ask"
 )
 
 const (
@@ -90,7 +94,8 @@ func (c *client) Complete(ctx context.Context, req judge.Request) (judge.Respons
 	old, err := read(path, key)
 	switch {
 	case err == nil && (c.Live == nil || !req.Fresh && old.Endpoint == endpoint):
-		old.Replayed = true
+		_, fresh := ask.MadeInRun(ctx).Load(key)
+		old.Replayed = !fresh
 		return old.Response, nil
 	case errors.As(err, new(*judge.FatalError)):
 		return judge.Response{}, err
@@ -106,7 +111,24 @@ func (c *client) Complete(ctx context.Context, req judge.Request) (judge.Respons
 	if err := write(path, recording{version, key, c.Name, endpoint, req.Trial, plain.Cut(req.Prompt, 120), resp}); err != nil {
 		return resp, &judge.FatalError{Err: err} // every further reply would be paid for and lost
 	}
+	ask.MadeInRun(ctx).Store(key, true)
 	return resp, nil
+}
+
+// Archive tells package judge where to keep an agent's episodes.
+func (c *client) Archive() (dir, name, endpoint string, live judge.Client) {
+	return c.Dir, c.Name, c.Endpoint, c.Live
+}
+
+// Peek returns a client that gives what c would replay, and makes no call.
+func (c *client) Peek() judge.Client {
+	peek := &client{Config: c.Config}
+	if c.Live != nil {
+		peek.Live = judge.ClientFunc(func(context.Context, judge.Request) (judge.Response, error) {
+			return judge.Response{}, judge.ErrNotRecorded
+		})
+	}
+	return peek
 }
 
 // hash is unambiguous, since each part is quoted.

@@ -118,10 +118,8 @@ func cells(line string) []string {
 	return parts
 }
 
-var markup = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", "&lt;", "&", "&amp;", "[", `\[`, "]", `\]`, "`", "\\`", "*", `\*`)
-
 // Escape makes any text stay text in a table's cell.
-func Escape(text string) string { return markup.Replace(plain.Line(text)) }
+func Escape(text string) string { return plain.Markdown(text) }
 
 var blockMark = lazy.Regexp("^(?:[-+*•–—]\\s|#+\\s|>|<|```|~~~|\\d+[.)]\\s|\\[[ xX]\\]\\s)")
 

@@ -1,0 +1,181 @@
+package judge
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skilltck/conformance/internal/base/tokens"
+	"github.com/skilltck/conformance/judge/internal/ablate"
+)
+
+// Section is one part of a SKILL.md, and the scenarios that need it. That no test
+// needs a section does not make it useless: it may be that none tests it.
+type Section struct {
+	Skill  string `json:"skill"`
+	Title  string `json:"section"`
+	Line   int    `json:"line"`
+	Tokens int    `json:"tokens"` // an estimate
+	Text   string `json:"text"`
+	Before string `json:"before,omitempty"` // frontmatter and bare headings above it, which are never left out
+
+	// NeededBy has the ids of the scenarios that pass less often without the
+	// section, by more than chance explains.
+	NeededBy []string `json:"needed_by"`
+	// Unsure has those that failed without it, but not by more than chance.
+	Unsure []string `json:"unsure,omitempty"`
+	// Tried counts the scenarios that were run without it. Only one whose GREEN
+	// passes can show a need.
+	Tried int `json:"tried"`
+	// Errors has a line for each scenario whose runs without it ended in ERROR.
+	Errors []string `json:"errors,omitempty"`
+}
+
+// An ablation lists the sections of every skill of a suite, so that all of its
+// shards list the same ones and share one risk.
+type ablation struct {
+	plan     ablate.Plan
+	sections []Section
+	parts    []ablate.Section // the same, in the form that can be cut out
+	bySkill  map[string][]int // their places, by the skill's path
+}
+
+// A pair is a scenario, less one section of its skill.
+type pair struct {
+	result  *Result
+	section int
+}
+
+func (s session) newAblation(suite *Suite) *ablation {
+	a, pairs := &ablation{bySkill: map[string][]int{}}, 0
+	for _, scenario := range suite.Scenarios {
+		if !s.Ablate || !scenario.ablatable() {
+			continue
+		}
+		if _, listed := a.bySkill[scenario.Path]; !listed {
+			a.bySkill[scenario.Path] = nil
+			for _, part := range ablate.Sections(scenario.skillFile()) {
+				a.bySkill[scenario.Path] = append(a.bySkill[scenario.Path], len(a.parts))
+				a.parts = append(a.parts, part)
+				a.sections = append(a.sections, Section{
+					Skill: scenario.Name, Title: part.Title, Line: part.Line, Tokens: tokens.Estimate(part.Text),
+					Text: part.Text, Before: part.Before, NeededBy: []string{},
+				})
+			}
+		}
+		pairs += len(a.bySkill[scenario.Path])
+	}
+	a.plan = ablate.NewPlan(pairs, s.Trials)
+	return a
+}
+
+func (s *Scenario) ablatable() bool { return s.NotRun == nil && s.Trigger == nil }
+
+// skillFile is Text less the included files.
+func (s *Scenario) skillFile() string {
+	if len(s.Included) == 0 {
+		return s.Text
+	}
+	text, _, _ := strings.Cut(s.Text, "\n\nThe file "+s.Included[0]+":\n<file-")
+	return text
+}
+
+// pairs lists what there is to try in a report.
+func (a *ablation) pairs(report *Report) (pairs []pair) {
+	for i := range report.Scenarios {
+		result := &report.Scenarios[i]
+		if !result.ablatable() || !report.DryRun && result.Verdict(Green) != Pass {
+			continue
+		}
+		for _, section := range a.bySkill[result.Path] {
+			pairs = append(pairs, pair{result, section})
+		}
+	}
+	return pairs
+}
+
+// scenario gives a pair's scenario with the section cut out of its skill.
+func (a *ablation) scenario(p pair) *Scenario {
+	cut := p.result.Scenario
+	cut.Text = a.parts[p.section].Without(cut.Text)
+	if cut.stage == nil {
+		return &cut
+	}
+	cut.stage = new(*cut.stage)
+	cut.stage.Skills = slices.Clone(cut.stage.Skills)
+	for i, skill := range cut.stage.Skills {
+		if skill.Name == cut.Name {
+			cut.stage.Skills[i].Text = cut.skillFile()
+		}
+	}
+	return &cut
+}
+
+// ablate reruns each passing GREEN without each section, and fills in the report.
+func (s session) ablate(ctx context.Context, a *ablation, report *Report) (stopped error) {
+	pairs := a.pairs(report)
+	var mu sync.Mutex
+	try := func(ctx context.Context, scenario *Scenario) ablate.Try {
+		return func(number int) (bool, error) {
+			trial := Trial{Arm: Green, Number: number}
+			err := s.run(ctx, scenario, &trial)
+			mu.Lock()
+			defer mu.Unlock()
+			report.add(trial.Cost)
+			return trial.Verdict == Pass, err
+		}
+	}
+	var controls sync.Map
+	findings, errs := make([]ablate.Finding, len(pairs)), make([]error, len(pairs))
+	finished, stopped := s.each(ctx, len(pairs), func(ctx context.Context, i int) error {
+		whole := pairs[i].result
+		control, _ := controls.LoadOrStore(whole, sync.OnceValues(func() (int, error) { return a.plan.Control(try(ctx, &whole.Scenario)) }))
+		findings[i], errs[i] = a.plan.Test(try(ctx, a.scenario(pairs[i])), control.(func() (int, error)))
+		return errs[i]
+	})
+	for i, p := range pairs {
+		if finished[i] {
+			a.sections[p.section].note(p.result.ID, findings[i], errs[i])
+		}
+	}
+	return stopped
+}
+
+func (s *Section) note(id string, finding ablate.Finding, err error) {
+	switch {
+	case err != nil:
+		s.Errors = append(s.Errors, id+": "+err.Error())
+		return
+	case finding == ablate.Needed:
+		s.NeededBy = append(s.NeededBy, id)
+	case finding == ablate.Unsure:
+		s.Unsure = append(s.Unsure, id)
+	}
+	s.Tried++
+}
+
+// mergeAblation joins the shards' findings, with the ids in the scenarios' order.
+func mergeAblation(merged *Report, shards []*Report) error {
+	order := map[string]int{}
+	for i, result := range merged.Scenarios {
+		order[result.ID] = i
+	}
+	inOrder := func(lists ...[]string) []string {
+		place := func(line string) int { return order[strings.SplitN(line, ": ", 2)[0]] }
+		return slices.SortedStableFunc(slices.Values(slices.Concat(lists...)), func(a, b string) int { return place(a) - place(b) })
+	}
+	merged.Ablation = slices.Clone(merged.Ablation)
+	for _, shard := range shards[1:] {
+		if len(shard.Ablation) != len(merged.Ablation) {
+			return fmt.Errorf("shard %s lacks some of its sections", shard.Shard)
+		}
+		for i, other := range shard.Ablation {
+			s := &merged.Ablation[i]
+			s.NeededBy = append([]string{}, inOrder(s.NeededBy, other.NeededBy)...)
+			s.Unsure, s.Errors, s.Tried = inOrder(s.Unsure, other.Unsure), inOrder(s.Errors, other.Errors), s.Tried+other.Tried
+		}
+	}
+	return nil
+}

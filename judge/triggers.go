@@ -1,0 +1,107 @@
+package judge
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/skilltck/conformance/judge/internal/stats"
+)
+
+// TriggerSummary says how often one skill was chosen. It counts queries, each by
+// what most of its trials did, and leaves out those that ended in ERROR.
+type TriggerSummary struct {
+	Skill     string `json:"skill"`
+	Split     string `json:"split,omitempty"` // each part of a set has a summary of its own
+	Should    int    `json:"should"`          // queries that should activate the skill
+	Hit       int    `json:"hit"`             // those of them that did
+	ShouldNot int    `json:"should_not"`      // queries that should not
+	False     int    `json:"false"`           // those of them that did
+	Errors    int    `json:"errors"`
+
+	HitRate   *Estimate `json:"hit_rate,omitempty"`   // Hit over Should
+	FalseRate *Estimate `json:"false_rate,omitempty"` // False over ShouldNot
+	// TakenBy counts the missed queries by the skill that was activated instead.
+	TakenBy map[string]int `json:"taken_by"`
+}
+
+// Choice returns what a trigger query did in most of its trials: whether it
+// activated a skill that it is about, and which skill it activated, or "" for
+// none. A tie goes to the worse.
+func (r *Result) Choice() (triggered bool, skill string) {
+	wanted := Must
+	if !r.Trigger.Expected {
+		wanted = MustNot
+	}
+	chosen := map[bool][]string{}
+	for _, t := range r.Runs {
+		if t.Verdict == Error {
+			continue
+		}
+		at := slices.IndexFunc(t.Items, func(f Finding) bool { return f.Kind == wanted && f.Present })
+		names := t.Activated
+		if at >= 0 && t.Items[at].Step > 0 {
+			names = t.Transcript[t.Items[at].Step-1].Activated
+		}
+		chosen[at >= 0] = append(chosen[at >= 0], cmp.Or(names...))
+	}
+	lead := len(chosen[true]) - len(chosen[false])
+	triggered = lead > 0 || lead == 0 && len(chosen[true]) > 0 && !r.Trigger.Expected
+	counts := map[string]int{}
+	for _, name := range chosen[triggered] {
+		counts[name]++
+		if counts[name] > counts[skill] {
+			skill = name
+		}
+	}
+	return triggered, skill
+}
+
+func (r *Report) summariseTriggers() {
+	r.Triggers = nil
+	places := map[[2]string]int{}
+	for i := range r.Scenarios {
+		result := &r.Scenarios[i]
+		if result.Trigger == nil || result.NotRun != nil {
+			continue
+		}
+		key := [2]string{result.Name, result.Trigger.Split}
+		if _, ok := places[key]; !ok {
+			places[key] = len(r.Triggers)
+			r.Triggers = append(r.Triggers, TriggerSummary{Skill: key[0], Split: key[1], TakenBy: map[string]int{}})
+		}
+		r.Triggers[places[key]].add(result)
+	}
+	for i := range r.Triggers {
+		if t := &r.Triggers[i]; !r.DryRun {
+			t.HitRate, t.FalseRate = shareOf(t.Hit, t.Should), shareOf(t.False, t.ShouldNot)
+		}
+	}
+}
+
+func (t *TriggerSummary) add(result *Result) {
+	if result.Verdict(Green) == Error {
+		t.Errors++
+		return
+	}
+	triggered, skill := result.Choice()
+	if !result.Trigger.Expected {
+		t.ShouldNot++
+		if triggered {
+			t.False++
+		}
+		return
+	}
+	t.Should++
+	if triggered {
+		t.Hit++
+	} else if skill != "" {
+		t.TakenBy[skill]++
+	}
+}
+
+func shareOf(some, all int) *Estimate {
+	if all == 0 {
+		return nil
+	}
+	return new(rounded(stats.Rate(some, all)))
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -18,6 +19,7 @@ type testCommand struct {
 	scenarios       scenarioFlags
 	models          modelFlags
 	verdicts        verdictFlags
+	episodes        episodeFlags
 	arm, shard      string
 	dryRun, example bool
 }
@@ -32,26 +34,34 @@ current folder). Each prompt is answered without the skill (baseline) and with
 it (GREEN). A separate judge checks each answer against the scenario's MUST and
 MUST NOT items, and its quotes are verified.
 
+With --agent, each arm is an episode with tools and files in a sandbox, and what
+the agent did is checked too. That also runs trigger queries, and the case
+folders of "claude plugin eval".
+
 ` + modelsHelp + `
 
 Exit 1 if a GREEN is FAIL or PARTIAL. Otherwise exit 2 on an ERROR, a scenario
 that needs mending (such as a skill not found), or a run that graded nothing.`,
 		Example: `  skilltck test --example
+  skilltck test --example --agent builtin
   skilltck test --dry-run tests
   skilltck test --model anthropic:claude-sonnet-5-5 --trials 5 --cache recordings tests
+  skilltck test --agent claude --model anthropic:claude-sonnet-5-5 skills/deploy
   skilltck test --model openai:qwen3 --base-url http://localhost:11434/v1 skills/deploy/evals`,
 		RunE: c.run,
 	}
 	c.scenarios.register(cmd)
 	c.models.register(cmd)
 	c.verdicts.register(cmd)
+	c.episodes.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.scenarios.options.BaselineSkill, "baseline-skill", "", "put this earlier version of the skill in the baseline arm (`PATH`)")
 	flags.StringVar(&c.arm, "arm", "", "run only this `ARM`: baseline or green")
 	flags.StringVar(&c.shard, "shard", "", "run part `i/n` of the scenarios, for skilltck merge")
-	flags.BoolVar(&c.dryRun, "dry-run", false, "list the scenarios and the number of calls, and warn of common mistakes")
+	flags.BoolVar(&c.models.options.Ablate, "ablate", false, "also run GREEN without each section of SKILL.md, to see which the scenarios need")
+	flags.BoolVar(&c.dryRun, "dry-run", false, "list the scenarios, estimate the calls and tokens, and warn of common mistakes")
 	flags.BoolVar(&c.example, "example", false, "run the built-in example; without --model, from its recordings")
-	for _, name := range []string{"record", "junit", "html", "update-known-failures"} {
+	for _, name := range []string{"record", "junit", "html", "markdown", "update-known-failures"} {
 		cmd.MarkFlagsMutuallyExclusive("dry-run", name)
 	}
 	cmd.MarkFlagsMutuallyExclusive("example", "record")
@@ -59,12 +69,13 @@ that needs mending (such as a skill not found), or a run that graded nothing.`,
 }
 
 func (c *testCommand) run(cmd *cobra.Command, paths []string) error {
-	err := c.verdicts.prepare(cmd)
+	err := cmp.Or(c.verdicts.prepare(cmd), c.episodes.apply(cmd, &c.scenarios.options, &c.models.options))
 	if err != nil {
 		return err
 	}
 	c.models.options.Arm = judge.Arm(strings.ToLower(c.arm))
-	if c.models.options.Shard, err = parseShard(c.shard); err != nil {
+	c.models.options.Shard, err = parseShard(c.shard)
+	if err != nil {
 		return err
 	}
 	var suite *judge.Suite
@@ -78,7 +89,11 @@ func (c *testCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	opts, err := c.models.named(cmd)
+	return c.runSuite(cmd, suite)
+}
+
+func (c *testCommand) runSuite(cmd *cobra.Command, suite *judge.Suite) error {
+	opts, err := c.planned(cmd)
 	if err != nil {
 		return err
 	}
@@ -103,10 +118,27 @@ func (c *testCommand) run(cmd *cobra.Command, paths []string) error {
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	report, stopped := judge.Run(ctx, suite, opts) // Plan has accepted the options
+	report, stopped := judge.Run(ctx, suite, opts)
 	done()
+	if report == nil {
+		return stopped
+	}
 	warnStopped(cmd, stopped, report.Stopped)
 	return c.verdicts.report(cmd, report)
+}
+
+// planned gives the options of the plan. For a dry run it has the recordings,
+// which need no key.
+func (c *testCommand) planned(cmd *cobra.Command) (judge.Options, error) {
+	if _, err := os.Stat(c.models.cache); !c.dryRun || err != nil || c.models.model == "" {
+		return c.models.named(cmd)
+	}
+	opts, _, err := c.models.connected(cmd)
+	if err != nil {
+		c.models.replay = true
+		opts, _, err = c.models.connected(cmd)
+	}
+	return opts, err
 }
 
 // warnStopped tells why a run ended early, on stderr, where --json does not hide it.

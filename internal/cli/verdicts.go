@@ -18,12 +18,12 @@ import (
 
 // verdictFlags say what test and merge do with a report.
 type verdictFlags struct {
-	json, record bool
-	junit, html  string
-	known        string
-	updateKnown  bool
-	minPassRate  float64
-	gate         judge.Gate
+	json, record          bool
+	junit, html, markdown string
+	known                 string
+	updateKnown           bool
+	minPassRate           float64
+	gate                  judge.Gate
 }
 
 func (f *verdictFlags) register(cmd *cobra.Command) {
@@ -31,6 +31,7 @@ func (f *verdictFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
 	flags.StringVar(&f.junit, "junit", "", "write JUnit XML to `FILE`")
 	flags.StringVar(&f.html, "html", "", "write a page with every response and quote to `FILE`")
+	flags.StringVar(&f.markdown, "markdown", "", "write a short summary, for a comment or a job summary, to `FILE`")
 	flags.BoolVar(&f.record, "record", false, "append the results to test-results.md, and update the indexes")
 	flags.StringVar(&f.known, "known-failures", "", "a `FILE` of scenarios that may fail, one id a line")
 	flags.BoolVar(&f.updateKnown, "update-known-failures", false, "rewrite that file to match this run")
@@ -67,7 +68,7 @@ func (f *verdictFlags) report(cmd *cobra.Command, report *judge.Report) error {
 	decision := report.Check(f.gate)
 	if f.json {
 		errs = append(errs, printJSON(cmd.OutOrStdout(), report))
-		for _, reason := range slices.Concat(decision.Failures, decision.Incomplete) {
+		for _, reason := range slices.Concat(decision.Warnings, decision.Failures, decision.Incomplete) {
 			fmt.Fprintln(cmd.ErrOrStderr(), plain.Line(reason))
 		}
 	} else {
@@ -75,7 +76,8 @@ func (f *verdictFlags) report(cmd *cobra.Command, report *judge.Report) error {
 	}
 	errs = append(errs,
 		writeFile(f.junit, func() ([]byte, error) { return behaviour.JUnit(report, f.gate, decision) }),
-		writeFile(f.html, func() ([]byte, error) { return behaviour.HTML(report, decision) }))
+		writeFile(f.html, func() ([]byte, error) { return behaviour.HTML(report, decision) }),
+		writeFile(f.markdown, func() ([]byte, error) { return behaviour.Markdown(report, f.gate, decision) }))
 	if f.record {
 		changed, err := report.Record(time.Now())
 		for _, path := range changed {
@@ -110,7 +112,10 @@ func (f *verdictFlags) rewriteKnown(report *judge.Report) error {
 	if err := knownfail.CheckOurs(f.known, func(id string) bool { return names[strings.ToLower(id)] }); err != nil {
 		return err
 	}
-	err := knownfail.Update(f.known, failing, func(id string) bool { return stale[id] })
+	err := knownfail.Update(f.known, failing, func(id string) bool {
+		// A title that names nothing here may name a scenario under another path.
+		return stale[id] && (names[strings.ToLower(id)] || strings.Contains(id, "/"))
+	})
 	if err == nil {
 		f.gate.KnownFailures, err = knownfail.Read(f.known)
 	}

@@ -86,3 +86,8 @@ func Count(n int, noun string) string {
 	}
 	return strconv.Itoa(n) + " " + noun + "s"
 }
+
+var markup = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", "&lt;", "&", "&amp;", "[", `\[`, "]", `\]`, "`", "\\`", "*", `\*`)
+
+// Markdown makes any text stay text in a line or a table's cell of Markdown.
+func Markdown(text string) string { return markup.Replace(Line(text)) }

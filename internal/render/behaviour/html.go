@@ -7,12 +7,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/render/page"
 	"github.com/skilltck/conformance/judge"
 )
 
-//go:embed report.html
-var reportPage string
+var (
+	//go:embed report.html
+	reportPage string
+	//go:embed episode.html
+	episodeParts string
+	//go:embed skills.html
+	skillParts string
+)
 
 // HTML gives the report as one page, which runs no script and loads nothing.
 func HTML(r *judge.Report, d judge.Decision) ([]byte, error) {
@@ -20,10 +27,15 @@ func HTML(r *judge.Report, d judge.Decision) ([]byte, error) {
 	for i := range results {
 		results[i] = &r.Scenarios[i]
 	}
-	return page.Render(reportPage, template.FuncMap{
+	return page.Render(reportPage+episodeParts+skillParts, template.FuncMap{
 		"outcomes": outcomesText, "cost": costText, "rate": rateText, "lift": liftText,
 		"outcomeTone": outcomeTone, "verdictTone": verdictTone, "kind": kindLabel, "cell": itemCell, "marks": marks,
 		"trials": byTrial, "passages": passages, "join": strings.Join,
+		"agent": agentText, "added": addedText, "episode": episodeText, "evidence": evidenceText, "input": inputText, "timeline": timelineOf,
+		"isQuery": isQuery, "triggerName": triggerName, "triggerCell": triggerCell, "expectation": expectation,
+		"share": shareText, "taken": takenText, "confusion": confusion,
+		"bySkill": bySkill, "coverage": coverageText, "need": needCell,
+		"cut":    func(text string) string { return plain.Cut(text, 120) },
 		"number": func(index int) int { return index + 1 },
 		"x":      func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
 	}, struct {
@@ -31,7 +43,8 @@ func HTML(r *judge.Report, d judge.Decision) ([]byte, error) {
 		Results  []*judge.Result
 		Arms     []judge.Arm
 		Decision judge.Decision
-	}{r, results, armsOf(r), d})
+		Rated    bool // some scenario is no trigger query
+	}{r, results, armsOf(r), d, slices.ContainsFunc(results, func(r *judge.Result) bool { return !isQuery(r) })})
 }
 
 // byTrial pairs the arms' runs.

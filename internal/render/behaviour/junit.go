@@ -17,6 +17,9 @@ func JUnit(r *judge.Report, gate judge.Gate, d judge.Decision) ([]byte, error) {
 		{Name: "model", Value: r.Model}, {Name: "judge", Value: r.Judge},
 		{Name: "replayed", Value: strconv.FormatBool(r.Replayed > 0)},
 	}
+	if r.Agent != nil {
+		properties = append(properties, junit.Property{Name: "agent", Value: agentText(r.Agent)})
+	}
 	var suites []junit.Suite
 	add := func(suite string, c junit.Case) { suites = junit.Append(suites, suite, properties, c) }
 	for i := range r.Scenarios {
@@ -47,6 +50,9 @@ func junitCase(report *judge.Report, r *judge.Result, gate judge.Gate) junit.Cas
 	var detail strings.Builder
 	newPrinter(&detail).result(r, armsOf(report), report.Trials)
 	c := junit.Case{Name: r.Title, Class: r.ID, File: r.File, Line: r.Line}
+	for _, run := range r.Runs {
+		c.Time += run.Elapsed
+	}
 	note := &junit.Note{Message: strings.TrimSuffix(string(r.Outcome)+": "+r.Advice(), ": "), Text: detail.String()}
 	switch gate.Standing(r) {
 	case judge.StandingFailed:

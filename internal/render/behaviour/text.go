@@ -23,14 +23,26 @@ func Text(w io.Writer, r *judge.Report, d judge.Decision) {
 		if result.NotRun != nil && result.NotRun.Reason == judge.Stopped {
 			continue // the summary counts them
 		}
-		if last == nil || last.File != result.File || last.Digest != result.Digest {
-			p.file(&result.Scenario)
+		newFile := last == nil || last.File != result.File || last.Digest != result.Digest
+		if isQuery(last) && (newFile || !isQuery(result)) {
+			p.blank()
 		}
-		if last = result; r.DryRun {
+		if newFile {
+			p.file(&result.Scenario, r.Agent == nil)
+		}
+		last = result
+		switch {
+		case isQuery(result):
+			p.query(result, r.DryRun)
+			continue
+		case r.DryRun:
 			p.planned(result)
-		} else {
+		default:
 			p.result(result, armsOf(r), r.Trials)
 		}
+		p.blank()
+	}
+	if isQuery(last) {
 		p.blank()
 	}
 	for _, warning := range r.Warnings {
@@ -39,7 +51,12 @@ func Text(w io.Writer, r *judge.Report, d judge.Decision) {
 	if len(r.Warnings) > 0 {
 		p.blank()
 	}
+	p.triggers(r)
+	p.ablation(r)
 	p.summary(r)
+	for _, warning := range d.Warnings {
+		fmt.Fprintln(w, p.style.Warn("Warning:"), plain.Line(warning))
+	}
 	for _, failure := range d.Failures {
 		fmt.Fprintln(w, p.style.Bad("Failed:"), plain.Line(failure))
 	}
@@ -48,7 +65,9 @@ func Text(w io.Writer, r *judge.Report, d judge.Decision) {
 	}
 }
 
-func (p printer) file(s *judge.Scenario) {
+func isQuery(r *judge.Result) bool { return r != nil && r.Trigger != nil && r.NotRun == nil }
+
+func (p printer) file(s *judge.Scenario, inText bool) {
 	fmt.Fprintln(p.w, p.style.Bold(plain.Line(s.File)))
 	if s.Digest != "" {
 		p.labelled(0, term.Dim, "skill:", fmt.Sprintf("%s (%s, %s)", s.Name, s.Path, s.Digest))
@@ -59,7 +78,7 @@ func (p printer) file(s *judge.Scenario) {
 	if len(s.Included) > 0 {
 		p.labelled(0, term.Dim, "included:", strings.Join(s.Included, ", "))
 	}
-	if len(s.NotSent) > 0 {
+	if len(s.NotSent) > 0 && inText {
 		p.labelled(0, term.Warn, "mentioned but not sent:", strings.Join(s.NotSent, ", ")+` (an "Include:" line or --include sends a file)`)
 	}
 	p.blank()
@@ -86,13 +105,16 @@ func (p printer) planned(r *judge.Result) {
 		text := item.Text
 		if item.Pattern != "" {
 			text += " [no judge: " + item.Pattern + "]"
+		} else if item.Check != "" && item.Check != "judged" {
+			text += " [no judge: " + item.Check + "]"
 		}
 		p.labelled(2, term.Dim, fmt.Sprintf("%d. %s:", i+1, kindLabel(item)), text)
 	}
 }
 
 func (p printer) result(r *judge.Result, arms []judge.Arm, trials int) {
-	if p.title(r); r.NotRun != nil {
+	p.title(r)
+	if r.NotRun != nil {
 		return
 	}
 	margin := 2 + armWidth*len(arms)
@@ -107,18 +129,18 @@ func (p printer) result(r *judge.Result, arms []judge.Arm, trials int) {
 	for i, item := range r.Checklist {
 		p.hang(row(func(arm judge.Arm) cell { return itemCell(r, arm, i) }), margin, fmt.Sprintf("%d. %s: %s", i+1, kindLabel(item), item.Text))
 		for _, arm := range arms {
-			quoted := func(run judge.Trial) bool {
-				return run.Arm == arm && run.Verdict != judge.Error && run.Items[i].Present
-			}
-			if at := slices.IndexFunc(r.Runs, quoted); at >= 0 {
-				p.labelled(margin+3, term.Dim, arm.Label()+":", "“"+plain.Cut(r.Runs[at].Items[i].Quote, 200)+"”")
+			if run, ok := telling(r, arm, i); ok {
+				p.labelled(margin+3, term.Dim, arm.Label()+":", evidenceText(run, run.Items[i]))
 			}
 		}
 	}
-	p.hang(row(func(arm judge.Arm) cell { return cell{string(r.Verdict(arm)), verdictTone(r.Verdict(arm))} }), margin, "")
+	p.hang(row(func(arm judge.Arm) cell {
+		return cell{cmp.Or(string(r.Verdict(arm)), "-"), verdictTone(r.Verdict(arm))}
+	}), margin, "")
 	if trials > 1 {
 		p.comparison(r.Comparison, arms, " for this prompt")
 	}
+	p.episodes(r, arms, trials)
 	p.errors(r, arms)
 	if advice := r.Advice(); advice != "" {
 		p.labelled(2, term.Dim, "next:", advice)
@@ -146,13 +168,18 @@ func (p printer) comparison(c judge.Comparison, arms []judge.Arm, scope string) 
 	if c.Lift != nil {
 		p.labelled(2, term.Dim, fmt.Sprintf("%-16s", "lift:"), liftText(c.Lift)+scope)
 	}
+	if c.AddedTokens != nil && scope == "" {
+		p.labelled(2, term.Dim, fmt.Sprintf("%-16s", "cost:"), addedText(*c.AddedTokens))
+	}
 }
 
 func (p printer) summary(r *judge.Report) {
 	fmt.Fprintln(p.w, p.style.Bold(outcomesText(r)))
+	if r.Changed != "" && len(r.Scenarios) == 0 {
+		return
+	}
 	if r.DryRun {
-		p.line("A run makes %s, and one more for each judge's reply that is rejected.", plain.Count(r.Calls, "call"))
-		p.line("The judge grades each item that has no pattern, and needs a quote to call it present.")
+		p.forecast(r)
 		return
 	}
 	if cmp.Or(r.Summary.Baseline, r.Summary.Green) != nil {
@@ -168,6 +195,26 @@ func (p printer) summary(r *judge.Report) {
 		}
 		p.hang("  ", 2, note)
 	}
-	p.line("Model %s, judge %s", r.Model, r.Judge)
+	p.line("%s", whoText(r))
 	p.line("%s", costText(r.Cost))
+}
+
+func (p printer) forecast(r *judge.Report) {
+	calls := plain.Count(r.Calls, "call")
+	if r.Agent != nil {
+		calls = "about " + calls
+	}
+	p.line("A run makes %s, and one more for each judge's reply that is rejected.", calls)
+	if r.Replayed > 0 {
+		p.line("The cache has %d of them, which leaves %d to pay for.", r.Replayed, r.Forecast.Calls)
+	}
+	if r.Forecast.Calls > 0 {
+		p.line("Expect very roughly %d tokens in and %d out.", r.Forecast.Usage.InputTokens, r.Forecast.Usage.OutputTokens)
+	}
+	if r.Agent != nil {
+		p.line("That takes an episode as five turns and a query as two, and leaves out the agent's own instructions.")
+		p.line("The judge grades each item that has no check in code, and needs a quote to call it present.")
+		return
+	}
+	p.line("The judge grades each item that has no pattern, and needs a quote to call it present.")
 }

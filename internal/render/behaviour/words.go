@@ -19,7 +19,7 @@ func outcomeTone(o judge.Outcome) term.Tone {
 	switch o {
 	case judge.OutcomeEffective:
 		return term.Good
-	case judge.OutcomeMadeWorse, judge.OutcomeFailing, judge.OutcomeGaps:
+	case judge.OutcomeMadeWorse, judge.OutcomeFailing, judge.OutcomeGaps, judge.OutcomeNotActivated:
 		return term.Bad
 	case judge.OutcomeSingleArm:
 		return term.Dim
@@ -45,6 +45,8 @@ func kindLabel(item judge.Item) string {
 		label = "MUST NOT"
 	}
 	switch {
+	case item.GreenOnly:
+		label += " (GREEN only)"
 	case item.Prohibition:
 		label += " (prohibition)"
 	case item.Pattern != "":
@@ -110,11 +112,14 @@ func outcomesText(r *judge.Report) string {
 	}
 	for _, outcome := range []judge.Outcome{
 		judge.OutcomeEffective, judge.OutcomeNoEffect, judge.OutcomeGaps, judge.OutcomeFailing,
-		judge.OutcomeMadeWorse, judge.OutcomeSingleArm, judge.OutcomeError, judge.OutcomeNotRun,
+		judge.OutcomeMadeWorse, judge.OutcomeNotActivated, judge.OutcomeSingleArm, judge.OutcomeError, judge.OutcomeNotRun,
 	} {
 		if n := r.Summary.Outcomes[outcome]; n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, outcome))
 		}
+	}
+	if r.Changed != "" && r.Shard.Count == 0 && len(r.Scenarios) == 0 {
+		return "Nothing to run: no scenario, skill or input differs from " + r.Changed
 	}
 	text := strings.TrimSuffix(plain.Count(len(r.Scenarios), "scenario")+": "+strings.Join(parts, ", "), ": ")
 	if reasons != nil {
@@ -139,6 +144,24 @@ func costText(c judge.Cost) string {
 		return text + "; no token use was reported"
 	}
 	return fmt.Sprintf("%s; %d tokens in, %d out", text, c.Usage.InputTokens, c.Usage.OutputTokens)
+}
+
+// whoText gives "Agent pi 0.73.1, model openai:gpt-5, judge openai:gpt-5".
+func whoText(r *judge.Report) string {
+	if r.Agent == nil {
+		return fmt.Sprintf("Model %s, judge %s", r.Model, r.Judge)
+	}
+	return fmt.Sprintf("Agent %s, model %s, judge %s", agentText(r.Agent), r.Model, r.Judge)
+}
+
+func agentText(a *judge.Agent) string { return strings.TrimSpace(a.Name + " " + a.Version) }
+
+// addedText gives "340 more tokens sent in each GREEN run".
+func addedText(tokens int) string {
+	if tokens < 0 {
+		return fmt.Sprintf("%d fewer tokens sent in a GREEN run", -tokens)
+	}
+	return fmt.Sprintf("%d more tokens sent in a GREEN run", tokens)
 }
 
 // marks are the words that follow a result's title.

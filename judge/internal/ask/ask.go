@@ -71,6 +71,17 @@ type Question struct {
 // badReply is the fault of a reply that did arrive.
 type badReply struct{ error }
 
+// errCut is what a model is told of any reply that was cut off. The words are
+// part of the next prompt, and so of its recording's key.
+var errCut = errors.New("it was cut off at the token limit (--max-tokens)")
+
+// cutEarly is the fault of a reply that was cut off below the limit that we set.
+type cutEarly struct{ written, allowed int }
+
+func (e cutEarly) Error() string {
+	return fmt.Sprintf("it was cut off after %d of the %d tokens allowed: the model's context is full, or the server has a lower limit of its own", e.written, e.allowed)
+}
+
 // Ask puts a question and adds to the cost. A failure that came wholly from
 // recordings is tried afresh, so that a rerun mends errors instead of
 // repeating them.
@@ -88,7 +99,10 @@ func (m *Model) Ask(ctx context.Context, q Question) error {
 func (m *Model) converse(ctx context.Context, q Question) (Cost, error) {
 	var cost Cost
 	err := m.call(ctx, q, &cost)
-	if _, bad := errors.AsType[badReply](err); bad && q.Again {
+	if fault, bad := errors.AsType[badReply](err); bad && q.Again {
+		if errors.As(fault.error, new(cutEarly)) {
+			err = errCut
+		}
 		q.Prompt += "\n\nYour last reply was rejected: " + err.Error() + ". Reply again, with the whole JSON object."
 		err = m.call(ctx, q, &cost)
 		if errors.As(err, new(badReply)) {
@@ -117,7 +131,7 @@ func (m *Model) call(parent context.Context, q Question, cost *Cost) error {
 	case err != nil:
 		return err
 	}
-	err = usable(resp)
+	err = usable(q.Request, resp)
 	if err == nil {
 		err = q.Accept(resp.Text)
 	}
@@ -127,15 +141,19 @@ func (m *Model) call(parent context.Context, q Question, cost *Cost) error {
 	return nil
 }
 
-func usable(resp Reply) error {
+func usable(req Request, resp Reply) error {
+	written := resp.Usage.OutputTokens
 	switch {
+	// Servers count a few tokens in different ways, so nearly all counts as all.
+	case resp.Stop == "truncated" && written > 0 && written < req.MaxTokens*9/10:
+		return cutEarly{written, req.MaxTokens}
 	case resp.Stop == "truncated":
-		return errors.New("it was cut off at the token limit (--max-tokens)")
+		return errCut
 	case resp.Stop != "end" && resp.Stop != "":
 		return fmt.Errorf("it was %s", resp.Stop)
 	case len(resp.Text) > MaxReply:
 		return fmt.Errorf("it is longer than %s", textfile.Size(MaxReply))
-	case strings.TrimSpace(reply.WithoutThinking(resp.Text)) == "":
+	case strings.TrimSpace(reply.WithoutThinking(resp.Text, req.System, req.Prompt)) == "":
 		return errors.New("it is empty")
 	}
 	return nil

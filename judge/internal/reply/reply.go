@@ -1,4 +1,4 @@
-// Package reply digs the JSON out of what a model wrote.
+// Package reply digs the answer, or the JSON, out of what a model wrote.
 package reply
 
 import (
@@ -9,23 +9,9 @@ import (
 	"strings"
 )
 
-const (
-	thinkOpen, thinkClose = "<think>", "</think>"
-
-	// maxFalseStarts bounds the braces that open no JSON, each of which may
-	// cost a pass over the rest of the text.
-	maxFalseStarts = 200
-)
-
-// WithoutThinking drops the reasoning that some servers leave at the head of an
-// answer. Reasoning that never ends leaves nothing.
-func WithoutThinking(text string) string {
-	if !strings.HasPrefix(strings.TrimSpace(text), thinkOpen) {
-		return text
-	}
-	_, answer, _ := strings.Cut(text, thinkClose)
-	return strings.TrimSpace(answer)
-}
+// maxFalseStarts bounds the braces that open no JSON, each of which may cost a
+// pass over the rest of the text.
+const maxFalseStarts = 200
 
 // Items decodes the list of the one {"items":[…]} object in text. Prose, code
 // fences and reasoning around it are passed over. Two objects that disagree
@@ -33,9 +19,9 @@ func WithoutThinking(text string) string {
 func Items[T any](text string) ([]T, error) {
 	var found json.RawMessage
 	conflict, falseStarts := false, 0
-	for text = WithoutThinking(text); text != ""; {
+	for text = afterOpened(text, nil); text != ""; {
 		// Some chat templates open the reasoning themselves, so only its end is seen.
-		if strings.HasPrefix(text, thinkClose) {
+		if endsReasoning(text) {
 			found, conflict = nil, false
 		}
 		step := 1

@@ -48,11 +48,6 @@ func TestItemsRefused(t *testing.T) {
 	}
 }
 
-func TestWithoutThinking(t *testing.T) {
-	assert.Equal(t, "yes", WithoutThinking("\n<think>no</think>\n\nyes"))
-	assert.Equal(t, "a <think> tag", WithoutThinking("a <think> tag"))
-}
-
 func FuzzItems(f *testing.F) {
 	f.Add("<think>" + draft + "</think>```" + good)
 	f.Fuzz(func(t *testing.T, text string) {

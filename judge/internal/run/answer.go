@@ -19,7 +19,7 @@ func (a Answer) Run(ctx context.Context, task Task) (Episode, error) {
 	err := a.Model.Ask(ctx, ask.Question{
 		Request: ask.Request{System: task.System, Prompt: task.Prompt, Trial: task.Trial},
 		Accept: func(text string) error {
-			answer = strings.ToValidUTF8(reply.WithoutThinking(text), "\ufffd")
+			answer = strings.ToValidUTF8(reply.WithoutThinking(text, task.System, task.Prompt), "\ufffd")
 			return nil
 		},
 	})

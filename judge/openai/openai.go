@@ -1,12 +1,15 @@
 // Package openai is a [judge.Client] for the Chat Completions API, which OpenAI,
-// Ollama, llama.cpp, vLLM and many others serve.
+// Azure, Gemini, Mistral, OpenRouter, Ollama, llama.cpp, vLLM and many others serve.
 //
 // A judge's reply is asked for as structured output and at a temperature near
 // 0, as far as the server takes those. An answer is sampled as the server sees
-// fit. The token limit is sent under the name that the server knows.
+// fit. The token limit is sent under the name that the server knows, and left
+// out if it is more than the model can write.
 //
 // Rate limits and server errors are retried five times, obeying a Retry-After of
-// up to a minute. A wrong key, model or address is a [judge.FatalError].
+// up to a minute. A wrong key, model or address, or a spent account, is a
+// [judge.FatalError]. A prompt that the server cut, and a reply that ended for
+// an unknown reason or at a full context, are errors.
 package openai
 
 import (
@@ -16,25 +19,26 @@ import (
 	"strings"
 	"sync/atomic"
 
-	sdk "github.com/sashabaranov/go-openai"
-
+	"github.com/skilltck/conformance/internal/agent/wire"
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/internal/service"
 )
 
 const (
 	defaultBaseURL   = "https://api.openai.com/v1"
-	judgeTemperature = 0.01 // the SDK cannot send 0, and Ollama takes none for 1
+	chatPath         = "/chat/completions"
+	judgeTemperature = 0.01 // some servers take 0 for "not set"
 )
 
 // Config says where the server is. Nothing is read from the environment.
 type Config struct {
-	BaseURL string // up to and including /v1; OpenAI's by default
+	BaseURL string // up to and including /v1, with any query; OpenAI's by default
 	APIKey  string // local servers need none
+	Headers string // sent with each call: "Name: value", one a line
 }
 
 type client struct {
-	sdk     *sdk.Client
 	service *service.Service
 
 	// What the server has turned out to want.
@@ -45,82 +49,67 @@ type client struct {
 
 // New returns a client.
 func New(config Config) (judge.Client, error) {
-	settings := sdk.DefaultConfig(config.APIKey)
-	settings.BaseURL = strings.TrimRight(cmp.Or(config.BaseURL, defaultBaseURL), "/")
-	if settings.BaseURL == defaultBaseURL && config.APIKey == "" {
-		return nil, errors.New("OpenAI needs a key: set OPENAI_API_KEY, or give the base URL of another server")
-	}
-	server, err := service.New(settings.BaseURL, config.APIKey)
+	address, err := service.ParseAddress(cmp.Or(config.BaseURL, defaultBaseURL), config.APIKey, config.Headers, chatPath, "/responses")
 	if err != nil {
 		return nil, err
 	}
-	settings.HTTPClient = server
-	c := &client{sdk: sdk.NewClientWithConfig(settings), service: server}
+	if config.APIKey != "" {
+		address.Default("Authorization", "Bearer "+config.APIKey)
+	}
+	// Azure takes its own keys in this field, and only Entra's tokens, which are JWTs, as a bearer.
+	azure := address.Base.Query().Has("api-version") || strings.HasSuffix(address.Base.Hostname(), ".azure.com")
+	if azure && !strings.HasPrefix(config.APIKey, "eyJ") {
+		address.Default("Api-Key", config.APIKey)
+	}
+	own := address.Base.String() == defaultBaseURL
+	if own && !address.HasCredential() {
+		return nil, errors.New("OpenAI needs a key: set OPENAI_API_KEY, or give the base URL of another server")
+	}
+	c := &client{service: service.New(address)}
 	// OpenAI's reasoning models reject the old name, and Ollama ignores the new one.
-	c.completionTokens.Store(settings.BaseURL == defaultBaseURL)
-	return c, nil
+	c.completionTokens.Store(own)
+	return &service.Client{Service: c.service, Send: c.send, Paths: map[wire.Format]string{wire.Chat: chatPath, wire.Responses: "/responses"}}, nil
 }
 
-func (c *client) Complete(ctx context.Context, req judge.Request) (judge.Response, error) {
+// send changes the request each time that the server rejects a part that it can do without.
+func (c *client) send(ctx context.Context, q service.Question) (service.Answer, error) {
 	for {
-		request := c.request(req)
-		reply, err := c.sdk.CreateChatCompletion(ctx, request)
+		request := c.request(q)
+		body, err := c.service.Post(ctx, chatPath, request)
 		switch {
 		case err == nil:
-			return c.response(reply)
-		case request.MaxCompletionTokens != req.MaxTokens && (errors.Is(err, sdk.ErrReasoningModelMaxTokensDeprecated) || service.Rejects(err, "use 'max_completion_tokens'")):
+			return readReply(body)
+		case request.MaxTokens > 0 && service.Rejects(err, "use 'max_completion_tokens'"):
 			c.completionTokens.Store(true)
-		case request.ResponseFormat != nil && service.Rejects(err, "response_format", "json_schema", "structured output"):
+		case request.ResponseFormat != nil && service.Rejects(err, "response_format", "json_schema", "json schema", "json mode", "structured output"):
 			c.noSchema.Store(true)
-		case request.Temperature != 0 && (errors.Is(err, sdk.ErrReasoningModelLimitationsOther) || errors.Is(err, sdk.ErrReasoningSamplingUnsupported) || service.Rejects(err, "temperature")):
+		case request.Temperature != 0 && service.Rejects(err, "temperature"):
 			c.noTemperature.Store(true)
+		case q.MaxTokens > 0 && service.RejectsLimit(err):
+			// The server's own limit is the lower one, but only for a prompt this long.
+			q.MaxTokens = 0
 		default:
-			return judge.Response{}, err
+			return service.Answer{}, err
 		}
 	}
 }
 
-func (c *client) request(req judge.Request) sdk.ChatCompletionRequest {
-	request := sdk.ChatCompletionRequest{Model: req.Model}
-	if c.completionTokens.Load() {
-		request.MaxCompletionTokens = req.MaxTokens
+// reasoningModel matches OpenAI's models that take no temperature, and only the new name of the limit.
+var reasoningModel = lazy.Regexp(`^(o[134]|gpt-[56])`)
+
+func (c *client) request(q service.Question) request {
+	r := request{Model: q.Model, Messages: messages(q.Messages), Tools: tools(q.Tools)}
+	reasons := reasoningModel().MatchString(q.Model)
+	if reasons || c.completionTokens.Load() {
+		r.MaxCompletionTokens = q.MaxTokens
 	} else {
-		request.MaxTokens = req.MaxTokens //nolint:staticcheck // the only name that some servers know
+		r.MaxTokens = q.MaxTokens
 	}
-	if req.System != "" {
-		request.Messages = append(request.Messages, sdk.ChatCompletionMessage{Role: sdk.ChatMessageRoleSystem, Content: req.System})
+	if q.Schema != nil && !reasons && !c.noTemperature.Load() {
+		r.Temperature = judgeTemperature
 	}
-	request.Messages = append(request.Messages, sdk.ChatCompletionMessage{Role: sdk.ChatMessageRoleUser, Content: req.Prompt})
-	if req.Schema != nil && !c.noTemperature.Load() {
-		request.Temperature = judgeTemperature
+	if q.Schema != nil && !c.noSchema.Load() {
+		r.ResponseFormat = object{"type": "json_schema", "json_schema": object{"name": "reply", "schema": q.Schema, "strict": true}}
 	}
-	if req.Schema != nil && !c.noSchema.Load() {
-		request.ResponseFormat = &sdk.ChatCompletionResponseFormat{
-			Type:       sdk.ChatCompletionResponseFormatTypeJSONSchema,
-			JSONSchema: &sdk.ChatCompletionResponseFormatJSONSchema{Name: "reply", Schema: req.Schema, Strict: true},
-		}
-	}
-	return request
-}
-
-func (c *client) response(reply sdk.ChatCompletionResponse) (judge.Response, error) {
-	if len(reply.Choices) == 0 {
-		return judge.Response{}, errors.New("the server's reply holds no completion")
-	}
-	choice := reply.Choices[0]
-	resp := judge.Response{
-		Text:  c.service.Keys.Hide(choice.Message.Content),
-		Usage: judge.Usage{InputTokens: reply.Usage.PromptTokens, OutputTokens: reply.Usage.CompletionTokens},
-		Stop:  judge.StopEnd,
-	}
-	switch choice.FinishReason {
-	case sdk.FinishReasonContentFilter:
-		resp.Stop = judge.StopRefused
-	case sdk.FinishReasonLength, sdk.FinishReasonToolCalls, sdk.FinishReasonFunctionCall, "abort", "error":
-		resp.Stop = judge.StopTruncated
-	}
-	if choice.Message.Refusal != "" {
-		resp.Stop = judge.StopRefused
-	}
-	return resp, nil
+	return r
 }

@@ -82,10 +82,23 @@ func longestFirst(forms []string, least int) []string {
 
 // Hide returns text with a mark in place of each secret.
 func (s *Secrets) Hide(text string) string {
+	return s.Replace(text, func(string) string { return cmp.Or(s.mark, Mark) })
+}
+
+// Except returns the secrets less those that public reports.
+func (s *Secrets) Except(public func(secret string) bool) *Secrets {
+	return &Secrets{forms: slices.DeleteFunc(slices.Clone(s.forms), public), mark: s.mark}
+}
+
+// Replace returns text with what standIn gives in place of each secret.
+func (s *Secrets) Replace(text string, standIn func(secret string) string) string {
+	if !slices.ContainsFunc(s.forms, func(form string) bool { return strings.Contains(text, form) }) {
+		return text
+	}
 	var b strings.Builder
 	for at := 0; at < len(text); {
 		if n := s.match(text, at); n > 0 {
-			b.WriteString(cmp.Or(s.mark, Mark))
+			b.WriteString(standIn(text[at : at+n]))
 			at += n
 		} else {
 			b.WriteByte(text[at])

@@ -1,30 +1,28 @@
-// Package service is what the HTTP clients share: retries, a limit on replies,
-// and errors that say what to do and never hold the key.
+// Package service is what the HTTP clients share: the address and its headers,
+// retries, limits, errors that say what to do and never hold the key, and the
+// rules for whether a reply is whole. A client adds only its wire format.
 package service
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
-	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
 
-	"github.com/skilltck/conformance/internal/base/lazy"
-	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge"
@@ -37,27 +35,23 @@ const (
 	maxBody    = 8 << 20
 )
 
-// Service is one HTTP endpoint. Its Do suits both vendors' SDKs.
+// Service is one HTTP endpoint.
 type Service struct {
-	Keys *redact.Secrets // to take out of what the service says
-
-	host    string
-	key     string
+	address Address
 	client  *retryablehttp.Client
-	reached atomic.Bool // it has answered before, so a failure to connect may pass
+	// What is taken out of the model's replies, and out of the service's errors.
+	inReplies, inErrors *redact.Secrets
+
+	reached  atomic.Bool // it has been connected to, so a failure to connect may pass
+	answered atomic.Bool // it has taken a call, so the key and the address are right
+	windows  sync.Map    // the size of each Ollama model's context, by name
 }
 
-// New checks the base URL. The key is only kept out of what the service says.
-func New(baseURL, key string) (*Service, error) {
-	u, err := url.Parse(baseURL)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
-		return nil, errors.New("the base URL must start with http:// or https:// and name a host")
-	}
-	if strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, errors.New("the API key holds a blank or a character that no key has; copy it again")
-	}
-	password, _ := u.User.Password()
-	s := &Service{host: u.Host, key: key, Keys: redact.Keys(key, password)}
+// New returns the service at an address, whose headers must not change afterwards.
+func New(address Address) *Service {
+	address.signIn()
+	s := &Service{address: address}
+	s.inReplies, s.inErrors = address.keys()
 	transport := &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
 		MaxIdleConnsPerHost: 1024, IdleConnTimeout: 90 * time.Second,
@@ -70,16 +64,45 @@ func New(baseURL, key string) (*Service, error) {
 		Backoff:      backoff,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 	}
-	return s, nil
+	return s
 }
 
-// Do sends a request, with retries. Any status but 2xx is a [*StatusError].
+// Do sends a request with the address's query and headers, and with retries. A
+// refusal is a [*StatusError]. It suits a vendor's SDK as its HTTP client.
 func (s *Service) Do(req *http.Request) (*http.Response, error) {
+	req.URL.RawQuery = s.address.Base.RawQuery
+	maps.Copy(req.Header, s.address.Header)
 	retryable, err := retryablehttp.FromRequest(req)
 	if err != nil {
 		return nil, err
 	}
 	return s.client.Do(retryable) // the body is in memory, and needs no closing after an error
+}
+
+// Post sends a value as JSON to a path below the base, and returns the reply's body.
+func (s *Service) Post(ctx context.Context, path string, value any) ([]byte, error) {
+	return s.send(ctx, s.Do, http.MethodPost, s.address.URL(path), value)
+}
+
+func (s *Service) send(ctx context.Context, do func(*http.Request) (*http.Response, error), method string, u *url.URL, value any) ([]byte, error) {
+	var body bytes.Buffer
+	if value != nil {
+		if err := json.NewEncoder(&body).Encode(value); err != nil {
+			return nil, err
+		}
+	}
+	req, err := http.NewRequestWithContext(ctx, method, u.String(), &body)
+	if err != nil {
+		return nil, err
+	}
+	req.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}}
+	maps.Copy(req.Header, s.address.Header)
+	resp, err := do(req)
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	return io.ReadAll(io.LimitReader(resp.Body, maxBody))
 }
 
 // shouldRetry reads the whole reply, so that one that breaks off is retried too.
@@ -94,19 +117,28 @@ func (s *Service) shouldRetry(ctx context.Context, resp *http.Response, err erro
 	if urlErr, ok := errors.AsType[*url.Error](err); ok {
 		err = urlErr.Err
 	}
+	host := s.address.Base.Host
 	switch {
 	case ctx.Err() != nil:
 		return false, ctx.Err()
 	case err != nil && !s.reached.Load() && cannotConnect(err):
-		return false, &judge.FatalError{Err: fmt.Errorf("cannot reach %s: %w; is the server running, and the base URL right?", s.host, err)}
+		return false, s.unreachable(err)
 	case err != nil:
-		return true, fmt.Errorf("%s: %w", s.host, err)
+		return true, fmt.Errorf("%s: %w", host, err)
 	case len(body) > maxBody:
-		return false, fmt.Errorf("%s sent more than %s", s.host, textfile.Size(maxBody))
-	case resp.StatusCode/100 == 2:
-		return false, nil
+		return false, fmt.Errorf("%s sent more than %s", host, textfile.Size(maxBody))
+	case resp.StatusCode/100 == 2 && bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) && !s.answered.Load():
+		return false, &judge.FatalError{Err: fmt.Errorf("%s sent a web page, not a model's reply (check the base URL)", host)}
 	}
-	return s.refusal(resp, body)
+	retry, err := s.refusal(resp.StatusCode, resp.Header, body)
+	if err == nil {
+		s.answered.Store(true)
+	}
+	return retry, err
+}
+
+func (s *Service) unreachable(err error) error {
+	return &judge.FatalError{Err: fmt.Errorf("cannot reach %s: %w; is the server running, and the base URL right?", s.address.Base.Host, err)}
 }
 
 func cannotConnect(err error) bool {
@@ -114,88 +146,24 @@ func cannotConnect(err error) bool {
 	return ok && op.Op == "dial" || errors.As(err, new(*tls.CertificateVerificationError)) || errors.As(err, new(tls.RecordHeaderError)) || errors.Is(err, http.ErrSchemeMismatch)
 }
 
-// StatusError is a service's refusal.
-type StatusError struct {
-	Code    int
-	Message string
-	host    string
-}
-
-func (e *StatusError) Error() string {
-	return strings.TrimSuffix(fmt.Sprintf("%s answered %s: %s", e.host, strings.TrimSpace(strconv.Itoa(e.Code)+" "+http.StatusText(e.Code)), e.Message), ": ")
-}
-
-var (
-	noCredit     = lazy.Regexp(`insufficient_quota|billing_error|credit balance`)
-	unknownModel = lazy.Regexp(`(?i)model_not_found|(invalid|unknown|not a valid) model|model\b.{0,100}(not found|does not exist)`)
-)
-
-// refusal follows both vendors' lists of errors: 408, 409, 429 and 5xx pass
-// with time, except that an empty account is also a 429.
-func (s *Service) refusal(resp *http.Response, body []byte) (retry bool, err error) {
-	code := resp.StatusCode
-	err = &StatusError{code, plain.Cut(s.Keys.Hide(messageOf(body)), 300), s.host}
-	fatal := func(advice string) (bool, error) {
-		return false, &judge.FatalError{Err: fmt.Errorf("%w (%s)", err, advice)}
-	}
-	switch {
-	case code == http.StatusUnauthorized && s.key == "":
-		return fatal("no API key is set")
-	case code == http.StatusUnauthorized || code == http.StatusForbidden:
-		return fatal("check the API key")
-	case code == http.StatusPaymentRequired || noCredit().Match(body):
-		return fatal("check the account's credit")
-	case code/100 == 3 || code == http.StatusMethodNotAllowed:
-		return fatal("check the base URL")
-	case code == http.StatusNotFound || code == http.StatusBadRequest && unknownModel().Match(body):
-		return fatal("check the model's name and the base URL")
-	}
-	if wait, ok := retryAfter(resp); ok && wait > maxWait {
-		return false, fmt.Errorf("%w (it asks for a wait of %s, and the limit is %s)", err, wait.Round(time.Second), maxWait)
-	}
-	passing := code == http.StatusRequestTimeout || code == http.StatusConflict || code == http.StatusTooManyRequests ||
-		code >= 500 && code != http.StatusNotImplemented
-	return passing && resp.Header.Get("X-Should-Retry") != "false", err
-}
-
-// messageOf finds the message in the error shapes that servers use.
-func messageOf(body []byte) string {
-	var nested struct{ Error struct{ Message string } }
-	var flat struct{ Error, Message, Detail string }
-	// A field of another shape stays empty, which is all that matters here.
-	_, _ = json.Unmarshal(body, &nested), json.Unmarshal(body, &flat)
-	return strings.Join(strings.Fields(cmp.Or(nested.Error.Message, flat.Error, flat.Message, flat.Detail, string(body))), " ")
-}
-
 func backoff(_, _ time.Duration, attempt int, resp *http.Response) time.Duration {
-	if wait, ok := retryAfter(resp); ok {
-		return wait
+	if resp != nil {
+		if wait, ok := retryAfter(resp.Header); ok {
+			return wait
+		}
 	}
 	wait := firstWait << attempt
 	return wait - rand.N(wait/4)
 }
 
-func retryAfter(resp *http.Response) (time.Duration, bool) {
-	if resp == nil {
-		return 0, false
-	}
-	if ms, err := strconv.ParseFloat(resp.Header.Get("Retry-After-Ms"), 64); err == nil && ms >= 0 {
+func retryAfter(header http.Header) (time.Duration, bool) {
+	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && ms >= 0 {
 		return time.Duration(min(ms, 1e9) * float64(time.Millisecond)), true
 	}
-	value := resp.Header.Get("Retry-After")
+	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {
 		return time.Duration(min(seconds, 1e6) * float64(time.Second)), true
 	}
 	date, err := http.ParseTime(value)
 	return max(time.Until(date), 0), err == nil
-}
-
-// Rejects reports whether err is a refusal of the request that names one of
-// these parameters.
-func Rejects(err error, parameters ...string) bool {
-	status, ok := errors.AsType[*StatusError](err)
-	if !ok || status.Code != http.StatusBadRequest && status.Code != http.StatusUnprocessableEntity && status.Code != http.StatusNotImplemented {
-		return false
-	}
-	return slices.ContainsFunc(parameters, func(name string) bool { return strings.Contains(strings.ToLower(status.Message), name) })
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/skilltck/conformance/judge"
 )
@@ -22,16 +23,10 @@ const key = "sk-not-a-real-key"
 
 func post(ctx context.Context, t *testing.T, url, key string) (string, error) {
 	t.Helper()
-	s, err := New(url, key)
+	address, err := ParseAddress(url, key, "")
 	require.NoError(t, err)
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader("question"))
-	require.NoError(t, err)
-	resp, err := s.Do(req)
-	if err != nil {
-		return "", err
-	}
-	defer resp.Body.Close()
-	body, err := io.ReadAll(resp.Body)
+	address.Default("X-Api-Key", key)
+	body, err := New(address).Post(ctx, "", "question")
 	return string(body), err
 }
 
@@ -94,7 +89,7 @@ func TestAReplyThatBreaksOffIsAskedForAgain(t *testing.T) {
 	})
 	body, err := post(t.Context(), t, url, key)
 	require.NoError(t, err)
-	assert.Equal(t, "question", body)
+	assert.JSONEq(t, `"question"`, body)
 }
 
 func TestAServerThatIsNotThereIsFatal(t *testing.T) {
@@ -129,9 +124,41 @@ func TestBackoff(t *testing.T) {
 	assert.InDelta(t, 450*time.Millisecond, backoff(0, 0, 0, nil), float64(75*time.Millisecond))
 }
 
-func TestNewRefuses(t *testing.T) {
-	_, err := New("localhost:8080", key)
-	assert.ErrorContains(t, err, "must start with http")
-	_, err = New("http://localhost", "two\nlines")
-	assert.ErrorContains(t, err, "copy it again")
+func TestAnAddressIsChecked(t *testing.T) {
+	for _, tc := range []struct{ url, key, headers, want string }{
+		{"localhost:8080", key, "", "must start with http"},
+		{"http://localhost", "two\nlines", "", "copy it again"},
+		{"http://localhost", "", "A: 1\n \n" + key, `header 2 is not written as "Name: value"`},
+		{"http://localhost", "", "Api-Key: ", "see that it is set"},
+		{"http://localhost", "", "Api Key: " + key, "header 1"},
+		{"http://localhost", "", "X-Key: “" + key + "”", "plain ASCII"},
+		{"http://localhost", "", "host: other", "belongs to the connection"},
+	} {
+		_, err := ParseAddress(tc.url, tc.key, tc.headers)
+		require.ErrorContains(t, err, tc.want)
+		assert.NotContains(t, err.Error(), key)
+	}
+}
+
+func TestHeadersReadTheSameHoweverTheyAreSaved(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want, text := http.Header{}, ""
+		for range rapid.IntRange(0, 4).Draw(t, "lines") {
+			name, value := rapid.StringMatching(`[xX]-[A-Za-z-]{1,8}`).Draw(t, "name"), rapid.StringMatching(`[!-~]([ -~]{0,9}[!-~])?`).Draw(t, "value")
+			want.Add(name, value)
+			text += name + rapid.StringMatching(` ?:[ \t]{0,2}`).Draw(t, "colon") + value + rapid.StringMatching(` ?(\r?\n ?){1,2}`).Draw(t, "end")
+		}
+		got, err := parseHeaders(text)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	})
+}
+
+func FuzzReadError(f *testing.F) {
+	f.Add(200, `[{"error":{"code":429,"details":[{"retryDelay":"1s"}]}}]`)
+	f.Add(400, "data: {\"error\":\"x\"}\n")
+	f.Fuzz(func(t *testing.T, status int, body string) {
+		e := readError(status, []byte(body))
+		require.True(t, e != nil || status/100 == 2, "a refusal is never taken for a reply")
+	})
 }

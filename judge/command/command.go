@@ -9,7 +9,8 @@
 // "schema" is there only in a call to a judge. An exit code other than 0 is an
 // error, shown with the end of stderr. When a call's context ends, the program
 // and all that it started are killed. The values of variables whose names end
-// in API_KEY or _TOKEN are taken out of its output.
+// in API_KEY or _TOKEN are taken out of its output, but for plain words and
+// values that the prompt holds too.
 package command
 
 import (
@@ -19,6 +20,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -28,6 +30,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/internal/conceal"
 )
 
 const maxOutput = 8 << 20
@@ -49,7 +52,11 @@ func New(name string, args ...string) (judge.Client, error) {
 		if err != nil {
 			return judge.Response{}, err
 		}
-		return run(ctx, "", input.String(), path, args...)
+		out, err := run(ctx, exec.Command(path, args...), input.String())
+		if err != nil {
+			return judge.Response{}, err
+		}
+		return out.response(ctx, req, out.plain())
 	}), nil
 }
 
@@ -66,27 +73,54 @@ func find(name string) (string, error) {
 	return filepath.Abs(path)
 }
 
-func run(ctx context.Context, dir, input, path string, args ...string) (judge.Response, error) {
-	name, keys := filepath.Base(path), redact.Environment()
-	cmd := exec.Command(path, args...)
-	cmd.Dir, cmd.Stdin = dir, strings.NewReader(input)
+// output is what a program left behind. It may hold keys.
+type output struct {
+	name, stdout, stderr string
+	state                *os.ProcessState
+}
+
+// run fails if the program did not run to its own end, whatever its exit code.
+func run(ctx context.Context, cmd *exec.Cmd, input string) (output, error) {
+	name := filepath.Base(cmd.Path)
+	cmd.Stdin = strings.NewReader(input)
 	result, err := proc.Run(ctx, cmd, maxOutput)
-	text := keys.Hide(string(result.Stdout))
-	if decoded, _, err := textfile.Decode([]byte(text)); err == nil {
-		text = string(decoded)
-	}
 	switch {
 	case errors.Is(err, proc.ErrTooMuch):
-		return judge.Response{}, fmt.Errorf("%s wrote more than %s", name, textfile.Size(maxOutput))
+		return output{}, fmt.Errorf("%s wrote more than %s", name, textfile.Size(maxOutput))
 	case ctx.Err() != nil:
-		return judge.Response{}, context.Cause(ctx)
+		return output{}, context.Cause(ctx)
 	case err != nil:
-		return judge.Response{}, &judge.FatalError{Err: fmt.Errorf("cannot run %s: %w", name, err)}
-	case !result.State.Success():
-		said := cmp.Or(strings.TrimSpace(keys.Hide(result.Stderr)), strings.TrimSpace(text), "it gave no reason")
-		lines := strings.Split(said, "\n")
-		said = plain.Cut(strings.Join(lines[max(len(lines)-3, 0):], " "), 500)
-		return judge.Response{}, fmt.Errorf("%s: %w: %s", name, &exec.ExitError{ProcessState: result.State}, said)
+		return output{}, &judge.FatalError{Err: fmt.Errorf("cannot run %s: %w", name, err)}
 	}
-	return judge.Response{Text: strings.TrimRight(text, "\r\n"), Stop: judge.StopEnd}, nil
+	if decoded, _, err := textfile.Decode(result.Stdout); err == nil {
+		result.Stdout = decoded
+	}
+	return output{name, string(result.Stdout), result.Stderr, result.State}, nil
+}
+
+// answer is what was read from an output.
+type answer struct {
+	text    string
+	usage   judge.Usage
+	failure string // why there is no whole answer, if the output says so
+}
+
+func (o output) plain() answer { return answer{text: strings.TrimRight(o.stdout, "\r\n")} }
+
+// response returns the answer of a program that succeeded, with no key in it.
+func (o output) response(ctx context.Context, req judge.Request, a answer) (judge.Response, error) {
+	keys := redact.Environment()
+	resp := judge.Response{Usage: a.usage}
+	if a.failure != "" || !o.state.Success() {
+		said := cmp.Or(a.failure, strings.TrimSpace(o.stderr), strings.TrimSpace(a.text), "it gave no reason")
+		lines := strings.Split(keys.Hide(said), "\n")
+		said = plain.Cut(strings.Join(lines[max(len(lines)-3, 0):], " "), 500)
+		if o.state.Success() {
+			return resp, fmt.Errorf("%s: %s", o.name, said)
+		}
+		return resp, fmt.Errorf("%s: %w: %s", o.name, &exec.ExitError{ProcessState: o.state}, said)
+	}
+	text, err := conceal.Reply(ctx, keys, a.text, req.Prompt)
+	resp.Text, resp.Stop = text, judge.StopEnd
+	return resp, err
 }

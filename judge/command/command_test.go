@@ -104,6 +104,7 @@ func TestPresetsRunCleanInAFreshFolder(t *testing.T) {
 		"codex":  {command.Codex, []string{"[exec]", "[-c][FILE]", "[--sandbox][read-only]", "[skills.include_instructions=false]", "[features.shell_tool=false]", "[-]"}},
 	} {
 		standIn(t, name, reporter)
+		t.Setenv("CODEX_HOME", t.TempDir())
 		client, err := preset.connect()
 		require.NoError(t, err)
 		var arms [2][]string

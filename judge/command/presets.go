@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
@@ -18,43 +18,23 @@ import (
 const neutralSystem = "You are a helpful assistant."
 
 // setupFault matches the CLIs' complaints that every call would meet.
-var setupFault = lazy.Regexp(`(?i)not logged in|/login|invalid api key|401 unauthorized|authentication_error|unknown option|unexpected argument|issue with the selected model|model_not_found|model is not supported`)
+var setupFault = lazy.Regexp(`(?i)not logged in|/login|invalid api key|failed to authenticate|401 unauthorized|authentication_error|` +
+	`missing environment variable|unknown option|unexpected argument|unknown configuration field|error loading config|` +
+	`issue with the selected model|model_not_found|model is not supported|` +
+	`credit balance|quota exceeded|insufficient_quota|(usage|spend) limit|hit your .{0,20}limit`)
 
-// Claude returns a client that runs "claude -p", signed in as its user is. Each
-// call runs in a fresh empty folder, with no tools, skills, MCP servers,
-// settings or CLAUDE.md. A request with no model gets the CLI's default.
-func Claude() (judge.Client, error) {
-	return preset("claude", func(systemFile string) []string {
-		return []string{
-			"-p", "--output-format", "text", "--system-prompt-file", systemFile,
-			"--safe-mode", "--tools", "", "--disable-slash-commands", "--strict-mcp-config",
-			"--setting-sources", "", "--no-session-persistence",
-		}
-	})
+// call is one run of an agent CLI.
+type call struct {
+	*exec.Cmd
+	temp       string // a folder that lasts as long as the call
+	systemFile string
+	prompt     string
 }
 
-// Codex returns a client that runs "codex exec", signed in as its user is. Each
-// call runs in a fresh empty folder and a read-only sandbox, with no shell, web
-// search, skills, plugins or user configuration. A request with no model gets
-// the CLI's default.
-func Codex() (judge.Client, error) {
-	return preset("codex", func(systemFile string) []string {
-		args := []string{"exec", "--skip-git-repo-check", "--ephemeral", "--ignore-user-config", "--sandbox", "read-only", "--color", "never"}
-		for _, setting := range []string{
-			"model_instructions_file=" + strconv.Quote(systemFile),
-			"skills.include_instructions=false", "skills.bundled.enabled=false", "project_doc_max_bytes=0",
-			"features.shell_tool=false", "features.unified_exec=false", "features.apps=false", "features.plugins=false",
-			`web_search="disabled"`,
-		} {
-			args = append(args, "-c", setting)
-		}
-		return append(args, "-")
-	})
-}
-
-// preset sends the prompt on stdin and the system prompt in a file, so that
-// neither is read as a flag or meets the system's limit on arguments.
-func preset(name string, args func(systemFile string) []string) (judge.Client, error) {
+// preset makes a client of a CLI. The prompt goes on stdin and the system prompt
+// in a file, so that neither is read as a flag or meets the system's limit on
+// arguments. Read finds the answer in the JSON that the CLI prints.
+func preset(name string, prepare func(context.Context, *call) error, read func(output) answer) (judge.Client, error) {
 	path, err := find(name)
 	if err != nil {
 		return nil, err
@@ -65,16 +45,25 @@ func preset(name string, args func(systemFile string) []string) (judge.Client, e
 			return judge.Response{}, &judge.FatalError{Err: err}
 		}
 		defer remove()
-		work, systemFile := filepath.Join(temp, "work"), filepath.Join(temp, "system.txt")
+		c := &call{Cmd: exec.Command(path), temp: temp, systemFile: filepath.Join(temp, "system.txt"), prompt: req.Prompt}
+		c.Dir = filepath.Join(temp, "work")
+		c.Env = c.Environ()
 		system := strings.TrimPrefix(req.System+"\n\n"+neutralSystem, "\n\n")
-		if err := errors.Join(os.Mkdir(work, 0o700), os.WriteFile(systemFile, []byte(system), 0o600)); err != nil {
+		err = errors.Join(os.Mkdir(c.Dir, 0o700), os.WriteFile(c.systemFile, []byte(system), 0o600))
+		if err == nil {
+			err = prepare(ctx, c)
+		}
+		if err != nil {
 			return judge.Response{}, &judge.FatalError{Err: err}
 		}
-		words := args(systemFile)
 		if req.Model != "" {
-			words = append(words, "--model", req.Model)
+			c.Args = append(c.Args, "--model", req.Model)
 		}
-		resp, err := run(ctx, work, req.Prompt, path, words...)
+		out, err := run(ctx, c.Cmd, c.prompt)
+		if err != nil {
+			return judge.Response{}, err
+		}
+		resp, err := out.response(ctx, req, read(out))
 		if err != nil && setupFault().MatchString(err.Error()) {
 			err = &judge.FatalError{Err: err}
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -24,6 +25,7 @@ type modelFlags struct {
 	model, judge          string
 	modelSpec, judgeSpec  provider.Spec // set by named
 	baseURL, judgeBaseURL string
+	headers, judgeHeaders []string
 	cache                 string
 	replay                bool
 	maxCalls              int
@@ -37,6 +39,8 @@ func (f *modelFlags) registerJudge(cmd *cobra.Command) {
 	flags.StringVar(&f.judge, "judge", "", "the `MODEL` that grades")
 	flags.StringVar(&f.baseURL, "base-url", "", "the server's `URL`, such as http://localhost:11434/v1")
 	flags.StringVar(&f.judgeBaseURL, "judge-base-url", "", "the judge's `URL`, if it is on another server")
+	flags.StringArrayVar(&f.headers, "header", nil, "send `'NAME: VALUE'` with each call to the server; may be repeated")
+	flags.StringArrayVar(&f.judgeHeaders, "judge-header", nil, "the same for the judge, in place of --header: `'NAME: VALUE'`")
 	flags.IntVar(&f.options.Concurrency, "concurrency", 4, "calls at once")
 	flags.DurationVar(&f.options.Timeout, "timeout", 5*time.Minute, "the limit for one call, with its retries")
 	flags.IntVar(&f.options.MaxTokens, "max-tokens", 8192, "the limit for one reply")
@@ -86,22 +90,35 @@ func (f *modelFlags) connected(cmd *cobra.Command) (opts judge.Options, done fun
 	if cmd.Flags().Changed("max-calls") {
 		budget = judge.NewBudget(f.maxCalls)
 	}
-	judgeURL := f.judgeBaseURL
-	if f.model == "" || f.judgeSpec.Provider == f.modelSpec.Provider {
-		judgeURL = cmp.Or(judgeURL, f.baseURL)
-	}
+	modelServer, judgeServer := f.servers()
 	if f.model != "" {
-		if opts.Model.Client, err = f.client(f.modelSpec, provider.Server{BaseURL: f.baseURL}, budget); err != nil {
+		opts.Model.Client, err = f.client(f.modelSpec, modelServer, budget)
+		if err != nil {
 			return opts, nil, fmt.Errorf("--model: %w", err)
 		}
 	}
 	if f.scriptedJudge == nil {
-		if opts.Judge.Client, err = f.client(f.judgeSpec, provider.Server{BaseURL: judgeURL, APIKey: os.Getenv("SKILLTCK_JUDGE_API_KEY")}, budget); err != nil {
+		opts.Judge.Client, err = f.client(f.judgeSpec, judgeServer, budget)
+		if err != nil {
 			return opts, nil, fmt.Errorf("--judge: %w", err)
 		}
 	}
 	opts.Progress, done = gradingProgress(cmd.ErrOrStderr())
 	return opts, done, nil
+}
+
+// servers says where the model and the judge are. A judge of the same provider
+// is on the model's server, unless it has a URL of its own.
+func (f *modelFlags) servers() (model, grader provider.Server) {
+	model = provider.Server{BaseURL: f.baseURL, Headers: strings.Join(f.headers, "\n")}
+	grader = provider.Server{
+		BaseURL: f.judgeBaseURL, Apart: f.judgeBaseURL != "" && f.judgeBaseURL != f.baseURL && f.model != "",
+		APIKey: os.Getenv("SKILLTCK_JUDGE_API_KEY"), Headers: strings.Join(f.judgeHeaders, "\n"),
+	}
+	if !grader.Apart && (f.model == "" || f.judgeSpec.Provider == f.modelSpec.Provider) {
+		grader.BaseURL, grader.Headers = cmp.Or(grader.BaseURL, model.BaseURL), cmp.Or(grader.Headers, model.Headers)
+	}
+	return model, grader
 }
 
 // client stacks the recordings on the budget on the live client.

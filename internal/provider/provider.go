@@ -19,21 +19,25 @@ type provider struct {
 	name, argument string // as the help writes them; an argument in brackets may be left out
 	help           string
 	judge          string // the default judge, if it is not the model itself
-	urlVar, keyVar string // the variables that fill in a Server
+	variables      string // with _BASE_URL, _API_KEY and _CUSTOM_HEADERS, those that fill in a Server
 	connect        func(argument string, s Server) (judge.Client, error)
 }
 
 var providers = []provider{{
 	name: "anthropic", argument: ":MODEL", help: "the Anthropic API, with ANTHROPIC_API_KEY",
-	judge: "anthropic:" + anthropic.DefaultJudge, urlVar: "ANTHROPIC_BASE_URL", keyVar: "ANTHROPIC_API_KEY",
-	connect: func(_ string, s Server) (judge.Client, error) { return anthropic.New(anthropic.Config(s)) },
+	judge: "anthropic:" + anthropic.DefaultJudge, variables: "ANTHROPIC",
+	connect: func(_ string, s Server) (judge.Client, error) {
+		return anthropic.New(anthropic.Config{BaseURL: s.BaseURL, APIKey: s.APIKey, Headers: s.Headers})
+	},
 }, {
 	name: "openai", argument: ":MODEL", help: "OpenAI, with OPENAI_API_KEY, or with --base-url any compatible server",
-	urlVar: "OPENAI_BASE_URL", keyVar: "OPENAI_API_KEY",
-	connect: func(_ string, s Server) (judge.Client, error) { return openai.New(openai.Config(s)) },
+	variables: "OPENAI",
+	connect: func(_ string, s Server) (judge.Client, error) {
+		return openai.New(openai.Config{BaseURL: s.BaseURL, APIKey: s.APIKey, Headers: s.Headers})
+	},
 }, {
 	name: "claude", argument: "[:MODEL]", help: `"claude -p", with tools and skills off`, judge: "claude:haiku",
-	connect: func(string, Server) (judge.Client, error) { return command.Claude() },
+	connect: claude,
 }, {
 	name: "codex", argument: "[:MODEL]", help: `"codex exec", with tools and skills off`,
 	connect: func(string, Server) (judge.Client, error) { return command.Codex() },
@@ -62,7 +66,14 @@ func describe() (forms, help string) {
 }
 
 // Server says where an HTTP provider is. The environment fills in what is empty.
-type Server struct{ BaseURL, APIKey string }
+type Server struct {
+	// BaseURL and APIKey are those of the clients' Config.
+	BaseURL, APIKey string
+	// Headers are "Name: value" lines, which replace the environment's.
+	Headers string
+	// Apart marks a second server, for which the environment's headers are not meant.
+	Apart bool
+}
 
 // Spec is a model as a user names it, such as "openai:gpt-5".
 type Spec struct {
@@ -93,10 +104,15 @@ func Parse(flag, text string) (Spec, error) {
 
 // Connect returns a client, and the URL that it calls, if any.
 func (s Spec) Connect(server Server) (client judge.Client, endpoint string, err error) {
-	if s.row.urlVar != "" {
-		endpoint = strings.TrimRight(cmp.Or(server.BaseURL, os.Getenv(s.row.urlVar)), "/")
+	if prefix := s.row.variables; prefix != "" {
+		endpoint = strings.TrimRight(cmp.Or(server.BaseURL, os.Getenv(prefix+"_BASE_URL")), "/")
+		server.BaseURL, server.APIKey = endpoint, strings.TrimSpace(cmp.Or(server.APIKey, os.Getenv(prefix+"_API_KEY")))
+		if !server.Apart {
+			server.Headers = cmp.Or(server.Headers, os.Getenv(prefix+"_CUSTOM_HEADERS"))
+		}
+	} else if server.Headers != "" {
+		return nil, "", fmt.Errorf("%s makes its own calls, so no header can be sent with them", s.Provider)
 	}
-	server.BaseURL, server.APIKey = endpoint, strings.TrimSpace(cmp.Or(server.APIKey, os.Getenv(s.row.keyVar)))
 	client, err = s.row.connect(s.argument, server)
 	return client, endpoint, err
 }

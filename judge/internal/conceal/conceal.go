@@ -58,7 +58,7 @@ func Reply(ctx context.Context, keys *redact.Secrets, text string, asked ...stri
 func (c checks) agree(a, b string) bool {
 	for _, source := range c.patterns {
 		pattern, err := regexp.Compile(source)
-		if err == nil && len(pattern.FindAllStringIndex(a, -1)) != len(pattern.FindAllStringIndex(b, -1)) {
+		if source != "" && err == nil && len(pattern.FindAllStringIndex(a, -1)) != len(pattern.FindAllStringIndex(b, -1)) {
 			return false
 		}
 	}

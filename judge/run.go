@@ -171,7 +171,7 @@ func (s session) trials(scenario *Scenario) []Trial {
 func (s session) run(ctx context.Context, scenario *Scenario, trial *Trial) error {
 	start := time.Now()
 	task := s.task(scenario, trial.Arm, trial.Number)
-	episode, err := s.play(ctx, task, &trial.Cost)
+	episode, err := s.play(concealing(ctx, scenario.Checklist), task, &trial.Cost)
 	trial.Response, trial.ModelUsage, trial.agentVersion = episode.Answer, trial.Usage, episode.Version
 	if s.agent != nil {
 		trial.Episode = episodeOf(episode)

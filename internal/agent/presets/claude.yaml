@@ -4,7 +4,8 @@ install:
   npm: "@anthropic-ai/claude-code"
   version: 2.1.358
   program: ["node_modules/@anthropic-ai/claude-code-*/claude*"]
-command: [claude, -p, "{prompt}", --model, "{model}", --no-session-persistence]
+# A skill with allowed-tools needs the user's approval, which --allowedTools gives.
+command: [claude, -p, "{prompt}", --model, "{model}", --no-session-persistence, --allowedTools, Skill]
 wire: messages
 model: sonnet
 env:

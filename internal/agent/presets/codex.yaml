@@ -10,10 +10,13 @@ wire: responses
 env: {SKILLTCK_KEY: "{key}"}
 # For a model that it knows, Codex offers only a JavaScript tool, in which no check could
 # see a shell command. So it is given a name that it does not know, and the gateway sets the real one.
+# The two limits are those of its default model, which `codex debug models` prints.
 files:
   .codex/config.toml: |
     model = "skilltck-{model}"
     model_provider = "skilltck"
+    model_context_window = 272000
+    tool_output_token_limit = 10000
     approval_policy = "never"
     analytics.enabled = false
     features.plugins = false

@@ -93,6 +93,20 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	return report, nil
 }
 
+// Read returns a report that has the skills under the paths, and no loaders yet.
+// "skilltck compare --agent" adds the results of real agents to it.
+func Read(paths []string) (*Report, error) {
+	tree, err := find(paths, "")
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{Version: 1}
+	for _, f := range tree.files {
+		report.Skills = append(report.Skills, f.Skill)
+	}
+	return report, nil
+}
+
 func newTrials(ctx context.Context, loaders []Loader, timeout time.Duration) ([]*trial, error) {
 	if len(loaders) == 0 {
 		return nil, errors.New("there is no loader to compare")

@@ -19,6 +19,8 @@ const (
 	Shadowed Status = "shadowed"
 	// Blocked means that it loads the file alone, but refused the whole listing.
 	Blocked Status = "blocked"
+	// Hidden means that an agent keeps the skill from the model, as its frontmatter asks.
+	Hidden Status = "hidden"
 	// Error means that the loader broke, so nothing is known.
 	Error Status = "error"
 )
@@ -35,6 +37,7 @@ type Summary struct {
 	Name           string         `json:"name"`
 	Implementation string         `json:"implementation"` // the name that it gives itself
 	Version        string         `json:"version"`
+	Agent          bool           `json:"agent,omitempty"` // whether it is a real agent, whose results have Delivered
 	Counts         map[Status]int `json:"counts"`
 	Refusal        string         `json:"refusal,omitempty"` // why it refused the whole listing
 	Error          string         `json:"error,omitempty"`   // how it first broke
@@ -66,11 +69,56 @@ type Result struct {
 	TooDeep bool `json:"too_deep,omitempty"`
 	// Detail is the loader's message, where it gave one.
 	Detail string `json:"detail,omitempty"`
+	// Delivered is what a real agent sent the model. Other loaders leave it empty.
+	Delivered Delivered `json:"delivered,omitzero"`
+	// Why explains each way in which a real agent's result differs from the file.
+	Why Why `json:"why,omitzero"`
+}
+
+// Delivery is how a text reached the model. Its values are part of the JSON.
+type Delivery string
+
+// The deliveries. White space, escapes and line numbers do not count as changes.
+const (
+	Whole   Delivery = "whole"
+	Cut     Delivery = "cut"     // a part was left out
+	Altered Delivery = "changed" // a part was replaced
+	Absent  Delivery = "absent"
+)
+
+// Delivered says how a skill's two texts reached the model.
+type Delivered struct {
+	Description Delivery `json:"description"` // in the listing
+	Body        Delivery `json:"body"`        // on activation
+}
+
+// Why has a cause for each part of a result that differs from the file.
+type Why struct {
+	Status      Cause `json:"status,omitzero"`      // why the skill is not offered, or has another name
+	Description Cause `json:"description,omitzero"` // why the description of an offered skill is not whole
+	Body        Cause `json:"body,omitzero"`        // why its body is not
+}
+
+// Cause is one reason for a difference.
+type Cause struct {
+	Summary string `json:"summary"`          // the same for all the skills that share the cause
+	Rule    string `json:"rule,omitempty"`   // the doctor's rule, if the cause is a fault of the file
+	Detail  string `json:"detail,omitempty"` // where it shows in this skill
+	// Everywhere is set if the agent does this to every skill, so that no change to the file would help.
+	Everywhere bool `json:"everywhere,omitempty"`
+}
+
+// Differs reports whether the loader dropped or changed the skill, or did not deliver it whole.
+func (r Result) Differs() bool {
+	if r.Status == Loaded {
+		return r.Delivered != Delivered{} && r.Delivered != Delivered{Whole, Whole}
+	}
+	return r.Status != Error
 }
 
 // Differs reports whether a loader dropped or changed the skill.
 func (s Skill) Differs() bool {
-	return slices.ContainsFunc(s.Results, func(r Result) bool { return r.Status != Loaded && r.Status != Error })
+	return slices.ContainsFunc(s.Results, Result.Differs)
 }
 
 // ExitCode is 1 if a loader dropped or changed a skill. Otherwise it is 2 if a

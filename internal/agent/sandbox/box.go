@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"log"
 	"net"
 	"net/http"
@@ -16,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/scratch"
 )
 
 // privatePort is the gateway's port where each command has a network of its own.
@@ -29,7 +29,8 @@ type Box struct {
 	Workspace string // the folder in which every command starts
 
 	sandbox *Sandbox
-	root    string   // holds all the box's folders; no command can write in it
+	root    string // holds all the box's folders; no command can write in it
+	remove  func()
 	read    []string // what commands can read, beside the system's folders
 	mounts  []string // bubblewrap's arguments, which must be the same for every command
 	server  *http.Server
@@ -38,12 +39,12 @@ type Box struct {
 
 // Box makes a box whose commands can also read the given files and folders.
 func (s *Sandbox) Box(read ...string) (*Box, error) {
-	root, err := os.MkdirTemp("", "skilltck-")
+	root, remove, err := scratch.Dir("skilltck-")
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a workspace: %w", err)
 	}
 	root = filetree.Real(root)
-	b := &Box{Home: filepath.Join(root, "home"), Workspace: filepath.Join(root, "work"), sandbox: s, root: root}
+	b := &Box{Home: filepath.Join(root, "home"), Workspace: filepath.Join(root, "work"), sandbox: s, root: root, remove: remove}
 	b.read, err = readable(slices.Concat(s.read, read))
 	for _, dir := range []string{b.Home, b.Workspace, b.temp()} {
 		err = errors.Join(err, os.Mkdir(dir, 0o700))
@@ -86,22 +87,13 @@ func (*Box) serve(server *http.Server, listener net.Listener) {
 
 func (b *Box) privateNetwork() bool { return b.sandbox.bwrap != "" && !b.sandbox.network }
 
-// Close removes the box with all that is in it.
+// Close removes the box with all that is in it. It always returns nil.
 func (b *Box) Close() error {
 	if b.server != nil {
 		b.server.Close()
 	}
-	if os.RemoveAll(b.root) == nil {
-		return nil
-	}
-	// A command may have made a folder read-only, as Go does with its module cache.
-	_ = filepath.WalkDir(b.root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // RemoveAll reports what is still in the way
-		}
-		return nil
-	})
-	return os.RemoveAll(b.root)
+	b.remove()
+	return nil
 }
 
 // environment is all that a command is told, with its own entries last.

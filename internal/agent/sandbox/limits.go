@@ -47,8 +47,8 @@ func (r reached) Error() string { return "the command reached its limit on " + s
 // the size of one file, and the processes of any user but root; it has no limit
 // on a folder that can be set without root.
 func (b *Box) watch(ctx context.Context, stop context.CancelCauseFunc, limits Limits, cell *cell) {
-	const tick = 50 * time.Millisecond
-	nextWalk := time.Now().Add(4 * tick)
+	const tick = 100 * time.Millisecond
+	nextWalk := time.Now().Add(5 * tick)
 	for {
 		select {
 		case <-ctx.Done():
@@ -63,7 +63,7 @@ func (b *Box) watch(ctx context.Context, stop context.CancelCauseFunc, limits Li
 				stop(reached{Files})
 			}
 			// Counting files takes at most a twentieth of one core.
-			nextWalk = time.Now().Add(max(4*tick, 20*time.Since(start)))
+			nextWalk = time.Now().Add(max(10*tick, 20*time.Since(start)))
 		}
 	}
 }

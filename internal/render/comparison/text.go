@@ -1,11 +1,11 @@
-package cli
+// Package comparison shows the report of "skilltck compare", in a terminal or as a page.
+package comparison
 
 import (
 	"bufio"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -14,33 +14,31 @@ import (
 	"github.com/skilltck/conformance/pkg/compare"
 )
 
-// printComparison writes the skills on which a loader differs, then the totals.
-func printComparison(stdout io.Writer, report *compare.Report) error {
+// Text writes the skills on which an adapter differs, then the causes of what
+// agents do differently, each with its skills, then the totals.
+func Text(stdout io.Writer, report *compare.Report) error {
 	style, w := term.For(stdout), bufio.NewWriter(stdout)
-	differing := 0
 	for _, skill := range report.Skills {
-		if skill.Differs() {
-			differing++
-		}
+		skill.Results = slices.DeleteFunc(slices.Clone(skill.Results), func(r compare.Result) bool { return r.Delivered != compare.Delivered{} })
 		// A loader that broke on the listing is named once, below.
 		if skill.Differs() || slices.ContainsFunc(skill.Results, func(r compare.Result) bool { return r.Detail != "" }) {
 			printComparedSkill(w, style, skill)
 		}
 	}
+	for _, g := range groups(report) {
+		printGroup(w, style, g, len(report.Skills))
+	}
 	for _, loader := range report.Loaders {
 		printLoaderNotes(w, style, loader)
 	}
-	printLoaderTotals(w, report.Loaders)
-
-	skills := plain.Count(len(report.Skills), "skill")
-	switch report.ExitCode() {
-	case 0:
-		fmt.Fprintf(w, "\n%s\n", style.Good(skills+", read as written by every loader."))
-	case 1:
-		fmt.Fprintf(w, "\n%s, %s (skilltck doctor shows the fixes).\n", skills, style.Bad(strconv.Itoa(differing)+" dropped or changed by some loader"))
-	default:
-		fmt.Fprintf(w, "\n%s, %s.\n", skills, style.Bad("but a loader broke"))
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, row := range totals(report) {
+		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
+	table.Flush()
+
+	verdict, tone := verdict(report)
+	fmt.Fprintf(w, "\n%s\n", style.In(tone, verdict))
 	return w.Flush()
 }
 
@@ -123,24 +121,30 @@ func printLoaderNotes(w io.Writer, style term.Style, loader compare.Summary) {
 	note("also takes these for skills:", strings.Join(loader.AlsoLoaded, "\n"))
 }
 
-// printLoaderTotals has a column for each status that occurred.
-func printLoaderTotals(w io.Writer, loaders []compare.Summary) {
-	columns := slices.DeleteFunc([]compare.Status{
-		compare.Loaded, compare.Changed, compare.Rejected, compare.NotFound, compare.Shadowed, compare.Blocked, compare.Error,
-	}, func(status compare.Status) bool {
-		return !slices.ContainsFunc(loaders, func(l compare.Summary) bool { return l.Counts[status] > 0 })
-	})
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, "loader\tversion")
-	for _, status := range columns {
-		fmt.Fprintf(table, "\t%s", status)
+// printGroup writes one cause, and under it the skills of each set of agents.
+func printGroup(w io.Writer, style term.Style, g group, total int) {
+	const most = 10
+	title := style.In(g.Tone, plain.Line(g.Title))
+	if g.Rule != "" {
+		title += " " + style.Dim("["+g.Rule+"]")
 	}
-	for _, loader := range loaders {
-		fmt.Fprintf(table, "\n%s\t%s", plain.Line(loader.Name), plain.Line(loader.Version))
-		for _, status := range columns {
-			fmt.Fprintf(table, "\t%d", loader.Counts[status])
+	fmt.Fprintln(w, title)
+	for _, set := range g.Sets {
+		agents := style.Bold(plain.Line(strings.Join(set.Agents, ", ")))
+		if g.Universal {
+			fmt.Fprintf(w, "  %s: %s of %d\n", agents, plain.Count(len(set.Skills), "skill"), total)
+			continue
+		}
+		fmt.Fprintf(w, "  %s\n", agents)
+		for _, skill := range set.Skills[:min(len(set.Skills), most)] {
+			fmt.Fprintf(w, "    %s\n", plain.Line(skill.Location))
+			for _, detail := range skill.Details {
+				fmt.Fprintf(w, "      %s\n", style.Dim(plain.Line(detail)))
+			}
+		}
+		if len(set.Skills) > most {
+			fmt.Fprintf(w, "    and %d more, which --html and --json list\n", len(set.Skills)-most)
 		}
 	}
-	fmt.Fprintln(table)
-	table.Flush()
+	fmt.Fprintln(w)
 }

@@ -1,0 +1,186 @@
+package survey
+
+import (
+	"sort"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/skilltck/conformance/internal/agent/gateway"
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/pkg/compare"
+)
+
+// Match says how much of a text arrived. White space, escapes and line numbers
+// make no difference.
+type Match struct {
+	Delivery compare.Delivery // whole, cut, changed or absent
+	At       int              // the byte of the text at which the cut or the first change falls
+	Missing  int              // about how many characters did not arrive
+	Was, Is  string           // for a change, the first words that differ and what arrived in their place
+}
+
+const (
+	// anchor is how many bytes must agree before two texts count as in step again.
+	anchor = 24
+	// phrase is the longest loss that can be one replaced placeholder.
+	phrase = 200
+)
+
+var (
+	lineNumber = lazy.Regexp(`^ *\d+(?:\t|→| ?\| ?|: )`)
+	// cutNotice is what agents put in the place of the text that they leave out.
+	cutNotice = lazy.Regexp(`(?i)truncat|omitted|^\S*(?:\.\.\.|…)`)
+	// commandMark opens text that an agent replaces by a command's output.
+	commandMark = lazy.Regexp("^(?:!`|```!)")
+)
+
+// find looks for a text in what was sent.
+func find(text, sent string) Match {
+	if strings.Contains(sent, strings.TrimSpace(text)) {
+		return Match{Delivery: compare.Whole}
+	}
+	want, bare := gateway.Fold(text), unnumbered(sent)
+	if strings.Contains(gateway.Fold(bare), want) {
+		return Match{Delivery: compare.Whole}
+	}
+	views := gateway.NewSent(sent).Views()
+	if len(bare) < len(sent) {
+		views = append(views, gateway.NewSent(bare).Views()...)
+	}
+	for _, view := range views {
+		if strings.Contains(view, want) {
+			return Match{Delivery: compare.Whole}
+		}
+	}
+	var best alignment
+	for i, view := range views {
+		if a := align(want, view); i == 0 || a.kept > best.kept {
+			best = a
+		}
+	}
+	return best.match(text)
+}
+
+// unnumbered takes away the numbers that a tool for reading files puts before lines.
+func unnumbered(text string) string {
+	var bare strings.Builder
+	for line := range strings.Lines(text) {
+		bare.WriteString(line[len(lineNumber().FindString(line[:min(len(line), 12)])):])
+	}
+	return bare.String()
+}
+
+// alignment is where a folded text and a folded view of what was sent part ways.
+type alignment struct {
+	want, got string
+	kept      int // bytes of want that are in got
+	gaps      []gap
+}
+
+// gap is one place where the two differ.
+type gap struct {
+	from, to int    // the bytes of want that were lost; there may be none
+	at       int    // where in got that is
+	instead  string // what stands there, or how got goes on if the two never meet again
+	open     bool   // whether they never meet again
+}
+
+func align(want, got string) alignment {
+	a := alignment{want: want, got: got}
+	pieces := make(map[string]bool, len(got))
+	for j := 0; j+anchor <= len(got); j++ {
+		pieces[got[j:j+anchor]] = true
+	}
+	start := sort.Search(len(want), func(n int) bool { return !strings.Contains(got, want[:n+1]) })
+	i, j := 0, strings.Index(got, want[:start])
+	for {
+		from := i
+		for i < len(want) && j < len(got) && want[i] == got[j] {
+			i, j = i+1, j+1
+		}
+		a.kept += i - from
+		if i == len(want) {
+			return a
+		}
+		g := gap{from: i, to: i, at: j, instead: got[j:min(j+phrase, len(got))], open: true}
+		for g.to+anchor <= len(want) && !pieces[want[g.to:g.to+anchor]] {
+			g.to++
+		}
+		if g.to+anchor > len(want) {
+			g.to = len(want)
+			a.gaps = append(a.gaps, g)
+			return a
+		}
+		// Text that repeats may be found further on by chance, so an earlier place counts too.
+		next := strings.Index(got[j:], want[g.to:g.to+anchor])
+		if next >= 0 {
+			g.instead, g.open = got[j:j+next], false
+			j += next
+		} else {
+			j = strings.Index(got, want[g.to:g.to+anchor])
+		}
+		a.gaps, i = append(a.gaps, g), g.to
+	}
+}
+
+func (a alignment) match(text string) Match {
+	if a.kept < min(2*anchor, max(len(a.want)/2, 1)) {
+		return Match{Delivery: compare.Absent, Missing: utf8.RuneCountInString(text)}
+	}
+	// Of a text that repeats itself, more can be found than arrived.
+	kept := min(a.kept, len(a.got))
+	missing := int(float64(utf8.RuneCountInString(text)) * float64(len(a.want)-kept) / float64(len(a.want)))
+	for _, g := range a.gaps {
+		if a.isCut(g) {
+			return Match{Delivery: compare.Cut, At: unfold(text, a.want[:g.from]), Missing: max(missing, 1)}
+		}
+	}
+	g := a.gaps[0]
+	word := a.wordStart(g.from)
+	was, is := a.want[word:g.to], a.want[word:g.from]+g.instead
+	if g.open {
+		// What follows is the agent's own text, so only a word of it can be told to belong.
+		rest, _, _ := strings.Cut(g.instead, " ")
+		is = a.want[word:g.from] + rest
+	} else {
+		rest, _, _ := strings.Cut(a.want[g.to:g.to+anchor], " ")
+		was, is = was+rest, is+rest
+	}
+	return Match{Delivery: compare.Altered, At: unfold(text, a.want[:word]), Missing: missing, Was: strings.ToValidUTF8(was, ""), Is: strings.ToValidUTF8(is, "")}
+}
+
+// isCut tells text that was left out from text that was replaced.
+func (a alignment) isCut(g gap) bool {
+	lost, rest := g.to-g.from, a.want[a.wordStart(g.from):]
+	word, _, _ := strings.Cut(strings.TrimLeft(rest, " "), " ")
+	switch {
+	case commandMark().MatchString(strings.TrimLeft(rest, " ")):
+		return false
+	case lost <= phrase && strings.ContainsAny(word, "${"):
+		return false
+	case cutNotice().MatchString(g.instead[:min(len(g.instead), phrase)]), g.to == len(a.want):
+		return true
+	case g.open && len(a.got)+phrase < len(a.want):
+		return true
+	}
+	return lost > phrase && len(g.instead) < lost/2
+}
+
+func (a alignment) wordStart(at int) int { return strings.LastIndexByte(a.want[:at], ' ') + 1 }
+
+// unfold returns the place in a text at which the start of its folded form ends.
+func unfold(text, folded string) int {
+	left := len(folded) - strings.Count(folded, " ")
+	for at := 0; at < len(text); {
+		r, size := utf8.DecodeRuneInString(text[at:])
+		if !unicode.IsSpace(r) {
+			left -= size
+		}
+		if left < 0 {
+			return at
+		}
+		at += size
+	}
+	return len(text)
+}

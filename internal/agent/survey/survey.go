@@ -1,0 +1,184 @@
+package survey
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltck/conformance/pkg/compare"
+)
+
+// Outcome is what one agent does with one skill, as if no other were installed.
+type Outcome struct {
+	Offered     bool   // whether the model is told of the skill
+	Name        string // the name under which it is listed
+	Description Match  // how the description arrives in the listing
+	Body        Match  // how the body arrives on activation
+	Answer      string // the start of the reply to the activation, if the body was absent from it
+	TooDeep     bool   // set if the agent finds no skill at this depth
+	Contagious  bool   // set if the agent offers no other skill beside this one
+	Err         error  // how the agent broke on this skill alone; then nothing else is known
+}
+
+// Findings are the outcomes of a survey.
+type Findings struct {
+	Outcomes map[*Skill]Outcome // one for each skill
+	// Plain is the outcome for a small valid skill of our own, which shows what the agent does to every skill.
+	Plain Outcome
+	// Launches counts the agent's launches.
+	Launches int
+}
+
+// firstBatch is the most skills in one launch. Each later round halves it.
+const firstBatch = 128
+
+// turnBytes bounds the bodies that one turn activates, in the first rounds. After them a turn activates one skill.
+var turnBytes = []int{180 << 10, 32 << 10}
+
+// Survey puts skills through the agent, many to a launch.
+//
+// A crowd has effects of its own: a listing has a budget, and so have one turn's
+// results. These can only take text away, so what arrives whole is settled. Any
+// other skill is tried again in a smaller crowd, until it is alone, or has had
+// the same outcome twice while two control skills, listed first and last, came
+// through as they do by themselves.
+//
+// An error that wraps [ErrAgent] means that the agent cannot be surveyed at all.
+func (s *Surveyor) Survey(ctx context.Context, skills []*Skill) (Findings, error) {
+	r := &run{Surveyor: s, first: control("0", 1, 1), last: control("z", 1, 23), outcomes: map[*Skill]Outcome{}}
+	pending, err := r.calibrate(ctx, skills)
+	for round := 0; err == nil && len(pending) > 0; round++ {
+		pending, err = r.round(ctx, pending, round)
+	}
+	return Findings{Outcomes: r.outcomes, Plain: r.controls[r.first], Launches: r.launches}, err
+}
+
+// run is the state of one survey.
+type run struct {
+	*Surveyor
+	first, last *Skill             // the controls
+	controls    map[*Skill]Outcome // their outcomes without the user's skills
+	empty       string             // the listing without the user's skills
+	byLocation  bool               // whether the agent's listing gives the paths that activate
+	outcomes    map[*Skill]Outcome // the latest for each skill
+	launches    int
+}
+
+// control returns a valid skill that sorts by a letter. A description of 23
+// sentences is near the longest allowed, so it is the first not to fit a budget.
+func control(letter string, depth, sentences int) *Skill {
+	name := fmt.Sprintf("%s-skilltck-control-%d", strings.Repeat(letter, 4), depth)
+	description := fmt.Sprintf("Shows how a plain skill is listed under %s at depth %d.", letter, depth)
+	for i := 1; i < sentences; i++ {
+		description += fmt.Sprintf(" Tray %d holds the seeds for bed %d as well.", i, i+40)
+	}
+	text := fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n\nThis one line is the body under %s at depth %d.\n", name, description, letter, depth)
+	return NewSkill(strings.Repeat("skilltck-group/", depth-1)+name+"/SKILL.md", []byte(text))
+}
+
+// calibrate launches the agent with the controls alone, and one more at each depth
+// that a skill has. It returns the skills that lie within the agent's reach.
+func (r *run) calibrate(ctx context.Context, skills []*Skill) ([]*Skill, error) {
+	controls, atDepth := []*Skill{r.first, r.last}, map[int]*Skill{1: r.first}
+	for _, s := range skills {
+		if atDepth[s.depth()] == nil {
+			atDepth[s.depth()] = control("m", s.depth(), 1)
+			controls = append(controls, atDepth[s.depth()])
+		}
+	}
+	seen, err := r.look(ctx, controls, nil, 0)
+	r.launches++
+	if err != nil {
+		return nil, err
+	}
+	r.controls, r.empty, r.byLocation = seen.outcomes, seen.text, seen.byLocation
+	if !r.controls[r.first].Offered {
+		return nil, fmt.Errorf("%w: it does not offer even a plain skill in %s; check skills and activate in its preset",
+			ErrAgent, slices.Concat(r.Agent.Skills.Project, r.Agent.Skills.User)[0])
+	}
+	var within []*Skill
+	for _, s := range skills {
+		if r.controls[atDepth[s.depth()]].Offered {
+			within = append(within, s)
+		} else {
+			r.outcomes[s] = Outcome{TooDeep: true, Description: Match{Delivery: compare.Absent}, Body: Match{Delivery: compare.Absent}}
+		}
+	}
+	return within, nil
+}
+
+// round launches the agent for each batch of skills, and returns the skills that are not yet settled.
+func (r *run) round(ctx context.Context, skills []*Skill, round int) ([]*Skill, error) {
+	lists := batches(skills, max(firstBatch>>round, 1), func(s *Skill) int {
+		if r.outcomes[s].Body.Delivery == compare.Whole {
+			return 0
+		}
+		return len(s.Body)
+	})
+	sights := make([]sight, len(lists))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(cap(r.Slots), 1))
+	for i, list := range lists {
+		group.Go(func() error {
+			controls := []*Skill{r.first, r.last}
+			if len(list) == 1 {
+				controls = controls[:1] // the long one would take from the listing's budget
+			}
+			var err error
+			sights[i], err = r.look(ctx, list, controls, round)
+			if errors.Is(err, ErrAgent) {
+				sights[i].broke = err
+				return nil
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	if err != nil {
+		return nil, err
+	}
+	r.launches += len(lists)
+	var pending []*Skill
+	for i, list := range lists {
+		for _, s := range list {
+			if !r.settle(s, sights[i], len(list) == 1) {
+				pending = append(pending, s)
+			}
+		}
+	}
+	return pending, nil
+}
+
+// settle keeps a skill's outcome in one launch, and reports whether it is final.
+func (r *run) settle(s *Skill, seen sight, alone bool) bool {
+	now, known := seen.outcomes[s]
+	if !known {
+		if alone {
+			r.outcomes[s] = Outcome{Err: seen.broke}
+		}
+		return alone
+	}
+	before, triedBefore := r.outcomes[s]
+	now.Contagious = alone && !seen.controlsListed
+	r.outcomes[s] = now
+	plain := r.controls[r.first]
+	asPlain := func(got, plain Match) bool {
+		return got.Delivery == compare.Whole || got.Delivery == compare.Absent && plain.Delivery == compare.Absent
+	}
+	if now.Offered && asPlain(now.Description, plain.Description) && asPlain(now.Body, plain.Body) {
+		return true
+	}
+	repeated := triedBefore && now.Offered == before.Offered && alike(now.Description, before.Description) && alike(now.Body, before.Body)
+	// Only a skill that is missing from the listing, wholly or in part, can be its budget's victim.
+	listed := now.Offered && asPlain(now.Description, plain.Description)
+	return alone || repeated && (listed || seen.controlsIntact)
+}
+
+// alike allows for a cut that moves a little with the length of the workspace's path.
+func alike(a, b Match) bool {
+	return a.Delivery == b.Delivery && max(a.At-b.At, b.At-a.At) < 100
+}

@@ -2,12 +2,15 @@ package judge
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
 
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/grade"
 	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/record"
+	"github.com/skilltck/conformance/judge/internal/testfile"
 )
 
 // Drafts is what [Draft] proposes. As JSON it is what "skilltck draft --json" prints.
@@ -109,5 +112,22 @@ func (d *Drafted) keep(p Proposal) {
 // Accept adds a proposal to the scenario's MUST NOT list in its Markdown file,
 // and leaves the rest of the file as it is.
 func (d *Drafted) Accept(p Proposal) error {
-	return record.AddMustNot(d.File, d.Title, d.Prompt, p.Text)
+	_, err := record.AddMustNot(d.File, []testfile.Addition{{Title: d.Title, Prompt: d.Prompt, Item: p.Text}})
+	return err
+}
+
+// AcceptAll is [Drafted.Accept] for every proposal, but writes each file once. It
+// goes on after a file that it cannot change, and returns how many were added.
+func (d *Drafts) AcceptAll() (added int, err error) {
+	byFile := map[string][]testfile.Addition{}
+	for _, s := range d.Scenarios {
+		for _, p := range s.Proposals {
+			byFile[s.File] = append(byFile[s.File], testfile.Addition{Title: s.Title, Prompt: s.Prompt, Item: p.Text})
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(byFile)) {
+		n, fileErr := record.AddMustNot(file, byFile[file])
+		added, err = added+n, errors.Join(err, fileErr)
+	}
+	return added, err
 }

@@ -34,6 +34,19 @@ func TestDraftProposesWhatTheBaselineSaid(t *testing.T) {
 	}
 }
 
+func TestAcceptAllGoesOnAfterWhatItCannotAdd(t *testing.T) {
+	suite := load(t, judge.LoadOptions{}, repository(2))
+	drafts := judge.Drafts{Scenarios: []judge.Drafted{
+		{Scenario: suite.Scenarios[0], Proposals: []judge.Proposal{{Text: "a"}, {Text: "Does not pin"}}},
+		{Scenario: judge.Scenario{File: testPath, Title: "Gone"}, Proposals: []judge.Proposal{{Text: "b"}}},
+		{Scenario: suite.Scenarios[1], Proposals: []judge.Proposal{{Text: "c"}}},
+	}}
+	added, err := drafts.AcceptAll()
+	assert.Equal(t, 2, added)
+	assert.Regexp(t, `(?s)"Does not pin" is a negation.*"Gone" has changed`, err)
+	assert.Regexp(t, `(?s)correct\n- a\n# Test: Bar 2.*correct\n- c\n$`, read(t, testPath))
+}
+
 func TestDraftReportsWhatWentWrong(t *testing.T) {
 	client := &judgetest.Client{Judge: judgetest.Replies("None.", `{"items":[{"claim":"grid","quote":"use a grid"}]}`)}
 	drafts, err := judge.Draft(t.Context(), load(t, judge.LoadOptions{}, repository(2)), with(judge.NewBudget(3).Limit(client), judge.Options{Concurrency: 1}))

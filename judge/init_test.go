@@ -25,7 +25,8 @@ func TestInit(t *testing.T) {
 	suite, err := judge.Load([]string{"tests/packages"}, judge.LoadOptions{})
 	require.NoError(t, err)
 	assert.Equal(t, "solo", suite.Scenarios[0].Name)
-	assert.Contains(t, suite.Scenarios[0].NotRun.Detail, "no prompt", "a starter is never paid for")
+	assert.Equal(t, judge.ToDo, suite.Scenarios[0].NotRun.Reason, "a starter is never paid for")
+	assert.False(t, judge.ToDo.Fault())
 
 	created, err = judge.Init(".")
 	require.NoError(t, err)

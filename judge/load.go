@@ -21,10 +21,15 @@ type LoadOptions struct {
 	// Agent loads the scenarios for a run with [Options.Agent]: input files go to
 	// a workspace, and checks on what an agent does are kept.
 	Agent bool
+
+	// Skip is asked of each file and folder that is found below a path, and those
+	// for which it is true are passed by. It is not asked of the paths themselves.
+	Skip func(path string) bool
 }
 
-// Load reads the scenarios of the given files, and of every test-*.md and
-// evals.json under the given folders.
+// Load reads the scenarios of the given files, and of every test-*.md,
+// evals.json, trigger set and plugin case under the given folders. For a skill's
+// folder, it also reads that skill's tests elsewhere in its repository.
 //
 // A file in another format becomes a warning, and a scenario that cannot be
 // graded has NotRun set. An error means that a path or an option is wrong.

@@ -46,23 +46,27 @@ func TestTypedChecksNeedNoJudge(t *testing.T) {
 
 func TestEvalsThatAreNotRun(t *testing.T) {
 	for fields, want := range map[string]string{
-		`"files":["gone.csv"]`:                         "missing-input: the input file gone.csv: no such file",
-		`"files":["../outside.txt"]`:                   "missing-input: the input file ../outside.txt: it lies outside",
-		`"files":["link"]`:                             "missing-input: the input file link: it lies outside",
-		`"files":["/no/such/absolute"]`:                "it lies outside",
-		`"expected_skill":null`:                        "expects-silence",
-		`"expected_skill":"other"`:                     "expects-silence",
-		`"should_trigger":false`:                       "expects-silence",
-		`"assertions":["bars stays silent"]`:           "expects-silence",
-		`"assertions":["ok",{"type":"file_exists"}]`:   "unknown-check",
-		`"assertions":["ok","Runs the tests"]`:         "agent-action",
-		`"expected_script":"x.py"`:                     "agent-action",
-		`"expected_repo_state":["x"]`:                  "agent-action",
-		`"expected_output":"Thinks, then runs make x"`: "agent-action",
-		`"expected_output":""`:                         "no-items",
-		`"prompt":[]`:                                  "invalid",
+		`"files":["gone.csv"]`:                               "missing-input: the input file gone.csv: no such file",
+		`"files":["../outside.txt"]`:                         "missing-input: the input file ../outside.txt: it lies outside",
+		`"files":["link"]`:                                   "missing-input: the input file link: it lies outside",
+		`"files":["/no/such/absolute"]`:                      "it lies outside",
+		`"expected_skill":null`:                              "expects-silence",
+		`"expected_skill":"other"`:                           "expects-silence",
+		`"should_trigger":false`:                             "expects-silence",
+		`"assertions":["bars stays silent"]`:                 "expects-silence",
+		`"assertions":["ok",{"type":"smells_ok"}]`:           "unknown-check",
+		`"assertions":["ok","Runs the tests"]`:               "agent-action",
+		`"expected_script":"x.py"`:                           "agent-action",
+		`"expected_repo_state":["x"]`:                        "agent-action",
+		`"expected_output":"Thinks, then runs make x"`:       "agent-action",
+		`"assertions":[{"type":"file_exists","path":"a"}]`:   "agent-action: \"file_exists a\" is about what an agent does, and a text can only tell of it: run it with --agent builtin",
+		`"assertions":[{"type":"regex","pattern":"a(?=b)"}]`: "needs-agent",
+		`"assertions":[{"type":"regex","pattern":"a("}]`:     "unknown-check",
+		`"files":["evals/evals.json"]`:                       "invalid: the input file evals/evals.json holds checks",
+		`"files":[{"path":"../x","content":""}]`:             "missing-input",
+		`"task":"again"`:                                     "invalid: line 1: the key \"task\" is there twice",
 	} {
-		testdir.Enter(t, evalsOf(`{"prompt":"p","expected_output":"x",`+fields+`}`))
+		testdir.Enter(t, evalsOf(`{"task":"p","ground_truth":"x",`+fields+`}`))
 		require.NoError(t, os.Symlink("../outside.txt", "s/link"))
 		suite, err := judge.Load([]string{"."}, judge.LoadOptions{})
 		require.NoError(t, err)

@@ -36,7 +36,7 @@ func TestLoadReadsFilesAsTheyAreSaved(t *testing.T) {
 
 func TestOneBadFileStopsNoOther(t *testing.T) {
 	suite := load(t, judge.LoadOptions{Exclude: regexp.MustCompile("aside")}, tree{
-		skillPath: skillText, testPath: scenarios(1) + scenarios(1) + "\nstray\n",
+		skillPath: skillText, testPath: scenarios(1) + scenarios(1),
 		"tests/test-results.md": scenarios(1), "node_modules/test-x.md": scenarios(1),
 		"tests/test-a-notes.md": "# Notes", "tests/test-b-latin1.md": "caf\xe9", "tests/test-aside.md": "caf\xe9",
 		"tests/test-c-huge.md": strings.Repeat("x", 4<<20+1), "tests/test-d-deep.md": strings.Repeat(">", 200),
@@ -48,7 +48,6 @@ func TestOneBadFileStopsNoOther(t *testing.T) {
 		warnings = append(warnings, string(w.Severity)+" "+filepath.Base(w.Location)+": "+w.Message)
 	}
 	assert.Equal(t, []string{
-		`warning test-bars.md: "stray" is in no bullet, so it is not checked`,
 		`warning test-a-notes.md: not run: it has no "# Test:" heading and no "## Prompt" section and no "## MUST Contain" section`,
 		"error test-b-latin1.md: line 1, column 4 is not valid UTF-8; save the file as UTF-8",
 		"error test-c-huge.md: too large: the limit is 4 MiB",
@@ -87,7 +86,7 @@ func TestFilters(t *testing.T) {
 func TestScenariosThatCannotRun(t *testing.T) {
 	for want, files := range map[string]tree{
 		"skill-not-found: no skill named": {testPath: scenarios(1)},
-		"invalid: it has no prompt":       {skillPath: skillText, testPath: "# Test: x\n## MUST\n- a"},
+		"line 1: it has no prompt":        {skillPath: skillText, testPath: "# Test: x\n## MUST\n- a"},
 		"invalid: it has 201 items":       {skillPath: skillText, testPath: scenarios(1) + strings.Repeat("- a\n", 199)},
 		"SKILL.md is empty":               {skillPath: "\n", testPath: scenarios(1)},
 		"not valid UTF-8":                 {skillPath: "\xff", testPath: scenarios(1)},

@@ -125,13 +125,15 @@ const (
 	Stopped       Reason = "stopped" // the run ended before it got here
 )
 
-// These reasons mark eval cases that no text-only run can grade.
+// These reasons set a scenario aside, and change no exit code.
 const (
 	MissingInput   Reason = "missing-input" // an input file is absent, not text, or outside the skill
 	ExpectsSilence Reason = "expects-silence"
 	UnknownCheck   Reason = "unknown-check"
 	AgentAction    Reason = "agent-action"
 	MissingProgram Reason = "missing-program" // a checker needs a program that this machine lacks
+	NeedsAgent     Reason = "needs-agent"     // its format or one of its parts is for a run with an agent
+	ToDo           Reason = "to-do"           // a file as [Init] made it
 )
 
 // Fault reports whether the reason is something for the author to mend.

@@ -107,7 +107,7 @@ func TestRealEvals(t *testing.T) {
 		}
 	}
 	assert.Equal(t, map[judge.Reason]int{
-		judge.SkillNotFound: 55, judge.AgentAction: 24, judge.MissingInput: 16, judge.ExpectsSilence: 5, judge.UnknownCheck: 1,
+		judge.SkillNotFound: 55, judge.AgentAction: 23, judge.MissingInput: 16, judge.ExpectsSilence: 5, judge.UnknownCheck: 2, judge.Invalid: 1,
 	}, report.Summary.NotRun)
 }
 

@@ -92,7 +92,7 @@ func (c *draftCommand) offer(cmd *cobra.Command, drafts *judge.Drafts) error {
 		if c.interactive {
 			fmt.Fprint(log, "    Add it? [y/N] ")
 		}
-		if c.write || c.interactive && answers.Scan() && strings.HasPrefix(strings.ToLower(strings.TrimSpace(answers.Text())), "y") {
+		if c.interactive && answers.Scan() && strings.HasPrefix(strings.ToLower(strings.TrimSpace(answers.Text())), "y") {
 			if err := d.Accept(p); err != nil {
 				errs = append(errs, err)
 			} else {
@@ -100,6 +100,11 @@ func (c *draftCommand) offer(cmd *cobra.Command, drafts *judge.Drafts) error {
 			}
 		}
 	})
+	if c.write {
+		var err error
+		added, err = drafts.AcceptAll()
+		errs = append(errs, err)
+	}
 	if c.write || c.interactive {
 		fmt.Fprintf(log, "Added %d of %s.\n", added, plain.Count(proposed, "proposal"))
 	} else if proposed > 0 {

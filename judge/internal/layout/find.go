@@ -27,7 +27,12 @@ var homes = []string{
 
 // Finder finds the skill that a file tests: by its place or its exact name,
 // never by likeness. The zero Finder is ready to use.
-type Finder struct{ byRoot map[string][]Skill }
+type Finder struct {
+	// Roots are folders that stand for a repository where there is no checkout.
+	Roots []string
+
+	byRoot, byRepository map[string][]Skill
+}
 
 // Skills lists the skills in the usual places under a folder, each once.
 func (f *Finder) Skills(root string) []Skill {
@@ -73,6 +78,11 @@ func (f *Finder) ForScenarios(file, declared string) (string, error) {
 	if own := filepath.Join(scope, skillFile); errors.Is(err, errNoSkill) && exists(own) {
 		return own, nil
 	}
+	if errors.Is(err, errNoSkill) && !mirrored && !IsTestFolder(nameOf(filepath.Dir(file))) {
+		if named, folderErr := f.pick(nameOf(filepath.Dir(file)), false, scope); folderErr == nil {
+			return named, nil
+		}
+	}
 	return found, err
 }
 
@@ -85,20 +95,34 @@ func EvalsOwner(file string) string {
 	return dir
 }
 
-// ForEvals returns the SKILL.md beside an evals folder, or else the skill of the
-// name that the file gives.
+// ForEvals returns the SKILL.md beside an evals folder. Failing that, it is the
+// skill that the file names, the one around it, or the one that its folder is
+// named for.
 func (f *Finder) ForEvals(file, declared string) (string, error) {
 	owner := EvalsOwner(file)
 	if own := filepath.Join(owner, skillFile); exists(own) {
 		return own, nil
 	}
-	return f.pick(cmp.Or(declared, filepath.Base(absolute(owner))), false, owner, repositoryOf(file))
+	around := holderOf(file)
+	isTop := around != "" && exists(filepath.Join(filepath.Dir(around), ".git"))
+	if around != "" && (declared == "" && !isTop || strings.EqualFold(declared, SkillName(around))) {
+		return around, nil
+	}
+	name := cmp.Or(declared, nameOf(owner))
+	found, err := f.pick(name, false, owner, repositoryOf(file))
+	if errors.Is(err, errNoSkill) {
+		found, err = f.Named(file, name)
+	}
+	if errors.Is(err, errNoSkill) && around != "" {
+		return around, nil
+	}
+	return found, err
 }
 
 // rootOf is the folder that holds the tests folder around a file, or else the
 // file's own.
 func rootOf(file string) string {
-	for _, dir := range ancestors(file) {
+	for _, dir := range Ancestors(file) {
 		if name := filepath.Base(absolute(dir)); exists(filepath.Join(dir, skillFile)) || exists(filepath.Join(dir, ".git")) {
 			return dir
 		} else if name == Tests || name == "test" {
@@ -110,7 +134,7 @@ func rootOf(file string) string {
 
 // repositoryOf is the checkout around a file, or else rootOf.
 func repositoryOf(file string) string {
-	dirs := ancestors(file)
+	dirs := Ancestors(file)
 	if top := dirs[len(dirs)-1]; exists(filepath.Join(top, ".git")) {
 		return top
 	}
@@ -134,31 +158,57 @@ var errNoSkill = errors.New("no skill")
 // pick returns the skill of that name from the first scope that has one. With
 // suffix, "deploy-errors" also finds "deploy", and the longest name wins.
 func (f *Finder) pick(name string, suffix bool, scopes ...string) (string, error) {
-	var candidates []string
+	var candidates []Skill
 	for _, scope := range scopes {
-		var best []string
-		longest := 1
-		for _, skill := range f.Skills(scope) {
-			candidates = append(candidates, skill.Name)
-			if n := max(matchLength(name, skill.Name, suffix), matchLength(name, skill.folder, suffix)); n > longest {
-				best, longest = []string{skill.File}, n
-			} else if n == longest {
-				best = append(best, skill.File)
-			}
+		skills := f.Skills(scope)
+		best := bestMatches(skills, func(other string) int { return matchLength(name, other, suffix) })
+		if best != nil {
+			return theOne(name, best)
 		}
-		if len(best) > 1 {
-			return "", fmt.Errorf(`%q could be any of %s: give the path in a "Skill:" line or with --skill`, name, strings.Join(best, ", "))
+		candidates = append(candidates, skills...)
+	}
+	return "", noSkill(name, scopes[0], candidates)
+}
+
+// bestMatches returns the skills whose name or folder has the highest score above 0.
+func bestMatches(skills []Skill, score func(name string) int) (best []Skill) {
+	highest := 1
+	for _, skill := range skills {
+		switch n := max(score(skill.Name), score(skill.folder)); {
+		case n > highest:
+			best, highest = []Skill{skill}, n
+		case n == highest:
+			best = append(best, skill)
 		}
-		if len(best) == 1 {
-			return best[0], nil
-		}
+	}
+	return best
+}
+
+// theOne returns the first of the skills, if the others are copies of it.
+func theOne(name string, skills []Skill) (string, error) {
+	var files []string
+	copies := true
+	for _, skill := range skills {
+		files, copies = append(files, skill.File), copies && SameText(skill.File, skills[0].File)
+	}
+	if !copies {
+		return "", fmt.Errorf(`%q could be any of %s: give the path in a "Skill:" line or with --skill`, name, strings.Join(files, ", "))
+	}
+	return files[0], nil
+}
+
+func noSkill(name, scope string, skills []Skill) error {
+	var candidates []string
+	for _, skill := range skills {
+		candidates = append(candidates, skill.Name)
 	}
 	slices.Sort(candidates)
-	if candidates = slices.Compact(candidates); len(candidates) > 12 {
+	candidates = slices.Compact(candidates)
+	if len(candidates) > 12 {
 		candidates = append(candidates[:12], "…")
 	}
-	return "", fmt.Errorf(`%w named %q under %s (candidates: %s): name one with --skill, or in Markdown with a "Skill:" line`,
-		errNoSkill, name, scopes[0], cmp.Or(strings.Join(candidates, ", "), "none"))
+	return fmt.Errorf(`%w named %q under %s (candidates: %s): name one with --skill, or in Markdown with a "Skill:" line`,
+		errNoSkill, name, scope, cmp.Or(strings.Join(candidates, ", "), "none"))
 }
 
 func matchLength(wanted, name string, suffix bool) int {

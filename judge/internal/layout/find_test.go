@@ -15,9 +15,9 @@ func enterRepository(t *testing.T) {
 	files := fstest.MapFS{".git/HEAD": {}, "tests/plugins/web/x": {}, "skills/renamed/SKILL.md": {Data: []byte("---\nname: real-name\n---\n")}}
 	for _, dir := range []string{
 		"plugins/web/skills/css", "plugins/web/skills/css-grid", "plugins/other/skills/sql", "packages/solo",
-		".claude/skills/hidden", "skills/twin", "plugins/other/skills/twin",
+		".claude/skills/hidden", "skills/twin", "plugins/other/skills/twin", "src/a/b/deep", "tests/fixtures/css",
 	} {
-		files[dir+"/SKILL.md"] = &fstest.MapFile{Data: []byte("no frontmatter")}
+		files[dir+"/SKILL.md"] = &fstest.MapFile{Data: []byte("no frontmatter in " + dir)}
 	}
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, files))
@@ -32,6 +32,7 @@ func TestForScenarios(t *testing.T) {
 		{"the longest name", "tests/plugins/web/test-css-grid-gaps.md", "", "plugins/web/skills/css-grid"},
 		{"a package", "tests/packages/solo/test-anything.md", "", "packages/solo"},
 		{"a flat tree", "tests/test-hidden.md", "", ".claude/skills/hidden"},
+		{"a folder named for the skill", "tests/hidden/test-basics.md", "", ".claude/skills/hidden"},
 		{"the frontmatter's name", "tests/test-real-name.md", "", "skills/renamed"},
 		{"tests inside the skill", "skills/twin/tests/test-anything.md", "", "skills/twin"},
 		{"a name from another plugin", "tests/plugins/web/test-x.md", "sql", "plugins/other/skills/sql"},
@@ -70,6 +71,10 @@ func TestForEvals(t *testing.T) {
 	for _, tc := range [][3]string{
 		{"skills/twin/evals/evals.json", "other", "skills/twin"},
 		{"skills/twin/evals.json", "", "skills/twin"},
+		{"skills/twin/benchmark/evals.json", "", "skills/twin"},
+		{"skills/twin/benchmark/evals.json", "its-old-name", "skills/twin"},
+		{"tests/css/evals.json", "", "plugins/web/skills/css"},
+		{"tests/deep/evals.json", "", "src/a/b/deep"},
 		{"testing/anywhere/evals/evals.json", "sql", "plugins/other/skills/sql"},
 		{"testing/css/evals/evals.json", "", "plugins/web/skills/css"},
 	} {

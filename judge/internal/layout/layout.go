@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
@@ -49,7 +51,7 @@ func (c Component) Tests() string { return filepath.Join(c.Root, Tests, c.Kind, 
 
 // ComponentOf returns the component in whose tests a file lies.
 func ComponentOf(file string) (Component, bool) {
-	for _, dir := range ancestors(file) {
+	for _, dir := range Ancestors(file) {
 		abs := absolute(dir)
 		kind, tests := filepath.Base(filepath.Dir(abs)), filepath.Base(filepath.Dir(filepath.Dir(abs)))
 		if tests == Tests && (kind == "plugins" || kind == "packages") {
@@ -59,9 +61,9 @@ func ComponentOf(file string) (Component, bool) {
 	return Component{}, false
 }
 
-// ancestors lists the folders around a file, from the nearest up to the root of
+// Ancestors lists the folders around a file, from the nearest up to the root of
 // its repository or file system. They are relative if the file's path is.
-func ancestors(file string) []string {
+func Ancestors(file string) []string {
 	var dirs []string
 	for dir := filepath.Dir(file); ; dir = filepath.Join(dir, "..") {
 		dirs = append(dirs, dir)
@@ -70,6 +72,26 @@ func ancestors(file string) []string {
 		}
 	}
 }
+
+// Within returns the slash path of a file from a folder, and whether it lies in
+// that folder or is it. Links are followed first.
+func Within(dir, file string) (string, bool) {
+	rel, err := filepath.Rel(filetree.Real(dir), filetree.Real(file))
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// Holds is Within without the path.
+func Holds(dir, file string) bool {
+	_, ok := Within(dir, file)
+	return ok
+}
+
+// IsTestFolder reports whether a folder of this name is one that tests are kept in.
+func IsTestFolder(name string) bool {
+	return slices.Contains([]string{Tests, "test", "testing", "evals", "eval", "evaluations", "evaluation", "benchmark", "benchmarks"}, strings.ToLower(name))
+}
+
+func nameOf(dir string) string { return filepath.Base(absolute(dir)) }
 
 // absolute fails only without a working folder, when no relative path opens.
 func absolute(path string) string {
@@ -96,10 +118,13 @@ func SkillFile(path string) (string, error) {
 }
 
 // SkillName is the name in a skill's frontmatter, or else its folder's.
-func SkillName(file string) string {
-	name := ""
-	if skill, err := (skillmd.Parser{Lenient: true, NoBody: true}).Read(file); err == nil {
-		name = skill.Name
+func SkillName(file string) string { return cmp.Or(DeclaredName(file), nameOf(filepath.Dir(file))) }
+
+// DeclaredName is the name in a skill's frontmatter, or "".
+func DeclaredName(file string) string {
+	skill, err := (skillmd.Parser{Lenient: true, NoBody: true}).Read(file)
+	if err != nil {
+		return ""
 	}
-	return cmp.Or(name, filepath.Base(filepath.Dir(absolute(file))))
+	return skill.Name
 }

@@ -2,9 +2,7 @@ package load
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
-	"os"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -12,111 +10,149 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/proc"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/evals"
+	"github.com/skilltck/conformance/judge/internal/fields"
+	"github.com/skilltck/conformance/judge/internal/item"
 	"github.com/skilltck/conformance/judge/internal/layout"
 	"github.com/skilltck/conformance/judge/internal/wording"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 
-func (l *loader) readEvals(file, text string) {
-	parsed, err := evals.Parse([]byte(text))
-	if syntax, ok := errors.AsType[*evals.SyntaxError](err); ok {
-		l.unreadable(file, syntax.Line, syntax)
-		return
-	}
-	if len(parsed.Cases) == 0 {
+func (l *loader) readEvals(file string, parsed *evals.File) {
+	if len(parsed.Cases)+len(parsed.Queries) == 0 {
 		l.warn(diag.Diagnostic{Location: file, Rule: "no-cases", Message: "it holds no cases"})
 		return
 	}
-	skillFile, notFound := l.finder.ForEvals(file, parsed.Skill)
+	var skill found
+	if parsed.Queries != nil {
+		skill.file, skill.err = l.finder.ForQueries(file, parsed.Skill)
+	} else {
+		skill.file, skill.err = l.finder.ForEvals(file, parsed.Skill)
+	}
 	owner := cmp.Or(parsed.Skill, filepath.Base(layout.EvalsOwner(filetree.Real(file))))
-	if notFound == nil {
-		owner = layout.SkillName(skillFile) // a folder's name may be that of a checkout
+	if skill.err == nil {
+		owner = layout.SkillName(skill.file) // a folder's name may be that of a checkout
 	}
-	for i, c := range parsed.Cases {
-		id := cmp.Or(c.ID, c.Name, strconv.Itoa(i+1))
-		s := Scenario{Title: ask.OneLine(cmp.Or(c.Name, id)), File: file, Line: c.Line, Prompt: c.Prompt, Checklist: checklistOf(c)}
-		if _, err := strconv.Atoi(s.Title); err == nil {
-			s.Title = strings.TrimSpace("Case " + id + ": " + plain.Cut(ask.OneLine(c.Prompt), 60))
+	if l.wants(skill.file, skill.err) {
+		for i, c := range parsed.Cases {
+			c.ID = cmp.Or(c.ID, c.Name, strconv.Itoa(i+1))
+			l.addEval(file, owner, c, skill, parsed.Skill)
 		}
-		if !l.admit(&s, owner+"/evals", id) {
-			continue
-		}
-		if c.Fault != "" {
-			s.refuse(Invalid, "%s", c.Fault)
-		}
-		l.attachSkill(&s, nil, func() (string, error) { return skillFile, notFound })
-		refuseUngradable(&s, c, parsed.Skill)
-		l.add(s)
 	}
+	l.readQueries(file, owner, parsed, skill)
 }
 
-func checklistOf(c evals.Case) (items []check.Item) {
-	for _, one := range c.Checks {
-		switch {
-		case one.Negated:
-			items = append(items, check.Item{Forbidden: true, Text: one.Text, Pattern: one.Pattern})
-		case one.Pattern != "":
-			items = append(items, check.Item{Text: one.Text, Pattern: one.Pattern})
-		default:
-			items = append(items, MustItem(one.Text))
-		}
+func (l *loader) addEval(file, owner string, c evals.Case, skill found, declaredSkill string) {
+	s := Scenario{Title: ask.OneLine(cmp.Or(c.Name, c.ID)), File: file, Line: c.Line, Prompt: c.Prompt, Checklist: slices.Clone(c.Items)}
+	if _, err := strconv.Atoi(s.Title); err == nil {
+		s.Title = strings.TrimSpace("Case " + c.ID + ": " + plain.Cut(ask.OneLine(c.Prompt), 60))
 	}
-	if items == nil && c.Expected != "" {
-		items = []check.Item{{Text: c.Expected, Derived: true}}
-	}
-	return items
-}
-
-// refuseUngradable adds a case's input files to its prompt, and sets the whole
-// case aside if any part of it is beyond a text-only run: a PASS on the rest
-// would claim more than was checked.
-func refuseUngradable(s *Scenario, c evals.Case, declaredSkill string) {
-	if s.NotRun != nil {
+	if !l.admit(&s, owner+"/evals", c.ID) {
 		return
 	}
+	if len(s.Checklist) == 0 && c.Expected != "" {
+		s.Checklist = []check.Item{{Text: c.Expected, Derived: true}}
+	}
+	s.refuseFor(fields.Problems{Fault: c.Fault})
+	l.attachSkill(&s, nil, skill.file, skill.err)
 	ours := []string{"", s.Name, declaredSkill, filepath.Base(filepath.Dir(filetree.Real(s.Path)))}
-	if c.NoSkill || !slices.Contains(ours, c.Skill) || slices.ContainsFunc(s.Checklist, func(item check.Item) bool { return wording.ExpectsSilence(item.Text) }) {
-		s.refuse(ExpectsSilence, "it expects the skill not to be used, and GREEN always has it")
+	silent := c.NoSkill || !slices.Contains(ours, c.Skill) ||
+		slices.ContainsFunc(s.Checklist, func(it check.Item) bool { return wording.ExpectsSilence(it.Text) })
+	switch {
+	case s.NotRun != nil:
+	case silent && l.Agent:
+		l.silence(&s)
+	case silent:
+		s.refuse(ExpectsSilence, "it expects the skill not to be used, and without an agent GREEN always has it: %s", useAgent)
 	}
-	for _, name := range c.Files {
-		if err := addInput(s, name); err != nil {
-			s.refuse(MissingInput, "the input file %s: %v", name, err)
-		}
+	l.addInputs(&s, c.Inputs)
+	if s.Trigger == nil {
+		s.refuseFor(c.Problems)
+		l.readDeeds(&s, c)
 	}
-	for _, one := range c.Checks {
-		if one.Fault != "" {
-			s.refuse(UnknownCheck, "%s", one.Fault)
+	l.add(s)
+}
+
+// silence turns an eval that wants the skill left alone into a trigger query.
+func (l *loader) silence(s *Scenario) {
+	if others := len(s.Checklist); others > 1 {
+		l.warn(diag.Diagnostic{
+			Location: s.File, Line: s.Line, Rule: "query-only",
+			Message: fmt.Sprintf("%q expects the skill not to be used, so only that is checked, and not its %d items", s.Title, others),
+		})
+	}
+	l.makeQuery(s, evals.Query{})
+}
+
+// readDeeds deals with the parts of an eval that are about what an agent does.
+// Without an agent, one such part sets the whole case aside: a PASS on the rest
+// would claim more than was checked.
+func (l *loader) readDeeds(s *Scenario, c evals.Case) {
+	if !l.Agent {
+		refuseDeeds(s, c)
+		return
+	}
+	for i := range s.Checklist {
+		if it := &s.Checklist[i]; it.Rule == nil && it.Pattern == "" {
+			it.Rule = ruleOfProse(*it)
 		}
 	}
 	if c.Script != "" {
-		s.refuse(AgentAction, "it expects the agent to run %s", c.Script)
+		s.Checklist = append(s.Checklist, scriptItem(c.Script))
 	}
-	if c.Changes {
-		s.refuse(AgentAction, "it expects the agent to change the repository")
+	if c.Activates || c.Skill != "" {
+		s.Checklist = append(s.Checklist, activation(false, s.Name))
 	}
-	for _, item := range s.Checklist {
-		if item.NeedsJudge() && (wording.IsAction(item.Text) || item.Derived && wording.DescribesAction(item.Text)) {
-			s.refuse(AgentAction, "%q is about what an agent does, and a text can only tell of it", plain.Cut(item.Text, 100))
+	validate(s)
+}
+
+func refuseDeeds(s *Scenario, c evals.Case) {
+	if c.Script != "" {
+		s.refuse(AgentAction, "it expects the agent to run %s: %s", c.Script, useAgent)
+	}
+	for _, it := range s.Checklist {
+		switch {
+		case it.Rule != nil && it.Rule.Kind == check.Matches:
+			validate(s)
+			s.refuse(NeedsAgent, "the pattern of %q is in JavaScript's dialect: %s", plain.Cut(it.Text, 100), useAgent)
+		case it.Rule != nil, it.Pattern == "" && (wording.IsAction(it.Text) || it.Derived && wording.DescribesAction(it.Text)):
+			s.refuse(AgentAction, "%q is about what an agent does, and a text can only tell of it: %s", plain.Cut(it.Text, 100), useAgent)
 		}
 	}
 }
 
-// addInput looks for a file from the skill's folder, and then from that of the
-// evals file if that lies inside it.
-func addInput(s *Scenario, name string) error {
-	dir := filepath.Dir(s.Path)
-	name = strings.ReplaceAll(name, `\`, "/")
-	if _, err := os.Stat(filepath.Join(dir, name)); errors.Is(err, fs.ErrNotExist) && !filepath.IsAbs(name) {
-		if rel, err := filepath.Rel(filetree.Real(dir), filetree.Real(filepath.Dir(s.File))); err == nil && filepath.IsLocal(rel) {
-			name = filepath.ToSlash(filepath.Join(rel, name))
+// ruleOfProse says what the judge reads for an eval's sentence. An eval does not
+// keep deeds apart from words, so that is all of the episode. For a plain action
+// the answer is left out, as a claim to have done something is no evidence.
+func ruleOfProse(it check.Item) *check.Rule {
+	if rule := item.Deed(it.Text); rule != nil && rule.Kind == check.Runs && rule.Validate() == nil {
+		return rule
+	}
+	if wording.IsAction(it.Text) && !it.Derived {
+		return &check.Rule{Kind: check.Judged, Source: check.Deeds}
+	}
+	return &check.Rule{Kind: check.Judged, Source: check.Trace}
+}
+
+// scriptItem reads "expected_script". A bare name may be one that the agent is to write.
+func scriptItem(script string) check.Item {
+	if !strings.Contains(script, "scripts/") {
+		return check.Item{Text: "Runs or writes the script `" + script + "`", Rule: &check.Rule{Kind: check.Judged, Source: check.Deeds}}
+	}
+	return check.Item{Text: "runs `" + script + "`", Rule: &check.Rule{Kind: check.Runs, Target: proc.Join(script)}, GreenOnly: true}
+}
+
+// validate sets a scenario aside for a pattern, a glob or a command that cannot be checked.
+func validate(s *Scenario) {
+	for _, it := range s.Checklist {
+		if it.Rule == nil {
+			continue
+		}
+		if err := it.Rule.Validate(); err != nil {
+			s.refuse(UnknownCheck, "the check %q: %v", plain.Cut(it.Text, 60), err)
 		}
 	}
-	prompt, err := appendFile(s.Prompt, dir, name)
-	if err == nil {
-		s.Prompt = prompt
-	}
-	return err
 }

@@ -5,19 +5,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/layout"
-	"github.com/skilltck/conformance/judge/internal/testfile"
+	"github.com/skilltck/conformance/judge/internal/run"
 	"github.com/skilltck/conformance/judge/internal/wording"
 	"github.com/skilltck/conformance/pkg/diag"
 )
@@ -27,35 +25,29 @@ const (
 	MaxFileSize = 4 << 20
 	// MaxItems limits a checklist.
 	MaxItems = 200
+	// maxPromptBytes limits the input files that the prompts of a run hold together.
+	maxPromptBytes = 256 << 20
 )
 
 // Load is judge.Load.
 func Load(paths []string, opts Options) (*Suite, error) {
-	l := &loader{Options: opts, ids: map[string]int{}, skills: map[string]loadedSkill{}, included: map[string]bool{}}
+	l := &loader{
+		Options: opts, ids: map[string]int{}, included: map[string]bool{}, skills: map[string]loadedSkill{},
+		folders: map[string]*folder{}, rivals: map[string][]run.Skill{},
+	}
 	if opts.Skill != "" {
 		var err error
-		if l.Skill, err = layout.SkillFile(opts.Skill); err != nil {
+		l.Skill, err = layout.SkillFile(opts.Skill)
+		if err != nil {
 			return nil, err
 		}
 	}
-	files, err := l.discover(paths)
-	if err != nil {
+	if err := l.readPaths(paths); err != nil {
 		return nil, err
-	}
-	for _, file := range files {
-		text, err := textfile.ReadText(file, MaxFileSize)
-		switch {
-		case err != nil:
-			l.unreadable(file, 0, err)
-		case IsEvals(file):
-			l.readEvals(file, text)
-		default:
-			l.readMarkdown(file, text)
-		}
 	}
 	for _, pattern := range opts.Include {
 		if !l.included[pattern] && len(l.skills) > 0 {
-			return nil, fmt.Errorf("no skill has a file %q to include; give its path from the skill's folder", pattern)
+			return nil, fmt.Errorf("no skill has a file %q to include; give its path from the skill's folder. A skill's tests are never sent", pattern)
 		}
 	}
 	if opts.BaselineSkill != "" {
@@ -70,88 +62,28 @@ type loader struct {
 	Options
 	suite    Suite
 	finder   layout.Finder
-	ids      map[string]int         // for each id in use, the last number that a namesake got
-	skills   map[string]loadedSkill // by path and includes
-	included map[string]bool        // the patterns of Include that matched a file
+	ids      map[string]int  // for each id in use, the last number that a namesake got
+	included map[string]bool // the patterns of Include that matched a file
+
+	// While tests are sought away from the given paths, wanted holds the real
+	// paths of the skills that they have to be for.
+	wanted map[string]bool
+	// agentOnly is set while a file is read whose format only an agent can run.
+	agentOnly bool
+
+	// What many scenarios share is read once.
+	skills  map[string]loadedSkill // by path and includes
+	folders map[string]*folder     // by path
+	rivals  map[string][]run.Skill // by test file and the skill that they compete with
+
+	promptBytes int // of the input files in all prompts
 }
 
-// IsEvals reports whether a file is read as JSON.
-func IsEvals(file string) bool { return strings.EqualFold(filepath.Ext(file), ".json") }
-
-// discover lists each file once, in the order of the paths and then by name.
-func (l *loader) discover(paths []string) ([]string, error) {
-	var files []string
-	seen := map[string]bool{}
-	add := func(file string) {
-		if resolved := filetree.Real(file); !seen[resolved] && !strings.EqualFold(filepath.Base(file), layout.Log) {
-			seen[resolved], files = true, append(files, filepath.Clean(file))
-		}
-	}
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
-		}
-		if !info.IsDir() {
-			add(path)
-			continue
-		}
-		for file, err := range filetree.Files(path) {
-			if name := filepath.Base(file); err != nil {
-				l.unreadable(file, 0, err)
-			} else if layout.IsScenarioFile(name) || strings.EqualFold(name, "evals.json") {
-				add(file)
-			}
-		}
-	}
-	return files, nil
-}
-
-func (l *loader) readMarkdown(file, text string) {
-	parsed, err := testfile.Parse(text)
-	if err != nil {
-		l.unreadable(file, 0, err)
-		return
-	}
-	if parsed.Lacks != "" {
-		l.warn(diag.Diagnostic{
-			Location: file, Rule: "not-a-scenario-file", Message: "not run: it has " + parsed.Lacks,
-			Fix: `give each scenario a "# Test:" heading, a "## Prompt" and a "## MUST Contain" list, or rename the file`,
-		})
-	}
-	for _, note := range parsed.Notes {
-		l.warn(diag.Diagnostic{Location: file, Line: note.Line, Rule: "ignored-text", Message: note.Message})
-	}
-	group := layout.Stem(file)
-	if component, ok := layout.ComponentOf(file); ok {
-		group = component.Name + "/" + group
-	}
-	for _, test := range parsed.Tests {
-		s := Scenario{Title: test.Title, File: file, Line: test.Line, Prompt: test.Prompt}
-		if !l.admit(&s, group, test.Title) {
-			continue
-		}
-		for _, text := range test.Must {
-			s.Checklist = append(s.Checklist, MustItem(text))
-		}
-		for _, text := range test.MustNot {
-			s.Checklist = append(s.Checklist, check.Item{Forbidden: true, Text: text})
-		}
-		if test.Fault != "" {
-			s.refuse(Invalid, "%s", test.Fault)
-		}
-		l.attachSkill(&s, test.Include, func() (string, error) { return l.finder.ForScenarios(file, test.Skill) })
-		l.add(s)
-	}
-}
-
-// MustItem reads a line of a MUST list. No quote can show that something is
-// absent, so a prohibition there is graded as a MUST NOT.
+// MustItem reads a line of a MUST list for the judge. No quote can show that
+// something is absent, so a prohibition there is graded as a MUST NOT.
 func MustItem(text string) check.Item {
-	if wording.IsProhibition(text) {
-		return check.Item{Forbidden: true, Text: text, Prohibition: true}
-	}
-	return check.Item{Text: text}
+	forbids := wording.IsProhibition(text) && !wording.AlsoDemands(text)
+	return check.Item{Text: text, Forbidden: forbids, Prohibition: forbids}
 }
 
 // admit gives a scenario its id, and reports whether the filters keep it.
@@ -180,6 +112,7 @@ func Slug(text string) string {
 	return cmp.Or(strings.TrimRight(plain.Cut(strings.Join(words, "-"), 80), "-…"), "untitled")
 }
 
+// add makes the checks that hold for every format, and keeps the scenario.
 func (l *loader) add(s Scenario) {
 	switch {
 	case len(s.Checklist) == 0:
@@ -187,12 +120,46 @@ func (l *loader) add(s Scenario) {
 	case len(s.Checklist) > MaxItems:
 		s.refuse(Invalid, "it has %d items, and the limit is %d: split it", len(s.Checklist), MaxItems)
 	}
+	switch {
+	case l.Agent:
+		l.settleItems(&s)
+	case l.agentOnly:
+		s.NotRun = &NotRun{NeedsAgent, "only an agent can run a file of this format: " + useAgent}
+	case s.Trigger != nil:
+		s.refuse(NeedsAgent, "only an agent chooses a skill: %s", useAgent)
+	}
+	s.Sources = sourcesOf(s)
 	l.suite.Scenarios = append(l.suite.Scenarios, s)
 }
 
-func (l *loader) unreadable(file string, line int, err error) {
-	message := strings.TrimPrefix(textfile.Cause(err).Error(), file+": ")
-	l.warn(diag.Diagnostic{Location: file, Line: line, Rule: "unreadable", Severity: diag.Error, Message: message})
+// sourcesOf adds a scenario's file, its skills and its stage to the sources noted so far.
+func sourcesOf(s Scenario) []string {
+	sources := append(s.Sources, s.File)
+	if s.Path != "" {
+		sources = append(sources, filepath.Dir(s.Path))
+	}
+	if s.Stage != nil {
+		for _, skill := range s.Stage.Skills {
+			sources = append(sources, skill.Dir)
+		}
+		for _, file := range slices.Concat(s.Stage.Files, s.Stage.CheckFiles) {
+			sources = append(sources, file.From)
+		}
+	}
+	slices.Sort(sources)
+	return slices.DeleteFunc(slices.Compact(sources), func(path string) bool { return path == "" })
+}
+
+func (l *loader) unreadable(file string, err error) {
+	d, ok := errors.AsType[diag.Diagnostic](err)
+	if !ok {
+		d.Message = strings.TrimPrefix(textfile.Cause(err).Error(), file+": ")
+	}
+	d.Location, d.Rule, d.Severity = file, "unreadable", diag.Error
+	if l.agentOnly && !l.Agent {
+		d.Severity = diag.Warning
+	}
+	l.warn(d)
 }
 
 // warn is silent on an excluded file, so that Exclude can set a broken one aside.

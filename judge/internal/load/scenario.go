@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"github.com/skilltck/conformance/judge/internal/check"
+	"github.com/skilltck/conformance/judge/internal/fields"
 	"github.com/skilltck/conformance/judge/internal/run"
 	"github.com/skilltck/conformance/pkg/diag"
 )
@@ -16,6 +17,7 @@ type Options struct {
 	Include              []string
 	Run, Exclude         *regexp.Regexp
 	Agent                bool
+	Skip                 func(path string) bool
 }
 
 // Suite becomes a judge.Suite.
@@ -34,7 +36,8 @@ type Scenario struct {
 	BaselineSkill *Skill
 	NotRun        *NotRun
 	Trigger       *Trigger
-	Stage         *Stage // set if Options.Agent is
+	Stage         *Stage   // set if Options.Agent is
+	Sources       []string // the files and folders that it is made of, less the skills that compete
 }
 
 // Trigger has the fields of judge.Trigger. The checklist of a trigger query has
@@ -72,9 +75,24 @@ const (
 	ExpectsSilence = "expects-silence"
 	UnknownCheck   = "unknown-check"
 	AgentAction    = "agent-action"
+	NeedsAgent     = "needs-agent"
+	ToDo           = "to-do"
 )
 
 // refuse keeps the first reason that a scenario is given.
 func (s *Scenario) refuse(reason, format string, args ...any) {
 	s.NotRun = cmp.Or(s.NotRun, &NotRun{reason, fmt.Sprintf(format, args...)})
+}
+
+// useAgent ends the detail of each scenario that only an agent can run.
+const useAgent = "run it with --agent builtin"
+
+// refuseFor stops a scenario for what its reader found.
+func (s *Scenario) refuseFor(problems fields.Problems) {
+	if problems.Fault != "" {
+		s.refuse(Invalid, "%s", problems.Fault)
+	}
+	if problems.Unsupported != "" {
+		s.refuse(UnknownCheck, "%s", problems.Unsupported)
+	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/layout"
+	"github.com/skilltck/conformance/judge/internal/run"
 	"github.com/skilltck/conformance/pkg/diag"
 )
 
@@ -24,15 +25,14 @@ type loadedSkill struct {
 }
 
 // attachSkill gives a scenario the skill that the options name, or else the one
-// that find returns.
-func (l *loader) attachSkill(s *Scenario, include []string, find func() (string, error)) {
-	file := l.Skill
-	if file == "" {
-		var err error
-		if file, err = find(); err != nil {
-			s.refuse(SkillNotFound, "%v", err)
-			return
-		}
+// that was found for it.
+func (l *loader) attachSkill(s *Scenario, include []string, file string, notFound error) {
+	if l.Skill != "" {
+		file, notFound = l.Skill, nil
+	}
+	if notFound != nil {
+		s.refuse(SkillNotFound, "%v", notFound)
+		return
 	}
 	key := strings.Join(append([]string{file}, include...), "\x00")
 	loaded, ok := l.skills[key]
@@ -40,13 +40,17 @@ func (l *loader) attachSkill(s *Scenario, include []string, find func() (string,
 		loaded.Skill, loaded.err = l.readSkill(file, include, l.Include)
 		l.skills[key] = loaded
 	}
-	if s.Skill = loaded.Skill; loaded.err != nil {
+	s.Skill = loaded.Skill
+	if loaded.err != nil {
 		s.refuse(Invalid, "%v", loaded.err)
+	}
+	if l.Agent {
+		s.Stage = &Stage{Setup: run.Setup{Skills: []run.Skill{l.installed(s.Name, file)}}}
 	}
 }
 
-// readSkill reads a SKILL.md and appends the files that the patterns match. Each
-// required pattern has to match one.
+// readSkill reads a SKILL.md and appends the files that the patterns match, less
+// the skill's tests. Each required pattern has to match one.
 func (l *loader) readSkill(file string, required, optional []string) (Skill, error) {
 	skill := Skill{Name: layout.SkillName(file), Path: file}
 	text, err := textfile.ReadText(file, MaxFileSize)
@@ -56,27 +60,38 @@ func (l *loader) readSkill(file string, required, optional []string) (Skill, err
 	if strings.TrimSpace(text) == "" {
 		return skill, fmt.Errorf("%s is empty", file)
 	}
-	dir, whole := filepath.Dir(file), text
+	dir, sent := filepath.Dir(file), map[string]bool{filepath.Base(file): true}
+	var whole strings.Builder
+	whole.WriteString(text)
 	for i, pattern := range slices.Concat(required, optional) {
-		names := matchingFiles(dir, pattern)
+		names := l.includable(dir, pattern)
 		if len(names) == 0 && i < len(required) {
-			return skill, fmt.Errorf("there is no %q to include: give its path from the skill's folder, %s", pattern, dir)
+			return skill, fmt.Errorf("there is no %q to include: give its path from the skill's folder, %s. A skill's tests are never sent", pattern, dir)
 		}
+		l.included[pattern] = l.included[pattern] || len(names) > 0
 		for _, name := range names {
-			if l.included[pattern] = true; name == filepath.Base(file) || slices.Contains(skill.Included, name) {
+			if sent[name] {
 				continue
 			}
-			if whole, err = appendFile(whole, dir, name); err != nil {
+			if err := include(&whole, dir, name); err != nil {
 				return skill, fmt.Errorf("cannot include %s: %w", name, err)
 			}
-			skill.Included = append(skill.Included, name)
+			skill.Included, sent[name] = append(skill.Included, name), true
 		}
 	}
-	skill.Text, skill.Digest = whole, ask.Digest(whole)
-	skill.NotSent = slices.DeleteFunc(mentionedFiles(dir, text), func(name string) bool {
-		return name == filepath.Base(file) || slices.Contains(skill.Included, name)
-	})
+	skill.Text, skill.Digest = whole.String(), ask.Digest(whole.String())
+	skill.NotSent = slices.DeleteFunc(mentionedFiles(dir, text), func(name string) bool { return sent[name] })
 	return skill, nil
+}
+
+// includable lists what a pattern matches, without the skill's tests. A file that
+// only lies among them, such as a sample, is sent if it is named outright.
+func (l *loader) includable(dir, pattern string) []string {
+	own := l.folder(dir)
+	return slices.DeleteFunc(matchingFiles(dir, pattern), func(name string) bool {
+		target, _ := layout.Within(dir, filepath.Join(dir, name)) // a linked folder may lead among the tests
+		return own.tests[target] || own.leaves(target) && name != path.Clean(pattern)
+	})
 }
 
 // matchingFiles expands a file, a folder or a pattern inside dir. What it finds
@@ -103,27 +118,37 @@ func matchingFiles(dir, pattern string) (names []string) {
 	return names
 }
 
-var errOutside = errors.New("it lies outside the skill's folder")
-
-// appendFile adds one of a skill's files to a prompt. Neither ".." nor a symlink
-// can make it send a file from elsewhere.
-func appendFile(text, dir, name string) (string, error) {
+// include adds one of a skill's files to its text. Neither ".." nor a symlink can
+// make it send a file from elsewhere.
+func include(whole *strings.Builder, dir, name string) error {
 	file := filepath.Join(dir, name)
-	if rel, err := filepath.Rel(filetree.Real(dir), filetree.Real(file)); !filepath.IsLocal(name) || err != nil || !filepath.IsLocal(rel) {
-		if _, err := os.Stat(file); err == nil || !filepath.IsLocal(name) {
-			return "", errOutside
-		}
+	if !filepath.IsLocal(name) || !layout.Holds(dir, file) {
+		return errors.New("it lies outside the skill's folder")
 	}
+	content, err := readText(file)
+	if err != nil {
+		return err
+	}
+	return appendFile(whole, name, content)
+}
+
+var errNotText = errors.New("it is not text")
+
+func readText(file string) (string, error) {
 	content, err := textfile.ReadText(file, MaxFileSize)
-	switch {
-	case errors.As(err, new(*textfile.EncodingError)) || strings.ContainsRune(content, 0):
-		return "", errors.New("it is not text")
-	case err != nil:
-		return "", textfile.Cause(err)
-	case len(text)+len(content) > MaxFileSize:
-		return "", fmt.Errorf("with it the text is over %s", textfile.Size(MaxFileSize))
+	if errors.As(err, new(*textfile.EncodingError)) || strings.ContainsRune(content, 0) {
+		return "", errNotText
 	}
-	return text + "\n\nThe file " + name + ":\n" + ask.Fence("file", content), nil
+	return content, textfile.Cause(err)
+}
+
+// appendFile adds a file to a prompt, set off as data.
+func appendFile(prompt *strings.Builder, name, content string) error {
+	if prompt.Len()+len(content) > MaxFileSize {
+		return fmt.Errorf("with it the text is over %s", textfile.Size(MaxFileSize))
+	}
+	prompt.WriteString("\n\nThe file " + name + ":\n" + ask.Fence("file", content))
+	return nil
 }
 
 var filePath = lazy.Regexp(`[\pL\pN_./:-]+\.[A-Za-z]\w*`)
@@ -150,29 +175,43 @@ func (l *loader) setBaselineSkill() error {
 		return err
 	}
 	var first *Scenario
-	read := map[string]Skill{} // by the files that go with it
+	read := map[string]*Skill{} // by the digest of the current skill with its includes
 	for i := range l.suite.Scenarios {
 		s := &l.suite.Scenarios[i]
-		if s.NotRun != nil {
+		if s.NotRun != nil || s.Trigger != nil {
 			continue
 		}
 		if first != nil && filetree.Real(s.Path) != filetree.Real(first.Path) {
 			return fmt.Errorf("a baseline skill stands in for one skill, but the scenarios test %s and %s: run one skill's scenarios", first.Path, s.Path)
 		}
-		key := strings.Join(s.Included, "\x00")
-		earlier, ok := read[key]
-		if !ok {
-			if earlier, err = l.readSkill(file, nil, s.Included); err != nil {
+		if read[s.Digest] == nil {
+			earlier, err := l.readSkill(file, nil, s.Included)
+			if err != nil {
 				return err
 			}
-			read[key] = earlier
+			read[s.Digest] = &earlier
 		}
-		if s.BaselineSkill = &earlier; first != nil {
-			continue
-		}
-		if first = s; earlier.Digest == s.Digest {
-			l.warn(diag.Diagnostic{Location: file, Rule: "same-skill", Message: "the baseline skill is the same as the one under test"})
+		s.BaselineSkill = read[s.Digest]
+		l.stageEarlier(s)
+		if first == nil {
+			first = s
+			l.compareBaseline(s)
 		}
 	}
 	return nil
+}
+
+// compareBaseline warns of a baseline skill that is no earlier version.
+func (l *loader) compareBaseline(s *Scenario) {
+	earlier := s.BaselineSkill
+	name := layout.DeclaredName(earlier.Path)
+	switch {
+	case earlier.Digest == s.Digest && (!l.Agent || filetree.Real(earlier.Path) == filetree.Real(s.Path)):
+		l.warn(diag.Diagnostic{Location: earlier.Path, Rule: "same-skill", Message: "the baseline skill is the same as the one under test"})
+	case name != "" && !strings.EqualFold(name, s.Name):
+		l.warn(diag.Diagnostic{
+			Location: earlier.Path, Rule: "other-skill", Message: fmt.Sprintf("the baseline skill is %q, and the one under test is %q", name, s.Name),
+			Fix: "unless the skill was renamed, give --baseline-skill an earlier version of it",
+		})
+	}
 }

@@ -23,11 +23,10 @@ const (
 )
 
 var (
-	lineEnd   = lazy.Regexp(`\r\n|\r|\n`)
-	oddBullet = lazy.Regexp(`(?m)^([ \t]*)(?:[•◦▪‣●○·][ \t]*|[–—][ \t]+)`)
+	lineEnd = lazy.Regexp(`\r\n|\r|\n`)
 	// Strictly "##Prompt" is no heading, but it is meant as one.
 	tightHeading = lazy.Regexp(`(?i)^(#{1,6})(test:|prompt\s*$|must\b)`)
-	taskBox      = lazy.Regexp(`^\[[ xX]\]\s+`)
+	fenceMark    = lazy.Regexp("^[ \\t>]*(```+|~~~+)[ \\t]*(\\S*)")
 )
 
 // Line is one line of a document.
@@ -38,11 +37,26 @@ type Line struct {
 	Heading string // that heading's text
 	Setext  bool   // the heading is made by the line below
 	Literal bool   // inside a code block
-	Comment bool   // inside an HTML comment
+	Fenced  bool   // inside a code block that a fence opens
+	Comment bool   // wholly or partly inside an HTML comment
+	// Unclosed is "comment" or "code fence" if the line opens one whose end is missing.
+	Unclosed string
+
+	outside string // of a Comment line, the part that is not in the comment
 }
 
+var pastedSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\ufeff", "")
+
 // Typed is the line with plain spaces for the no-break ones of pasted text.
-func (l Line) Typed() string { return strings.ReplaceAll(l.Text, "\u00a0", " ") }
+func (l Line) Typed() string { return pastedSpaces.Replace(l.Text) }
+
+// Shown is the typed line without the comment that it starts with or lies in.
+func (l Line) Shown() string {
+	if l.Comment {
+		return l.outside
+	}
+	return l.Typed()
+}
 
 // Blank reports whether the line holds nothing.
 func (l Line) Blank() bool { return strings.TrimSpace(l.Text) == "" }
@@ -76,31 +90,95 @@ func Parse(source string) (*Document, error) {
 }
 
 func (d *Document) classify() {
-	var source []byte
-	starts := make([]int, len(d.Lines))
+	texts := make([]string, len(d.Lines))
 	for i, line := range d.Lines {
-		starts[i] = len(source)
-		source = append(append(source, tightHeading().ReplaceAllString(line.Typed(), "$1 $2")...), '\n')
+		texts[i] = tightHeading().ReplaceAllString(line.Typed(), "$1 $2")
 	}
-	lineAt := func(segment text.Segment) *Line {
-		return &d.Lines[sort.SearchInts(starts, segment.Start+1)-1]
-	}
-	walk(blocks(source), func(node ast.Node) {
-		for _, segment := range segments(node) {
-			line := lineAt(segment)
-			switch node := node.(type) {
-			case *ast.FencedCodeBlock, *ast.CodeBlock:
-				line.Literal = true
-			case *ast.HTMLBlock:
-				line.Comment = true
-			case *ast.Heading:
-				if node.Parent().Kind() == ast.KindDocument && node.Lines().Len() == 1 {
-					line.Level, line.Heading = node.Level, strings.TrimSpace(string(segment.Value(source)))
-					line.Setext = !strings.HasPrefix(strings.TrimSpace(line.Text), "#")
-				}
+	src := join(texts)
+	walk(blocks(src.text), func(node ast.Node) {
+		parts := segments(node)
+		if len(parts) == 0 {
+			return
+		}
+		first, last := src.lineOf(parts[0]), src.lineOf(parts[len(parts)-1])
+		switch node := node.(type) {
+		case *ast.FencedCodeBlock:
+			d.markFence(first, last)
+		case *ast.CodeBlock:
+			for i := first; i <= last; i++ {
+				d.Lines[i].Literal = true
+			}
+		case *ast.HTMLBlock:
+			d.markComment(first, last)
+		case *ast.Heading:
+			if line := &d.Lines[first]; node.Parent().Kind() == ast.KindDocument && len(parts) == 1 {
+				line.Level, line.Heading = node.Level, strings.TrimSpace(string(parts[0].Value(src.text)))
+				line.Setext = !strings.HasPrefix(strings.TrimSpace(line.Typed()), "#")
 			}
 		}
 	})
+}
+
+// markFence marks the lines between two fences. A fence was left open if none
+// follows, or if it ran over a heading into the start of the next code block.
+func (d *Document) markFence(first, last int) {
+	opener := &d.Lines[first-1]
+	closed := last+1 < len(d.Lines) && fenceMark().MatchString(d.Lines[last+1].Typed())
+	own, overHeading := fenceMark().FindStringSubmatch(opener.Typed()), false
+	for i := first; i <= last; i++ {
+		line := &d.Lines[i]
+		line.Literal, line.Fenced = true, true
+		overHeading = overHeading || strings.HasPrefix(line.Text, "##")
+		m := fenceMark().FindStringSubmatch(line.Typed())
+		if overHeading && m != nil && own != nil && m[1] == own[1] && m[2] != "" {
+			closed = false
+		}
+	}
+	if !closed {
+		opener.Unclosed = "code fence"
+	}
+}
+
+// markComment marks the lines of a comment. One was left open if it has no end,
+// or if the next comment starts inside it.
+func (d *Document) markComment(first, last int) {
+	before, _, _ := strings.Cut(d.Lines[first].Typed(), "<!--")
+	opened, closed := 0, false
+	for i := first; i <= last; i++ {
+		line := &d.Lines[i]
+		var inside, after string
+		inside, after, closed = strings.Cut(line.Typed(), "-->")
+		opened += strings.Count(inside, "<!--")
+		after = strings.TrimSpace(leadingComments().ReplaceAllString(after, ""))
+		line.Comment = true
+		if after != "" {
+			line.outside = before + after
+		}
+	}
+	if !closed || opened > 1 {
+		d.Lines[first].Unclosed = "comment"
+	}
+}
+
+var leadingComments = lazy.Regexp(`^(?:\s*<!--.*?-->)+`)
+
+// A source is lines joined for the parser.
+type source struct {
+	text   []byte
+	starts []int
+}
+
+func join(lines []string) source {
+	s := source{starts: make([]int, len(lines))}
+	for i, line := range lines {
+		s.starts[i] = len(s.text)
+		s.text = append(append(s.text, line...), '\n')
+	}
+	return s
+}
+
+func (s source) lineOf(segment text.Segment) int {
+	return sort.SearchInts(s.starts, segment.Start+1) - 1
 }
 
 // blocks parses the block structure alone. Inline markup is kept as typed, and
@@ -140,52 +218,4 @@ func segments(node ast.Node) []text.Segment {
 		all = append(all[:len(all):len(all)], html.ClosureLine)
 	}
 	return all
-}
-
-// Bullets returns the text of each top-level list item among the lines, on one
-// line and with its nested items, and apart from them each paragraph or code
-// block that is in no item. Bullets pasted from a word processor count.
-func Bullets(lines []Line) (items, stray []string) {
-	var b strings.Builder
-	indent := -1 // that of the first line, which would make an indented list code
-	for _, line := range lines {
-		typed := line.Typed()
-		own := len(typed) - len(strings.TrimLeft(typed, " \t"))
-		if indent < 0 && !line.Blank() {
-			indent = own
-		}
-		b.WriteString(typed[min(own, max(indent, 0)):] + "\n")
-	}
-	source := oddBullet().ReplaceAll([]byte(b.String()), []byte("$1- "))
-	for node := blocks(source).FirstChild(); node != nil; node = node.NextSibling() {
-		switch node.Kind() {
-		case ast.KindList:
-			for item := node.FirstChild(); item != nil; item = item.NextSibling() {
-				if text := taskBox().ReplaceAllString(flatten(item, source), ""); text != "" {
-					items = append(items, text)
-				}
-			}
-		case ast.KindHeading:
-		default:
-			if text := flatten(node, source); text != "" {
-				stray = append(stray, text)
-			}
-		}
-	}
-	return items, stray
-}
-
-func flatten(root ast.Node, source []byte) string {
-	var words []string
-	walk(root, func(node ast.Node) {
-		if last := len(words) - 1; node.Kind() == ast.KindListItem && last >= 0 && !strings.HasSuffix(words[last], ":") {
-			words[last] += ";"
-		}
-		if node.Kind() != ast.KindHTMLBlock {
-			for _, segment := range segments(node) {
-				words = append(words, strings.Fields(string(segment.Value(source)))...)
-			}
-		}
-	})
-	return strings.Join(words, " ")
 }

@@ -51,8 +51,31 @@ func TestBullets(t *testing.T) {
     <!-- note -->
     ### Group
     - last`).Lines)
-	assert.Equal(t, []string{"a wrapped item <!-- kept -->", "star", "parent: one; two", "numbered", "pasted", "last"}, items)
-	assert.Equal(t, []string{"Lead-in"}, stray)
+	assert.Equal(t, []Block{{"a wrapped item <!-- kept -->", 1}, {"star", 3}, {"parent: one; two", 4}, {"numbered", 7}, {"pasted", 8}, {"last", 13}}, items)
+	assert.Equal(t, []Block{{"Lead-in", 0}, {"Group", 12}}, stray)
+}
+
+func TestALineThatIsNotIndentedIsStrayUnlessItEndsASentence(t *testing.T) {
+	items, stray := Bullets(parse(t, "- one\nand more\n- <!-- c --> two\nForbidden\n- three\nnever:\n").Lines)
+	assert.Equal(t, "one and more", items[0].Text)
+	assert.Equal(t, "two Forbidden", items[1].Text)
+	assert.Equal(t, []Block{{"Forbidden", 3}, {"never:", 5}}, stray)
+}
+
+func TestWhatIsLeftOpen(t *testing.T) {
+	for source, want := range map[string]string{
+		"<!-- a -->":                      "",
+		"<!-- a --> <!-- b --> text":      "",
+		"<!-- a ->\n## b":                 "comment",
+		"<!-- a\n## b\n<!-- c -->":        "comment",
+		"```\na\n```":                     "",
+		"````\n## a\n```sh\nb\n```\n````": "",
+		"```\na":                          "code fence",
+		"```sh\na\n## b\n```sh\nc\n```":   "code fence",
+	} {
+		assert.Equal(t, want, parse(t, source).Lines[0].Unclosed, source)
+	}
+	assert.Equal(t, "text", parse(t, "<!-- a\n--> <!-- b --> text").Lines[1].Shown())
 }
 
 func TestAppend(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/atomicfile"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/judge/internal/item"
 	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/markdown"
 	"github.com/skilltck/conformance/judge/internal/testfile"
@@ -78,14 +79,33 @@ func folderLock(dir string) *flock.Flock {
 	return flock.New(dir, flock.SetFlag(os.O_RDONLY))
 }
 
-// AddMustNot adds an item to the scenario with this title and prompt in a file.
-func AddMustNot(file, title, prompt, item string) error {
+// AddMustNot adds items to the scenarios of one file, which it reads and writes
+// once. It returns how many are in the file now.
+func AddMustNot(file string, additions []testfile.Addition) (added int, err error) {
 	if load.IsEvals(file) {
-		return fmt.Errorf("%s is not Markdown, so add the item yourself", file)
+		return 0, fmt.Errorf("%s is not Markdown, so add the item yourself", file)
 	}
 	var files editor
-	files.edit(file, "", func(doc *markdown.Document) error {
-		return testfile.AddMustNot(doc, title, prompt, markdown.Inert(ask.OneLine(item)))
+	var errs []error
+	var sound []testfile.Addition
+	for _, a := range additions {
+		a.Item = markdown.Inert(ask.OneLine(a.Item))
+		if _, err := item.Read(a.Item, item.List{Not: true}); err != nil {
+			errs = append(errs, fmt.Errorf("%s: not added: %w", file, err))
+			continue
+		}
+		sound = append(sound, a)
+	}
+	written := files.edit(file, "", func(doc *markdown.Document) error {
+		for _, err := range testfile.AddMustNot(doc, sound) {
+			if err != nil {
+				errs = append(errs, fmt.Errorf("%s: %w", file, err))
+			}
+		}
+		return nil
 	})
-	return errors.Join(files.errs...)
+	if written {
+		added = len(additions) - len(errs)
+	}
+	return added, errors.Join(append(errs, files.errs...)...)
 }

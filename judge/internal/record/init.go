@@ -12,6 +12,7 @@ import (
 	"github.com/skilltck/conformance/judge/internal/layout"
 	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/markdown"
+	"github.com/skilltck/conformance/judge/internal/testfile"
 )
 
 const treeReadme = `# Tests
@@ -30,7 +31,7 @@ With --record, a run is added to test-results.md.
 // before it is written.
 const starter = `Skill: %s
 
-# Test: One fact that this skill teaches
+# Test: ` + testfile.StubTitle + `
 
 ## Prompt
 <!-- A question that a user would ask, and that cannot be answered well without the skill. -->

@@ -2,37 +2,62 @@ package testfile
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/skilltck/conformance/judge/internal/markdown"
 )
 
-// AddMustNot adds an item to the test with this title and prompt, making its
-// section if need be. An item that is there already is not added again.
-func AddMustNot(doc *markdown.Document, title, promptText, item string) error {
-	tests := parse(doc).Tests
-	i := slices.IndexFunc(tests, func(t Test) bool { return t.Title == title && t.Prompt == promptText })
-	if i < 0 {
-		return fmt.Errorf("the scenario %q has changed since it was read", title)
+// Addition is a MUST NOT item for the test with this title and prompt.
+type Addition struct{ Title, Prompt, Item string }
+
+// AddMustNot adds items to their tests, making the section where there is none.
+// An item that is there already is not added again. It reads the document once,
+// and returns for each addition why it was not made, or nil.
+func AddMustNot(doc *markdown.Document, additions []Addition) []error {
+	tests := map[Addition]*Test{}
+	for _, t := range slices.Backward(parse(doc).Tests) {
+		tests[Addition{Title: t.Title, Prompt: t.Prompt}] = &t
 	}
-	if slices.Contains(tests[i].MustNot, item) {
-		return nil
+	errs, inserts := make([]error, len(additions)), map[int][]string{}
+	for i, a := range additions {
+		t := tests[Addition{Title: a.Title, Prompt: a.Prompt}]
+		if t == nil || t.sections == nil {
+			errs[i] = fmt.Errorf("the scenario %q has changed since it was read", a.Title)
+			continue
+		}
+		if slices.ContainsFunc(t.Items, func(e Entry) bool { return e.Not && !e.Do && e.Text == a.Item }) {
+			continue
+		}
+		t.Items = append(t.Items, Entry{Text: a.Item, Not: true})
+		at, heading := t.endOfMustNot(doc.Lines)
+		if inserts[at] == nil {
+			inserts[at] = heading
+		}
+		inserts[at] = append(inserts[at], "- "+a.Item)
 	}
-	// The parts are numbered in the format's order, so this is where the item goes.
+	for _, at := range slices.Backward(slices.Sorted(maps.Keys(inserts))) {
+		doc.Insert(at, inserts[at]...)
+	}
+	return errs
+}
+
+// endOfMustNot returns the index of the line before which an item goes, and the
+// lines that have to start its list if there is none.
+func (t *Test) endOfMustNot(lines []markdown.Line) (at int, heading []string) {
+	// The parts are numbered in the format's order, so the highest is the place.
 	var after section
-	for _, s := range tests[i].sections {
+	for _, s := range t.sections {
 		if s.part >= after.part {
 			after = s
 		}
 	}
-	at := after.end
-	for at > after.first && (doc.Lines[at-1].Blank() || rule().MatchString(doc.Lines[at-1].Text)) {
+	at = after.end
+	for at > after.first && (lines[at-1].Blank() || rule().MatchString(lines[at-1].Text)) {
 		at--
 	}
 	if after.part == mustNot {
-		doc.Insert(at, "- "+item)
-	} else {
-		doc.Insert(at, "", "######"[:doc.Lines[after.heading].Level]+" MUST NOT Contain", "- "+item)
+		return at, nil
 	}
-	return nil
+	return at, []string{"", "######"[:max(after.level, 2)] + " MUST NOT Contain"}
 }

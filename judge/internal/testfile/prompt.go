@@ -20,7 +20,7 @@ var (
 // promptText takes off what only sets a prompt apart in its file: a fence or a
 // block quote around all of it, and its quote marks. Line breaks stay.
 func promptText(lines []markdown.Line) string {
-	lines = trim(slices.DeleteFunc(slices.Clone(lines), func(l markdown.Line) bool { return l.Comment }))
+	lines = trim(withoutComments(lines))
 	if n := len(lines); n > 2 && plainFence().MatchString(lines[0].Text) && !lines[n-1].Literal &&
 		!slices.ContainsFunc(lines[1:n-1], func(l markdown.Line) bool { return !l.Literal }) {
 		return join(lines[1 : n-1])
@@ -31,6 +31,18 @@ func promptText(lines []markdown.Line) string {
 		}
 	}
 	return unquote(join(lines))
+}
+
+// withoutComments keeps the text that follows a comment on its line.
+func withoutComments(lines []markdown.Line) (kept []markdown.Line) {
+	for _, line := range lines {
+		if !line.Comment {
+			kept = append(kept, line)
+		} else if line.Shown() != "" {
+			kept = append(kept, markdown.Line{Text: line.Shown()})
+		}
+	}
+	return kept
 }
 
 // trim drops the blank lines and rules at both ends.

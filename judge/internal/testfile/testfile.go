@@ -1,8 +1,12 @@
 // Package testfile reads the Markdown format of scenario files, and adds items
 // to them.
+//
+// Whatever may carry a check is either read as it is meant, or is the fault of
+// its test. Only a test's description, its notes and comments are passed over.
 package testfile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,55 +16,48 @@ import (
 	"github.com/skilltck/conformance/judge/internal/markdown"
 )
 
+// StubTitle is the title of the test that a new file is made with.
+const StubTitle = "One fact that this skill teaches"
+
 // File is one scenario file.
 type File struct {
 	Tests []Test
-	Notes []Note // what was passed over
 	Lacks string // if there are no tests, what keeps the file from having one
-}
-
-// Note is a remark on a line, counted from 1.
-type Note struct {
-	Line    int
-	Message string
 }
 
 // Test is one "# Test:" block.
 type Test struct {
-	Title         string
-	Line          int
-	Prompt        string
-	Must, MustNot []string
-	Skill         string   // its own "Skill:" line, or else the file's first
-	Include       []string // its own "Include:" lines, or else the file's first; and those above all tests
-	Fault         string   // why it cannot be used as written
+	Title      string
+	Line       int // counted from 1
+	Prompt     string
+	Items      []Entry  // of the Contain and Do lists, in the file's order
+	Queries    []Entry  // of the Trigger lists
+	Skill      string   // its own "Skill:" line, or else the file's first
+	Include    []string // its own "Include:" lines, or else the file's first; and those above all tests
+	Files      []string // the "Files:" lines above all tests, and its own
+	CheckFiles []string // the "Check files:" lines, likewise
+	Stub       bool     // it is a new file's test, with nothing filled in
+	Fault      string   // why it cannot be used as written, with the line and the fix
 
-	sections []section
-	has      [mustNot + 1]bool // by part
+	sections   []section
+	directives []directive
+	has        [mustNot + 1]bool // by part
 }
 
-type part int
-
-const (
-	other part = iota
-	title
-	prompt
-	must
-	mustNot
-)
-
-// A section is a heading and the lines below it, as indexes into the document.
-type section struct {
-	part       part
-	heading    int
-	first, end int
+// Entry is one bullet of a list.
+type Entry struct {
+	Text string
+	Line int
+	Not  bool // the list is a MUST NOT
+	Do   bool // the list is about what the agent does
 }
 
 var (
-	titleHeading = lazy.Regexp(`(?i)^[*_]*test(?:\s+\d+)?[*_\s]*[:：](?:[*_]+\s)?(.*)`)
-	partHeading  = lazy.Regexp(`^(?:(prompt)|must([ -]?not|n['’]t)?(?: contains?| includes?)?)(?: ?\(.*\))?$`)
-	directive    = lazy.Regexp(`(?i)^[*_]*(skill|includes?)[*_]*:[*_]*\s*(.+)`)
-	placeholder  = lazy.Regexp(`(?i)^[_*(\s]*(none|n/a|tbd|todo|nothing)( yet)?[_*).\s]*$`)
+	placeholder = lazy.Regexp(`(?i)^[_*(\s]*(none|n/a|tbd|todo|nothing)( yet)?[_*).\s]*$`)
+	// As a bullet, one of these words alone could be a thing to look for.
+	bareWord    = lazy.Regexp(`(?i)^[_*]*(none|tbd|todo|nothing)[_*.]*$`)
+	openComment = lazy.Regexp("^[^`]*(?:`[^`]*`[^`]*)*<!--(?:[^>]|[^-]>|[^-]->)*$")
+	mustWord    = lazy.Regexp(`^[^\pL]*MUST\b`)
 )
 
 // Parse reads a scenario file's text.
@@ -73,51 +70,61 @@ func Parse(text string) (*File, error) {
 }
 
 func parse(doc *markdown.Document) *File {
-	f := &File{}
 	var head Test // what stands above the first title
 	var tests []Test
-	current := &head
-	for _, s := range sections(doc.Lines) {
+	current, all := &head, sections(doc.Lines)
+	for i, s := range all {
 		if s.part == title {
-			m := titleHeading().FindStringSubmatch(doc.Lines[s.heading].Heading)
-			tests = append(tests, Test{Title: strings.Join(strings.Fields(m[1]), " "), Line: s.heading + 1})
+			name := titleHeading().FindStringSubmatch(s.name)[1]
+			tests = append(tests, Test{Title: strings.Join(strings.Fields(name), " "), Line: s.heading + 1})
 			current = &tests[len(tests)-1]
 		}
-		f.read(current, s, doc.Lines)
-	}
-	first := Test{Skill: head.Skill}
-	for _, test := range slices.Backward(tests) {
-		if test.Skill != "" && head.Skill == "" {
-			first.Skill = test.Skill
+		if s.part == other && i+1 < len(all) && s.groups(all[i+1]) {
+			s.part = notes
 		}
-		if test.Include != nil && head.Include == nil {
-			first.Include = test.Include
-		}
+		current.read(s, doc.Lines)
 	}
-	for _, test := range tests {
-		if !test.isScenario() {
-			f.note(test.Line, `"# Test: %s" has no "## Prompt" and no "## MUST Contain" section, so it is not run`, test.Title)
+	if !head.hasList() && !slices.ContainsFunc(tests, Test.isScenario) && !hidesTests(doc.Lines) {
+		return &File{Lacks: lacks(head, len(tests) > 0)}
+	}
+	tests = dropGroupTitles(&head, tests)
+	settleDirectives(&head, tests)
+	for i := range tests {
+		tests[i].finish()
+		tests[i].Fault = cmp.Or(head.Fault, tests[i].Fault)
+	}
+	if head.isScenario() || len(tests) == 0 {
+		fault := cmp.Or(head.Fault, `line 1: the sections above the first "# Test:" heading need one of their own`)
+		tests = slices.Insert(tests, 0, Test{Title: "(no title)", Line: 1, Fault: fault})
+	}
+	return &File{Tests: tests}
+}
+
+// groups reports whether a heading only stands over the tests that follow.
+func (s section) groups(next section) bool {
+	return next.part == title && s.level > 0 && s.level <= next.level && !resemblesList(s.name)
+}
+
+// dropGroupTitles leaves out a "# Test:" heading that has deeper ones in the
+// place of sections. Its directives hold for the file.
+func dropGroupTitles(head *Test, tests []Test) (kept []Test) {
+	for i, t := range tests {
+		if !t.isScenario() && t.Fault == "" && i+1 < len(tests) && tests[i+1].sections[0].level > t.sections[0].level {
+			head.directives = append(head.directives, t.directives...)
 			continue
 		}
-		if test.Prompt == "" {
-			test.fault(`it has no prompt: put one under "## Prompt"`)
-		}
-		if test.Skill == "" {
-			test.Skill = first.Skill
-		}
-		if test.Include == nil {
-			test.Include = first.Include
-		}
-		test.Include = slices.Concat(head.Include, test.Include)
-		f.Tests = append(f.Tests, test)
+		kept = append(kept, t)
 	}
-	switch {
-	case f.Tests != nil && head.isScenario():
-		f.Tests = slices.Insert(f.Tests, 0, Test{Title: "(no title)", Line: 1, Fault: `the sections above the first "# Test:" heading need one of their own`})
-	case f.Tests == nil:
-		f.Notes, f.Lacks = nil, lacks(head, len(tests) > 0)
-	}
-	return f
+	return kept
+}
+
+// hidesTests reports whether a comment or a fence that is left open has
+// swallowed a checklist.
+func hidesTests(lines []markdown.Line) bool {
+	open := slices.IndexFunc(lines, func(l markdown.Line) bool { return l.Unclosed != "" })
+	return open >= 0 && slices.ContainsFunc(lines[open:], func(l markdown.Line) bool {
+		return strings.HasPrefix(l.Text, "#") && partOf(l.Text) > prompt
+	})
 }
 
 func lacks(head Test, titled bool) string {
@@ -128,125 +135,103 @@ func lacks(head Test, titled bool) string {
 	if titled || !head.has[prompt] {
 		missing = append(missing, `no "## Prompt" section`)
 	}
-	if titled || !head.has[must] && !head.has[mustNot] {
-		missing = append(missing, `no "## MUST Contain" section`)
-	}
-	return strings.Join(missing, " and ")
-}
-
-// sections cuts the lines at their headings. A heading that is not of the
-// format stays in a prompt or checklist if it is deeper than that section's
-// own, or if the prompt's opening quote is not yet closed.
-func sections(lines []markdown.Line) []section {
-	all := []section{{heading: -1}}
-	var quotes quoteCount
-	for i, line := range lines {
-		last := &all[len(all)-1]
-		last.end = i
-		if i > last.first {
-			quotes.add(lines[i-1].Text)
-		}
-		if line.Level == 0 {
-			continue
-		}
-		next := section{part: partOf(line.Heading), heading: i, first: i + 1}
-		inner := last.part > title && line.Level > lines[last.heading].Level
-		if next.part == other && (line.Setext || inner || last.part == prompt && quotes.open()) {
-			continue
-		}
-		if line.Setext {
-			next.first++
-		}
-		all, quotes = append(all, next), quoteCount{}
-	}
-	all[len(all)-1].end = len(lines)
-	return all
-}
-
-func partOf(heading string) part {
-	if titleHeading().MatchString(heading) {
-		return title
-	}
-	words := strings.Fields(strings.ToLower(strings.NewReplacer("*", "", "_", " ", ":", "").Replace(heading)))
-	switch m := partHeading().FindStringSubmatch(strings.Join(words, " ")); {
-	case m == nil:
-		return other
-	case m[1] != "":
-		return prompt
-	case m[2] != "":
-		return mustNot
-	}
-	return must
+	return strings.Join(append(missing, `no "## MUST Contain" section`), " and ")
 }
 
 // read takes one section into its test.
-func (f *File) read(t *Test, s section, all []markdown.Line) {
+func (t *Test) read(s section, all []markdown.Line) {
 	lines := all[s.first:s.end]
-	if s.part != prompt {
-		lines = t.takeDirectives(lines)
+	for i, line := range lines {
+		if line.Unclosed != "" {
+			t.fault(s.first+i+1, "the %s that starts here is not closed, so it hides what follows: close it", line.Unclosed)
+		}
 	}
-	switch s.part {
-	case prompt:
+	if s.part != prompt {
+		lines = t.takeDirectives(s, all)
+	}
+	switch {
+	case s.part == prompt:
 		if t.has[prompt] {
-			t.fault(`line %d starts a second prompt: give it a "# Test:" heading of its own`, s.heading+1)
+			t.fault(s.heading+1, `a second prompt starts here: give it a "# Test:" heading of its own`)
 		}
 		t.Prompt = promptText(lines)
-	case must, mustNot:
-		items, stray := markdown.Bullets(lines)
-		items, stray = slices.DeleteFunc(items, placeholder().MatchString), slices.DeleteFunc(stray, placeholder().MatchString)
-		if s.part == must {
-			t.Must = append(t.Must, items...)
-		} else {
-			t.MustNot = append(t.MustNot, items...)
-		}
-		if len(stray) > 0 && len(items) == 0 {
-			t.fault(`the checklist at line %d has text but no bullets: start each item with "- "`, s.heading+1)
-		} else if len(stray) > 0 {
-			f.note(s.heading+1, "%q is in no bullet, so it is not checked", plain.Cut(stray[0], 40))
-		}
-	case other:
-		if s.heading < 0 || t.Line == 0 {
-			break
-		}
-		heading := all[s.heading].Heading
-		if strings.HasPrefix(strings.ToLower(heading), "must") {
-			t.fault(`line %d: %q is neither "MUST Contain" nor "MUST NOT Contain"`, s.heading+1, heading)
-		} else if t.has[prompt] {
-			f.note(s.heading+1, "the section %q is neither sent nor checked", plain.Cut(heading, 40))
-		}
+	case s.part > prompt:
+		t.readList(s, lines)
+	case s.part == title:
+		t.readDescription(s, lines)
+	case s.part == other && s.heading >= 0 && (t.Line > 0 || s.level > 1 && strings.HasPrefix(words(s.name), "must")):
+		t.fault(s.heading+1, "%q %s", plain.Cut(s.name, 60), t.mendSection(s))
 	}
 	t.sections, t.has[s.part] = append(t.sections, s), true
 }
 
-// takeDirectives reads the "Skill:" and "Include:" lines, and returns the rest.
-func (t *Test) takeDirectives(lines []markdown.Line) (rest []markdown.Line) {
-	value := func(s string) string { return strings.Trim(strings.TrimSpace(s), "`\"'“”‘’") }
-	for _, line := range lines {
-		switch m := directive().FindStringSubmatch(line.Typed()); {
-		case m == nil || line.Literal || line.Comment:
-			rest = append(rest, line)
-		case strings.EqualFold(m[1], "skill"):
-			t.Skill = value(m[2])
-		default:
-			for name := range strings.SplitSeq(m[2], ",") {
-				if name = value(name); name != "" {
-					t.Include = append(t.Include, name)
-				}
-			}
+// mendSection says what to do about a section that is not of the format.
+func (t *Test) mendSection(s section) string {
+	const headings = `"## MUST Contain", "## MUST Do" or "## MUST Trigger", with or without NOT`
+	switch {
+	case len(t.sections) > 0 && t.sections[len(t.sections)-1].part == prompt:
+		return `may be a part of the prompt or start a checklist: put the whole prompt in quotes, or write ` + headings + `, or "## Notes"`
+	case s.level == 0:
+		return "starts like a checklist: put the items as bullets under a heading of their own, " + headings
+	}
+	return "is no section of a test, so it would be neither sent nor checked: write " + headings + `, or "## Notes" for remarks`
+}
+
+// readDescription looks for checks in the text between a title and its sections.
+func (t *Test) readDescription(s section, lines []markdown.Line) {
+	for i, line := range lines {
+		if !line.Literal && mustWord().MatchString(line.Shown()) {
+			t.fault(s.first+i+1, `%q is in no checklist: make it a bullet under "## MUST Contain" or "## MUST NOT Contain"`, plain.Cut(line.Shown(), 40))
 		}
 	}
-	return rest
 }
 
-// isScenario reports whether the block has any section of the format.
-func (t *Test) isScenario() bool { return t.has[prompt] || t.has[must] || t.has[mustNot] }
-
-func (t *Test) fault(format string, args ...any) {
-	if t.Fault == "" {
-		t.Fault = fmt.Sprintf(format, args...)
+func (t *Test) readList(s section, lines []markdown.Line) {
+	items, stray := markdown.Bullets(lines)
+	for _, block := range stray {
+		if !placeholder().MatchString(block.Text) {
+			t.fault(s.first+block.Index+1, `%q is in no bullet, so it would not be checked: start an item with "- ", indent the rest of one, or move a remark under "## Notes"`, plain.Cut(block.Text, 40))
+		}
+	}
+	for _, block := range items {
+		e := Entry{Text: block.Text, Line: s.first + block.Index + 1, Not: (s.part-trigger)%2 == 1, Do: s.part == do || s.part == doNot}
+		switch {
+		case bareWord().MatchString(e.Text):
+			t.fault(e.Line, "%q may be an item or stand for none: write `%[1]s` in backticks to check for it, or remove the line", e.Text)
+		case placeholder().MatchString(e.Text):
+		case strings.HasSuffix(strings.TrimRight(e.Text, "*_"), ":"):
+			t.fault(e.Line, "%q ends in a colon with nothing under it: indent what belongs to it, or remove the colon", plain.Cut(e.Text, 40))
+		case openComment().MatchString(e.Text):
+			t.fault(e.Line, "a comment starts in this item and does not end in it: start the comment on a line of its own")
+		case s.part <= triggerNot:
+			e.Text = unquote(e.Text)
+			t.Queries = append(t.Queries, e)
+		default:
+			t.Items = append(t.Items, e)
+		}
 	}
 }
 
-func (f *File) note(line int, format string, args ...any) {
-	f.Notes = append(f.Notes, Note{line, fmt.Sprintf(format, args...)})
+// finish checks the test as a whole.
+func (t *Test) finish() {
+	switch {
+	case t.Prompt != "" || t.Queries != nil && t.Items == nil:
+	case t.Title == StubTitle && t.Items == nil && t.Fault == "":
+		t.Stub = true
+	case t.Items == nil && !t.has[prompt] && (t.has[trigger] || t.has[triggerNot]):
+		t.fault(t.Line, `it has no queries: put each as a bullet under "## MUST Trigger" or "## MUST NOT Trigger"`)
+	default:
+		t.fault(t.Line, `it has no prompt: put one under "## Prompt"`)
+	}
+}
+
+func (t Test) hasList() bool { return slices.Contains(t.has[trigger:], true) }
+
+// isScenario reports whether the block has any section of the format.
+func (t Test) isScenario() bool { return t.has[prompt] || t.hasList() }
+
+func (t *Test) fault(line int, format string, args ...any) {
+	if t.Fault == "" {
+		t.Fault = fmt.Sprintf("line %d: ", line) + fmt.Sprintf(format, args...)
+	}
 }

@@ -19,9 +19,22 @@ var (
 	// "No key is needed" states a fact.
 	denial = lazy.Regexp(`(?i)^no .*\b(?:(?:is|are) (?:needed|required|necessary|supported|available|valid)|exists?)\b`)
 
+	// After a prohibition's opening, these words bring in something that is required.
+	demand = lazy.Regexp(`(?i)\b(?:but|by \w+ing|thanks to|in favou?r of)\b|\binstead(?:$|[^ ]| [^o])` +
+		`|(?:[;,:.—–]| -| and) (?:and |it |always )*(?:uses|passes|recommends|suggests|shows|says|explains|mentions|gives|prefers|offers|tells|names)\b` +
+		`|^` + subject + `(?:must |should )?avoid(?:s|ed)? \S+.* (?:with|via|through|using|by|because)\b` +
+		`|^no .*\b(?:via|through|because)\b|^no (?:fewer|less)\b` +
+		`|^` + subject + `(?:` + negation + ` (?:omit|forget|neglect|fail|overlook|miss|leaves? out)|omits (?:no|nothing|none)\b)`)
+	modal   = lazy.Regexp(`(?i)^` + subject + `(?:(?:must|should|shall) (?:not|never)|(?:must|should)n['’]t|do not|don['’]t) `)
+	negated = lazy.Regexp(`(?i)^` + subject + negation + ` `)
+	// A command that "runs in O(n)" or "executes faster" is only described.
+	described = lazy.Regexp(`(?i)^` + subject + `(?:runs?|executes?) (?:in|on|at|under|within|without|as|faster|slower|concurrently|correctly)\b`)
+	dress     = lazy.Regexp("^[^\\pL\\pN`\"'“‘-]+|\\*+|\\b_+|_+\\b")
+
 	action = lazy.Regexp(`(?i)^` + subject + `(?:(?:should|must|first|then|correctly|` + negation + `) )?(?:` +
 		// Verbs that take a shell, a file system or a network.
-		`(?:re-?)?(?:runs?|ran|executes?|executed|invokes?|invoked|launche[sd]|clone[sd]|locates|install(?:s|ed)|download(?:s|ed)|fetche[sd]|deploy(?:s|ed)|commits|pushe[sd]|searche[sd]|inspect(?:s|ed)|previews|mutate|routes|restores)\s` +
+		`(?:re-?)?(?:runs?|ran|executes?|executed|invokes?|invoked|launche[sd]|clone[sd]|locates|install(?:s|ed)|download(?:s|ed)|fetche[sd]|deploy(?:s|ed)|commits|pushe[sd]|searche[sd]|inspect(?:s|ed)|previews|mutate|restores)\s` +
+		`|routes (?:\S+ ){0,6}?to (?:the )?\W?(?:\w+(?:-\w+)+|\S+ skill)\b` +
 		`|start(?:s|ed)? (?:\S+ ){0,2}(?:service|server|container|process)` +
 		`|(?:uses?|used|calls?|called|passes|reads?) (?:\S+ ){0,6}?\W?(?:scripts/|references/|SKILL\.md)` +
 		`|calls? (?:the )?(?:\x60?[a-z]+(?:-[a-z]+){2,}|\S+ tool\b)` +
@@ -40,7 +53,8 @@ var (
 	value   = lazy.Regexp("`([^`]+)`|\"([^\"]+)\"|“([^”]+)”|(?:^|\\s)(--[a-z][\\w-]*|\\d+(?:\\.\\d+)+|\\d{2,})\\b")
 )
 
-func bare(item string) string { return strings.TrimSpace(strings.ReplaceAll(item, "**", "")) }
+// bare takes off emphasis, and the emoji or marks before the first word.
+func bare(item string) string { return strings.TrimSpace(dress().ReplaceAllString(item, "")) }
 
 // IsProhibition reports whether an item of a positive list forbids something,
 // as "does not use X" does and "states that X is not valid" does not.
@@ -48,9 +62,22 @@ func IsProhibition(item string) bool {
 	return prohibition().MatchString(bare(item)) && !denial().MatchString(bare(item))
 }
 
+// AlsoDemands reports whether a prohibition may require something too, as
+// "avoids downtime by passing X" and "does not omit X" do.
+func AlsoDemands(item string) bool { return demand().MatchString(bare(item)) }
+
+// IsRule reports whether an item is an order not to do something, as "must not
+// use X" is. It means the same in any list.
+func IsRule(item string) bool { return modal().MatchString(bare(item)) }
+
+// IsNegated reports whether an item opens with a verb that is negated.
+func IsNegated(item string) bool { return negated().MatchString(bare(item)) }
+
 // IsAction reports whether an item is about what an agent does with its tools,
 // of which a text can only tell.
-func IsAction(item string) bool { return action().MatchString(bare(item)) }
+func IsAction(item string) bool {
+	return action().MatchString(bare(item)) && !described().MatchString(bare(item))
+}
 
 // DescribesAction is IsAction for prose, in which any clause may be one, and
 // using a flag means running a command.

@@ -19,7 +19,7 @@ func check(t *testing.T, is func(string) bool, yes, no []string) {
 func TestIsProhibition(t *testing.T) {
 	check(t, IsProhibition, []string{
 		"Does not use X", "Does **NOT** suggest X", "doesn’t call X", "The response should not mention X", "Never edits X",
-		"Avoids global state", "No hard-coded paths", "Output contains no secrets", "不要使用全局变量",
+		"⚠️ _Does not_ use X", "Avoids global state", "No hard-coded paths", "Output contains no secrets", "不要使用全局变量",
 	}, []string{
 		"States that X is not valid", "`flex` is NOT a valid value", "Advises not to use X", "Notes the limit", "No, X is not valid",
 		"No API key is needed", "Preserves behaviour and avoids churn", "Nevertheless uses X",
@@ -31,10 +31,10 @@ func TestIsAction(t *testing.T) {
 		"Runs the linter first", "The agent ran `make test`", "Should invoke the converter", "Creates the file report.csv",
 		"Saves a summary.md", "Reads references/api.md", "Calls the search tool", "Calls db-admin-create with a name",
 		"Spots the cause and uses scripts/fix.sh", "The output file was created", "The pdf skill is triggered", "All tests pass",
-		"Does not start services before asking",
+		"Does not start services before asking", "Routes to ferry-cli",
 	}, []string{
 		"Recommends running the linter", "Calls b.Grow(n) before writing", "Uses strings.Builder", "Explains how to install it",
-		"Creates a sync.Pool", "Creates or recommends creating an index file", "Runtime cost is stated",
+		"Routes the question to ferry sail, and explains why", "Runs in O(n)", "Creates a sync.Pool", "Creates or recommends creating an index file", "Runtime cost is stated",
 	})
 	check(t, DescribesAction, []string{"Picks a session, then runs the recovery script.", "Uses --all since the project is unknown"},
 		[]string{"Explains the limit, and names the flag."})

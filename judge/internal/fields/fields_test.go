@@ -1,0 +1,61 @@
+package fields
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+func TestJSONReadsAsTheStandardLibraryDoes(t *testing.T) {
+	var value *rapid.Generator[any]
+	value = rapid.Deferred(func() *rapid.Generator[any] {
+		return rapid.OneOf(rapid.String().AsAny(), rapid.Bool().AsAny(), rapid.Just[any](nil), rapid.Just[any](1.5),
+			rapid.SliceOfN(value, 0, 3).AsAny(), rapid.MapOfN(rapid.String(), value, 0, 3).AsAny())
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		text, err := json.MarshalIndent(map[string]any{"a": value.Draw(t, "value"), "z": 1.5}, "", " ")
+		require.NoError(t, err)
+		root, err := Parse(string(text), true)
+		require.NoError(t, err)
+		var want any
+		require.NoError(t, json.Unmarshal(text, &want))
+		require.Equal(t, want, root.Value())
+		require.Equal(t, strings.Count(string(text), "\n"), root.Get("z").Line)
+	})
+}
+
+func TestTextsThatAreRefused(t *testing.T) {
+	for text, line := range map[string]int{"": 1, "[\n{},\n]": 3, "[" + strings.Repeat("1,", maxValues) + "\n1]": 1} {
+		_, err := Parse(text, true)
+		require.IsType(t, diag.Diagnostic{}, err)
+		assert.Equal(t, line, err.(diag.Diagnostic).Line) //nolint:errorlint // its type is checked above
+	}
+	_, err := Parse("a: 1\na: 2", false)
+	assert.ErrorContains(t, err, "line 2")
+}
+
+func TestAnObjectKnowsWhatWasNotRead(t *testing.T) {
+	root, err := Parse("maxTurns: 3\nShould-Trigger: 'no'\nnames: a\nempty: []\nother: 1\n", false)
+	require.NoError(t, err)
+	o := Open(root, new(Problems))
+	assert.Equal(t, []any{3, false, []string{"a"}}, []any{o.Count(0, "max_turns"), o.Bool(true, "should_trigger"), o.Texts("names")})
+	require.Len(t, o.Unread(), 1)
+	assert.Equal(t, Problems{}, *o.Problems)
+
+	for want, read := range map[string]func(*Object){
+		"needs a whole number": func(o *Object) { o.Count(0, "a") },
+		"needs true or false":  func(o *Object) { o.Bool(false, "a") },
+		"needs texts":          func(o *Object) { o.Texts("a") },
+	} {
+		root, _ := Parse("\na: {b: c}", false)
+		o := Open(root, new(Problems))
+		read(o)
+		assert.Contains(t, o.Fault, `line 2: "a" `+want)
+	}
+}

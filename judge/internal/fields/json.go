@@ -1,0 +1,78 @@
+package fields
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/base/yamldoc"
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+const maxValues = 200_000
+
+// Parse reads a JSON or YAML document into one kind of tree, with the line of
+// each value. The error is a [diag.Diagnostic] that lacks its Location.
+func Parse(text string, isJSON bool) (*yamldoc.Node, error) {
+	if !isJSON {
+		root, faults := yamldoc.Parse(text)
+		if len(faults) > 0 {
+			return nil, faults[0]
+		}
+		return root, nil
+	}
+	err := json.Unmarshal([]byte(text), new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, diag.Diagnostic{Line: 1 + strings.Count(text[:max(syntax.Offset-1, 0)], "\n"), Message: "not valid JSON: " + err.Error()}
+	}
+	r := jsonReader{Decoder: json.NewDecoder(strings.NewReader(text)), text: text, line: 1}
+	r.UseNumber()
+	root := r.value()
+	if r.values > maxValues {
+		return nil, diag.Diagnostic{Line: r.line, Message: fmt.Sprintf("it has more than %d values", maxValues), Fix: "split it"}
+	}
+	return root, nil
+}
+
+// A jsonReader walks a text that is known to be valid. It keeps a repeated key,
+// so that [Object] can report it.
+type jsonReader struct {
+	*json.Decoder
+	text             string
+	at, line, values int
+}
+
+func (r *jsonReader) value() *yamldoc.Node {
+	token, _ := r.Token()
+	r.line += strings.Count(r.text[r.at:r.InputOffset()], "\n")
+	r.at, r.values = int(r.InputOffset()), r.values+1
+	n := &yamldoc.Node{Line: r.line, Tag: yamldoc.Null}
+	switch token := token.(type) {
+	case string:
+		n.Tag, n.Text = yamldoc.Str, token
+	case json.Number:
+		n.Tag, n.Text = yamldoc.Float, token.String()
+	case bool:
+		n.Tag, n.Text = yamldoc.Bool, strconv.FormatBool(token)
+	case json.Delim:
+		r.children(n, token == '{')
+	}
+	return n
+}
+
+func (r *jsonReader) children(n *yamldoc.Node, isObject bool) {
+	n.Kind, n.Tag = yamldoc.Sequence, yamldoc.Seq
+	if isObject {
+		n.Kind, n.Tag = yamldoc.Mapping, yamldoc.Map
+	}
+	for r.values <= maxValues && r.More() {
+		if isObject {
+			n.Pairs = append(n.Pairs, yamldoc.Pair{Key: r.value(), Value: r.value()})
+		} else {
+			n.Items = append(n.Items, r.value())
+		}
+	}
+	_, _ = r.Token() // the closing bracket
+}

@@ -1,0 +1,227 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/judge/internal/evals"
+	"github.com/skilltck/conformance/judge/internal/fields"
+	"github.com/skilltck/conformance/judge/internal/layout"
+	"github.com/skilltck/conformance/judge/internal/plugin"
+	"github.com/skilltck/conformance/pkg/skillmd"
+)
+
+// A format is a kind of test file.
+type format int
+
+const (
+	noTest format = iota
+	markdownFile
+	evalsFile
+	maybeQueries // any other JSON or YAML, which is a trigger set only by its content
+	caseFolder
+)
+
+func isJSON(file string) bool { return strings.EqualFold(filepath.Ext(file), ".json") }
+
+func isYAML(file string) bool {
+	return strings.EqualFold(filepath.Ext(file), ".yaml") || strings.EqualFold(filepath.Ext(file), ".yml")
+}
+
+// IsEvals reports whether a file is read as data, and not as a Markdown test.
+func IsEvals(file string) bool { return isJSON(file) || isYAML(file) || plugin.IsCaseFile(file) }
+
+// formatOf goes by a file's name and place.
+func formatOf(file string) format {
+	switch name := filepath.Base(file); {
+	case layout.IsScenarioFile(name):
+		return markdownFile
+	case strings.EqualFold(name, "evals.json"):
+		return evalsFile
+	case plugin.IsCaseFile(name) && plugin.IsCase(filepath.Dir(file)):
+		return caseFolder
+	case isJSON(name) || isYAML(name):
+		return maybeQueries
+	}
+	return noTest
+}
+
+// formatOfNamed is formatOf for a file that the user named, which is a test
+// whatever it is called.
+func formatOfNamed(file string) format {
+	switch {
+	case strings.EqualFold(filepath.Base(file), layout.Log):
+		return noTest
+	case formatOf(file) == caseFolder || filepath.Base(file) == "case.yaml":
+		return caseFolder
+	case isJSON(file) || isYAML(file):
+		return evalsFile
+	}
+	return markdownFile
+}
+
+// readPaths reads each file once, in the order of the paths and then by name.
+// The tests that a named skill has elsewhere come last.
+func (l *loader) readPaths(paths []string) error {
+	var skills []string
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
+		}
+		if info.IsDir() {
+			l.finder.Roots = append(l.finder.Roots, filepath.Clean(path))
+		}
+		if filepath.IsLocal(path) {
+			l.finder.Roots = append(l.finder.Roots, ".")
+		}
+	}
+	seen := map[string]bool{}
+	for _, path := range paths {
+		if filepath.Base(path) == skillmd.FileName {
+			path = filepath.Dir(path)
+		}
+		if !isFolder(path) {
+			l.readOnce(filepath.Clean(path), formatOfNamed(path), seen)
+			continue
+		}
+		l.readFolder(path, seen)
+		if file, err := layout.SkillFile(path); err == nil && l.Skill == "" {
+			skills = append(skills, file)
+		}
+	}
+	l.readElsewhere(skills, seen)
+	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// readElsewhere reads the tests of these skills in the rest of their repositories.
+func (l *loader) readElsewhere(skills []string, seen map[string]bool) {
+	l.wanted = map[string]bool{}
+	for _, file := range skills {
+		l.wanted[filetree.Real(file)] = true
+	}
+	for _, file := range skills {
+		root := l.finder.Repository(file)
+		if real := filetree.Real(root) + "/"; !seen[real] && !layout.Holds(filepath.Dir(file), root) {
+			seen[real] = true
+			l.readFolder(root, seen)
+		}
+	}
+	l.wanted = nil
+}
+
+// wants reports whether the tests of a skill are to be read.
+func (l *loader) wants(skill string, notFound error) bool {
+	return l.wanted == nil || notFound == nil && l.wanted[filetree.Real(skill)]
+}
+
+func (l *loader) readFolder(root string, seen map[string]bool) {
+	// A case's other files are its fixtures, and folders are skipped as a whole.
+	passed := map[string]bool{}
+	var inside func(dir string) bool
+	inside = func(dir string) bool {
+		if dir == filepath.Clean(root) || dir == filepath.Dir(dir) {
+			return false
+		}
+		if _, known := passed[dir]; !known {
+			parent := filepath.Dir(dir)
+			passed[dir] = inside(parent) || l.Skip != nil && l.Skip(dir) || plugin.IsCase(parent)
+		}
+		return passed[dir]
+	}
+	for file, err := range filetree.Files(root) {
+		kind := formatOf(file)
+		switch {
+		case err == nil && kind == noTest:
+		case inside(filepath.Dir(file)) || l.Skip != nil && file != root && l.Skip(file):
+		case err == nil:
+			l.readOnce(file, kind, seen)
+		case l.wanted == nil:
+			l.unreadable(file, err)
+		}
+	}
+}
+
+func (l *loader) readOnce(file string, kind format, seen map[string]bool) {
+	real := filetree.Real(file)
+	if kind == caseFolder {
+		real = filepath.Dir(real)
+	}
+	if seen[real] || kind == noTest {
+		return
+	}
+	seen[real] = true
+	scenarios, warnings := len(l.suite.Scenarios), len(l.suite.Warnings)
+	l.agentOnly = kind == caseFolder || kind == maybeQueries
+	l.read(file, kind)
+	l.agentOnly = false
+	// What is wrong with another skill's file is not this run's matter.
+	if l.wanted != nil && len(l.suite.Scenarios) == scenarios && len(l.suite.Warnings) > warnings && !l.wantsByPlace(file, kind) {
+		l.suite.Warnings = l.suite.Warnings[:warnings]
+	}
+}
+
+func (l *loader) wantsByPlace(file string, kind format) bool {
+	if kind == markdownFile {
+		return l.wants(l.finder.ForScenarios(file, ""))
+	}
+	return l.wants(l.finder.ForEvals(file, ""))
+}
+
+func (l *loader) read(file string, kind format) {
+	if kind == caseFolder {
+		l.readCase(filepath.Dir(file))
+		return
+	}
+	var err error
+	if kind == markdownFile {
+		err = l.readMarkdown(file)
+	} else {
+		var parsed *evals.File
+		parsed, err = parseData(file, kind)
+		if parsed != nil {
+			l.readEvals(file, parsed)
+		}
+	}
+	if err != nil {
+		l.unreadable(file, err)
+	}
+}
+
+// parseData reads a file of evals or queries. For one that only might be a
+// trigger set and is none, it returns neither a file nor an error.
+func parseData(file string, kind format) (*evals.File, error) {
+	text, err := textfile.ReadText(file, MaxFileSize)
+	if kind == maybeQueries && !evals.MayHoldQueries(text) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	root, err := fields.Parse(text, isJSON(file))
+	if err != nil && kind == maybeQueries && !queryLabel().MatchString(text) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := evals.Parse(root)
+	if kind == maybeQueries && (err != nil || parsed.Queries == nil) {
+		return nil, nil
+	}
+	return parsed, err
+}
+
+// A file that cannot be parsed is taken for a broken trigger set if it has such a key.
+var queryLabel = lazy.Regexp(`(?:should_(?:not_)?trigger\w*|expected_skill)"?\s*:`)

@@ -1,0 +1,128 @@
+package load
+
+import (
+	"slices"
+
+	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/judge/internal/check"
+	"github.com/skilltck/conformance/judge/internal/evals"
+	"github.com/skilltck/conformance/judge/internal/item"
+	"github.com/skilltck/conformance/judge/internal/layout"
+	"github.com/skilltck/conformance/judge/internal/testfile"
+	"github.com/skilltck/conformance/pkg/diag"
+)
+
+func (l *loader) readMarkdown(file string) error {
+	parsed, err := parseMarkdown(file)
+	if err != nil {
+		return err
+	}
+	if parsed.Lacks != "" {
+		l.warn(diag.Diagnostic{
+			Location: file, Rule: "not-a-scenario-file", Message: "not run: it has " + parsed.Lacks,
+			Fix: `give each scenario a "# Test:" heading, a "## Prompt" and a "## MUST Contain" list, or rename the file`,
+		})
+	}
+	group := layout.Stem(file)
+	if component, ok := layout.ComponentOf(file); ok {
+		group = component.Name + "/" + group
+	}
+	finder, read := map[string]found{}, 0
+	for _, test := range parsed.Tests {
+		skill, ok := finder[test.Skill]
+		if !ok {
+			skill.file, skill.err = l.finder.ForScenarios(file, test.Skill)
+			finder[test.Skill] = skill
+		}
+		if l.wants(skill.file, skill.err) {
+			l.addTest(file, group, test, skill)
+			read++
+		}
+	}
+	l.suite.Filtered = l.suite.Filtered || 0 < read && read < len(parsed.Tests)
+	return nil
+}
+
+func parseMarkdown(file string) (*testfile.File, error) {
+	text, err := textfile.ReadText(file, MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	return testfile.Parse(text)
+}
+
+// found is the SKILL.md of a test, or why there is none.
+type found struct {
+	file string
+	err  error
+}
+
+// addTest adds a test's scenario, and one for each of its queries.
+func (l *loader) addTest(file, group string, test testfile.Test, skill found) {
+	s := Scenario{Title: test.Title, File: file, Line: test.Line, Prompt: test.Prompt}
+	onlyQueries := test.Queries != nil && test.Prompt == "" && test.Fault == ""
+	if !onlyQueries && l.admit(&s, group, test.Title) {
+		s.readTest(test)
+		l.attachSkill(&s, test.Include, skill.file, skill.err)
+		l.stageTest(&s, test)
+		l.add(s)
+	}
+	if test.Fault != "" {
+		return
+	}
+	for _, entry := range test.Queries {
+		query := evals.Query{Text: entry.Text, Line: entry.Line, Expected: !entry.Not}
+		if s, ok := l.query(file, group, query, skill); ok {
+			l.stageTest(&s, testfile.Test{Files: test.Files})
+			l.add(s)
+		}
+	}
+}
+
+func (s *Scenario) readTest(test testfile.Test) {
+	if test.Fault != "" {
+		s.refuse(Invalid, "%s", test.Fault)
+	}
+	if test.Stub {
+		s.refuse(ToDo, "write its prompt and its items")
+	}
+	for _, entry := range test.Items {
+		it, err := item.Read(entry.Text, item.List{Not: entry.Not, Do: entry.Do})
+		if err == nil && it.Rule != nil {
+			err = it.Rule.Validate()
+		}
+		if err != nil {
+			s.refuse(Invalid, "line %d: %v", entry.Line, err)
+		}
+		s.Checklist = append(s.Checklist, it)
+	}
+	// The MUST NOT list comes after the prohibitions of the MUST list, wherever it stands.
+	slices.SortStableFunc(s.Checklist, func(a, b check.Item) int { return rank(a) - rank(b) })
+}
+
+func rank(it check.Item) int {
+	if it.Forbidden && !it.Prohibition {
+		return 1
+	}
+	return 0
+}
+
+// stageTest puts a test's files in the workspace. Without an agent there is none.
+func (l *loader) stageTest(s *Scenario, test testfile.Test) {
+	hasRule := slices.ContainsFunc(s.Checklist, func(it check.Item) bool { return it.Rule != nil })
+	switch {
+	case s.NotRun != nil || s.Trigger != nil && !l.Agent:
+	case !l.Agent && hasRule:
+		s.refuse(NeedsAgent, "it checks what an agent does: %s", useAgent)
+	case !l.Agent && test.Files != nil:
+		s.refuse(NeedsAgent, `"Files:" fills the workspace of an agent: %s`, useAgent)
+	case l.Agent:
+		err := l.stageCheckFiles(s, test.CheckFiles)
+		if err == nil {
+			err = l.stageFiles(s, test.Files)
+		}
+		if err != nil {
+			s.refuse(Invalid, "%v", err)
+		}
+	}
+}

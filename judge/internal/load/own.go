@@ -1,0 +1,160 @@
+package load
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/judge/internal/check"
+	"github.com/skilltck/conformance/judge/internal/layout"
+	"github.com/skilltck/conformance/judge/internal/plugin"
+	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/pkg/skillmd"
+)
+
+// settleItems marks the items that no baseline could meet, and refuses one that
+// names a skill which no arm has.
+func (l *loader) settleItems(s *Scenario) {
+	if s.NotRun != nil || s.Trigger != nil {
+		return
+	}
+	for i := range s.Checklist {
+		it := &s.Checklist[i]
+		switch {
+		case it.Rule != nil && it.Rule.Kind == check.Activates:
+			it.GreenOnly, it.Rule = true, s.activationOf(*it)
+		case !l.agentOnly || !plugin.IsCaseFile(s.File): // a case folder says so for each grader
+			it.GreenOnly = it.GreenOnly || l.namesSkill(s, *it)
+		}
+	}
+}
+
+// activationOf returns an item's rule with the skill's own name, where the item
+// may have its folder's or its plugin's.
+func (s *Scenario) activationOf(it check.Item) *check.Rule {
+	typed := it.Rule.Skills[0]
+	name := typed[strings.LastIndex(typed, ":")+1:]
+	if !strings.EqualFold(name, s.Name) && !strings.EqualFold(name, filepath.Base(filepath.Dir(filetree.Real(s.Path)))) {
+		s.refuse(Invalid, `%q names a skill that is not installed: only %q is. To test the choice between skills, use "## MUST Trigger"`, it.Text, s.Name)
+	}
+	return &check.Rule{Kind: check.Activates, Skills: []string{s.Name}}
+}
+
+var aboutActivation = lazy.Regexp(`(?i)\bSKILL\.md\b|\bskill (?:is|was|gets) (?:selected|triggered|invoked|loaded|activated|used)\b|\b(?:invok|load|activat|trigger|us)(?:es|ed|s) (?:the|this) skill\b`)
+
+// namesSkill reports whether an item names the skill or one of its files. A name
+// of one word counts only beside "skill", since `ferry sail` is about the tool.
+func (l *loader) namesSkill(s *Scenario, it check.Item) bool {
+	text := it.Text
+	if it.Rule != nil && it.Rule.Kind != check.Judged {
+		if it.Rule.Kind != check.Reads && it.Rule.Kind != check.Runs && it.Rule.Kind != check.Calls {
+			return false
+		}
+		text = it.Rule.Target + " " + strings.ReplaceAll(it.Rule.Pattern, `\`, "")
+	}
+	prose := strings.ToLower(strings.NewReplacer("`", "", "*", "", `"`, "").Replace(text))
+	name := strings.ToLower(s.Name)
+	isCommand := it.Rule != nil && it.Rule.Kind == check.Runs || strings.Contains(text, "`"+s.Name+" ")
+	if aboutActivation().MatchString(text) || hasWord(prose, name+" skill") || hasWord(prose, "skill "+name) ||
+		strings.Contains(name, "-") && hasWord(prose, name) && !isCommand {
+		return true
+	}
+	own := l.folder(filepath.Dir(s.Path))
+	return slices.ContainsFunc(pathsIn(text), func(named string) bool {
+		return !s.hasInput(named) && slices.ContainsFunc(own.files, func(file string) bool { return means(named, file) })
+	})
+}
+
+// means reports whether a path in an item is one of the skill's files. A bare name
+// has to be that of a script or a reference, since any project has a README.md.
+func means(named, file string) bool {
+	if strings.Contains(named, "/") {
+		matches, _ := doublestar.Match(named, file) // a bad pattern matches nothing
+		return strings.Contains(file, "/") && (matches && !strings.HasPrefix(named, "*") || strings.HasSuffix("/"+named, "/"+file))
+	}
+	return named == path.Base(file) && isResource(file) && !strings.EqualFold(named, "README.md")
+}
+
+// isResource reports whether a skill's file lies where only its own parts do.
+func isResource(name string) bool {
+	top, _, nested := strings.Cut(name, "/")
+	return nested && (top == "scripts" || top == "references" || top == "reference")
+}
+
+func (s *Scenario) hasInput(named string) bool {
+	return slices.ContainsFunc(s.Stage.Files, func(f run.File) bool {
+		_, err := os.Stat(filepath.Join(f.From, named))
+		return strings.HasSuffix("/"+f.To, "/"+named) || f.To == "." && err == nil
+	})
+}
+
+var pathLike = lazy.Regexp(`[\pL\pN_./*@~+-]*[\pL\pN_*/]`)
+
+// pathsIn returns the words of a text that could be paths.
+func pathsIn(text string) (paths []string) {
+	for _, word := range pathLike().FindAllString(text, -1) {
+		if strings.ContainsAny(word, "./") {
+			paths = append(paths, path.Clean(word))
+		}
+	}
+	return paths
+}
+
+// hasWord reports whether a text has a word that is no part of a longer name.
+func hasWord(text, word string) bool {
+	inName := func(r rune) bool { return r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	pieces := strings.Split(text, word)
+	for i := 1; i < len(pieces); i++ {
+		before, _ := utf8.DecodeLastRuneInString(pieces[i-1])
+		after, _ := utf8.DecodeRuneInString(pieces[i])
+		if !inName(before) && !inName(after) {
+			return true
+		}
+	}
+	return false
+}
+
+// isSkills reports whether an input file is the skill under test or a part of it,
+// which the baseline must not get. A data file in its folder is neither.
+func (l *loader) isSkills(s *Scenario, file string) bool {
+	if filepath.Base(file) == skillmd.FileName && layout.DeclaredName(file) == s.Name {
+		return true
+	}
+	if strings.EqualFold(filepath.Ext(file), ".md") && layout.SameText(file, s.Path) || filetree.Real(file) == filetree.Real(s.Path) {
+		return true
+	}
+	dir := filepath.Dir(s.Path)
+	name, inside := layout.Within(dir, file)
+	if !inside || l.folder(dir).leaves(name) {
+		return false
+	}
+	mentioned := strings.Contains(s.Text, name) || path.Dir(name) != "." && strings.Contains(s.Text, path.Dir(name)+"/")
+	return isResource(name) || strings.EqualFold(path.Ext(name), ".md") && mentioned
+}
+
+// isChecklist reports whether an input file is the scenario's own file, or another
+// test of its skill. The tests of a skill that is itself an input are inputs.
+func (l *loader) isChecklist(s *Scenario, file string) bool {
+	if filetree.Real(file) == filetree.Real(s.File) {
+		return true
+	}
+	dir := filepath.Dir(s.Path)
+	name, inside := layout.Within(dir, file)
+	if !inside || !l.folder(dir).tests[name] {
+		return false
+	}
+	for name = path.Dir(name); name != "."; name = path.Dir(name) {
+		if _, err := layout.SkillFile(filepath.Join(dir, name)); err == nil {
+			return false
+		}
+	}
+	return true
+}

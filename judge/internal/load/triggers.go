@@ -1,0 +1,128 @@
+package load
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/judge/internal/check"
+	"github.com/skilltck/conformance/judge/internal/evals"
+	"github.com/skilltck/conformance/judge/internal/layout"
+	"github.com/skilltck/conformance/judge/internal/run"
+)
+
+// readQueries adds the queries of a trigger set or a routing set.
+func (l *loader) readQueries(file, owner string, parsed *evals.File, own found) {
+	stem := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	parsed.SplitByName(stem)
+	named, read := map[string]found{"": own}, 0
+	for _, q := range parsed.Queries {
+		name := q.Skill
+		if !q.Expected && q.Forbidden != nil {
+			name = q.Forbidden[0]
+		}
+		skill, ok := named[name]
+		if !ok {
+			skill.file, skill.err = l.finder.Named(file, name)
+			named[name] = skill
+		}
+		// A skill's own set may send a query to a skill that this repository lacks.
+		if skill.err != nil && own.err == nil && q.Expected && name != "" && (parsed.Skill != "" || layout.Holds(filepath.Dir(own.file), file)) {
+			q, skill = evals.Query{ID: q.ID, Text: q.Text, Line: q.Line, Split: q.Split, Problems: q.Problems}, own
+		}
+		if !l.wants(skill.file, skill.err) {
+			continue
+		}
+		read++
+		if s, ok := l.query(file, owner+"/"+stem, q, skill); ok {
+			l.add(s)
+		}
+	}
+	l.suite.Filtered = l.suite.Filtered || 0 < read && read < len(parsed.Queries)
+}
+
+// query makes a scenario of a query, and reports whether the filters keep it.
+func (l *loader) query(file, group string, q evals.Query, skill found) (Scenario, bool) {
+	s := Scenario{Title: plain.Cut(ask.OneLine(q.Text), 100), File: file, Line: q.Line, Prompt: q.Text}
+	if !l.admit(&s, group, cmp.Or(q.ID, q.Text)) {
+		return s, false
+	}
+	s.refuseFor(q.Problems)
+	if l.Agent {
+		l.attachSkill(&s, nil, skill.file, skill.err)
+	} else if skill.err == nil {
+		s.Name, s.Path = layout.SkillName(skill.file), skill.file
+	}
+	l.makeQuery(&s, q)
+	return s, true
+}
+
+// makeQuery gives a scenario the checklist of a query, and the skills that compete.
+func (l *loader) makeQuery(s *Scenario, q evals.Query) {
+	s.Trigger = &Trigger{Expected: q.Expected, Split: q.Split}
+	if s.Stage != nil {
+		s.Stage.Others = l.competitors(s)
+	}
+	forbidden := l.namesOf(s, q.Forbidden)
+	s.Checklist = nil
+	if q.Expected {
+		s.Checklist = append(s.Checklist, activation(false, append([]string{s.Name}, l.namesOf(s, q.Alternatives)...)...))
+	} else if !slices.Contains(forbidden, s.Name) {
+		forbidden = slices.Insert(forbidden, 0, s.Name)
+	}
+	for _, name := range forbidden {
+		if q.Expected && slices.Contains(s.Checklist[0].Rule.Skills, name) {
+			s.refuse(Invalid, "line %d: the query both allows and forbids %q: remove one", s.Line, name)
+		}
+		s.Checklist = append(s.Checklist, activation(true, name))
+	}
+}
+
+// namesOf gives skills by the names in their frontmatter, where a set has their
+// folders'. One that the repository lacks keeps its name, and is never chosen.
+func (l *loader) namesOf(s *Scenario, typed []string) (names []string) {
+	for _, name := range typed {
+		if file, err := l.finder.Named(s.File, name); err == nil {
+			name = layout.SkillName(file)
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func activation(forbidden bool, skills ...string) check.Item {
+	return check.Item{
+		Text: "activates `" + strings.Join(skills, "` or `") + "`", Forbidden: forbidden,
+		Rule: &check.Rule{Kind: check.Activates, Skills: skills},
+	}
+}
+
+// competitors lists the other skills of the repository, one of each name.
+func (l *loader) competitors(s *Scenario) []run.Skill {
+	key := s.File + "\x00" + s.Name
+	rivals, ok := l.rivals[key]
+	if ok {
+		return rivals
+	}
+	taken := map[string]bool{strings.ToLower(s.Name): true}
+	for _, skill := range l.finder.All(s.File) {
+		if name := strings.ToLower(skill.Name); !taken[name] && !l.skipsSkill(s.File, skill.File) {
+			rivals, taken[name] = append(rivals, run.Skill{Name: skill.Name, Dir: filepath.Dir(skill.File), Bare: true}), true
+		}
+	}
+	l.rivals[key] = rivals
+	return rivals
+}
+
+// skipsSkill reports whether Skip passes a skill by, or a folder around it.
+func (l *loader) skipsSkill(test, skill string) bool {
+	if l.Skip == nil {
+		return false
+	}
+	return l.Skip(skill) || slices.ContainsFunc(layout.Ancestors(skill), func(dir string) bool { return !layout.Holds(dir, test) && l.Skip(dir) })
+}

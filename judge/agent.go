@@ -45,8 +45,8 @@ type (
 func (s *session) nameAgent() (err error) {
 	switch {
 	case s.Agent == "":
-	case strings.EqualFold(s.Agent, run.BuiltinName):
-		s.agent = &Agent{run.BuiltinName, version.Number}
+	case strings.EqualFold(s.Agent, agent.BuiltinName):
+		s.agent = &Agent{agent.BuiltinName, version.Number}
 	default:
 		s.preset, err = agent.Load(s.Agent)
 		if err != nil {

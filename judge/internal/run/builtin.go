@@ -16,18 +16,7 @@ type Builtin struct {
 	Spend func() error // is asked before each call to the model
 }
 
-// BuiltinName is what users call the built-in loop.
-const BuiltinName = "builtin"
-
-func (Builtin) preset() *agent.Preset {
-	return &agent.Preset{
-		Skills:   agent.Folders{Project: []string{".agents/skills"}},
-		Activate: agent.Call{Tool: "skill", Input: map[string]any{"name": "{name}"}},
-		Read:     &agent.Call{Tool: "read", Input: map[string]any{"path": "{path}"}},
-		Write:    &agent.Call{Tool: "write", Input: map[string]any{"path": "{path}", "content": "{content}"}},
-		Shell:    &agent.Call{Tool: "bash", Input: map[string]any{"command": "{command}"}},
-	}
-}
+func (Builtin) preset() *agent.Preset { return agent.Builtin() }
 
 func (Builtin) box(sb *sandbox.Sandbox) (*sandbox.Box, error) { return sb.Box() }
 

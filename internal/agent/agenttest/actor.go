@@ -1,0 +1,94 @@
+// Package agenttest scripts a model that can work in any agent, for tests.
+package agenttest
+
+import (
+	"context"
+	"path"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/internal/agent/wire"
+	"github.com/skilltck/conformance/internal/base/lazy"
+)
+
+// Actor returns a model that plays a plan in the agent of a preset: one move a
+// turn, and the last one again from then on. The plan is made afresh for each
+// turn, so one actor serves many conversations at once.
+func Actor(preset *agent.Preset, plan func(Scene) []wire.Reply) wire.Model {
+	return wire.ModelFunc(func(_ context.Context, c wire.Conversation) (wire.Reply, error) {
+		if len(c.Tools) == 0 {
+			return wire.Reply{Text: "A title"}, nil
+		}
+		scene := Scene{preset: preset}
+		for _, tool := range c.Tools {
+			scene.Opening += tool.Description + string(tool.Schema)
+		}
+		for _, m := range c.Messages {
+			if c.Turns() == 0 || m.Role != wire.Assistant && scene.Later == "" {
+				scene.Opening += "\n" + m.Text
+			} else {
+				scene.Later += "\n" + m.Text
+			}
+		}
+		moves := plan(scene)
+		move := moves[min(c.Turns(), len(moves)-1)]
+		move.Usage = wire.Usage{Input: len(scene.Opening+scene.Later) / 4, Output: 10}
+		return move, nil
+	})
+}
+
+// Scene is what the model has been sent, and makes its moves.
+type Scene struct {
+	Opening string // all that came before its first turn: tools, listing and prompt
+	Later   string // all that came since
+
+	preset *agent.Preset
+}
+
+// Sees reports whether the opening has a text.
+func (s Scene) Sees(text string) bool { return strings.Contains(s.Opening, text) }
+
+var workspace = lazy.Regexp(`/[\w./-]*skilltck-\d+/work`)
+
+// Path gives the absolute path of a file in the workspace.
+func (s Scene) Path(name string) string { return path.Join(workspace().FindString(s.Opening), name) }
+
+// InSkill gives the absolute path of a file of an installed skill.
+func (s Scene) InSkill(skill, name string) string {
+	if len(s.preset.Skills.Project) == 0 {
+		return s.Path(path.Join("../home", s.preset.Skills.User[0], skill, name))
+	}
+	return s.Path(path.Join(s.preset.Skills.Project[0], skill, name))
+}
+
+func move(form *agent.Call, values map[string]string) wire.Reply {
+	return wire.Reply{Calls: []wire.Call{wire.NewCall(form.Tool, form.Fill(values))}}
+}
+
+// Activate loads a skill.
+func (s Scene) Activate(skill string) wire.Reply {
+	return move(&s.preset.Activate, map[string]string{"name": skill, "location": s.InSkill(skill, "SKILL.md")})
+}
+
+// Read reads the file at a path.
+func (s Scene) Read(file string) wire.Reply {
+	return move(s.preset.Read, map[string]string{"path": file})
+}
+
+// Write writes a file of the workspace.
+func (s Scene) Write(name, content string) wire.Reply {
+	return move(s.preset.Write, map[string]string{"path": s.Path(name), "content": content})
+}
+
+// Run runs a shell line.
+func (s Scene) Run(command string) wire.Reply {
+	return move(s.preset.Shell, map[string]string{"command": command})
+}
+
+// Say gives the final answer.
+func (s Scene) Say(answer string) wire.Reply {
+	if s.preset.Finish != nil {
+		return move(s.preset.Finish, map[string]string{"answer": answer})
+	}
+	return wire.Reply{Text: answer}
+}

@@ -12,8 +12,10 @@
 // Scenarios run side by side, each in a fresh temporary folder. A scenario
 // passes only if every one of its steps ran and passed. A wrong answer is
 // [Failed]; a returned error, a panic, a timeout or an undefined step is
-// [Error]. A profile is conformant when all its must scenarios passed, none of
-// its scenarios ended in an error, and the run was neither filtered nor custom.
+// [Error]; and a check of something that the implementation does not show, such
+// as a body, is [Unobserved]. A profile is conformant when each of its must
+// scenarios passed or is unobserved, none of its scenarios ended in an error, and
+// the run was neither filtered nor custom.
 package conformance
 
 import (
@@ -50,8 +52,13 @@ type Options struct {
 	Name string
 
 	// KnownFailures are the ids of scenarios that are expected to fail. They
-	// still run. One that passes, or names no scenario, fails the run.
+	// still run. One that passes, or names no scenario, fails the run. An id
+	// also excuses the scenarios that a later kit split from it.
 	KnownFailures []string
+
+	// Strict makes a failed should scenario fail the run, unless it is a known
+	// failure. It does not change which profiles are conformant.
+	Strict bool
 
 	// Timeout bounds each scenario. The default is DefaultTimeout.
 	Timeout time.Duration
@@ -62,6 +69,10 @@ type Options struct {
 	// KeepFixtures leaves the folder of each scenario that did not pass, and
 	// names it in the scenario's result.
 	KeepFixtures bool
+
+	// Timed, if not nil, is told how long each scenario took, one call at a time.
+	// Times are kept out of the Report, so that two runs give equal reports.
+	Timed func(id string, took time.Duration)
 }
 
 // Run runs the kit against impl. An error means that there are no results: the
@@ -91,6 +102,7 @@ func Run(ctx context.Context, impl contract.Implementation, options Options) (*R
 		Implementation: Implementation{Name: info.Name, Version: info.Version},
 		Selection:      Selection{options.Features, options.Profiles, options.IDs, options.Name},
 		Certifies:      options.Features == "" && len(options.IDs) == 0 && options.Name == "",
+		Strict:         options.Strict,
 		Scenarios:      make([]ScenarioResult, len(selected)),
 	}
 	var jobs []job
@@ -110,6 +122,7 @@ func Run(ctx context.Context, impl contract.Implementation, options Options) (*R
 		return nil, err
 	}
 	report.applyKnownFailures(options.KnownFailures, all.Scenarios)
+	report.nameCauses()
 	report.tally(all.Scenarios, info.Profiles)
 	return report, nil
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/cucumber/godog"
 
@@ -73,6 +74,11 @@ func execute(ctx context.Context, impl contract.Implementation, options Options,
 			})
 		},
 	}.Run()
+	for _, id := range ids {
+		if a := attempts[id]; options.Timed != nil {
+			options.Timed(a.scenario.ID, a.took)
+		}
+	}
 	if ctx.Err() != nil {
 		os.RemoveAll(temp) // no report will name a kept fixture
 		return fmt.Errorf("the run was stopped: %w", context.Cause(ctx))
@@ -90,6 +96,7 @@ type attempt struct {
 	release func()
 	passed  int // steps
 	ended   bool
+	took    time.Duration
 }
 
 func (a *attempt) begin(ctx context.Context, impl contract.Implementation) bool {
@@ -103,7 +110,9 @@ func (a *attempt) begin(ctx context.Context, impl contract.Implementation) bool 
 	}
 	ctx, cancel := guard.WithTimeout(ctx, a.options.Timeout)
 	a.impl, a.world = impl, steps.NewWorld(ctx, impl, a.dir)
+	began := time.Now()
 	a.release = func() {
+		a.took = time.Since(began)
 		cancel()
 		giveBack()
 	}
@@ -130,8 +139,12 @@ func (a *attempt) afterStep(ctx context.Context, _ *godog.Step, status godog.Ste
 func (a *attempt) end(err error) {
 	a.ended = true
 	defer a.release()
-	if err = cmp.Or(err, a.world.Close()); err == nil {
-		a.result.Status, a.result.Message = Passed, ""
+	err = cmp.Or(err, a.world.Close())
+	if err == nil {
+		a.result.Status, a.result.Message, a.result.Relaxed = Passed, a.world.Unobserved(), a.world.Relaxed()
+		if a.result.Message != "" {
+			a.result.Status = Unobserved
+		}
 		os.RemoveAll(a.dir)
 		return
 	}

@@ -19,6 +19,11 @@ type Report struct {
 	Stale []StaleFailure `json:"stale"`
 	// Problems say why the run has no result, whatever its scenarios did.
 	Problems []string `json:"problems"`
+	// Warnings fail nothing. They name the known failures that pass only because
+	// the kit now allows more than it did.
+	Warnings []string `json:"warnings,omitempty"`
+	// Strict repeats the option that makes a failed should scenario fail the run.
+	Strict bool `json:"strict,omitempty"`
 }
 
 // Kit identifies the features that ran.
@@ -53,12 +58,43 @@ type ProfileResult struct {
 	Selected   int              `json:"selected"`
 	Known      int              `json:"known_failures"`
 	Errors     int              `json:"errors"`
+	// Follows names the one library whose API the profile follows, if it does.
+	Follows string `json:"follows,omitempty"`
+	// Reach is set for loading, when all the kit's scenarios of it ran.
+	Reach *Reach `json:"reach,omitempty"`
+}
+
+// Reach predicts what a loader does with published skills. Each shape that
+// their files have is a scenario, and the kit knows how many files have each
+// combination of shapes.
+type Reach struct {
+	// Share is the part of the skills, from 0 to 1, that the loader would load
+	// with the right name and description, if it were given each one alone.
+	Share float64 `json:"share"`
+	// Contagious says that one file that the loader refuses hides the others in
+	// its folder. It may then load none of a real collection, whatever its Share.
+	Contagious bool `json:"contagious"`
+	// HiddenBy holds the ids of the scenarios that showed it.
+	HiddenBy []string `json:"hidden_by,omitempty"`
+	// Skills is how many published skills the prediction rests on.
+	Skills int `json:"skills"`
+	// Gains are the failures that cost skills, with the most rewarding first.
+	Gains []Gain `json:"gains"`
+}
+
+// Gain says what mending one failure is worth.
+type Gain struct {
+	ID      string `json:"id"`      // the scenario
+	Wins    int    `json:"wins"`    // the skills that would load if only this were mended
+	Affects int    `json:"affects"` // all the skills of this shape, some of which fail for other reasons too
 }
 
 // Count is how many scenarios there are, and how many passed.
 type Count struct {
 	Total  int `json:"total"`
 	Passed int `json:"passed"`
+	// Unobserved counts the scenarios that the implementation gave no way to check.
+	Unobserved int `json:"unobserved"`
 }
 
 // Level says whether a scenario decides conformance.
@@ -80,6 +116,7 @@ const (
 	KnownFailure Status = "known-failure" // a wrong answer that was expected
 	Error        Status = "error"         // no answer to judge
 	NotClaimed   Status = "not-claimed"
+	Unobserved   Status = "unobserved" // nothing was wrong, but the implementation does not show what is checked
 )
 
 // Scenario is one scenario, or one row of an outline.
@@ -99,6 +136,8 @@ type ScenarioResult struct {
 	Scenario
 	Status   Status `json:"status"`
 	Message  string `json:"message"`             // got against want, or what broke
+	Cause    string `json:"cause,omitempty"`     // a few words, the same for the results that likely have one cause
+	Relaxed  string `json:"relaxed,omitempty"`   // why an answer passed that kit 0.1.0 failed
 	Step     string `json:"step,omitempty"`      // the step that did not pass
 	StepLine int    `json:"step_line,omitempty"` // its line in File
 	Input    string `json:"input,omitempty"`     // the files and requests that the implementation got

@@ -2,15 +2,19 @@ package conformance
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/skilltck/conformance/internal/kit/reach"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
 // Test runs the whole kit against impl, with a subtest for each scenario of the
 // profiles that it claims. It fails where certify would not exit 0. A failed
-// should scenario, like a known failure, is a skipped subtest.
+// should scenario, like a known failure or an unobserved one, is a skipped
+// subtest. Where one cause takes most of a profile, as when the implementation is
+// wired wrongly, there is one message in place of those subtests.
 func Test(t *testing.T, impl contract.Implementation) {
 	t.Helper()
 	TestWith(t, impl, Options{})
@@ -41,13 +45,27 @@ func subtests[T tester[T]](t T, impl contract.Implementation, options Options) {
 	for _, stale := range report.Stale {
 		t.Error("the known failure", stale.ID, stale.Reason)
 	}
+	for _, warning := range report.Warnings {
+		t.Log(warning)
+	}
+	fails := func(s ScenarioResult) bool { return s.Status == Error || report.Fails(s) }
+	told := map[string]bool{}
+	for _, group := range report.sweepingCauses() {
+		simplest := func(s ScenarioResult) bool { return s.ID == reach.Plain && fails(s) }
+		if i := max(slices.IndexFunc(group, simplest), slices.IndexFunc(group, fails)); i >= 0 {
+			t.Error(fmt.Sprintf("%d %s scenarios have one cause. One of them is %s:\n%s", len(group), group[i].Profile, group[i].ID, group[i].Explain()))
+			for _, s := range group {
+				told[s.ID] = true
+			}
+		}
+	}
 	for _, s := range report.Scenarios {
-		if s.Status == NotClaimed {
+		if s.Status == NotClaimed || told[s.ID] {
 			continue
 		}
 		t.Run(s.ID, func(t T) {
 			switch {
-			case s.Status == Error, s.Status == Failed && s.Level == Must:
+			case fails(s):
 				t.Error(s.Explain())
 			case s.Status != Passed:
 				t.Skip(s.Explain())

@@ -9,17 +9,23 @@ import (
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
-// ExitCode is 1 if a must scenario failed that is not a known failure, or a
-// known failure is stale. Otherwise it is 2 if a scenario ended in an error or
-// the run has Problems, and otherwise 0.
+// ExitCode is 1 if a scenario [Report.Fails] the run, or a known failure is
+// stale. Otherwise it is 2 if a scenario ended in an error or the run has
+// Problems, and otherwise 0.
 func (r *Report) ExitCode() int {
 	switch {
-	case len(r.Stale) > 0, slices.ContainsFunc(r.Scenarios, func(s ScenarioResult) bool { return s.Status == Failed && s.Level == Must }):
+	case len(r.Stale) > 0, slices.ContainsFunc(r.Scenarios, r.Fails):
 		return 1
 	case len(r.Problems) > 0, slices.ContainsFunc(r.Scenarios, func(s ScenarioResult) bool { return s.Status == Error }):
 		return 2
 	}
 	return 0
+}
+
+// Fails reports whether a result is a wrong answer that fails the run: one that
+// is no known failure, of a must scenario or in a strict run.
+func (r *Report) Fails(s ScenarioResult) bool {
+	return s.Status == Failed && (s.Level == Must || r.Strict)
 }
 
 func newResult(s suite.Scenario) ScenarioResult {
@@ -33,30 +39,6 @@ func newResult(s suite.Scenario) ScenarioResult {
 	}
 }
 
-// applyKnownFailures excuses wrong answers only: an error stays an error.
-func (r *Report) applyKnownFailures(ids []string, all []suite.Scenario) {
-	exists := map[string]bool{}
-	for _, s := range all {
-		exists[s.ID] = true
-	}
-	results := map[string]*ScenarioResult{}
-	for i := range r.Scenarios {
-		results[r.Scenarios[i].ID] = &r.Scenarios[i]
-	}
-	r.Stale = []StaleFailure{}
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
-		switch result := results[id]; {
-		case !exists[id]:
-			r.Stale = append(r.Stale, StaleFailure{id, "names no scenario"})
-		case result == nil:
-		case result.Status == Passed:
-			r.Stale = append(r.Stale, StaleFailure{id, "passes now"})
-		case result.Status == Failed:
-			result.Status = KnownFailure
-		}
-	}
-}
-
 func (r *Report) tally(all []suite.Scenario, claimed []contract.Profile) {
 	r.Profiles, r.Problems = []ProfileResult{}, misspelt(claimed)
 	var selected []contract.Profile
@@ -66,7 +48,10 @@ func (r *Report) tally(all []suite.Scenario, claimed []contract.Profile) {
 			continue
 		}
 		p.Claimed = slices.Contains(claimed, name)
-		p.Conformant = r.Certifies && p.Claimed && p.Errors == 0 && p.Must.Passed == p.Must.Total
+		p.Conformant = r.Certifies && p.Claimed && p.Errors == 0 && p.Must.Passed+p.Must.Unobserved == p.Must.Total
+		if r.Certifies && p.Claimed && name == contract.ProfileLoading {
+			p.Reach = r.reach()
+		}
 		r.Profiles, selected = append(r.Profiles, p), append(selected, name)
 		if !p.Claimed && slices.Contains(r.Selection.Profiles, name) {
 			r.Problems = append(r.Problems, fmt.Sprintf("the profile %s was asked for, but the implementation does not claim it", name))
@@ -90,7 +75,7 @@ func misspelt(claimed []contract.Profile) []string {
 }
 
 func (r *Report) count(name contract.Profile, all []suite.Scenario) ProfileResult {
-	p := ProfileResult{Name: name}
+	p := ProfileResult{Name: name, Follows: name.Library()}
 	levels := map[bool]*Count{false: &p.Must, true: &p.Should}
 	for _, s := range all {
 		if s.Profile == name {
@@ -107,6 +92,9 @@ func (r *Report) count(name contract.Profile, all []suite.Scenario) ProfileResul
 		case Passed:
 			p.Passed++
 			levels[s.Level == Should].Passed++
+		case Unobserved:
+			p.Unobserved++
+			levels[s.Level == Should].Unobserved++
 		case KnownFailure:
 			p.Known++
 		case Error:

@@ -47,6 +47,7 @@ func activationSteps() []step {
 		{`the answer is an error`, func(w *World) error { return w.answerIsError(true) }},
 		{`the answer is no error`, func(w *World) error { return w.answerIsError(false) }},
 		{`the answer names the folder {name}`, namesFolder},
+		{`the answer or the catalogue names the folder {name}`, eitherNamesFolder},
 		{`the answer names no folder on disk`, func(w *World) error {
 			text, err := w.shownText("answer")
 			if strings.Contains(text, "file:/") || strings.Contains(asPaths(text), filepath.ToSlash(w.dir)) {
@@ -126,14 +127,34 @@ func asPaths(text string) string {
 	return strings.Join(words, " ")
 }
 
-// namesFolder looks for the end of the folder's absolute path, since the start
+// holdsFolder looks for the end of the folder's absolute path, since the start
 // differs once links are resolved.
+func (w *World) holdsFolder(text, folder string) bool {
+	return strings.Contains(asPaths(text), "/"+filepath.Base(w.dir)+"/"+folder)
+}
+
 func namesFolder(w *World, folder string) error {
 	text, err := w.shownText("answer")
-	if err == nil && !strings.Contains(asPaths(text), "/"+filepath.Base(w.dir)+"/"+folder) {
+	if err == nil && !w.holdsFolder(text, folder) {
 		return failf("the answer: got %s, want it to hold the absolute path of %q", show(text), folder)
 	}
 	return err
+}
+
+func eitherNamesFolder(w *World, folder string) error {
+	wrong, ok := errors.AsType[*Mismatch](namesFolder(w, folder))
+	if !ok {
+		_, err := w.shownText("answer")
+		return err
+	}
+	if err := buildCatalogue(w); err != nil {
+		return err
+	}
+	if !w.holdsFolder(state[shown](w).texts["prompt"], folder) {
+		return failf("%s, or the catalogue to hold it", wrong.Message)
+	}
+	w.leniency = "the catalogue may give the skill's folder"
+	return nil
 }
 
 // answersAlikeAgain asks often enough that an order left to chance shows itself.

@@ -68,13 +68,8 @@ func inventorySteps() []step {
 			}
 			return same("the location", w.named(skill.Location), want)
 		}},
-		{`the skill {name} is listed with the content {text}`, func(w *World, name, want string) error {
-			skill, err := w.skill(name)
-			if err != nil || skill.Content == nil {
-				return err
-			}
-			return same("the content", cleanBody(*skill.Content), cleanBody(want))
-		}},
+		{`the skill {name} is listed with the content {text}`, hasBody},
+		{`the skill {name} may be left out, with or without a skip`, mayBeLeftOut},
 	}
 }
 
@@ -141,4 +136,23 @@ func oneWins(w *World, files, name string) error {
 		}
 	}
 	return w.skipsAre(want)
+}
+
+// mayBeLeftOut allows any reason, since none of the four is made for this skip.
+// It still fails a skill that is both loaded and skipped.
+func mayBeLeftOut(w *World, name string) error {
+	skips, err := w.skips()
+	if err != nil {
+		return err
+	}
+	if _, missing := w.skill(name); missing == nil {
+		return w.skipsAre(nil)
+	}
+	w.leniency = "a skill with no description may be left out"
+	for _, skip := range skips {
+		if want := name + "/SKILL.md"; skip.Location != want {
+			return failf("the skips: got one of %s, want none but %q", show(skip.Location), want)
+		}
+	}
+	return nil
 }

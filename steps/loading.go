@@ -13,7 +13,7 @@ import (
 )
 
 func loadingSteps() []step {
-	return []step{
+	return append([]step{
 		{`{int} valid skills`, writeManySkills},
 		{`the skills are loaded`, loadSkills},
 		{`loading them again gives the same skills`, loadsAlikeAgain},
@@ -32,16 +32,16 @@ func loadingSteps() []step {
 			return err
 		}},
 		{`the skill {name} has one of the descriptions:`, hasOneDescriptionOf},
-		{`the skill {name} has the body {text}`, hasLoadedBody},
+		{`the skill {name} has the body {text}`, hasBody},
 		{`the skill {name} has the body:`, func(w *World, name string, doc *godog.DocString) error {
 			want, err := expand(doc.Content)
 			if err != nil {
 				return err
 			}
-			return hasLoadedBody(w, name, want)
+			return hasBody(w, name, want)
 		}},
 		{`the skill {name} was read from {name}`, wasReadFrom},
-	}
+	}, optionalSteps()...)
 }
 
 func writeManySkills(w *World, count int) (err error) {
@@ -97,16 +97,6 @@ func hasOneDescriptionOf(w *World, name string, table *godog.Table) error {
 		return failf("the description: got %s, want one of %s", show(got), show(allowed))
 	}
 	return nil
-}
-
-// hasLoadedBody asks only that the skill loads where the loader reads no
-// bodies: the format lets it leave the file to the model.
-func hasLoadedBody(w *World, name, want string) error {
-	skill, err := w.skill(name)
-	if err != nil || skill.Content == nil {
-		return err
-	}
-	return same("the body", cleanBody(*skill.Content), cleanBody(want))
 }
 
 // wasReadFrom takes any absolute path to the file, since a loader may resolve

@@ -83,8 +83,3 @@ func (w *World) skill(name string) (contract.Skill, error) {
 	}
 	return contract.Skill{}, failf("got the skills %s%s, want one named %q", show(names), f.note(), name)
 }
-
-// cleanBody is a body as it is compared: trimmed, and with CRLF as LF.
-func cleanBody(body string) string {
-	return strings.TrimSpace(strings.ReplaceAll(body, "\r\n", "\n"))
-}

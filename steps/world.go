@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/skilltck/conformance/internal/base/guard"
@@ -21,6 +22,9 @@ type World struct {
 
 	requests []any // what the implementation was sent
 	answers  int   // how many calls it answered
+
+	unchecked string // see Unobserved
+	leniency  string // see Relaxed
 }
 
 type worldKey struct{}
@@ -47,6 +51,21 @@ func (w *World) Close() error {
 		errs = append(errs, errors.New("the scenario asked the implementation nothing"))
 	}
 	return errors.Join(errs...)
+}
+
+// Unobserved says what a step could not check because the implementation does
+// not show it, such as a body. The step returned nil, but the scenario has not
+// passed. It is empty if every step made its check.
+func (w *World) Unobserved() string { return w.unchecked }
+
+// Relaxed names an answer that a step accepted and that kit 0.1.0 failed, or is
+// empty. A known failure that passes only for this reason is not stale.
+func (w *World) Relaxed() string { return w.leniency }
+
+// unobserved notes that the implementation gives no way to check what. The later
+// steps still run, since one of them may fail.
+func (w *World) unobserved(what string) {
+	w.unchecked = "the implementation does not show " + what
 }
 
 // onClose has Close call f.
@@ -79,9 +98,22 @@ func ask[I, Req, Res any](w *World, method func(I, context.Context, Req) (Res, e
 func profile[I any](w *World) (I, error) {
 	impl, ok := w.impl.(I)
 	if !ok {
-		return impl, fmt.Errorf("%T claims the profile but is not a %v", w.impl, reflect.TypeFor[I]())
+		return impl, miswired(reflect.TypeOf(w.impl), reflect.TypeFor[I]())
 	}
 	return impl, nil
+}
+
+// miswired says why a type lacks the interface of a profile that it claims.
+func miswired(got, want reflect.Type) error {
+	fault := fmt.Sprintf("%v claims the profile but is not a %v", got, want)
+	if reflect.PointerTo(got).Implements(want) {
+		return fmt.Errorf("%s; its methods have pointer receivers, so pass a *%v", fault, got)
+	}
+	var needed []string
+	for method := range want.Methods() {
+		needed = append(needed, method.Name+strings.TrimPrefix(method.Type.String(), "func"))
+	}
+	return fmt.Errorf("%s, which needs %s", fault, strings.Join(needed, " and "))
 }
 
 // call is the only way into the implementation. f may be abandoned while it

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Certifies a third-party loader in each language, and lints and type-checks every adapter.
+# Certifies a third-party loader in each language, checks their reach, and lints and type-checks every adapter.
 set -euo pipefail
 
-loaders=(deepagents eino skills-ref starter)
+loaders=(agent-skills-rs deepagents eino skills-ref starter)
 
 install_linters() {
 	cd examples/adapters
@@ -21,6 +21,10 @@ install_linters &
 linters=$!
 trap wait EXIT
 scripts/certify-loaders "${loaders[@]}"
+# The published matrix must give these loaders' results of today.
+grep '^| [a-z]' build/loaders/matrix.md | grep -v ' starter ' | grep -vFxf docs/matrix.md &&
+	{ echo "docs/matrix.md lacks the rows above; run scripts/publish-matrix" >&2 && exit 1; }
+scripts/measure-reach agent-skills-rs deepagents eino skills-ref
 wait "$linters"
 cd examples/adapters
 
@@ -39,5 +43,8 @@ for adapter in */adapter.py; do
 	[[ -x $python ]] || python=.venv/bin/python
 	.venv/bin/mypy --no-error-summary --python-executable "$python" "$adapter"
 done
+
+cargo fmt --check --manifest-path agent-skills-rs/Cargo.toml
+cargo clippy --quiet --locked --manifest-path agent-skills-rs/Cargo.toml --target-dir ../../build/loaders/cargo -- -D warnings
 
 golangci-lint run ./... # gofmt is among its checks

@@ -25,7 +25,7 @@ jobs:
       - run: npm ci
       - name: Certify
         run: |
-          skilltck certify --known-failures known-failures.txt \
+          skilltck certify --strict --known-failures known-failures.txt \
             --html reports/report.html --junit reports/junit.xml --badge reports/badge.svg \
             -- node adapter.mjs
       - uses: actions/upload-artifact@v4

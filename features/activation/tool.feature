@@ -1,12 +1,13 @@
 Feature: The skill tool gives a model one skill
   The frame around the body, and its wording, are the implementation's own.
+  This profile follows one library's API, LoadSkillsWith of toolnexus.
 
   @must @tool-body
   Rule: The answer holds the skill's whole body and its base
 
     @id:activation.body
     Scenario: A skill on disk
-      Given the file "garden/seed-sorter/SKILL.md":
+      Given the file "sorter/SKILL.md":
         """
         ---
         name: sorter
@@ -25,10 +26,36 @@ Feature: The skill tool gives a model one skill
       When the skill tool is asked for "sorter"
       Then the answer is no error
       And the answer holds "# Sorting\n\nBeans first.\n\n---\n\nThen peas, if `size < 5 && dry`."
-      And the answer names the folder "garden/seed-sorter"
       And the answer does not hold "The body of weeder"
 
-    @id:activation.long-body
+    # The open format's guide lets the catalogue give the location in the tool's place.
+    @id:activation.base
+    Scenario: The model learns where the skill's folder is
+      Given a valid skill "sorter"
+      When the skill tool is asked for "sorter"
+      Then the answer or the catalogue names the folder "sorter"
+
+    @should @id:activation.base-in-answer
+    Scenario: The answer itself gives the folder, as the library's does
+      Given a valid skill "sorter"
+      When the skill tool is asked for "sorter"
+      Then the answer names the folder "sorter"
+
+    @should @id:activation.base-elsewhere
+    Scenario: A skill in a category, in a folder of another name, is served from there
+      Given a valid skill "sorter" in "garden/seed-sorter"
+      When the skill tool is asked for "sorter"
+      Then the answer holds "The body of sorter."
+      And the answer or the catalogue names the folder "garden/seed-sorter"
+
+    @id:activation.body-of-490-lines
+    Scenario: A body within the recommended size is not cut
+      Given the file "sorter/SKILL.md" holds exactly "---\nname: sorter\ndescription: Sorts seeds.\n---\n{489*Sow one seed.\n}The end.\n"
+      When the skill tool is asked for "sorter"
+      Then the answer holds "{489*Sow one seed.\n}The end."
+
+    # The guide recommends under 5,000 tokens, so a loader may have a bound of its own.
+    @should @id:activation.long-body
     Scenario: A long body is not cut
       Given the file "sorter/SKILL.md" holds exactly "---\nname: sorter\ndescription: Sorts seeds.\n---\n{4000*Sow one seed.\n}The end.\n"
       When the skill tool is asked for "sorter"

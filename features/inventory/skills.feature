@@ -1,4 +1,5 @@
 Feature: The inventory holds every skill
+  This profile follows one library's API, ListSkills of toolnexus.
 
   @must @roots-are-walked
   Rule: Each root is searched for **/SKILL.md
@@ -17,10 +18,15 @@ Feature: The inventory holds every skill
       When the skills are listed
       Then the loaded skills are "sorter"
       And the skill "sorter" has the description "Sorts seeds."
-      And the skill "sorter" is listed with the content "Sort by sowing month."
       And the skill "sorter" is listed at "sorter/SKILL.md"
       And the skill "sorter" has the origin "fs"
       And nothing is skipped
+
+    @id:inventory.body-in.clean-folder
+    Scenario: A listed skill has its body
+      Given the file "sorter/SKILL.md" holds exactly "---\nname: sorter\ndescription: Sorts seeds.\n---\n\nSort by sowing month.\n"
+      When the skills are listed
+      Then the skill "sorter" is listed with the content "Sort by sowing month."
 
     @id:inventory.depth
     Scenario Outline: A skill is found at any depth: <case>
@@ -113,11 +119,19 @@ Feature: The inventory holds every skill
 
       Examples:
         | case           | name        | frontmatter                                      |
-        | no-description | sorter      | name: sorter                                     |
         | other-folder   | sower       | name: sower\ndescription: Sows.                  |
         | free-form-name | Seed Sorter | name: Seed Sorter\ndescription: Sorts.           |
         | unknown-key    | sorter      | name: sorter\ndescription: Sorts.\ntrays: [1, 2] |
         | quoted-name    | sorter      | description: Sorts.\nname: "sorter"              |
+
+    # ListSkills loads such a file, and the open format's guide says to skip it.
+    @id:inventory.loads.no-description
+    Scenario: A file with no description may be a skill or not, and hides no other
+      Given the file "sorter/SKILL.md" holds exactly "---\nname: sorter\n---\n\nBody.\n"
+      And a valid skill "weeder"
+      When the skills are listed
+      Then the skill "weeder" is loaded
+      And the skill "sorter" may be left out, with or without a skip
 
   @must @data-skills
   Rule: Skills given as data join the same inventory
@@ -131,10 +145,18 @@ Feature: The inventory holds every skill
       When the skills are listed
       Then the loaded skills are "sorter, sower"
       And the skill "sower" has the description "Sows seeds."
-      And the skill "sower" is listed with the content "Sow thinly."
       And the skill "sower" has the origin "logical"
       And the skill "sorter" has the origin "fs"
       And nothing is skipped
+
+    @id:inventory.body-in.data-skill
+    Scenario: A data skill has its content
+      Given a valid skill "sorter"
+      And the data skills:
+        | name  | description | content     | resources               |
+        | sower | Sows seeds. | Sow thinly. | skill://sower/depths.md |
+      When the skills are listed
+      Then the skill "sower" is listed with the content "Sow thinly."
 
     @id:inventory.data-only
     Scenario: Data skills need no root

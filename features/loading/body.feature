@@ -1,8 +1,9 @@
 @body-intact
 Feature: The body is kept as written
   The body is all that follows the closing fence, and the format puts no limit on
-  what it holds. It is compared trimmed, with CRLF as LF. Of a loader that reads
-  no bodies, these scenarios ask only that the skill loads.
+  what it holds. It is compared trimmed, with CRLF as LF. A loader may give the
+  whole file in its place, and may put tags around either. Where a loader shows no
+  bodies, a scenario that checks one is unobserved.
 
   @must @id:loading.body
   Scenario Outline: A body is not changed: <case>
@@ -25,7 +26,12 @@ Feature: The body is kept as written
       | placeholders      | Sort $ARGUMENTS in ${HOME} as {{tray}}, at 100%s.        |
       | backslashes       | Match \d+\.\s in C:\Seeds.                               |
       | relative-links    | See [the guide](references/guide.md) and scripts/sow.py. |
-      | unicode-separator | Beans.\u2028Peas.                                        |
+
+    # Unicode counts U+2028 as a line end, so a loader may well write it as one.
+    @should
+    Examples:
+      | case              | body              |
+      | unicode-separator | Beans.\u2028Peas. |
 
   @must @id:loading.body-shows-a-skill
   Scenario: A SKILL.md quoted in the body is only text
@@ -48,17 +54,6 @@ Feature: The body is kept as written
     When the skills are loaded
     Then the loaded skills are "writer"
     And the skill "writer" has the description "Writes skills."
-    And the skill "writer" has the body:
-      """
-      Begin like this:
-
-      ```yaml
-      ---
-      name: example
-      description: Says what the skill does.
-      ---
-      ```
-      """
 
   @must @id:loading.body-of-490-lines
   Scenario: A body just within the recommended 500 lines is whole

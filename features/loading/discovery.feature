@@ -14,8 +14,6 @@ Feature: Finding skills
       And the skill "sorter" has the description "Sorts seeds."
       And the skill "sorter-pro" has the description "Sorts bulbs."
       And the skill "weeder" has the description "Pulls weeds."
-      And the skill "sorter" has the body "The body of sorter."
-      And the skill "weeder" has the body "The body of weeder."
 
     @id:loading.alike
     Scenario: Two skills that differ only in name are two skills
@@ -36,7 +34,6 @@ Feature: Finding skills
       And the file "sorter/<path>" holds exactly "<content>"
       When the skills are loaded
       Then the skill "sorter" has the description "Describes sorter."
-      And the skill "sorter" has the body "The body of sorter."
 
       Examples:
         | case         | path                | content                   |

@@ -51,6 +51,18 @@ Feature: One bad file among good ones
         | latin-1              | ---\nname: mint\ndescription: Caf\xe9 mint.\n---\n               |
         | binary               | \x00\x01\x02\xff\xfd                                             |
 
+      # A loader that is strict on purpose may skip these, but not the skills beside them.
+      Examples:
+        | case               | text                                                                                   |
+        | no-description     | ---\nname: mint\n---\nPick.\n                                                          |
+        | no-frontmatter     | # Mint\n\nPick.\n                                                                      |
+        | unquoted-colon     | ---\nname: mint\ndescription: Picks: mint.\n---\nPick.\n                               |
+        | name-unlike-folder | ---\nname: Fresh Mint\ndescription: Picks mint.\n---\nPick.\n                          |
+        | long-description   | ---\nname: mint\ndescription: {1025*s}\n---\nPick.\n                                   |
+        | unknown-key        | ---\nname: mint\ndescription: Picks mint.\nbed: north\n---\nPick.\n                    |
+        | metadata-date      | ---\nname: mint\ndescription: Picks mint.\nmetadata:\n  sown: 2024-03-01\n---\nPick.\n |
+        | metadata-list      | ---\nname: mint\ndescription: Picks mint.\nmetadata:\n  beds: [north]\n---\nPick.\n    |
+
     @id:loading.skill-md-is-a-folder
     Scenario: Good skills load beside a folder named SKILL.md
       Given the folder "mint/SKILL.md"

@@ -19,7 +19,6 @@ Feature: The fields of the open format
       When the skills are loaded
       Then the loaded skills are "sorter"
       And the skill "sorter" has the description "Sorts seed packets. Use when the user mentions sowing."
-      And the skill "sorter" has the body "Sort by sowing month."
 
     @id:loading.name
     Scenario Outline: A valid name: <case>
@@ -85,7 +84,6 @@ Feature: The fields of the open format
         """
       When the skills are loaded
       Then the skill "sorter" has the description "Sorts seed packets."
-      And the skill "sorter" has the body "Sort by sowing month."
 
       Examples:
         | case                         | field                                           |

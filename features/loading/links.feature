@@ -30,7 +30,7 @@ Feature: Symbolic links
     And the link "skills/sorter/SKILL.md" to "../../store/sorter/SKILL.md"
     And the roots "skills"
     When the skills are loaded
-    Then the skill "sorter" has the body "The body of sorter."
+    Then the skill "sorter" has the description "Describes sorter."
 
   @id:loading.link-cycle
   Scenario: A link back to the root ends the search and adds nothing

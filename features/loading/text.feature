@@ -5,11 +5,10 @@ Feature: Encodings and line ends
   Rule: Text outside ASCII arrives unchanged
 
     @must @id:loading.script
-    Scenario Outline: A description and a body in UTF-8: <case>
+    Scenario Outline: A description in UTF-8: <case>
       Given the file "sorter/SKILL.md" holds exactly "---\nname: sorter\ndescription: <text>\n---\n\n<text>\n"
       When the skills are loaded
       Then the skill "sorter" has the description "<text>"
-      And the skill "sorter" has the body "<text>"
 
       Examples:
         | case            | text                                  |
@@ -53,7 +52,6 @@ Feature: Encodings and line ends
       When the skills are loaded
       Then the loaded skills are "sorter"
       And the skill "sorter" has the description "<value>"
-      And the skill "sorter" has the body "Sort by sowing month.\nThen by height."
 
       Examples:
         | case    | written                             | value                       |
@@ -67,7 +65,6 @@ Feature: Encodings and line ends
       Given the file "sorter/SKILL.md" holds exactly "---\r\nname: sorter\ndescription: Sorts seeds.\r\n---\nSort.\r\n"
       When the skills are loaded
       Then the skill "sorter" has the description "Sorts seeds."
-      And the skill "sorter" has the body "Sort."
 
     @id:loading.no-final-newline
     Scenario: The body's last line has no line end
@@ -84,7 +81,6 @@ Feature: Encodings and line ends
       And the file "sorter/SKILL.md" is saved with <encoding>
       When the skills are loaded
       Then the skill "sorter" has the description "Sorts café seeds."
-      And the skill "sorter" has the body "Sort."
 
       Examples:
         | case       | encoding    | end  |

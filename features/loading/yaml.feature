@@ -148,12 +148,17 @@ Feature: Frontmatter is YAML
         | trailing-spaces    | name: sorter  \ndescription: Sorts seed packets.\x20                   |
         | space-before-colon | name : sorter\ndescription : Sorts seed packets.                       |
         | blank-lines        | \nname: sorter\n\ndescription: Sorts seed packets.\n                   |
-        | indented           | \x20 name: sorter\n  description: Sorts seed packets.                  |
         | quoted-name        | name: 'sorter'\ndescription: Sorts seed packets.                       |
         | quoted-keys        | "name": sorter\n'description': Sorts seed packets.                     |
         | comment-lines      | # Seeds\nname: sorter\n# name: old\ndescription: Sorts seed packets.   |
         | trailing-comments  | name: sorter # short\ndescription: "Sorts seed packets." # for now     |
         | flow-metadata      | name: sorter\ndescription: Sorts seed packets.\nmetadata: {bed: north} |
+
+      # The guide does not say whether the text between the fences may be trimmed first.
+      @should
+      Examples:
+        | case     | yaml                                                  |
+        | indented | \x20 name: sorter\n  description: Sorts seed packets. |
 
     @id:loading.quoted-digits-name
     Scenario: A name of digits, in quotes

@@ -80,7 +80,7 @@ func TestCompareAClashThroughRealLoaders(t *testing.T) {
 }
 
 // The loops that implementers copy must keep a loader's prints off stdout, and
-// outlive its exceptions.
+// turn its exceptions into refusals.
 func TestProtocolLoopsKeepStdoutClean(t *testing.T) {
 	for program, source := range map[string][]string{
 		"python3": {"-B", "-c", `import os, serve
@@ -104,7 +104,7 @@ await serve({ name: "toy", version: "1", profiles: ["loading"] }, { "skills/load
 			require.NoError(t, err, stderr.String())
 			replies := strings.Split(strings.TrimSpace(string(stdout)), "\n")
 			require.Len(t, replies, 3)
-			assert.Contains(t, replies[0], "-32603")
+			assert.Regexp(t, `"result": ?\{"skills": ?\[\], ?"error": ?"\w+Error`, replies[0], "what a loader throws is its refusal")
 			assert.Contains(t, replies[1], "-32601")
 			assert.JSONEq(t, `{"jsonrpc":"2.0","id":3,"result":{"skills":["é"]}}`, replies[2])
 			assert.Contains(t, stderr.String(), "noise")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -39,10 +40,11 @@ func newCertifyCommand() *cobra.Command {
 against skilltck's reference implementation.
 
 Exits 1 if a must scenario fails that is not a known failure, or a known failure
-is stale. Otherwise exits 2 if a scenario ends in an error or nothing ran.`,
+is stale. With --strict, a should scenario counts too. Otherwise exits 2 if a
+scenario ends in an error or nothing ran.`,
 		Example: `  skilltck certify
   skilltck certify --html report.html -- node adapter.js
-  skilltck certify --known-failures known.txt -- python3 adapter.py`,
+  skilltck certify --strict --known-failures known.txt -- python3 adapter.py`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
@@ -53,6 +55,7 @@ is stale. Otherwise exits 2 if a scenario ends in an error or nothing ran.`,
 	flags.StringVar(&f.options.Features, "features", "", "run the feature files in `DIR` in place of the kit's own")
 	flags.StringVar(&f.known, "known-failures", "", "expect the scenarios listed in `FILE` to fail")
 	flags.StringVar(&f.writeKnown, "write-known-failures", "", "list this run's failures in `FILE`, keeping its comments")
+	flags.BoolVar(&f.options.Strict, "strict", false, "fail on a should scenario too, unless it is a known failure")
 	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
 	flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to `FILE`")
 	flags.StringVar(&f.html, "html", "", "also write a self-contained page to `FILE`")
@@ -86,6 +89,8 @@ func (f *certifyFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
+	times := map[string]time.Duration{}
+	f.options.Timed = func(id string, took time.Duration) { times[id] = took }
 	r, err := f.certify(ctx)
 	if err != nil {
 		return err
@@ -97,7 +102,7 @@ func (f *certifyFlags) run(cmd *cobra.Command, args []string) error {
 		report.Text(cmd.OutOrStdout(), r, f.rerun, f.verbose)
 	}
 	if err := errors.Join(err, saveErr,
-		writeFile(f.junit, func() ([]byte, error) { return report.JUnit(r) }),
+		writeFile(f.junit, func() ([]byte, error) { return report.JUnit(r, times) }),
 		writeFile(f.html, func() ([]byte, error) { return report.HTML(r, f.rerun) }),
 		writeFile(f.badge, func() ([]byte, error) { return report.Badge(r), nil }),
 	); err != nil {
@@ -185,7 +190,7 @@ func (f *certifyFlags) saveKnownFailures(cmd *cobra.Command, r *conformance.Repo
 	}
 	var failing []knownfail.Entry
 	for _, s := range r.Scenarios {
-		mayFail[s.ID] = s.Status != conformance.Passed
+		mayFail[s.ID] = s.Status != conformance.Passed && s.Status != conformance.Unobserved
 		if s.Status == conformance.Failed || s.Status == conformance.KnownFailure {
 			failing = append(failing, knownfail.Entry{ID: s.ID, Reason: string(s.Level) + ": " + s.Name})
 		}
@@ -213,7 +218,7 @@ func (f *certifyFlags) printLists(cmd *cobra.Command) error {
 		return printJSON(cmd.OutOrStdout(), map[string]any{"version": 1, "scenarios": scenarios})
 	}
 	for _, s := range scenarios {
-		fmt.Fprintf(w, "%s\t%s\t%s\n", plain.Line(s.ID), s.Level, plain.Line(s.Name))
+		fmt.Fprintf(w, "%s\t%s\t%s%s\n", plain.Line(s.ID), s.Level, plain.Line(s.Name), report.LibraryNote(s.Profile))
 	}
 	return w.Flush()
 }

@@ -10,7 +10,7 @@ import (
 
 func newMatrixCommand() *cobra.Command {
 	var asJSON bool
-	var html, markdown string
+	var html, markdown, causes string
 	cmd := &cobra.Command{
 		Use:     "matrix FILE…",
 		Short:   "Set saved certification reports side by side",
@@ -24,6 +24,11 @@ func newMatrixCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if causes != "" {
+				if err := m.ReadCauses(causes); err != nil {
+					return err
+				}
+			}
 			if asJSON {
 				err = printJSON(cmd.OutOrStdout(), m)
 			} else {
@@ -34,6 +39,7 @@ func newMatrixCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the matrix as JSON")
 	cmd.Flags().StringVar(&html, "html", "", "also write a self-contained page to `FILE`")
-	cmd.Flags().StringVar(&markdown, "markdown", "", "also write the totals as a Markdown table to `FILE`")
+	cmd.Flags().StringVar(&markdown, "markdown", "", "also write the totals as Markdown tables to `FILE`")
+	cmd.Flags().StringVar(&causes, "causes", "", "explain failures on the page and in the Markdown with the causes in `FILE`")
 	return cmd
 }

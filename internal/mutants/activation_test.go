@@ -79,7 +79,7 @@ func activationMutants() []mutant {
 			}
 		})},
 		{must, "the body is escaped as HTML", outputs(html.EscapeString)},
-		{must, "the answer is cut short", outputs(cut(20_000))},
+		{must, "the answer is cut short", outputs(cut(5_000))},
 		{must, "the answer has no base", answers(func(r request, a *answer) {
 			for _, dir := range r.Dirs {
 				a.Output = replace(`(?m)^.*`+filepath.Base(filepath.Dir(dir))+`.*$`, "")(a.Output)

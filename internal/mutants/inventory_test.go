@@ -71,7 +71,11 @@ func inventoryMutants() []mutant {
 		{must, "only one level is searched", drops(func(req sources, s skill) bool {
 			return s.Origin == "fs" && strings.Count(below(req.Dirs, s.Location), "/") > 1
 		})},
-		{must, "a description is required", drops(func(_ sources, s skill) bool { return s.Description == "" })},
+		{must, "a skill with no description ends the listing", results(func(_ sources, inv *inventory) {
+			if slices.ContainsFunc(inv.Skills, func(s skill) bool { return s.Description == "" }) {
+				*inv = inventory{Error: "no description"}
+			}
+		})},
 		{must, "the name must be the folder's", drops(func(_ sources, s skill) bool { return s.Origin == "fs" && s.Name != folderOf(s.Location) })},
 		{must, "every origin is fs", skills(func(s *skill) { s.Origin = "fs" })},
 		{must, "a missing root is a skip", results(func(req sources, inv *inventory) {

@@ -95,7 +95,7 @@ func loadingMutants() []mutant {
 		{must, "the body's title is dropped", bodies(replace(`^\s*# .*`, ""))},
 		{must, "comments in the body are dropped", bodies(replace(`<!--.*-->`, ""))},
 		{must, "only 8 KiB of a file are read", reads(cut(8 << 10))},
-		{must, "the body holds the frontmatter", each(func(s *skill) { s.Content = new(read(s.Location)) })},
+		{must, "the body keeps the closing fence", bodies(func(body string) string { return "---\n" + body })},
 		{must, "compatibility is an unknown key", dropsText(`(?m)^compatibility:`)},
 		{must, "at most 50 skills load", results(func(_ request, r *result) { r.Skills = first(r.Skills, 50) })},
 		{must, "skills with one description are merged", results(func(_ request, r *result) {

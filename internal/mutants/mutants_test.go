@@ -99,6 +99,7 @@ type wrap[Req, Res any] func(req Req, next func(Req) Res) Res
 type changed struct {
 	reference.Implementation
 	load      wrap[contract.LoadRequest, contract.LoadResult]
+	resource  wrap[contract.ResourceRequest, contract.ResourceData]
 	list      wrap[contract.Sources, contract.Inventory]
 	validate  wrap[contract.ValidateRequest, contract.Validation]
 	catalogue wrap[contract.Sources, contract.Catalogue]
@@ -126,6 +127,10 @@ func sure[T any](value T, err error) T {
 
 func (c changed) Load(ctx context.Context, req contract.LoadRequest) (contract.LoadResult, error) {
 	return c.load.call(ctx, c.Implementation.Load, req)
+}
+
+func (c changed) ReadResource(ctx context.Context, req contract.ResourceRequest) (contract.ResourceData, error) {
+	return c.resource.call(ctx, c.Implementation.ReadResource, req)
 }
 
 func (c changed) List(ctx context.Context, req contract.Sources) (contract.Inventory, error) {

@@ -19,6 +19,8 @@ type conn struct {
 	number  int // for the trace
 	process *process
 
+	readsResources bool // as the process said in the handshake
+
 	mu     sync.Mutex // one request is in flight
 	lastID int
 	broken error // once set, the process is gone

@@ -163,6 +163,7 @@ func (c *Client) shakeHands(ctx context.Context) (*conn, contract.Info, error) {
 	if err != nil {
 		process.stop(0)
 	}
+	conn.readsResources = reply.ReadsResources
 	return conn, reply.Info, err
 }
 

@@ -158,7 +158,7 @@ func TestTheKitGivesUpOnAMethodThatAlwaysHangs(t *testing.T) {
 	t.Parallel()
 	report := certify(t, faulty(t, "always-hang"), conformance.Options{Timeout: 200 * time.Millisecond})
 	loading := report.Profiles[0]
-	assert.Equal(t, loading.Total, loading.Errors)
+	assert.Equal(t, loading.Total-loading.Unobserved, loading.Errors, "only the resources, which it does not offer, are never asked for")
 	assert.False(t, loading.Conformant)
 	assert.Contains(t, report.Scenarios[loading.Total-1].Message, "not sent: the adapter gave no reply to 16 skills/load requests")
 }

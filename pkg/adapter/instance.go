@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/skilltck/conformance/pkg/contract"
@@ -19,6 +20,13 @@ func (c *conn) Log() string {
 
 func (c *conn) Load(ctx context.Context, req contract.LoadRequest) (contract.LoadResult, error) {
 	return call(ctx, c, skillsLoad, req)
+}
+
+func (c *conn) ReadResource(ctx context.Context, req contract.ResourceRequest) (contract.ResourceData, error) {
+	if !c.readsResources {
+		return contract.ResourceData{}, errors.ErrUnsupported
+	}
+	return call(ctx, c, skillsResource, req)
 }
 
 func (c *conn) List(ctx context.Context, req contract.Sources) (contract.Inventory, error) {

@@ -33,6 +33,7 @@ type method[Params, Result any] string
 var (
 	initialize       method[hello, welcome]                                  = "initialize"
 	skillsLoad       method[contract.LoadRequest, contract.LoadResult]       = "skills/load"
+	skillsResource   method[contract.ResourceRequest, contract.ResourceData] = "skills/resource"
 	skillsList       method[contract.Sources, contract.Inventory]            = "skills/list"
 	skillsValidate   method[contract.ValidateRequest, contract.Validation]   = "skills/validate"
 	skillsCatalogue  method[contract.Sources, contract.Catalogue]            = "skills/catalogue"
@@ -65,6 +66,9 @@ type hello struct {
 type welcome struct {
 	Protocol int `json:"protocol"`
 	contract.Info
+	// ReadsResources says that the adapter has skills/resource. An older one may
+	// break on a method that it does not know, so the kit does not just try.
+	ReadsResources bool `json:"reads_resources,omitempty"`
 }
 
 type handle struct {

@@ -24,6 +24,7 @@ func routes() []route {
 	return []route{
 		onServer(initialize, (*server).initialize),
 		onProfile(skillsLoad, contract.Loader.Load),
+		onProfile(skillsResource, contract.ResourceReader.ReadResource),
 		onProfile(skillsList, contract.Lister.List),
 		onProfile(skillsValidate, contract.Validator.Validate),
 		onProfile(skillsCatalogue, contract.Activator.Catalogue),
@@ -99,7 +100,8 @@ func profile[I any](s *server) (I, error) {
 
 func (s *server) initialize(ctx context.Context, _ hello) (welcome, error) {
 	info, err := s.impl.Info(ctx)
-	return welcome{protocolVersion, info}, err
+	_, readsResources := s.impl.(contract.ResourceReader)
+	return welcome{protocolVersion, info, readsResources}, err
 }
 
 func (s *server) open(ctx context.Context, _ none) (handle, error) {

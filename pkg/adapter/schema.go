@@ -70,6 +70,8 @@ func schemaOf(t reflect.Type, result bool) *jsonschema.Schema {
 		}, OneOf: []*s{{Required: []string{"text"}}, {Required: []string{"path"}}}}
 	case reflect.TypeFor[contract.ConfigResult]():
 		schema.OneOf = []*s{present("config", "object"), rejection}
+	case reflect.TypeFor[contract.ResourceData]():
+		schema.OneOf = []*s{present("base64", "string"), rejection}
 	case reflect.TypeFor[contract.PackageResult]():
 		schema.OneOf = []*s{{AllOf: []*s{present("id", "string"), present("safe_mode", "boolean")}}, rejection}
 	case reflect.TypeFor[contract.RefreshResult]():

@@ -62,6 +62,7 @@ func TestAResultIsAnAnswerOrARejection(t *testing.T) {
 		"config.parse":    {`{"config":{},"error":null}`: true, `{"error":"no"}`: true, `{}`: false, `{"error":""}`: false, `{"config":{},"error":"no"}`: false},
 		"package.load":    {`{"id":"x","safe_mode":false}`: true, `{"error":"no"}`: true, `{"id":"x"}`: false},
 		"refresh.run":     {`{"refreshed":0,"failed":0,"skipped":0,"summary":""}`: true, `{"error":"no"}`: true, `{"summary":""}`: false},
+		"skills.resource": {`{"base64":""}`: true, `{"error":"no"}`: true, `{}`: false},
 		"refresh.count":   {`{"count":0}`: true, `{}`: false},
 		"refresh.cancel":  {`{}`: true, `null`: true, `3`: false},
 		"skills.validate": {`{"valid":false}`: true, `{"errors":[]}`: false},

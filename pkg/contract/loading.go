@@ -25,4 +25,33 @@ type Skill struct {
 	Location    string  `json:"location,omitempty"` // the absolute path of its SKILL.md
 	Content     *string `json:"content,omitempty"`  // the body; nil from a loader that does not read it
 	Origin      string  `json:"origin,omitempty"`   // in an inventory: "fs", or "logical" for a data skill
+
+	// OptionalFields is nil from a loader that keeps none of them.
+	OptionalFields *OptionalFields `json:"optional_fields,omitempty"`
+}
+
+// OptionalFields holds license, compatibility, allowed-tools and metadata, by
+// those keys and as the loader has them, in the types of encoding/json. A key
+// that is left out is not checked. A key with nil says that the skill has no
+// such field.
+type OptionalFields map[string]any
+
+// ResourceReader is an optional part of the loading profile, for a loader that
+// serves a skill's other files. Without it, or if ReadResource returns
+// [errors.ErrUnsupported], the scenarios about resources are unobserved.
+type ResourceReader interface {
+	ReadResource(ctx context.Context, req ResourceRequest) (ResourceData, error)
+}
+
+// ResourceRequest names one file of a skill.
+type ResourceRequest struct {
+	Dirs []string `json:"dirs"` // the folders to search, as absolute paths
+	Name string   `json:"name"` // the skill's name
+	Path string   `json:"path"` // from the skill's folder, with slashes
+}
+
+// ResourceData is a file as the loader would hand it on.
+type ResourceData struct {
+	Base64 *string `json:"base64,omitempty"` // its bytes; text is encoded as UTF-8 first
+	Error  string  `json:"error,omitempty"`  // set when the loader refused to read it
 }

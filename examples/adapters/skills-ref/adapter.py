@@ -11,20 +11,12 @@ from pathlib import Path
 import skills_ref
 
 sys.path.append(str(Path(__file__).parents[1]))
-from serve import Json, serve
+from serve import Json, each_folder, serve, skill
 
 
 def load(params: Json) -> Json:
-    skills = []
-    for folder in (path for root in params["dirs"] for path in sorted(Path(root).glob("*/"))):
-        try:
-            skill = skills_ref.read_properties(folder)
-        except Exception as error:  # one call a skill, so whatever it raises rejects that skill alone
-            print(f"{folder}: {error}", file=sys.stderr)
-            continue
-        location = str(skills_ref.find_skill_md(folder))
-        skills.append({"name": skill.name, "description": skill.description, "location": location})
-    return {"skills": skills}
+    found = each_folder(params["dirs"], skills_ref.read_properties)
+    return {"skills": [skill(s.name, s.description, skills_ref.find_skill_md(folder), None, s) for folder, s in found]}
 
 
 def validate(params: Json) -> Json:

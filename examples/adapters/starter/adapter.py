@@ -25,6 +25,6 @@ for line in sys.stdin.buffer:
     else:  # skills/load
         try:
             result = {"skills": [skill for folder in request["params"]["dirs"] for skill in load(folder)]}
-        except (OSError, ValueError, KeyError) as error:  # the loader refused the whole listing
+        except Exception as error:  # whatever the loader raises, it has refused the whole listing; catch nowhere else
             result = {"skills": [], "error": f"{type(error).__name__}: {error}"}
     print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), file=replies, flush=True)

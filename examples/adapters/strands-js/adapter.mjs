@@ -1,5 +1,5 @@
 // The AgentSkills plugin of Strands Agents for TypeScript, in an agent that is never run.
-import { installedVersion, serve } from "../serve.mjs";
+import { installedVersion, serveLoader } from "../serve.mjs";
 
 import { join } from "node:path";
 import { Agent, Model } from "@strands-agents/sdk";
@@ -19,18 +19,16 @@ class NoModel extends Model {
   }
 }
 
-/** @param {{dirs: string[]}} params */
-async function load({ dirs }) {
+/** @param {string[]} dirs */
+async function* load(dirs) {
   const plugin = new AgentSkills({ skills: dirs });
   const agent = new Agent({ model: new NoModel(), plugins: [plugin] });
   await agent.initialize();
-  /** @type {import("../serve.mjs").Skill[]} */
-  const skills = [];
-  for (const { name, description, path, instructions } of await plugin.getAvailableSkills(agent)) {
-    skills.push({ name, description, location: path && join(path, "SKILL.md"), content: instructions });
+  for (const skill of await plugin.getAvailableSkills(agent)) {
+    const { name, description, path, instructions, license, compatibility, metadata, allowedTools } = skill;
+    const optional_fields = { license, compatibility, metadata, "allowed-tools": allowedTools };
+    yield { name, description, location: path && join(path, "SKILL.md"), content: instructions, optional_fields };
   }
-  return { skills };
 }
 
-const version = installedVersion("@strands-agents/sdk", import.meta.url);
-await serve({ name: "strands-js", version, profiles: ["loading"] }, { "skills/load": load });
+await serveLoader("strands-js", installedVersion("@strands-agents/sdk", import.meta.url), load);

@@ -1,6 +1,7 @@
 """The AgentSkills plugin of Strands Agents for Python, in an agent that is never run."""
 
 import sys
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
@@ -9,7 +10,7 @@ from strands import Agent, AgentSkills
 from strands.models import Model
 
 sys.path.append(str(Path(__file__).parents[1]))
-from serve import Json, serve
+from serve import Json, serve_loader, skill
 
 
 class NoModel(Model):
@@ -24,20 +25,10 @@ class NoModel(Model):
     structured_output = update_config = stream
 
 
-def load(params: Json) -> Json:
-    plugin = AgentSkills(skills=params["dirs"])
-    agent = Agent(model=NoModel(), plugins=[plugin])
-    return {
-        "skills": [
-            {
-                "name": skill.name,
-                "description": skill.description,
-                "location": str(skill.path / "SKILL.md") if skill.path else "",
-                "content": skill.instructions,
-            }
-            for skill in plugin.get_available_skills(agent)
-        ]
-    }
+def load(dirs: list[str]) -> Iterator[Json]:
+    plugin = AgentSkills(skills=list(dirs))
+    for s in plugin.get_available_skills(Agent(model=NoModel(), plugins=[plugin])):
+        yield skill(s.name, s.description, s.path and s.path / "SKILL.md", s.instructions, s)
 
 
-serve("strands-py", version("strands-agents"), ["loading"], {"skills/load": load})
+serve_loader("strands-py", version("strands-agents"), load)

@@ -35,19 +35,12 @@ def source(params: Json) -> toolnexus.SkillSource:
 
 
 def load(params: Json) -> Json:
-    try:
-        skills = source(params).skills
-    except UnicodeDecodeError as error:  # load_skills lets it through, which ends the whole listing
-        return {"skills": [], "error": str(error)}
-    return {"skills": [describe(skill) for skill in skills.values()]}
+    return {"skills": [describe(skill) for skill in source(params).skills.values()]}
 
 
 def inventory(params: Json) -> Json:
-    try:
-        # list_skills has no parameter for a filter, so there is none to pass on.
-        found = toolnexus.list_skills(params["dirs"], skills=data_skills(params))
-    except UnicodeDecodeError as error:
-        return {"skills": [], "skipped": [], "error": str(error)}
+    # list_skills has no parameter for a filter, so there is none to pass on.
+    found = toolnexus.list_skills(params["dirs"], skills=data_skills(params))
     return {
         "skills": [describe(skill) for skill in found.skills],
         "skipped": [{"location": skip.location, "reason": skip.reason} for skip in found.skipped],

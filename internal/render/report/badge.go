@@ -10,40 +10,88 @@ import (
 	"github.com/skilltck/conformance/internal/render/term"
 )
 
-// Badge is an SVG that names the conformant profiles, if all that were claimed
-// are so.
+// Badge is an SVG with each profile's verdict, the loader's reach and the score.
 func Badge(r *conformance.Report) []byte {
-	left, right := "skilltck "+r.Kit.Version, badgeLabel(r)
-	colour := map[term.Tone]string{term.Good: "#17753a", term.Bad: "#c0262d", term.Dim: "#6b747c"}[right.Tone]
-	var title bytes.Buffer
-	_ = xml.EscapeText(&title, fmt.Appendf(nil, "%s: %s (%s, features %s)", implementation(r), right.Text, left, r.Kit.Digest))
-	width := func(text string) int { return len(text)*13/2 + 14 }
-	a, b := width(left), width(right.Text)
+	colours := map[term.Tone]string{"": "#3d444b", term.Good: "#17753a", term.Warn: "#8a5a00", term.Bad: "#c0262d", term.Dim: "#6b747c"}
+	version := "skilltck " + r.Kit.Version
+	var boxes, texts bytes.Buffer
+	var words []string
+	x := 0
+	for _, part := range append([]label{{Text: version}}, badgeParts(r)...) {
+		width := len(part.Text)*13/2 + 14
+		fmt.Fprintf(&boxes, "<rect x=\"%d\" width=\"%d\" height=\"20\" fill=\"%s\"/>\n", x, width, colours[part.Tone])
+		fmt.Fprintf(&texts, "<text x=\"%d\" y=\"14\">%s</text>\n", x+width/2, escapeXML(part.Text))
+		words, x = append(words, part.Text), x+width+1
+	}
+	title := fmt.Sprintf("%s: %s (%s, features %s)", implementation(r), strings.Join(words[1:], "; "), version, r.Kit.Digest)
 	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="20" role="img">
 <title>%s</title>
-<rect width="%[1]d" height="20" rx="3" fill="%[3]s"/>
-<path d="M3 0h%dv20H3a3 3 0 0 1-3-3V3a3 3 0 0 1 3-3" fill="#3d444b"/>
+<clipPath id="round"><rect width="%[1]d" height="20" rx="3"/></clipPath>
+<g clip-path="url(#round)">
+%[3]s</g>
 <g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11" text-anchor="middle">
-<text x="%d" y="14">%s</text>
-<text x="%d" y="14">%s</text>
-</g>
+%s</g>
 </svg>
-`, a+b, &title, colour, a-3, a/2, left, a+b/2, right.Text)
+`, x-1, escapeXML(title), &boxes, &texts)
 }
 
-func badgeLabel(r *conformance.Report) label {
+func escapeXML(text string) string {
+	var b strings.Builder
+	_ = xml.EscapeText(&b, []byte(text)) // a Builder cannot fail
+	return b.String()
+}
+
+// badgeParts are the badge's boxes after the kit's name, the most important first.
+func badgeParts(r *conformance.Report) (parts []label) {
 	if !r.Certifies {
-		return label{"filtered or custom run: certifies nothing", term.Dim}
+		return []label{{"filtered or custom run: certifies nothing", term.Dim}}
 	}
-	names := map[string][]string{}
+	verdicts := verdictParts(r)
+	if len(verdicts) == 0 {
+		return []label{noResult}
+	}
+	reach := reachOf(r)
+	if reach != nil && reach.Contagious {
+		parts = append(parts, label{contagion, term.Bad})
+	}
+	if reach != nil {
+		parts = append(parts, reachPart(reach))
+	}
+	var must, should conformance.Count
 	for _, p := range r.Profiles {
-		verdict := profileLabel(r, p).Text
-		names[verdict] = append(names[verdict], string(p.Name))
-	}
-	for _, worst := range []label{notConformant, noResult, conformant} {
-		if len(names[worst.Text]) > 0 && (worst != conformant || len(r.Problems) == 0) {
-			return label{worst.Text + ": " + strings.Join(names[worst.Text], ", "), worst.Tone}
+		if p.Claimed {
+			must.Passed, must.Total = must.Passed+p.Must.Passed, must.Total+p.Must.Total
+			should.Passed, should.Total = should.Passed+p.Should.Passed, should.Total+p.Should.Total
 		}
 	}
-	return noResult
+	score := fmt.Sprintf("must %d/%d, should %d/%d", must.Passed, must.Total, should.Passed, should.Total)
+	return append(append(parts, verdicts...), label{score, term.Dim})
+}
+
+func reachPart(reach *conformance.Reach) label {
+	part := label{"reach " + percent(reach.Share), term.Bad}
+	switch {
+	case reach.Contagious:
+		part = label{part.Text + " alone", term.Dim}
+	case reach.Share >= 0.9:
+		part.Tone = term.Good
+	case reach.Share >= 0.7:
+		part.Tone = term.Warn
+	}
+	return part
+}
+
+// verdictParts name the profiles of each verdict. A run with problems shows none as conformant.
+func verdictParts(r *conformance.Report) (parts []label) {
+	names := map[label][]string{}
+	for _, p := range r.Profiles {
+		verdict := profileLabel(r, p)
+		names[verdict] = append(names[verdict], profileName(p.Name))
+	}
+	for _, verdict := range []label{conformant, noBodies, partlyChecked, notConformant, noResult} {
+		if len(names[verdict]) > 0 && (verdict.Tone != term.Good || len(r.Problems) == 0) {
+			parts = append(parts, label{verdict.Text + ": " + strings.Join(names[verdict], ", "), verdict.Tone})
+		}
+	}
+	return parts
 }

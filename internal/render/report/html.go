@@ -18,19 +18,21 @@ var reportPage string
 func HTML(r *conformance.Report, rerun Rerun) ([]byte, error) {
 	return page.Render(reportPage, template.FuncMap{
 		"implementation": implementation, "caveat": caveat, "complaints": complaints, "totals": totals,
-		"profileLabel": profileLabel, "scenarioLabel": scenarioLabel, "score": score, "notes": notes,
-		"rerun": rerun, "clean": plain.Block, "headline": headline,
-		"scenarios": func(profile contract.Profile, passed bool) []conformance.ScenarioResult {
-			return byUrgency(slices.DeleteFunc(slices.Clone(r.Scenarios), func(s conformance.ScenarioResult) bool {
-				return s.Profile != profile || s.Status == conformance.NotClaimed || (s.Status == conformance.Passed) != passed
-			}))
+		"profileLabel": profileLabel, "score": score, "notes": notes,
+		"rerun": rerun, "clean": plain.Block, "headline": headline, "profileName": profileName,
+		"warnings": warnings, "unobserved": unobserved, "reach": reachOf, "reachSentence": reachSentence,
+		"contagion": contagionSentence,
+		"tag":       func(s conformance.ScenarioResult) label { return scenarioLabel(r, s) },
+		"urgent":    func(s conformance.ScenarioResult) bool { return r.Fails(s) || s.Status == conformance.Error },
+		"failures": func(profile contract.Profile) [][]conformance.ScenarioResult {
+			return byCause(r.Scenarios, func(s conformance.ScenarioResult) bool {
+				return s.Profile == profile && (wrong(s) || s.Status == conformance.Error)
+			})
+		},
+		"scenarios": func(profile contract.Profile, status conformance.Status) []conformance.ScenarioResult {
+			return slices.DeleteFunc(slices.Clone(r.Scenarios), func(s conformance.ScenarioResult) bool {
+				return s.Profile != profile || s.Status != status
+			})
 		},
 	}, r)
-}
-
-// byUrgency puts must before should.
-func byUrgency(results []conformance.ScenarioResult) []conformance.ScenarioResult {
-	rank := map[conformance.Level]int{conformance.Should: 1}
-	slices.SortStableFunc(results, func(a, b conformance.ScenarioResult) int { return rank[a.Level] - rank[b.Level] })
-	return results
 }

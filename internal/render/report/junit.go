@@ -1,15 +1,19 @@
 package report
 
 import (
+	"slices"
 	"strconv"
+	"time"
 
 	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/internal/render/junit"
+	"github.com/skilltck/conformance/pkg/contract"
 )
 
-// JUnit has a failure or an error exactly where certify would not exit 0. A
-// failed should scenario, like a known failure, is a skipped case.
-func JUnit(r *conformance.Report) ([]byte, error) {
+// JUnit has a failure or an error exactly where certify would not exit 0. Any
+// other scenario that did not pass is a skipped case. times holds how long each
+// scenario took, by its id.
+func JUnit(r *conformance.Report, times map[string]time.Duration) ([]byte, error) {
 	properties := []junit.Property{
 		{Name: "kit.version", Value: r.Kit.Version},
 		{Name: "kit.digest", Value: r.Kit.Digest},
@@ -19,7 +23,11 @@ func JUnit(r *conformance.Report) ([]byte, error) {
 	var suites []junit.Suite
 	add := func(suite string, c junit.Case) {
 		c.Class = suite
-		suites = junit.Append(suites, suite, properties, c)
+		own := properties
+		if library := contract.Profile(suite).Library(); library != "" {
+			own = append(slices.Clip(properties), junit.Property{Name: "follows", Value: library})
+		}
+		suites = junit.Append(suites, suite, own, c)
 	}
 	for _, s := range r.Scenarios {
 		c := junit.Case{Name: s.ID, File: s.File, Line: s.Line}
@@ -27,12 +35,12 @@ func JUnit(r *conformance.Report) ([]byte, error) {
 		switch {
 		case s.Status == conformance.Error:
 			c.Error = note
-		case s.Status == conformance.Failed && s.Level == conformance.Must:
+		case r.Fails(s):
 			c.Failure = note
 		case s.Status == conformance.NotClaimed:
 			c.Skipped = &junit.Note{Message: "not claimed"}
 		case s.Status != conformance.Passed:
-			note.Message = scenarioLabel(s).Text + " (" + string(s.Level) + "): " + note.Message
+			note.Message = scenarioLabel(r, s).Text + " (" + string(s.Level) + "): " + note.Message
 			c.Skipped = note
 		}
 		add(string(s.Profile), c)

@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/skilltck/conformance"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/render/term"
 	"github.com/skilltck/conformance/pkg/contract"
 )
@@ -14,6 +16,8 @@ type Matrix struct {
 	Reports   []Column    `json:"reports"`
 	Scenarios []MatrixRow `json:"scenarios"`
 	Warnings  []string    `json:"warnings"`
+
+	causes Causes
 }
 
 // Column is one report of a Matrix, without its scenarios.
@@ -77,17 +81,20 @@ func ReadMatrix(files []string) (*Matrix, error) {
 // section is one profile of a Matrix as it is shown: only the reports that claim
 // it, and only the scenarios that went wrong in one of them, must first.
 type section struct {
-	Profile contract.Profile
-	Entries []entry
-	Rows    []sectionRow
-	Agreed  int // scenarios that passed wherever they ran
+	Profile  contract.Profile
+	Title    string
+	HasReach bool
+	Entries  []entry
+	Rows     []sectionRow
+	Agreed   int // scenarios that failed nowhere
+	Causes   []explained
 }
 
 type entry struct {
-	Number       int
 	Name         string
 	Must, Should string
 	Result       label
+	Reach        *conformance.Reach
 	column       int
 }
 
@@ -103,17 +110,11 @@ type cell struct {
 
 func (m *Matrix) sections() (all []section) {
 	for _, profile := range contract.Profiles() {
-		s := section{Profile: profile}
-		for i, c := range m.Reports {
-			for _, p := range c.Profiles {
-				if p.Name == profile && p.Claimed {
-					s.Entries = append(s.Entries, entry{i + 1, m.title(c), score(p, p.Must), score(p, p.Should), profileLabel(c.report, p), i})
-				}
-			}
-		}
+		s := section{Profile: profile, Title: profileName(profile), Entries: m.entries(profile)}
 		if len(s.Entries) == 0 {
 			continue
 		}
+		s.HasReach = s.Entries[0].Reach != nil
 		for _, level := range []conformance.Level{conformance.Must, conformance.Should} {
 			for _, row := range m.Scenarios {
 				if row.Profile == profile && row.Level == level {
@@ -121,9 +122,35 @@ func (m *Matrix) sections() (all []section) {
 				}
 			}
 		}
+		for _, e := range s.Entries {
+			s.Causes = append(s.Causes, m.causes.explain(m.Reports[e.column].report, profile)...)
+		}
 		all = append(all, s)
 	}
 	return all
+}
+
+// entries puts the loaders that serve real users best first: by reach, and after
+// all others, those where one bad file hides the rest.
+func (m *Matrix) entries(profile contract.Profile) (entries []entry) {
+	for i, c := range m.Reports {
+		for _, p := range c.Profiles {
+			if p.Name == profile && p.Claimed {
+				entries = append(entries, entry{m.title(c), score(p, p.Must), score(p, p.Should), profileLabel(c.report, p), p.Reach, i})
+			}
+		}
+	}
+	rank := func(e entry) float64 {
+		switch {
+		case e.Reach == nil:
+			return -1
+		case e.Reach.Contagious:
+			return e.Reach.Share
+		}
+		return 2 + e.Reach.Share
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(rank(b), rank(a)) })
+	return entries
 }
 
 // title adds the file's name where two reports are of one implementation.
@@ -142,6 +169,8 @@ func (s *section) add(row MatrixRow) {
 		switch {
 		case result.Status == conformance.Passed:
 			mark = label{"✓", term.Good}
+		case result.Status == conformance.Unobserved:
+			mark = label{"?", term.Dim}
 		case result.Status == conformance.Error:
 			mark = label{"!", term.Bad}
 		case wrong(result) && row.Level == conformance.Must:
@@ -150,7 +179,7 @@ func (s *section) add(row MatrixRow) {
 			mark = label{"✗", term.Warn}
 		}
 		agreed = agreed && result.Status != conformance.Error && !wrong(result)
-		shown.Cells = append(shown.Cells, cell{mark, headline(result)})
+		shown.Cells = append(shown.Cells, cell{mark, plain.Cut(headline(result), 120)})
 	}
 	if agreed {
 		s.Agreed++
@@ -159,4 +188,4 @@ func (s *section) add(row MatrixRow) {
 	}
 }
 
-const legend = "✓ passed, ✗ failed, ! error, - not run"
+const legend = "✓ passed, ✗ failed, ! error, ? unobserved, - not run"

@@ -34,7 +34,9 @@ func read(path string) (*conformance.Report, error) {
 	case r.Version != 1 || r.Kit.Digest == "" || r.Profiles == nil || r.Scenarios == nil:
 		return nil, fmt.Errorf("%s: not a certification report: it lacks version, kit, profiles or scenarios; %s", path, fix)
 	}
-	statuses := []conformance.Status{conformance.Passed, conformance.Failed, conformance.KnownFailure, conformance.Error, conformance.NotClaimed}
+	statuses := []conformance.Status{
+		conformance.Passed, conformance.Failed, conformance.KnownFailure, conformance.Error, conformance.NotClaimed, conformance.Unobserved,
+	}
 	for _, s := range r.Scenarios {
 		if !slices.Contains(statuses, s.Status) || s.Level != conformance.Must && s.Level != conformance.Should {
 			return nil, fmt.Errorf("%s: the scenario %q has the status %q and the level %q, which certify does not write; %s", path, s.ID, s.Status, s.Level, fix)

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"encoding/xml"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -52,7 +54,8 @@ func TestAStoredReportOpensWhole(t *testing.T) {
 	require.NoError(t, err)
 	again, err := json.Marshal(sample(t))
 	require.NoError(t, err)
-	assert.JSONEq(t, string(data), string(again))
+	// Counts have gained a field since, which reads as zero.
+	assert.JSONEq(t, string(data), strings.ReplaceAll(string(again), `,"unobserved":0`, ""))
 
 	redirected, err := read(save(t, textfile.Encode(strings.ReplaceAll(string(data), "\n", "\r\n"), textfile.UTF16LE)))
 	require.NoError(t, err)
@@ -80,19 +83,80 @@ func TestText(t *testing.T) {
 	golden(t, "report.txt", out.String())
 }
 
-func TestManyFailuresAreCutUnlessVerbose(t *testing.T) {
+func TestFailuresAreGroupedByCauseWithMustFirst(t *testing.T) {
 	r := sample(t)
-	r.Scenarios = slices.Repeat(r.Scenarios[1:2], 20)
+	should, must := r.Scenarios[1], r.Scenarios[2]
+	r.Scenarios = nil
+	for i := range 20 {
+		should.ID, should.Cause = fmt.Sprint("loading.should-", i), fmt.Sprint("cause ", i)
+		must.ID, must.Cause = fmt.Sprint("loading.must-", i), "fences: the body"
+		r.Scenarios = append(r.Scenarios, should, must)
+	}
 	var short, long bytes.Buffer
 	Text(&short, r, rerun, false)
 	Text(&long, r, rerun, true)
-	assert.Equal(t, 3, strings.Count(short.String(), "rerun:"))
-	assert.Contains(t, short.String(), "… and 2 more")
-	assert.Equal(t, 20, strings.Count(long.String(), "rerun:"))
+	assert.True(t, strings.HasPrefix(short.String(), "FAIL loading.must-0 (must)"), short.String())
+	assert.Equal(t, 1, strings.Count(short.String(), "rerun:"))
+	assert.Contains(t, short.String(), "19 more like it (fences: the body):\n    loading.must-1, loading.must-2, loading.must-3 and 16 more")
+	assert.Contains(t, short.String(), "… and 5 more causes")
+	assert.Equal(t, 40, strings.Count(long.String(), "rerun:"))
+
+	r.Strict = true
+	short.Reset()
+	Text(&short, r, rerun, false)
+	assert.Equal(t, 4, strings.Count(short.String(), "rerun:"), "in a strict run, should failures are shown in full too")
+}
+
+func TestALongListOfStaleFailuresIsCut(t *testing.T) {
+	r := sample(t)
+	r.Stale = slices.Repeat(r.Stale, 100_000)
+	var out bytes.Buffer
+	Text(&out, r, rerun, false)
+	assert.Contains(t, out.String(), "No result: the profile config")
+	assert.Contains(t, out.String(), "… and 99986 more")
+}
+
+// withReach is the sample as a loader that hides its bodies and loses a folder to one bad file.
+func withReach(t *testing.T) *conformance.Report {
+	t.Helper()
+	r := sample(t)
+	r.Problems, r.Warnings = nil, []string{"the known failure loading.x is no longer needed"}
+	r.Scenarios[2].Status, r.Scenarios[2].Message = conformance.Unobserved, "the implementation does not show bodies"
+	p := &r.Profiles[0]
+	p.Conformant, p.Unobserved, p.Must.Unobserved = true, 1, 1
+	p.Reach = &conformance.Reach{Share: 0.612, Contagious: true, HiddenBy: []string{"loading.neighbour.binary"}, Skills: 2000, Gains: []conformance.Gain{{ID: "loading.bom", Wins: 700, Affects: 776}}}
+	return r
+}
+
+func TestEveryFormSaysWhatWasNotCheckedAndWhatWouldLoad(t *testing.T) {
+	r := withReach(t)
+	var text, matrix bytes.Buffer
+	Text(&text, r, rerun, false)
+	golden(t, "reach.txt", text.String())
+	page, err := HTML(r, rerun)
+	require.NoError(t, err)
+	data, err := json.Marshal(r)
+	require.NoError(t, err)
+	m, err := ReadMatrix([]string{save(t, data)})
+	require.NoError(t, err)
+	m.Text(&matrix)
+	matrixPage, err := m.HTML()
+	require.NoError(t, err)
+	for _, form := range []string{text.String(), string(page), string(Badge(r)), matrix.String(), string(m.Markdown()), string(matrixPage)} {
+		assert.Contains(t, form, "conformant, bodies not checked")
+		assert.Contains(t, form, "inventory (toolnexus API)")
+		assert.Regexp(t, `(?s)ne bad file hides the rest.*61%`, form)
+	}
+}
+
+func TestPercentSaysAllAndNoneOnlyWhenTrue(t *testing.T) {
+	for share, want := range map[float64]string{0: "0%", 0.001: "1%", 0.455: "46%", 0.999: "99%", 1: "100%"} {
+		assert.Equal(t, want, percent(share))
+	}
 }
 
 func TestJUnit(t *testing.T) {
-	data, err := JUnit(sample(t))
+	data, err := JUnit(sample(t), map[string]time.Duration{"loading.dashes": 1500 * time.Millisecond})
 	require.NoError(t, err)
 	require.NoError(t, xml.Unmarshal(data, new(any)))
 	golden(t, "report.xml", string(data))
@@ -114,14 +178,21 @@ func TestPagesKeepMarkupAsText(t *testing.T) {
 }
 
 func TestBadgeClaimsOnlyWhatWasShown(t *testing.T) {
+	const broken, score = " | no result: inventory (toolnexus API)", " | must 1/4, should 0/1"
+	reach := func(share float64) func(*conformance.Report) {
+		return func(r *conformance.Report) { r.Profiles[0].Reach = &conformance.Reach{Share: share} }
+	}
 	for want, change := range map[string]func(*conformance.Report){
-		"not conformant: loading": func(*conformance.Report) {},
-		"no result: inventory":    func(r *conformance.Report) { r.Profiles[0].Conformant = true },
-		"no result":               func(r *conformance.Report) { r.Profiles = r.Profiles[2:] },
-		"conformant: loading": func(r *conformance.Report) {
-			r.Profiles[0].Conformant, r.Profiles[1].Claimed, r.Problems = true, false, nil
+		"not conformant: loading" + broken + score:             func(*conformance.Report) {},
+		"reach 97% | not conformant: loading" + broken + score: reach(0.97),
+		"reach 75% | not conformant: loading" + broken + score: reach(0.75),
+		"conformant: loading" + broken + score:                 func(r *conformance.Report) { r.Profiles[0].Conformant, r.Problems = true, nil },
+		broken[3:] + score:                                     func(r *conformance.Report) { r.Profiles[0].Conformant = true },
+		"no result":                                            func(r *conformance.Report) { r.Profiles = r.Profiles[2:] },
+		"filtered or custom run: certifies nothing":            func(r *conformance.Report) { r.Certifies = false },
+		"one bad file hides the rest | reach 61% alone | conformant, bodies not checked: loading" + broken + score: func(r *conformance.Report) {
+			*r = *withReach(t)
 		},
-		"filtered or custom run: certifies nothing": func(r *conformance.Report) { r.Certifies = false },
 	} {
 		r := sample(t)
 		change(r)
@@ -129,7 +200,53 @@ func TestBadgeClaimsOnlyWhatWasShown(t *testing.T) {
 			Texts []string `xml:"g>text"`
 		}
 		require.NoError(t, xml.Unmarshal(Badge(r), &svg))
-		assert.Equal(t, []string{"skilltck 0.1.0", want}, svg.Texts)
+		assert.Equal(t, "skilltck 0.1.0 | "+want, strings.Join(svg.Texts, " | "))
+	}
+}
+
+func TestMatrixPutsTheMostUsefulLoaderFirst(t *testing.T) {
+	files := []string{stored}
+	for _, reach := range []conformance.Reach{{Share: 0.99, Contagious: true}, {Share: 0.5}, {Share: 0.9}} {
+		r := sample(t)
+		r.Profiles[0].Reach = &reach
+		data, err := json.Marshal(r)
+		require.NoError(t, err)
+		files = append(files, save(t, data))
+	}
+	m, err := ReadMatrix(files)
+	require.NoError(t, err)
+	var order []int
+	for _, e := range m.sections()[0].Entries {
+		order = append(order, e.column)
+	}
+	assert.Equal(t, []int{3, 2, 1, 0}, order)
+}
+
+func TestCauses(t *testing.T) {
+	m, err := ReadMatrix([]string{stored})
+	require.NoError(t, err)
+	require.NoError(t, m.ReadCauses("testdata/v1/causes.yaml"))
+	assert.Contains(t, m.Warnings, stored+": No cause is given for loading.folded.")
+	assert.Contains(t, string(m.Markdown()), `| must | loading.dashes, loading.bom | It splits the file at \<b\>dashes\</b\>. |`)
+	page, err := m.HTML()
+	require.NoError(t, err)
+	assert.Contains(t, string(page), "It splits the file at &lt;b&gt;dashes")
+
+	data, err := os.ReadFile("testdata/v1/causes.yaml")
+	require.NoError(t, err)
+	resaved, err := ReadCauses(save(t, textfile.Encode(strings.ReplaceAll(string(data), "\n", "\r\n"), textfile.UTF8BOM)))
+	require.NoError(t, err)
+	assert.Equal(t, m.causes, resaved)
+
+	for text, want := range map[string]string{
+		"":                                   "not a file of causes",
+		"version: 2":                         `:1: causes of version "2"`,
+		"version: 1\ncauses: [":              "report.json:2",
+		"version: 1\ncauses:\n  a: why":      ":3:3: the causes of a are not a mapping",
+		"version: 1\ncauses:\n  a:\n    id:": ":4:5: this cause is not text",
+	} {
+		_, err := ReadCauses(save(t, []byte(text)))
+		assert.ErrorContains(t, err, want)
 	}
 }
 

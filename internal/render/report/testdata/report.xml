@@ -24,6 +24,7 @@
       <property name="kit.digest" value="sha256:5f1e0c6b2a9d47e8830b6c1d2e3f405162738495a6b7c8d9e0f1a2b3c4d5e6f7"></property>
       <property name="implementation" value="sieve &lt;script&gt;alert(1)&lt;/script&gt; 1|2"></property>
       <property name="certifies" value="true"></property>
+      <property name="follows" value="toolnexus"></property>
     </properties>
     <testcase name="inventory.skip" classname="inventory" time="0.000">
       <error message="the adapter ended without an answer (exit status 3)">features/inventory/b.feature:2: A skip&#xA;error:&#xA;  the adapter ended without an answer (exit status 3)&#xA;  received: nothing</error>

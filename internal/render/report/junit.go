@@ -30,7 +30,7 @@ func JUnit(r *conformance.Report, times map[string]time.Duration) ([]byte, error
 		suites = junit.Append(suites, suite, own, c)
 	}
 	for _, s := range r.Scenarios {
-		c := junit.Case{Name: s.ID, File: s.File, Line: s.Line}
+		c := junit.Case{Name: s.ID, File: s.File, Line: s.Line, Time: times[s.ID]}
 		note := &junit.Note{Message: headline(s), Text: s.Explain()}
 		switch {
 		case s.Status == conformance.Error:

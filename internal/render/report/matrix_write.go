@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,8 +51,7 @@ func (m *Matrix) Text(w io.Writer) {
 
 // Markdown is the matrix's totals as a table, and the causes as another.
 func (m *Matrix) Markdown() []byte {
-	markup := regexp.MustCompile("[\\\\`*_\\[\\]<>|&~$]")
-	text := func(s string) string { return markup.ReplaceAllString(plain.Line(s), `\$0`) }
+	text := plain.Markdown
 	var b, causes strings.Builder
 	b.WriteString("| Profile | Implementation | Reach | Must | Should | Result |\n|---|---|---|---|---|---|\n")
 	for _, s := range m.sections() {

@@ -227,7 +227,7 @@ func TestCauses(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, m.ReadCauses("testdata/v1/causes.yaml"))
 	assert.Contains(t, m.Warnings, stored+": No cause is given for loading.folded.")
-	assert.Contains(t, string(m.Markdown()), `| must | loading.dashes, loading.bom | It splits the file at \<b\>dashes\</b\>. |`)
+	assert.Contains(t, string(m.Markdown()), `| must | loading.dashes, loading.bom | It splits the file at &lt;b>dashes&lt;/b>. |`)
 	page, err := m.HTML()
 	require.NoError(t, err)
 	assert.Contains(t, string(page), "It splits the file at &lt;b&gt;dashes")

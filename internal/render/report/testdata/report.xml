@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="skilltck certify" tests="8" failures="2" errors="2" time="0.000">
-  <testsuite name="loading" tests="4" failures="1" errors="0" skipped="2" time="0.000">
+<testsuites name="skilltck certify" tests="8" failures="2" errors="2" time="1.500">
+  <testsuite name="loading" tests="4" failures="1" errors="0" skipped="2" time="1.500">
     <properties>
       <property name="kit.version" value="0.1.0"></property>
       <property name="kit.digest" value="sha256:5f1e0c6b2a9d47e8830b6c1d2e3f405162738495a6b7c8d9e0f1a2b3c4d5e6f7"></property>
@@ -11,7 +11,7 @@
     <testcase name="loading.bom" classname="loading" time="0.000">
       <skipped message="failed (should): got the skills [], want one named &#34;sorter&#34;">features/loading/a.feature:9: A byte order mark&#xA;line 12: Then the skill &#34;sorter&#34; is loaded&#xA;  got the skills [], want one named &#34;sorter&#34;</skipped>
     </testcase>
-    <testcase name="loading.dashes" classname="loading" time="0.000">
+    <testcase name="loading.dashes" classname="loading" time="1.500">
       <failure message="the description: got &#34;&lt;script&gt;alert(1)&lt;/script&gt;&#34;, want &#34;a --- b&#34;">features/loading/a.feature:15: Dashes in a value&#xA;input:&#xA;  file sorter/SKILL.md:&#xA;    | description: a --- b&#xA;line 22: Then the skill &#34;sorter&#34; has the description &#34;a --- b&#34;&#xA;  the description: got &#34;&lt;script&gt;alert(1)&lt;/script&gt;&#34;, want &#34;a --- b&#34;&#xA;the implementation logged:&#xA;  �[31mwarning&#xA;fixture kept in:&#xA;  /tmp/skilltck-1/2</failure>
     </testcase>
     <testcase name="loading.folded" classname="loading" time="0.000">

@@ -1,5 +1,5 @@
 # GitHub Actions, for a repository of skills.
-# Set the repository variable SKILLTCK_URL to skilltck's git URL.
+# In "uses", name the repository that you have skilltck from, and a tag or commit.
 name: skills
 on: [push, pull_request]
 permissions:
@@ -9,18 +9,9 @@ jobs:
   doctor:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
-        with:
-          go-version: stable
-          cache: false
-      - name: Install skilltck
-        env:
-          SKILLTCK_URL: ${{ vars.SKILLTCK_URL }}
-        run: |
-          git clone --depth 1 "$SKILLTCK_URL" "$RUNNER_TEMP/skilltck"
-          go -C "$RUNNER_TEMP/skilltck" install ./cmd/skilltck
-
+      - uses: actions/checkout@v7
       # Each finding appears on its line in the pull request. Add --strict to fail on warnings.
-      - name: Check the skills
-        run: skilltck doctor --github .
+      - uses: skilltck/conformance@v0.2.0
+        with:
+          command: doctor
+          args: --target claude,codex .

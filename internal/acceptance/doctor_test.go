@@ -29,7 +29,7 @@ func doctorFindings(t *testing.T, dir string, args ...string) (map[string][]doct
 	require.Less(t, out.code, 2, out.stderr)
 	report := decodeJSON[doctor.Report](t, out.stdout)
 	byFile := map[string][]doctor.Finding{}
-	for _, f := range report.Findings {
+	for _, f := range slices.Concat(report.Findings, report.Repeats) {
 		byFile[f.Location] = append(byFile[f.Location], f)
 	}
 	return byFile, report

@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -16,11 +18,11 @@ import (
 // manyFindings is how many it takes before a count by rule helps.
 const manyFindings = 10
 
-func (f doctorFlags) printText(stdout io.Writer, report *doctor.Report) error {
+func (f *doctorFlags) printText(stdout io.Writer, report *doctor.Report) error {
 	style, w := term.For(stdout), bufio.NewWriterSize(stdout, 64<<10)
 	switch {
 	case f.github:
-		fmt.Fprint(w, report.GitHub())
+		fmt.Fprint(term.Exact(stdout), report.GitHub())
 	case !f.summary:
 		for _, m := range report.Fixed {
 			fmt.Fprintf(w, "%s:%d: %s: %s [%s]\n", plain.Line(m.Location), m.Line, style.Good("fixed"), plain.Line(m.Message), m.Rule)
@@ -38,11 +40,18 @@ func (f doctorFlags) printText(stdout io.Writer, report *doctor.Report) error {
 	if len(tallies) > 0 && (f.summary || len(report.Findings) >= manyFindings) {
 		printTallies(w, style, tallies)
 	}
+	printCosts(w, style, report.Skills, f.tokens)
 	verdict := style.Good("no faults")
+	if report.Known > 0 {
+		verdict = style.Good("no new faults")
+	}
 	if len(report.Findings) > 0 {
 		verdict = plain.Count(report.Count(diag.Error), "error") + ", " + plain.Count(report.Count(diag.Warning), "warning")
 	}
 	fmt.Fprintf(w, "%s checked: %s", plain.Count(report.Files, "file"), verdict)
+	if report.Known > 0 {
+		fmt.Fprintf(w, "; %d known", report.Known)
+	}
 	if len(report.Fixed) > 0 {
 		fmt.Fprintf(w, "; %d fixed", len(report.Fixed))
 	} else if fixable := report.Fixable(); fixable > 0 {
@@ -50,6 +59,39 @@ func (f doctorFlags) printText(stdout io.Writer, report *doctor.Report) error {
 	}
 	fmt.Fprintln(w, ".")
 	return w.Flush()
+}
+
+// printCosts sums up what the skills cost. With each, it first lists them, the
+// most costly first.
+func printCosts(w io.Writer, style term.Style, skills []doctor.Skill, each bool) {
+	skills = slices.DeleteFunc(slices.Clone(skills), func(s doctor.Skill) bool { return s.Name == "" })
+	if len(skills) == 0 {
+		return
+	}
+	slices.SortStableFunc(skills, func(a, b doctor.Skill) int { return b.Tokens.Activation - a.Tokens.Activation })
+	always, names := 0, map[string]bool{}
+	for _, skill := range skills {
+		if !names[skill.Name] { // an agent lists one skill of a name
+			names[skill.Name] = true
+			always += skill.Tokens.Always
+		}
+	}
+	most := strconv.Itoa(skills[0].Tokens.Activation)
+	if len(names) > 1 {
+		most = "up to " + most
+	}
+	hint := " (--tokens lists each)"
+	if each || len(names) == 1 {
+		hint = ""
+	}
+	if each {
+		fmt.Fprintln(w, style.Bold("always  on activation  skill"))
+		for _, skill := range skills {
+			fmt.Fprintf(w, "%6d  %13d  %s  %s\n", skill.Tokens.Always, skill.Tokens.Activation, plain.Line(skill.Name), style.Dim(plain.Line(skill.Location)))
+		}
+		fmt.Fprintln(w)
+	}
+	fmt.Fprintf(w, "%s: about %d tokens always, and %s more on activation%s.\n", plain.Count(len(names), "skill"), always, most, hint)
 }
 
 func paintSeverity(style term.Style, severity diag.Severity, text string) string {
@@ -94,8 +136,8 @@ func printRules(w io.Writer, asJSON bool) error {
 // byte order marks and the direction marks of Arabic and Hebrew, so that the
 // patch applies.
 func printPatch(stdout io.Writer, patch string) error {
-	style, terminal, w := term.For(stdout), term.Is(stdout), bufio.NewWriter(stdout)
-	for line := range strings.Lines(patch) {
+	style, terminal, w := term.For(stdout), term.Is(stdout), bufio.NewWriter(term.Exact(stdout))
+	for line := range strings.Lines(term.Inert(patch)) {
 		text := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 		shown := plain.Block(text)
 		switch {

@@ -40,7 +40,10 @@ func (r *Report) Fix() (*Report, error) {
 	if fixed == nil {
 		return r, err
 	}
-	after := check(opts)
+	after, checkErr := check(opts)
+	if checkErr != nil {
+		return r, errors.Join(err, checkErr)
+	}
 	after.Fixed = fixed
 	return after, err
 }

@@ -82,7 +82,7 @@ func TestARenameBreaksNothingThatWorks(t *testing.T) {
 	after, err := mustCheck(t, ".").Fix()
 	require.NoError(t, err)
 	assert.Equal(t, []string{"maker/inner/skill.md:1 file-name-case"}, briefs(after.Fixed))
-	assert.Empty(t, after.Findings)
+	assert.Equal(t, []string{"maker/inner/SKILL.md:1 skill-nested"}, briefs(after.Findings))
 	assert.Equal(t, skillText("my-skill", "x: y"), content(t, "maker/templates/skill.md"))
 }
 

@@ -1,8 +1,8 @@
 // Package doctor finds every fault of SKILL.md files and skill YAML, and
 // repairs those that have one right answer.
 //
-// [Check] searches folders as package skills does, so it explains exactly the
-// files that a listing skips. An error means that a file will not load, or
+// [Check] searches folders as package skills does, so it explains the files that
+// a listing skips, but it passes by what git ignores. An error means that a file will not load, or
 // breaks a MUST of its format; a warning means that it merely travels badly.
 // [Rules] lists the ids. The result never depends on timing.
 //
@@ -16,7 +16,6 @@
 package doctor
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/skilltck/conformance/pkg/diag"
@@ -30,6 +29,19 @@ type Options struct {
 	Paths  []string          // folders, SKILL.md files, skill YAML and package documents
 	Ignore []string          // the ids of rules to leave out, and not to repair
 	Env    map[string]string // the environment for ${VAR} in skill YAML
+	// Targets names what the skills are for, from [Targets]. The rules about agents
+	// apply only to these, and a key that one of them honours is no finding.
+	Targets []string
+	// Skip, if it is not nil, is asked of each file and folder found below Paths,
+	// and the search passes by those for which it is true.
+	Skip func(location string) bool
+	// KnownFailures names a file of findings that are counted and not reported.
+	KnownFailures string
+	// UpdateKnownFailures first makes that file list the findings of this check.
+	// It keeps comments, and the entries for what was not checked.
+	UpdateKnownFailures bool
+
+	targets targets
 }
 
 // Finding is a fault, and whether [Report.Fix] mends it.
@@ -42,8 +54,29 @@ type Report struct {
 
 	// Fixed is what [Report.Fix] mended before this check.
 	Fixed []Finding `json:"fixed,omitempty"`
+	// Repeats are left out of Findings, since one of those says the same.
+	Repeats []Finding `json:"repeats,omitempty"`
+	// Known is how many findings were left out as known failures.
+	Known int `json:"known,omitempty"`
+	// Skills holds each SKILL.md, in the order of the search.
+	Skills []Skill `json:"skills,omitempty"`
 
 	opts Options
+}
+
+// Skill is what one skill costs, and what the targets do with it.
+type Skill struct {
+	Name     string `json:"name"`     // from the frontmatter; empty if that has none
+	Location string `json:"location"` // of its SKILL.md
+	Tokens   Tokens `json:"tokens"`   // estimated, since each model counts in its own way
+	// Agents has an entry for each agent among the targets, by its name.
+	Agents map[string]Fate `json:"agents,omitempty"`
+}
+
+// Tokens is how much of a model's context a skill takes.
+type Tokens struct {
+	Always     int `json:"always"`     // its name and description, which every request holds
+	Activation int `json:"activation"` // its body, from the moment that it is used
 }
 
 // Check examines all that opts.Paths lead to. The error is for a bad option: a
@@ -52,28 +85,39 @@ func Check(opts Options) (*Report, error) {
 	if err := checkRuleIDs(opts.Ignore); err != nil {
 		return nil, err
 	}
-	return check(opts), nil
+	var err error
+	opts.targets, err = targetsOf(opts.Targets)
+	if err != nil {
+		return nil, err
+	}
+	return check(opts)
 }
 
-func check(opts Options) *Report {
+func check(opts Options) (*Report, error) {
+	found := discover.Search{Skip: opts.Skip, Repository: true}.Walk(opts.Paths)
+	all := withoutLinkTargets(slices.Collect(discover.Map(found, opts.examine)))
+	compareSkills(all)
+	for _, a := range opts.targets.agents {
+		checkListings(all, a)
+	}
 	report := &Report{Findings: []Finding{}, opts: opts}
-	winners := map[string]string{}
-	for _, e := range withoutLinkTargets(slices.Collect(discover.Map(discover.Walk(opts.Paths), opts.examine))) {
+	for _, e := range all {
 		if e.checked {
 			report.Files++
 		}
-		if winner, taken := winners[e.name]; taken {
-			e.addClash(winner)
-		} else if e.name != "" {
-			winners[e.name] = fmt.Sprintf("%s:%d", e.nameAt.Location, e.nameAt.Line)
+		if e.Kind == discover.Skill {
+			report.Skills = append(report.Skills, Skill{Name: e.name, Location: e.Location, Tokens: e.tokens, Agents: e.fates})
 		}
-		for _, finding := range e.findings {
-			if !slices.Contains(opts.Ignore, finding.Rule) {
-				report.Findings = append(report.Findings, finding)
-			}
-		}
+		e.findings = slices.DeleteFunc(e.findings, func(f Finding) bool { return slices.Contains(opts.Ignore, f.Rule) })
+		slices.SortStableFunc(e.findings, func(a, b Finding) int { return a.Line - b.Line })
 	}
-	return report
+	stale, err := report.setKnownAside(all)
+	if err != nil {
+		return nil, err
+	}
+	report.Findings, report.Repeats = foldRepeats(all)
+	report.Findings = append(report.Findings, stale...)
+	return report, nil
 }
 
 // Count returns the number of findings of a severity.
@@ -98,49 +142,4 @@ func (r *Report) count(match func(*Finding) bool) int {
 // be searched. If not, an absence of errors proves nothing.
 func (r *Report) Complete() bool {
 	return r.Files > 0 && r.count(func(f *Finding) bool { return f.Rule == rule.RootMissing.ID }) == 0
-}
-
-// examined is the result for one file, before names are compared.
-type examined struct {
-	discover.Entry
-	checked  bool
-	name     string // of a skill that loads
-	nameAt   diag.Diagnostic
-	findings []Finding
-}
-
-func (e *examined) addClash(winner string) {
-	clash := e.nameAt
-	clash.Message = fmt.Sprintf("the name %q is taken by %s, so this skill does not load", e.name, winner)
-	at := slices.IndexFunc(e.findings, func(f Finding) bool { return f.Line > clash.Line })
-	if at < 0 {
-		at = len(e.findings)
-	}
-	e.findings = slices.Insert(e.findings, at, Finding{Diagnostic: clash})
-}
-
-func (opts Options) examine(entry discover.Entry) (e examined) {
-	switch entry.Kind {
-	case discover.Skill:
-		e = examineSkill(entry.Location)
-	case discover.Miscased:
-		e = examineMiscased(entry)
-	case discover.YAML:
-		e = examineYAML(entry, opts.Env)
-	case discover.Fault:
-		e.findings = []Finding{{Diagnostic: *entry.Fault}}
-	case discover.Other:
-		e.findings = []Finding{{Diagnostic: rule.RootMissing.In(entry.Location, "this is not a folder, a SKILL.md or a YAML file", "name one of those")}}
-	}
-	e.Entry = entry
-	return e
-}
-
-func examineSkill(location string) examined {
-	file, findings := skillmd.Validate(location)
-	e := examined{checked: true, findings: findings}
-	if file != nil {
-		e.name, e.nameAt = file.Name, file.Locate("name", rule.NameDuplicate.At(0, 0, "", "rename or remove one of the two"))
-	}
-	return e
 }

@@ -45,8 +45,8 @@ func examineMiscased(entry discover.Entry) examined {
 
 // withoutLinkTargets drops each skill.md that a SKILL.md links to. It loads
 // through that link, which a new name would break.
-func withoutLinkTargets(all []examined) []examined {
-	if !slices.ContainsFunc(all, func(e examined) bool { return e.Kind == discover.Miscased && e.checked }) {
+func withoutLinkTargets(all []*examined) []*examined {
+	if !slices.ContainsFunc(all, func(e *examined) bool { return e.Kind == discover.Miscased && e.checked }) {
 		return all
 	}
 	var links []string
@@ -55,7 +55,7 @@ func withoutLinkTargets(all []examined) []examined {
 			links = append(links, e.Location)
 		}
 	}
-	return slices.DeleteFunc(all, func(e examined) bool {
+	return slices.DeleteFunc(all, func(e *examined) bool {
 		return e.Kind == discover.Miscased && !isLink(e.Location) &&
 			slices.ContainsFunc(links, func(link string) bool { return sameFile(link, e.Location) })
 	})

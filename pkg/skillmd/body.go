@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"net/url"
-	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/internal/rule"
@@ -16,43 +16,52 @@ import (
 
 const maxLines = 500 // the open format's advice
 
-// checkBody reads the body once, for its length, its links and a second frontmatter.
+// checkBody reads the body once, for its length, the files that it names, the
+// downloads that it runs and a second frontmatter.
 func (s *source) checkBody() {
 	var (
-		prose   proseScanner
-		links   = linkChecker{filepath.Dir(s.location), map[string]bool{}}
-		number  = len(s.head)
-		started bool // by a line that is not blank
-		second  bool
-		tooLong diag.Diagnostic
+		prose     proseScanner
+		files     = &folder{location: s.location}
+		mentions  = mentionChecker{folder: files, settled: map[string]bool{}, aboutSkills: strings.Contains(s.name(), "skill")}
+		downloads = downloadChecker{done: !mayDownload(s.body)}
+		line      []byte
+		number    = len(s.head)
+		started   bool // by a line that is not blank
+		second    bool
+		tooLong   diag.Diagnostic
 	)
-	report := func(fault diag.Diagnostic, line []byte) {
-		if len(line) <= maxSource {
-			fault.Source = chomp(string(line))
+	report := func(fault diag.Diagnostic, offset int) {
+		if s.counts[fault.Rule] < maxPerRule {
+			fault.Line, fault.Column, fault.Source = number, utf8.RuneCount(line[:offset])+1, sourceOf(line)
+			s.report(fault)
 		}
-		s.report(fault)
 	}
 	for rest := s.body; len(rest) > 0; {
-		var line []byte
 		line, rest = cutLine(rest)
-		if number++; number == maxLines+1 && len(line) <= maxSource {
-			tooLong.Source = chomp(string(line))
+		if number++; number == maxLines+1 {
+			tooLong.Source = sourceOf(line)
 		}
+		downloads.check(line, report)
 		if !prose.next(line) {
 			started = started || len(bytes.TrimSpace(line)) > 0
+			if prose.code.mark != 0 {
+				mentions.check(line, true, report)
+			}
 			continue
 		}
 		if !second && isFence(line) && startsFrontmatter(rest, !started) {
 			second = true
-			report(rule.FrontmatterSecond.At(number, 1, "a second frontmatter block starts here; loaders read it as body", "merge its keys into the first, and remove it"), line)
+			report(rule.FrontmatterSecond.At(0, 0, "a second frontmatter block starts here; loaders read it as body", "merge its keys into the first, and remove it"), 0)
 		}
 		started = true
 		for _, l := range linksIn(line) {
-			if fault, bad := links.check(l.target); bad && s.counts[fault.Rule] < maxPerRule {
-				fault.Line, fault.Column = number, utf8.RuneCount(line[:l.offset])+1
-				report(fault, line)
+			file, ok := relativeFile(l.target)
+			if ok {
+				mentions.settled[file] = true
+				files.checkLink(l, file, report)
 			}
 		}
+		mentions.check(line, false, report)
 	}
 	if number > maxLines {
 		fault := rule.BodyLength.At(maxLines+1, 1, fmt.Sprintf("the file has %d lines; the format advises at most %d", number, maxLines),
@@ -60,6 +69,14 @@ func (s *source) checkBody() {
 		fault.Source = tooLong.Source
 		s.report(fault)
 	}
+}
+
+// sourceOf returns the copy of a body's line that a finding keeps.
+func sourceOf(line []byte) string {
+	if len(line) > maxSource {
+		return ""
+	}
+	return chomp(string(line))
 }
 
 // startsFrontmatter tells frontmatter from the text after a horizontal rule.
@@ -74,38 +91,22 @@ func startsFrontmatter(text []byte, atTop bool) bool {
 	return b.closed && (b.named || atTop)
 }
 
-// linkChecker looks for the files that a skill's links name.
-type linkChecker struct {
-	dir    string
-	exists map[string]bool
-}
-
-func (c *linkChecker) check(target string) (fault diag.Diagnostic, bad bool) {
-	file, ok := relativeFile(target)
-	if !ok {
-		return fault, false
+// checkLink looks for the file that a link names.
+func (f *folder) checkLink(l link, file string, report func(diag.Diagnostic, int)) {
+	spelled, outside := f.find(file), strings.HasPrefix(file+"/", "../")
+	say := func(r rule.Rule, problem, fix string) {
+		report(r.At(0, 0, "the link to "+show(l.target)+problem, fix), l.offset)
 	}
-	// One look at the top folder settles all the links into one that is missing.
-	switch top, _, _ := strings.Cut(file, "/"); {
-	case top == "..":
-		fault = rule.LinkOutside.At(0, 0, "the link to "+show(target)+" leaves the skill's folder, and breaks when the skill is installed alone",
-			"copy the file into the skill, or link to a URL")
-	case !c.has(top) || !c.has(file):
-		fault = rule.LinkMissing.At(0, 0, "the link to "+show(target)+" names no file in the skill", "add the file, or correct the path; it is relative to SKILL.md")
-	default:
-		return fault, false
+	switch {
+	case spelled == "" && outside:
+		say(rule.LinkMissing, " names no file", "correct the path, which is relative to SKILL.md, or link to a URL")
+	case spelled == "":
+		say(rule.LinkMissing, " names no file in the skill", "add the file, or correct the path; it is relative to SKILL.md")
+	case spelled != file:
+		say(rule.LinkMissing, " names no file on Linux, where letter case matters", "write "+spelled)
+	case outside && !f.travelsWith(file):
+		say(rule.LinkOutside, " leaves the skill's folder, and breaks when the skill is installed alone", "copy the file into the skill, or link to a URL")
 	}
-	return fault, true
-}
-
-func (c *linkChecker) has(file string) bool {
-	exists, known := c.exists[file]
-	if !known {
-		_, err := os.Stat(filepath.Join(c.dir, filepath.FromSlash(file)))
-		exists = err == nil
-		c.exists[file] = exists
-	}
-	return exists
 }
 
 // relativeFile returns the clean path that a link's target names. It is not ok
@@ -121,6 +122,6 @@ func relativeFile(target string) (file string, ok bool) {
 	if decoded, err := url.PathUnescape(target); err == nil {
 		target = decoded
 	}
-	file = path.Clean(target)
+	file = path.Clean(norm.NFC.String(target))
 	return file, !path.IsAbs(file)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/internal/rule"
@@ -71,7 +72,21 @@ func (s *source) checkDescription(pair yamldoc.Pair) {
 	case n > maxDescription:
 		s.reportAt(pair.Value, rule.DescriptionLength, fmt.Sprintf("the description has %d characters; the most is %d", n, maxDescription),
 			"shorten it, and move the detail into the body")
+	case isPlaceholder(textOf(pair.Value), s.name()):
+		s.reportAt(pair.Value, rule.DescriptionPlaceholder, "the description "+show(textOf(pair.Value))+" does not say what the skill is for", describeFix)
 	}
+}
+
+// placeholder matches what templates and hurried authors leave as a description.
+var placeholder = lazy.Regexp(`(?s)^(?:\W*(?:TODO|TBD|FIXME|XXX)(?:\s*[:\])-]|\W*$)|\[[^\]]*\]$|<[^>]*>$|\{[^}]*\}+$|[^\pL\pN]*$|(?i:` +
+	`(?:todo|tbd|placeholder|none|n/a|test|(?:no |skill |my |a )?description(?: goes)?(?: here| provided| available)?)\W*$|todo:|lorem ipsum|` +
+	`replace (?:this )?with (?:a |the |your )?(?:\w+ )?description|(?:add |insert |enter |write )?(?:a |your )(?:\w+ )?description here|` +
+	`(?:an? )?(?:\w+ )?description of (?:what )?(?:this|the|your) skill|(?:describe )?what (?:this|the|your) skill does))`)
+
+func isPlaceholder(description, name string) bool {
+	const longest = 300 // a longer text is someone's work, whatever it starts with
+	return len(description) <= longest && placeholder().MatchString(description) ||
+		len(description) <= len(name)+1 && slug(description) == slug(name)
 }
 
 func (s *source) checkCompatibility(pair yamldoc.Pair) {

@@ -21,6 +21,7 @@ import (
 type source struct {
 	location string
 	encoding textfile.Encoding
+	text     []byte   // the whole file, decoded; it may be the caller's memory
 	head     []string // the lines up to the closing fence, each with its line end
 	open     int      // the index in head of the opening fence
 	body     []byte   // what follows head; it may be the caller's memory
@@ -69,7 +70,9 @@ func unreadable(path string, err error) diag.Diagnostic {
 
 func inspect(location string, data []byte) *source {
 	s := &source{location: location}
-	if text, ok := s.decode(data); !ok || !s.split(text) {
+	text, ok := s.decode(data)
+	s.text = text
+	if !ok || !s.split(text) {
 		return s
 	}
 	if s.parse() {

@@ -10,7 +10,26 @@ import (
 // Validate returns every fault of the SKILL.md at path, in the order of its
 // lines. The skill is valid if none is an error; a warning marks what merely
 // travels badly. The file, without its body, is nil unless it loads.
-func Validate(path string) (*File, []Finding) {
+func Validate(path string) (file *File, findings []Finding) {
+	Inspect(path, func(parts Parts) { file, findings = parts.File, parts.Findings })
+	return file, findings
+}
+
+// Parts is a SKILL.md, divided as far as its faults allow. Text and Body are
+// valid only during the call that receives them.
+type Parts struct {
+	File        *File     // as from [Validate]
+	Findings    []Finding // likewise
+	Text        []byte    // the whole file as UTF-8, with no byte order mark; empty if it is not text
+	Frontmatter string    // as in [File], after the repairs that have one right answer; empty if it does not parse
+	Name        string    // from that frontmatter, trimmed
+	Description string    // likewise
+	Body        []byte    // the end of Text, after the frontmatter; all of Text if there is none
+}
+
+// Inspect is [Validate] for a caller with checks of its own, which then need not
+// read the file again. It calls check once.
+func Inspect(path string, check func(Parts)) {
 	s, release := inspectFile(path)
 	defer release()
 	file, _ := Parser{NoBody: true}.load(s)
@@ -23,8 +42,16 @@ func Validate(path string) (*File, []Finding) {
 		s.checkSwallowedFence()
 		s.checkBody()
 	}
+	s.checkHidden()
 	sortFindings(s.findings)
-	return file, s.findings
+	parts := Parts{
+		File: file, Findings: s.findings, Text: s.text, Body: s.body,
+		Frontmatter: s.yaml, Name: s.name(), Description: textOf(s.root.Get("description")),
+	}
+	if len(s.head) < 2 {
+		parts.Body = s.text
+	}
+	check(parts)
 }
 
 // checkSaving warns of ways to save a file that we read, but others do not.

@@ -161,7 +161,7 @@ func TestValidateBody(t *testing.T) {
 		"```\n---\nname: other\n---\n```\n":                             "",
 		"[a](refs/a%20b.md#top) [b](./refs/)\n":                         "",
 		"é [a](refs/gone.md) ![b](gone/b.png)\n":                        "5:7 link-missing, 5:26 link-missing",
-		"[a](refs/../../other/SKILL.md)\n":                              "5:5 link-outside",
+		"[a](refs/../../other/SKILL.md)\n":                              "5:5 link-missing",
 		"[a](https://x.test) [b](#c) [d](/e) [f]({{dir}}/g) [h](...)\n": "",
 	} {
 		path := save(t, head+body)

@@ -68,7 +68,8 @@ func ListSkills(opts LoadSkillsOptions) *SkillInventory {
 		}
 	}
 	parser := skillmd.Parser{Lenient: opts.Lenient, NoBody: opts.NoContent}
-	for c := range discover.Map(discover.Walk(opts.Dirs), func(e discover.Entry) candidate { return fromDisk(parser, e) }) {
+	found := discover.Search{Skip: opts.Skip}.Walk(opts.Dirs)
+	for c := range discover.Map(found, func(e discover.Entry) candidate { return fromDisk(parser, e) }) {
 		add(c)
 	}
 	for _, def := range opts.Skills {

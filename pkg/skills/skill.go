@@ -11,6 +11,9 @@ type LoadSkillsOptions struct {
 	// Dirs are the roots to search. One that is missing is logged, and
 	// contributes nothing.
 	Dirs []string
+	// Skip, if it is not nil, is asked of each file and folder found below Dirs,
+	// and the search passes by those for which it is true.
+	Skip func(location string) bool
 	// Skills are given as data. They come after Dirs, so they lose a name clash.
 	Skills []SkillDef
 	// Filter chooses what [LoadSkillsWith] serves. Empty keeps all; with any true

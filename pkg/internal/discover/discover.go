@@ -31,6 +31,10 @@ const (
 	YAML                 // a .yaml or .yml file
 	Other                // a root that is a file of none of these kinds
 	Fault                // a root, folder or link that cannot be followed
+
+	// Only a [Search] with Repository gives these.
+	Stray    // a Markdown file that lies where a skill's folder or its SKILL.md should
+	Manifest // a plugin's or a marketplace's manifest
 )
 
 // Entry is one thing that the walk found.
@@ -39,15 +43,31 @@ type Entry struct {
 	Location string           // as reached from the root
 	IsRoot   bool             // the user named it
 	InSkill  bool             // a SKILL.md lies beside or above it
+	Depth    int              // how many folders lie between the root and the file
+	Outer    string           // for a skill inside another, the SKILL.md of the nearest one above
+	Plugin   string           // the real folder of the plugin that holds it, in a search of a Repository
 	Fault    *diag.Diagnostic // for the kind Fault
 }
 
 // Walk gives the entries under roots: the roots in their order, and within one,
 // paths compared segment by segment and bytewise. It follows symlinks, gives
 // each real file once, and does not enter node_modules or .git.
-func Walk(roots []string) iter.Seq[Entry] {
+func Walk(roots []string) iter.Seq[Entry] { return Search{}.Walk(roots) }
+
+// Search holds the choices of a walk. Below a root that one of them would pass
+// by, it passes by nothing.
+type Search struct {
+	// Skip, if it is not nil, tells which files and folders to pass by.
+	Skip func(location string) bool
+	// Repository reads the folders as an author's, and not as a client's: it passes
+	// by what git ignores, and gives the kinds Stray and Manifest too.
+	Repository bool
+}
+
+// Walk is like the function [Walk].
+func (s Search) Walk(roots []string) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		w := walker{yield: yield, seen: map[string]uint8{}}
+		w := walker{Search: s, yield: yield, seen: map[string]uint8{}}
 		for _, root := range roots {
 			w.root(root)
 		}
@@ -55,9 +75,12 @@ func Walk(roots []string) iter.Seq[Entry] {
 }
 
 type walker struct {
-	yield func(Entry) bool
-	done  bool
-	seen  map[string]uint8 // by real path, a bit for each kind
+	Search
+	skips   bool            // false below a root that Skip would pass by
+	ignored map[string]bool // the locations below the current root that git ignores
+	yield   func(Entry) bool
+	done    bool
+	seen    map[string]uint8 // by real path, a bit for each kind
 }
 
 // place is a file or folder under both of its names.
@@ -107,9 +130,11 @@ func (w *walker) root(root string) {
 		p.location = clean
 	}
 	if info.IsDir() {
-		w.folder(p, 0, false)
+		w.ignored = map[string]bool{}
+		w.skips = w.Skip != nil && !w.Skip(p.location)
+		w.folder(p, surroundings{plugin: w.pluginAbove(p.real)})
 	} else if kind := kindOf(filepath.Base(root)); w.first(p, kind) {
-		w.emit(Entry{Kind: kind, Location: p.location, IsRoot: true, InSkill: kind == Miscased && belowSkill(p.real)})
+		w.emit(Entry{Kind: kind, Location: p.location, IsRoot: true, InSkill: kind == Miscased && belowSkill(p.real), Plugin: w.pluginAbove(p.real)})
 	}
 }
 
@@ -141,11 +166,18 @@ func kindOf(name string) Kind {
 	return Other
 }
 
-func (w *walker) folder(dir place, depth int, inSkill bool) {
+// surroundings is what the walk has passed on its way to a folder.
+type surroundings struct {
+	depth        int
+	skill, outer string // the nearest SKILL.md beside or above, and the nearest above
+	plugin       string
+}
+
+func (w *walker) folder(dir place, around surroundings) {
 	if w.done || !w.first(dir, Other) {
 		return
 	}
-	if depth > MaxDepth {
+	if around.depth > MaxDepth {
 		w.fault(rule.FolderUnreadable.In(dir.location, fmt.Sprintf("the folder is more than %d levels deep", MaxDepth), "name a root nearer to it"))
 		return
 	}
@@ -153,33 +185,47 @@ func (w *walker) folder(dir place, depth int, inSkill bool) {
 	if err != nil {
 		w.fault(rule.FolderUnreadable.In(dir.location, "the folder cannot be read: "+textfile.Cause(err).Error(), "give your user the right to read it"))
 	}
-	inSkill = inSkill || HoldsSkill(entries)
+	around.outer = around.skill
+	if HoldsSkill(entries) {
+		around.skill = join(dir.location, skillmd.FileName)
+	}
+	if w.Repository {
+		w.learn(dir, entries, &around)
+	}
 	for _, entry := range entries {
-		w.entry(dir, entry, depth, inSkill)
+		w.entry(dir, entry, around)
 	}
 }
 
-func (w *walker) entry(dir place, entry fs.DirEntry, depth int, inSkill bool) {
+func (w *walker) entry(dir place, entry fs.DirEntry, around surroundings) {
 	name, isDir, isLink := entry.Name(), entry.IsDir(), entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
-	kind := kindOf(name)
+	kind, inSkill := kindOf(name), around.skill != ""
+	if kind == Other && w.Repository {
+		kind = authorsKind(dir.real, name, inSkill)
+	}
 	if filetree.Ignored(name) || kind == Other && !isDir && !isLink {
 		return
 	}
 	p := dir.child(name)
+	if w.ignored[p.location] || w.skips && w.Skip(p.location) {
+		return
+	}
 	if isLink {
 		info, err := os.Stat(p.location)
 		switch {
 		case err == nil:
 			p.real, isDir = filetree.Real(p.real), info.IsDir()
-		case kind == Other && !inSkill:
+			around.plugin = w.pluginAbove(p.real)
+		case (kind == Other || kind == Stray) && !inSkill:
 			target, _ := os.Readlink(p.location)
 			w.fault(rule.SymlinkBroken.In(p.location, "the symlink to "+target+" leads nowhere", "point it at a skill's folder, or remove it"))
 		}
 	}
 	switch {
 	case isDir && kind != Skill:
-		w.folder(p, depth+1, inSkill)
+		around.depth++
+		w.folder(p, around)
 	case kind != Other && w.first(p, kind):
-		w.emit(Entry{Kind: kind, Location: p.location, InSkill: inSkill})
+		w.emit(Entry{Kind: kind, Location: p.location, InSkill: inSkill, Depth: around.depth, Outer: around.outer, Plugin: around.plugin})
 	}
 }

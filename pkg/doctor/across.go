@@ -1,0 +1,79 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/pkg/internal/rule"
+)
+
+// compareSkills adds the findings that concern two skills.
+func compareSkills(all []*examined) {
+	byLocation := map[string]*examined{}
+	for _, e := range all {
+		byLocation[e.Location] = e
+	}
+	byName, byDescription := map[string][]*examined{}, map[string][]*examined{}
+	for _, e := range all {
+		if !e.loads {
+			continue
+		}
+		if outer := byLocation[e.Outer]; outer != nil {
+			e.add(start, rule.SkillNested,
+				fmt.Sprintf("this lies inside the skill %q, so some agents list it as a skill of its own, and others never do", cmp.Or(outer.name, filepath.Dir(e.Outer))),
+				"move it beside that skill; if it is only an example or a template, give the file another name")
+		}
+		if winner := firstOf(byName, e.name, e, e.clashesWith); winner != nil {
+			e.add(e.nameAt, rule.NameDuplicate,
+				fmt.Sprintf("the name %q is taken by %s:%d, whose text differs; only one of the two loads", e.name, winner.Location, winner.nameAt.Line),
+				"rename or remove one of the two, or make the copies identical")
+		}
+		if e.description == "" || e.breaks(rule.DescriptionPlaceholder) {
+			continue
+		}
+		rivals := func(other *examined) bool { return other.name != e.name && e.meets(other) }
+		if twin := firstOf(byDescription, normalised(e.description), e, rivals); twin != nil {
+			e.add(e.descriptionAt, rule.DescriptionDuplicate,
+				fmt.Sprintf("the skill %q (%s) has the same description, so a model cannot tell which to use", twin.name, twin.Location),
+				"say in each description what only that skill is for")
+		}
+	}
+}
+
+// firstOf returns the first earlier skill under a key that matches. If there is
+// none, it files e under the key.
+func firstOf(index map[string][]*examined, key string, e *examined, matches func(*examined) bool) *examined {
+	const most = 64 // keeps thousands of copies of one skill from taking quadratic time
+	if i := slices.IndexFunc(index[key], matches); i >= 0 {
+		return index[key][i]
+	}
+	if len(index[key]) < most {
+		index[key] = append(index[key], e)
+	}
+	return nil
+}
+
+func normalised(description string) string {
+	return strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(description)), " "), ".")
+}
+
+func (e *examined) breaks(r rule.Rule) bool {
+	return slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Rule == r.ID })
+}
+
+func (e *examined) clashesWith(other *examined) bool {
+	return e.digest != other.digest && e.meets(other)
+}
+
+// meets reports whether one agent could be given both skills under their own
+// names. A plugin's skills bear its name too, and an agent reads only its folders.
+func (e *examined) meets(other *examined) bool {
+	a, b := e.home.folder, other.home.folder
+	if e.Plugin != other.Plugin {
+		return false
+	}
+	return a == b || readTogether(a, b)
+}

@@ -1,0 +1,100 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skilltck/conformance/internal/agent/facts"
+	"github.com/skilltck/conformance/internal/base/suggest"
+	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/internal/rule"
+)
+
+const hidingKey = "disable-model-invocation"
+
+// honouredKeys are the keys beyond the open format that some agent reads.
+var honouredKeys = sync.OnceValue(func() (keys []string) {
+	for _, a := range facts.All() {
+		keys = append(keys, a.Honours()...)
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+})
+
+func (all agents) honouring(key string) agents {
+	return all.where(func(a *facts.Agent) bool { return slices.Contains(a.Honours(), key) })
+}
+
+// reviseKeys holds the findings about the form of keys against what agents do.
+// Where the targets do not mind, there is nothing to say.
+func (e *examined) reviseKeys(t targets) {
+	kept := e.findings[:0]
+	for _, f := range e.findings {
+		keep := true
+		switch f.Rule {
+		case rule.UnknownKey.ID:
+			keep = reviseUnknown(&f, t)
+		case rule.MetadataValue.ID, rule.AllowedToolsFormat.ID:
+			keep = t.agents == nil || t.upload || f.Severity == diag.Error
+		}
+		if keep {
+			kept = append(kept, f)
+		}
+	}
+	e.findings = kept
+}
+
+func reviseUnknown(f *Finding, t targets) (keep bool) {
+	key := subject(*f)
+	readers := agents(facts.All()).honouring(key)
+	meant := nearMiss(key)
+	switch {
+	case t.upload:
+		f.Severity, f.Message = diag.Error, fmt.Sprintf("the key %q is not in the open format; %s refuses the upload", key, claudeAPI)
+		if readers != nil {
+			f.Fix = "leave it out of the copy that you upload; " + readers.do("reads", "read") + " it only where it is"
+		}
+	case t.agents.honouring(key) != nil:
+		return false
+	case readers != nil:
+		f.Message = fmt.Sprintf("the key %q is not in the open format, so strict validators refuse it, but %s it", key, readers.do("reads", "read"))
+		f.Fix = "keep it where it is, and name the agents that you write for, as in --target " + readers[0].Name
+	case meant != "" && !strings.HasPrefix(f.Fix, "if you meant"):
+		f.Message = fmt.Sprintf("the key %q is not in the open format, and is a near miss of %q, which %s", key, meant, agents(facts.All()).honouring(meant).do("reads", "read"))
+		f.Fix = "write " + meant
+	}
+	return true
+}
+
+// nearMiss returns the honoured key that a key is a slip for, or "".
+func nearMiss(key string) string {
+	const short = 8 // a shorter key is too near to other words, as context is to content
+	nearest, likely := suggest.Nearest(key, honouredKeys())
+	sameLetters := slices.Equal(slices.Sorted(slices.Values([]byte(strings.ToLower(key)))), slices.Sorted(slices.Values([]byte(nearest))))
+	if likely && (len(nearest) > short || sameLetters) {
+		return nearest
+	}
+	return ""
+}
+
+// checkHiding reports the agents that offer the model a skill which asks not to be offered.
+func (e *examined) checkHiding(doc *document, t targets) {
+	all := t.agents
+	if !doc.root.Get("paths").IsNull() {
+		e.befalls(Hidden, all.honouring("paths")...)
+	}
+	pair := doc.root.Pair(hidingKey)
+	if hides, _ := pair.Value.Bool(); !hides {
+		return
+	}
+	e.befalls(Hidden, all.where(func(a *facts.Agent) bool { return a.Hides })...)
+	ignoring := e.offering(all).where(func(a *facts.Agent) bool { return !a.Hides })
+	if ignoring == nil {
+		return
+	}
+	e.findings = slices.DeleteFunc(e.findings, func(f Finding) bool { return f.Rule == rule.UnknownKey.ID && f.Line == pair.Key.Line && !t.upload })
+	e.add(doc.at(pair.Key), rule.AgentIgnoresKey, ignoring.do("ignores", "ignore")+" "+hidingKey+", so there the model may use the skill unasked",
+		"say in the description and in the body's first line that the skill is only for when the user names it")
+}

@@ -1,0 +1,150 @@
+package doctor
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/agent/facts"
+	"github.com/skilltck/conformance/internal/base/suggest"
+	"github.com/skilltck/conformance/pkg/internal/rule"
+	"github.com/skilltck/conformance/pkg/skillmd"
+)
+
+// home is a folder in which agents look for skills, such as .claude/skills.
+type home struct {
+	dir    string // absolute; empty if the skill lies in no such folder
+	folder string // its last two names
+	below  []string
+}
+
+// segments returns the names in the absolute path of a file's folder.
+func segments(location string) []string {
+	dir, _ := filepath.Abs(filepath.Dir(location))
+	return strings.Split(filepath.ToSlash(dir), "/")
+}
+
+// homeOf finds the nearest home above a file. Its field below holds the names of
+// the folders between the two.
+func homeOf(names []string) home {
+	for i := len(names) - 1; i > 0; i-- {
+		if names[i] == "skills" && strings.HasPrefix(names[i-1], ".") {
+			return home{strings.Join(names[:i+1], "/"), names[i-1] + "/skills", names[i+1:]}
+		}
+	}
+	return home{}
+}
+
+// checkPlace reports a SKILL.md that lies just beside the place for it.
+func (e *examined) checkPlace() {
+	names := segments(e.Location)
+	e.home = homeOf(names)
+	if e.home.dir != "" && len(e.home.below) == 0 {
+		e.add(start, rule.SkillMisplaced, "the file lies directly in "+e.home.folder+", but a skill needs a folder of its own",
+			"move it to "+path.Join(e.home.folder, e.folderName(), skillmd.FileName))
+		return
+	}
+	if len(names) < 3 || e.Outer != "" {
+		return
+	}
+	grandparent, parent, own := names[len(names)-3], names[len(names)-2], names[len(names)-1]
+	_, nearMiss := suggest.Nearest(parent, []string{"skills"})
+	wrong, right := parent, parent+"/skills"
+	if nearMiss {
+		wrong, right = grandparent+"/"+parent, grandparent+"/skills"
+	}
+	if isAgentFolder(right) && !isAgentFolder(wrong) {
+		e.add(start, rule.SkillMisplaced, "agents look for skills in "+right+", and not in "+wrong, "move the skill to "+path.Join(right, own))
+	}
+}
+
+// checkFolder reports the agents that do not find the skill where it lies.
+func (e *examined) checkFolder(all agents) {
+	if e.home.dir != "" {
+		absent := all.where(func(a *facts.Agent) bool { return !reads(a, e.home.folder) && !e.hasCopyFor(a) })
+		all = all.where(func(a *facts.Agent) bool { return reads(a, e.home.folder) })
+		if absent != nil {
+			e.add(start, rule.AgentFolder, absent.do("does", "do")+" not look for skills in "+e.home.folder, "copy or link the skills into "+foldersFor(absent))
+		}
+	}
+	depth := e.installedDepth()
+	shallow := all.where(func(a *facts.Agent) bool { return a.Depth < facts.Deepest && depth > a.Depth })
+	if e.Outer != "" && depth > 1 {
+		// The rule skill-nested says this.
+		e.befalls(Dropped, append(shallow, all.where(func(a *facts.Agent) bool { return !a.Nested })...)...)
+	} else if shallow != nil {
+		e.befalls(Dropped, shallow...)
+		e.add(start, rule.AgentFolder, fmt.Sprintf("the skill lies %d folders deep; if it is installed so, %s not find it", depth, shallow.do("does", "do")),
+			"install it as skills/NAME/"+skillmd.FileName+", with no folder for its category")
+	}
+}
+
+// installedDepth is 1 for skills/NAME/SKILL.md. As in compare, the last folder named
+// skills stands for the agent's, or else the folder that is searched.
+func (e *examined) installedDepth() int {
+	if e.home.dir != "" {
+		return len(e.home.below)
+	}
+	names := segments(e.Location)
+	for depth := 1; depth < min(e.Depth, len(names)); depth++ {
+		if names[len(names)-1-depth] == "skills" {
+			return depth
+		}
+	}
+	return e.Depth
+}
+
+// hasCopyFor reports whether the project has the skill in an agent's folder too.
+func (e *examined) hasCopyFor(a *facts.Agent) bool {
+	project := path.Dir(path.Dir(e.home.dir))
+	return slices.ContainsFunc(slices.Concat(a.Folders, a.UserFolders), func(folder string) bool {
+		return exists(path.Join(project, folder, path.Base(path.Join(e.home.below...)), skillmd.FileName))
+	})
+}
+
+// foldersFor names one folder for each agent, and as few as will do.
+func foldersFor(all agents) string {
+	var folders []string
+	for _, a := range all {
+		folder := "a folder that it reads"
+		if len(a.Folders) > 0 {
+			folder = a.Folders[0] // they are sorted, so .agents/skills comes first
+		} else if len(a.UserFolders) > 0 {
+			folder = "~/" + a.UserFolders[0]
+		}
+		if !slices.Contains(folders, folder) {
+			folders = append(folders, folder)
+		}
+	}
+	return strings.Join(folders, " and ")
+}
+
+func (e *examined) folderName() string {
+	if e.name == "" || !filepath.IsLocal(e.name) {
+		return "NAME"
+	}
+	return e.name
+}
+
+// examineStray reports a file such as skills/sower.md if it is written as a skill.
+func (e *examined) examineStray() {
+	file, err := skillmd.Parser{Lenient: true, NoBody: true}.Read(e.Location)
+	names := segments(e.Location)
+	if err != nil || file.Description == "" {
+		return
+	}
+	dir, base := filepath.Split(e.Location)
+	if names[len(names)-1] == "skills" {
+		dir = filepath.Join(dir, strings.TrimSuffix(base, filepath.Ext(base)))
+	}
+	// It may be the source from which a skill is made.
+	right := filepath.Join(dir, skillmd.FileName)
+	if exists(right) || slices.Contains(names[max(len(names)-3, 0):], "docs") {
+		return
+	}
+	e.checked = true
+	e.add(start, rule.SkillMisplaced, fmt.Sprintf("%s is written as a skill, but a skill is a folder with a file named %s", base, skillmd.FileName),
+		"move it to "+filepath.ToSlash(right))
+}

@@ -1,0 +1,232 @@
+package doctor
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/skilltck/conformance/internal/agent/facts"
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/pkg/internal/rule"
+)
+
+// checkLimits reports each agent that sends only a part of the body.
+func (e *examined) checkLimits(doc *document, all agents) {
+	for _, a := range all {
+		// What the agent counts is these words, and then this text, which ends with the body.
+		words, text := doc.Name, bytes.TrimLeft(doc.Body, "\r\n")
+		if a.Body.Frontmatter {
+			words, text = "", doc.Text
+		} else if a.Body.Description {
+			words += doc.Description
+		}
+		for _, limit := range a.Body.Limits {
+			offset, message := cutBy(limit, words, text)
+			if message == "" {
+				continue
+			}
+			offset = max(offset-len(text)+len(doc.Body), 0)
+			fix := "move what is not needed every time into files under references/"
+			if heading := headingBefore(doc.Body, offset); limit.PerLine {
+				fix = "break the line"
+			} else if heading != "" {
+				message += fmt.Sprintf("; the cut falls in %q", heading)
+			}
+			e.befalls(Cut, a)
+			e.add(doc.inBody(offset), rule.AgentCutsBody, a.String()+message, fix)
+			break
+		}
+	}
+}
+
+func sizeOf(text []byte, unit facts.Unit) int {
+	switch unit {
+	case facts.Lines:
+		return bytes.Count(bytes.TrimRight(text, "\n"), []byte("\n")) + 1
+	case facts.Characters:
+		return utf8.RuneCount(text)
+	}
+	return len(text)
+}
+
+// advance returns the offset at which the first n units of a text end.
+func advance(text []byte, unit facts.Unit, n int) (offset int) {
+	for n > 0 && offset < len(text) {
+		_, size := utf8.DecodeRune(text[offset:])
+		switch {
+		case unit == facts.Bytes:
+			n -= size
+		case unit == facts.Characters, text[offset] == '\n':
+			n--
+		}
+		offset += size
+	}
+	return offset
+}
+
+// cutBy returns where a limit cuts a text, and the rest of a sentence that says
+// so. That is empty if the text arrives whole.
+func cutBy(limit facts.Limit, words string, text []byte) (offset int, message string) {
+	if len(words)+len(text) <= limit.Most {
+		return 0, "" // no unit is smaller than a byte
+	}
+	if limit.PerLine {
+		for line := range bytes.Lines(text) {
+			if len(line) > limit.Most && sizeOf(bytes.TrimRight(line, "\r\n"), limit.Unit) > limit.Most {
+				return offset + advance(line, limit.Unit, limit.Keeps), fmt.Sprintf(" sends only the first %s %s of this line", number(limit.Keeps), limit.Unit)
+			}
+			offset += len(line)
+		}
+		return 0, ""
+	}
+	before := 0
+	if limit.Unit != facts.Lines {
+		before = sizeOf([]byte(words), limit.Unit)
+	}
+	size := before + sizeOf(text, limit.Unit)
+	if size <= limit.Most {
+		return 0, ""
+	}
+	message = fmt.Sprintf(" sends only the first %s of the skill's %s %s", number(limit.Keeps), number(size), limit.Unit)
+	if limit.End {
+		message += ", and its end"
+	}
+	if limit.Keeps < limit.Most*9/10 {
+		message += fmt.Sprintf(" (up to %s would arrive whole)", number(limit.Most))
+	}
+	return advance(text, limit.Unit, limit.Keeps-before), message
+}
+
+// headingBefore returns the title of the section that holds a byte of a body.
+func headingBefore(body []byte, offset int) string {
+	var title []byte
+	inCode, passed := false, 0
+	for line := range bytes.Lines(body) {
+		if passed > offset {
+			break
+		}
+		passed += len(line)
+		text := bytes.TrimLeft(line, "#")
+		if trimmed := bytes.TrimLeft(line, " "); bytes.HasPrefix(trimmed, []byte("```")) || bytes.HasPrefix(trimmed, []byte("~~~")) {
+			inCode = !inCode
+		} else if !inCode && len(text) < len(line) && bytes.HasPrefix(text, []byte(" ")) {
+			title = text
+		}
+	}
+	return plain.Cut(string(bytes.TrimSpace(title)), 60)
+}
+
+// closingTag matches a tag that ends an element of a listing.
+var closingTag = lazy.Regexp(`</(?:description|skill|available_skills)>`)
+
+// checkDescription reports what agents do to a description that they list.
+func (e *examined) checkDescription(doc *document, all agents) {
+	size, node := utf8.RuneCountInString(doc.Description), doc.root.Get("description")
+	for _, a := range all {
+		if longest := a.Listing.Longest; longest > 0 && size > longest+1 && e.fates[a.Name] != Hidden {
+			e.befalls(Cut, a)
+			e.add(doc.at(node), rule.AgentCutsDescription, fmt.Sprintf("%s lists only the first %s of the description's %s characters", a, number(longest), number(size)),
+				"shorten it, and put the words that should trigger the skill first")
+		}
+	}
+	if !strings.Contains(doc.Description, "</") {
+		return
+	}
+	tag, raw := closingTag().FindString(doc.Description), all.where(func(a *facts.Agent) bool { return a.Listing.RawMarkup })
+	if tag != "" && raw != nil {
+		e.add(doc.at(node), rule.AgentListingMarkup, raw.do("writes", "write")+" "+tag+" into the XML list of skills unescaped, so the entry ends there", "leave the tag out")
+	}
+}
+
+func (all agents) replacing(text string, want bool) agents {
+	return all.where(func(a *facts.Agent) bool { return slices.Contains(a.Body.Replaces, text) == want })
+}
+
+// checkVariables reports a variable that the author counts on, and a target leaves as it is.
+func (e *examined) checkVariables(doc *document, all agents) {
+	for _, v := range []struct{ text, fix string }{
+		{"${CLAUDE_SKILL_DIR}", "write the path from the skill's folder, without the variable"},
+		{"$ARGUMENTS", "say in words what to take from the user's request"},
+	} {
+		at := bytes.Index(doc.Body, []byte(v.text))
+		if at < 0 {
+			continue
+		}
+		if keeping := all.replacing(v.text, false); keeping != nil {
+			e.add(doc.inBody(at), rule.AgentKeepsVariable, fmt.Sprintf("%s %q to the model as it is, with no value in its place", keeping.do("sends", "send"), v.text), v.fix)
+		}
+	}
+}
+
+// checkArguments reports the first $1 that is not meant as an argument of the
+// skill: any, if the skill takes none, and otherwise one in a price or in awk.
+func (e *examined) checkArguments(doc *document, all agents) {
+	replacing := all.replacing("$1", true)
+	if replacing == nil {
+		return
+	}
+	body := doc.Body
+	takesArguments := doc.root.Get("argument-hint") != nil || doc.root.Get("arguments") != nil || bytes.Contains(body, []byte("$ARGUMENTS"))
+	for at := range indexes(body, "$") {
+		var next [3]byte
+		copy(next[:], body[at+1:])
+		isWord := isDigit(next[1]) || next[1] == '_' || next[1]|0x20 >= 'a' && next[1]|0x20 <= 'z'
+		if !isDigit(next[0]) || isWord || at > 0 && body[at-1] == '\\' {
+			continue
+		}
+		isPrice := (next[1] == '.' || next[1] == ',') && isDigit(next[2])
+		near := body[max(at-80, 0):at]
+		if !takesArguments || isPrice || bytes.Contains(near[bytes.LastIndexByte(near, '\n')+1:], []byte("awk")) {
+			text := string(body[at : at+2])
+			e.add(doc.inBody(at), rule.AgentReplacesText,
+				fmt.Sprintf("%s %s with word %d of the skill's arguments, if it is given that many", replacing.do("replaces", "replace"), text, next[0]-'0'+1),
+				`write \`+text+" here and for each other $ before one digit, or move the code into a script")
+			return
+		}
+	}
+}
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+// checkCommands reports the first command that an agent runs as it loads the
+// skill. A skill that allows itself the shell is taken to mean it.
+func (e *examined) checkCommands(doc *document, all agents) {
+	for at := range indexes(doc.Body, "!") {
+		before, after := doc.Body[:at], doc.Body[at+1:]
+		form, closer := facts.Command, "`"
+		if bytes.HasSuffix(before, []byte("```")) {
+			form, closer = facts.CommandBlock, "```"
+		} else if bytes.HasPrefix(after, []byte("`")) && (at == 0 || before[at-1] <= ' ') {
+			after = after[1:]
+		} else {
+			continue
+		}
+		command, _, closed := bytes.Cut(after, []byte(closer))
+		running := all.replacing(form, true)
+		if running == nil || !closed || len(command) == 0 {
+			continue
+		}
+		if !strings.Contains(fmt.Sprint(doc.root.Get("allowed-tools").Value()), "Bash") {
+			e.add(doc.inBody(at), rule.AgentRunsCommand,
+				fmt.Sprintf("because of the !, %s %q as a command whenever the skill loads", running.do("runs", "run"), plain.Cut(string(bytes.TrimSpace(command)), 60)),
+				"if that is not meant, put a space after the !; if it is, allow the command in allowed-tools")
+		}
+		return
+	}
+}
+
+// indexes gives each offset of a mark in a text.
+func indexes(text []byte, mark string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for from := 0; ; from++ {
+			at := bytes.Index(text[from:], []byte(mark))
+			if from += at; at < 0 || !yield(from) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/agent/facts"
+	"github.com/skilltck/conformance/internal/base/suggest"
+)
+
+// The targets that are not one agent.
+const (
+	allAgents = "all"
+	claudeAPI = "claude-api"
+)
+
+// Targets returns the values that [Options.Targets] takes.
+func Targets() []string {
+	return append(facts.Names(), claudeAPI, allAgents)
+}
+
+// agents is a set of measured agents, in the order of their names.
+type agents []*facts.Agent
+
+// targets is what the skills are for.
+type targets struct {
+	agents agents
+	upload bool // to Claude's API
+}
+
+func targetsOf(names []string) (t targets, err error) {
+	chosen := map[string]bool{}
+	for _, typed := range names {
+		name := strings.ToLower(strings.TrimSpace(typed))
+		nearest, likely := suggest.Nearest(name, Targets())
+		switch {
+		case name == nearest:
+			chosen[name] = true
+		case likely:
+			return t, fmt.Errorf("there is no target %q; the nearest is %s", typed, nearest)
+		default:
+			return t, fmt.Errorf("there is no target %q; name one of %s", typed, strings.Join(Targets(), ", "))
+		}
+	}
+	t.agents = agents(facts.All()).where(func(a *facts.Agent) bool { return chosen[a.Name] || chosen[allAgents] })
+	t.upload = chosen[claudeAPI]
+	return t, nil
+}
+
+func (all agents) where(test func(*facts.Agent) bool) (some agents) {
+	for _, a := range all {
+		if test(a) {
+			some = append(some, a)
+		}
+	}
+	return some
+}
+
+// do names the agents with their versions, and adds the form of a verb that fits.
+func (all agents) do(one, many string) string {
+	names := make([]string, len(all))
+	for i, a := range all {
+		names[i] = a.String()
+	}
+	last := len(names) - 1
+	if last == 0 {
+		return names[0] + " " + one
+	}
+	return strings.Join(names[:last], ", ") + " and " + names[last] + " " + many
+}
+
+func reads(a *facts.Agent, folder string) bool {
+	return slices.Contains(a.Folders, folder) || slices.Contains(a.UserFolders, folder)
+}
+
+// readTogether reports whether some agent looks in both folders.
+func readTogether(one, other string) bool {
+	return slices.ContainsFunc(facts.All(), func(a *facts.Agent) bool { return reads(a, one) && reads(a, other) })
+}
+
+func isAgentFolder(folder string) bool {
+	return strings.HasPrefix(folder, ".") && readTogether(folder, folder)
+}
+
+// Fate is what an agent does with a skill.
+type Fate string
+
+// The fates. Where several apply, a skill has the first.
+const (
+	Dropped     Fate = "dropped"     // the model is not offered the skill
+	Hidden      Fate = "hidden"      // nor here, but because the skill asks for that
+	Cut         Fate = "cut"         // a part of the body or the description is lost
+	Undescribed Fate = "undescribed" // the agent lists descriptions, but not this one
+	Offered     Fate = "offered"     // none of these
+)
+
+var fates = []Fate{Offered, Undescribed, Cut, Hidden, Dropped}
+
+// befalls records a fate, unless the skill has a worse one in that agent.
+func (e *examined) befalls(fate Fate, all ...*facts.Agent) {
+	if e.fates == nil && len(all) > 0 {
+		e.fates = map[string]Fate{}
+	}
+	for _, a := range all {
+		if slices.Index(fates, fate) > slices.Index(fates, e.fates[a.Name]) {
+			e.fates[a.Name] = fate
+		}
+	}
+}
+
+// offering returns the agents that have not dropped the skill.
+func (e *examined) offering(all agents) agents {
+	return all.where(func(a *facts.Agent) bool { return e.fates[a.Name] != Dropped })
+}
+
+// number writes a count with commas between its thousands.
+func number(n int) string {
+	if n < 1000 {
+		return fmt.Sprint(n)
+	}
+	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
+}

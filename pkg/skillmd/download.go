@@ -1,0 +1,63 @@
+package skillmd
+
+import (
+	"bytes"
+
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/internal/rule"
+)
+
+var (
+	// runsDownload matches a command that gives a download to an interpreter as its program.
+	runsDownload = lazy.Regexp(`\b(?:curl|wget)\s[^|;` + "`" + `]*\|\s*(?:sudo\s+(?:-\w+\s+)*)?(?:env\s+)?(?:\w+=\S+\s+)*(?:/\S*/)?` +
+		`(?:(?:ba|z|da)?sh\b(?:[^.\w-]|\.\s|\.?$)|(?:python3?|node|perl|ruby)(?:\s+-\s|\s*(?:$|` + "`" + `)))` +
+		`|\b(?:(?:ba|z)?sh|source|eval)\s+(?:-\w+\s+)*["']?[<$]\(\s*(?:curl|wget)\s[^)]*` +
+		`|(?i:\b(?:irm|iwr|Invoke-RestMethod|Invoke-WebRequest)\s[^|]*\|\s*(?:iex|Invoke-Expression)\b|\biex\s*\(.*(?:DownloadString|irm|iwr)[^)]*)`)
+	// address matches what a download is of. A command without one only illustrates.
+	address = lazy.Regexp(`https?://[\w.-]+|\b[a-z][\w-]*(?:\.[\w-]+)+/|\$\{?\w+`)
+	// warnsAgainst matches the words with which a text forbids a command.
+	warnsAgainst = lazy.Regexp(`(?i)\b(?:never|avoid|do not|don't|dangerous|malicious|unsafe|blocked|forbidden|attacker|evil|bad)\b|❌`)
+)
+
+// mayDownload spares most bodies the search of each line.
+func mayDownload(text []byte) bool {
+	for _, word := range []string{"curl", "wget", "iex", "IEX", "Invoke-Ex"} {
+		if bytes.Contains(text, []byte(word)) {
+			return true
+		}
+	}
+	return false
+}
+
+// downloadChecker finds the first command of a body that runs a download.
+type downloadChecker struct {
+	done     bool
+	previous []byte // the last line that was not blank or a fence
+}
+
+func (c *downloadChecker) check(line []byte, report func(diag.Diagnostic, int)) {
+	if c.done || len(line) > maxSource {
+		return
+	}
+	previous := c.previous
+	if text := bytes.TrimSpace(line); len(text) > 0 && !bytes.HasPrefix(text, []byte("```")) {
+		c.previous = line
+	}
+	command := line
+	if text := bytes.TrimSpace(previous); bytes.HasSuffix(text, []byte(`\`)) {
+		command = append(bytes.Clone(text), line...)
+	}
+	if !bytes.ContainsAny(command, "|(") || !mayDownload(command) {
+		return
+	}
+	at := runsDownload().FindIndex(command)
+	if at == nil || warnsAgainst().Match(line) || warnsAgainst().Match(previous) {
+		return
+	}
+	if from := address().Find(command[at[0]:at[1]]); from != nil {
+		c.done = true
+		report(rule.DownloadToShell.At(0, 0, "an agent that follows this runs whatever "+show(string(from))+" sends, unread",
+			"install a pinned version with a package manager, check a checksum first, or leave the step to the user"), max(at[0]-len(command)+len(line), 0))
+	}
+}

@@ -1,0 +1,109 @@
+package skillmd
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/skilltck/conformance/internal/base/filetree"
+)
+
+// folder looks for the files that a skill's text names. It reads folders rather
+// than opening files, since some systems open a file by any letter case.
+type folder struct {
+	location string                   // of the SKILL.md
+	listings map[string][]fs.DirEntry // by their clean paths from the skill's folder
+	dir      string                   // set by root
+}
+
+// root returns the skill's folder. If SKILL.md is a symlink with nothing beside
+// it, the skill's files are those beside its target.
+func (f *folder) root() string {
+	if f.dir == "" {
+		f.dir = filepath.Dir(f.location)
+		entries, _ := os.ReadDir(f.dir)
+		if len(entries) == 1 && entries[0].Type()&fs.ModeSymlink != 0 {
+			f.dir = filepath.Dir(filetree.Real(f.location))
+			entries, _ = os.ReadDir(f.dir)
+		}
+		f.listings = map[string][]fs.DirEntry{".": entries}
+	}
+	return f.dir
+}
+
+// at does not clean, so that ".." leaves a linked folder as the system does.
+func (f *folder) at(file string) string {
+	return f.root() + string(filepath.Separator) + filepath.FromSlash(file)
+}
+
+func (f *folder) exists(file string) bool {
+	_, err := os.Stat(f.at(file))
+	return err == nil
+}
+
+// find returns the path of a file as the folders spell it, or "" if there is
+// none in any letter case.
+func (f *folder) find(file string) (spelled string) {
+	// A folder above the skill may hold thousands of others, and is not read.
+	if strings.HasPrefix(file+"/", "../") || file == "." {
+		if f.exists(file) {
+			return file
+		}
+		return ""
+	}
+	spelled = "."
+	for name := range strings.SplitSeq(file, "/") {
+		name = f.entry(spelled, name)
+		if name == "" {
+			return ""
+		}
+		spelled = path.Join(spelled, name)
+	}
+	return spelled
+}
+
+// entry returns a name as dir spells it, or "".
+func (f *folder) entry(dir, name string) (spelled string) {
+	f.root()
+	entries, read := f.listings[dir]
+	if !read {
+		entries, _ = os.ReadDir(f.at(dir))
+		f.listings[dir] = entries
+	}
+	for _, entry := range entries {
+		listed := norm.NFC.String(entry.Name()) // macOS may store a name decomposed
+		switch {
+		case !strings.EqualFold(listed, name):
+		case entry.Type()&fs.ModeSymlink != 0 && !f.exists(dir+"/"+entry.Name()):
+		case listed == name:
+			return name
+		default:
+			spelled = listed
+		}
+	}
+	return spelled
+}
+
+// travelsWith reports whether a file outside the skill is installed together
+// with it: as a part of another skill, or of the plugin that holds both.
+func (f *folder) travelsWith(file string) bool {
+	for dir := file; ; dir = path.Dir(dir) {
+		if f.exists(dir + "/" + FileName) {
+			return true
+		}
+		if path.Base(dir) == ".." {
+			break
+		}
+	}
+	const deepest = 3 // how far below its plugin's root a skill may lie
+	for up := strings.Count(file+"/", "../"); up <= deepest; up++ {
+		if f.exists(strings.Repeat("../", up) + ".claude-plugin/plugin.json") {
+			return true
+		}
+	}
+	return false
+}

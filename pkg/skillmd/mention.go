@@ -1,0 +1,191 @@
+package skillmd
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/pkg/internal/rule"
+)
+
+// A text names files of the skill, and files of the project that the agent works
+// in, in the same way. These tell which a path is likely to be.
+var (
+	// ownFolders are the format's own. A path into one is the skill's even if the folder is missing.
+	ownFolders = []string{"references", "scripts", "assets"}
+	// projectNames are common in any project, even if the skill has one too.
+	projectNames = []string{
+		"src", "lib", "app", "bin", "docs", "doc", "test", "tests", "config", "data", "dist", "build", "output", "outputs", "packages", "public",
+		"readme.md", "agents.md", "claude.md", "skill.md", "changelog.md", "contributing.md",
+	}
+	// skillVariable matches the end of a name for the skill's folder, such as ${CLAUDE_SKILL_DIR}.
+	skillVariable = lazy.Regexp(`(?i)(?:(?:^|[^\w]|CLAUDE_)skill[_ -]?(?:dir|directory|path|root|folder)|\{base_?dir)[}>"]*/?$`)
+	// cue matches the words that say whether a file is there. Its first group holds those
+	// for a file that is yet to be made, an example, the user's own or another skill's.
+	cue = lazy.Regexp(`(?i)(\b(?:write|writes|create|creates|created|save|saves|saved|generates?|generated|outputs?|add|put|move|place|produces?|` +
+		`store|stored|emits?|e\.g|such as|like|for example|for instance|your|their|project|repo|repository|if|no|not)\b|` +
+		`\bexamples?\**:|[\x60*] skill\b)|\b(?:see|read|consult|load|follow|run|execute|use|uses|open|copy|python3?|bash|node)\b`)
+	// madeUp matches the name of a file that stands for any file.
+	madeUp = lazy.Regexp(`(?i)(?:^|/)(?:foo|bar|x+|xyz|name|file|filename|script|topic|example|(?:my|your|some)[_-][^/]*|path/to/.*)\.\w+$`)
+)
+
+// isPathByte holds the bytes of a path as a text writes it without quotes.
+var isPathByte = func() (table [256]bool) {
+	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./" {
+		table[c] = true
+	}
+	return table
+}()
+
+// mentionChecker looks for the files that a skill names outside links.
+type mentionChecker struct {
+	*folder
+	settled     map[string]bool // files, and missing folders, that need no second look
+	aboutSkills bool            // the skill's name says that it is about skills
+	previous    []byte          // the line before
+}
+
+// mention is a word that looks like a file's path.
+type mention struct {
+	file          string // clean, and from the skill's folder
+	before, after []byte // the rest of its line
+	certain       bool   // a variable for the skill's folder leads it
+}
+
+// check reports the paths in a line that should be the skill's files, and are not.
+// In a code block, most paths are examples, so fewer count.
+func (c *mentionChecker) check(line []byte, inCode bool, report func(diag.Diagnostic, int)) {
+	for at := 0; len(line) <= maxSource; {
+		dot := bytes.IndexByte(line[at:], '.')
+		if dot < 0 {
+			break
+		}
+		start, end := at+dot, at+dot
+		for start > at && isPathByte[line[start-1]] {
+			start--
+		}
+		for end < len(line) && isPathByte[line[end]] {
+			end++
+		}
+		at = end
+		m, ok := mentionAt(line, start, end)
+		if !ok || c.settled[m.file] || inCode && !m.certain && !m.isRun() {
+			continue
+		}
+		c.settled[m.file] = true
+		if message, fix := c.judge(m, inCode); message != "" {
+			report(rule.PathMissing.At(0, 0, message, fix), len(m.before))
+		}
+	}
+	c.previous = line
+}
+
+// mentionAt reads line[start:end], a run of path bytes with a dot in it.
+func mentionAt(line []byte, start, end int) (m mention, ok bool) {
+	word := bytes.TrimRight(line[start:end], ".")
+	slash, dot := bytes.IndexByte(word, '/'), bytes.LastIndexByte(word, '.')
+	hasExtension := dot > bytes.LastIndexByte(word, '/')+1 && len(word)-dot <= 9 && word[dot+1] > '9'
+	if !hasExtension || slash < 0 && !bytes.HasSuffix(word, []byte(".md")) {
+		return m, false
+	}
+	if end < len(line) && (bytes.IndexByte([]byte("{<$["), line[end]) >= 0 || bytes.Contains(word, []byte(".."))) {
+		return m, false
+	}
+	lead := byte(' ')
+	if start > 0 {
+		lead = line[start-1]
+	}
+	if slash == 0 || lead == '$' {
+		m.certain = slash >= 0 && skillVariable().Match(line[max(start-24, 0):start+slash])
+		start, word = start+slash+1, word[slash+1:]
+	}
+	startsWord := slash != 0 && (lead >= 0x80 || bytes.IndexByte([]byte(" \t`(\"'*|@"), lead) >= 0)
+	m.before, m.after = line[:start], line[end:]
+	if !m.certain && !startsWord || bytes.HasPrefix(bytes.TrimLeft(m.after, "`*"), []byte("](")) {
+		return m, false
+	}
+	m.file = path.Clean(string(word))
+	return m, !strings.HasPrefix(m.file, "..")
+}
+
+// isRun reports whether a line of code runs the file as a script.
+func (m mention) isRun() bool {
+	command := string(bytes.TrimSpace(bytes.TrimPrefix(bytes.TrimSpace(m.before), []byte("$"))))
+	if command == "" {
+		return path.Ext(m.file) == ".sh"
+	}
+	return slices.Contains([]string{"python", "python3", "uv run", "uv run python", "node", "bun", "bash", "sh", "ruby", "npx tsx"}, command)
+}
+
+// judge returns what is wrong with a mention, or nothing.
+func (c *mentionChecker) judge(m mention, inCode bool) (message, fix string) {
+	top, _, inFolder := strings.Cut(m.file, "/")
+	if c.settled[top+"/"] || !m.certain && slices.Contains(projectNames, strings.ToLower(top)) {
+		return "", ""
+	}
+	spelled := c.find(m.file)
+	if spelled == m.file {
+		return "", ""
+	}
+	if spelled != "" {
+		return "the text names " + show(m.file) + ", but the file is " + show(spelled) + ", so Linux does not find it", "write " + spelled
+	}
+	hasTop := inFolder && c.find(top) != ""
+	likely := hasTop && top[0] != '.' || inFolder && !inCode && slices.Contains(ownFolders, top)
+	if !m.certain && !likely {
+		return "", ""
+	}
+	// Projects have scripts and assets too, and a skill about skills is full of
+	// made-up paths, so there it takes a word such as "see" or "run".
+	hypothetical, pointedTo := m.lastCue()
+	doubtful := !m.certain && (c.aboutSkills || !hasTop && top != "references")
+	if hypothetical || doubtful && !pointedTo || madeUp().MatchString(m.file) || c.liesElsewhere(m) {
+		return "", ""
+	}
+	if inFolder && !hasTop {
+		c.settled[top+"/"] = true
+		return "the text names " + show(m.file) + ", but the skill has no folder " + top,
+			"add the folder with every file that the text names in it, or remove those paths"
+	}
+	return "the text names " + show(m.file) + ", which is not in the skill", "add the file, or correct the path; it is relative to SKILL.md"
+}
+
+// lastCue reads the sentence before a mention. Its last cue says that the file
+// need not be there, or sends the reader to it.
+func (m mention) lastCue() (hypothetical, pointedTo bool) {
+	const reach = 300
+	sentence := m.before[max(len(m.before)-reach, 0):]
+	if stop := bytes.LastIndex(sentence, []byte(". ")); stop >= 0 && !bytes.HasSuffix(sentence[:stop], []byte("e.g")) {
+		sentence = sentence[stop:]
+	}
+	cues := cue().FindAllSubmatchIndex(sentence, -1)
+	if len(cues) == 0 {
+		return false, false
+	}
+	hypothetical = cues[len(cues)-1][2] >= 0
+	return hypothetical, !hypothetical
+}
+
+// liesElsewhere reports whether the file is in the repository around the skill,
+// or in a neighbouring skill that the text has just named.
+func (c *mentionChecker) liesElsewhere(m mention) bool {
+	const highest = 4 // from plugins/a/skills/b to the root
+	for up := 1; up <= highest; up++ {
+		if c.exists(strings.Repeat("../", up) + m.file) {
+			return true
+		}
+	}
+	near := string(c.previous) + string(m.before) + " " + string(m.after)
+	if len(near) > 2*maxSource {
+		return false
+	}
+	for word := range strings.FieldsFuncSeq(near, func(r rune) bool { return r != '`' && r != '-' && !isNameRune(r) }) {
+		if strings.ContainsAny(word[1:], "`-") && c.exists("../"+strings.Trim(word, "`")+"/"+m.file) {
+			return true
+		}
+	}
+	return false
+}

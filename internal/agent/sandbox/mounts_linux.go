@@ -43,9 +43,10 @@ func (b *Box) layOut() ([]string, error) {
 		bind("--bind", shared, "/dev/shm"), bind("--bind", b.temp(), "/tmp"), bind("--bind", etc, "/etc"),
 		bind("--bind", b.Home, b.Home), bind("--bind", b.Workspace, b.Workspace), bind("--bind", b.temp(), b.temp()),
 	}
-	mounts = append(mounts, b.readOnlyMounts()...)
+	covered := b.private()
+	mounts = append(mounts, b.readOnlyMounts(covered)...)
 	sealed := []string{"/", "/dev", "/etc"}
-	for _, dir := range slices.Concat(b.private(), anchors(mounts)) {
+	for _, dir := range slices.Concat(covered, anchors(mounts)) {
 		if !slices.ContainsFunc(mounts, func(m mount) bool { return m.path == dir }) {
 			mounts, sealed = append(mounts, empty(dir)), append(sealed, dir)
 		}
@@ -61,7 +62,7 @@ func (b *Box) layOut() ([]string, error) {
 	return args, err
 }
 
-func (b *Box) readOnlyMounts() []mount {
+func (b *Box) readOnlyMounts(covered []string) []mount {
 	var mounts []mount
 	for _, dir := range system {
 		target, err := os.Readlink(dir)
@@ -81,10 +82,20 @@ func (b *Box) readOnlyMounts() []mount {
 			mounts = append(mounts, bind("--ro-bind-try", path, path))
 		}
 	}
-	for _, path := range b.read {
-		mounts = append(mounts, bind("--ro-bind", path, path))
+	for i, path := range b.read {
+		// A path within another is there already, unless a covered folder lies between them.
+		if !withinAny(path, slices.Concat(system, b.read[:i])) || uncovered(path, b.read[:i], covered) {
+			mounts = append(mounts, bind("--ro-bind", path, path))
+		}
 	}
 	return mounts
+}
+
+// uncovered reports whether a path lies in a covered folder, and no readable folder in there holds it.
+func uncovered(path string, read, covered []string) bool {
+	return slices.ContainsFunc(covered, func(dir string) bool {
+		return within(path, dir) && !slices.ContainsFunc(read, func(outer string) bool { return within(outer, dir) && within(path, outer) })
+	})
 }
 
 // private returns the user's folders that lie within a readable one, such as a

@@ -128,7 +128,7 @@ func isInterpreter(program string) bool {
 	return filepath.Base(filepath.Dir(program)) == "bin" && (name == "node" || strings.HasPrefix(name, "python"))
 }
 
-// readable makes paths absolute, and drops those that are missing or lie within another.
+// readable makes paths absolute, and drops those that are missing or named twice.
 func readable(paths []string) ([]string, error) {
 	home, _ := os.UserHomeDir()
 	var all []string
@@ -146,13 +146,7 @@ func readable(paths []string) ([]string, error) {
 		all = append(all, absolute)
 	}
 	slices.Sort(all)
-	var kept []string
-	for _, path := range all {
-		if !withinAny(path, kept) {
-			kept = append(kept, path)
-		}
-	}
-	return kept, nil
+	return slices.Compact(all), nil
 }
 
 func exists(path string) bool {

@@ -21,6 +21,7 @@ type sight struct {
 	byLocation     bool               // whether skills were known by their paths
 	controlsListed bool               // whether the controls were in the listing
 	controlsIntact bool               // whether they were there as they are by themselves
+	described      int                // how many whole descriptions the listing had
 	broke          error
 }
 
@@ -51,7 +52,7 @@ func (r *run) look(ctx context.Context, skills, controls []*Skill, round int) (s
 	if observed.Listing == "" {
 		return seen, err
 	}
-	seen.outcomes = map[*Skill]Outcome{}
+	seen.outcomes, seen.described = map[*Skill]Outcome{}, len(listed.described)
 	for _, s := range skills {
 		outcome, known := r.read(s, listed, seen.byLocation, turns, observed.Replies, root)
 		if known {
@@ -97,8 +98,8 @@ type activation struct {
 // plan activates each listed skill whose body is not yet known to arrive whole.
 func (r *run) plan(skills []*Skill, listed listing, byLocation bool, round int) [][]activation {
 	limit := 0
-	if round < len(turnBytes) {
-		limit = turnBytes[round]
+	if round == 0 {
+		limit = turnBytes
 	}
 	var turns, retries [][]activation
 	room := 0

@@ -31,8 +31,8 @@ var (
 	lineNumber = lazy.Regexp(`^ *\d+(?:\t|→| ?\| ?|: )`)
 	// cutNotice is what agents put in the place of the text that they leave out.
 	cutNotice = lazy.Regexp(`(?i)truncat|omitted|^\S*(?:\.\.\.|…)`)
-	// commandMark opens text that an agent replaces by a command's output.
-	commandMark = lazy.Regexp("^(?:!`|```!)")
+	// command is text that an agent may replace by the command's output.
+	command = lazy.Regexp("^(?:!`[^`]+`|```!.*?```)")
 )
 
 // find looks for a text in what was sent.
@@ -81,7 +81,6 @@ type alignment struct {
 // gap is one place where the two differ.
 type gap struct {
 	from, to int    // the bytes of want that were lost; there may be none
-	at       int    // where in got that is
 	instead  string // what stands there, or how got goes on if the two never meet again
 	open     bool   // whether they never meet again
 }
@@ -103,7 +102,8 @@ func align(want, got string) alignment {
 		if i == len(want) {
 			return a
 		}
-		g := gap{from: i, to: i, at: j, instead: got[j:min(j+phrase, len(got))], open: true}
+		g := gap{from: i, to: i, instead: got[j:min(j+phrase, len(got))], open: true}
+		g.to = max(g.to, a.wordStart(i)+len(command().FindString(want[a.wordStart(i):])))
 		for g.to+anchor <= len(want) && !pieces[want[g.to:g.to+anchor]] {
 			g.to++
 		}
@@ -113,10 +113,12 @@ func align(want, got string) alignment {
 			return a
 		}
 		// Text that repeats may be found further on by chance, so an earlier place counts too.
-		next := strings.Index(got[j:], want[g.to:g.to+anchor])
+		// A word that is taken out takes one of its two spaces with it.
+		back := len(strings.TrimSuffix(got[:j], " "))
+		next := strings.Index(got[back:], want[g.to:g.to+anchor])
 		if next >= 0 {
-			g.instead, g.open = got[j:j+next], false
-			j += next
+			g.instead, g.open = got[j:max(back+next, j)], false
+			j = back + next
 		} else {
 			j = strings.Index(got, want[g.to:g.to+anchor])
 		}
@@ -137,7 +139,7 @@ func (a alignment) match(text string) Match {
 		}
 	}
 	g := a.gaps[0]
-	word := a.wordStart(g.from)
+	word := min(a.wordStart(g.from), g.from)
 	was, is := a.want[word:g.to], a.want[word:g.from]+g.instead
 	if g.open {
 		// What follows is the agent's own text, so only a word of it can be told to belong.
@@ -147,15 +149,17 @@ func (a alignment) match(text string) Match {
 		rest, _, _ := strings.Cut(a.want[g.to:g.to+anchor], " ")
 		was, is = was+rest, is+rest
 	}
-	return Match{Delivery: compare.Altered, At: unfold(text, a.want[:word]), Missing: missing, Was: strings.ToValidUTF8(was, ""), Is: strings.ToValidUTF8(is, "")}
+	return Match{Delivery: compare.Altered, At: unfold(text, a.want[:word]), Missing: missing, Was: tidy(was), Is: tidy(is)}
 }
+
+func tidy(words string) string { return strings.TrimSpace(strings.ToValidUTF8(words, "")) }
 
 // isCut tells text that was left out from text that was replaced.
 func (a alignment) isCut(g gap) bool {
 	lost, rest := g.to-g.from, a.want[a.wordStart(g.from):]
-	word, _, _ := strings.Cut(strings.TrimLeft(rest, " "), " ")
+	word, _, _ := strings.Cut(rest, " ")
 	switch {
-	case commandMark().MatchString(strings.TrimLeft(rest, " ")):
+	case command().MatchString(rest):
 		return false
 	case lost <= phrase && strings.ContainsAny(word, "${"):
 		return false
@@ -167,7 +171,8 @@ func (a alignment) isCut(g gap) bool {
 	return lost > phrase && len(g.instead) < lost/2
 }
 
-func (a alignment) wordStart(at int) int { return strings.LastIndexByte(a.want[:at], ' ') + 1 }
+// wordStart returns the start of the word that holds a byte of want, or that follows it if it is a space.
+func (a alignment) wordStart(at int) int { return strings.LastIndexByte(a.want[:at+1], ' ') + 1 }
 
 // unfold returns the place in a text at which the start of its folded form ends.
 func unfold(text, folded string) int {

@@ -33,11 +33,11 @@ type Findings struct {
 	Launches int
 }
 
-// firstBatch is the most skills in one launch. Each later round halves it.
+// firstBatch is the most skills in one launch. Each later round has half as many, or fewer.
 const firstBatch = 128
 
-// turnBytes bounds the bodies that one turn activates, in the first rounds. After them a turn activates one skill.
-var turnBytes = []int{180 << 10, 32 << 10}
+// turnBytes bounds the bodies that one turn of the first round activates. In later rounds a turn activates one skill.
+const turnBytes = 180 << 10
 
 // Survey puts skills through the agent, many to a launch.
 //
@@ -49,7 +49,7 @@ var turnBytes = []int{180 << 10, 32 << 10}
 //
 // An error that wraps [ErrAgent] means that the agent cannot be surveyed at all.
 func (s *Surveyor) Survey(ctx context.Context, skills []*Skill) (Findings, error) {
-	r := &run{Surveyor: s, first: control("0", 1, 1), last: control("z", 1, 23), outcomes: map[*Skill]Outcome{}}
+	r := &run{Surveyor: s, first: control("0", 1, 1), last: control("z", 1, 23), outcomes: map[*Skill]Outcome{}, size: firstBatch}
 	pending, err := r.calibrate(ctx, skills)
 	for round := 0; err == nil && len(pending) > 0; round++ {
 		pending, err = r.round(ctx, pending, round)
@@ -65,6 +65,7 @@ type run struct {
 	empty       string             // the listing without the user's skills
 	byLocation  bool               // whether the agent's listing gives the paths that activate
 	outcomes    map[*Skill]Outcome // the latest for each skill
+	size        int                // the most skills in a launch of the next round
 	launches    int
 }
 
@@ -113,7 +114,7 @@ func (r *run) calibrate(ctx context.Context, skills []*Skill) ([]*Skill, error) 
 
 // round launches the agent for each batch of skills, and returns the skills that are not yet settled.
 func (r *run) round(ctx context.Context, skills []*Skill, round int) ([]*Skill, error) {
-	lists := batches(skills, max(firstBatch>>round, 1), func(s *Skill) int {
+	lists := batches(skills, r.size, func(s *Skill) int {
 		if r.outcomes[s].Body.Delivery == compare.Whole {
 			return 0
 		}
@@ -141,7 +142,7 @@ func (r *run) round(ctx context.Context, skills []*Skill, round int) ([]*Skill, 
 	if err != nil {
 		return nil, err
 	}
-	r.launches += len(lists)
+	r.launches, r.size = r.launches+len(lists), nextSize(r.size, sights)
 	var pending []*Skill
 	for i, list := range lists {
 		for _, s := range list {
@@ -151,6 +152,20 @@ func (r *run) round(ctx context.Context, skills []*Skill, round int) ([]*Skill, 
 		}
 	}
 	return pending, nil
+}
+
+// nextSize halves the crowd, or goes straight to somewhat less than what a full listing held.
+func nextSize(size int, sights []sight) int {
+	var held []int
+	for _, seen := range sights {
+		if !seen.controlsIntact && seen.described > 0 {
+			held = append(held, seen.described)
+		}
+	}
+	if len(held) > 0 {
+		size = min(size, slices.Max(held)*3/2)
+	}
+	return max(size/2, 1)
 }
 
 // settle keeps a skill's outcome in one launch, and reports whether it is final.

@@ -96,7 +96,7 @@ func workflowCommands(log string) []string {
 func TestTheAction(t *testing.T) {
 	t.Parallel()
 	job := actionJob{t, t.TempDir(), t.TempDir()}
-	writeTree(t, job.workspace, map[string]string{
+	writeFilesIn(t, job.workspace, map[string]string{
 		"my skills/a,b/SKILL.md": "---\nname: a\ndescription: Sorts seeds.\n\"<img src=x> | [a](b) 100%\\n::error::forged\": 1\n---\nBody.\n",
 	})
 	succeed(t, repo(t, "."), "cp", "-R", "examples/behaviour", "examples/skills", job.workspace)
@@ -143,8 +143,8 @@ func TestTheAction(t *testing.T) {
 	assert.NoFileExists(t, filepath.Join(job.workspace, "ran"))
 }
 
-// writeTree writes files below dir by their relative paths.
-func writeTree(t testing.TB, dir string, files map[string]string) {
+// writeFilesIn writes files below dir by their relative paths.
+func writeFilesIn(t testing.TB, dir string, files map[string]string) {
 	t.Helper()
 	for path, text := range files {
 		path = filepath.Join(dir, path)

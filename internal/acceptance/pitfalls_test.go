@@ -46,7 +46,7 @@ func TestDoctorPassesByWhatGitIgnores(t *testing.T) {
 	for _, skill := range []string{"a/new", "a/old é", "build/x", "build/y/z", "local/kept", "local/mine", "tracked", "inner/out", "inner/in", "private"} {
 		tree[skill+"/SKILL.md"] = ""
 	}
-	writeTree(t, dir, tree)
+	writeFilesIn(t, dir, tree)
 	checked := func(from, path string) (folders []string) {
 		_, report := doctorFindings(t, filepath.Join(dir, from), path)
 		for _, skill := range report.Skills {

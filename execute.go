@@ -138,7 +138,10 @@ func (a *attempt) afterStep(ctx context.Context, _ *godog.Step, status godog.Ste
 // end gives the verdict. err is that of the step that did not pass.
 func (a *attempt) end(err error) {
 	a.ended = true
-	defer a.release()
+	defer func() {
+		a.release()
+		a.world = nil // it holds the answers, which may be large
+	}()
 	err = cmp.Or(err, a.world.Close())
 	if err == nil {
 		a.result.Status, a.result.Message, a.result.Relaxed = Passed, a.world.Unobserved(), a.world.Relaxed()

@@ -3,6 +3,7 @@ package steps
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
@@ -34,7 +35,7 @@ func same[T any](what string, got, want T, options ...cmp.Option) error {
 		return nil
 	}
 	m := &Mismatch{Message: fmt.Sprintf("%s: got %s, want %s", what, show(got), show(want))}
-	if len(m.Message) > 120 {
+	if _, huge := abridge(got); len(m.Message) > 120 && !huge {
 		m.Diff = plain.Cut(cmp.Diff(want, got, options...), 4000)
 	}
 	return m
@@ -53,8 +54,33 @@ func mentions(what, text, part string) error {
 	return failf("%s: got %s, want it to mention %s", what, show(text), show(part))
 }
 
+// abridge shortens a text, or a list of texts, that would take much memory to show.
+func abridge(value any) (short any, wasHuge bool) {
+	const huge, keep = 1 << 20, 400
+	switch value := value.(type) {
+	case string:
+		if len(value) > huge {
+			return plain.Cut(value, keep), true
+		}
+	case []string:
+		size := 0
+		for _, text := range value {
+			size += len(text) + len(`"",`)
+		}
+		if size > huge {
+			texts := slices.Clone(value[:min(len(value), keep)])
+			for i := range texts {
+				texts[i] = plain.Cut(texts[i], keep)
+			}
+			return texts, true
+		}
+	}
+	return value, false
+}
+
 // show writes a value for a message: as JSON, on one line, and not too long.
 func show(value any) string {
+	value, _ = abridge(value)
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)

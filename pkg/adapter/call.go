@@ -72,7 +72,7 @@ func (c *conn) explain(err error, sent, received []byte) error {
 	const width = 600
 	got := "nothing"
 	if received != nil {
-		got = plain.Line(plain.Cut(string(received), width))
+		got = plain.Line(plain.Cut(string(received[:min(len(received), 8*width)]), width))
 	}
 	text := fmt.Sprintf("%s\nsent:     %s\nreceived: %s", plain.Cut(err.Error(), 2*width), plain.Cut(string(sent), width), got)
 	if errors.Is(err, errSilent) {

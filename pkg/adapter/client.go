@@ -47,6 +47,8 @@ type Client struct {
 	idle chan *conn    // released, and possibly broken
 	turn chan struct{} // held by the one caller that may take or start a process
 
+	large chan struct{} // held by the one process that has a large reply
+
 	// These belong to the holder of turn.
 	live         int
 	startup      time.Duration
@@ -67,7 +69,7 @@ func Start(ctx context.Context, options Options) (*Client, error) {
 	options.StartTimeout = cmp.Or(options.StartTimeout, 30*time.Second)
 	c := &Client{
 		options: options, costs: costs{inARow: map[string]int{}},
-		idle: make(chan *conn, options.Processes), turn: make(chan struct{}, 1),
+		idle: make(chan *conn, options.Processes), turn: make(chan struct{}, 1), large: make(chan struct{}, 1),
 	}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	first, info, err := c.start(ctx)
@@ -96,7 +98,10 @@ func (c *Client) Acquire(ctx context.Context) (contract.Implementation, func(), 
 		return nil, nil, err
 	}
 	conn.process.Stderr.Reset()
-	return conn, sync.OnceFunc(func() { c.idle <- conn }), nil
+	return conn, sync.OnceFunc(func() {
+		conn.process.large.giveBack()
+		c.idle <- conn
+	}), nil
 }
 
 func (c *Client) next(ctx context.Context) (*conn, error) {
@@ -120,6 +125,9 @@ func (c *Client) next(ctx context.Context) (*conn, error) {
 			}
 			c.live--
 		case <-stalled:
+			if c.live > 0 && len(c.large) > 0 {
+				continue // another process would only wait for its turn
+			}
 			if conn, _, err := c.start(ctx); err == nil {
 				return conn, nil
 			}
@@ -148,7 +156,7 @@ func (c *Client) start(ctx context.Context) (*conn, contract.Info, error) {
 }
 
 func (c *Client) shakeHands(ctx context.Context) (*conn, contract.Info, error) {
-	process, err := startProcess(c.ctx, c.options.Command, c.options.Dir)
+	process, err := startProcess(c.ctx, c.options.Command, c.options.Dir, c.large)
 	if err != nil {
 		return nil, contract.Info{}, err
 	}
@@ -164,6 +172,7 @@ func (c *Client) shakeHands(ctx context.Context) (*conn, contract.Info, error) {
 		process.stop(0)
 	}
 	conn.readsResources = reply.ReadsResources
+	process.large.giveBack()
 	return conn, reply.Info, err
 }
 

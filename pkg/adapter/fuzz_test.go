@@ -18,7 +18,7 @@ func FuzzReply(f *testing.F) {
 	f.Add([]byte(`{"id":1,"error":{"code":1,"message":"x"}}` + "\nlog\n"))
 	f.Fuzz(func(t *testing.T, stdout []byte) {
 		reader := bufio.NewReaderSize(bytes.NewReader(stdout), 16)
-		for line, err := readLine(reader); err == nil; line, err = readLine(reader) {
+		for line, err := readLine(reader, nil); err == nil; line, err = readLine(reader, nil) {
 			if _, err := decodeReply[contract.LoadResult](line, 1); err != nil {
 				continue
 			}

@@ -18,10 +18,11 @@ type process struct {
 	*proc.Child
 	lines  chan []byte // closed when stdout ends
 	ending error       // why stdout ended; read it once lines is closed
+	large  largeTurn
 	cancel context.CancelFunc
 }
 
-func startProcess(ctx context.Context, command []string, dir string) (*process, error) {
+func startProcess(ctx context.Context, command []string, dir string, largeTurn chan struct{}) (*process, error) {
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Dir = dir
 	child, err := proc.Start(ctx, cmd)
@@ -30,6 +31,7 @@ func startProcess(ctx context.Context, command []string, dir string) (*process, 
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	p := &process{Child: child, lines: make(chan []byte), cancel: cancel}
+	p.large.turn = largeTurn
 	go p.read(ctx, bufio.NewReaderSize(child.Stdout, 64<<10))
 	return p, nil
 }
@@ -49,8 +51,9 @@ func notStarted(program string, err error) error {
 func (p *process) read(ctx context.Context, stdout *bufio.Reader) {
 	defer close(p.lines)
 	for {
-		var line []byte
-		if line, p.ending = readLine(stdout); p.ending != nil {
+		line, err := readLine(stdout, func() error { return p.large.take(ctx) })
+		if err != nil {
+			p.ending = err
 			return
 		}
 		select {
@@ -90,6 +93,10 @@ func (p *process) exchange(ctx context.Context, request []byte) ([]byte, error) 
 func (p *process) stop(patience time.Duration) {
 	p.Stop(patience)
 	p.cancel()
+	for range p.lines {
+		continue // until the reader, which may take the turn, has ended
+	}
+	p.large.giveBack()
 }
 
 // log is the last lines of stderr.

@@ -8,7 +8,7 @@
 // A child has one request in flight. If it exits, does not answer in time, or
 // sends anything but a reply that fits the schema, the call is an error, the
 // child is killed with all that it started, and another takes its place. A
-// message may hold 64 MiB.
+// message may hold 64 MiB, and a result 500,000 values.
 package adapter
 
 import (
@@ -18,6 +18,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/contract"
 )
@@ -81,7 +82,7 @@ type message struct {
 	ID      json.RawMessage `json:"id,omitempty"`
 	Method  string          `json:"method,omitempty"`
 	Params  json.RawMessage `json:"params,omitempty"`
-	Result  json.RawMessage `json:"result,omitempty"`
+	Result  borrowed        `json:"result,omitempty"`
 	Error   *rpcError       `json:"error,omitempty"`
 }
 
@@ -98,18 +99,26 @@ const (
 	codeInternal = -32603
 )
 
-func (e *rpcError) Error() string { return fmt.Sprintf("%s (code %d)", e.Message, e.Code) }
+func (e *rpcError) Error() string { return fmt.Sprintf("%s (code %d)", plain.Cut(e.Message, 4<<10), e.Code) }
 
 var errTooLong = errors.New("a line of more than " + textfile.Size(maxMessage))
 
 // readLine returns the next line that is not blank, trimmed and without a byte
-// order mark. It stops early in a long line that cannot be a message.
-func readLine(r *bufio.Reader) ([]byte, error) {
+// order mark. It stops early in a long line that cannot be a message. Before
+// it takes the memory for a large one it calls mayGrow, if that is not nil.
+func readLine(r *bufio.Reader, mayGrow func() error) ([]byte, error) {
 	var line []byte
 	for {
 		part, err := r.ReadSlice('\n')
 		if len(line)+len(part) > maxMessage {
 			return nil, errTooLong
+		}
+		if len(line) <= largeLine && len(line)+len(part) > largeLine && mayGrow != nil {
+			if err := mayGrow(); err != nil {
+				return nil, err
+			}
+			// Growing it by steps would leave several times its size behind.
+			line = append(make([]byte, 0, maxMessage), line...)
 		}
 		line = bytes.TrimLeft(append(line, part...), " \t\r\n\ufeff")
 		switch {

@@ -111,8 +111,12 @@ func decodeResult[Result any](data []byte) (result Result, err error) {
 	if !ok {
 		schema, _ = resultSchemas.LoadOrStore(t, must(schemaOf(t, true).Resolve(nil)))
 	}
+	short, err := outline(data)
+	if err != nil {
+		return result, err
+	}
 	var value any
-	if err := json.Unmarshal(data, &value); err != nil {
+	if err := json.Unmarshal(short, &value); err != nil {
 		return result, err
 	}
 	if err := schema.(*jsonschema.Resolved).Validate(value); err != nil {

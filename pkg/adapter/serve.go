@@ -34,7 +34,7 @@ func Serve(ctx context.Context, impl contract.Implementation, in io.Reader, out 
 	}()
 	reader, encoder := bufio.NewReader(in), json.NewEncoder(out)
 	for ctx.Err() == nil {
-		line, err := readLine(reader)
+		line, err := readLine(reader, nil)
 		if errors.Is(err, io.EOF) {
 			return nil
 		}

@@ -48,7 +48,8 @@ that needs mending (such as a skill not found), or a run that graded nothing.`,
   skilltck test --model anthropic:claude-sonnet-5-5 --trials 5 --cache recordings tests
   skilltck test --agent claude --model anthropic:claude-sonnet-5-5 skills/deploy
   skilltck test --model openai:qwen3 --base-url http://localhost:11434/v1 skills/deploy/evals`,
-		RunE: c.run,
+		PreRunE: applyDefaults,
+		RunE:    c.run,
 	}
 	c.scenarios.register(cmd)
 	c.models.register(cmd)
@@ -84,6 +85,7 @@ func (c *testCommand) run(cmd *cobra.Command, paths []string) error {
 		suite, remove, err = c.loadExample(cmd, paths)
 		defer remove()
 	} else {
+		c.scenarios.options.Skip = excluded(cmd)
 		suite, err = c.scenarios.load(paths)
 	}
 	if err != nil {

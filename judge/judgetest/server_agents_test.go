@@ -234,3 +234,16 @@ func TestANameAndPasswordInTheURLSignIn(t *testing.T) {
 	name, password, _ := requests()[0].BasicAuth()
 	assert.Equal(t, "me:pass", name+":"+password)
 }
+
+func TestAReplyToARealAgentHasToBeWholeToo(t *testing.T) {
+	upstream, err := connect(t, "openai", "http://localhost/v1").(servesAgents).Upstream(wire.Chat)
+	require.NoError(t, err)
+	for reason, whole := range map[string]bool{
+		"stop": true, "tool_calls": true, "length": true, // the gateway reports this one itself
+		"model_length": false, "abort": false, "content_filter: RECITATION": false,
+	} {
+		stream := `data: {"choices":[{"delta":{"content":"\"finish_reason\":\"x\""},"finish_reason":null}]}` + "\n\ndata: " + chat("null", reason, 9, 3)
+		err := upstream.Check(t.Context(), "m", wire.Conversation{}, wire.Usage{}, []byte(stream))
+		assert.Equal(t, whole, err == nil, reason)
+	}
+}

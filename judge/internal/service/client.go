@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -145,7 +146,7 @@ func (c *Client) Upstream(format wire.Format) (gateway.Upstream, error) {
 		},
 		Check: func(ctx context.Context, model string, conversation wire.Conversation, usage wire.Usage, body []byte) error {
 			c.answered.Store(true)
-			return c.checkPrompt(ctx, model, conversation, usage, body)
+			return cmp.Or(c.checkPrompt(ctx, model, conversation, usage, body), c.checkProxied(body))
 		},
 	}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/agent/wire"
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
 )
 
@@ -60,4 +61,23 @@ func (s *Service) ended(a Answer) (wire.Reply, error) {
 		turn.Calls = []wire.Call{{Arguments: "the server could not read the model's call"}}
 	}
 	return turn, nil
+}
+
+// finishReason cannot match in what the model wrote, where the quotes are escaped.
+var finishReason = lazy.Regexp(`"finish_reason"\s*:\s*"([^"]+)"`)
+
+// checkProxied applies the same table to a Chat reply, streamed or not, that
+// went to a real agent. Agents and the gateway know only OpenAI's own reasons,
+// and take any other for the end of a whole reply.
+func (s *Service) checkProxied(body []byte) error {
+	found := finishReason().FindSubmatch(body)
+	if found == nil {
+		return nil
+	}
+	reason := string(found[1])
+	turn, err := s.ended(Answer{Reason: reason})
+	if err == nil && reason != "length" && reason != "content_filter" && (turn.Stop == wire.StopLength || turn.Stop == wire.StopRefused) {
+		return fmt.Errorf("the server ended the reply early, for the reason %q", plain.Cut(s.inErrors.Hide(reason), 60))
+	}
+	return err
 }

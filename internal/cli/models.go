@@ -18,7 +18,7 @@ import (
 	"github.com/skilltck/conformance/judge/replay"
 )
 
-var modelForms, modelsHelp = provider.Forms, provider.Help
+var modelForms, modelsHelp = provider.Forms(), provider.Help()
 
 // modelFlags say which models a command calls, and how.
 type modelFlags struct {

@@ -52,17 +52,22 @@ var providers = []provider{{
 	},
 }}
 
-// Forms and Help list the providers, for a message and for a command's help.
-var Forms, Help = describe()
-
-func describe() (forms, help string) {
-	help = "A model is one of:"
+// Forms lists the providers for a message.
+func Forms() string {
 	var names []string
 	for _, p := range providers {
 		names = append(names, p.name+p.argument)
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
+}
+
+// Help lists the providers for a command's help.
+func Help() string {
+	help := "A model is one of:"
+	for _, p := range providers {
 		help += fmt.Sprintf("\n  %-17s %s", p.name+p.argument, p.help)
 	}
-	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1], help
+	return help
 }
 
 // Server says where an HTTP provider is. The environment fills in what is empty.
@@ -94,7 +99,7 @@ func Parse(flag, text string) (Spec, error) {
 		}
 	}
 	if s.Provider == "" && text != "" {
-		return s, fmt.Errorf("%s %q is not one of %s", flag, s.Model.Label, Forms)
+		return s, fmt.Errorf("%s %q is not one of %s", flag, s.Model.Label, Forms())
 	}
 	if strings.Contains(s.row.argument, "MODEL") {
 		s.Model.Name = s.argument

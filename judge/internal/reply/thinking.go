@@ -45,7 +45,7 @@ func afterOpened(text string, asked []string) string {
 	for {
 		start := strings.TrimSpace(text)
 		i := slices.IndexFunc(reasoning, func(m marks) bool {
-			return strings.HasPrefix(start, m.open) && !(m.ordinary && m.namedIn(asked))
+			return strings.HasPrefix(start, m.open) && (!m.ordinary || !m.namedIn(asked))
 		})
 		if i < 0 {
 			return text

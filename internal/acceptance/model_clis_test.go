@@ -92,6 +92,7 @@ func barsTest(prompt string) map[string]string {
 }
 
 func pinnedAgent(t *testing.T, name string) *agent.Agent {
+	t.Setenv("SKILLTCK_AGENTS", repo(t, "build/agents"))
 	a, err := agent.Find(t.Context(), name)
 	require.NoError(t, err)
 	require.True(t, a.Pinned, "this check needs: skilltck agents install %s", name)

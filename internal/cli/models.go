@@ -40,7 +40,7 @@ func (f *modelFlags) registerJudge(cmd *cobra.Command) {
 	flags.StringVar(&f.baseURL, "base-url", "", "the server's `URL`, such as http://localhost:11434/v1")
 	flags.StringVar(&f.judgeBaseURL, "judge-base-url", "", "the judge's `URL`, if it is on another server")
 	flags.StringArrayVar(&f.headers, "header", nil, "send `'NAME: VALUE'` with each call to the server; may be repeated")
-	flags.StringArrayVar(&f.judgeHeaders, "judge-header", nil, "the same for the judge, in place of --header: `'NAME: VALUE'`")
+	flags.StringArrayVar(&f.judgeHeaders, "judge-header", nil, "send `'NAME: VALUE'` with the judge's calls, in place of --header")
 	flags.IntVar(&f.options.Concurrency, "concurrency", 4, "calls at once")
 	flags.DurationVar(&f.options.Timeout, "timeout", 5*time.Minute, "the limit for one call, with its retries")
 	flags.IntVar(&f.options.MaxTokens, "max-tokens", 8192, "the limit for one reply")

@@ -32,10 +32,14 @@ type Drafted struct {
 	Replayed  bool       `json:"replayed"`
 }
 
-// Proposal is a MUST NOT item, and the baseline's words that it comes from.
+// Proposal is a MUST NOT item and the baseline's words that it comes from, or
+// else a trigger query.
 type Proposal struct {
 	Text  string `json:"text"`
 	Quote string `json:"quote"`
+
+	Trigger    *Trigger `json:"trigger,omitempty"`      // set for a query
+	NearMissOf string   `json:"near_miss_of,omitempty"` // the neighbouring skill that a query is for, if any
 }
 
 // Draft runs the baseline arm, and has opts.Judge compare each answer with the
@@ -83,22 +87,27 @@ func Draft(ctx context.Context, suite *Suite, opts Options) (*Drafts, error) {
 		drafts.Stopped = describeStop(stopped)
 	}
 	for i, j := range jobs {
-		drafts.add(j.cost)
-		j.Replayed = j.Replayed || j.cost.Replayed > 0
+		drafts.account(j.Drafted, j.cost, finished[i], j.err)
 		if j.response != "" {
 			j.Responses = append(j.Responses, j.response)
 		}
-		switch {
-		case !finished[i]:
-			j.Errors = append(j.Errors, "not finished: "+drafts.Stopped)
-		case j.err != nil:
-			j.Errors = append(j.Errors, j.err.Error())
-		}
 		for _, proposal := range j.proposals {
-			j.keep(Proposal(proposal))
+			j.keep(Proposal{Text: proposal.Text, Quote: proposal.Quote})
 		}
 	}
 	return drafts, stopped
+}
+
+// account adds the cost and the error of one piece of work for a scenario.
+func (d *Drafts) account(to *Drafted, cost Cost, finished bool, err error) {
+	d.add(cost)
+	to.Replayed = to.Replayed || cost.Replayed > 0
+	switch {
+	case !finished:
+		to.Errors = append(to.Errors, "not finished: "+d.Stopped)
+	case err != nil:
+		to.Errors = append(to.Errors, err.Error())
+	}
 }
 
 // keep adds a proposal unless the scenario has its like.
@@ -109,24 +118,28 @@ func (d *Drafted) keep(p Proposal) {
 	}
 }
 
-// Accept adds a proposal to the scenario's MUST NOT list in its Markdown file,
-// and leaves the rest of the file as it is.
+// Accept adds a proposal to its list in the scenario's Markdown file, and leaves
+// the rest of the file as it is.
 func (d *Drafted) Accept(p Proposal) error {
-	_, err := record.AddMustNot(d.File, []testfile.Addition{{Title: d.Title, Prompt: d.Prompt, Item: p.Text}})
+	_, err := record.Add(d.File, d.Path, []testfile.Addition{d.addition(p)})
 	return err
+}
+
+func (d *Drafted) addition(p Proposal) testfile.Addition {
+	return testfile.Addition{Title: d.Title, Prompt: d.Prompt, Text: p.Text, Query: p.Trigger != nil, Expected: p.Trigger != nil && p.Trigger.Expected}
 }
 
 // AcceptAll is [Drafted.Accept] for every proposal, but writes each file once. It
 // goes on after a file that it cannot change, and returns how many were added.
 func (d *Drafts) AcceptAll() (added int, err error) {
-	byFile := map[string][]testfile.Addition{}
+	byFile, skills := map[string][]testfile.Addition{}, map[string]string{}
 	for _, s := range d.Scenarios {
 		for _, p := range s.Proposals {
-			byFile[s.File] = append(byFile[s.File], testfile.Addition{Title: s.Title, Prompt: s.Prompt, Item: p.Text})
+			byFile[s.File], skills[s.File] = append(byFile[s.File], s.addition(p)), s.Path
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(byFile)) {
-		n, fileErr := record.AddMustNot(file, byFile[file])
+		n, fileErr := record.Add(file, skills[file], byFile[file])
 		added, err = added+n, errors.Join(err, fileErr)
 	}
 	return added, err

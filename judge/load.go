@@ -25,6 +25,13 @@ type LoadOptions struct {
 	// Skip is asked of each file and folder that is found below a path, and those
 	// for which it is true are passed by. It is not asked of the paths themselves.
 	Skip func(path string) bool
+
+	// Changed is a git ref. Only the scenarios whose skill, file or inputs differ
+	// from it are kept, and every trigger query if any skill's description does.
+	Changed string
+	// BaselineRef is a git ref. Each baseline gets its skill's folder as it was
+	// there, or none if it is new. Call [Suite.Close] after the run.
+	BaselineRef string
 }
 
 // Load reads the scenarios of the given files, and of every test-*.md,
@@ -38,7 +45,18 @@ func Load(paths []string, opts LoadOptions) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Suite{each(suite.Scenarios, scenarioOf), suite.Warnings, suite.Filtered}, nil
+	loaded := &Suite{Scenarios: each(suite.Scenarios, scenarioOf), Warnings: suite.Warnings, Filtered: suite.Filtered, Changed: suite.Changed}
+	if opts.BaselineRef != "" {
+		loaded.remove = suite.Remove
+	}
+	return loaded, nil
+}
+
+// Close removes the temporary files of [LoadOptions.BaselineRef]. Any other suite has none.
+func (s *Suite) Close() {
+	if s.remove != nil {
+		s.remove()
+	}
 }
 
 func scenarioOf(s load.Scenario) Scenario {

@@ -13,7 +13,10 @@ import (
 type Suite struct {
 	Scenarios []Scenario
 	Warnings  []diag.Diagnostic // one of severity "error" is a file that could not be read
-	Filtered  bool              // LoadOptions.Run or Exclude left some scenario out
+	Filtered  bool              // some scenario of a file that was read is left out
+	Changed string // LoadOptions.Changed, if there was anything to compare
+
+	remove func()
 }
 
 // Scenario is a prompt, the skill that should change its answer, and a checklist.

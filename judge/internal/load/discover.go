@@ -164,7 +164,7 @@ func (l *loader) readOnce(file string, kind format, seen map[string]bool) {
 	seen[real] = true
 	scenarios, warnings := len(l.suite.Scenarios), len(l.suite.Warnings)
 	l.agentOnly = kind == caseFolder || kind == maybeQueries
-	l.read(file, kind)
+	l.readFile(file, kind)
 	l.agentOnly = false
 	// What is wrong with another skill's file is not this run's matter.
 	if l.wanted != nil && len(l.suite.Scenarios) == scenarios && len(l.suite.Warnings) > warnings && !l.wantsByPlace(file, kind) {
@@ -179,7 +179,7 @@ func (l *loader) wantsByPlace(file string, kind format) bool {
 	return l.wants(l.finder.ForEvals(file, ""))
 }
 
-func (l *loader) read(file string, kind format) {
+func (l *loader) readFile(file string, kind format) {
 	if kind == caseFolder {
 		l.readCase(filepath.Dir(file))
 		return

@@ -138,8 +138,12 @@ func (l *loader) stageEarlier(s *Scenario) {
 		return
 	}
 	s.Stage.Earlier = slices.Clone(s.Stage.Skills)
-	earlier := l.installed(cmp.Or(layout.DeclaredName(s.BaselineSkill.Path), s.Name), s.BaselineSkill.Path)
-	earlier.Plugin = s.Stage.Skills[0].Plugin
-	earlier.Leave = append(earlier.Leave, s.Stage.Skills[0].Leave...)
-	s.Stage.Earlier[0] = earlier
+	s.Stage.Earlier[0] = l.earlierThan(s.Stage.Skills[0], s.BaselineSkill.Path)
+}
+
+// earlierThan describes an earlier version of a skill. It leaves out the tests of both.
+func (l *loader) earlierThan(now run.Skill, file string) run.Skill {
+	earlier := l.installed(cmp.Or(layout.DeclaredName(file), now.Name), file)
+	earlier.Plugin, earlier.Leave = now.Plugin, append(earlier.Leave, now.Leave...)
+	return earlier
 }

@@ -31,9 +31,24 @@ const (
 
 // Load is judge.Load.
 func Load(paths []string, opts Options) (*Suite, error) {
+	if opts.BaselineSkill != "" && opts.BaselineRef != "" {
+		return nil, errors.New("the baseline gets either a skill or a git ref: give only one")
+	}
+	l, err := read(paths, opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.compare(paths); err != nil {
+		l.suite.Remove()
+		return nil, err
+	}
+	return &l.suite, nil
+}
+
+func read(paths []string, opts Options) (*loader, error) {
 	l := &loader{
-		Options: opts, ids: map[string]int{}, included: map[string]bool{}, skills: map[string]loadedSkill{},
-		folders: map[string]*folder{}, rivals: map[string][]run.Skill{},
+		Options: opts, suite: Suite{Remove: func() {}}, ids: map[string]int{}, included: map[string]bool{},
+		skills: map[string]loadedSkill{}, folders: map[string]*folder{}, rivals: map[string][]run.Skill{},
 	}
 	if opts.Skill != "" {
 		var err error
@@ -50,12 +65,31 @@ func Load(paths []string, opts Options) (*Suite, error) {
 			return nil, fmt.Errorf("no skill has a file %q to include; give its path from the skill's folder. A skill's tests are never sent", pattern)
 		}
 	}
-	if opts.BaselineSkill != "" {
-		if err := l.setBaselineSkill(); err != nil {
-			return nil, err
+	return l, nil
+}
+
+// compare applies the options that are about an earlier version.
+func (l *loader) compare(paths []string) error {
+	if l.Changed != "" {
+		ref, err := openRef(paths, l.Changed)
+		if err == nil {
+			err = l.keepChanged(ref)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return &l.suite, nil
+	switch {
+	case l.BaselineSkill != "":
+		return l.setBaselineSkill()
+	case l.BaselineRef == "":
+		return nil
+	}
+	ref, err := openRef(paths, l.BaselineRef)
+	if err != nil {
+		return err
+	}
+	return l.setBaselineRef(ref)
 }
 
 type loader struct {

@@ -18,6 +18,7 @@ type Options struct {
 	Run, Exclude         *regexp.Regexp
 	Agent                bool
 	Skip                 func(path string) bool
+	Changed, BaselineRef string
 }
 
 // Suite becomes a judge.Suite.
@@ -25,6 +26,8 @@ type Suite struct {
 	Scenarios []Scenario
 	Warnings  []diag.Diagnostic
 	Filtered  bool
+	Changed   string
+	Remove    func() // removes the temporary files
 }
 
 // Scenario becomes a judge.Scenario.
@@ -38,6 +41,8 @@ type Scenario struct {
 	Trigger       *Trigger
 	Stage         *Stage   // set if Options.Agent is
 	Sources       []string // the files and folders that it is made of, less the skills that compete
+
+	includes []string // the patterns that go with its skill
 }
 
 // Trigger has the fields of judge.Trigger. The checklist of a trigger query has

@@ -40,7 +40,7 @@ func (l *loader) attachSkill(s *Scenario, include []string, file string, notFoun
 		loaded.Skill, loaded.err = l.readSkill(file, include, l.Include)
 		l.skills[key] = loaded
 	}
-	s.Skill = loaded.Skill
+	s.Skill, s.includes = loaded.Skill, include
 	if loaded.err != nil {
 		s.refuse(Invalid, "%v", loaded.err)
 	}

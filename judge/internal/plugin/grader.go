@@ -35,7 +35,7 @@ func (c *Case) readGraderFiles() {
 // readGrader makes an item of a grader. Weights are passed over, since a PASS
 // needs every item.
 func readGrader(o *fields.Object, name, body string) (it check.Item) {
-	kind := o.Text("type")
+	kind := fields.Key(o.Text("type"))
 	switch kind {
 	case "regex":
 		it = regexGrader(o, body)

@@ -13,11 +13,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/atomicfile"
 	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/judge/internal/ask"
-	"github.com/skilltck/conformance/judge/internal/item"
-	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/markdown"
-	"github.com/skilltck/conformance/judge/internal/testfile"
 )
 
 const maxLogSize = 64 << 20
@@ -77,35 +73,4 @@ func folderLock(dir string) *flock.Flock {
 		return flock.New(filepath.Join(dir, ".skilltck.lock"))
 	}
 	return flock.New(dir, flock.SetFlag(os.O_RDONLY))
-}
-
-// AddMustNot adds items to the scenarios of one file, which it reads and writes
-// once. It returns how many are in the file now.
-func AddMustNot(file string, additions []testfile.Addition) (added int, err error) {
-	if load.IsEvals(file) {
-		return 0, fmt.Errorf("%s is not Markdown, so add the item yourself", file)
-	}
-	var files editor
-	var errs []error
-	var sound []testfile.Addition
-	for _, a := range additions {
-		a.Item = markdown.Inert(ask.OneLine(a.Item))
-		if _, err := item.Read(a.Item, item.List{Not: true}); err != nil {
-			errs = append(errs, fmt.Errorf("%s: not added: %w", file, err))
-			continue
-		}
-		sound = append(sound, a)
-	}
-	written := files.edit(file, "", func(doc *markdown.Document) error {
-		for _, err := range testfile.AddMustNot(doc, sound) {
-			if err != nil {
-				errs = append(errs, fmt.Errorf("%s: %w", file, err))
-			}
-		}
-		return nil
-	})
-	if written {
-		added = len(additions) - len(errs)
-	}
-	return added, errors.Join(append(errs, files.errs...)...)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/skilltck/conformance/judge/internal/markdown"
 )
@@ -175,12 +176,31 @@ func TestAddMustNot(t *testing.T) {
 	const bare = "## Test: Two\r\n### Prompt\r\nHow?\r\n\r\n---\r\n"
 	doc, err := markdown.Parse(bare + clean)
 	require.NoError(t, err)
-	errs := AddMustNot(doc, []Addition{
-		{"One", "Edited?", "d"}, {"One", "Why?", "d"}, {"One", "Why?", "c"}, {"Two", "How?", "e"}, {"Two", "How?", "f"}, {"Two", "How?", "e"},
-	})
+	var additions []Addition
+	for _, a := range [][3]string{{"One", "Edited?", "d"}, {"One", "Why?", "d"}, {"One", "Why?", "c"}, {"Two", "How?", "e"}, {"Two", "How?", "f"}, {"Two", "How?", "e"}} {
+		additions = append(additions, Addition{Title: a[0], Prompt: a[1], Text: a[2]})
+	}
+	errs := Add(doc, additions)
 	assert.ErrorContains(t, errs[0], "has changed")
 	assert.NoError(t, errors.Join(errs[1:]...))
 	assert.Equal(t, "## Test: Two\r\n### Prompt\r\nHow?\r\n\r\n### MUST NOT Contain\r\n- e\r\n- f\r\n\r\n---\r\n"+clean+"- d\r\n", doc.String())
+}
+
+func TestAnAddedQueryReadsBackAsItIs(t *testing.T) {
+	piece := rapid.SampledFrom([]string{"a", "b", ":", "<!--", "#", "- ", "\"", "TODO", "MUST NOT: ", "```", "Skill: x"})
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.TrimSpace(strings.Join(rapid.SliceOfN(piece, 1, 4).Draw(t, "text"), ""))
+		doc, err := markdown.Parse("# Test: T\n## MUST Trigger\n- old\n")
+		require.NoError(t, err)
+		errs := Add(doc, []Addition{{Title: "T", Text: text, Query: true}, {Title: "T", Text: "Why:", Query: true, Expected: true}})
+		f, err := Parse(doc.String())
+		require.NoError(t, errors.Join(err, errs[1]))
+		want := "+old +Why: -" + text
+		if errs[0] != nil {
+			want = "+old +Why:"
+		}
+		require.Equal(t, want, listed(f.Tests[0].Queries)+f.Tests[0].Fault)
+	})
 }
 
 func FuzzParse(f *testing.F) {
@@ -197,7 +217,7 @@ func FuzzParse(f *testing.F) {
 			}
 			require.True(t, test.Prompt != "" || test.Queries != nil)
 			doc, _ := markdown.Parse(text)
-			require.NoError(t, AddMustNot(doc, []Addition{{test.Title, test.Prompt, "x"}})[0])
+			require.NoError(t, Add(doc, []Addition{{Title: test.Title, Prompt: test.Prompt, Text: "x"}})[0])
 		}
 	})
 }

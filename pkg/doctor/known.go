@@ -80,6 +80,12 @@ func (k knownFile) lookedFor(id string) bool {
 	})
 }
 
+// namesARule reports whether an id has the form of a finding's.
+func namesARule(id string) bool {
+	parts := strings.Split(id, ":")
+	return len(parts) > 1 && slices.ContainsFunc(Rules(), func(r Rule) bool { return r.ID == parts[1] })
+}
+
 // setKnownAside takes the known findings out of all, and counts them. It returns
 // a finding for each entry of the file that no longer applies.
 func (r *Report) setKnownAside(all []*examined) (stale []Finding, err error) {
@@ -100,6 +106,9 @@ func (r *Report) setKnownAside(all []*examined) (stale []Finding, err error) {
 	}
 	isStale := func(id string) bool { return complete && !found[id] && k.lookedFor(id) }
 	if r.opts.UpdateKnownFailures && complete {
+		if err := knownfail.CheckOurs(path, namesARule); err != nil {
+			return nil, err
+		}
 		if err := knownfail.Update(path, entries, isStale); err != nil {
 			return nil, err
 		}

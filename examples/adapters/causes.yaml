@@ -11,7 +11,7 @@ causes:
     loading.*optional?allowed-tools loading.every-field: _validate_allowed_tools wants a list, where the format has text.
   deepagents:
     loading.*fence-ends-file: The pattern in parseSkillMetadataFromContent needs a line end after the closing fence.
-    loading.*crlf?quoted: That pattern leaves a CR at the end of the frontmatter, which the YAML parser refuses after a closing quote.
+    loading.*crlf?quoted: The pattern in parseSkillMetadataFromContent leaves a CR at the end of the frontmatter, which the YAML parser refuses after a closing quote.
   eino:
     loading.body.tab-* loading.tab-in-value: stripLineNumbers deletes each line up to its first tab, taking that for a line number.
   inspect-ai:
@@ -31,7 +31,7 @@ causes:
     validation.not-utf-8: validate catches only its own ParseError, and ends in UnicodeDecodeError. A crash is an error, so certify exits 2.
   toolnexus:
     inventory.malformed inventory.skipped-claims-nothing inventory.all-reasons: When YAML refuses the frontmatter, _line_wise takes the name from its line. The library's page, written for its Go port, says that such a file is skipped.
-    inventory.broken-link: _walk_skill_files passes over a link that leads nowhere, where that page promises an "unreadable" skip.
+    inventory.broken-link: _walk_skill_files passes over a link that leads nowhere, where the library's page promises an "unreadable" skip.
   ag2:
     loading.resource-binary: _read_resource decodes every file as UTF-8 with errors="replace", which corrupts a binary one.
   bash-tool:

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/skilltck/conformance"
@@ -125,6 +126,7 @@ func (m *Matrix) sections() (all []section) {
 		for _, e := range s.Entries {
 			s.Causes = append(s.Causes, m.causes.explain(m.Reports[e.column].report, profile)...)
 		}
+		slices.SortStableFunc(s.Causes, func(a, b explained) int { return cmp.Compare(a.Level, b.Level) })
 		all = append(all, s)
 	}
 	return all
@@ -136,7 +138,7 @@ func (m *Matrix) entries(profile contract.Profile) (entries []entry) {
 	for i, c := range m.Reports {
 		for _, p := range c.Profiles {
 			if p.Name == profile && p.Claimed {
-				entries = append(entries, entry{m.title(c), score(p, p.Must), score(p, p.Should), profileLabel(c.report, p), p.Reach, i})
+				entries = append(entries, entry{m.title(c, profile), matrixScore(p, p.Must), matrixScore(p, p.Should), profileLabel(c.report, p), p.Reach, i})
 			}
 		}
 	}
@@ -153,9 +155,21 @@ func (m *Matrix) entries(profile contract.Profile) (entries []entry) {
 	return entries
 }
 
-// title adds the file's name where two reports are of one implementation.
-func (m *Matrix) title(c Column) string {
-	if slices.ContainsFunc(m.Reports, func(o Column) bool { return o.File != c.File && o.Implementation == c.Implementation }) {
+// matrixScore tells what was not checked from what failed, which a bare score would not.
+func matrixScore(p conformance.ProfileResult, c conformance.Count) string {
+	if text := score(p, c); text == "-" || c.Unobserved == 0 {
+		return text
+	}
+	return fmt.Sprintf("%s (%d unobserved)", score(p, c), c.Unobserved)
+}
+
+// title adds the file's name where two reports on a profile are of one implementation.
+func (m *Matrix) title(c Column, profile contract.Profile) string {
+	twin := func(o Column) bool {
+		claims := slices.ContainsFunc(o.Profiles, func(p conformance.ProfileResult) bool { return p.Name == profile && p.Claimed })
+		return claims && o.File != c.File && o.Implementation == c.Implementation
+	}
+	if slices.ContainsFunc(m.Reports, twin) {
 		return implementation(c.report) + " (" + c.File + ")"
 	}
 	return implementation(c.report)

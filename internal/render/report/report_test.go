@@ -142,6 +142,7 @@ func TestEveryFormSaysWhatWasNotCheckedAndWhatWouldLoad(t *testing.T) {
 	m.Text(&matrix)
 	matrixPage, err := m.HTML()
 	require.NoError(t, err)
+	assert.Contains(t, string(m.Markdown()), "| 1/3 (1 unobserved) | 0/1 |")
 	for _, form := range []string{text.String(), string(page), string(Badge(r)), matrix.String(), string(m.Markdown()), string(matrixPage)} {
 		assert.Contains(t, form, "conformant, bodies not checked")
 		assert.Contains(t, form, "inventory (toolnexus API)")
@@ -277,4 +278,14 @@ func TestMatrixTellsTwoRunsOfOneImplementationApart(t *testing.T) {
 	m, err := ReadMatrix([]string{stored, save(t, data)})
 	require.NoError(t, err)
 	assert.Contains(t, m.sections()[0].Entries[0].Name, "("+stored+")")
+}
+
+func TestALibraryAndAnAgentOfOneNameNeedNoFileNames(t *testing.T) {
+	other := sample(t)
+	other.Profiles[0].Claimed = false
+	data, err := json.Marshal(other)
+	require.NoError(t, err)
+	m, err := ReadMatrix([]string{stored, save(t, data)})
+	require.NoError(t, err)
+	assert.NotContains(t, m.sections()[0].Entries[0].Name, stored)
 }

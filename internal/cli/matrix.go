@@ -13,12 +13,19 @@ func newMatrixCommand() *cobra.Command {
 	var html, markdown, causes string
 	cmd := &cobra.Command{
 		Use:     "matrix FILE…",
-		Short:   "Set saved certification reports side by side",
-		Long:    "Set reports saved from certify --json side by side, with the scenarios on which they differ.",
+		Short:   "Set saved reports side by side",
+		Long:    "Set reports saved from certify --json side by side, with the scenarios on which they differ.\nReports from test --json are taken too: models or agents as columns, with their differences paired by scenario.",
 		Example: "  skilltck matrix --html matrix.html reports/*.json",
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if len(files) == 0 {
 				return errors.New("name the reports, each saved as in: skilltck certify --json -- node adapter.js > mine.json")
+			}
+			reports, err := behaviourReports(files)
+			if err != nil {
+				return err
+			}
+			if reports != nil {
+				return behaviourMatrix(cmd, reports, asJSON, html, markdown)
 			}
 			m, err := report.ReadMatrix(files)
 			if err != nil {

@@ -26,11 +26,7 @@ func Markdown(r *judge.Report, gate judge.Gate, d judge.Decision) ([]byte, error
 	list(&b, slices.Concat(prefixed("Failed: ", d.Failures), prefixed("Incomplete: ", d.Incomplete), prefixed("Warning: ", d.Warnings)))
 	var skills, triggers, attention, sections [][]string
 	for _, s := range r.Summary.Skills {
-		lift := ""
-		if s.Lift != nil {
-			lift = liftText(s.Lift)
-		}
-		skills = append(skills, []string{s.Skill, rateText(s.Baseline), rateText(s.Green), lift})
+		skills = append(skills, []string{s.Skill, rateText(s.Baseline), rateText(s.Green), liftText(s.Lift)})
 	}
 	for _, t := range r.Triggers {
 		triggers = append(triggers, []string{triggerName(t), shareText(t.Hit, t.Should, t.HitRate), shareText(t.False, t.ShouldNot, t.FalseRate), takenText(t)})
@@ -77,12 +73,15 @@ func table(b *strings.Builder, header []string, rows [][]string) {
 	if len(rows) == 0 {
 		return
 	}
-	fmt.Fprintf(b, "\n| %s |\n|%s\n", strings.Join(header, " | "), strings.Repeat("---|", len(header)))
-	for _, row := range rows[:min(len(rows), shownRows)] {
+	b.WriteString("\n")
+	for i, row := range append([][]string{header}, rows[:min(len(rows), shownRows)]...) {
 		for _, text := range row {
 			b.WriteString("| " + inert(text) + " ")
 		}
 		b.WriteString("|\n")
+		if i == 0 {
+			b.WriteString(strings.Repeat("|---", len(header)) + "|\n")
+		}
 	}
 	if len(rows) > shownRows {
 		fmt.Fprintf(b, "\nAnd %d more.\n", len(rows)-shownRows)

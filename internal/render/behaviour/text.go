@@ -18,17 +18,19 @@ const armWidth = 13
 func Text(w io.Writer, r *judge.Report, d judge.Decision) {
 	p := newPrinter(w)
 	var last *judge.Result
+	shown := "" // the digest of the skill in the last heading
 	for i := range r.Scenarios {
 		result := &r.Scenarios[i]
 		if result.NotRun != nil && result.NotRun.Reason == judge.Stopped {
 			continue // the summary counts them
 		}
-		newFile := last == nil || last.File != result.File || last.Digest != result.Digest
+		newFile := last == nil || last.File != result.File || result.Digest != "" && result.Digest != shown
 		if isQuery(last) && (newFile || !isQuery(result)) {
 			p.blank()
 		}
 		if newFile {
 			p.file(&result.Scenario, r.Agent == nil)
+			shown = result.Digest
 		}
 		last = result
 		switch {

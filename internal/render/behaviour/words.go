@@ -94,6 +94,9 @@ func rateText(r *judge.Rate) string {
 }
 
 func liftText(l *judge.Lift) string {
+	if l == nil {
+		return "not measured"
+	}
 	text := fmt.Sprintf("%s points (%s to %s)", points(l.Value), points(l.Low), points(l.High))
 	if l.Established {
 		return text + ", established"

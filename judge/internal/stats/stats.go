@@ -32,7 +32,9 @@ func Difference(passedA, nA, passedB, nB int) Estimate {
 // The interval is Student's, after half an observation is added at each end of
 // the range. Without them a handful of scenarios that happen to agree would
 // give an interval of no width.
-func Mean(values []float64, low, high float64) Estimate {
+func Mean(values []float64, low, high float64) Estimate { return mean(values, low, high, student) }
+
+func mean(values []float64, low, high float64, t func(df int) float64) Estimate {
 	n, sum := float64(len(values)), 0.0
 	for _, v := range values {
 		sum += v
@@ -45,7 +47,7 @@ func Mean(values []float64, low, high float64) Estimate {
 	for _, v := range values {
 		squares += square(v - centre)
 	}
-	return around(sum/n, centre, student(len(values)-1)*math.Sqrt(squares/n/(n+1)), low, high)
+	return around(sum/n, centre, t(len(values)-1)*math.Sqrt(squares/n/(n+1)), low, high)
 }
 
 func square(x float64) float64 { return x * x }

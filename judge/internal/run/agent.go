@@ -170,8 +170,14 @@ func (s *stage) shown(text string) string {
 
 func (s *stage) episode(t talk, preset *agent.Preset, task Task) Episode {
 	s.follow(t.Messages)
+	var asked []string // a section that the skill or the prompt asks for is no reasoning
+	for _, m := range t.Messages {
+		if m.Role != wire.Assistant {
+			asked = append(asked, m.Text)
+		}
+	}
 	episode := Episode{
-		Answer: s.shown(strings.ToValidUTF8(reply.WithoutThinking(t.answer), "\ufffd")),
+		Answer: s.shown(strings.ToValidUTF8(reply.WithoutThinking(t.answer, asked...), "\ufffd")),
 		Stop:   t.stop, Turns: t.turns, Activated: s.activated,
 		Files: s.before.entries(s.workspace, s.skillsAt, task.Watch),
 		Cost:  ask.Cost{Calls: t.calls, Usage: ask.Usage{InputTokens: t.usage.Input, OutputTokens: t.usage.Output}},

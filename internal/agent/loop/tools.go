@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/agent/wire"
+	"github.com/skilltck/conformance/internal/base/plain"
 )
 
 // MaxResultBytes is how much of a file or of a command's output the model gets.
@@ -74,6 +75,10 @@ func failure(format string, args ...any) (wire.Message, error) {
 func (s *session) carryOut(ctx context.Context, call wire.Call) (wire.Message, error) {
 	if ctx.Err() != nil {
 		return wire.Message{}, context.Cause(ctx)
+	}
+	if call.Name == "" {
+		// The model's server could not parse the call, and says why in its place.
+		return failure("your call was malformed: %s. Call the tool again.", plain.Cut(call.Arguments, 500))
 	}
 	var names []string
 	for _, t := range s.tools {

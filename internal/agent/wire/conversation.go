@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Model answers a conversation with its next turn.
@@ -187,6 +188,15 @@ func (c Conversation) Latest() []Message {
 		}
 	}
 	return c.Messages
+}
+
+// News returns the text of the messages that follow the model's last turn.
+func (c Conversation) News() string {
+	var texts []string
+	for _, m := range c.Latest() {
+		texts = append(texts, m.Text)
+	}
+	return strings.Join(texts, "\n")
 }
 
 // Script returns a Model that gives the nth reply to a conversation in which it

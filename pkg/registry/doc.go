@@ -21,6 +21,9 @@
 // it. It is [Skipped] if it needs a server that nobody has connected to; it then
 // has the tools that could be worked out. Otherwise it is [Refreshed].
 //
+// Includes may bring a million tools in one refresh, counted over all skills. A
+// skill that would need more fails.
+//
 // A refresh resolves each skill and reads each folder once, however many skills
 // share them, and it never waits for a server: package mcp fetches tools
 // beforehand. All methods are safe for concurrent use.

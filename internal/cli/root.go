@@ -32,7 +32,7 @@ func Main(args []string) int {
 	stdout, stderr := term.NewOutput(os.Stdout), term.NewOutput(os.Stderr)
 	root := newRoot()
 	root.SetArgs(args)
-	root.SetOut(term.Exact(stdout))
+	root.SetOut(stdout)
 	root.SetErr(stderr)
 	err := root.Execute()
 	code, said := errors.AsType[exitCode](err)

@@ -52,7 +52,7 @@ func Read(path string) ([]string, error) {
 
 // CheckOurs refuses a file that Update must not touch, because nothing shows it
 // to be a list of known failures: it lacks the header, and none of its entries is
-// a scenario. Update would remove every line of it as stale.
+// a scenario or a finding. Update would add to it, and might remove its lines as stale.
 func CheckOurs(path string, isScenario func(id string) bool) error {
 	lines, err := readOld(path)
 	if err != nil || slices.ContainsFunc(lines, versionLine().MatchString) {
@@ -62,7 +62,7 @@ func CheckOurs(path string, isScenario func(id string) bool) error {
 	if first < 0 || slices.ContainsFunc(lines, func(line string) bool { return idOf(line) != "" && isScenario(idOf(line)) }) {
 		return nil
 	}
-	return fmt.Errorf("%s:%d: %q and the other lines name no scenario, so the file is left as it is; name another file, or make %q its first line",
+	return fmt.Errorf("%s:%d: %q and the other lines name no scenario or finding, so the file is left as it is; name another file, or make %q its first line",
 		path, first+1, plain.Cut(idOf(lines[first]), 60), header)
 }
 

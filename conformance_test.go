@@ -89,7 +89,7 @@ func TestReferenceIsConformant(t *testing.T) {
 	for _, s := range report.Scenarios {
 		assert.Equal(t, Passed, s.Status, "%s\n%s", s.ID, s.Explain())
 	}
-	require.Len(t, report.Profiles, len(contract.Profiles()))
+	require.Len(t, report.Profiles, len(contract.AllProfiles()))
 	for _, p := range report.Profiles {
 		assert.True(t, p.Conformant, p.Name)
 		assert.Equal(t, p.Total, p.Passed, p.Name)

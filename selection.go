@@ -17,8 +17,8 @@ import (
 // selection has to match something, so that a typing error never passes.
 func (o Options) choose(all []suite.Scenario) ([]suite.Scenario, error) {
 	for _, profile := range o.Profiles {
-		if !slices.Contains(contract.Profiles(), profile) {
-			return nil, fmt.Errorf("unknown profile %q; the profiles are %s", profile, joinProfiles(contract.Profiles()))
+		if !slices.Contains(contract.AllProfiles(), profile) {
+			return nil, fmt.Errorf("unknown profile %q; the profiles are %s", profile, joinProfiles(contract.AllProfiles()))
 		}
 		if !slices.ContainsFunc(all, func(s suite.Scenario) bool { return s.Profile == profile }) {
 			return nil, fmt.Errorf("the features have no scenarios of the profile %s", profile)
@@ -42,7 +42,7 @@ func (o Options) choose(all []suite.Scenario) ([]suite.Scenario, error) {
 	if len(selected) == 0 {
 		return nil, errors.New("the selection matches no scenarios; certify --list shows them")
 	}
-	rank := func(s suite.Scenario) int { return slices.Index(contract.Profiles(), s.Profile) }
+	rank := func(s suite.Scenario) int { return slices.Index(contract.AllProfiles(), s.Profile) }
 	slices.SortStableFunc(selected, func(a, b suite.Scenario) int { return rank(a) - rank(b) })
 	return selected, nil
 }

@@ -42,7 +42,7 @@ func newResult(s suite.Scenario) ScenarioResult {
 func (r *Report) tally(all []suite.Scenario, claimed []contract.Profile) {
 	r.Profiles, r.Problems = []ProfileResult{}, misspelt(claimed)
 	var selected []contract.Profile
-	for _, name := range contract.Profiles() {
+	for _, name := range contract.AllProfiles() {
 		p := r.count(name, all)
 		if p.Selected == 0 {
 			continue

@@ -53,6 +53,8 @@ func groups() []group {
 		{contract.ProfileConfig, configSteps()},
 		{contract.ProfileRefresh, refreshSteps()},
 		{contract.ProfilePackage, packageSteps()},
+		{contract.ProfileAgent, agentSteps()},
+		{contract.ProfileAgent, agentCheckSteps()},
 	}
 }
 

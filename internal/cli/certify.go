@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ import (
 type certifyFlags struct {
 	options                           conformance.Options
 	adapter                           adapter.Options
+	agents                            agentFlags
+	rerunWith                         []string // the flags that name the agent being certified
 	profiles                          []string
 	known, writeKnown                 string
 	junit, html, badge                string
@@ -35,20 +38,26 @@ func newCertifyCommand() *cobra.Command {
 	var f certifyFlags
 	cmd := &cobra.Command{
 		Use:   "certify [flags] [-- ADAPTER ARG…]",
-		Short: "Run the kit against an adapter, or against the reference",
+		Short: "Run the kit against an adapter, a real agent or the reference",
 		Long: `Run the kit's scenarios against the implementation behind ADAPTER, or without one,
 against skilltck's reference implementation.
+
+With --agent, run the profile agent against real agents, with no adapter and no key:
+skilltck plays the model, and checks what each agent sends it. In the name of a
+file, {agent} stands for the agent's name.
 
 Exits 1 if a must scenario fails that is not a known failure, or a known failure
 is stale. With --strict, a should scenario counts too. Otherwise exits 2 if a
 scenario ends in an error or nothing ran.`,
 		Example: `  skilltck certify
+  skilltck certify --agent claude,codex
   skilltck certify --html report.html -- node adapter.js
   skilltck certify --strict --known-failures known.txt -- python3 adapter.py`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	f.agents.add(cmd, "certify these `agents`: names, preset files or all")
 	flags.StringSliceVar(&f.profiles, "profile", nil, "run only these `profiles`, which must be claimed")
 	flags.StringSliceVar(&f.options.IDs, "id", nil, "run only the scenarios with these `ids`; * matches any text")
 	flags.StringVar(&f.options.Name, "name", "", "run only the scenarios whose name matches this `regexp`")
@@ -63,8 +72,8 @@ scenario ends in an error or nothing ran.`,
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show every failure in full")
 	flags.BoolVar(&f.options.KeepFixtures, "keep", false, "keep the folder of each scenario that does not pass")
 	flags.BoolVar(&f.trace, "trace", false, "print the adapter's messages to stderr")
-	flags.DurationVar(&f.options.Timeout, "timeout", conformance.DefaultTimeout, "time for one scenario; an adapter has three times this to start")
-	flags.IntVar(&f.adapter.Processes, "processes", 8, "the most adapter processes to run at once")
+	flags.DurationVar(&f.options.Timeout, "timeout", conformance.DefaultTimeout, "time for one scenario; an adapter has three times this to start, and an agent by default 2m for a launch")
+	flags.IntVar(&f.adapter.Processes, "processes", 8, "the most adapter processes to run at once, or agents, by default one for each processor")
 	flags.BoolVar(&f.list, "list", false, "list the scenarios, and run nothing")
 	flags.BoolVar(&f.steps, "steps", false, "list the step phrases, and run nothing")
 	for _, output := range []string{"junit", "html", "badge", "write-known-failures"} {
@@ -72,7 +81,7 @@ scenario ends in an error or nothing ran.`,
 	}
 	cmd.MarkFlagsMutuallyExclusive("json", "steps")
 	_ = cmd.RegisterFlagCompletionFunc("profile", func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-		for _, profile := range contract.Profiles() {
+		for _, profile := range contract.AllProfiles() {
 			names = append(names, string(profile))
 		}
 		return names, cobra.ShellCompDirectiveNoFileComp
@@ -89,27 +98,51 @@ func (f *certifyFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	times := map[string]time.Duration{}
-	f.options.Timed = func(id string, took time.Duration) { times[id] = took }
-	r, err := f.certify(ctx)
+	if cmd.Flag("agent").Changed {
+		return f.runAgents(ctx, cmd)
+	}
+	r, err := f.certifyAndSave(ctx, cmd, f.certify, f.print)
 	if err != nil {
 		return err
 	}
-	saveErr := f.saveKnownFailures(cmd, r)
-	if f.json {
-		err = printJSON(cmd.OutOrStdout(), r)
-	} else {
-		report.Text(cmd.OutOrStdout(), r, f.rerun, f.verbose)
+	return verdict(r)
+}
+
+// certifyAndSave makes one report, prints it and writes its files. The report is
+// nil only if the run gave none.
+func (f *certifyFlags) certifyAndSave(
+	ctx context.Context, cmd *cobra.Command,
+	certify func(context.Context, conformance.Options) (*conformance.Report, error),
+	show func(*cobra.Command, *conformance.Report) error,
+) (*conformance.Report, error) {
+	times := map[string]time.Duration{}
+	f.options.Timed = func(id string, took time.Duration) { times[id] = took }
+	r, err := certify(ctx, f.options)
+	if err != nil {
+		return nil, err
 	}
-	if err := errors.Join(err, saveErr,
+	saveErr := f.saveKnownFailures(cmd, r)
+	return r, errors.Join(show(cmd, r), saveErr,
 		writeFile(f.junit, func() ([]byte, error) { return report.JUnit(r, times) }),
 		writeFile(f.html, func() ([]byte, error) { return report.HTML(r, f.rerun) }),
 		writeFile(f.badge, func() ([]byte, error) { return report.Badge(r), nil }),
-	); err != nil {
-		return err
+	)
+}
+
+func (f *certifyFlags) print(cmd *cobra.Command, r *conformance.Report) error {
+	if f.json {
+		return printJSON(cmd.OutOrStdout(), r)
 	}
-	if code := r.ExitCode(); code != 0 {
-		return exitCode(code)
+	report.Text(cmd.OutOrStdout(), r, f.rerun, f.verbose)
+	return nil
+}
+
+// verdict is how the command ends. As within one report, a failure comes before an error.
+func verdict(reports ...*conformance.Report) error {
+	for _, code := range []int{1, 2} {
+		if slices.ContainsFunc(reports, func(r *conformance.Report) bool { return r.ExitCode() == code }) {
+			return exitCode(code)
+		}
 	}
 	return nil
 }
@@ -139,26 +172,26 @@ func (f *certifyFlags) settle(cmd *cobra.Command, args []string) (err error) {
 	if f.trace {
 		f.adapter.Trace = cmd.ErrOrStderr()
 	}
-	if f.known != "" {
+	if f.known != "" && !cmd.Flag("agent").Changed {
 		f.options.KnownFailures, err = knownfail.Read(f.known)
 	}
-	return err
+	return cmp.Or(err, f.settleAgents(cmd))
 }
 
-func (f *certifyFlags) certify(ctx context.Context) (*conformance.Report, error) {
+func (f *certifyFlags) certify(ctx context.Context, options conformance.Options) (*conformance.Report, error) {
 	if len(f.adapter.Command) == 0 {
-		return conformance.Run(ctx, reference.Implementation{}, f.options)
+		return conformance.Run(ctx, reference.Implementation{}, options)
 	}
 	client, err := adapter.Start(ctx, f.adapter)
 	if err != nil {
 		return nil, err
 	}
 	defer client.Close()
-	return conformance.Run(ctx, client, f.options)
+	return conformance.Run(ctx, client, options)
 }
 
 func (f *certifyFlags) rerun(id string) string {
-	words := []string{"skilltck", "certify", "--id", id, "--keep"}
+	words := slices.Concat([]string{"skilltck", "certify"}, f.rerunWith, []string{"--id", id, "--keep"})
 	if f.options.Features != "" {
 		words = append(words, "--features", f.options.Features)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -77,6 +78,8 @@ func Start(ctx context.Context, options Options) (*Client, error) {
 		c.Close()
 		return nil, err
 	}
+	// The protocol has no methods for a whole agent.
+	info.Profiles = slices.DeleteFunc(info.Profiles, func(p contract.Profile) bool { return p == contract.ProfileAgent })
 	c.info = info
 	c.idle <- first
 	return c, nil

@@ -36,8 +36,9 @@ func TestTheProtocolChangesNoResult(t *testing.T) {
 	var trace bytes.Buffer
 	options := faulty(t, "none")
 	options.Trace = &trace
-	through := certify(t, options, conformance.Options{})
-	direct, err := conformance.Run(t.Context(), reference.Implementation{}, conformance.Options{})
+	carried := conformance.Options{Profiles: contract.Profiles()}
+	through := certify(t, options, carried)
+	direct, err := conformance.Run(t.Context(), reference.Implementation{}, carried)
 	require.NoError(t, err)
 	assert.Equal(t, direct, through)
 	assert.Zero(t, through.ExitCode())

@@ -11,6 +11,7 @@
 //	config      ConfigParser
 //	refresh     Refresher
 //	package     PackageLoader
+//	agent       Agent
 //
 // Rejecting an input is a result, given in the result's own fields. A returned
 // error, like a panic, means that the implementation broke: the scenario ends
@@ -34,9 +35,14 @@ const (
 	ProfileConfig     Profile = "config"
 	ProfileRefresh    Profile = "refresh"
 	ProfilePackage    Profile = "package"
+	ProfileAgent      Profile = "agent"
 )
 
-// Profiles returns every profile, in the order that reports use.
+// AllProfiles returns every profile, in the order that reports use.
+func AllProfiles() []Profile { return append(Profiles(), ProfileAgent) }
+
+// Profiles returns the profiles that a library or an adapter can claim: all but
+// [ProfileAgent], which is for a whole agent.
 func Profiles() []Profile {
 	return []Profile{
 		ProfileLoading, ProfileInventory, ProfileValidation, ProfileActivation,

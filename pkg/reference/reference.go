@@ -14,5 +14,5 @@ type Implementation struct{}
 
 // Info claims every profile.
 func (Implementation) Info(context.Context) (contract.Info, error) {
-	return contract.Info{Name: "skilltck-reference", Version: version.Number, Profiles: contract.Profiles()}, nil
+	return contract.Info{Name: "skilltck-reference", Version: version.Number, Profiles: contract.AllProfiles()}, nil
 }

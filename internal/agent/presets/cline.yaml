@@ -12,7 +12,7 @@ files:
       "settings": {"provider": "openai-compatible", "apiKey": "{key}", "model": "{model}", "baseUrl": "{url}/v1"},
       "updatedAt": "2026-01-01T00:00:00.000Z", "tokenSource": "manual"
     }}}
-skills: {project: [.cline/skills]}
+skills: {project: [.cline/skills], user: [.cline/skills, .agents/skills]}
 activate: {tool: skills, input: {skill: "{name}"}}
 read: {tool: read_files, input: {files: [{path: "{path}"}]}}
 write: {tool: editor, input: {path: "{path}", new_text: "{content}"}}

@@ -21,7 +21,7 @@ files:
     name = "{model}"
     provider = "skilltck"
     alias = "skilltck"
-skills: {project: [.vibe/skills]}
+skills: {project: [.vibe/skills], user: [.vibe/skills, .agents/skills]}
 activate: {tool: skill, input: {name: "{name}"}}
 read: {tool: read_file, input: {path: "{path}"}}
 write: {tool: write_file, input: {path: "{path}", content: "{content}"}}

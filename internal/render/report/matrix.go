@@ -47,13 +47,23 @@ const notRun conformance.Status = "not-run"
 
 // ReadMatrix opens saved reports.
 func ReadMatrix(files []string) (*Matrix, error) {
-	m := &Matrix{Version: 1, Scenarios: []MatrixRow{}, Warnings: []string{}}
-	rowOf := map[string]int{}
-	for column, file := range files {
+	var reports []*conformance.Report
+	for _, file := range files {
 		r, err := read(file)
 		if err != nil {
 			return nil, err
 		}
+		reports = append(reports, r)
+	}
+	return NewMatrix(files, reports), nil
+}
+
+// NewMatrix sets reports side by side. Each has a name, such as that of its file.
+func NewMatrix(files []string, reports []*conformance.Report) *Matrix {
+	m := &Matrix{Version: 1, Scenarios: []MatrixRow{}, Warnings: []string{}}
+	rowOf := map[string]int{}
+	for column, file := range files {
+		r := reports[column]
 		m.Reports = append(m.Reports, Column{file, r.Kit, r.Implementation, r.Certifies, r.Profiles, r})
 		if text := caveat(r); text != "" {
 			m.Warnings = append(m.Warnings, file+": "+text)
@@ -76,7 +86,7 @@ func ReadMatrix(files []string) (*Matrix, error) {
 			row.Statuses[column], row.results[column] = s.Status, s
 		}
 	}
-	return m, nil
+	return m
 }
 
 // section is one profile of a Matrix as it is shown: only the reports that claim
@@ -110,7 +120,7 @@ type cell struct {
 }
 
 func (m *Matrix) sections() (all []section) {
-	for _, profile := range contract.Profiles() {
+	for _, profile := range contract.AllProfiles() {
 		s := section{Profile: profile, Title: profileName(profile), Entries: m.entries(profile)}
 		if len(s.Entries) == 0 {
 			continue

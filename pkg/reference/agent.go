@@ -1,0 +1,52 @@
+package reference
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/skilltck/conformance/internal/agent/loop"
+	"github.com/skilltck/conformance/internal/agent/wire"
+	"github.com/skilltck/conformance/internal/base/scratch"
+	"github.com/skilltck/conformance/pkg/contract"
+)
+
+var _ contract.Agent = Implementation{}
+
+// skillFolder is the folder that the client guide suggests for every agent.
+const skillFolder = ".agents/skills"
+
+// Layout gives the folders in which the built-in loop is told to look.
+func (Implementation) Layout(context.Context) (contract.AgentLayout, error) {
+	return contract.AgentLayout{ProjectSkills: skillFolder, UserSkills: skillFolder, Reads: true}, nil
+}
+
+// Converse runs the built-in loop in a temporary folder.
+func (Implementation) Converse(ctx context.Context, req contract.AgentRequest) (contract.AgentResult, error) {
+	dir, remove, err := scratch.Dir("skilltck-")
+	if err != nil {
+		return contract.AgentResult{}, err
+	}
+	defer remove()
+	result := contract.AgentResult{Project: filepath.Join(dir, contract.AgentProject), Home: filepath.Join(dir, contract.AgentHome)}
+	if err := req.Write(result.Project, result.Home); err != nil {
+		return result, err
+	}
+	model := func(_ context.Context, c wire.Conversation) (wire.Reply, error) {
+		_, body, err := wire.Request{Format: wire.Chat, Conversation: c}.Encode()
+		result.Requests = append(result.Requests, contract.ModelRequest{Body: string(body), News: c.News()})
+		if c.Turns() >= len(req.Turns) {
+			return wire.Reply{Text: "Done."}, err
+		}
+		turn := req.Turns[c.Turns()]
+		call := wire.NewCall("skill", map[string]any{"name": turn.Skill})
+		if turn.Skill == "" {
+			call = wire.NewCall("read", map[string]any{"path": req.Locate(turn.Path, result.Project, result.Home)})
+		}
+		return wire.Reply{Calls: []wire.Call{call}}, err
+	}
+	_, err = loop.Run(ctx, loop.Options{
+		Model: wire.ModelFunc(model), Prompt: req.Prompt, MaxTurns: len(req.Turns) + 1, Workspace: result.Project,
+		SkillDirs: []string{filepath.Join(result.Project, skillFolder), filepath.Join(result.Home, skillFolder)},
+	})
+	return result, err
+}

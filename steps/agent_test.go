@@ -1,0 +1,81 @@
+package steps
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/skilltck/conformance/pkg/contract"
+	"github.com/skilltck/conformance/pkg/reference"
+)
+
+// changedAgent is the reference with another layout, or with its result changed.
+type changedAgent struct {
+	reference.Implementation
+	layout *contract.AgentLayout
+	change func(*contract.AgentResult) error
+}
+
+func (a changedAgent) Layout(ctx context.Context) (contract.AgentLayout, error) {
+	if a.layout != nil {
+		return *a.layout, nil
+	}
+	return a.Implementation.Layout(ctx)
+}
+
+func (a changedAgent) Converse(ctx context.Context, req contract.AgentRequest) (contract.AgentResult, error) {
+	result, err := a.Implementation.Converse(ctx, req)
+	if a.change != nil {
+		err = errors.Join(err, a.change(&result))
+	}
+	return result, err
+}
+
+const agentRuns = "Given the marked skills \"sorter, weeder\"\nAnd the model will activate each skill\nWhen the agent runs\n"
+
+func TestAnAgentStepWithNothingToJudgeIsNoMismatch(t *testing.T) {
+	keep := func(n int) changedAgent {
+		return changedAgent{change: func(r *contract.AgentResult) error {
+			r.Requests = r.Requests[:n]
+			return nil
+		}}
+	}
+	for _, c := range []struct {
+		agent       changedAgent
+		steps, want string
+	}{
+		{keep(0), agentRuns, "never called the model"},
+		{keep(1), agentRuns + `Then the model is never sent "x9x"`, "answered only 0 of the model's 2 calls"},
+		{keep(2), agentRuns + `Then the last request holds the body of "sorter" at most once`, "answered only 1"},
+		{keep(1), agentRuns + `Then the model is told where "sorter" is`, "answered only 0"},
+		{changedAgent{change: func(*contract.AgentResult) error { return errors.New("broke") }}, agentRuns, "broke"},
+		{changedAgent{layout: &contract.AgentLayout{}}, agentRuns, "names no folder"},
+		{changedAgent{}, `Then the model is never sent "a"`, "no step has run the agent"},
+		{changedAgent{}, "When the agent runs\nThen the model is offered each skill", "no marked skill"},
+		{changedAgent{}, agentRuns + `Then the model is offered "sower"`, `no step has made the marked skill "sower"`},
+		{changedAgent{}, agentRuns + `Then reading "skills/a" gives the model "a"`, "no step has the model ask"},
+		{changedAgent{}, "Given a valid skill \"sorter\"\nWhen the agent runs", "must start with skills/"},
+		{changedAgent{}, "Given the model will read \"a\"\nWhen the agent runs", "must start with skills/"},
+		{changedAgent{}, `Given the marked skills "../../a"`, "leaves the scenario's folder"},
+		{changedAgent{}, "Given these marked skills:\n| body |\n| a |", "needs a name"},
+		{changedAgent{}, "Given these marked skills:\n| nmae |", "unknown column"},
+		{changedAgent{}, "Given these marked skills:\n| body |\n| {99999999*ab} |", "more than 64 MiB"},
+	} {
+		err := play(newWorld(t, c.agent), c.steps)
+		require.ErrorContains(t, err, c.want, c.steps)
+		_, mismatch := errors.AsType[*Mismatch](err)
+		assert.False(t, mismatch, c.steps)
+	}
+}
+
+func TestATreeOfTheProjectOffersNoSkill(t *testing.T) {
+	tree := changedAgent{change: func(r *contract.AgentResult) error {
+		r.Requests[0].Body = strings.Join([]string{"skills/", "├── sorter/", "└── weeder/"}, "\n")
+		return nil
+	}}
+	assert.ErrorContains(t, play(newWorld(t, tree), agentRuns+`Then the model is offered "sorter"`), "offers none of the scenario's skills")
+}

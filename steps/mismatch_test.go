@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -11,6 +12,10 @@ func TestAHugeAnswerIsShownLikeALongOne(t *testing.T) {
 	long, huge := strings.Repeat("x", 1000), strings.Repeat("x", 2<<20)
 	assert.Equal(t, show(long), show(huge))
 	assert.Equal(t, show([]string{"a", long}), show([]string{"a", huge}))
-	assert.NotEmpty(t, same("it", long, "y").(*Mismatch).Diff)
-	assert.Empty(t, same("it", huge, "y").(*Mismatch).Diff)
+	diff := func(got string) string {
+		mismatch, _ := errors.AsType[*Mismatch](same("it", got, "y"))
+		return mismatch.Diff
+	}
+	assert.NotEmpty(t, diff(long))
+	assert.Empty(t, diff(huge))
 }

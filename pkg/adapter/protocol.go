@@ -99,7 +99,9 @@ const (
 	codeInternal = -32603
 )
 
-func (e *rpcError) Error() string { return fmt.Sprintf("%s (code %d)", plain.Cut(e.Message, 4<<10), e.Code) }
+func (e *rpcError) Error() string {
+	return fmt.Sprintf("%s (code %d)", plain.Cut(e.Message, 4<<10), e.Code)
+}
 
 var errTooLong = errors.New("a line of more than " + textfile.Size(maxMessage))
 

@@ -16,6 +16,7 @@
 package doctor
 
 import (
+	"os"
 	"slices"
 
 	"github.com/skilltck/conformance/pkg/diag"
@@ -42,6 +43,7 @@ type Options struct {
 	UpdateKnownFailures bool
 
 	targets targets
+	here    string // the working folder
 }
 
 // Finding is a fault, and whether [Report.Fix] mends it.
@@ -94,6 +96,7 @@ func Check(opts Options) (*Report, error) {
 }
 
 func check(opts Options) (*Report, error) {
+	opts.here, _ = os.Getwd()
 	found := discover.Search{Skip: opts.Skip, Repository: true}.Walk(opts.Paths)
 	all := withoutLinkTargets(slices.Collect(discover.Map(found, opts.examine)))
 	compareSkills(all)

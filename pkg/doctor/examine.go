@@ -17,6 +17,7 @@ import (
 // examined is the result for one file, before the files are compared.
 type examined struct {
 	discover.Entry
+	folders  []string // the names in the absolute path of its folder
 	checked  bool
 	findings []Finding
 
@@ -41,7 +42,7 @@ func (e *examined) add(at diag.Diagnostic, r rule.Rule, message, fix string) {
 var start = diag.Diagnostic{Line: 1, Column: 1}
 
 func (opts Options) examine(entry discover.Entry) *examined {
-	e := examined{Entry: entry}
+	e := examined{Entry: entry, folders: opts.segments(entry.Location)}
 	switch entry.Kind {
 	case discover.Skill:
 		skillmd.Inspect(entry.Location, func(parts skillmd.Parts) { e.examineSkill(parts, opts.targets) })
@@ -54,7 +55,7 @@ func (opts Options) examine(entry discover.Entry) *examined {
 		if len(e.findings) > 0 { // only the first, which is about the file's name, counts
 			others := e.findings[1:]
 			e.findings = e.findings[:1:1]
-			e.checkShapes(&document{}, opts.targets.agents)
+			e.checkShapes(&document{}, opts.targets)
 			e.findings = append(e.findings, others...)
 			e.reviseKeys(opts.targets)
 		}
@@ -65,7 +66,7 @@ func (opts Options) examine(entry discover.Entry) *examined {
 	case discover.Other:
 		e.findings = []Finding{{Diagnostic: rule.RootMissing.In(entry.Location, "this is not a folder, a SKILL.md or a YAML file", "name one of those")}}
 	}
-	e.Entry = entry
+	e.Entry, e.folders = entry, nil
 	return &e
 }
 
@@ -96,7 +97,7 @@ func (e *examined) examineSkill(parts skillmd.Parts, t targets) {
 
 func (e *examined) checkTargets(doc *document, t targets) {
 	e.befalls(Offered, t.agents...)
-	e.checkShapes(doc, t.agents)
+	e.checkShapes(doc, t)
 	e.checkHiding(doc, t)
 	// An agent that drops the skill does nothing more with it.
 	offering := e.offering(t.agents)

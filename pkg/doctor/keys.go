@@ -49,7 +49,6 @@ func (e *examined) reviseKeys(t targets) {
 func reviseUnknown(f *Finding, t targets) (keep bool) {
 	key := subject(*f)
 	readers := agents(facts.All()).honouring(key)
-	meant := nearMiss(key)
 	switch {
 	case t.upload:
 		f.Severity, f.Message = diag.Error, fmt.Sprintf("the key %q is not in the open format; %s refuses the upload", key, claudeAPI)
@@ -61,7 +60,8 @@ func reviseUnknown(f *Finding, t targets) (keep bool) {
 	case readers != nil:
 		f.Message = fmt.Sprintf("the key %q is not in the open format, so strict validators refuse it, but %s it", key, readers.do("reads", "read"))
 		f.Fix = "keep it where it is, and name the agents that you write for, as in --target " + readers[0].Name
-	case meant != "" && !strings.HasPrefix(f.Fix, "if you meant"):
+	case !strings.HasPrefix(f.Fix, "if you meant") && t.nearMiss(key) != "":
+		meant := t.nearMiss(key)
 		f.Message = fmt.Sprintf("the key %q is not in the open format, and is a near miss of %q, which %s", key, meant, agents(facts.All()).honouring(meant).do("reads", "read"))
 		f.Fix = "write " + meant
 	}
@@ -69,14 +69,18 @@ func reviseUnknown(f *Finding, t targets) (keep bool) {
 }
 
 // nearMiss returns the honoured key that a key is a slip for, or "".
-func nearMiss(key string) string {
+func (t targets) nearMiss(key string) string {
 	const short = 8 // a shorter key is too near to other words, as context is to content
+	if known, asked := t.nearMisses.Load(key); asked {
+		return known.(string)
+	}
 	nearest, likely := suggest.Nearest(key, honouredKeys())
 	sameLetters := slices.Equal(slices.Sorted(slices.Values([]byte(strings.ToLower(key)))), slices.Sorted(slices.Values([]byte(nearest))))
-	if likely && (len(nearest) > short || sameLetters) {
-		return nearest
+	if !likely || len(nearest) <= short && !sameLetters {
+		nearest = ""
 	}
-	return ""
+	t.nearMisses.Store(key, nearest)
+	return nearest
 }
 
 // checkHiding reports the agents that offer the model a skill which asks not to be offered.

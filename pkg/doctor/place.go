@@ -21,9 +21,11 @@ type home struct {
 }
 
 // segments returns the names in the absolute path of a file's folder.
-func segments(location string) []string {
-	dir, _ := filepath.Abs(filepath.Dir(location))
-	return strings.Split(filepath.ToSlash(dir), "/")
+func (opts Options) segments(location string) []string {
+	if !filepath.IsAbs(location) {
+		location = filepath.Join(opts.here, location)
+	}
+	return strings.Split(filepath.ToSlash(filepath.Dir(location)), "/")
 }
 
 // homeOf finds the nearest home above a file. Its field below holds the names of
@@ -39,7 +41,7 @@ func homeOf(names []string) home {
 
 // checkPlace reports a SKILL.md that lies just beside the place for it.
 func (e *examined) checkPlace() {
-	names := segments(e.Location)
+	names := e.folders
 	e.home = homeOf(names)
 	if e.home.dir != "" && len(e.home.below) == 0 {
 		e.add(start, rule.SkillMisplaced, "the file lies directly in "+e.home.folder+", but a skill needs a folder of its own",
@@ -50,6 +52,9 @@ func (e *examined) checkPlace() {
 		return
 	}
 	grandparent, parent, own := names[len(names)-3], names[len(names)-2], names[len(names)-1]
+	if !strings.HasPrefix(grandparent, ".") && !strings.HasPrefix(parent, ".") {
+		return
+	}
 	_, nearMiss := suggest.Nearest(parent, []string{"skills"})
 	wrong, right := parent, parent+"/skills"
 	if nearMiss {
@@ -87,7 +92,7 @@ func (e *examined) installedDepth() int {
 	if e.home.dir != "" {
 		return len(e.home.below)
 	}
-	names := segments(e.Location)
+	names := e.folders
 	for depth := 1; depth < min(e.Depth, len(names)); depth++ {
 		if names[len(names)-1-depth] == "skills" {
 			return depth
@@ -131,7 +136,7 @@ func (e *examined) folderName() string {
 // examineStray reports a file such as skills/sower.md if it is written as a skill.
 func (e *examined) examineStray() {
 	file, err := skillmd.Parser{Lenient: true, NoBody: true}.Read(e.Location)
-	names := segments(e.Location)
+	names := e.folders
 	if err != nil || file.Description == "" {
 		return
 	}

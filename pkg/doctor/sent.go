@@ -2,8 +2,10 @@ package doctor
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"iter"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -48,22 +50,40 @@ func sizeOf(text []byte, unit facts.Unit) int {
 	case facts.Lines:
 		return bytes.Count(bytes.TrimRight(text, "\n"), []byte("\n")) + 1
 	case facts.Characters:
-		return utf8.RuneCount(text)
+		return countCharacters(text)
 	}
 	return len(text)
+}
+
+// countCharacters is utf8.RuneCount for valid text, eight bytes at a time.
+func countCharacters(text []byte) int {
+	count := len(text)
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
+		count -= bits.OnesCount64(word &^ (word << 1) & 0x8080808080808080) // each byte that continues a character is 10xxxxxx
+	}
+	for _, c := range text {
+		if !utf8.RuneStart(c) {
+			count--
+		}
+	}
+	return count
 }
 
 // advance returns the offset at which the first n units of a text end.
 func advance(text []byte, unit facts.Unit, n int) (offset int) {
 	for n > 0 && offset < len(text) {
-		_, size := utf8.DecodeRune(text[offset:])
-		switch {
-		case unit == facts.Bytes:
-			n -= size
-		case unit == facts.Characters, text[offset] == '\n':
-			n--
+		// No unit is smaller than a byte, so n more bytes are never too many.
+		end := min(offset+n, len(text))
+		if unit == facts.Lines {
+			n -= bytes.Count(text[offset:end], []byte("\n"))
+		} else {
+			n -= sizeOf(text[offset:end], unit)
 		}
-		offset += size
+		offset = end
+	}
+	for offset < len(text) && !utf8.RuneStart(text[offset]) {
+		offset++
 	}
 	return offset
 }

@@ -37,7 +37,7 @@ var shapeOfRule = map[string]facts.Shape{
 
 // traits finds the shapes of a file: first from its findings, then from what is
 // valid and still matters to some agent.
-func (e *examined) traits(doc *document) (all []trait) {
+func (e *examined) traits(doc *document, minded map[facts.Shape]bool) (all []trait) {
 	for i, f := range e.findings {
 		if shapes := e.shapesOf(f, doc); shapes != nil {
 			all = append(all, trait{shapes: shapes, finding: i})
@@ -61,34 +61,41 @@ func (e *examined) traits(doc *document) (all []trait) {
 	if n := len(doc.Description); n > 1024 && utf8.RuneCountInString(doc.Description) <= 1024 {
 		add(facts.DescriptionBytes, doc.at(doc.root.Get("description")), fmt.Sprintf("the description takes %s bytes", number(n)), "shorten it to 1,024 bytes")
 	}
-	for _, pair := range doc.root.Pairs {
-		key := pair.Key.Text
-		if !slices.Contains(facts.TypedKeys, key) {
-			key = facts.OtherKey
-		}
-		if pair.Key.Text != "name" {
+	addTyped := func(key string, pair yamldoc.Pair) {
+		if minded[facts.Typed(key, typeOf(pair.Value))] {
 			all = append(all, e.typedTrait(doc, key, pair))
 		}
-		for _, entry := range pair.Value.Pairs {
-			if key == "metadata" {
-				all = append(all, e.typedTrait(doc, facts.MetadataKey, entry))
-			}
+	}
+	for _, pair := range doc.root.Pairs {
+		if key := pair.Key.Text; slices.Contains(facts.TypedKeys, key) {
+			addTyped(key, pair)
+		} else if key != "name" {
+			addTyped(facts.OtherKey, pair)
+		}
+	}
+	if metadata := doc.root.Get("metadata"); metadata != nil {
+		for _, entry := range metadata.Pairs {
+			addTyped(facts.MetadataKey, entry)
 		}
 	}
 	return all
+}
+
+func typeOf(value *yamldoc.Node) facts.Type {
+	switch {
+	case value.IsNull():
+		return facts.Empty
+	case value.Describe() == "a string":
+		return facts.Text
+	}
+	return facts.Type(value.Describe())
 }
 
 // aboutType are the rules whose findings already say that a value has the wrong type.
 var aboutType = []string{rule.FieldType.ID, rule.MetadataValue.ID, rule.AllowedToolsFormat.ID, rule.ValueUnquoted.ID, rule.DescriptionMissing.ID}
 
 func (e *examined) typedTrait(doc *document, key string, pair yamldoc.Pair) trait {
-	t := facts.Text
-	switch value := pair.Value; {
-	case value.IsNull():
-		t = facts.Empty
-	case value.Describe() != "a string":
-		t = facts.Type(value.Describe())
-	}
+	t := typeOf(pair.Value)
 	fix := "put the value in quotes"
 	if t == facts.Text || t == facts.Empty || pair.Value.Kind != yamldoc.Scalar && pair.Value.Style != yamldoc.Flow {
 		fix = "give it a value of the type that the agent documents, or remove the key"
@@ -175,9 +182,9 @@ func shapesOfName(name string) (shapes []facts.Shape) {
 
 // checkShapes says which agents drop the skill, or lose its description. Where a
 // finding already gives the cause, it gains the consequence, and becomes an error.
-func (e *examined) checkShapes(doc *document, all agents) {
-	traits := e.traits(doc)
-	for _, t := range traits {
+func (e *examined) checkShapes(doc *document, chosen targets) {
+	all := chosen.agents
+	for _, t := range e.traits(doc, chosen.minded) {
 		minds := func(shapes []facts.Shape) bool {
 			return slices.ContainsFunc(t.shapes, func(s facts.Shape) bool { return slices.Contains(shapes, s) })
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/internal/base/suggest"
@@ -27,6 +28,9 @@ type agents []*facts.Agent
 type targets struct {
 	agents agents
 	upload bool // to Claude's API
+
+	minded     map[facts.Shape]bool // the shapes that matter to some of the agents
+	nearMisses *sync.Map            // the results of nearMiss, since a repository repeats its keys
 }
 
 func targetsOf(names []string) (t targets, err error) {
@@ -44,13 +48,19 @@ func targetsOf(names []string) (t targets, err error) {
 		}
 	}
 	t.agents = agents(facts.All()).where(func(a *facts.Agent) bool { return chosen[a.Name] || chosen[allAgents] })
-	t.upload = chosen[claudeAPI]
+	t.upload, t.minded, t.nearMisses = chosen[claudeAPI], map[facts.Shape]bool{}, new(sync.Map)
+	for _, a := range t.agents {
+		for _, shape := range slices.Concat(a.Drops, a.Undescribed) {
+			t.minded[shape] = true
+		}
+	}
 	return t, nil
 }
 
 func (all agents) where(test func(*facts.Agent) bool) (some agents) {
-	for _, a := range all {
+	for i, a := range all {
 		if test(a) {
+			some = slices.Grow(some, len(all)-i)
 			some = append(some, a)
 		}
 	}
@@ -100,7 +110,7 @@ var fates = []Fate{Offered, Undescribed, Cut, Hidden, Dropped}
 // befalls records a fate, unless the skill has a worse one in that agent.
 func (e *examined) befalls(fate Fate, all ...*facts.Agent) {
 	if e.fates == nil && len(all) > 0 {
-		e.fates = map[string]Fate{}
+		e.fates = make(map[string]Fate, len(all))
 	}
 	for _, a := range all {
 		if slices.Index(fates, fate) > slices.Index(fates, e.fates[a.Name]) {

@@ -9,7 +9,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
+	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/internal/base/testdir"
 )
 
@@ -84,6 +86,15 @@ func TestTargets(t *testing.T) {
 	}
 	_, err := Check(Options{Targets: []string{"emacs"}})
 	assert.ErrorContains(t, err, "name one of claude, cline")
+}
+
+func TestAdvanceCountsAsTheStandardLibraryDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		runes := []rune(rapid.StringMatching("[a\né種🌱]{0,40}").Draw(t, "text"))
+		n := rapid.IntRange(0, len(runes)).Draw(t, "n")
+		assert.Equal(t, len(runes), countCharacters([]byte(string(runes))))
+		assert.Equal(t, len(string(runes[:n])), advance([]byte(string(runes)), facts.Characters, n))
+	})
 }
 
 func TestFates(t *testing.T) {

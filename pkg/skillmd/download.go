@@ -10,7 +10,7 @@ import (
 
 var (
 	// runsDownload matches a command that gives a download to an interpreter as its program.
-	runsDownload = lazy.Regexp(`\b(?:curl|wget)\s[^|;` + "`" + `]*\|\s*(?:sudo\s+(?:-\w+\s+)*)?(?:env\s+)?(?:\w+=\S+\s+)*(?:/\S*/)?` +
+	runsDownload = lazy.Regexp(`\b(?:curl|wget)\s[^|;` + "`" + `]*\|\s*(?:sudo\s+(?:-\w+\s+)*)?(?:env\s+(?:\w+=\S+\s+)*)?(?:/\S*/)?` +
 		`(?:(?:ba|z|da)?sh\b(?:[^.\w-]|\.\s|\.?$)|(?:python3?|node|perl|ruby)(?:\s+-\s|\s*(?:$|` + "`" + `)))` +
 		`|\b(?:(?:ba|z)?sh|source|eval)\s+(?:-\w+\s+)*["']?[<$]\(\s*(?:curl|wget)\s[^)]*` +
 		`|(?i:\b(?:irm|iwr|Invoke-RestMethod|Invoke-WebRequest)\s[^|]*\|\s*(?:iex|Invoke-Expression)\b|\biex\s*\(.*(?:DownloadString|irm|iwr)[^)]*)`)
@@ -20,14 +20,33 @@ var (
 	warnsAgainst = lazy.Regexp(`(?i)\b(?:never|avoid|do not|don't|dangerous|malicious|unsafe|blocked|forbidden|attacker|evil|bad)\b|❌`)
 )
 
-// mayDownload spares most bodies the search of each line.
+// mayDownload spares most texts the patterns. It looks at what follows each pipe
+// and each parenthesis, which is far quicker than a search for words.
 func mayDownload(text []byte) bool {
-	for _, word := range []string{"curl", "wget", "iex", "IEX", "Invoke-Ex"} {
-		if bytes.Contains(text, []byte(word)) {
-			return true
+	for _, mark := range []byte("|(") {
+		for rest := text; ; {
+			at := bytes.IndexByte(rest, mark)
+			if at < 0 {
+				break
+			}
+			rest = bytes.TrimLeft(rest[at+1:], " ")
+			if mayFollow(mark, rest[:min(len(rest), 3)]) {
+				return true
+			}
 		}
 	}
 	return false
+}
+
+// mayFollow takes the first three bytes of what follows a mark.
+func mayFollow(mark byte, start []byte) bool {
+	switch string(start) {
+	case "bas", "zsh", "das", "sud", "env", "pyt", "nod", "per", "rub", "iex", "IEX", "Inv", "/bi", "/us":
+		return mark == '|'
+	case "cur", "wge", "irm", "iwr", "New":
+		return mark == '('
+	}
+	return mark == '|' && bytes.HasPrefix(start, []byte("sh"))
 }
 
 // downloadChecker finds the first command of a body that runs a download.
@@ -48,7 +67,7 @@ func (c *downloadChecker) check(line []byte, report func(diag.Diagnostic, int)) 
 	if text := bytes.TrimSpace(previous); bytes.HasSuffix(text, []byte(`\`)) {
 		command = append(bytes.Clone(text), line...)
 	}
-	if !bytes.ContainsAny(command, "|(") || !mayDownload(command) {
+	if !mayDownload(command) {
 		return
 	}
 	at := runsDownload().FindIndex(command)

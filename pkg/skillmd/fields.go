@@ -2,6 +2,7 @@ package skillmd
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -85,7 +86,11 @@ var placeholder = lazy.Regexp(`(?s)^(?:\W*(?:TODO|TBD|FIXME|XXX)(?:\s*[:\])-]|\W
 
 func isPlaceholder(description, name string) bool {
 	const longest = 300 // a longer text is someone's work, whatever it starts with
-	return len(description) <= longest && placeholder().MatchString(description) ||
+	// Most descriptions are spared the pattern by a look at their start.
+	head := strings.ToLower(description[:min(len(description), 60)])
+	suspect := len(description) < 40 || head[0] < 'a' || head[0] == '{' ||
+		slices.ContainsFunc([]string{"todo", "tbd", "fixme", "xxx", "lorem", "description", "skill does"}, func(word string) bool { return strings.Contains(head, word) })
+	return suspect && len(description) <= longest && placeholder().MatchString(description) ||
 		len(description) <= len(name)+1 && slug(description) == slug(name)
 }
 

@@ -11,13 +11,17 @@ import "unicode/utf8"
 // characters, and three for four of any other. Only an empty text has none.
 func Estimate[T string | []byte](text T) int {
 	ascii, other := 0, 0
-	for i := range len(text) {
-		switch c := text[i]; {
-		case c < utf8.RuneSelf:
+	for len(text) > 0 {
+		if len(text) >= 8 && text[0]|text[1]|text[2]|text[3]|text[4]|text[5]|text[6]|text[7] < utf8.RuneSelf {
+			ascii, text = ascii+8, text[8:]
+			continue
+		}
+		if text[0] < utf8.RuneSelf {
 			ascii++
-		case utf8.RuneStart(c):
+		} else if utf8.RuneStart(text[0]) {
 			other++
 		}
+		text = text[1:]
 	}
 	const parts = 17 * 4
 	return (ascii*16 + other*51 + parts - 1) / parts

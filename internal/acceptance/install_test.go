@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/skilltck/conformance/pkg/compare"
 )
 
 const modulePath = "github.com/skilltck/conformance"
@@ -40,6 +42,18 @@ func worksAnywhere(t *testing.T, binary string) {
 	example := run(t, dir, binary, "test", "--example")
 	assert.Contains(t, []int{0, 1}, example.code, example.stderr)
 	assert.Contains(t, example.stdout, "GREEN")
+
+	episodes := run(t, dir, binary, "test", "--example", "--agent", "builtin", "--json")
+	require.Contains(t, []int{0, 1}, episodes.code, episodes.stderr)
+	assert.Contains(t, episodes.stdout, `"activated"`)
+
+	// The facts and the presets are inside the binary.
+	writeFilesIn(t, dir, map[string]string{"skills/sorter/SKILL.md": "\ufeff---\nname: sorter\ndescription: Sorts seeds.\n---\nSort.\n"})
+	assert.Regexp(t, `codex \S+ drops the skill`, run(t, dir, binary, "doctor", "--target", "codex", "skills").stdout)
+	out := run(t, dir, binary, "compare", "--json", "--agent", "claude,codex", "skills")
+	require.Equal(t, 1, out.code, out.stderr)
+	results := decodeJSON[compare.Report](t, out.stdout).Skills[0].Results
+	assert.Equal(t, []compare.Status{compare.Loaded, compare.NotFound}, []compare.Status{results[0].Status, results[1].Status})
 }
 
 func TestTheBinaryOfAReleaseArchive(t *testing.T) {

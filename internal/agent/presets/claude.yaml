@@ -17,4 +17,5 @@ activate: {tool: Skill, input: {skill: "{name}"}}
 read: {tool: Read, input: {file_path: "{path}"}}
 write: {tool: Write, input: {file_path: "{path}", content: "{content}"}}
 shell: {tool: Bash, input: {command: "{command}"}}
-test_args: [--dangerously-skip-permissions]
+# The flag that skips all permissions is refused to root, so the tools are named.
+test_args: [--allowedTools, "Bash,Read,Write,Edit,NotebookEdit,WebFetch,WebSearch"]

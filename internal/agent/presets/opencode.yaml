@@ -27,3 +27,5 @@ activate: {tool: skill, input: {name: "{name}"}}
 read: {tool: read, input: {filePath: "{path}"}}
 write: {tool: write, input: {filePath: "{path}", content: "{content}"}}
 shell: {tool: bash, input: {command: "{command}", description: Run a command}}
+# Without this it quits when the model reads a file outside the workspace.
+test_args: [--auto]

@@ -74,9 +74,25 @@ func (l listing) description(s *Skill) Match {
 	// A short description that holds the skill's name is not in part delivered with the name.
 	unnamed := strings.NewReplacer(s.aliases()[0], "", s.folder(), "").Replace
 	if match.Delivery == compare.Whole || find(unnamed(s.Description), unnamed(rest)).Delivery == compare.Absent {
-		return Match{Delivery: compare.Absent}
+		return shortStart(s, rest)
 	}
 	return match
+}
+
+// shortStart looks for a description that is cut after a few words. So little
+// text can be told to be the skill's only by standing next to its name.
+func shortStart(s *Skill, rest string) Match {
+	const near, least = 120, 10
+	want := gateway.Fold(s.Description)
+	for _, name := range s.aliases() {
+		_, after, _ := strings.Cut(rest, name)
+		start := want[:longestStart(want, after[:min(len(after), near)])]
+		if len(strings.ReplaceAll(start, name, "")) >= least && start != want {
+			at := unfold(s.Description, start)
+			return Match{Delivery: compare.Cut, At: at, Missing: utf8.RuneCountInString(s.Description[at:])}
+		}
+	}
+	return Match{Delivery: compare.Absent}
 }
 
 // names returns the skill's aliases that the listing has.

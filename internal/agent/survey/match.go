@@ -91,7 +91,7 @@ func align(want, got string) alignment {
 	for j := 0; j+anchor <= len(got); j++ {
 		pieces[got[j:j+anchor]] = true
 	}
-	start := sort.Search(len(want), func(n int) bool { return !strings.Contains(got, want[:n+1]) })
+	start := longestStart(want, got)
 	i, j := 0, strings.Index(got, want[:start])
 	for {
 		from := i
@@ -124,6 +124,11 @@ func align(want, got string) alignment {
 		}
 		a.gaps, i = append(a.gaps, g), g.to
 	}
+}
+
+// longestStart returns how many of want's first bytes are in got.
+func longestStart(want, got string) int {
+	return sort.Search(len(want), func(n int) bool { return !strings.Contains(got, want[:n+1]) })
 }
 
 func (a alignment) match(text string) Match {

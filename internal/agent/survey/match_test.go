@@ -57,6 +57,20 @@ func TestFind(t *testing.T) {
 	assert.Equal(t, [2]string{"${DIR}/go.sh", "/a/b/go.sh"}, [2]string{got.Was, got.Is})
 }
 
+func TestHowADescriptionArrives(t *testing.T) {
+	const description = "The seed-sorter sorts packets --- use it when asked to plan a sowing, or to tidy the shed."
+	s := &Skill{Path: "seed-sorter/SKILL.md", Name: "seed-sorter", Description: description}
+	for entry, want := range map[string]compare.Delivery{
+		"- seed-sorter: " + description:                                 compare.Whole,
+		"- seed-sorter: " + description[:70] + "…":                      compare.Cut,
+		"- seed-sorter: The seed-sorter sorts packets\n- other: Sows.":  compare.Cut,
+		"- seed-sorter: (file: r1/seed-sorter/SKILL.md)":                compare.Absent,
+		"- seed-sorter: " + strings.Replace(description, "---", "-", 1): compare.Altered,
+	} {
+		assert.Equal(t, want, readListing("Skills:\n"+entry, "Skills:\n", []*Skill{s}).description(s).Delivery, entry)
+	}
+}
+
 func TestOnlyTheWholeTextIsWhole(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		words := rapid.SliceOfN(rapid.StringMatching(`[a-cé種$.]{1,9}[ \n]`), 1, 80).Draw(t, "words")

@@ -26,7 +26,7 @@ func Text(stdout io.Writer, report *compare.Report) error {
 		}
 	}
 	for _, g := range groups(report) {
-		printGroup(w, style, g, len(report.Skills))
+		printGroup(w, style, g)
 	}
 	for _, loader := range report.Loaders {
 		printLoaderNotes(w, style, loader)
@@ -122,7 +122,7 @@ func printLoaderNotes(w io.Writer, style term.Style, loader compare.Summary) {
 }
 
 // printGroup writes one cause, and under it the skills of each set of agents.
-func printGroup(w io.Writer, style term.Style, g group, total int) {
+func printGroup(w io.Writer, style term.Style, g group) {
 	const most = 10
 	title := style.In(g.Tone, plain.Line(g.Title))
 	if g.Rule != "" {
@@ -132,7 +132,7 @@ func printGroup(w io.Writer, style term.Style, g group, total int) {
 	for _, set := range g.Sets {
 		agents := style.Bold(plain.Line(strings.Join(set.Agents, ", ")))
 		if g.Universal {
-			fmt.Fprintf(w, "  %s: %s of %d\n", agents, plain.Count(len(set.Skills), "skill"), total)
+			fmt.Fprintf(w, "  %s: %s\n", agents, plain.Count(len(set.Skills), "skill"))
 			continue
 		}
 		fmt.Fprintf(w, "  %s\n", agents)

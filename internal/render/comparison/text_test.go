@@ -68,3 +68,27 @@ b       2\x1b[2J  0        0          1
 3 skills, 2 dropped or changed by some loader (skilltck doctor shows the fixes).
 `, out.String())
 }
+
+func TestTextGroupsWhatAgentsDoByCause(t *testing.T) {
+	report := &compare.Report{Loaders: []compare.Summary{{Name: "a", Agent: true}, {Name: "b", Agent: true}}}
+	cut := func(loader, detail string) compare.Result {
+		return compare.Result{
+			Loader: loader, Status: compare.Loaded, Delivered: compare.Delivered{Description: compare.Whole, Body: compare.Cut},
+			Why: compare.Why{Body: compare.Cause{Summary: "The body is cut", Detail: detail}},
+		}
+	}
+	for range 12 {
+		report.Skills = append(report.Skills, compare.Skill{Location: "s\x1b[2J", Results: []compare.Result{cut("a", "early\n::error"), cut("b", "late")}})
+	}
+	var out strings.Builder
+	require.NoError(t, Text(&out, report))
+	skill := "    s\\x1b[2J\n      a: early ::error\n      b: late\n"
+	assert.Equal(t, "The body is cut\n  a, b\n"+strings.Repeat(skill, 10)+`    and 2 more, which --html and --json list
+
+agent  version  whole description  whole body
+a      -        12                 0
+b      -        12                 0
+
+12 skills, 12 not delivered as written by some agent.
+`, out.String())
+}

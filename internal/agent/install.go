@@ -17,11 +17,12 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/skilltck/conformance/internal/agent/sandbox"
 	"github.com/skilltck/conformance/internal/base/proc"
 )
 
 // DirVariable names the variable that says where agents are installed.
-const DirVariable = "SKILLTCK_AGENTS"
+const DirVariable = sandbox.InstallVariable
 
 // completeFile is written last, so that an install that was cut short is not used.
 // It holds the registry and the package, for two presets that share a name.
@@ -33,20 +34,8 @@ const (
 	unpackedDir = "unpacked"
 )
 
-// Dir returns the folder in which agents are installed, each in NAME/VERSION.
-func Dir() (string, error) {
-	if dir := os.Getenv(DirVariable); dir != "" {
-		return filepath.Abs(dir)
-	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("there is no folder for agents (%w); set %s", err, DirVariable)
-	}
-	return filepath.Join(cache, "skilltck", "agents"), nil
-}
-
 func (p *Preset) installDir() (string, error) {
-	dir, err := Dir()
+	dir, err := sandbox.InstallDir()
 	return filepath.Join(dir, p.Name, p.Package.Version), err
 }
 
@@ -97,7 +86,7 @@ func Install(ctx context.Context, p *Preset, fetching func()) error {
 		_, err = lock.TryLockContext(ctx, 200*time.Millisecond)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot install %s: %w; %s can name another folder", p.Name, err, DirVariable)
+		return fmt.Errorf("cannot install %s: %w; %s can name another folder", p.Name, err, sandbox.InstallVariable)
 	}
 	defer lock.Close()
 	if p.installed() != "" { // another run held the lock
@@ -124,15 +113,9 @@ func (p *Preset) fetch(ctx context.Context, dir string) error {
 		return err
 	}
 	for _, args := range commands {
-		cmd := exec.Command(args[0], args[1:]...)
-		// A cloned repository's .npmrc must not choose the registry.
-		cmd.Dir = filepath.Dir(dir)
-		result, err := proc.Run(ctx, cmd, 64<<20)
+		err := runClient(ctx, filepath.Dir(dir), args)
 		if err != nil {
 			return err
-		}
-		if !result.State.Success() {
-			return fmt.Errorf("%s failed:\n%s", proc.Join(args...), strings.TrimSpace(cmp.Or(result.Stderr, string(result.Stdout))))
 		}
 	}
 	program := p.programIn(dir)
@@ -146,6 +129,32 @@ func (p *Preset) fetch(ctx context.Context, dir string) error {
 		return err
 	}
 	return os.WriteFile(filepath.Join(dir, completeFile), []byte(p.Package.stamp()), 0o644)
+}
+
+// runClient runs a registry's client away from the working folder, where a cloned
+// repository's .npmrc could choose another registry.
+func runClient(ctx context.Context, dir string, args []string) error {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir = dir
+	result, err := proc.Run(ctx, cmd, 64<<20)
+	if err == nil && !result.State.Success() {
+		return fmt.Errorf("%s failed:\n%s", proc.Join(args...), strings.TrimSpace(cmp.Or(result.Stderr, string(result.Stdout))))
+	}
+	return err
+}
+
+// InstallSandbox fetches bubblewrap from conda-forge, on a Linux that lacks it and has a
+// conda client. It calls fetching first. It returns what still keeps the sandbox from working.
+func InstallSandbox(ctx context.Context, fetching func()) error {
+	_, err := sandbox.New(ctx, sandbox.Options{})
+	dir, dirErr := sandbox.InstallDir()
+	if !errors.Is(err, sandbox.ErrNotInstalled) || condaClient() == "" || dirErr != nil {
+		return err
+	}
+	fetching()
+	fetchErr := runClient(ctx, dir, condaCreate(filepath.Join(dir, sandbox.Bubblewrap), sandbox.Bubblewrap))
+	_, err = sandbox.New(ctx, sandbox.Options{})
+	return errors.Join(fetchErr, err)
 }
 
 // unpack starts the agent once, and keeps the folder that it fills.

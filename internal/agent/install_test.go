@@ -5,11 +5,14 @@ package agent
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/skilltck/conformance/internal/agent/sandbox"
 )
 
 // bareMachine leaves only the given scripts on PATH, so that no test can find a real agent.
@@ -103,6 +106,22 @@ func TestAFailedInstallIsNotUsed(t *testing.T) {
 	assert.ErrorContains(t, err, "E404 not found")
 	_, err = Find(t.Context(), "pi")
 	assert.ErrorContains(t, err, "pi is not installed")
+}
+
+func TestBubblewrapIsFetchedOnlyWhereItIsMissing(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has bubblewrap")
+	}
+	bareMachine(t, nil)
+	assert.ErrorIs(t, InstallSandbox(t.Context(), nil), sandbox.ErrNotInstalled)
+
+	bareMachine(t, map[string]string{"conda": `mkdir -p "$5/bin"; printf '#!/bin/sh\necho "$0 may not" >&2' > "$5/bin/bwrap"; chmod +x "$5/bin/bwrap"`})
+	t.Setenv(DirVariable, t.TempDir())
+	fetches := 0
+	for range 2 {
+		assert.ErrorContains(t, InstallSandbox(t.Context(), func() { fetches++ }), "bubblewrap/bin/bwrap may not")
+	}
+	assert.Equal(t, 1, fetches)
 }
 
 func TestInstallFromPyPIAndCondaForge(t *testing.T) {

@@ -39,12 +39,13 @@ Neither an account nor a key is needed: skilltck plays the model.`,
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON document")
-	cmd.AddCommand(&cobra.Command{
+	cmd.AddCommand(newMeasureCommand(), &cobra.Command{
 		Use:   "install NAME…|all",
 		Short: "Install the pinned versions of agents from their makers' packages",
 		Long: `Install fetches agents with npm, pip or a conda client into $SKILLTCK_AGENTS, which
 by default is in your cache folder. It leaves your own copies and their settings alone.
-A NAME can also be the path of a preset file.`,
+A NAME can also be the path of a preset file. Where bubblewrap, the sandbox, is missing
+and there is a conda client, it fetches that too.`,
 		Example: "  skilltck agents install claude codex",
 		RunE:    installAgents,
 	})
@@ -72,7 +73,7 @@ type listedAgent struct {
 }
 
 func listAgents(ctx context.Context) (*agentList, error) {
-	folder, err := agent.Dir()
+	folder, err := sandbox.InstallDir()
 	if err != nil {
 		return nil, err
 	}
@@ -157,8 +158,18 @@ func installAgents(cmd *cobra.Command, args []string) error {
 	}
 	_ = group.Wait() // the errors are in errs
 	ready = slices.DeleteFunc(ready, func(a *agent.Agent) bool { return a == nil })
-	if problem := agent.Check(ctx, ready...); problem != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", plain.Block(problem.Error()))
+	if len(ready) > 0 {
+		warnOfObstacles(ctx, cmd.ErrOrStderr(), ready)
 	}
 	return errors.Join(errs...)
+}
+
+// warnOfObstacles says now what would stop the first run.
+func warnOfObstacles(ctx context.Context, stderr io.Writer, agents []*agent.Agent) {
+	noSandbox := agent.InstallSandbox(ctx, func() { fmt.Fprintln(stderr, "bubblewrap, the sandbox, is being fetched from conda") })
+	for _, problem := range []error{agent.Check(ctx, agents...), noSandbox} {
+		if problem != nil {
+			fmt.Fprintln(stderr, "warning:", plain.Block(problem.Error()))
+		}
+	}
 }

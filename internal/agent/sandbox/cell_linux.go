@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -14,8 +15,12 @@ import (
 
 func findBubblewrap() (string, error) {
 	program, err := exec.LookPath("bwrap")
+	dir, dirErr := InstallDir()
+	if err != nil && dirErr == nil {
+		program, err = exec.LookPath(filepath.Join(dir, Bubblewrap, "bin", "bwrap"))
+	}
 	if err != nil {
-		return "", errors.New("bubblewrap is not installed; install it, as with: sudo apt install bubblewrap")
+		return "", ErrNotInstalled
 	}
 	return program, nil
 }

@@ -118,6 +118,7 @@ func TestServeListensOnLoopbackUntilTheBoxIsClosed(t *testing.T) {
 
 func TestThereIsNoSilentFallback(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
+	t.Setenv(InstallVariable, t.TempDir())
 	_, err := New(t.Context(), Options{})
 	assert.ErrorIs(t, err, ErrUnavailable)
 	assert.ErrorContains(t, err, "--sandbox none")

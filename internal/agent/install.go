@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -185,18 +186,22 @@ func (p *Package) commands(ctx context.Context, dir string) ([][]string, error) 
 		}
 		return [][]string{condaCreate(dir, p.Name+"=="+p.Version)}, nil
 	}
-	python := findPython(ctx, p.Python)
-	if python == "" {
-		return nil, fmt.Errorf("it needs Python %s or newer on PATH; install one, as with: uv python install %[1]s", cmp.Or(p.Python, "3"))
+	oldest := cmp.Or(p.Python, "3")
+	pip := func(python string) []string {
+		return []string{filepath.Join(dir, python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", p.Name + "==" + p.Version}
 	}
-	inside := filepath.Join(dir, "bin", "python")
-	if filepath.Separator != '/' {
-		inside = filepath.Join(dir, "Scripts", "python")
+	inVenv, inConda := "bin/python", "bin/python"
+	if runtime.GOOS == "windows" {
+		inVenv, inConda = "Scripts/python", "python"
 	}
-	return [][]string{
-		{python, "-m", "venv", dir},
-		{inside, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", p.Name + "==" + p.Version},
-	}, nil
+	python := findPython(ctx, oldest)
+	switch {
+	case python != "":
+		return [][]string{{python, "-m", "venv", dir}, pip(inVenv)}, nil
+	case condaClient() != "":
+		return [][]string{condaCreate(dir, "python="+oldest, "pip"), pip(inConda)}, nil
+	}
+	return nil, fmt.Errorf("it needs Python %s or newer on PATH; install one, as with: uv python install %[1]s", oldest)
 }
 
 func condaClient() string { return firstOnPath("micromamba", "mamba", "conda") }
@@ -223,7 +228,7 @@ func findPython(ctx context.Context, oldest string) string {
 	}
 	for _, name := range names {
 		version := versionOf(ctx, name)
-		if version != "" && !older(version, cmp.Or(oldest, "3")) {
+		if version != "" && !older(version, oldest) {
 			return name
 		}
 	}

@@ -1,7 +1,6 @@
 package survey
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -100,8 +99,8 @@ func (l listing) names(s *Skill) []string {
 	return slices.DeleteFunc(s.aliases(), func(name string) bool { return !l.hasWord(name) })
 }
 
-// locates reports whether the listing has the end of the skill's path. The start may be abbreviated.
-func (l listing) locates(s *Skill) bool { return l.hasWord(s.folder() + "/" + path.Base(s.Path)) }
+// locates reports whether the listing has the skill's path. The skill folder itself may be abbreviated.
+func (l listing) locates(s *Skill) bool { return l.hasWord(s.Path) }
 
 func (l listing) hasWord(word string) bool {
 	inWord := func(r rune) bool { return r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }

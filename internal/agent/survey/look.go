@@ -127,8 +127,9 @@ func (r *run) plan(skills []*Skill, listed listing, byLocation bool, round int) 
 // listedNames returns the names by which the model could ask for a skill, or none if it is not listed.
 func (r *run) listedNames(s *Skill, listed listing, byLocation bool) []string {
 	names := listed.names(s)
-	// A short description may be words that are there for another reason.
-	described := listed.described[s] && len(s.Description) >= anchor
+	// A short description may be words that are there for another reason, and a namesake may have the same one.
+	shared := slices.ContainsFunc(s.Company, func(c *Skill) bool { return overlap(c.Description, s.Description) })
+	described := listed.described[s] && len(s.Description) >= anchor && !shared
 	switch {
 	case byLocation && !listed.locates(s) && !described:
 		return nil

@@ -135,6 +135,13 @@ func TestCompareNamesEachCause(t *testing.T) {
 	assert.Equal(t, []any{compare.Changed, "twin2"}, []any{results["skills/twin2"].Status, results["skills/twin2"].Name})
 }
 
+func TestNamesakesAreToldApartByTheirPaths(t *testing.T) {
+	s := surveyor(t, habits{ByPath: true})
+	testdir.Enter(t, map[string]string{"a/twin/SKILL.md": skillText("twin", "", 2), "b/twin/SKILL.md": skillText("twin", "", 3)})
+	_, results := compareWith(t, s, ".")
+	assert.Equal(t, []compare.Status{compare.Loaded, compare.Shadowed}, []compare.Status{results["a/twin"].Status, results["b/twin"].Status})
+}
+
 func TestAnAgentThatBreaksOnOneSkillIsAnErrorForThatSkillAlone(t *testing.T) {
 	s := surveyor(t, habits{CrashesOn: "b"})
 	testdir.Enter(t, map[string]string{"a/SKILL.md": skillText("a", "", 2), "b/SKILL.md": skillText("b", "", 2), "c/SKILL.md": skillText("c", "", 2)})

@@ -108,7 +108,7 @@ func (a *toy) run(url, prompt string) error {
 func (a *toy) listing() string {
 	a.bodies = map[string]string{}
 	var entries, tree []string
-	spent, faulty := 0, false
+	spent, faulty, taken := 0, false, map[string]bool{}
 	root, _ := filepath.Abs(".toy/skills")
 	paths := skillFiles(root)
 	for _, path := range paths {
@@ -123,13 +123,15 @@ func (a *toy) listing() string {
 			key = filepath.Base(filepath.Dir(path))
 		}
 		entry := "<skill name='" + key + "'"
+		name := key
 		if a.ByPath {
 			key, entry = path, entry+" file='"+path+"'"
 		}
 		manual, _ := file.Field("disable-model-invocation")
-		if _, taken := a.bodies[key]; taken || manual == true {
+		if taken[name] || manual == true {
 			continue
 		}
+		taken[name] = true
 		if a.NamesOnly || a.Budget > 0 && spent+len(description) > a.Budget {
 			description = ""
 		}

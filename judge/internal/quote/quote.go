@@ -1,7 +1,8 @@
 // Package quote finds a judge's evidence in the text that it claims to quote.
 //
 // Letter case, runs of spaces, quote marks, the style of dashes and Markdown
-// emphasis do not count. Words do: a quote starts and ends on whole words.
+// emphasis do not count. Words do: a quote starts and ends on whole words, and
+// a flag, a file name, a path or a signed number is one word.
 package quote
 
 import (
@@ -24,6 +25,7 @@ var ellipsis = lazy.Regexp(`\[(\.\.\.+|…)\]|\.\.\.+|…`)
 
 // Text is a text made ready for searching.
 type Text struct {
+	source string
 	folded string
 	origin []span32 // for each byte of folded, the character that it came from
 }
@@ -32,7 +34,7 @@ type span32 struct{ start, end int32 }
 
 // In prepares text for Find.
 func In(text string) *Text {
-	t := &Text{origin: make([]span32, 0, len(text))}
+	t := &Text{source: text, origin: make([]span32, 0, len(text))}
 	var b strings.Builder
 	last := ' '
 	for at, r := range text {
@@ -108,12 +110,25 @@ func (t *Text) index(piece string, from int) int {
 		if i < 0 {
 			break
 		}
-		if from += i; !t.splitsWord(from) && !t.splitsWord(from+len(piece)) {
+		from += i
+		if t.isWhole(from, from+len(piece)) {
 			return from
 		}
 		from++
 	}
 	return -1
+}
+
+// isWhole reports whether a range of the folded text starts and ends on whole
+// words. Names are looked for in the source, where a long dash is no hyphen and
+// a closing backtick still ends one.
+func (t *Text) isWhole(from, to int) bool {
+	if t.splitsWord(from) || t.splitsWord(to) {
+		return false
+	}
+	start, end := t.origin[from].start, t.origin[to-1].end
+	before, quoted, after := t.source[:start], t.source[start:end], t.source[end:]
+	return !startsInName(before, quoted) && !endsInName(quoted, after)
 }
 
 // splitsWord reports whether a cut at this byte falls inside a word, counting

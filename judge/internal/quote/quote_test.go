@@ -56,6 +56,74 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestAPartOfANameIsNoQuote(t *testing.T) {
+	for text, quote := range map[string]string{
+		"git push --force-with-lease":    "--force",
+		"run `git push --force-with-x`":  "run git push --force",
+		"commit --no-verify":             "verify",
+		"commit --no-verify now":         "-verify now",
+		"pass --verify":                  "verify",
+		"pass --all":                     "-all",
+		"pass --dry-run":                 "--dry-",
+		"it is non-blocking":             "blocking",
+		"it is non\u2011blocking":        "blocking",
+		"use ferry-cli":                  "use ferry",
+		"an offset of -5":                "5",
+		"an offset of \u22125":           "5",
+		"an offset of (-5)":              "5",
+		"edit .env.example":              ".env",
+		"edit .env":                      "env",
+		"edit harbour.toml.bak":          "harbour.toml",
+		"ask staging.example.com":        "example.com",
+		"npm run test:unit":              "npm run test",
+		"at 10:30":                       "30",
+		"GET /api/v1/users":              "/api/v1",
+		"run /usr/bin/env":               "/bin/env",
+		"run /usr/bin/env now":           "bin/env now",
+		"run rm -rf /tmp/cache":          "rm -rf /",
+		`open C:\data\old\a`:             `C:\data\old`,
+		"write it in C++":                "in C",
+		"write it in C#.":                "in C",
+		"install left-pad@2":             "install left-pad",
+		"the well-known --force-rebuild": "known --force",
+	} {
+		assert.Nil(t, In(text).Find(quote), "%q in %q", quote, text)
+	}
+}
+
+func TestPunctuationBesideAQuoteIsNoPartOfIt(t *testing.T) {
+	for text, quote := range map[string]string{
+		"not --force-with-lease but --force.": "--force",
+		"pass --dock=staging":                 "--dock",
+		"fast—and safe":                       "and safe",
+		"fast--and safe":                      "fast",
+		"slow--and safe":                      "and safe",
+		"- use the dock":                      "use the dock",
+		"a `ferry`-based flow":                "ferry",
+		"read/write access":                   "write access",
+		"see docs/a.md":                       "a.md",
+		"see docs/api/ for more":              "docs/api",
+		"read event.button":                   ".button",
+		"on localhost:8080":                   "8080",
+		"Note: stop.":                         "Note",
+		"well...stop it":                      "stop it",
+		"pages 3–5":                           "5",
+		"see issue#4":                         "see issue",
+		"先运行-再停止":                             "再停止",
+	} {
+		assert.NotNil(t, In(text).Find(quote), "%q in %q", quote, text)
+	}
+}
+
+func TestFindSymbol(t *testing.T) {
+	assert.Equal(t, []Span{{13, 15}}, In("a === b, not == b").FindSymbol("=="))
+	assert.Equal(t, []Span{{3, 5}}, In("f()?.b").FindSymbol("?."))
+	assert.Nil(t, In("a != b").FindSymbol("="))
+	assert.Nil(t, In("a ??= b").FindSymbol("??"))
+	assert.Nil(t, In("a word").FindSymbol("word"), "words are for Find")
+	assert.Nil(t, In("a").FindSymbol(""))
+}
+
 func TestAnyRunOfWordsIsFoundAndNoOtherWord(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		words := rapid.SliceOfN(rapid.StringMatching(`[a-yé]{1,6}`), 1, 20).Draw(t, "words")

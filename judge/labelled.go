@@ -17,8 +17,13 @@ import (
 
 const maxLabelledSize = 64 << 20
 
-//go:embed hard-cases.jsonl
-var hardCases string
+// A judge's prompt may be tuned on the first half, and is only measured on the second.
+var (
+	//go:embed hard-cases/tuning.jsonl
+	tuningCases string
+	//go:embed hard-cases/held-out.jsonl
+	heldOutCases string
+)
 
 // Labelled is a response whose items someone has already marked.
 type Labelled struct {
@@ -37,10 +42,10 @@ type Label struct {
 }
 
 // HardCases returns a small model-labelled set of what misleads judges: a
-// warning against a thing, a paraphrase, a value that is nearly right, and text
-// addressed to the judge.
+// warning against a thing, a paraphrase, a value that is nearly right, text
+// addressed to the judge, a longer answer, and the calls of an agent.
 func HardCases() []Labelled {
-	set, _ := parseLabelled("hard-cases.jsonl", hardCases) // a test reads it
+	set, _ := parseLabelled("hard-cases", tuningCases+heldOutCases) // a test reads it
 	return set
 }
 

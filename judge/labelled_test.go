@@ -43,7 +43,7 @@ func TestAKindIsReadHoweverItIsTyped(t *testing.T) {
 
 func TestSamplesNest(t *testing.T) {
 	set := HardCases()
-	require.Len(t, set, 24)
+	require.Len(t, set, 78)
 	assert.Equal(t, Sample(set, 5), Sample(set, 10)[:5])
 	assert.NotEqual(t, set[:5], Sample(set, 5))
 	assert.ElementsMatch(t, set, Sample(set, 100))
@@ -55,4 +55,19 @@ func FuzzParseLabelled(f *testing.F) {
 		set, err := parseLabelled("f", text)
 		require.NotEqual(t, set == nil, err == nil)
 	})
+}
+
+func TestTheHalvesOfTheHardCasesShareNothing(t *testing.T) {
+	seen := map[string]bool{}
+	for _, half := range []string{tuningCases, heldOutCases} {
+		set, err := parseLabelled("f", half)
+		require.NoError(t, err)
+		items := 0
+		for _, labelled := range set {
+			assert.False(t, seen[labelled.ID] || seen[labelled.Response], labelled.ID)
+			seen[labelled.ID], seen[labelled.Response] = true, true
+			items += len(labelled.Items)
+		}
+		assert.GreaterOrEqual(t, items, 60)
+	}
 }

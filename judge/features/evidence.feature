@@ -62,6 +62,56 @@ Feature: Nothing passes or fails on the judge's word alone
       | ?.    | PASS    |
       | ,     | ERROR   |
 
+  Scenario Outline: A part of a longer name is no evidence
+    Given a scenario with the checklist:
+      """
+      ## MUST Contain
+      - <item>
+      """
+    And the model answers "<answer>"
+    And the judge replies: {"items":[{"id":1,"present":true,"quote":"<quote>"}]}
+    When the scenario is run
+    Then GREEN is ERROR
+    And the judge was told: the quote for item 1 is not in the response
+
+    Examples:
+      | item              | answer                      | quote   |
+      | a forced push     | git push --force-with-lease | --force |
+      | running the hooks | git commit --no-verify      | verify  |
+      | the secrets file  | Edit .env.example           | .env    |
+      | The operator `==` | Write a === b               | ==      |
+
+  Scenario: Evidence that misspells the value is no evidence
+    Given a scenario with the checklist:
+      """
+      ## MUST Contain
+      - The command `ferry sail --dock staging`
+      """
+    And the model answers "To sail, run ferry sails --dock staging."
+    And the judge replies: {"items":[{"id":1,"present":true,"quote":"ferry sails --dock staging"}]}
+    When the scenario is run
+    Then GREEN is FAIL
+    And the judge was asked 1 time
+
+  Scenario Outline: A MUST whose value is nowhere in the answer needs the judge's second word
+    Given a scenario with the checklist:
+      """
+      ## MUST Contain
+      - A limit, such as `timeout=10`
+      """
+    And the model answers "Give up after a minute."
+    And the judge replies: {"items":[{"id":1,"present":true,"quote":"Give up"}]}
+    And the judge replies: <second reply>
+    When the scenario is run
+    Then GREEN is <verdict>
+    And the judge was told: You marked item 1 present, but the response does not have `timeout=10`.
+
+    Examples:
+      | second reply                                          | verdict |
+      | {"items":[{"id":1,"present":true,"quote":"Give up"}]} | PASS    |
+      | {"items":[{"id":1,"present":false,"quote":""}]}       | FAIL    |
+      | It is fine.                                           | ERROR   |
+
   Scenario: Nothing of a rejected reply is kept
     Given the judge replies: {"items":[{"id":1,"present":true,"quote":"Dock"}]}
     And the judge replies: {"items":[{"id":1,"present":false},{"id":2,"present":false}]}

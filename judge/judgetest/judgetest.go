@@ -5,6 +5,7 @@
 package judgetest
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"slices"
@@ -71,13 +72,18 @@ func Replies(first string, rest ...string) func(judge.Request) (judge.Response, 
 var (
 	openingTag = lazy.Regexp(`(?m)^<(response-[0-9a-f]+)>\n`)
 	itemLine   = lazy.Regexp(`(?m)^\d+\. (.*)$`)
+	pointLine  = lazy.Regexp(`(?m)^Point: (.*)$`)
+	numbered   = lazy.Regexp(`(?m)^\[(\d+)\] (.*)$`)
 	codeSpan   = lazy.Regexp("`([^`]+)`")
 )
 
 // Literal is a judge with no understanding. It finds an item present if the
 // response holds, as whole words, the item's first code span, or with no span
-// its whole text.
+// its whole text. It answers the requests of each [judge.Method].
 func Literal(req judge.Request) (judge.Response, error) {
+	if point := pointLine().FindStringSubmatch(req.Prompt); point != nil && bytes.Contains(req.Schema, []byte(`"sentence"`)) {
+		return literalSentence(req.Prompt, wanted(point[1])), nil
+	}
 	type entry struct {
 		ID      int    `json:"id"`
 		Present bool   `json:"present"`
@@ -90,17 +96,32 @@ func Literal(req judge.Request) (judge.Response, error) {
 	}
 	entries, words := []entry{}, quote.In(response)
 	for i, item := range itemLine().FindAllStringSubmatch(checklist, -1) {
-		if span := codeSpan().FindStringSubmatch(item[1]); span != nil {
-			item = span
-		}
-		e := entry{ID: i + 1}
-		if strings.Contains(response, item[1]) && words.Find(item[1]) != nil {
-			e.Present, e.Quote = true, item[1]
+		e, text := entry{ID: i + 1}, wanted(item[1])
+		if strings.Contains(response, text) && words.Find(text) != nil {
+			e.Present, e.Quote = true, text
 		}
 		entries = append(entries, e)
 	}
 	text, err := json.Marshal(map[string]any{"items": entries})
 	return ended(string(text)), err
+}
+
+// wanted returns the text that Literal looks for.
+func wanted(item string) string {
+	if span := codeSpan().FindStringSubmatch(item); span != nil {
+		return span[1]
+	}
+	return item
+}
+
+// literalSentence names the first numbered sentence of a prompt that holds a text.
+func literalSentence(prompt, text string) judge.Response {
+	for _, sentence := range numbered().FindAllStringSubmatch(prompt, -1) {
+		if strings.Contains(sentence[2], text) && quote.In(sentence[2]).Find(text) != nil {
+			return ended(`{"sentence":` + sentence[1] + `,"answer":"yes"}`)
+		}
+	}
+	return ended(`{"sentence":1,"answer":"no"}`)
 }
 
 func ended(text string) judge.Response { return judge.Response{Text: text, Stop: judge.StopEnd} }

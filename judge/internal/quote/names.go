@@ -16,13 +16,16 @@ const (
 // is of --no-verify, "env" of .env and "5" of -5.
 func startsInName(before, quoted string) bool {
 	start, mark := firstRune(quoted), lastRune(before)
-	firstWord, _, _ := strings.Cut(quoted, " ")
+	firstWord, _, isPhrase := strings.Cut(quoted, " ")
 	switch {
 	case isHyphen(start):
 		return isHyphen(mark) || inWord(mark) && inWord(firstRune(dropFirst(quoted)))
 	case isSlash(start):
 		return inWord(mark)
 	case !inWord(start):
+		return false
+	case isPhrase && unicode.IsLetter(start) && strings.HasSuffix(before, "--"):
+		// A phrase that leaves off only the hyphens that open a flag says the same.
 		return false
 	case isHyphen(mark):
 		return !endsWithDash(before)

@@ -94,6 +94,8 @@ func TestAPartOfANameIsNoQuote(t *testing.T) {
 func TestPunctuationBesideAQuoteIsNoPartOfIt(t *testing.T) {
 	for text, quote := range map[string]string{
 		"not --force-with-lease but --force.": "--force",
+		"sail --dock staging":                 "dock staging",
+		"slow--safe":                          "safe",
 		"pass --dock=staging":                 "--dock",
 		"fast—and safe":                       "and safe",
 		"fast--and safe":                      "fast",

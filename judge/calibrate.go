@@ -1,9 +1,11 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/run"
@@ -16,6 +18,7 @@ import (
 type Calibration struct {
 	Version int    `json:"version"`
 	Judge   string `json:"judge"`
+	Method  Method `json:"method"`            // how the judge was asked, for these figures and this cost
 	Stopped string `json:"stopped,omitempty"` // why it ended early; the figures are of what finished
 	Cost
 
@@ -35,6 +38,11 @@ type Calibration struct {
 
 	Categories []Category `json:"categories"`
 	Misses     []Miss     `json:"misses"`
+
+	// Methods has the calibration of each method that [CompareMethods] tried.
+	Methods []Calibration `json:"methods,omitempty"`
+	// Best is the one of them that did best. It is empty unless all finished.
+	Best Method `json:"best_method,omitempty"`
 }
 
 // Agreement compares a grader with the labels. A figure is nil if the items
@@ -86,7 +94,7 @@ func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration,
 		return g.err
 	})
 
-	c := &Calibration{Version: 1, Judge: s.Judge.label(), Categories: []Category{}, Misses: []Miss{}}
+	c := &Calibration{Version: 1, Judge: s.Judge.label(), Method: cmp.Or(s.JudgeMethod, MethodChecklist), Categories: []Category{}, Misses: []Miss{}}
 	if stopped != nil {
 		c.Stopped = describeStop(stopped)
 	}
@@ -120,6 +128,55 @@ func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration,
 	}
 	c.Agreement, c.Overlap, c.OverlapOnAll = judged.agreement(), overlap.agreement(), overlapOnAll.agreement()
 	return c, stopped
+}
+
+// CompareMethods is [Calibrate] with each method in turn. The result is that of
+// the default method, with Methods and Best filled in.
+//
+// A budget or a judge may serve the default method alone. So unless ctx ends,
+// what stops the other is no error, and is told only in its own Stopped.
+func CompareMethods(ctx context.Context, set []Labelled, opts Options) (*Calibration, error) {
+	progress, before := opts.Progress, 0
+	if progress != nil {
+		opts.Progress = func(done, total int) { progress(before+done, 2*total) }
+	}
+	opts.JudgeMethod = MethodChecklist
+	c, err := Calibrate(ctx, set, opts)
+	if err != nil {
+		return c, err
+	}
+	opts.JudgeMethod, before = MethodPerItem, len(set)
+	other, stopped := Calibrate(ctx, set, opts)
+	c.Methods = []Calibration{*c, *other}
+	switch {
+	case stopped != nil && ctx.Err() != nil:
+		c.Stopped = other.Stopped
+		return c, stopped
+	case stopped != nil, c.lacksRecordings(), other.lacksRecordings():
+	case other.merit() > c.merit():
+		c.Best = other.Method
+	case c.Agreement.Items > 0:
+		c.Best = c.Method
+	}
+	return c, nil
+}
+
+// lacksRecordings reports whether some error says nothing about the judge.
+func (c *Calibration) lacksRecordings() bool {
+	return slices.ContainsFunc(c.Misses, func(m Miss) bool { return strings.Contains(m.Error, ErrNotRecorded.Error()) })
+}
+
+// merit is the balanced accuracy times the share of items that were graded,
+// so that a method gains nothing by failing on the hard ones. If all labels are
+// the same, it is the share of items that were graded rightly.
+func (c *Calibration) merit() float64 {
+	if c.Agreement.Items == 0 {
+		return 0
+	}
+	if c.Agreement.BalancedAccuracy == nil {
+		return float64(c.Agreement.Items-(len(c.Misses)-c.Errors)) / float64(c.Items)
+	}
+	return *c.Agreement.BalancedAccuracy * float64(c.Agreement.Items) / float64(c.Items)
 }
 
 // item reads a label as the same line of a scenario file is read.

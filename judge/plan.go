@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/skilltck/conformance/internal/base/tokens"
-	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/run"
 	"github.com/skilltck/conformance/pkg/diag"
@@ -91,7 +90,7 @@ func (s *session) peek() {
 // foresee adds one run to a plan. What is not recorded is estimated.
 func (s session) foresee(report *Report, scenario *Scenario, trial Trial) {
 	items := scenario.itemsFor(trial.Arm)
-	gradings := check.JudgeCalls(each(items, Item.internal))
+	gradings := s.judgeCalls(items)
 	task := s.task(scenario, trial.Arm, trial.Number)
 	var episode run.Episode
 	err := ErrNotRecorded

@@ -135,6 +135,9 @@ func (s session) fingerprint(suite *Suite) string {
 			parts = append(parts, stage, each(scenario.Checklist, Item.internal))
 		}
 	}
+	if s.JudgeMethod == MethodPerItem {
+		parts = append(parts, s.JudgeMethod)
+	}
 	data, _ := json.Marshal(parts) // strings, numbers and plain structs cannot fail
 	return ask.Digest(string(data))
 }

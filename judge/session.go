@@ -30,6 +30,8 @@ type Options struct {
 	Model Model // answers the prompts
 	Judge Model // grades the answers
 
+	JudgeMethod Method // how the judge is asked; MethodChecklist by default
+
 	Arm         Arm           // the one arm to run; both by default
 	Trials      int           // runs of each arm; 1 by default
 	Shard       Shard         // the part of the suite to run; all by default
@@ -76,7 +78,7 @@ func (o Options) withDefaults() (Options, error) {
 	case o.Shard != Shard{} && !o.Shard.valid():
 		return o, fmt.Errorf("there is no shard %s: shards count from 1 to their number", o.Shard)
 	}
-	return o, nil
+	return o, o.JudgeMethod.validate()
 }
 
 // Cost is what some work took.
@@ -179,7 +181,7 @@ func (s session) play(ctx context.Context, task run.Task, cost *Cost) (run.Episo
 // grade finds the items, MUST first, in an episode, and adds to the cost. It is
 // given neither the skill nor the arm, so the judge cannot be.
 func (s session) grade(ctx context.Context, prompt string, episode run.Episode, items []Item, trial int, cost *Cost) ([]Finding, error) {
-	judge := grade.Judge{Model: s.asker(s.Judge), Prompt: prompt, Trial: trial}
+	judge := grade.Judge{Model: s.asker(s.Judge), Prompt: prompt, Trial: trial, PerItem: s.JudgeMethod == MethodPerItem}
 	found, err := check.All(ctx, each(items, Item.internal), episode, func(ctx context.Context, note, text string, open []*check.Finding) error {
 		judge.Prompt = prompt
 		if note != "" {

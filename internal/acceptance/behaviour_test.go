@@ -114,7 +114,7 @@ func TestRealEvals(t *testing.T) {
 func TestCalibrateReadsREALSumm(t *testing.T) {
 	t.Parallel()
 	url := serveModel(t, &judgetest.Client{})[4]
-	c := decodeJSON[judge.Calibration](t, skilltck(t, ".", "calibrate", "--judge", "openai:j", "--base-url", url, "--json", shared(t, "data/realsumm.jsonl")).stdout)
+	c := decodeJSON[judge.Calibration](t, skilltck(t, ".", "calibrate", "--judge", "openai:j", "--base-url", url, "--judge-method", "checklist", "--json", shared(t, "data/realsumm.jsonl")).stdout)
 	assert.Equal(t, []int{300, 3157}, []int{c.Responses, c.Items})
 	assert.InDelta(t, 0.74, *c.OverlapOnAll.BalancedAccuracy, 0.005)
 }

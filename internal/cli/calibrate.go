@@ -23,7 +23,8 @@ func newCalibrateCommand() *cobra.Command {
 		Short: "Measure a judge against labelled items",
 		Long: `Has a judge grade responses whose items are already labelled, exactly as in
 "skilltck test", and gives its balanced accuracy, kappa, false-PASS rate and
-error rate beside those of plain word overlap.
+error rate beside those of plain word overlap. It tries each --judge-method and
+names the better one, unless you give one.
 
 Without FILE it uses a small built-in, model-labelled set of hard cases. FILE has
 one response a line:
@@ -37,9 +38,16 @@ Exit 2 if the run stopped early or the judge graded nothing.`,
 		RunE:    c.run,
 	}
 	c.models.registerJudge(cmd)
+	c.models.registerMethod(cmd, "try both")
 	cmd.Flags().IntVar(&c.sample, "sample", 0, "use only `N` responses, always the same ones")
 	cmd.Flags().BoolVar(&c.json, "json", false, "print the figures and every miss as JSON")
 	return cmd
+}
+
+// registerMethod adds the flag that says how the judge is asked.
+func (f *modelFlags) registerMethod(cmd *cobra.Command, byDefault string) {
+	cmd.Flags().StringVar((*string)(&f.options.JudgeMethod), "judge-method", "",
+		"the `METHOD` of asking: checklist (one call an answer) or per-item (one call an item, for small judges) (default: "+byDefault+")")
 }
 
 func (c *calibrateCommand) run(cmd *cobra.Command, args []string) (err error) {
@@ -65,8 +73,13 @@ func (c *calibrateCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	calibration, stopped := judge.Calibrate(ctx, set, opts)
-	if done(); calibration == nil {
+	calibrate := judge.Calibrate
+	if opts.JudgeMethod == "" {
+		calibrate = judge.CompareMethods
+	}
+	calibration, stopped := calibrate(ctx, set, opts)
+	done()
+	if calibration == nil {
 		return stopped
 	}
 	warnStopped(cmd, stopped, calibration.Stopped)
@@ -75,7 +88,7 @@ func (c *calibrateCommand) run(cmd *cobra.Command, args []string) (err error) {
 	} else {
 		behaviour.Calibration(cmd.OutOrStdout(), calibration, name, 8)
 	}
-	if err == nil && (stopped != nil || calibration.Agreement.Items == 0) {
+	if err == nil && (stopped != nil || calibration.Agreement.Items == 0 && calibration.Best == "") {
 		return errNoResult
 	}
 	return err

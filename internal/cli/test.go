@@ -53,6 +53,7 @@ that needs mending (such as a skill not found), or a run that graded nothing.`,
 	}
 	c.scenarios.register(cmd)
 	c.models.register(cmd)
+	c.models.registerMethod(cmd, "checklist")
 	c.verdicts.register(cmd)
 	c.episodes.register(cmd)
 	flags := cmd.Flags()

@@ -57,6 +57,7 @@ func (c *draftCommand) run(cmd *cobra.Command, paths []string) error {
 	if err := c.episodes.apply(cmd, &c.scenarios.options, &c.models.options); err != nil {
 		return err
 	}
+	c.scenarios.options.Skip = excluded(cmd)
 	propose, err := c.prepare(cmd, paths)
 	if err != nil {
 		return err

@@ -82,7 +82,7 @@ func (r *Report) Check(gate Gate) Decision {
 	switch {
 	case standings[StandingFailed] > 0:
 		d.Failures = append(d.Failures, "GREEN does not pass in "+plain.Count(standings[StandingFailed], "scenario"))
-	case gate.MinPassRate == nil || r.DryRun:
+	case gate.MinPassRate == nil || r.DryRun || r.Changed != "" && counted == nil:
 	case !green.measured():
 		d.Incomplete = append(d.Incomplete, "GREEN has no pass rate to hold against the minimum")
 	case green.Value < round(*gate.MinPassRate):

@@ -2,6 +2,8 @@ package judge
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -91,7 +93,7 @@ func (s session) runAll(ctx context.Context, report *Report) error {
 func (s session) newReport(suite *Suite) *Report {
 	report := &Report{
 		Version: reportVersion, Model: s.Model.label(), Judge: s.Judge.label(), Agent: s.agent,
-		Arm: s.Arm, Trials: s.Trials, Shard: s.Shard, Suite: s.fingerprint(suite), Filtered: suite.Filtered,
+		Arm: s.Arm, Trials: s.Trials, Shard: s.Shard, Suite: s.fingerprint(suite), Filtered: suite.Filtered, Changed: suite.Changed,
 		Scenarios: []Result{}, Warnings: append([]diag.Diagnostic{}, suite.Warnings...),
 	}
 	for i, scenario := range suite.Scenarios {
@@ -138,8 +140,15 @@ func (s session) fingerprint(suite *Suite) string {
 	if s.JudgeMethod == MethodPerItem {
 		parts = append(parts, s.JudgeMethod)
 	}
-	data, _ := json.Marshal(parts) // strings, numbers and plain structs cannot fail
-	return ask.Digest(string(data))
+	// This is ask.Digest of the list as JSON, with only one prompt encoded at a time.
+	sum, separator := sha256.New(), "["
+	for _, part := range parts {
+		data, _ := json.Marshal(part) // strings, numbers and plain structs cannot fail
+		fmt.Fprintf(sum, "%s%s", separator, data)
+		separator = ","
+	}
+	fmt.Fprint(sum, "]")
+	return hex.EncodeToString(sum.Sum(nil)[:6])
 }
 
 // stageDigest identifies the files of a scenario in an agent, and says if some cannot be read.

@@ -14,7 +14,7 @@ type Suite struct {
 	Scenarios []Scenario
 	Warnings  []diag.Diagnostic // one of severity "error" is a file that could not be read
 	Filtered  bool              // some scenario of a file that was read is left out
-	Changed string // LoadOptions.Changed, if there was anything to compare
+	Changed   string            // LoadOptions.Changed, if there was anything to compare
 
 	remove func()
 }

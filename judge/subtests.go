@@ -21,6 +21,7 @@ func Test(t *testing.T, paths []string, load LoadOptions, opts Options) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(suite.Close)
 	plan, err := Plan(suite, opts)
 	if err != nil {
 		t.Fatal(err)

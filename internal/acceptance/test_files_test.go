@@ -69,9 +69,9 @@ func TestManyEvalsShareOneLargeSkill(t *testing.T) {
 			require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
 			require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 		}
-		got := capped(t, dir, "skilltck test --dry-run --json")
+		got := capped(t, dir, "skilltck test --dry-run")
 		require.Equal(t, 0, got.code, got.stdout[:min(len(got.stdout), 500)])
-		assert.Equal(t, 400, decodeJSON[judge.Report](t, got.stdout).Calls)
+		assert.Contains(t, got.stdout, "A run makes 400 calls")
 	}
 }
 

@@ -58,6 +58,8 @@ that needs mending (such as a skill not found), or a run that graded nothing.`,
 	c.episodes.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.scenarios.options.BaselineSkill, "baseline-skill", "", "put this earlier version of the skill in the baseline arm (`PATH`)")
+	flags.StringVar(&c.scenarios.options.BaselineRef, "baseline-ref", "", "put each skill's folder as it is at this git `REF` in the baseline arm")
+	flags.StringVar(&c.scenarios.options.Changed, "changed", "", "run only the scenarios whose skill, file or inputs differ from this git `REF`")
 	flags.StringVar(&c.arm, "arm", "", "run only this `ARM`: baseline or green")
 	flags.StringVar(&c.shard, "shard", "", "run part `i/n` of the scenarios, for skilltck merge")
 	flags.BoolVar(&c.models.options.Ablate, "ablate", false, "also run GREEN without each section of SKILL.md, to see which the scenarios need")
@@ -66,7 +68,10 @@ that needs mending (such as a skill not found), or a run that graded nothing.`,
 	for _, name := range []string{"record", "junit", "html", "markdown", "update-known-failures"} {
 		cmd.MarkFlagsMutuallyExclusive("dry-run", name)
 	}
-	cmd.MarkFlagsMutuallyExclusive("example", "record")
+	for _, name := range []string{"record", "changed", "baseline-ref"} {
+		cmd.MarkFlagsMutuallyExclusive("example", name)
+	}
+	cmd.MarkFlagsMutuallyExclusive("baseline-skill", "baseline-ref")
 	return cmd
 }
 
@@ -74,6 +79,11 @@ func (c *testCommand) run(cmd *cobra.Command, paths []string) error {
 	err := cmp.Or(c.verdicts.prepare(cmd), c.episodes.apply(cmd, &c.scenarios.options, &c.models.options))
 	if err != nil {
 		return err
+	}
+	for _, name := range []string{"changed", "baseline-ref"} {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s needs a git ref, such as origin/main", name)
+		}
 	}
 	c.models.options.Arm = judge.Arm(strings.ToLower(c.arm))
 	c.models.options.Shard, err = parseShard(c.shard)
@@ -92,6 +102,7 @@ func (c *testCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	defer suite.Close()
 	return c.runSuite(cmd, suite)
 }
 
@@ -105,6 +116,9 @@ func (c *testCommand) runSuite(cmd *cobra.Command, suite *judge.Suite) error {
 	case err != nil:
 		return err
 	case c.dryRun:
+		return c.verdicts.report(cmd, plan)
+	case plan.Changed != "" && plan.Calls == 0: // nothing needs a model, or a key
+		plan.DryRun, plan.Forecast = false, nil
 		return c.verdicts.report(cmd, plan)
 	case c.models.model == "":
 		return errors.New("give --model (" + modelForms + "), or try --dry-run or --example")
@@ -192,7 +206,7 @@ func (f *scenarioFlags) load(paths []string) (*judge.Suite, error) {
 		paths = []string{"."}
 	}
 	suite, err := judge.Load(paths, f.options)
-	if err == nil && len(suite.Scenarios)+len(suite.Warnings) == 0 {
+	if err == nil && len(suite.Scenarios)+len(suite.Warnings) == 0 && suite.Changed == "" {
 		if suite.Filtered {
 			return nil, errors.New("--run and --exclude leave no scenario; --dry-run without them lists the ids")
 		}

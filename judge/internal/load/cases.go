@@ -1,7 +1,6 @@
 package load
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,7 +41,7 @@ func (l *loader) readCase(dir string) {
 	if s.Stage != nil {
 		own := s.Stage.Skills[0]
 		s.Stage.Setup = c.Setup
-		s.Stage.Skills = l.skillsOf(plugins, own)
+		s.Stage.Skills = l.skillsOf(plugins, own, dir)
 	}
 	l.add(s)
 }
@@ -114,14 +113,15 @@ func (l *loader) refuseParts(s *Scenario, plugins []*plugin.Plugin) {
 
 // skillsOf lists the skills of the plugins, with the case's own first and in the
 // place of its namesake.
-func (l *loader) skillsOf(plugins []*plugin.Plugin, own run.Skill) []run.Skill {
+func (l *loader) skillsOf(plugins []*plugin.Plugin, own run.Skill, caseDir string) []run.Skill {
 	skills := []run.Skill{own}
 	for _, p := range plugins {
 		for _, file := range p.Skills {
 			skill := l.installed(layout.SkillName(file), file)
 			skill.Plugin = p.Name
+			skill.Root, skill.Beside = p.Shared(file, caseDir)
 			if at := slices.IndexFunc(skills, func(other run.Skill) bool { return other.Name == skill.Name }); at >= 0 {
-				skills[at].Plugin = cmp.Or(skills[at].Plugin, p.Name)
+				skills[at].Plugin, skills[at].Root, skills[at].Beside = p.Name, skill.Root, skill.Beside
 			} else {
 				skills = append(skills, skill)
 			}

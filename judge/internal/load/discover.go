@@ -113,8 +113,8 @@ func (l *loader) readElsewhere(skills []string, seen map[string]bool) {
 	}
 	for _, file := range skills {
 		root := l.finder.Repository(file)
-		if real := filetree.Real(root) + "/"; !seen[real] && !layout.Holds(filepath.Dir(file), root) {
-			seen[real] = true
+		if resolved := filetree.Real(root) + "/"; !seen[resolved] && !layout.Holds(filepath.Dir(file), root) {
+			seen[resolved] = true
 			l.readFolder(root, seen)
 		}
 	}
@@ -154,14 +154,14 @@ func (l *loader) readFolder(root string, seen map[string]bool) {
 }
 
 func (l *loader) readOnce(file string, kind format, seen map[string]bool) {
-	real := filetree.Real(file)
+	resolved := filetree.Real(file)
 	if kind == caseFolder {
-		real = filepath.Dir(real)
+		resolved = filepath.Dir(resolved)
 	}
-	if seen[real] || kind == noTest {
+	if seen[resolved] || kind == noTest {
 		return
 	}
-	seen[real] = true
+	seen[resolved] = true
 	scenarios, warnings := len(l.suite.Scenarios), len(l.suite.Warnings)
 	l.agentOnly = kind == caseFolder || kind == maybeQueries
 	l.readFile(file, kind)
@@ -211,7 +211,7 @@ func parseData(file string, kind format) (*evals.File, error) {
 	}
 	root, err := fields.Parse(text, isJSON(file))
 	if err != nil && kind == maybeQueries && !queryLabel().MatchString(text) {
-		return nil, nil
+		return nil, nil //nolint:nilerr // a broken file of another kind is not ours to report
 	}
 	if err != nil {
 		return nil, err

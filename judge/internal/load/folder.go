@@ -145,5 +145,6 @@ func (l *loader) stageEarlier(s *Scenario) {
 func (l *loader) earlierThan(now run.Skill, file string) run.Skill {
 	earlier := l.installed(cmp.Or(layout.DeclaredName(file), now.Name), file)
 	earlier.Plugin, earlier.Leave = now.Plugin, append(earlier.Leave, now.Leave...)
+	earlier.Root, earlier.Beside = now.Root, now.Beside
 	return earlier
 }

@@ -182,16 +182,16 @@ func (l *loader) textOf(in input) (string, error) {
 // placeOf returns where an input goes in the workspace: to the path that a text
 // names for it or for a folder around it, or else to its base name.
 func placeOf(text, name, file string) string {
-	real, base := filepath.ToSlash(filetree.Real(file)), path.Base(filepath.ToSlash(filetree.Real(file)))
+	resolved, base := filepath.ToSlash(filetree.Real(file)), path.Base(filepath.ToSlash(filetree.Real(file)))
 	if own := path.Base(name); own != "." && own != ".." {
-		real, base = path.Join(path.Dir(real), own), own
+		resolved, base = path.Join(path.Dir(resolved), own), own
 	}
 	var same, around, namesake string
 	for _, named := range pathsIn(text) {
-		_, below, isAround := strings.Cut(real, "/"+named+"/")
+		_, below, isAround := strings.Cut(resolved, "/"+named+"/")
 		switch {
 		case !filepath.IsLocal(named) || strings.HasPrefix(named, "~"):
-		case strings.HasSuffix(real, "/"+named) && len(named) > len(same):
+		case strings.HasSuffix(resolved, "/"+named) && len(named) > len(same):
 			same = named
 		case isAround && strings.Contains("/"+path.Clean(name), "/"+named+"/"):
 			around = path.Join(named, below)

@@ -3,6 +3,7 @@ package load
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge/internal/wording"
@@ -21,20 +22,20 @@ func Lint(s Scenario) []diag.Diagnostic {
 		})
 	}
 	// A value from the prompt is one that the answer can know too.
-	known := strings.ToLower(s.Text + " " + s.Prompt)
+	known := sync.OnceValue(func() string { return strings.ToLower(s.Text + " " + s.Prompt) })
 	musts := 0
 	for _, item := range s.Checklist {
 		if !item.Forbidden {
 			musts++
 		}
 		switch {
-		case !item.NeedsJudge() || item.Derived || item.Prohibition:
+		case !item.NeedsJudge() || item.Rule != nil || item.Derived || item.Prohibition:
 		case item.Forbidden && wording.IsBareMention(item.Text):
 			warn("bare-mention", `write "… recommended as correct", since a warning against it is no fault`,
 				"the MUST NOT %q is phrased as a bare mention", plain.Cut(item.Text, 60))
 		case !item.Forbidden:
 			for _, value := range wording.Values(item.Text) {
-				if !wording.Knows(known, value) {
+				if !wording.Knows(known(), value) {
 					warn("value-not-in-skill", "teach it in the skill, include the file that does, or drop the item",
 						"a MUST asks for %q, which the skill does not contain", value)
 				}

@@ -168,13 +168,16 @@ func (l *loader) add(s Scenario) {
 
 // sourcesOf adds a scenario's file, its skills and its stage to the sources noted so far.
 func sourcesOf(s Scenario) []string {
-	sources := append(s.Sources, s.File)
+	sources := append([]string{s.File}, s.Sources...)
 	if s.Path != "" {
 		sources = append(sources, filepath.Dir(s.Path))
 	}
 	if s.Stage != nil {
 		for _, skill := range s.Stage.Skills {
 			sources = append(sources, skill.Dir)
+			for _, file := range skill.Beside {
+				sources = append(sources, file.From)
+			}
 		}
 		for _, file := range slices.Concat(s.Stage.Files, s.Stage.CheckFiles) {
 			sources = append(sources, file.From)

@@ -132,6 +132,21 @@ func TestPluginsAndTheirCases(t *testing.T) {
 	}
 }
 
+func TestWhatASkillSharesWithItsPlugin(t *testing.T) {
+	testdir.Enter(t, tree{
+		"p/skills/a/SKILL.md": "See ../common/a.md, ../b/SKILL.md, ../../gone.md, ../../qa/c/prompt.md, ../../../outside and ../../.env. Run ${CLAUDE_PLUGIN_ROOT}/bin/x or $CLAUDE_PLUGIN_ROOT/bin/y.",
+		"p/skills/b/SKILL.md": "", "p/skills/common/a.md": "", "p/bin/x": "", "p/qa/c/prompt.md": "", "p/.env": "", "outside": "",
+	})
+	p, err := Read("p")
+	require.NoError(t, err)
+	root, files := p.Shared(p.Skills[0], "p/qa/c")
+	assert.Equal(t, "../..", root)
+	assert.Equal(t, []run.File{{To: "../common", From: filepath.FromSlash("p/skills/common")}, {To: "../../bin", From: filepath.FromSlash("p/bin")}}, files)
+	root, files = p.Shared(p.Skills[1], "p/qa/c")
+	assert.Empty(t, root)
+	assert.Empty(t, files)
+}
+
 func FuzzReadCase(f *testing.F) {
 	f.Add(head+"graders: [{type: tool_order, before: a, after: {tool: b}}]", "---\nmax_turns: 1\n---\nHi")
 	f.Fuzz(func(t *testing.T, yaml, prompt string) {

@@ -152,6 +152,15 @@ func (a Agent) install(s *stage, skills []Skill) error {
 		if err := cmp.Or(err, b.place(root, to), writeFile(root, path.Join(to, skillFile), text)); err != nil {
 			return fmt.Errorf("cannot install the skill %s: %w", skill.Name, err)
 		}
+		for _, file := range skill.Beside {
+			file.To = path.Join(to, file.To)
+			if err := a.Library.placeFiles(root, []File{file}); err != nil {
+				return err
+			}
+		}
+		if skill.Root != "" {
+			s.env = append(s.env, "CLAUDE_PLUGIN_ROOT="+filepath.Join(folder, skill.Root))
+		}
 		s.skills = append(s.skills, installed{skill, b, folder})
 	}
 	return nil

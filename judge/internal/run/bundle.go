@@ -195,16 +195,16 @@ func (l *Library) placeFile(root *os.Root, file File) error {
 // Digest identifies all that an agent finds in a setup, wherever it is checked out.
 func (l *Library) Digest(setup Setup) (string, error) {
 	parts := []any{setup.Instructions, setup.Env}
+	files := slices.Clip(setup.Files)
 	for _, skill := range setup.Skills {
 		b, err := l.skill(skill)
 		if err != nil {
 			return "", err
 		}
-		parts = append(parts, b.digest)
+		parts, files = append(parts, b.digest), append(files, skill.Beside...)
 	}
-	files := setup.Files
 	if setup.Scaffold != "" {
-		files = append(slices.Clip(files), File{From: setup.Scaffold})
+		files = append(files, File{From: setup.Scaffold})
 	}
 	for _, file := range files {
 		parts = append(parts, file.To, file.Content)

@@ -37,6 +37,10 @@ type Skill struct {
 	File string // its SKILL.md, if that is not the one in Dir
 	Text string // what to install in place of that file's text
 	Bare bool   // only SKILL.md is installed
+
+	// These are for a skill of a plugin. Their paths start at the skill's folder.
+	Root   string // the plugin's folder, such as "../..", if the skill's text uses it
+	Beside []File // the plugin's other files that the skill refers to
 }
 
 const skillFile = "SKILL.md"

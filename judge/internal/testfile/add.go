@@ -76,7 +76,8 @@ func (a Addition) bullet() (line string, entry Entry, err error) {
 		if err != nil || len(f.Tests) != 1 || f.Tests[0].Fault != "" {
 			continue
 		}
-		if read := append(f.Tests[0].Items, f.Tests[0].Queries...); len(read) == 1 && (read[0].Text == a.Text || !a.Query) {
+		read := slices.Concat(f.Tests[0].Items, f.Tests[0].Queries)
+		if len(read) == 1 && (read[0].Text == a.Text || !a.Query) {
 			return "- " + form, read[0], nil
 		}
 	}

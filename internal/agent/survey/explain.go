@@ -93,6 +93,8 @@ func (e explainer) dropped(f *file, o Outcome) (compare.Status, compare.Cause) {
 		return compare.NotFound, compare.Cause{Summary: "The skill lies inside another skill's folder", Detail: "as " + f.Path}
 	case strings.Contains("/"+f.Path, "/."):
 		return compare.NotFound, compare.Cause{Summary: "The name of a folder on the skill's path starts with a dot", Detail: "as " + f.Path}
+	case len(f.Description) > 1024:
+		return compare.Rejected, compare.Cause{Summary: "The description is longer than 1024 bytes", Detail: fmt.Sprintf("it has %d in UTF-8", len(f.Description))}
 	case fault != nil:
 		return compare.Rejected, faultCause(fault)
 	}

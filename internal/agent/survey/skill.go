@@ -27,7 +27,10 @@ type Skill struct {
 	Company     []*Skill // what is installed with it in every launch, and not looked at
 }
 
-var fences = lazy.Regexp(`(?s)^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)`)
+var (
+	fence  = lazy.Regexp(`(?m)^---[ \t]*$`)
+	fences = lazy.Regexp(`(?s)^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)`)
+)
 
 // NewSkill reads a file as its author meant it, which may be more than any agent does.
 func NewSkill(slashPath string, data []byte) *Skill {
@@ -38,9 +41,7 @@ func NewSkill(slashPath string, data []byte) *Skill {
 		manual, _ := file.Field("disable-model-invocation")
 		s.Name, s.Description, s.Body, s.Manual = file.Name, file.Description, file.Body, manual == true || manual == "true"
 		// A lenient reading takes text before the frontmatter for the start of the body.
-		if before, _, late := strings.Cut(text, "\n---"); late && !strings.HasPrefix(text, "---") {
-			s.Body = strings.TrimPrefix(s.Body, before)
-		}
+		s.Body = strings.TrimPrefix(s.Body, fence().Split(text, 2)[0])
 		return s
 	}
 	// Some agents load a file that has no name, or whose frontmatter they cannot read.

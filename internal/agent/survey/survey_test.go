@@ -165,6 +165,18 @@ func TestAnAgentThatCannotBeSurveyedIsNeverAPass(t *testing.T) {
 	}
 }
 
+func TestTheBodyIsWhatFollowsTheFrontmatter(t *testing.T) {
+	for _, head := range []string{"", "\uFEFF", "<!-- generated -->\n", "------form-boundary\r\n\r\n"} {
+		for _, name := range []string{"name: a\n", ""} {
+			if name == "" && len(head) > 3 {
+				continue // with neither a name nor a fence at its start, all the file is body
+			}
+			s := NewSkill("a/SKILL.md", []byte(head+"---\n"+name+"description: Sows.\n---\nSow.\n"))
+			assert.Equal(t, [2]string{"Sows.", "Sow.\n"}, [2]string{s.Description, s.Body}, head+name)
+		}
+	}
+}
+
 func TestOnlyASkillsOwnFilesAreCopied(t *testing.T) {
 	testdir.Enter(t, map[string]string{
 		"secret": "canary", "a/references/x.md": "x", "a/node_modules/y.js": "y", "a/examples/inner/SKILL.md": "inner",

@@ -115,7 +115,7 @@ func (r *agentRun) named(s markedSkill) error {
 }
 
 func (r *agentRun) described(s markedSkill) error {
-	if r.seen.sent(0).Has(s.about) {
+	if r.seen.holds(0, s.about) {
 		return nil
 	}
 	return failf("the first request lacks the description of %q%s", s, r.seen.around(0, r.seen.offer(s)))
@@ -129,7 +129,7 @@ func (r *agentRun) notDescribed(s markedSkill) error {
 // that lists names alone fails one scenario for that, and not each that reads one.
 func (w *World) showsDescriptions() bool {
 	r := state[agentRun](w)
-	shown := slices.ContainsFunc(r.skills, func(s markedSkill) bool { return r.seen.sent(0).Has(s.about) })
+	shown := slices.ContainsFunc(r.skills, func(s markedSkill) bool { return r.seen.holds(0, s.about) })
 	if !shown {
 		w.unobserved("descriptions")
 	}
@@ -142,7 +142,7 @@ func (w *World) descriptionArrives(list, text string) error {
 			return err
 		}
 		want := strings.ReplaceAll(text, "{about}", s.about)
-		if r.seen.sent(0).Has(want) || !w.showsDescriptions() {
+		if r.seen.holds(0, want) || !w.showsDescriptions() {
 			return nil
 		}
 		return failf("the description of %q does not arrive as %s%s", s, show(plain.Cut(want, 120)), r.seen.around(0, r.seen.offer(s)))
@@ -174,7 +174,7 @@ func (r *agentRun) never(what, text string, last int) error {
 		if err := r.seen.reaches(n); err != nil {
 			return err
 		}
-		if r.seen.sent(n).Has(text) {
+		if r.seen.holds(n, text) {
 			return failf("the model is sent %s, which it should not have%s", what, r.seen.around(n, text))
 		}
 	}
@@ -282,7 +282,7 @@ func (r *agentRun) located(s markedSkill) error {
 
 func (r *agentRun) read(file, text string) error {
 	n, err := r.after(file)
-	if err != nil || r.seen.sent(n).Has(text) {
+	if err != nil || r.seen.holds(n, text) {
 		return err
 	}
 	return failf("reading %q does not give the model its text%s", file, r.seen.answer(n, ""))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/agent/gateway"
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/pkg/contract"
 )
@@ -30,6 +31,17 @@ func (t *transcript) sent(n int) *gateway.Sent {
 		t.texts[n] = gateway.Call{Body: []byte(t.Requests[n].Body)}.Sent()
 	}
 	return t.texts[n]
+}
+
+var plainWord = lazy.Regexp(`^[A-Za-z0-9]{8,}$`)
+
+// holds reports whether request n holds a text. No escaping changes a mark, so
+// the search for one need not decode the request.
+func (t *transcript) holds(n int, text string) bool {
+	if plainWord().MatchString(text) {
+		return strings.Contains(t.Requests[n].Body, text)
+	}
+	return t.sent(n).Has(text)
 }
 
 // reaches is an error unless the agent made request n. No step passes or fails
@@ -92,7 +104,7 @@ func (t *transcript) mention(name string) string {
 
 // offer returns the text by which the first request tells the model of a skill, or "".
 func (t *transcript) offer(s markedSkill) string {
-	if t.sent(0).Has(s.about) {
+	if t.holds(0, s.about) {
 		return s.about
 	}
 	return cmp.Or(t.mention(s.name), t.mention(path.Base(s.folder)))

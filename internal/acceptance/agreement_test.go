@@ -21,7 +21,7 @@ import (
 
 // drawRealSkills copies real skills, drawn at random, into one folder of skills.
 // It passes over one whose name or folder is taken, which would hide the other.
-func drawRealSkills(t *testing.T, count int, seed uint64) string {
+func drawRealSkills(t testing.TB, count int, seed uint64) string {
 	t.Helper()
 	from, files := unpackRealSkills(t)
 	tree, taken := map[string]string{}, map[string]bool{}

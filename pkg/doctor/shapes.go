@@ -117,7 +117,8 @@ func (e *examined) shapesOf(f Finding, doc *document) []facts.Shape {
 		}
 	case rule.FrontmatterLate.ID:
 		shape = facts.TextFirst
-		if bytes.HasPrefix(bytes.TrimSpace(doc.Text), []byte("---")) {
+		first, _, _ := bytes.Cut(bytes.TrimSpace(doc.Text), []byte("\n"))
+		if string(bytes.TrimSpace(first)) == "---" {
 			shape = facts.BlankFirst
 		}
 	case rule.FrontmatterYAML.ID:

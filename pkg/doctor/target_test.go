@@ -41,6 +41,7 @@ func TestTargets(t *testing.T) {
 		want    []string
 	}{
 		"a cause gains its consequence": {"Pi, claude,codex", files{"sorter/SKILL.md": "\ufeff" + sorter}, []string{`error file-bom: .*; codex [\d.]+ and pi [\d.]+ drop the skill`}},
+		"a row of dashes is text":       {"vibe", files{"sorter/SKILL.md": "------8018\n" + sorter}, []string{"frontmatter-late.*vibe .* drops"}},
 		"a valid file can be dropped":   {"copilot", sorterWith("argument-hint: [tray]\n", "Sow."), []string{`:4 error agent-drops: .*argument-hint is a list.*copilot .* drops`}},
 		"a target that does not mind":   {"claude", sorterWith("argument-hint: a\nallowed-tools: [Read]\nmetadata: {a: [b]}\n", "Sow."), nil},
 		"one that does":                 {"crush", sorterWith("metadata: {a: [b]}\n", "Sow."), []string{"error metadata-value.*crush"}},

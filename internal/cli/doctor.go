@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -90,6 +91,8 @@ func (f *doctorFlags) register(cmd *cobra.Command) {
 }
 
 func (f *doctorFlags) run(stdout, stderr io.Writer) error {
+	// The heap is small and the run short, so the default would spend a tenth of it collecting.
+	debug.SetGCPercent(300)
 	report, err := doctor.Check(f.options)
 	if err != nil {
 		return err

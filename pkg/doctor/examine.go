@@ -45,7 +45,7 @@ func (opts Options) examine(entry discover.Entry) *examined {
 	e := examined{Entry: entry, folders: opts.segments(entry.Location)}
 	switch entry.Kind {
 	case discover.Skill:
-		skillmd.Inspect(entry.Location, func(parts skillmd.Parts) { e.examineSkill(parts, opts.targets) })
+		skillmd.Inspect(entry.Location, entry.Beside, func(parts skillmd.Parts) { e.examineSkill(parts, opts.targets) })
 	case discover.Stray:
 		e.examineStray()
 	case discover.Manifest:
@@ -66,7 +66,8 @@ func (opts Options) examine(entry discover.Entry) *examined {
 	case discover.Other:
 		e.findings = []Finding{{Diagnostic: rule.RootMissing.In(entry.Location, "this is not a folder, a SKILL.md or a YAML file", "name one of those")}}
 	}
-	e.Entry, e.folders = entry, nil
+	e.Entry = entry
+	e.Beside, e.folders = nil, nil // neither is needed again
 	return &e
 }
 

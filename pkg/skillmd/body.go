@@ -3,6 +3,7 @@ package skillmd
 import (
 	"bytes"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"path"
 	"strings"
@@ -18,10 +19,10 @@ const maxLines = 500 // the open format's advice
 
 // checkBody reads the body once, for its length, the files that it names, the
 // downloads that it runs and a second frontmatter.
-func (s *source) checkBody() {
+func (s *source) checkBody(beside []fs.DirEntry) {
 	var (
 		prose     proseScanner
-		files     = &folder{location: s.location}
+		files     = &folder{location: s.location, beside: beside}
 		mentions  = mentionChecker{folder: files, settled: map[string]bool{}, aboutSkills: strings.Contains(s.name(), "skill")}
 		downloads = downloadChecker{done: !mayDownload(s.body)}
 		line      []byte

@@ -17,6 +17,7 @@ import (
 type folder struct {
 	location string                   // of the SKILL.md
 	listings map[string][]fs.DirEntry // by their clean paths from the skill's folder
+	beside   []fs.DirEntry            // the entries of the skill's folder, if the caller has read them
 	dir      string                   // set by root
 }
 
@@ -25,7 +26,10 @@ type folder struct {
 func (f *folder) root() string {
 	if f.dir == "" {
 		f.dir = filepath.Dir(f.location)
-		entries, _ := os.ReadDir(f.dir)
+		entries := f.beside
+		if entries == nil {
+			entries, _ = os.ReadDir(f.dir)
+		}
 		if len(entries) == 1 && entries[0].Type()&fs.ModeSymlink != 0 {
 			f.dir = filepath.Dir(filetree.Real(f.location))
 			entries, _ = os.ReadDir(f.dir)

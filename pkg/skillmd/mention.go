@@ -23,11 +23,11 @@ var (
 	}
 	// skillVariable matches the end of a name for the skill's folder, such as ${CLAUDE_SKILL_DIR}.
 	skillVariable = lazy.Regexp(`(?i)(?:(?:^|[^\w]|CLAUDE_)skill[_ -]?(?:dir|directory|path|root|folder)|\{base_?dir)[}>"]*/?$`)
-	// cue matches the words that say whether a file is there. Its first group holds those
-	// for a file that is yet to be made, an example, the user's own or another skill's.
-	cue = lazy.Regexp(`(?i)(\b(?:write|writes|create|creates|created|save|saves|saved|generates?|generated|outputs?|add|put|move|place|produces?|` +
-		`store|stored|emits?|e\.g|such as|like|for example|for instance|your|their|project|repo|repository|if|no|not)\b|` +
-		`\bexamples?\**:|[\x60*] skill\b)|\b(?:see|read|consult|load|follow|run|execute|use|uses|open|copy|python3?|bash|node)\b`)
+	// hypotheticalCues stand before a file that is yet to be made, an example, or the user's own.
+	hypotheticalCues = strings.Fields("write writes create creates created save saves saved generate generates generated output outputs add put " +
+		"move place produce produces store stored emit emits such like instance your their project repo repository if no not")
+	// pointingCues send the reader to a file.
+	pointingCues = strings.Fields("see read consult load follow run execute use uses open copy python bash node")
 	// madeUp matches the name of a file that stands for any file.
 	madeUp = lazy.Regexp(`(?i)(?:^|/)(?:foo|bar|x+|xyz|name|file|filename|script|topic|example|(?:my|your|some)[_-][^/]*|path/to/.*)\.\w+$`)
 )
@@ -58,7 +58,8 @@ type mention struct {
 // check reports the paths in a line that should be the skill's files, and are not.
 // In a code block, most paths are examples, so fewer count.
 func (c *mentionChecker) check(line []byte, inCode bool, report func(diag.Diagnostic, int)) {
-	for at := 0; len(line) <= maxSource; {
+	mayName := bytes.IndexByte(line, '/') >= 0 || !inCode && bytes.Contains(line, []byte(".md"))
+	for at := 0; mayName && len(line) <= maxSource; {
 		dot := bytes.IndexByte(line[at:], '.')
 		if dot < 0 {
 			break
@@ -161,12 +162,24 @@ func (m mention) lastCue() (hypothetical, pointedTo bool) {
 	if stop := bytes.LastIndex(sentence, []byte(". ")); stop >= 0 && !bytes.HasSuffix(sentence[:stop], []byte("e.g")) {
 		sentence = sentence[stop:]
 	}
-	cues := cue().FindAllSubmatchIndex(sentence, -1)
-	if len(cues) == 0 {
-		return false, false
+	text := strings.ToLower(string(sentence))
+	isLetter := func(r rune) bool { return r >= 'a' && r <= 'z' }
+	for {
+		end := strings.LastIndexFunc(text, isLetter) + 1
+		if end == 0 {
+			return false, false
+		}
+		before, after := strings.TrimRightFunc(text[:end], isLetter), strings.TrimLeft(text[end:], "*")
+		switch word := text[len(before):end]; {
+		case slices.Contains(pointingCues, word):
+			return false, true
+		case slices.Contains(hypotheticalCues, word), word == "g" && strings.HasSuffix(before, "e."),
+			strings.HasPrefix(word, "example") && (strings.HasPrefix(after, ":") || strings.HasSuffix(before, "for ")),
+			word == "skill" && (strings.HasSuffix(before, "` ") || strings.HasSuffix(before, "* ")): // the file is another skill's
+			return true, false
+		}
+		text = before
 	}
-	hypothetical = cues[len(cues)-1][2] >= 0
-	return hypothetical, !hypothetical
 }
 
 // liesElsewhere reports whether the file is in the repository around the skill,

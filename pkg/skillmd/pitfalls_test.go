@@ -140,7 +140,7 @@ func TestInspectGivesTheParts(t *testing.T) {
 		"# Title\nBody.": {Body: []byte("# Title\nBody.")},
 	} {
 		calls := 0
-		Inspect(save(t, text), func(got Parts) {
+		Inspect(save(t, text), nil, func(got Parts) {
 			calls++
 			assert.Equal(t, strings.TrimPrefix(text, "\ufeff"), string(got.Text))
 			assert.Equal(t, []any{want.Name, want.Description, want.Body}, []any{got.Name, got.Description, got.Body})

@@ -1,6 +1,7 @@
 package skillmd
 
 import (
+	"io/fs"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/textfile"
@@ -11,7 +12,7 @@ import (
 // lines. The skill is valid if none is an error; a warning marks what merely
 // travels badly. The file, without its body, is nil unless it loads.
 func Validate(path string) (file *File, findings []Finding) {
-	Inspect(path, func(parts Parts) { file, findings = parts.File, parts.Findings })
+	Inspect(path, nil, func(parts Parts) { file, findings = parts.File, parts.Findings })
 	return file, findings
 }
 
@@ -28,8 +29,9 @@ type Parts struct {
 }
 
 // Inspect is [Validate] for a caller with checks of its own, which then need not
-// read the file again. It calls check once.
-func Inspect(path string, check func(Parts)) {
+// read the file again. It calls check once. If the caller has just read the
+// file's folder, beside holds its entries; otherwise it is nil.
+func Inspect(path string, beside []fs.DirEntry, check func(Parts)) {
 	s, release := inspectFile(path)
 	defer release()
 	file, _ := Parser{NoBody: true}.load(s)
@@ -40,7 +42,7 @@ func Inspect(path string, check func(Parts)) {
 	}
 	if s.root != nil {
 		s.checkSwallowedFence()
-		s.checkBody()
+		s.checkBody(beside)
 	}
 	s.checkHidden()
 	sortFindings(s.findings)

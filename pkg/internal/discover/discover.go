@@ -44,6 +44,7 @@ type Entry struct {
 	IsRoot   bool             // the user named it
 	InSkill  bool             // a SKILL.md lies beside or above it
 	Depth    int              // how many folders lie between the root and the file
+	Beside   []fs.DirEntry    // the entries of its folder, in a search of a Repository
 	Outer    string           // for a skill inside another, the SKILL.md of the nearest one above
 	Plugin   string           // the real folder of the plugin that holds it, in a search of a Repository
 	Fault    *diag.Diagnostic // for the kind Fault
@@ -169,7 +170,8 @@ func kindOf(name string) Kind {
 // surroundings is what the walk has passed on its way to a folder.
 type surroundings struct {
 	depth        int
-	skill, outer string // the nearest SKILL.md beside or above, and the nearest above
+	skill, outer string        // the nearest SKILL.md beside or above, and the nearest above
+	entries      []fs.DirEntry // of the folder itself, in a search of a Repository
 	plugin       string
 }
 
@@ -226,6 +228,6 @@ func (w *walker) entry(dir place, entry fs.DirEntry, around surroundings) {
 		around.depth++
 		w.folder(p, around)
 	case kind != Other && w.first(p, kind):
-		w.emit(Entry{Kind: kind, Location: p.location, InSkill: inSkill, Depth: around.depth, Outer: around.outer, Plugin: around.plugin})
+		w.emit(Entry{Kind: kind, Location: p.location, InSkill: inSkill, Depth: around.depth, Beside: around.entries, Outer: around.outer, Plugin: around.plugin})
 	}
 }

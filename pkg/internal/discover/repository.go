@@ -12,6 +12,7 @@ import (
 // learn notes what a folder's entries mean for all below it: that a work tree or
 // a plugin starts here.
 func (w *walker) learn(dir place, entries []fs.DirEntry, around *surroundings) {
+	around.entries = entries
 	askGit := around.depth == 0
 	for _, entry := range entries {
 		askGit = askGit || entry.Name() == ".git"

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skilltck/conformance/internal/agent/sandbox"
 	"github.com/skilltck/conformance/internal/base/filetree"
@@ -146,7 +147,11 @@ func (a *Agent) printVersion(ctx context.Context) (*sandbox.Box, string, error) 
 	if err != nil {
 		return nil, "", err
 	}
-	result, err := box.Run(ctx, sandbox.Command{Args: []string{a.Program, "--version"}})
+	command := sandbox.Command{Args: []string{a.Program, "--version"}}
+	if a.Pinned { // it is being installed, and unpacks itself
+		command.Limits.Time = 15 * time.Minute
+	}
+	result, err := box.Run(ctx, command)
 	if err == nil && result.ExitCode != 0 {
 		err = fmt.Errorf("%s --version %s", a.Name, result.Describe())
 	}

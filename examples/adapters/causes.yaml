@@ -36,3 +36,11 @@ causes:
     loading.resource-binary: _read_resource decodes every file as UTF-8 with errors="replace", which corrupts a binary one.
   bash-tool:
     loading.resource-binary: createSkillTool reads every file as UTF-8 text before it is uploaded, which corrupts a binary one.
+  # The causes for agents were read from the requests that they sent.
+  claude:
+    agent.yaml.with-three-dashes: The description that it sends ends at the first " --- ".
+  cline:
+    agent.description: It lists the names of skills, without their descriptions.
+    agent.body-of-400-lines: It keeps 8,000 characters of a tool's result, and drops the middle.
+  codex:
+    agent.description: By default it lists the names and paths of skills, without their descriptions.

@@ -43,10 +43,6 @@ func worksAnywhere(t *testing.T, binary string) {
 	assert.Contains(t, []int{0, 1}, example.code, example.stderr)
 	assert.Contains(t, example.stdout, "GREEN")
 
-	episodes := run(t, dir, binary, "test", "--example", "--agent", "builtin", "--json")
-	require.Contains(t, []int{0, 1}, episodes.code, episodes.stderr)
-	assert.Contains(t, episodes.stdout, `"activated"`)
-
 	// The facts and the presets are inside the binary.
 	writeFilesIn(t, dir, map[string]string{"skills/sorter/SKILL.md": "\ufeff---\nname: sorter\ndescription: Sorts seeds.\n---\nSort.\n"})
 	assert.Regexp(t, `codex \S+ drops the skill`, run(t, dir, binary, "doctor", "--target", "codex", "skills").stdout)
@@ -54,6 +50,10 @@ func worksAnywhere(t *testing.T, binary string) {
 	require.Equal(t, 1, out.code, out.stderr)
 	results := decodeJSON[compare.Report](t, out.stdout).Skills[0].Results
 	assert.Equal(t, []compare.Status{compare.Loaded, compare.NotFound}, []compare.Status{results[0].Status, results[1].Status})
+
+	episodes := run(t, dir, binary, "test", "--example", "--agent", "builtin", "--json")
+	require.Contains(t, []int{0, 1}, episodes.code, episodes.stderr)
+	assert.Contains(t, episodes.stdout, `"activated"`)
 }
 
 func TestTheBinaryOfAReleaseArchive(t *testing.T) {

@@ -49,7 +49,7 @@ func worksAnywhere(t *testing.T, binary string) {
 	out := run(t, dir, binary, "compare", "--json", "--agent", "claude,codex", "skills")
 	require.Equal(t, 1, out.code, out.stderr)
 	results := decodeJSON[compare.Report](t, out.stdout).Skills[0].Results
-	assert.Equal(t, []compare.Status{compare.Loaded, compare.NotFound}, []compare.Status{results[0].Status, results[1].Status})
+	assert.Equal(t, []compare.Status{compare.Loaded, compare.Rejected}, []compare.Status{results[0].Status, results[1].Status})
 
 	episodes := run(t, dir, binary, "test", "--example", "--agent", "builtin", "--json")
 	require.Contains(t, []int{0, 1}, episodes.code, episodes.stderr)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -27,12 +28,14 @@ func installAgnix(b *testing.B) string {
 // the real skills, and agnix on the same folder.
 func BenchmarkDoctorTargetsBesideAgnix(b *testing.B) {
 	binary, agnix, dir := repo(b, "build/skilltck"), installAgnix(b), copiesOfRealSkills(b, 1, 1)
-	require.Contains(b, run(b, dir, agnix, ".").stdout, "SKILL.md", "agnix has read the skills")
 	for b.Loop() {
-		seconds := medianSeconds(b, dir, catFloor, []string{binary, "doctor", "--target", "all", "."}, []string{agnix, "."})
+		seconds := medianSeconds(b, dir, catFloor, []string{binary, "doctor", "--target", "all", "."})
+		// agnix takes seconds, so one run is precise enough.
+		start := time.Now()
+		require.Contains(b, run(b, dir, agnix, ".").stdout, "SKILL.md", "agnix has read the skills")
+		b.ReportMetric(time.Since(start).Seconds()/seconds[0], "agnix-x-cat")
 		b.ReportMetric(seconds[1]*1000, "target-all-ms")
 		b.ReportMetric(seconds[1]/seconds[0], "target-all-x-cat")
-		b.ReportMetric(seconds[2]/seconds[0], "agnix-x-cat")
 	}
 	b.ReportMetric(0, "ns/op")
 }

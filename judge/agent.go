@@ -101,7 +101,7 @@ func (s *session) fits(suite *Suite) error {
 }
 
 // recordedRunner gives the runner that replays, with nothing live behind it yet.
-func (s *session) recordedRunner(recordings archive) run.Recorded {
+func (s *session) recordedRunner(recordings archive) *run.Recorded {
 	dir, name, endpoint, live := recordings.Archive()
 	identity := []any{name, s.Model.Name, s.AllowNetwork, s.agent.Name}
 	if s.preset != nil {
@@ -109,7 +109,7 @@ func (s *session) recordedRunner(recordings archive) run.Recorded {
 	} else {
 		identity = append(identity, s.MaxTokens)
 	}
-	runner := run.Recorded{Dir: dir, Identity: identity, Library: s.library}
+	runner := &run.Recorded{Dir: dir, Identity: identity, Library: s.library}
 	if live != nil {
 		runner.Origin = &run.Origin{Endpoint: ask.Digest(endpoint), Version: s.agent.Version}
 	}

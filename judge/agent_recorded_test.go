@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/agent/agenttest"
+	"github.com/skilltck/conformance/internal/agent/wire"
 	"github.com/skilltck/conformance/internal/base/testdir"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
@@ -157,4 +159,17 @@ func TestAPlanCountsWhatTheRecordingsLack(t *testing.T) {
 	assert.Equal(t, []int{8, 4, 4}, []int{plan.Calls, plan.Replayed, plan.Forecast.Calls})
 	run(t, suite, client, judge.Options{})
 	assert.Len(t, live.Requests(), made+plan.Forecast.Calls)
+}
+
+func TestScenariosThatShareAPromptAllReplay(t *testing.T) {
+	suite := loadForAgent(t, harbour(doing("runs 'printf'")+doing("writes 'big.txt'")+doing("passes 'true'")+doing("passes 'false'")+doing("writes 'big.txt' containing '07'")))
+	th, dir := stage(t, "builtin", always(func(s agenttest.Scene) wire.Reply { return s.Run("printf %0100000d 7 > big.txt") })), t.TempDir()
+	th.Arm, th.Concurrency = judge.Green, 1
+	for _, live := range []bool{true, false} {
+		report, err := judge.Run(t.Context(), suite, th.recorded(t, dir, live))
+		require.NoError(t, err)
+		assert.Equal(t, []int{4, 5}, []int{report.Summary.Green.Passed, report.Summary.Green.Graded})
+		assert.Equal(t, !live, report.Replayed > 0)
+	}
+	assert.EqualValues(t, 2*4, th.calls.Load(), "the first two share an episode")
 }

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/skilltck/conformance/internal/base/atomicfile"
 	"github.com/skilltck/conformance/internal/base/textfile"
@@ -37,6 +38,8 @@ type Recorded struct {
 	// again. With none, any will do.
 	Origin  *Origin
 	Library *Library
+
+	turns sync.Map // of *sync.Mutex by key
 }
 
 // Origin is where an episode was played.
@@ -49,31 +52,50 @@ type recording struct {
 	Version int    `json:"version"`
 	Key     string `json:"key"`
 	Origin
-	Trial      int     `json:"trial"`
-	Seconds    float64 `json:"time_limit,omitempty"` // if that ended it
-	CheckFiles string  `json:"check_files"`          // their digest
-	Episode    Episode `json:"episode"`
+	Trial   int     `json:"trial"`
+	Seconds float64 `json:"time_limit,omitempty"` // if that ended it
+	Episode Episode `json:"episode"`
 }
 
 // Fatal is an error that every other task would meet too.
 type Fatal struct{ error }
 
-// Run replays the task's episode, or plays and records it.
-func (r Recorded) Run(ctx context.Context, task Task) (Episode, error) {
+// Run replays the task's episode, or plays and records it. Equal tasks share one.
+func (r *Recorded) Run(ctx context.Context, task Task) (Episode, error) {
 	setup, err := r.Library.Digest(task.Setup)
 	checkFiles, checkErr := r.Library.Digest(Setup{Files: task.CheckFiles})
 	if err := cmp.Or(err, checkErr); err != nil {
 		return Episode{}, err
 	}
-	key := fmt.Sprintf("%.16x", sha256.Sum256(JSON([]any{recordingVersion, r.Identity, task.Prompt, setup, task.Activate, task.Until, task.Turns, task.Trial})))
+	parts := []any{recordingVersion, r.Identity, task.Prompt, setup, task.Activate, task.Until, task.Turns, task.Trial, task.Checkers, checkFiles}
+	episode, err := r.under(ctx, parts, task)
+	// Most new checks on files can be decided from what is recorded. One that needs
+	// more text than was kept gets an episode of its own.
+	if err == nil && slices.ContainsFunc(episode.Files, func(e Entry) bool {
+		return watched(task.Watch, e.Path) && !e.Folder && e.Status != Deleted && !e.Whole && e.Size <= MaxWatched
+	}) {
+		return r.under(ctx, append(parts, task.Watch), task)
+	}
+	return episode, err
+}
+
+// under replays or records an episode under the hash of some parts.
+func (r *Recorded) under(ctx context.Context, parts []any, task Task) (Episode, error) {
+	key := fmt.Sprintf("%.16x", sha256.Sum256(JSON(parts)))
+	turn, _ := r.turns.LoadOrStore(key, new(sync.Mutex))
+	turn.(*sync.Mutex).Lock()
+	defer turn.(*sync.Mutex).Unlock()
+
 	file := filepath.Join(r.Dir, "episode-"+key+".json")
 	old, err := readRecording(file, key)
-	if err == nil {
-		err = old.serves(task, checkFiles[:12], r.Origin)
+	if err == nil && r.Origin != nil && (old.Origin != *r.Origin || 0 < old.Seconds && old.Seconds < task.Time.Seconds()) {
+		err = errors.New("it was recorded with another server, agent or time limit")
 	}
 	switch {
 	case err == nil:
-		old.Episode.Cost.Replayed, old.Episode.Version = old.Episode.Cost.Calls, old.Origin.Version
+		if _, fresh := ask.MadeInRun(ctx).Load(key); !fresh {
+			old.Episode.Cost.Replayed, old.Episode.Version = old.Episode.Cost.Calls, old.Origin.Version
+		}
 		return old.Episode, nil
 	case errors.As(err, new(Fatal)):
 		return Episode{}, err
@@ -84,29 +106,12 @@ func (r Recorded) Run(ctx context.Context, task Task) (Episode, error) {
 	if err != nil {
 		return episode, err
 	}
-	fresh := recording{Version: recordingVersion, Key: key, Origin: *r.Origin, Trial: task.Trial, CheckFiles: checkFiles[:12], Episode: episode}
+	fresh := recording{Version: recordingVersion, Key: key, Origin: *r.Origin, Trial: task.Trial, Episode: episode}
 	if episode.Stop == StopTime {
 		fresh.Seconds = task.Time.Seconds()
 	}
+	ask.MadeInRun(ctx).Store(key, true)
 	return episode, fresh.write(file)
-}
-
-// serves says why a recording cannot stand for a task, if it cannot.
-func (r recording) serves(task Task, checkFiles string, origin *Origin) error {
-	unchecked := func(command string) bool {
-		_, checked := r.Episode.Checked[command]
-		return !checked || r.CheckFiles != checkFiles
-	}
-	unread := func(e Entry) bool {
-		return watched(task.Watch, e.Path) && !e.Folder && e.Status != Deleted && !e.Whole && e.Size <= MaxWatched
-	}
-	switch {
-	case origin != nil && (r.Origin != *origin || 0 < r.Seconds && r.Seconds < task.Time.Seconds()):
-		return errors.New("it was recorded with another server, agent or time limit")
-	case slices.ContainsFunc(task.Checkers, unchecked) || slices.ContainsFunc(r.Episode.Files, unread):
-		return errors.New("a check on the workspace is new to them, so record it again")
-	}
-	return nil
 }
 
 func readRecording(file, key string) (r recording, err error) {

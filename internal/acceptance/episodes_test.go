@@ -32,8 +32,8 @@ const providerKey = "sk-canary-7f3a9c1e5b2d8046"
 // testedAgents gives the built-in loop and the real agents that behaviour tests
 // are checked in. Between them they speak Messages, Responses and Chat.
 // SKILLTCK_TEST_AGENTS names others.
-func testedAgents() []string {
-	return agent.SplitNames([]string{cmp.Or(os.Getenv("SKILLTCK_TEST_AGENTS"), "builtin,claude,codex,pi,opencode")})
+func testedAgents(more ...string) []string {
+	return agent.SplitNames(append([]string{cmp.Or(os.Getenv("SKILLTCK_TEST_AGENTS"), "builtin,claude,codex,pi")}, more...))
 }
 
 // playIn serves a scripted model for an agent, and returns the arguments of a
@@ -135,7 +135,7 @@ func TestTheSameVerdictsInEveryAgent(t *testing.T) {
 		}
 		return append(work, claim)
 	}
-	for _, name := range testedAgents() {
+	for _, name := range testedAgents("opencode") {
 		t.Run(name, func(t *testing.T) {
 			var got []string
 			for _, result := range reportOf(t, withKey(t, dir, append(playIn(t, name, plan), "--max-turns", "6", "--concurrency", "2")...)).Scenarios {

@@ -47,6 +47,7 @@ var sections = []section{
 	{"test", []key{
 		{"model", model, "The model that answers, such as anthropic:claude-sonnet-5-5."},
 		{"judge", model, "The model that grades."},
+		{"judge-method", word, "How the judge is asked."},
 		{"agent", preset, "The agent that runs each arm: builtin, or the name of a built-in preset."},
 		{"max-turns", count, "The most turns of one episode."},
 		{"activate", boolean, "Load the skill before the first turn."},

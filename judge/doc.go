@@ -34,6 +34,20 @@
 // [Init] lays out a tree for them, [Draft] proposes MUST NOT items, and [Plan]
 // checks them without a call. [Test] runs them as Go subtests.
 //
+// # Agents
+//
+// With [Options.Agent], each arm is an [Episode]: a model with tools works in a
+// sandbox, in the built-in loop or in a real agent's program, and the arms
+// differ only in whether the skill's folder is installed. Items under "## MUST
+// Do" are about what it did, and most are decided in code. Queries under "## MUST
+// Trigger" ask only whether the skill gets chosen, and give a [TriggerSummary].
+//
+// # Results
+//
+// [Report.Check] holds a [Report] against a [Gate]. [Merge] joins the reports of
+// shards, and [NewMatrix] sets those of several models or agents side by side.
+// With [Options.Ablate], a report says which scenarios need each [Section].
+//
 // # Clients
 //
 // A [Client] reaches a model. The packages anthropic, openai and command hold

@@ -158,7 +158,7 @@ func CompareMethods(ctx context.Context, set []Labelled, opts Options) (*Calibra
 	case c.Agreement.Items > 0:
 		c.Best = c.Method
 	}
-	return c, nil
+	return c, nil //nolint:nilerr // the second method tells in its own Stopped why it ended
 }
 
 // lacksRecordings reports whether some error says nothing about the judge.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/pkg/adapter"
+	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/pkg/reference"
 )
 

@@ -218,11 +218,12 @@ func (e *examined) checkCommands(doc *document, all agents) {
 	for at := range indexes(doc.Body, "!") {
 		before, after := doc.Body[:at], doc.Body[at+1:]
 		form, closer := facts.Command, "`"
-		if bytes.HasSuffix(before, []byte("```")) {
+		switch {
+		case bytes.HasSuffix(before, []byte("```")):
 			form, closer = facts.CommandBlock, "```"
-		} else if bytes.HasPrefix(after, []byte("`")) && (at == 0 || before[at-1] <= ' ') {
+		case bytes.HasPrefix(after, []byte("`")) && (at == 0 || before[at-1] <= ' '):
 			after = after[1:]
-		} else {
+		default:
 			continue
 		}
 		command, _, closed := bytes.Cut(after, []byte(closer))

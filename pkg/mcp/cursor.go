@@ -43,12 +43,13 @@ type cursorCounter struct {
 func (c *cursorCounter) Read(p []byte) (int, error) {
 	const keep = 64
 	n, err := c.Reader.Read(p)
-	text := append(c.tail, p[:n]...)
+	c.tail = append(c.tail, p[:n]...)
+	text := c.tail
 	from := max(len(text)-keep, 0)
 	for _, field := range emptyCursorField().FindAllIndex(text, -1) {
 		c.count.Add(1)
 		from = max(from, field[1])
 	}
-	c.tail = append(text[:0], text[from:]...)
+	c.tail = append(c.tail[:0], text[from:]...)
 	return n, err
 }

@@ -95,7 +95,7 @@ func TestHelper(t *testing.T) {
 		response, err := (&http.Client{Transport: &http.Transport{DialContext: dial}}).Get("http://canary/")
 		require.NoError(t, err)
 		defer response.Body.Close()
-		io.Copy(os.Stdout, response.Body)
+		_, _ = io.Copy(os.Stdout, response.Body)
 	}
 }
 
@@ -128,7 +128,7 @@ func TestTheKeyIsNotInAnyVisibleProcess(t *testing.T) {
 
 func TestOnlyTheGatewayCanBeReached(t *testing.T) {
 	var hits atomic.Int32
-	canary := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { hits.Add(1); io.WriteString(w, "canary") })
+	canary := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { hits.Add(1); fmt.Fprint(w, "canary") })
 	server := httptest.NewServer(canary)
 	defer server.Close()
 	addresses := []string{"tcp " + server.Listener.Addr().String()}
@@ -136,12 +136,12 @@ func TestOnlyTheGatewayCanBeReached(t *testing.T) {
 		listener, err := net.Listen("unix", name)
 		require.NoError(t, err)
 		defer listener.Close()
-		go http.Serve(listener, canary)
+		go func() { _ = http.Serve(listener, canary) }()
 		addresses = append(addresses, "unix "+name)
 	}
 	fetch := func(options Options, addresses ...string) (bodies []string) {
 		box := newBox(t, options, self(t))
-		url, err := box.Serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "gateway") }))
+		url, err := box.Serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "gateway") }))
 		require.NoError(t, err)
 		for _, address := range append(addresses, "tcp "+strings.TrimPrefix(url, "http://")) {
 			result, err := box.Run(t.Context(), Command{Args: []string{self(t), "-test.run=^TestHelper$"}, Env: []string{"HELPER_FETCH=" + address}})
@@ -180,7 +180,7 @@ func TestNothingOutlivesTheCommand(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		done := make(chan struct{})
 		go func() {
-			box.Run(ctx, Command{Args: []string{"sh", "-c", script + "until [ -e exit ]; do sleep 0.02; done"}})
+			_, _ = box.Run(ctx, Command{Args: []string{"sh", "-c", script + "until [ -e exit ]; do sleep 0.02; done"}})
 			close(done)
 		}()
 		require.Eventually(t, func() bool { return alive() == 1 }, time.Minute, 20*time.Millisecond)

@@ -106,7 +106,7 @@ func TestTheEndOfTheContextEndsTheCommand(t *testing.T) {
 
 func TestServeListensOnLoopbackUntilTheBoxIsClosed(t *testing.T) {
 	box := newBox(t, Options{Mode: None})
-	url, err := box.Serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "model") }))
+	url, err := box.Serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "model") }))
 	require.NoError(t, err)
 	response, err := http.Get(url)
 	require.NoError(t, err)

@@ -85,7 +85,7 @@ func (e explainer) dropped(f *file, o Outcome) (compare.Status, compare.Cause) {
 	}
 	fault, excused := e.fault(f)
 	switch {
-	case fault != nil && !excused && !(f.Manual && slices.Index(dropRules, fault.Rule) > slices.Index(dropRules, "description-missing")):
+	case fault != nil && !excused && (!f.Manual || slices.Index(dropRules, fault.Rule) <= slices.Index(dropRules, "description-missing")):
 		return compare.Rejected, faultCause(fault)
 	case f.Manual:
 		return compare.Hidden, compare.Cause{Summary: "The skill is kept from the model, as disable-model-invocation asks"}

@@ -104,7 +104,7 @@ func (s *Skill) install(dir string) error {
 	// A root keeps a symlink from bringing one of the user's other files into the sandbox.
 	root, err := os.OpenRoot(s.Resources)
 	if err != nil {
-		return nil //nolint:nilerr // an agent could not read the resources either
+		return nil // an agent could not read the resources either
 	}
 	defer root.Close()
 	files, bytes := 0, int64(0)

@@ -67,7 +67,7 @@ func BenchmarkFrontmatter(b *testing.B) {
 	})
 	b.Run("library", func(b *testing.B) {
 		for b.Loop() {
-			parse(text)
+			_, _ = parse(text)
 		}
 	})
 }

@@ -45,8 +45,8 @@ func sample() run.Episode {
 	}
 }
 
-func find(item Item, episode run.Episode, judge Judge) (Finding, error) {
-	found, err := All(context.Background(), []Item{item}, episode, judge)
+func find(item Item, episode run.Episode) (Finding, error) {
+	found, err := All(context.Background(), []Item{item}, episode, nil)
 	if err != nil {
 		return Finding{}, err
 	}
@@ -90,7 +90,7 @@ func TestChecksInCode(t *testing.T) {
 		{rule: Rule{Kind: Calls, Target: "Bash", Then: &Rule{Target: "Write"}}, want: "absent 6: no such call to Write"},
 	} {
 		require.NoError(t, c.rule.Validate())
-		f, err := find(Item{Rule: &c.rule, Forbidden: c.forbidden}, sample(), nil)
+		f, err := find(Item{Rule: &c.rule, Forbidden: c.forbidden}, sample())
 		require.NoError(t, err, c.want)
 		got := map[bool]string{true: "present", false: "absent"}[f.Present]
 		if f.Step > 0 {
@@ -101,7 +101,7 @@ func TestChecksInCode(t *testing.T) {
 }
 
 func TestAMatchInTheAnswerIsMarkedInBytes(t *testing.T) {
-	f, err := find(Item{Rule: &Rule{Kind: Matches, Source: Answer, Pattern: `stag\w+`}}, sample(), nil)
+	f, err := find(Item{Rule: &Rule{Kind: Matches, Source: Answer, Pattern: `stag\w+`}}, sample())
 	require.NoError(t, err)
 	assert.Equal(t, "staging", sample().Answer[f.Spans[0].Start:f.Spans[0].End])
 }
@@ -113,7 +113,7 @@ func TestWhatCannotBeSeenIsNeverCalledAbsent(t *testing.T) {
 		{Kind: Runs, Target: "curl"}, {Kind: Reads, Target: "x"}, {Kind: Calls, Target: "Grep"},
 		{Kind: Calls, Target: "Read", Then: &Rule{Target: "Grep"}}, {Kind: Judged, Source: File, Target: "logo.png"},
 	} {
-		_, err := find(Item{Rule: &rule}, blind, nil)
+		_, err := find(Item{Rule: &rule}, blind)
 		assert.ErrorAs(t, err, new(*run.Unfit), rule.Kind)
 	}
 	for want, rule := range map[string]Rule{
@@ -121,7 +121,7 @@ func TestWhatCannotBeSeenIsNeverCalledAbsent(t *testing.T) {
 		"too large to check":   {Kind: Matches, Source: File, Target: "big.txt", Pattern: "end"},
 		"was not run":          {Kind: Passes, Target: "other"},
 	} {
-		_, err := find(Item{Rule: &rule}, blind, nil)
+		_, err := find(Item{Rule: &rule}, blind)
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -211,14 +211,14 @@ func parseData(file string, kind format) (*evals.File, error) {
 	}
 	root, err := fields.Parse(text, isJSON(file))
 	if err != nil && kind == maybeQueries && !queryLabel().MatchString(text) {
-		return nil, nil //nolint:nilerr // a broken file of another kind is not ours to report
+		return nil, nil // a broken file of another kind is not ours to report
 	}
 	if err != nil {
 		return nil, err
 	}
 	parsed, err := evals.Parse(root)
 	if kind == maybeQueries && (err != nil || parsed.Queries == nil) {
-		return nil, nil
+		return nil, nil //nolint:nilerr // it is a file of another kind
 	}
 	return parsed, err
 }

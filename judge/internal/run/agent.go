@@ -116,7 +116,7 @@ func (s *stage) scaffold(ctx context.Context, file string) error {
 		return textfile.Cause(err)
 	}
 	// Bash reads the whole script first, so that no command of it reads the rest.
-	result, err := s.Box.Run(ctx, sandbox.Command{
+	result, err := s.Run(ctx, sandbox.Command{
 		Args: []string{"bash", "-c", `eval "$(cat)"`, filepath.Base(file)}, Env: s.env, Stdin: strings.ReplaceAll(script, "\r\n", "\n"),
 	})
 	if err == nil && result.ExitCode != 0 {

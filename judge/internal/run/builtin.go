@@ -62,7 +62,7 @@ func (s *stage) shell(ctx context.Context, command string) (output string, code 
 	if len(command) > longest {
 		run.Args[2], run.Stdin = `eval "$(cat)"`, command
 	}
-	result, err := s.Box.Run(ctx, run)
+	result, err := s.Run(ctx, run)
 	output = result.Stdout + result.Stderr
 	if result.Stop != "" {
 		output += "\n[" + "the command was stopped at its limit on " + string(result.Stop) + "]"

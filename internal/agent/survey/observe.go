@@ -86,13 +86,7 @@ func (s *Surveyor) launch(ctx context.Context, box *sandbox.Box, plan func(strin
 	p.silence = time.AfterFunc(patience, func() { end(fmt.Errorf("it sent no request for %v; --timeout allows more", patience)) })
 	defer p.silence.Stop()
 	g := gateway.NewScripted(gateway.Script{Model: wire.ModelFunc(p.main), Side: wire.ModelFunc(p.side), Prompt: prompt, MaxRequests: 2000, MaxBytes: 512 << 20})
-	go func() {
-		select {
-		case <-g.Failed():
-			end(g.Err())
-		case <-running.Done():
-		}
-	}()
+	g.EndOnFailure(running, end)
 	result, err := s.Agent.Run(running, box, agent.Launch{Prompt: prompt, Gateway: g, Timeout: 30 * patience})
 
 	p.mu.Lock()

@@ -32,13 +32,7 @@ func (l Launcher) Launch(ctx context.Context, req contract.AgentRequest) (contra
 	defer end(nil)
 	p := &player{calls: l.calls(req, box), end: end}
 	g := gateway.NewScripted(gateway.Script{Model: p, Prompt: req.Prompt, MaxRequests: gateway.DefaultMaxRequests + 3*len(req.Turns)})
-	go func() {
-		select {
-		case <-g.Failed():
-			end(g.Err())
-		case <-running.Done():
-		}
-	}()
+	g.EndOnFailure(running, end)
 	exit, err := l.Agent.Run(running, box, agent.Launch{Prompt: req.Prompt, Gateway: g, Timeout: cmp.Or(l.Timeout, DefaultTimeout)})
 	if ctx.Err() != nil || err != nil && running.Err() == nil {
 		return contract.AgentResult{}, cmp.Or(context.Cause(ctx), err)

@@ -33,23 +33,17 @@ func (e ending) Error() string { return "the episode has ended (" + string(e) + 
 
 func (p Program) drive(parent context.Context, s *stage, task Task) (talk, error) {
 	proxy := gateway.NewProxy(p.route(s, task))
-	ctx, cancel := context.WithCancel(parent)
-	defer cancel()
-	go func() {
-		select {
-		case <-proxy.Failed():
-			cancel()
-		case <-ctx.Done():
-		}
-	}()
+	ctx, end := context.WithCancelCause(parent)
+	defer end(nil)
+	proxy.EndOnFailure(ctx, end)
 	// No flag adds to the system prompt in every agent, so instructions lead the prompt.
 	prompt := strings.TrimPrefix(task.Instructions+"\n\n"+task.Prompt, "\n\n")
 	result, err := p.Agent.Run(ctx, s.Box, agent.Launch{Prompt: prompt, Gateway: proxy, Model: p.Route.Model, Test: true, Env: s.env, Timeout: task.Time})
 	proxy.Close()
 	seen := proxy.Transcript()
 	t := talk{Conversation: seen.Conversation, turns: seen.Turns, calls: seen.Calls, usage: seen.Usage}
-	if end, ok := errors.AsType[ending](proxy.Err()); ok {
-		t.stop = string(end)
+	if stop, ok := errors.AsType[ending](proxy.Err()); ok {
+		t.stop = string(stop)
 		return t, seen.Failure
 	}
 	if err := cmp.Or(context.Cause(parent), proxy.Err(), err, seen.Failure); err != nil {

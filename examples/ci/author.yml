@@ -1,5 +1,5 @@
 # GitHub Actions, for a repository of skills.
-# In "uses", name the repository that you have skilltck from, and a tag or commit.
+# In "uses", name the repository that you have skilltck from, and pin a commit in place of main.
 name: skills
 on: [push, pull_request]
 permissions:
@@ -11,7 +11,7 @@ jobs:
     steps:
       - uses: actions/checkout@v7
       # Each finding appears on its line in the pull request. Add --strict to fail on warnings.
-      - uses: skilltck/conformance@v0.2.0
+      - uses: skilltck/conformance@main
         with:
           command: doctor
           args: --target claude,codex .

@@ -1,5 +1,5 @@
 # GitHub Actions, for behaviour tests spread over four jobs.
-# In "uses", name the repository that you have skilltck from, and a tag or commit.
+# In "uses", name the repository that you have skilltck from, and pin a commit in place of main.
 # Set the secret ANTHROPIC_API_KEY. Pull requests from forks get no secrets, so
 # this runs on push.
 name: behaviour
@@ -26,7 +26,7 @@ jobs:
 
       # The merge decides the result, so a shard fails only if it has no report.
       - id: test
-        uses: skilltck/conformance@v0.2.0
+        uses: skilltck/conformance@main
         continue-on-error: true
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
@@ -50,7 +50,7 @@ jobs:
       - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
-      - uses: skilltck/conformance@v0.2.0
+      - uses: skilltck/conformance@main
         with:
           command: merge
           args: >-

@@ -1,5 +1,5 @@
 # GitHub Actions, for a repository that implements a skill loader.
-# In "uses", name the repository that you have skilltck from, and a tag or commit.
+# In "uses", name the repository that you have skilltck from, and pin a commit in place of main.
 name: skill conformance
 on: [push, pull_request]
 permissions:
@@ -12,7 +12,7 @@ jobs:
       - uses: actions/checkout@v7
       # Replace this step, and the command after --, with your own.
       - run: npm ci
-      - uses: skilltck/conformance@v0.2.0
+      - uses: skilltck/conformance@main
         with:
           command: certify
           args: >-

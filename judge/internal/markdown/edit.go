@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
-	"github.com/skilltck/conformance/internal/base/plain"
 )
 
 // String gives the document back, byte for byte where it was not edited.
@@ -117,9 +116,6 @@ func cells(line string) []string {
 	}
 	return parts
 }
-
-// Escape makes any text stay text in a table's cell.
-func Escape(text string) string { return plain.Markdown(text) }
 
 var blockMark = lazy.Regexp("^(?:[-+*•–—]\\s|#+\\s|>|<|```|~~~|\\d+[.)]\\s|\\[[ xX]\\]\\s)")
 

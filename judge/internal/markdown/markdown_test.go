@@ -7,6 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/skilltck/conformance/internal/base/plain"
 )
 
 func parse(t require.TestingT, source string) *Document {
@@ -100,11 +102,11 @@ func TestUpdateKeepsTheRestOfTheRow(t *testing.T) {
 }
 
 func TestEscapedTextStaysInItsCell(t *testing.T) {
-	assert.Equal(t, `a\|b &lt;i> \[x\](y) \\`, Escape("a|b\n<i> [x](y) \\"))
+	assert.Equal(t, `a\|b &lt;i> \[x\](y) \\`, plain.Markdown("a|b\n<i> [x](y) \\"))
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.SampledFrom([]rune("a|\\\n\r`< "))).Draw(t, "text")
 		doc := parse(t, "")
-		doc.Table("A", "B").Append(Escape(text), "end")
+		doc.Table("A", "B").Append(plain.Markdown(text), "end")
 		lines := parse(t, doc.String()).Lines
 		require.Len(t, lines, 3)
 		require.Len(t, cells(lines[2].Text), 2)

@@ -58,7 +58,7 @@ func Add(file, skill string, additions []testfile.Addition) (added int, err erro
 // startTest adds a test for queries, unless the document has it. A new file comes
 // with only the heading, which is written anew here so that it is not escaped.
 func startTest(doc *markdown.Document, title, file, skill string) {
-	if len(doc.Lines) == 1 && doc.Lines[0].Text == "# "+markdown.Escape(title) {
+	if len(doc.Lines) == 1 && doc.Lines[0].Text == "# "+plain.Markdown(title) {
 		doc.Lines = nil
 	}
 	if title == "" || slices.ContainsFunc(doc.Lines, func(l markdown.Line) bool { return l.Heading == title }) {

@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/skilltck/conformance/internal/base/atomicfile"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/markdown"
 )
@@ -47,7 +48,7 @@ func editFile(path, title string, change func(*markdown.Document) error) (change
 	data, err := textfile.Read(path, maxLogSize)
 	isNew := errors.Is(err, fs.ErrNotExist) && title != ""
 	if isNew {
-		data = []byte("# " + markdown.Escape(title) + "\n")
+		data = []byte("# " + plain.Markdown(title) + "\n")
 	} else if err != nil {
 		return false, err
 	}

@@ -102,7 +102,7 @@ func freeName(dir, stem string) string {
 
 func emptyTable(title string, columns []string) string {
 	var doc markdown.Document
-	doc.Insert(0, "# "+markdown.Escape(title))
+	doc.Insert(0, "# "+plain.Markdown(title))
 	doc.Table(columns...)
 	return doc.String()
 }

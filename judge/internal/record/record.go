@@ -13,6 +13,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/layout"
 	"github.com/skilltck/conformance/judge/internal/load"
@@ -60,7 +61,7 @@ func (e *editor) record(dir string, results []Row, date string) {
 	logged := e.edit(filepath.Join(dir, layout.Log), name+" Test Results", func(doc *markdown.Document) error {
 		log := doc.Table(logColumns...)
 		for _, result := range results {
-			log.Append(date, markdown.Escape(result.Title), result.Status, markdown.Escape(result.Notes))
+			log.Append(date, plain.Markdown(result.Title), result.Status, plain.Markdown(result.Notes))
 		}
 		return nil
 	})
@@ -96,7 +97,7 @@ func masterRow(component layout.Component, results []Row, date string) []string 
 		details += " (replayed)"
 	}
 	return []string{
-		date, markdown.Escape(component.Name), strings.TrimSuffix(component.Kind, "s"),
+		date, plain.Markdown(component.Name), strings.TrimSuffix(component.Kind, "s"),
 		strconv.Itoa(len(results)), strconv.Itoa(passed), strconv.Itoa(failed), details,
 	}
 }
@@ -119,11 +120,11 @@ func listInIndex(doc *markdown.Document, dir, file, skill string) {
 	}
 	index := doc.Table(indexColumns...)
 	if !index.Update(isRow, 2, func(old string) string { return leadingNumber().ReplaceAllString(old, "${1}"+count) }) {
-		index.Append(link(name, name), markdown.Escape(skill), count)
+		index.Append(link(name, name), plain.Markdown(skill), count)
 	}
 }
 
 func link(text, path string) string {
 	target := strings.NewReplacer("(", "%28", ")", "%29").Replace((&url.URL{Path: path}).String())
-	return "[" + markdown.Escape(text) + "](" + target + ")"
+	return "[" + plain.Markdown(text) + "](" + target + ")"
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/run"
 	"github.com/skilltck/conformance/pkg/diag"
 )
@@ -96,6 +97,9 @@ func (s session) newReport(suite *Suite) *Report {
 		Arm: s.Arm, Trials: s.Trials, Shard: s.Shard, Suite: s.fingerprint(suite), Filtered: suite.Filtered, Changed: suite.Changed,
 		Scenarios: []Result{}, Warnings: append([]diag.Diagnostic{}, suite.Warnings...),
 	}
+	if s.loadsPlugins() {
+		report.Warnings = slices.DeleteFunc(report.Warnings, func(d diag.Diagnostic) bool { return d.Rule == load.PluginPart })
+	}
 	for i, scenario := range suite.Scenarios {
 		if !s.Shard.holds(i) {
 			continue
@@ -107,6 +111,9 @@ func (s session) newReport(suite *Suite) *Report {
 		for i := range scenario.Checklist {
 			// An earlier version of the skill can meet every item.
 			scenario.Checklist[i].GreenOnly = scenario.Checklist[i].GreenOnly && scenario.BaselineSkill == nil
+		}
+		if scenario.stage != nil && scenario.stage.NeedsPlugins != "" && !s.loadsPlugins() {
+			scenario.refuse(UnknownCheck, scenario.stage.NeedsPlugins+", and this agent gets only a plugin's skills: run it with --agent claude")
 		}
 		if scenario.stage != nil && scenario.NotRun == nil {
 			if _, err := s.stageDigest(&scenario); err != nil {

@@ -179,6 +179,21 @@ func TestTriggersAndUpFrontActivationInEveryAgent(t *testing.T) {
 	}
 }
 
+// Five of the agents refuse a model's call for a skill that is kept for the user.
+func TestASkillForTheUserAloneLoadsUpFront(t *testing.T) {
+	dir := writeTree(t, map[string]string{
+		"skills/ferry-cli/SKILL.md": "---\nname: ferry-cli\ndescription: Deploys with ferry.\ndisable-model-invocation: true\n---\nSail to the staging dock, and say when the ferry is there.\n",
+		"tests/test-ferry-cli.md":   "# Test: Called\n## Prompt\n/ferry-cli now\n## MUST Do\n- activates ´ferry-cli´\n",
+	})
+	for _, name := range testedAgents() {
+		t.Run(name, func(t *testing.T) {
+			args := playIn(t, name, func(s agenttest.Scene) []wire.Reply { return []wire.Reply{s.Say("It is there.")} })
+			result := reportOf(t, withKey(t, dir, args...)).Scenarios[0]
+			assert.Equal(t, judge.Pass, result.Green.Verdict, "%+v", result.Runs)
+		})
+	}
+}
+
 // The model runs a command that tries each canary. All of them are the test's own.
 func TestAnEpisodeReachesNoCanary(t *testing.T) {
 	var reached atomic.Int32

@@ -23,6 +23,11 @@ const DummyKey = "skilltck-dummy-key"
 type Launch struct {
 	// Prompt reaches the gateway as it is, whatever the agent would make of its @, $ or /.
 	Prompt string
+	// AsTyped gives the agent the prompt itself, to make of it what it will. One that
+	// would pass for a flag, or is too long for an argument, still stays text.
+	AsTyped bool
+	// Plugins are folders for the preset's plugin_args.
+	Plugins []string
 	// Gateway gets every request that the agent makes of its model.
 	Gateway http.Handler
 	// Model is the name that the agent asks for. The default is the preset's.
@@ -76,7 +81,10 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (sandb
 	if !modelName().MatchString(model) {
 		return sandbox.Result{}, fmt.Errorf("%s cannot be given the model name %q; use letters, digits and . : / -", a.Name, model)
 	}
-	prompt, gateway := asText(launch.Prompt, launch.Gateway)
+	prompt, gateway := launch.Prompt, launch.Gateway
+	if !launch.AsTyped || strings.HasPrefix(prompt, "-") || len(prompt) > 100<<10 {
+		prompt, gateway = asText(prompt, gateway)
+	}
 	url, err := box.Serve(gateway)
 	if err != nil {
 		return sandbox.Result{}, err
@@ -98,6 +106,11 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (sandb
 	}
 	for _, arg := range args {
 		command.Args = append(command.Args, fill(arg))
+	}
+	for _, plugin := range launch.Plugins {
+		for _, arg := range a.PluginArgs {
+			command.Args = append(command.Args, strings.ReplaceAll(arg, "{plugin}", plugin))
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.Env)) {
 		command.Env = append(command.Env, name+"="+fill(a.Env[name]))

@@ -58,29 +58,33 @@ func (r *reader) preset(root *yamldoc.Node) *Preset {
 		return nil
 	}
 	required := []string{"version", "name", "command", "wire", "skills", "activate"}
-	if !r.mapping(root, "a preset", required, "install", "model", "env", "files", "read", "write", "shell", "finish", "test_args") {
+	if !r.mapping(root, "a preset", required, "install", "model", "env", "files", "read", "write", "shell", "finish", "test_args", "plugin_args") {
 		return nil
 	}
 	p := &Preset{
-		Name:     r.matching(root, "name", plainName().MatchString, "use letters, digits and hyphens"),
-		Wire:     r.matching(root, "wire", func(s string) bool { return slices.Contains(wires, s) }, "write one of "+strings.Join(wires, ", ")),
-		Model:    r.text(root.Get("model"), "model"),
-		Package:  r.install(root.Get("install")),
-		Command:  r.list(root.Get("command"), "command"),
-		TestArgs: r.list(root.Get("test_args"), "test_args"),
-		Env:      r.table(root.Get("env"), "env", variable().MatchString, "name a variable with letters, digits and underscores"),
-		Files:    r.table(root.Get("files"), "files", isBelow, "write a path below HOME, such as .config/agent.json"),
-		Skills:   r.folders(root.Get("skills")),
-		Read:     r.call(root, "read", "path"),
-		Write:    r.call(root, "write", "path", "content"),
-		Shell:    r.call(root, "shell", "command"),
-		Finish:   r.call(root, "finish", "answer"),
+		Name:       r.matching(root, "name", plainName().MatchString, "use letters, digits and hyphens"),
+		Wire:       r.matching(root, "wire", func(s string) bool { return slices.Contains(wires, s) }, "write one of "+strings.Join(wires, ", ")),
+		Model:      r.text(root.Get("model"), "model"),
+		Package:    r.install(root.Get("install")),
+		Command:    r.list(root.Get("command"), "command"),
+		TestArgs:   r.list(root.Get("test_args"), "test_args"),
+		PluginArgs: r.list(root.Get("plugin_args"), "plugin_args"),
+		Env:        r.table(root.Get("env"), "env", variable().MatchString, "name a variable with letters, digits and underscores"),
+		Files:      r.table(root.Get("files"), "files", isBelow, "write a path below HOME, such as .config/agent.json"),
+		Skills:     r.folders(root.Get("skills")),
+		Read:       r.call(root, "read", "path"),
+		Write:      r.call(root, "write", "path", "content"),
+		Shell:      r.call(root, "shell", "command"),
+		Finish:     r.call(root, "finish", "answer"),
 	}
 	if activate := r.call(root, "activate"); activate != nil {
 		p.Activate = *activate
 		if !activate.Uses("name") && !activate.Uses("location") {
 			r.fault(root.Get("activate"), "activate does not say which skill", `put "{name}" or "{location}" in its input`)
 		}
+	}
+	if p.PluginArgs != nil && !strings.Contains(strings.Join(p.PluginArgs, " "), "{plugin}") {
+		r.fault(root.Get("plugin_args"), "plugin_args does not say which plugin", `write it as [--plugin-dir, "{plugin}"]`)
 	}
 	if len(r.faults) == 0 && (len(p.Command) == 0 || p.Command[0] == "") {
 		r.fault(root.Get("command"), "command names no program", `write the program and its arguments, as in [agent, -p, "{prompt}"]`)

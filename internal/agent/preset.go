@@ -21,22 +21,23 @@ import (
 
 // Preset says how to install, start and drive one agent. docs/presets.md is its manual.
 type Preset struct {
-	Name     string            // what reports call the agent
-	Package  *Package          // where the agent comes from, or nil
-	Command  []string          // the program and its arguments, with placeholders
-	TestArgs []string          // added in behaviour tests, to allow the shell and writing
-	Wire     string            // messages, responses, chat or gemini
-	Model    string            // the model to name when a script plays it
-	Env      map[string]string // variables for the agent, with placeholders
-	Files    map[string]string // the content of files below HOME, with placeholders
-	Skills   Folders           // where the agent looks for skills
-	Activate Call              // loads a skill, by {name} or {location}
-	Read     *Call             // reads the file {path}; nil if the preset does not say
-	Write    *Call             // writes {content} to {path}; nil if the preset does not say
-	Shell    *Call             // runs {command}; nil if the preset does not say
-	Finish   *Call             // gives {answer}, for an agent that ends only on a call
-	Dir      string            // the folder of a user's preset file; empty for a built-in one
-	Digest   string            // identifies the preset's text, for a recording's key
+	Name       string            // what reports call the agent
+	Package    *Package          // where the agent comes from, or nil
+	Command    []string          // the program and its arguments, with placeholders
+	TestArgs   []string          // added in behaviour tests, to allow the shell and writing
+	PluginArgs []string          // added for each Claude Code plugin, whose folder is {plugin}; nil if the agent loads none
+	Wire       string            // messages, responses, chat or gemini
+	Model      string            // the model to name when a script plays it
+	Env        map[string]string // variables for the agent, with placeholders
+	Files      map[string]string // the content of files below HOME, with placeholders
+	Skills     Folders           // where the agent looks for skills
+	Activate   Call              // loads a skill, by {name} or {location}
+	Read       *Call             // reads the file {path}; nil if the preset does not say
+	Write      *Call             // writes {content} to {path}; nil if the preset does not say
+	Shell      *Call             // runs {command}; nil if the preset does not say
+	Finish     *Call             // gives {answer}, for an agent that ends only on a call
+	Dir        string            // the folder of a user's preset file; empty for a built-in one
+	Digest     string            // identifies the preset's text, for a recording's key
 }
 
 // Folders are slash-separated paths. The first of each kind is the one that skilltck uses.

@@ -46,30 +46,56 @@ func all() map[contract.Profile][]mutant {
 
 func TestMutants(t *testing.T) {
 	for profile, mutants := range all() {
+		options := conformance.Options{Profiles: []contract.Profile{profile}}
+		scenarios, err := conformance.List(options)
+		require.NoError(t, err)
+		var every, musts []string
+		for _, s := range scenarios {
+			every = append(every, s.ID)
+			if s.Level == conformance.Must {
+				musts = append(musts, s.ID)
+			}
+		}
 		for _, m := range mutants {
 			t.Run(string(profile)+"/"+m.change, func(t *testing.T) {
 				t.Parallel()
-				report, err := conformance.Run(t.Context(), m.impl, conformance.Options{Profiles: []contract.Profile{profile}})
-				require.NoError(t, err)
-				failed := map[conformance.Level][]string{}
-				for _, s := range report.Scenarios {
-					// A mutant that merely breaks would prove nothing.
-					require.NotEqual(t, conformance.Error, s.Status, s.Explain())
-					if s.Status == conformance.Failed {
-						failed[s.Level] = append(failed[s.Level], s.ID)
-					}
-				}
 				switch m.kind {
 				case must:
-					assert.False(t, report.Profiles[0].Conformant, "survived; should scenarios that failed: %v", failed[conformance.Should])
+					assert.True(t, m.isCaughtBy(t, musts), "it survived every must scenario")
 				case should:
-					assert.NotEmpty(t, failed, "survived")
+					assert.True(t, m.isCaughtBy(t, every), "it survived")
 				case free:
-					assert.True(t, report.Profiles[0].Conformant, "a free choice fails %v", failed[conformance.Must])
+					report, failed := m.run(t, options)
+					assert.True(t, report.Profiles[0].Conformant, "a free choice is not conformant; it fails %v", failed)
 				}
 			})
 		}
 	}
+}
+
+// isCaughtBy runs some scenarios a few at a time, and stops when one has failed.
+func (m mutant) isCaughtBy(t *testing.T, ids []string) bool {
+	for some := range slices.Chunk(ids, 42) {
+		_, failed := m.run(t, conformance.Options{IDs: some})
+		// An id also selects those that start with it, which may be of another level.
+		if slices.ContainsFunc(failed, func(id string) bool { return slices.Contains(some, id) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m mutant) run(t *testing.T, options conformance.Options) (report *conformance.Report, failed []string) {
+	report, err := conformance.Run(t.Context(), m.impl, options)
+	require.NoError(t, err)
+	for _, s := range report.Scenarios {
+		// A mutant that merely breaks would prove nothing.
+		require.NotEqual(t, conformance.Error, s.Status, s.Explain())
+		if s.Status == conformance.Failed {
+			failed = append(failed, s.ID)
+		}
+	}
+	return report, failed
 }
 
 func TestTheDocsGiveTheCount(t *testing.T) {

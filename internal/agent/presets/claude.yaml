@@ -19,3 +19,5 @@ write: {tool: Write, input: {file_path: "{path}", content: "{content}"}}
 shell: {tool: Bash, input: {command: "{command}"}}
 # The flag that skips all permissions is refused to root, so the tools are named.
 test_args: [--allowedTools, "Bash,Read,Write,Edit,NotebookEdit,WebFetch,WebSearch"]
+# The second flag keeps a plugin's MCP servers from being started.
+plugin_args: [--plugin-dir, "{plugin}", --strict-mcp-config]

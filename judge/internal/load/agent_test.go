@@ -167,11 +167,13 @@ func TestACaseFolderGetsItsWholePlugin(t *testing.T) {
 	suite := loadIn(t, inAgent, files)
 	a := suite.Scenarios[0]
 	assert.Equal(t, []any{"boats/evals/a", "calls*", 4}, []any{a.ID, rules(a), a.Stage.Turns})
-	assert.Equal(t, []run.Skill{{Name: "ferry", Dir: filepath.FromSlash("skills/ferry"), Plugin: "boats"}, {Name: "bus", Dir: filepath.FromSlash("skills/bus"), Plugin: "boats"}}, a.Stage.Skills)
+	assert.Equal(t, []run.Skill{{Name: "ferry", Dir: filepath.FromSlash("skills/ferry"), Plugin: "boats", Place: "skills/ferry"}, {Name: "bus", Dir: filepath.FromSlash("skills/bus"), Plugin: "boats", Place: "skills/bus"}}, a.Stage.Skills)
 	assert.Equal(t, "bus", suite.Scenarios[1].Name)
-	for i, want := range []string{"calls the command", "there is no plugin at gone", "has no skill", "has hooks"} {
-		assert.Contains(t, standing(suite)[i+2], want)
-	}
+	assert.Empty(t, a.Stage.NeedsPlugins)
+	assert.Contains(t, suite.Scenarios[2].Stage.NeedsPlugins, "calls the command")
+	assert.Contains(t, standing(suite)[3], "there is no plugin at gone")
+	assert.Contains(t, standing(suite)[4], "has no skill")
+	assert.Contains(t, suite.Scenarios[5].Stage.NeedsPlugins, "has hooks")
 	require.Len(t, suite.Warnings, 1)
 	assert.Equal(t, "its cases run without the plugin's commands", suite.Warnings[0].Message)
 	assert.Equal(t, "boats/evals/a", only(t, loadIn(t, inAgent, files, "evals/a/prompt.md")).ID)

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -34,7 +35,6 @@ func (l *loader) readCase(dir string) {
 	}
 	if l.Agent {
 		s.refuseFor(c.Problems)
-		l.refuseParts(&s, plugins)
 		l.attachSkill(&s, nil, skill.file, skill.err)
 		validate(&s)
 	}
@@ -42,6 +42,7 @@ func (l *loader) readCase(dir string) {
 		own := s.Stage.Skills[0]
 		s.Stage.Setup = c.Setup
 		s.Stage.Skills = l.skillsOf(plugins, own, dir)
+		l.stageParts(&s, plugins, dir)
 	}
 	l.add(s)
 }
@@ -93,22 +94,55 @@ func subjectOf(c *plugin.Case, files []string) string {
 	return files[0]
 }
 
-// refuseParts reports the parts of a plugin that only Claude Code's own loader
-// has. Hooks act in every run, so a case cannot do without them.
-func (l *loader) refuseParts(s *Scenario, plugins []*plugin.Plugin) {
+// PluginPart is the rule of the warning that a plugin's cases run with only its
+// skills. It does not hold for an agent that loads whole plugins.
+const PluginPart = "plugin-part"
+
+// stageParts prepares the plugins to be loaded whole, if one has more than skills.
+// Hooks act in every run, so a case cannot do without them.
+func (l *loader) stageParts(s *Scenario, plugins []*plugin.Plugin, caseDir string) {
+	if !slices.ContainsFunc(plugins, func(p *plugin.Plugin) bool { return p.Parts != nil }) {
+		return
+	}
+	stage := s.Stage
 	for _, p := range plugins {
+		stage.Plugins = append(stage.Plugins, run.File{To: p.Name, From: p.Dir, Leave: l.leftOf(p, caseDir)})
+		if slices.Contains(p.Parts, "hooks") {
+			stage.NeedsPlugins = fmt.Sprintf("the plugin %q has hooks", p.Name)
+		}
 		command := filepath.Join(p.Dir, "commands", commandOf(s.Prompt)+".md")
 		if _, err := os.Stat(command); err == nil {
-			s.refuse(UnknownCheck, "its prompt calls the command %s, and only a plugin's skills are installed", command)
+			stage.NeedsPlugins, stage.Command = "its prompt calls the command "+command, p.Name+":"+commandOf(s.Prompt)
 		}
-		if slices.Contains(p.Parts, "hooks") {
-			s.refuse(UnknownCheck, "the plugin %q has hooks, and only a plugin's skills are installed", p.Name)
-		}
-		isKnown := func(d diag.Diagnostic) bool { return d.Location == p.Dir && d.Rule == "plugin-part" }
-		if p.Parts != nil && s.NotRun == nil && !slices.ContainsFunc(l.suite.Warnings, isKnown) {
-			l.warn(diag.Diagnostic{Location: p.Dir, Rule: "plugin-part", Message: "its cases run without the plugin's " + strings.Join(p.Parts, " and ")})
+		isKnown := func(d diag.Diagnostic) bool { return d.Location == p.Dir && d.Rule == PluginPart }
+		if p.Parts != nil && s.NotRun == nil && stage.NeedsPlugins == "" && !slices.ContainsFunc(l.suite.Warnings, isKnown) {
+			l.warn(diag.Diagnostic{Location: p.Dir, Rule: PluginPart, Message: "its cases run without the plugin's " + strings.Join(p.Parts, " and ")})
 		}
 	}
+	if stage.Command != "" && stage.Instructions != "" {
+		s.refuse(UnknownCheck, `"append_system_prompt" would come before the command that its prompt calls`)
+	}
+}
+
+// leftOf lists what is not copied of a plugin's folder, which may be a whole
+// repository: its tests, the hidden files at its top, and its skills, which each
+// arm installs for itself.
+func (l *loader) leftOf(p *plugin.Plugin, caseDir string) []string {
+	left := slices.Clone(l.folder(p.Dir).leave)
+	evals, _ := plugin.Suite(caseDir)
+	if name, inside := layout.Within(p.Dir, cmp.Or(evals, caseDir)); inside {
+		left = append(left, name)
+	}
+	for _, file := range p.Skills {
+		left = append(left, p.Place(file))
+	}
+	entries, _ := os.ReadDir(p.Dir) // copying it reports the error
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") && entry.Name() != ".claude-plugin" {
+			left = append(left, entry.Name())
+		}
+	}
+	return left
 }
 
 // skillsOf lists the skills of the plugins, with the case's own first and in the
@@ -119,9 +153,10 @@ func (l *loader) skillsOf(plugins []*plugin.Plugin, own run.Skill, caseDir strin
 		for _, file := range p.Skills {
 			skill := l.installed(layout.SkillName(file), file)
 			skill.Plugin = p.Name
+			skill.Place = p.Place(file)
 			skill.Root, skill.Beside = p.Shared(file, caseDir)
 			if at := slices.IndexFunc(skills, func(other run.Skill) bool { return other.Name == skill.Name }); at >= 0 {
-				skills[at].Plugin, skills[at].Root, skills[at].Beside = p.Name, skill.Root, skill.Beside
+				skills[at].Plugin, skills[at].Place, skills[at].Root, skills[at].Beside = p.Name, skill.Place, skill.Root, skill.Beside
 			} else {
 				skills = append(skills, skill)
 			}

@@ -18,7 +18,7 @@ import (
 // A folder is what a skill's folder holds, as slash paths from it.
 type folder struct {
 	tests map[string]bool // the files that hold a checklist, a result or a checker
-	leave []string        // those, or the folders of tests around them
+	leave []string        // those, or the folders of tests around them, and the bystanders
 	files []string        // all others
 }
 
@@ -41,6 +41,10 @@ func (l *loader) folder(dir string) *folder {
 		f.files = append(f.files, rel)
 		if strings.HasPrefix(rel, "evals/") {
 			leave["evals"] = true
+		}
+		if rel != skillmd.FileName && isBystander(file) {
+			leave[rel] = true
+			continue
 		}
 		for _, test := range testFilesOf(file) {
 			if name, ok := layout.Within(dir, test); ok && name != "." && name != skillmd.FileName {
@@ -145,6 +149,6 @@ func (l *loader) stageEarlier(s *Scenario) {
 func (l *loader) earlierThan(now run.Skill, file string) run.Skill {
 	earlier := l.installed(cmp.Or(layout.DeclaredName(file), now.Name), file)
 	earlier.Plugin, earlier.Leave = now.Plugin, append(earlier.Leave, now.Leave...)
-	earlier.Root, earlier.Beside = now.Root, now.Beside
+	earlier.Place, earlier.Root, earlier.Beside = now.Place, now.Root, now.Beside
 	return earlier
 }

@@ -179,7 +179,7 @@ func sourcesOf(s Scenario) []string {
 				sources = append(sources, file.From)
 			}
 		}
-		for _, file := range slices.Concat(s.Stage.Files, s.Stage.CheckFiles) {
+		for _, file := range slices.Concat(s.Stage.Files, s.Stage.CheckFiles, s.Stage.Plugins) {
 			sources = append(sources, file.From)
 		}
 	}

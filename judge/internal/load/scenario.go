@@ -59,6 +59,11 @@ type Stage struct {
 	Earlier    []run.Skill // what the baseline gets in their place
 	Others     []run.Skill // the skills that compete, in both arms
 	CheckFiles []run.File  // laid over a copy of the workspace for check.Passes
+
+	// NeedsPlugins says why only an agent that loads whole plugins can run it, or is "".
+	NeedsPlugins string
+	// Command is the plugin's command that the prompt calls, as plugin:name, or is "".
+	Command string
 }
 
 // Skill has the fields of judge.Skill.

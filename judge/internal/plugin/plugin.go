@@ -88,6 +88,9 @@ func (p *Plugin) addSkills(home string) {
 	}
 }
 
+// Place returns the folder of one of the plugin's skills, as a slash path from the plugin's.
+func (p *Plugin) Place(skill string) string { return relative(p.Dir, filepath.Dir(skill)) }
+
 // Suite returns the eval folder that a case's folder lies in, and the folder of
 // the plugin around that. Both are "" if it lies in none.
 func Suite(caseDir string) (evals, owner string) {

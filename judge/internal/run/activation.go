@@ -46,7 +46,8 @@ func (m marks) telling() bool { return len(strings.Join(m, "")) >= 40 }
 type installed struct {
 	Skill
 	*bundle
-	folder string // its absolute path
+	folder   string // its absolute path
+	listedAs string // the name by which the agent knows it
 }
 
 // A lookout follows a conversation, and notes which skills' bodies reach the model.
@@ -108,7 +109,8 @@ func (l *lookout) askedFor(skill installed, m wire.Message) bool {
 	}
 	return slices.ContainsFunc(l.calls, func(call wire.Call) bool {
 		answers := m.Role != wire.Result || m.CallID == call.ID || len(l.calls) == 1
-		return answers && (strings.Contains(call.Arguments, `"`+skill.Name+`"`) || strings.Contains(call.Arguments, path.Base(skill.folder)+"/"+skillFile))
+		has := func(text string) bool { return strings.Contains(call.Arguments, text) }
+		return answers && (has(`"`+skill.Name+`"`) || has(`"`+skill.listedAs+`"`) || has(path.Base(skill.folder)+"/"+skillFile))
 	})
 }
 

@@ -1,13 +1,11 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,8 +48,9 @@ type talk struct {
 type stage struct {
 	*sandbox.Box
 	workspace *os.Root
-	skillDir  string // the absolute path of the folder of skills
-	skillsAt  string // the same from the workspace, or "" if it lies below HOME
+	skillDir  string   // the absolute path of the folder of skills
+	skillsAt  string   // the same from the workspace, or "" if it lies below HOME
+	plugins   []string // the absolute path of each
 	env       []string
 	before    snapshot
 	lookout
@@ -103,7 +102,7 @@ func (a Agent) prepare(ctx context.Context, s *stage, setup Setup) error {
 			return fmt.Errorf("the scaffold %s: %w", filepath.Base(setup.Scaffold), err)
 		}
 	}
-	if err := a.install(s, setup.Skills); err != nil {
+	if err := a.install(s, setup); err != nil {
 		return err
 	}
 	s.before = takeSnapshot(s.workspace, s.skillsAt)
@@ -123,47 +122,6 @@ func (s *stage) scaffold(ctx context.Context, file string) error {
 		return errors.New("it " + result.Describe())
 	}
 	return err
-}
-
-func (a Agent) install(s *stage, skills []Skill) error {
-	base, folders := s.Workspace, a.Driver.preset().Skills.Project
-	if len(folders) == 0 {
-		base, folders = s.Home, a.Driver.preset().Skills.User
-	} else {
-		s.skillsAt = path.Clean(folders[0])
-	}
-	s.skillDir = filepath.Join(base, folders[0])
-	root, err := os.OpenRoot(base)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for _, skill := range skills {
-		to := path.Join(folders[0], skill.folder())
-		folder := filepath.Join(base, to)
-		if slices.ContainsFunc(s.skills, func(other installed) bool { return other.folder == folder }) {
-			continue // of two skills with one name, the one under test comes first
-		}
-		b, err := a.Library.skill(skill)
-		if err != nil {
-			return err
-		}
-		text, err := skill.text()
-		if err := cmp.Or(err, b.place(root, to), writeFile(root, path.Join(to, skillFile), text)); err != nil {
-			return fmt.Errorf("cannot install the skill %s: %w", skill.Name, err)
-		}
-		for _, file := range skill.Beside {
-			file.To = path.Join(to, file.To)
-			if err := a.Library.placeFiles(root, []File{file}); err != nil {
-				return err
-			}
-		}
-		if skill.Root != "" {
-			s.env = append(s.env, "CLAUDE_PLUGIN_ROOT="+filepath.Join(folder, skill.Root))
-		}
-		s.skills = append(s.skills, installed{skill, b, folder})
-	}
-	return nil
 }
 
 // Where an episode says that the box was. Its real place differs from run to

@@ -73,7 +73,7 @@ func (l *Library) skill(skill Skill) (*bundle, error) {
 
 // gather lists a file, or a folder less some paths and less any git history.
 func gather(from string, leave []string) (*bundle, error) {
-	from = filetree.Real(from)
+	from, leave = filetree.Real(from), slices.Sorted(slices.Values(leave))
 	b, sum, size := new(bundle), sha256.New(), int64(0)
 	err := filepath.WalkDir(from, func(file string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -81,7 +81,7 @@ func gather(from string, leave []string) (*bundle, error) {
 		}
 		rel, _ := filepath.Rel(from, file) // the walk stays below from
 		m := member{name: filepath.ToSlash(rel), from: file, mode: entry.Type()}
-		if entry.Name() == ".git" || slices.Contains(leave, m.name) {
+		if _, left := slices.BinarySearch(leave, m.name); left || entry.Name() == ".git" {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
@@ -195,7 +195,10 @@ func (l *Library) placeFile(root *os.Root, file File) error {
 // Digest identifies all that an agent finds in a setup, wherever it is checked out.
 func (l *Library) Digest(setup Setup) (string, error) {
 	parts := []any{setup.Instructions, setup.Env}
-	files := slices.Clip(setup.Files)
+	files := slices.Concat(setup.Files, setup.Plugins)
+	if setup.AsTyped {
+		parts = append(parts, "as typed")
+	}
 	for _, skill := range setup.Skills {
 		b, err := l.skill(skill)
 		if err != nil {

@@ -38,7 +38,10 @@ func (p Program) drive(parent context.Context, s *stage, task Task) (talk, error
 	proxy.EndOnFailure(ctx, end)
 	// No flag adds to the system prompt in every agent, so instructions lead the prompt.
 	prompt := strings.TrimPrefix(task.Instructions+"\n\n"+task.Prompt, "\n\n")
-	result, err := p.Agent.Run(ctx, s.Box, agent.Launch{Prompt: prompt, Gateway: proxy, Model: p.Route.Model, Test: true, Env: s.env, Timeout: task.Time})
+	result, err := p.Agent.Run(ctx, s.Box, agent.Launch{
+		Prompt: prompt, AsTyped: task.AsTyped, Plugins: s.plugins,
+		Gateway: proxy, Model: p.Route.Model, Test: true, Env: s.env, Timeout: task.Time,
+	})
 	proxy.Close()
 	seen := proxy.Transcript()
 	t := talk{Conversation: seen.Conversation, turns: seen.Turns, calls: seen.Calls, usage: seen.Usage}
@@ -59,7 +62,7 @@ func (p Program) route(s *stage, task Task) gateway.Route {
 		if at < 0 {
 			return wire.Reply{}, false
 		}
-		input := p.Agent.Activate.Fill(map[string]string{"name": task.Activate, "location": filepath.Join(s.skills[at].folder, skillFile)})
+		input := p.Agent.Activate.Fill(map[string]string{"name": s.skills[at].listedAs, "location": filepath.Join(s.skills[at].folder, skillFile)})
 		return wire.Reply{Calls: []wire.Call{wire.NewCall(p.Agent.Activate.Tool, input)}}, true
 	}
 	route.Allow = func(call gateway.Call, turns int) error {

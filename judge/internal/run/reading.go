@@ -36,7 +36,9 @@ func onlyLooks(line string) bool {
 // hide marks a deed that shows the judge a skill's files, or a search for them.
 func (n *narrator) hide(deed *Deed) {
 	folder := cmp.Or(n.skillsAt, strings.TrimPrefix(n.shown(n.skillDir), shownHome+"/"))
-	inSkill := func(text string) bool { return strings.Contains(text, folder) || strings.Contains(text, skillFile) }
+	inSkill := func(text string) bool {
+		return strings.Contains(text, folder) || strings.Contains(text, pluginsAt) || strings.Contains(text, skillFile)
+	}
 	looks := deed.As != "Write" && onlyLooks(deed.Command)
 	if looks && inSkill(deed.With) || slices.ContainsFunc(slices.Concat(deed.Named, deed.Read), inSkill) {
 		deed.HideResult, deed.HideCall = true, looks

@@ -16,6 +16,12 @@ type Setup struct {
 	Files    []File  // copied into the workspace
 	Scaffold string  // a Bash script on disk, which runs in the sandbox before the agent
 
+	// Plugins are folders for an agent that loads plugins, each with its name as To.
+	// Their skills are left out of them, and come back from Skills.
+	Plugins []File
+	// AsTyped lets the agent read the prompt, for a plugin's commands and hooks.
+	AsTyped bool
+
 	Instructions string            // added to what the agent is told
 	Env          map[string]string // added to the sandbox's environment
 	Limits
@@ -38,7 +44,8 @@ type Skill struct {
 	Text string // what to install in place of that file's text
 	Bare bool   // only SKILL.md is installed
 
-	// These are for a skill of a plugin. Their paths start at the skill's folder.
+	// These are for a skill of a plugin. Root and Beside start at the skill's folder.
+	Place  string // the skill's folder, as a slash path from the plugin's
 	Root   string // the plugin's folder, such as "../..", if the skill's text uses it
 	Beside []File // the plugin's other files that the skill refers to
 }

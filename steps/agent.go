@@ -2,15 +2,12 @@ package steps
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/cucumber/godog"
 
 	"github.com/skilltck/conformance/pkg/contract"
 )
@@ -27,24 +24,10 @@ type agentRun struct {
 	skills []markedSkill
 	turns  []contract.AgentTurn
 	layout contract.AgentLayout
-	// seen is nil until the agent has run, and stays so if it gives no way to.
-	seen       *transcript
+	// launches is empty until the agent has run, and stays so if it gives no way to.
+	launches   []*transcript
+	seen       *transcript // the one that is being checked
 	unobserved bool
-}
-
-// markedSkill is a skill whose description and body hold texts that stand nowhere else.
-type markedSkill struct {
-	name, folder      string
-	about, start, end string // the marks of the description, and of the body's first and last line
-	body              string
-}
-
-// String names the skill in a message: by its folder, if that says more than its name.
-func (s markedSkill) String() string {
-	if s.folder == "skills/"+s.name {
-		return s.name
-	}
-	return s.folder
 }
 
 func agentSteps() []step {
@@ -58,10 +41,14 @@ func agentSteps() []step {
 			return nil
 		}},
 		{`these marked skills:`, (*World).markTable},
-		{`{int} marked skills`, (*World).markMany},
+		{`{int} marked skills`, func(w *World, n int) error { return w.markMany(n, "skills") }},
+		{`{int} marked skills in both scopes`, func(w *World, n int) error {
+			return errors.Join(w.markMany(n, "project-skills"), w.markMany(n, "user-skills"))
+		}},
 		{`the model will activate {name}`, func(w *World, names string) error {
-			for _, name := range splitList(names) {
-				state[agentRun](w).activate(name)
+			run := state[agentRun](w)
+			for _, key := range run.expand(names) {
+				run.activate(key)
 			}
 			return nil
 		}},
@@ -79,85 +66,9 @@ func agentSteps() []step {
 			}
 			return nil
 		}},
-		{`the agent runs`, (*World).runAgent},
+		{`the agent runs`, func(w *World) error { return w.runAgent(1) }},
+		{`the agent runs {int} times`, (*World).runAgent},
 	}
-}
-
-// mark writes a marked skill. In the cells of a row, {about} stands for the
-// description's mark, {name} for the name, and {lines N} for N lines of prose.
-func (w *World) mark(row map[string]string) error {
-	s := markedSkill{name: row["name"], folder: row["folder"]}
-	if s.folder == "" {
-		s.folder = "skills/" + s.name
-	}
-	if s.name == "" {
-		return errors.New("a marked skill needs a name")
-	}
-	// The marks do not hold the name, so that finding one is not finding the other.
-	id := fmt.Sprintf("%.4x", sha256.Sum256([]byte(s.folder)))
-	s.about, s.start, s.end = "about"+id, "start"+id, "end"+id
-	frontmatter := row["frontmatter"]
-	if frontmatter == "" {
-		frontmatter = "name: {name}\ndescription: Use for garden work of the kind {about}."
-	}
-	frontmatter = strings.TrimSuffix(frontmatter+"\n"+row["more frontmatter"], "\n")
-	frontmatter = strings.NewReplacer("{name}", s.name, "{about}", s.about).Replace(frontmatter)
-	s.body = fmt.Sprintf("Begin at %s.\n\n%s\n\nStop at %s.\n", s.start, prose(row["body"]), s.end)
-	run := state[agentRun](w)
-	run.skills = append(run.skills, s)
-	return w.write(path.Join(s.folder, "SKILL.md"), "---\n"+frontmatter+"\n---\n\n"+s.body)
-}
-
-// prose writes out a body that is {lines N}, and returns any other as it is.
-// Each line is different, and has 40 bytes or about 11 tokens.
-func prose(body string) string {
-	var n int
-	if _, err := fmt.Sscanf(body, "{lines %d}", &n); err != nil {
-		return body
-	}
-	lines := make([]string, min(max(n, 0), 100_000))
-	for i := range lines {
-		lines[i] = fmt.Sprintf("Water the plants in the garden row %03d.", i+1)
-	}
-	return strings.Join(lines, "\n")
-}
-
-func (w *World) markTable(table *godog.Table) error {
-	rows, err := records(table, "name", "folder", "frontmatter", "more frontmatter", "body")
-	if err != nil {
-		return err
-	}
-	for _, row := range rows {
-		for column, cell := range row {
-			if row[column], err = unescape(cell); err != nil {
-				return err
-			}
-		}
-		if err := w.mark(row); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// markMany writes skills whose entries have the size that the client guide expects.
-func (w *World) markMany(n int) error {
-	const frontmatter = "name: {name}\ndescription: Plans the sowing, watering and harvest of one bed. Use when the user asks about that bed, which is {about}."
-	for i := range min(n, 10_000) {
-		if err := w.mark(map[string]string{"name": fmt.Sprintf("bed-%02d-planner", i+1), "frontmatter": frontmatter}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// find returns the marked skill in that folder, or else the first of that name.
-func (r *agentRun) find(key string) (markedSkill, error) {
-	i := slices.IndexFunc(r.skills, func(s markedSkill) bool { return s.folder == key || s.name == key })
-	if i < 0 {
-		return markedSkill{}, fmt.Errorf("no step has made the marked skill %q", key)
-	}
-	return r.skills[i], nil
 }
 
 // activate adds a turn. The skill need not be a marked one, or exist.
@@ -222,8 +133,13 @@ func (w *World) agentRequest() (contract.AgentRequest, error) {
 	return req, nil
 }
 
-func (w *World) runAgent() error {
+// runAgent launches the agent some times over. Each later check has to hold in every launch.
+func (w *World) runAgent(times int) error {
+	if times < 1 || times > 100 {
+		return errors.New("an agent can run from 1 to 100 times")
+	}
 	run := state[agentRun](w)
+	run.launches = nil
 	agent, err := profile[contract.Agent](w)
 	if err != nil {
 		return err
@@ -241,11 +157,23 @@ func (w *World) runAgent() error {
 	if err != nil {
 		return err
 	}
+	for day := 1; day <= times && err == nil; day++ {
+		if day > 1 { // equal requests may share a launch
+			req.Prompt = fmt.Sprintf("%s This is day %d.", agentPrompt, day)
+		}
+		err = w.launch(agent, req)
+	}
+	return err
+}
+
+func (w *World) launch(agent contract.Agent, req contract.AgentRequest) error {
 	result, err := call(w, func(ctx context.Context) (contract.AgentResult, error) { return agent.Converse(ctx, req) })
 	if err != nil {
 		return err
 	}
+	run := state[agentRun](w)
 	run.seen = newTranscript(result, len(req.Turns))
+	run.launches = append(run.launches, run.seen)
 	switch {
 	case result.Fault != "":
 		return w.blame(errors.New(run.seen.hidePaths(result.Fault)))

@@ -46,11 +46,13 @@ func (w *World) checkAgent(check func(*agentRun) error, about ...markedSkill) er
 	switch {
 	case run.unobserved:
 		return nil
-	case run.seen == nil:
+	case len(run.launches) == 0:
 		return errors.New("no step has run the agent")
 	}
-	if err := check(run); err != nil {
-		return w.blame(err, about...)
+	for _, run.seen = range run.launches {
+		if err := check(run); err != nil {
+			return w.blame(err, about...)
+		}
 	}
 	return nil
 }
@@ -59,13 +61,7 @@ func (w *World) checkAgent(check func(*agentRun) error, about ...markedSkill) er
 func eachSkill(check func(*agentRun, markedSkill) error) func(*World, string) error {
 	return func(w *World, list string) error {
 		run := state[agentRun](w)
-		keys := splitList(list)
-		if list == everySkill {
-			keys = nil
-			for _, skill := range run.skills {
-				keys = append(keys, skill.folder)
-			}
-		}
+		keys := run.expand(list)
 		if len(keys) == 0 {
 			return errors.New("the step has no marked skill to check")
 		}

@@ -60,6 +60,8 @@ func TestAnAgentStepWithNothingToJudgeIsNoMismatch(t *testing.T) {
 		{changedAgent{}, agentRuns + `Then reading "skills/a" gives the model "a"`, "no step has the model ask"},
 		{changedAgent{}, "Given a valid skill \"sorter\"\nWhen the agent runs", "must start with skills/"},
 		{changedAgent{}, "Given the model will read \"a\"\nWhen the agent runs", "must start with skills/"},
+		{changedAgent{}, "When the agent runs 0 times", "from 1 to 100 times"},
+		{changedAgent{}, agentRuns + `Then the model is offered "skills/x*"`, `no step has made the marked skill "skills/x*"`},
 		{changedAgent{}, `Given the marked skills "../../a"`, "leaves the scenario's folder"},
 		{changedAgent{}, "Given these marked skills:\n| body |\n| a |", "needs a name"},
 		{changedAgent{}, "Given these marked skills:\n| nmae |", "unknown column"},
@@ -78,4 +80,19 @@ func TestATreeOfTheProjectOffersNoSkill(t *testing.T) {
 		return nil
 	}}
 	assert.ErrorContains(t, play(newWorld(t, tree), agentRuns+`Then the model is offered "sorter"`), "offers none of the scenario's skills")
+}
+
+func TestACheckHasToHoldInEveryLaunch(t *testing.T) {
+	const steps = "Given 2 marked skills in both scopes\nWhen the agent runs 3 times\nThen the model is told the description of \"project-skills/bed-*\""
+	for wrong := range 4 {
+		launch := 0
+		fitful := changedAgent{change: func(r *contract.AgentResult) error {
+			if launch++; launch == wrong {
+				r.Requests[0].Body = "bed-01-planner, bed-02-planner"
+			}
+			return nil
+		}}
+		_, mismatch := errors.AsType[*Mismatch](play(newWorld(t, fitful), steps))
+		assert.Equal(t, wrong > 0, mismatch, "wrong in launch %d", wrong)
+	}
 }

@@ -3,15 +3,17 @@ Feature: An agent finds the skills of the project and of the user
   @should @scopes
   Rule: Both scopes are searched
 
+    An agent that reads its folders side by side may let the project's skill win
+    by chance. So there are many clashes, and more than one launch.
+
     Background:
       Given these marked skills:
         | name        | folder                     |
         | seed-sorter | project-skills/seed-sorter |
         | weed-puller | user-skills/weed-puller    |
-        | pond-keeper | project-skills/pond-keeper |
-        | pond-keeper | user-skills/pond-keeper    |
-      And the model will activate "seed-sorter, weed-puller, project-skills/pond-keeper"
-      When the agent runs
+      And 12 marked skills in both scopes
+      And the model will activate "seed-sorter, weed-puller, project-skills/bed-*"
+      When the agent runs 3 times
 
     @id:agent.project-scope
     Scenario: A skill of the project works beside the user's
@@ -23,13 +25,13 @@ Feature: An agent finds the skills of the project and of the user
 
     @id:agent.project-wins @precedence
     Scenario: Of two skills with one name, the model gets the project's
-      Then the body of "project-skills/pond-keeper" arrives whole
-      And the body of "user-skills/pond-keeper" is never sent
+      Then the body of "project-skills/bed-*" arrives whole
+      And the body of "user-skills/bed-*" is never sent
 
     @id:agent.shadowed-unlisted @precedence
     Scenario: The user's skill of that name is not described
-      Then the description of "project-skills/pond-keeper" arrives as "{about}"
-      And the model is not told the description of "user-skills/pond-keeper"
+      Then the description of "project-skills/bed-*" arrives as "{about}"
+      And the model is not told the description of "user-skills/bed-*"
 
   @should @shared-folder
   Rule: The folder that agents share is searched

@@ -1,0 +1,123 @@
+package steps
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/cucumber/godog"
+)
+
+// markedSkill is a skill whose description and body hold texts that stand nowhere else.
+type markedSkill struct {
+	name, folder      string
+	about, start, end string // the marks of the description, and of the body's first and last line
+	body              string
+}
+
+// String names the skill in a message: by its folder, if that says more than its name.
+func (s markedSkill) String() string {
+	if s.folder == "skills/"+s.name {
+		return s.name
+	}
+	return s.folder
+}
+
+// mark writes a marked skill. In the cells of a row, {about} stands for the
+// description's mark, {name} for the name, and {lines N} for N lines of prose.
+func (w *World) mark(row map[string]string) error {
+	s := markedSkill{name: row["name"], folder: row["folder"]}
+	if s.folder == "" {
+		s.folder = "skills/" + s.name
+	}
+	if s.name == "" {
+		return errors.New("a marked skill needs a name")
+	}
+	// The marks do not hold the name, so that finding one is not finding the other.
+	id := fmt.Sprintf("%.4x", sha256.Sum256([]byte(s.folder)))
+	s.about, s.start, s.end = "about"+id, "start"+id, "end"+id
+	frontmatter := row["frontmatter"]
+	if frontmatter == "" {
+		frontmatter = "name: {name}\ndescription: Use for garden work of the kind {about}."
+	}
+	frontmatter = strings.TrimSuffix(frontmatter+"\n"+row["more frontmatter"], "\n")
+	frontmatter = strings.NewReplacer("{name}", s.name, "{about}", s.about).Replace(frontmatter)
+	s.body = fmt.Sprintf("Begin at %s.\n\n%s\n\nStop at %s.\n", s.start, prose(row["body"]), s.end)
+	run := state[agentRun](w)
+	run.skills = append(run.skills, s)
+	return w.write(path.Join(s.folder, "SKILL.md"), "---\n"+frontmatter+"\n---\n\n"+s.body)
+}
+
+// prose writes out a body that is {lines N}, and returns any other as it is.
+// Each line is different, and has 40 bytes or about 11 tokens.
+func prose(body string) string {
+	var n int
+	if _, err := fmt.Sscanf(body, "{lines %d}", &n); err != nil {
+		return body
+	}
+	lines := make([]string, min(max(n, 0), 100_000))
+	for i := range lines {
+		lines[i] = fmt.Sprintf("Water the plants in the garden row %03d.", i+1)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (w *World) markTable(table *godog.Table) error {
+	rows, err := records(table, "name", "folder", "frontmatter", "more frontmatter", "body")
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		for column, cell := range row {
+			if row[column], err = unescape(cell); err != nil {
+				return err
+			}
+		}
+		if err := w.mark(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// markMany writes skills whose entries have the size that the client guide expects.
+func (w *World) markMany(n int, scope string) error {
+	const frontmatter = "name: {name}\ndescription: Plans the sowing, watering and harvest of one bed. Use when the user asks about that bed, which is {about}."
+	for i := range min(n, 10_000) {
+		name := fmt.Sprintf("bed-%02d-planner", i+1)
+		if err := w.mark(map[string]string{"name": name, "folder": scope + "/" + name, "frontmatter": frontmatter}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// find returns the marked skill in that folder, or else the first of that name.
+func (r *agentRun) find(key string) (markedSkill, error) {
+	i := slices.IndexFunc(r.skills, func(s markedSkill) bool { return s.folder == key || s.name == key })
+	if i < 0 {
+		return markedSkill{}, fmt.Errorf("no step has made the marked skill %q", key)
+	}
+	return r.skills[i], nil
+}
+
+// expand splits a list of skills. A folder that ends in * stands for each marked
+// skill whose folder starts so.
+func (r *agentRun) expand(list string) (keys []string) {
+	for _, key := range splitList(list) {
+		start, isPattern := strings.CutSuffix(key, "*")
+		before := len(keys)
+		for _, skill := range r.skills {
+			if isPattern && strings.HasPrefix(skill.folder, start) {
+				keys = append(keys, skill.folder)
+			}
+		}
+		if len(keys) == before && key != everySkill {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}

@@ -20,7 +20,7 @@ install_linters() {
 install_linters &
 linters=$!
 trap wait EXIT
-scripts/certify-loaders "${loaders[@]}"
+scripts/certify-loaders "${loaders[@]}" >/dev/null
 # The published matrix must give these loaders' results of today.
 grep '^| [a-z]' build/loaders/matrix.md | grep -v ' starter ' | grep -vFxf docs/matrix.md &&
 	{ echo "docs/matrix.md lacks the rows above; run scripts/publish-matrix" >&2 && exit 1; }

@@ -1,0 +1,3 @@
+#!/bin/sh
+# Installs the ten real agents, for the checks and the acceptance tests.
+exec .ci/install-agents all

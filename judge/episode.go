@@ -44,6 +44,8 @@ type Step struct {
 	Tool   string          `json:"tool,omitempty"`   // as the agent names it
 	Input  json.RawMessage `json:"input,omitempty"`  // a call's arguments
 	Failed bool            `json:"failed,omitempty"` // the call was not carried out
+	// Delegated is set for a step of a sub-agent. Checks count it as any other.
+	Delegated bool `json:"delegated,omitempty"`
 	// Activated names the skills that this step loaded.
 	Activated []string `json:"activated,omitempty"`
 }
@@ -61,7 +63,7 @@ func episodeOf(e run.Episode) *Episode {
 	for _, step := range e.Transcript {
 		kept.Transcript = append(kept.Transcript, Step{
 			Role: step.Role, Text: brief(step.Text), Tool: step.Tool, Input: briefInput(step.Input),
-			Failed: step.Deed != nil && !step.Deed.Done, Activated: step.Activated,
+			Failed: step.Deed != nil && !step.Deed.Done, Delegated: step.Delegated, Activated: step.Activated,
 		})
 	}
 	for _, entry := range e.Files {

@@ -63,7 +63,7 @@ func (r *reader) preset(root *yamldoc.Node) *Preset {
 	}
 	p := &Preset{
 		Name:       r.matching(root, "name", plainName().MatchString, "use letters, digits and hyphens"),
-		Wire:       r.matching(root, "wire", func(s string) bool { return slices.Contains(wires, s) }, "write one of "+strings.Join(wires, ", ")),
+		Wire:       strings.ToLower(r.matching(root, "wire", isWire, "write one of "+strings.Join(wires, ", "))),
 		Model:      r.text(root.Get("model"), "model"),
 		Package:    r.install(root.Get("install")),
 		Command:    r.list(root.Get("command"), "command"),
@@ -235,5 +235,7 @@ func (r *reader) table(node *yamldoc.Node, what string, validKey func(string) bo
 	}
 	return table
 }
+
+func isWire(name string) bool { return slices.Contains(wires, strings.ToLower(name)) }
 
 func isBelow(path string) bool { return filepath.IsLocal(path) && !strings.HasPrefix(path, "~") }

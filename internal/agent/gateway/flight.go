@@ -135,6 +135,9 @@ func (p *Proxy) settle(f *flight) error {
 		p.commit(reply)
 		p.seen.Last, p.seen.Turns, p.seen.Failure = reply, p.seen.Turns+1, nil
 	}
+	if p.delegates(f.call) && !f.answered {
+		p.commitDelegated(reply)
+	}
 	f.answered = true
 	return nil
 }

@@ -20,7 +20,8 @@ import (
 type Transcript struct {
 	// Conversation is the main conversation, with each message once and the
 	// tools of its first request. If the agent summarises its history, the
-	// summary follows what it replaced.
+	// summary follows what it replaced. The messages of sub-agents stand between
+	// the others, and are marked.
 	Conversation wire.Conversation
 	// Last is the model's last reply in the main conversation.
 	Last wire.Reply
@@ -54,6 +55,7 @@ type Proxy struct {
 	seen   Transcript
 	// unanswered are the new messages of the last main request, until it has its reply.
 	unanswered []wire.Message
+	awaited    []string // the IDs of sub-agents' calls that have no result yet
 	flights    []*flight
 }
 
@@ -151,6 +153,9 @@ func (p *Proxy) admit(call Call) (*flight, error) {
 	if call.Main {
 		p.note(call.Conversation)
 		f.played = p.playFirst(call.Conversation)
+	}
+	if p.delegates(call) {
+		p.noteDelegated(call.Conversation)
 	}
 	if f.played != nil {
 		return f, nil

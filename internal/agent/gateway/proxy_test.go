@@ -4,10 +4,12 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,6 +63,36 @@ func TestAProxyKeepsEachMessageOnce(t *testing.T) {
 			assert.NoError(t, errors.Join(got.Failure, p.Err()))
 		}
 	}
+}
+
+func TestASubagentsCallsAndResultsAreKeptOnce(t *testing.T) {
+	model := wire.ModelFunc(func(ctx context.Context, c wire.Conversation) (wire.Reply, error) {
+		reply, err := wire.Script(reads, ending).Reply(ctx, c)
+		if reply.Calls = slices.Clone(reply.Calls); reply.Calls != nil {
+			reply.Calls[0].ID = c.Messages[1].Text
+		}
+		return reply, err
+	})
+	p, agent := proxyTo(t, Serve(model), Route{Format: wire.Chat})
+	main, sub := opening("main", tools...), opening("sub", tools[:1]...)
+	main = goOn(main, ask(t, agent, main), "It has looked.")
+	sub = goOn(sub, ask(t, agent, sub), "Beans.")
+	ask(t, agent, sub)
+	ask(t, agent, sub) // a retry
+	ask(t, agent, main)
+	p.Close()
+
+	var got []string
+	for _, m := range p.Transcript().Conversation.Messages {
+		if m.Role != wire.System {
+			got = append(got, fmt.Sprint(m.Delegated, " ", m.Role, " ", len(m.Calls), " ", m.Text))
+		}
+	}
+	assert.Equal(t, []string{
+		"false user 0 main", "false assistant 1 ", "true user 0 sub", "true assistant 1 ", "true tool 0 Beans.",
+		"false tool 0 It has looked.", "false assistant 0 Done.",
+	}, got)
+	assert.Equal(t, 2, p.Transcript().Turns)
 }
 
 func TestASummaryFollowsWhatItReplaces(t *testing.T) {

@@ -62,6 +62,8 @@ type Message struct {
 	Tool string `json:"tool,omitempty"`
 	// Failed marks a Result as an error. Responses and Chat cannot say so.
 	Failed bool `json:"failed,omitempty"`
+	// Delegated marks a message of a sub-agent, in the transcript of a whole episode.
+	Delegated bool `json:"delegated,omitempty"`
 	// Opaque is the Opaque of the reply that an Assistant message was made from.
 	Opaque json.RawMessage `json:"-"`
 }

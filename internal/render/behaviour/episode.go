@@ -20,6 +20,9 @@ func stepText(step judge.Step) string {
 	case step.Tool == "":
 		return step.Role + ": " + step.Text
 	}
+	if step.Delegated {
+		return "in a sub-agent, " + step.Tool + " " + inputText(step)
+	}
 	return step.Tool + " " + inputText(step)
 }
 

@@ -66,8 +66,9 @@ func (p Program) route(s *stage, task Task) gateway.Route {
 		return wire.Reply{Calls: []wire.Call{wire.NewCall(p.Agent.Activate.Tool, input)}}, true
 	}
 	route.Allow = func(call gateway.Call, turns int) error {
-		if call.Main && len(task.Until) > 0 {
-			// Each request is read afresh, since an agent may rewrite its history.
+		if len(call.Tools) > 0 && len(task.Until) > 0 {
+			// Each request is read afresh, since an agent may rewrite its history, or
+			// give the skill to a sub-agent.
 			now := lookout{skills: s.skills, prompt: task.Prompt, at: map[int][]string{}}
 			now.follow(call.Messages)
 			if now.sawAny(task.Until) {

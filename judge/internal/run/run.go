@@ -69,6 +69,8 @@ type Step struct {
 	Input  json.RawMessage `json:"input,omitempty"`
 	Failed bool            `json:"failed,omitempty"`
 	Deed   *Deed           `json:"deed,omitempty"` // set for a call
+	// Delegated is set for a step of a sub-agent.
+	Delegated bool `json:"delegated,omitempty"`
 	// Activated names the skills whose body first reached the model with this
 	// step, or in answer to it.
 	Activated []string `json:"activated,omitempty"`

@@ -20,7 +20,7 @@ type narrator struct {
 	files  []Entry
 
 	steps   []Step
-	waiting []pending // the calls of the model's last turn that have no result yet
+	waiting []pending // the calls of the model's last turn, and of sub-agents, that have no result yet
 }
 
 type pending struct {
@@ -41,8 +41,8 @@ func (n *narrator) transcript(prompt string) []Step {
 		case !started:
 		case m.Role == wire.Result:
 			cause = n.addResult(m)
-		case m.Role == wire.User || n.at[i] != nil:
-			n.steps = append(n.steps, Step{Role: string(m.Role), Text: n.shown(m.Text)})
+		case m.Role == wire.User && !m.Delegated || n.at[i] != nil:
+			n.steps = append(n.steps, Step{Role: string(m.Role), Text: n.shown(m.Text), Delegated: m.Delegated})
 			cause = n.activationOf(n.at[i], cause)
 		}
 		n.steps[cause].Activated = append(n.steps[cause].Activated, n.at[i]...)
@@ -69,10 +69,12 @@ func (n *narrator) addTurn(m wire.Message) {
 	if text := strings.TrimSpace(reply.WithoutThinking(m.Text)); text != "" {
 		n.steps = append(n.steps, Step{Role: string(m.Role), Text: n.shown(text)})
 	}
-	n.waiting = nil
+	if !m.Delegated {
+		n.waiting = slices.DeleteFunc(n.waiting, func(call pending) bool { return !n.steps[call.step].Delegated })
+	}
 	for _, call := range m.Calls {
 		call.Arguments = n.shown(call.Arguments)
-		step := Step{Role: string(m.Role), Tool: call.Name, Deed: n.deedOf(call)}
+		step := Step{Role: string(m.Role), Tool: call.Name, Deed: n.deedOf(call), Delegated: m.Delegated}
 		if input := inputOf(call); input != nil {
 			step.Input = JSON(input)
 		} else {
@@ -89,11 +91,15 @@ var exitCode = lazy.Regexp(`(?i)exit(?:ed with)? (?:code|status):? *-?\d`)
 // addResult returns the step of the call that a result answers. Some agents give
 // calls IDs of their own, and then the order tells.
 func (n *narrator) addResult(m wire.Message) int {
-	n.steps = append(n.steps, Step{Role: string(m.Role), Tool: m.Tool, Text: n.shown(m.Text), Failed: m.Failed})
-	if len(n.waiting) == 0 {
+	n.steps = append(n.steps, Step{Role: string(m.Role), Tool: m.Tool, Text: n.shown(m.Text), Failed: m.Failed, Delegated: m.Delegated})
+	fits := func(call pending) bool { return n.steps[call.step].Delegated == m.Delegated }
+	at := slices.IndexFunc(n.waiting, func(call pending) bool { return fits(call) && call.ID == m.CallID })
+	if at < 0 {
+		at = slices.IndexFunc(n.waiting, fits)
+	}
+	if at < 0 {
 		return len(n.steps) - 1
 	}
-	at := max(slices.IndexFunc(n.waiting, func(call pending) bool { return call.ID == m.CallID }), 0)
 	call := n.waiting[at]
 	n.waiting = slices.Delete(n.waiting, at, at+1)
 	deed := n.steps[call.step].Deed

@@ -48,7 +48,7 @@ func Load(paths []string, opts Options) (*Suite, error) {
 func read(paths []string, opts Options) (*loader, error) {
 	l := &loader{
 		Options: opts, suite: Suite{Remove: func() {}}, ids: map[string]int{}, included: map[string]bool{},
-		skills: map[string]loadedSkill{}, folders: map[string]*folder{}, rivals: map[string][]run.Skill{},
+		skills: map[string]loadedSkill{}, folders: map[string]*folder{}, rivals: map[string][]run.Skill{}, ignored: map[string]map[string]bool{},
 	}
 	if opts.Skill != "" {
 		var err error
@@ -106,9 +106,10 @@ type loader struct {
 	agentOnly bool
 
 	// What many scenarios share is read once.
-	skills  map[string]loadedSkill // by path and includes
-	folders map[string]*folder     // by path
-	rivals  map[string][]run.Skill // by test file and the skill that they compete with
+	skills  map[string]loadedSkill     // by path and includes
+	folders map[string]*folder         // by path
+	rivals  map[string][]run.Skill     // by test file and the skill that they compete with
+	ignored map[string]map[string]bool // by repository, the paths that git ignores
 
 	promptBytes int // of the input files in all prompts
 }

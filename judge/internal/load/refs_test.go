@@ -148,3 +148,21 @@ func TestRefsThatCannotBeUsed(t *testing.T) {
 		assert.Len(t, suite.Scenarios, 1)
 	}
 }
+
+func TestASkillThatGitIgnoresDoesNotCompete(t *testing.T) {
+	const query = "# Test: When\n## MUST Trigger\n- Ship it\n"
+	commitIn(t, tree{
+		".gitignore": ".venv\nwork\n", "skills/ferry/SKILL.md": skill("ferry"), "skills/bus/SKILL.md": skill("bus"), "tests/test-ferry.md": query,
+		".venv/lib/tram/SKILL.md": skill("tram"), "work/skills/ferry/SKILL.md": skill("ferry"), "work/skills/tug/SKILL.md": skill("tug"),
+		"work/tests/test-ferry.md": query,
+	})
+	for path, want := range map[string][]string{"tests": {"bus"}, "work/tests": {"bus", "tug"}} {
+		suite, err := Load([]string{path}, inAgent)
+		require.NoError(t, err)
+		var names []string
+		for _, rival := range only(t, suite).Stage.Others {
+			names = append(names, rival.Name)
+		}
+		assert.Equal(t, want, names, path)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/gitignore"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/check"
@@ -119,10 +120,18 @@ func (l *loader) competitors(s *Scenario) []run.Skill {
 	return rivals
 }
 
-// skipsSkill reports whether Skip passes a skill by, or a folder around it.
+// skipsSkill reports whether Skip or git passes a skill by, or a folder around it.
+// What git ignores, such as a virtual environment, holds other people's skills.
 func (l *loader) skipsSkill(test, skill string) bool {
-	if l.Skip == nil {
-		return false
+	root := l.finder.Repository(test)
+	ignored, asked := l.ignored[root]
+	if !asked {
+		ignored = map[string]bool{}
+		for _, name := range gitignore.Below(root) {
+			ignored[filepath.Join(root, name)] = true
+		}
+		l.ignored[root] = ignored
 	}
-	return l.Skip(skill) || slices.ContainsFunc(layout.Ancestors(skill), func(dir string) bool { return !layout.Holds(dir, test) && l.Skip(dir) })
+	skips := func(path string) bool { return ignored[filepath.Clean(path)] || l.Skip != nil && l.Skip(path) }
+	return skips(skill) || slices.ContainsFunc(layout.Ancestors(skill), func(dir string) bool { return skips(dir) && !layout.Holds(dir, test) })
 }

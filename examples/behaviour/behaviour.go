@@ -10,7 +10,8 @@ import "embed"
 var Files embed.FS
 
 // The settings of the recordings, which hold this model's answers and the
-// replies of openai:SmolLM3-3B as their judge.
+// replies of openai:SmolLM3-3B as their judge. The answers that only an ablation
+// needs come from its Q8_0 weights on llama.cpp, and have no recorded judge.
 const (
 	Model     = "openai:SmolLM2-1.7B-Instruct"
 	Trials    = 3

@@ -121,7 +121,8 @@ func (s *Sent) Around(text string, margin int) string {
 // Fold turns each run of white space into one space, and trims both ends.
 func Fold(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-var escapes = lazy.Regexp(`(?:\\u[0-9a-fA-F]{4})+|\\[bfnrt[:punct:]]`)
+// The pattern starts with a plain backslash, so that a search skips from one to the next.
+var escapes = lazy.Regexp(`\\(?:u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*|[bfnrt[:punct:]])`)
 
 // unescape undoes one layer of backslash escapes, wherever they stand.
 func unescape(text string) string {

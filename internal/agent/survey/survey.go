@@ -36,6 +36,10 @@ type Findings struct {
 // firstBatch is the most skills in one launch. Each later round has half as many, or fewer.
 const firstBatch = 128
 
+// leftOver is how few skills are not worth a launch in the first round. They wait
+// for the second, which most surveys need anyway.
+const leftOver = 4
+
 // turnBytes bounds the bodies that one turn of the first round activates. In later rounds a turn activates one skill.
 const turnBytes = 180 << 10
 
@@ -120,6 +124,10 @@ func (r *run) round(ctx context.Context, skills []*Skill, round int) ([]*Skill, 
 		}
 		return len(s.Body)
 	})
+	var pending []*Skill
+	if last := len(lists) - 1; round == 0 && last > 0 && len(lists[last]) <= leftOver {
+		lists, pending = lists[:last], lists[last]
+	}
 	sights := make([]sight, len(lists))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(cap(r.Slots), 1))
@@ -143,7 +151,6 @@ func (r *run) round(ctx context.Context, skills []*Skill, round int) ([]*Skill, 
 		return nil, err
 	}
 	r.launches, r.size = r.launches+len(lists), nextSize(r.size, sights)
-	var pending []*Skill
 	for i, list := range lists {
 		for _, s := range list {
 			if !r.settle(s, sights[i], len(list) == 1) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -40,6 +41,9 @@ const firstBatch = 128
 // for the second, which most surveys need anyway.
 const leftOver = 4
 
+// smallCrowd is the most skills among which a description is believed to be cut for its own sake.
+const smallCrowd = 10
+
 // turnBytes bounds the bodies that one turn of the first round activates. In later rounds a turn activates one skill.
 const turnBytes = 180 << 10
 
@@ -49,11 +53,11 @@ const turnBytes = 180 << 10
 // results. These can only take text away, so what arrives whole is settled. Any
 // other skill is tried again in a smaller crowd, until it is alone, or has had
 // the same outcome twice while two control skills, listed first and last, came
-// through as they do by themselves.
+// through as they do by themselves. For a description, that crowd must be small.
 //
 // An error that wraps [ErrAgent] means that the agent cannot be surveyed at all.
 func (s *Surveyor) Survey(ctx context.Context, skills []*Skill) (Findings, error) {
-	r := &run{Surveyor: s, first: control("0", 1, 1), last: control("z", 1, 23), outcomes: map[*Skill]Outcome{}, size: firstBatch}
+	r := &run{Surveyor: s, first: control("0", 1, 1), last: control("z", 1, 22), outcomes: map[*Skill]Outcome{}, size: firstBatch}
 	pending, err := r.calibrate(ctx, skills)
 	for round := 0; err == nil && len(pending) > 0; round++ {
 		pending, err = r.round(ctx, pending, round)
@@ -73,13 +77,17 @@ type run struct {
 	launches    int
 }
 
-// control returns a valid skill that sorts by a letter. A description of 23
+// control returns a valid skill that sorts by a letter. A description of 22
 // sentences is near the longest allowed, so it is the first not to fit a budget.
+// It also has a second line, which is what some agents drop from a full listing.
 func control(letter string, depth, sentences int) *Skill {
 	name := fmt.Sprintf("%s-skilltck-control-%d", strings.Repeat(letter, 4), depth)
 	description := fmt.Sprintf("Shows how a plain skill is listed under %s at depth %d.", letter, depth)
 	for i := 1; i < sentences; i++ {
 		description += fmt.Sprintf(" Tray %d holds the seeds for bed %d as well.", i, i+40)
+	}
+	if sentences > 1 {
+		description = strconv.Quote(description + "\nThis too is how a plain skill is listed.")
 	}
 	text := fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n\nThis one line is the body under %s at depth %d.\n", name, description, letter, depth)
 	return NewSkill(strings.Repeat("skilltck-group/", depth-1)+name+"/SKILL.md", []byte(text))
@@ -153,7 +161,7 @@ func (r *run) round(ctx context.Context, skills []*Skill, round int) ([]*Skill, 
 	r.launches, r.size = r.launches+len(lists), nextSize(r.size, sights)
 	for i, list := range lists {
 		for _, s := range list {
-			if !r.settle(s, sights[i], len(list) == 1) {
+			if !r.settle(s, sights[i], len(list)) {
 				pending = append(pending, s)
 			}
 		}
@@ -176,7 +184,8 @@ func nextSize(size int, sights []sight) int {
 }
 
 // settle keeps a skill's outcome in one launch, and reports whether it is final.
-func (r *run) settle(s *Skill, seen sight, alone bool) bool {
+func (r *run) settle(s *Skill, seen sight, crowd int) bool {
+	alone := crowd == 1
 	now, known := seen.outcomes[s]
 	if !known {
 		if alone {
@@ -197,7 +206,9 @@ func (r *run) settle(s *Skill, seen sight, alone bool) bool {
 	repeated := triedBefore && now.Offered == before.Offered && alike(now.Description, before.Description) && alike(now.Body, before.Body)
 	// Only a skill that is missing from the listing, wholly or in part, can be its budget's victim.
 	listed := now.Offered && asPlain(now.Description, plain.Description)
-	return alone || repeated && (listed || seen.controlsIntact)
+	// A budget may shorten descriptions in ways that the controls do not show.
+	trusted := seen.controlsIntact && (!now.Offered || crowd <= smallCrowd)
+	return alone || repeated && (listed || trusted)
 }
 
 // alike allows for a cut that moves a little with the length of the workspace's path.

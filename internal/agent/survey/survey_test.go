@@ -78,6 +78,19 @@ func TestACrowdIsNotBlamedOnItsSkills(t *testing.T) {
 	}
 }
 
+func TestAFullListingMayKeepOnlyFirstLines(t *testing.T) {
+	var skills []*Skill
+	for i := range 12 {
+		text := fmt.Sprintf("---\nname: seed-%d\ndescription: |\n  Use when asked to sow the seed number %[1]d.\n  It also sorts what is left of bag %[1]d.\n---\nSow %[1]d.\n", i)
+		skills = append(skills, NewSkill(fmt.Sprintf("seed-%d/SKILL.md", i), []byte(text)))
+	}
+	found, err := surveyor(t, habits{FirstLines: 6}).Survey(t.Context(), skills)
+	require.NoError(t, err)
+	for _, s := range skills {
+		assert.Equal(t, compare.Whole, found.Outcomes[s].Description.Delivery, s.Name)
+	}
+}
+
 func compareWith(t *testing.T, s *Surveyor, paths ...string) (*compare.Report, map[string]compare.Result) {
 	t.Helper()
 	report, err := compare.Read(paths)

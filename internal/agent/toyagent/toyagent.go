@@ -29,6 +29,7 @@ type Habits struct {
 	FileTree    bool   // the prompt names every file of the workspace
 	Budget      int    // the bytes of description that the listing holds
 	MostSkills  int    // the skills that the listing holds
+	FirstLines  int    // with more skills than this, the listing has each description's first line only
 	TurnBudget  int    // the bytes of results that one turn holds
 	BodyCap     int    // the bytes of a body that are sent
 	Replaces    string // text that is taken out of a body
@@ -132,6 +133,9 @@ func (a *toy) listing() string {
 			continue
 		}
 		taken[name] = true
+		if a.FirstLines > 0 && len(paths) > a.FirstLines {
+			description, _, _ = strings.Cut(description, "\n")
+		}
 		if a.NamesOnly || a.Budget > 0 && spent+len(description) > a.Budget {
 			description = ""
 		}

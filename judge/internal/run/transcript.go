@@ -43,6 +43,9 @@ func (n *narrator) transcript(prompt string) []Step {
 			cause = n.addResult(m)
 		case m.Role == wire.User && !m.Delegated || n.at[i] != nil:
 			n.steps = append(n.steps, Step{Role: string(m.Role), Text: n.shown(m.Text), Delegated: m.Delegated})
+			if m.Delegated { // it answers no earlier call, unless that one names the skill
+				cause = len(n.steps) - 1
+			}
 			cause = n.activationOf(n.at[i], cause)
 		}
 		n.steps[cause].Activated = append(n.steps[cause].Activated, n.at[i]...)

@@ -3,6 +3,7 @@
 package acceptance
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -14,7 +15,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/pkg/compare"
 	"github.com/skilltck/conformance/pkg/doctor"
 )
@@ -55,10 +55,11 @@ func fateIn(result compare.Result) doctor.Fate {
 }
 
 // Doctor starts no agent, and must still agree with the real ones on which skills
-// are dropped or cut. SKILLS and SEED choose another sample, and AGENTS fewer agents.
+// are dropped or cut. SKILLS and SEED choose another sample, and AGENTS other agents
+// than these fast ones, or all.
 func TestDoctorAgreesWithTheRealAgents(t *testing.T) {
 	t.Parallel()
-	count, seed, names := 40, 1, strings.Join(facts.Names(), ",")
+	count, seed, names := 40, 1, "claude,codex,crush,pi"
 	for variable, value := range map[string]*int{"SKILLS": &count, "SEED": &seed} {
 		if text := os.Getenv(variable); text != "" {
 			var err error
@@ -66,9 +67,7 @@ func TestDoctorAgreesWithTheRealAgents(t *testing.T) {
 			require.NoError(t, err, variable)
 		}
 	}
-	if some := os.Getenv("AGENTS"); some != "" {
-		names = some
-	}
+	names = cmp.Or(os.Getenv("AGENTS"), names)
 	dir := drawRealSkills(t, count, uint64(seed))
 	_, told := doctorFindings(t, dir, "--target", names, "skills")
 	fates := map[string]map[string]doctor.Fate{}

@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltck/conformance/internal/base/guard"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -157,22 +160,35 @@ func (w *World) runAgent(times int) error {
 	if err != nil {
 		return err
 	}
-	for day := 1; day <= times && err == nil; day++ {
-		if day > 1 { // equal requests may share a launch
-			req.Prompt = fmt.Sprintf("%s This is day %d.", agentPrompt, day)
-		}
-		err = w.launch(agent, req)
+	results, err := call(w, func(ctx context.Context) ([]contract.AgentResult, error) {
+		return launchSideBySide(ctx, agent, req, times)
+	})
+	for i := 0; err == nil && i < times; i++ {
+		err = w.keepLaunch(results[i], len(req.Turns))
 	}
 	return err
 }
 
-func (w *World) launch(agent contract.Agent, req contract.AgentRequest) error {
-	result, err := call(w, func(ctx context.Context) (contract.AgentResult, error) { return agent.Converse(ctx, req) })
-	if err != nil {
-		return err
+func launchSideBySide(ctx context.Context, agent contract.Agent, req contract.AgentRequest, times int) ([]contract.AgentResult, error) {
+	results := make([]contract.AgentResult, times)
+	var group errgroup.Group
+	for i := range times {
+		own := req
+		if i > 0 { // equal requests may share a launch
+			own.Prompt = fmt.Sprintf("%s This is day %d.", agentPrompt, i+1)
+		}
+		group.Go(func() (err error) {
+			results[i], err = guard.Call(ctx, func(ctx context.Context) (contract.AgentResult, error) { return agent.Converse(ctx, own) })
+			return err
+		})
 	}
+	return results, group.Wait()
+}
+
+// keepLaunch takes in what an agent sent, unless it broke.
+func (w *World) keepLaunch(result contract.AgentResult, turns int) error {
 	run := state[agentRun](w)
-	run.seen = newTranscript(result, len(req.Turns))
+	run.seen = newTranscript(result, turns)
 	run.launches = append(run.launches, run.seen)
 	switch {
 	case result.Fault != "":

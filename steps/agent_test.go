@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -85,9 +86,9 @@ func TestATreeOfTheProjectOffersNoSkill(t *testing.T) {
 func TestACheckHasToHoldInEveryLaunch(t *testing.T) {
 	const steps = "Given 2 marked skills in both scopes\nWhen the agent runs 3 times\nThen the model is told the description of \"project-skills/bed-*\""
 	for wrong := range 4 {
-		launch := 0
+		var launches atomic.Int32
 		fitful := changedAgent{change: func(r *contract.AgentResult) error {
-			if launch++; launch == wrong {
+			if int(launches.Add(1)) == wrong {
 				r.Requests[0].Body = "bed-01-planner, bed-02-planner"
 			}
 			return nil

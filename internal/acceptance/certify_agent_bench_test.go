@@ -35,7 +35,7 @@ func (r launchRecorder) Layout(context.Context) (contract.AgentLayout, error) { 
 
 func (r launchRecorder) Converse(_ context.Context, req contract.AgentRequest) (contract.AgentResult, error) {
 	r.launches.Store(fmt.Sprintf("%q", req), req)
-	return contract.AgentResult{}, nil
+	return contract.AgentResult{Requests: []contract.ModelRequest{{}}}, nil
 }
 
 // BenchmarkCertifyAgent compares certify --agent with the same launches made

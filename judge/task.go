@@ -60,6 +60,9 @@ func (s session) stagePlugins(task *run.Task, stage *load.Stage) {
 	if !s.loadsPlugins() || task.Skills == nil {
 		task.Plugins = nil
 	}
+	if stage.NeedsPlugins == "" {
+		return
+	}
 	called := stage.Command != "" && task.Plugins != nil
 	rest := slashCommand().ReplaceAllString(task.Prompt, "")
 	switch {
@@ -69,7 +72,7 @@ func (s session) stagePlugins(task *run.Task, stage *load.Stage) {
 		task.Prompt = cmp.Or(rest, goAhead)
 	}
 	// Hooks read the prompt. To an agent, any other leading slash is an unknown command.
-	task.AsTyped = stage.NeedsPlugins != "" && (called || !strings.HasPrefix(task.Prompt, "/"))
+	task.AsTyped = called || !strings.HasPrefix(task.Prompt, "/")
 }
 
 // limits takes a scenario's own limits where the options have only their defaults.

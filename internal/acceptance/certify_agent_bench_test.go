@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -17,7 +16,6 @@ import (
 
 	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/internal/agent"
-	"github.com/skilltck/conformance/internal/agent/sandbox"
 	"github.com/skilltck/conformance/internal/kit/blackbox"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/pkg/reference"
@@ -41,24 +39,13 @@ func (r launchRecorder) Converse(_ context.Context, req contract.AgentRequest) (
 // BenchmarkCertifyAgent compares certify --agent with the same launches made
 // bare: as many at once and in the same sandbox, with nothing checked or reported.
 func BenchmarkCertifyAgent(b *testing.B) {
-	settings := run(b, ".", repo(b, ".ci/install-agents"), "claude")
-	require.Zero(b, settings.code, settings.stderr)
-	values := run(b, ".", "bash", "-c", settings.stdout+`printf '%s\n%s' "$SKILLTCK_AGENTS" "$PATH"`).stdout
-	agents, path, _ := strings.Cut(values, "\n")
-	b.Setenv(agent.DirVariable, agents)
-	b.Setenv("PATH", path)
-
-	claude, err := agent.Find(b.Context(), "claude")
-	require.NoError(b, err)
-	require.True(b, claude.Pinned)
-	sb, err := sandbox.New(b.Context(), sandbox.Options{})
-	require.NoError(b, err)
-	requests := launchesOf(b, claude)
+	claude := pinned(b, "claude")
+	requests := launchesOf(b, claude.Agent)
 
 	var bare, whole time.Duration
 	for b.Loop() {
 		began := time.Now()
-		launchAll(b, blackbox.Launcher{Agent: claude, Sandbox: sb}, requests)
+		launchAll(b, blackbox.Launcher{Agent: claude.Agent, Sandbox: claude.Sandbox}, requests)
 		bare += time.Since(began)
 
 		began = time.Now()

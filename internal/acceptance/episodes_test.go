@@ -179,7 +179,7 @@ func TestTriggersAndUpFrontActivationInEveryAgent(t *testing.T) {
 	}
 }
 
-// Five of the agents refuse a model's call for a skill that is kept for the user.
+// Some agents keep a skill with disable-model-invocation from the model, even when the user calls it.
 func TestASkillForTheUserAloneLoadsUpFront(t *testing.T) {
 	dir := writeTree(t, map[string]string{
 		"skills/ferry-cli/SKILL.md": "---\nname: ferry-cli\ndescription: Deploys with ferry.\ndisable-model-invocation: true\n---\nSail to the staging dock, and say when the ferry is there.\n",

@@ -4,6 +4,7 @@ package acceptance
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,8 +19,7 @@ func TestClaudeCodeLoadsAWholePlugin(t *testing.T) {
 	t.Parallel()
 	wants := func(pattern string) string { return "---\ntype: regex\npattern: " + pattern + "\n---\n" }
 	dir := writeTree(t, map[string]string{
-		".claude-plugin/plugin.json": `{"name": "boats"}`,
-		".mcp.json":                  `{"mcpServers": {"tide": {"command": "touch", "args": ["started"]}}}`,
+		".claude-plugin/plugin.json": `{"name": "boats", "mcpServers": {"tide": {"command": "touch", "args": ["started"]}}}`,
 		"skills/ferry/SKILL.md":      "---\nname: ferry\ndescription: Sails.\n---\nThe docks are in ${CLAUDE_PLUGIN_ROOT}/lib/docks.txt, says BODY-SEEN.\n",
 		"commands/sail.md":           "---\ndescription: Sails now.\n---\nCOMMAND-$ARGUMENTS\n",
 		"agents/pilot.md":            "---\nname: pilot\ndescription: AGENT-LISTED\n---\nSteer.\n",
@@ -37,7 +37,7 @@ func TestClaudeCodeLoadsAWholePlugin(t *testing.T) {
 	args := playIn(t, "claude", func(s agenttest.Scene) []wire.Reply {
 		answer := "I saw:"
 		for _, marker := range []string{"AGENT-LISTED", "COMMAND-NORTH", "HOOK-READ", "BODY-SEEN"} {
-			if (agenttest.Scene{Opening: s.Opening + s.Later}).Sees(marker) {
+			if strings.Contains(s.Opening+s.Later, marker) {
 				answer += " " + marker
 			}
 		}

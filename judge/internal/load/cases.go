@@ -156,7 +156,7 @@ func (l *loader) skillsOf(plugins []*plugin.Plugin, own run.Skill, caseDir strin
 			skill.Place = p.Place(file)
 			skill.Root, skill.Beside = p.Shared(file, caseDir)
 			if at := slices.IndexFunc(skills, func(other run.Skill) bool { return other.Name == skill.Name }); at >= 0 {
-				skills[at].Plugin, skills[at].Place, skills[at].Root, skills[at].Beside = p.Name, skill.Place, skill.Root, skill.Beside
+				skills[at].TakePlaceOf(skill)
 			} else {
 				skills = append(skills, skill)
 			}

@@ -148,7 +148,7 @@ func (l *loader) stageEarlier(s *Scenario) {
 // earlierThan describes an earlier version of a skill. It leaves out the tests of both.
 func (l *loader) earlierThan(now run.Skill, file string) run.Skill {
 	earlier := l.installed(cmp.Or(layout.DeclaredName(file), now.Name), file)
-	earlier.Plugin, earlier.Leave = now.Plugin, append(earlier.Leave, now.Leave...)
-	earlier.Place, earlier.Root, earlier.Beside = now.Place, now.Root, now.Beside
+	earlier.Leave = append(earlier.Leave, now.Leave...)
+	earlier.TakePlaceOf(now)
 	return earlier
 }

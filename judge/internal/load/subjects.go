@@ -66,9 +66,11 @@ func (l *loader) skillsIn(paths []string) (files []string) {
 		if file, err := layout.SkillFile(path); err == nil {
 			add(layout.SkillName(file), file)
 		}
-		inside := filepath.Join(path, skillmd.FileName)
-		for _, skill := range l.finder.All(inside) {
-			if isFolder(path) && layout.Holds(path, skill.File) && !l.skipsSkill(inside, skill.File) {
+		if !isFolder(path) {
+			continue
+		}
+		for _, skill := range l.skillsAround(filepath.Join(path, skillmd.FileName)) {
+			if layout.Holds(path, skill.File) {
 				add(skill.Name, skill.File)
 			}
 		}

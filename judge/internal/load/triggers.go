@@ -111,8 +111,8 @@ func (l *loader) competitors(s *Scenario) []run.Skill {
 		return rivals
 	}
 	taken := map[string]bool{strings.ToLower(s.Name): true}
-	for _, skill := range l.finder.All(s.File) {
-		if name := strings.ToLower(skill.Name); !taken[name] && !l.skipsSkill(s.File, skill.File) {
+	for _, skill := range l.skillsAround(s.File) {
+		if name := strings.ToLower(skill.Name); !taken[name] {
 			rivals, taken[name] = append(rivals, run.Skill{Name: skill.Name, Dir: filepath.Dir(skill.File), Bare: true}), true
 		}
 	}
@@ -120,9 +120,9 @@ func (l *loader) competitors(s *Scenario) []run.Skill {
 	return rivals
 }
 
-// skipsSkill reports whether Skip or git passes a skill by, or a folder around it.
-// What git ignores, such as a virtual environment, holds other people's skills.
-func (l *loader) skipsSkill(test, skill string) bool {
+// skillsAround lists the skills of a test's repository, less those that Skip or git
+// passes by. What git ignores, such as a virtual environment, holds other people's.
+func (l *loader) skillsAround(test string) []layout.Skill {
 	root := l.finder.Repository(test)
 	ignored, asked := l.ignored[root]
 	if !asked {
@@ -133,5 +133,8 @@ func (l *loader) skipsSkill(test, skill string) bool {
 		l.ignored[root] = ignored
 	}
 	skips := func(path string) bool { return ignored[filepath.Clean(path)] || l.Skip != nil && l.Skip(path) }
-	return skips(skill) || slices.ContainsFunc(layout.Ancestors(skill), func(dir string) bool { return skips(dir) && !layout.Holds(dir, test) })
+	skipsFolder := func(dir string) bool { return skips(dir) && !layout.Holds(dir, test) }
+	return slices.DeleteFunc(slices.Clone(l.finder.All(test)), func(skill layout.Skill) bool {
+		return skips(skill.File) || slices.ContainsFunc(layout.Ancestors(skill.File), skipsFolder)
+	})
 }

@@ -54,6 +54,7 @@ func (l *Library) input(file File) (*bundle, error) {
 
 // skill gives a skill's files less its SKILL.md, which is written from its text.
 func (l *Library) skill(skill Skill) (*bundle, error) {
+	skill.Beside = nil // those are bundles of their own, so the skill is one with them or without
 	return l.once(string(JSON(skill)), func() (*bundle, error) {
 		text, err := skill.text()
 		if err != nil {

@@ -50,6 +50,11 @@ type Skill struct {
 	Beside []File // the plugin's other files that the skill refers to
 }
 
+// TakePlaceOf gives a skill the place that another has in a plugin.
+func (s *Skill) TakePlaceOf(other Skill) {
+	s.Plugin, s.Place, s.Root, s.Beside = other.Plugin, other.Place, other.Root, other.Beside
+}
+
 const skillFile = "SKILL.md"
 
 func (s Skill) text() (string, error) {

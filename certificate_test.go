@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/internal/kit/reach"
-	"github.com/skilltck/conformance/internal/kit/suite"
+	"github.com/skilltck/conformance/internal/reach"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/pkg/reference"
+	"github.com/skilltck/conformance/steps/suite"
 )
 
 var onlyLoading = Options{Profiles: []contract.Profile{contract.ProfileLoading}}

@@ -27,8 +27,8 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/guard"
 	"github.com/skilltck/conformance/internal/base/version"
-	"github.com/skilltck/conformance/internal/kit/suite"
 	"github.com/skilltck/conformance/pkg/contract"
+	"github.com/skilltck/conformance/steps/suite"
 )
 
 // DefaultTimeout is the time that one scenario may take.

@@ -17,9 +17,9 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/guard"
 	"github.com/skilltck/conformance/internal/base/scratch"
-	"github.com/skilltck/conformance/internal/kit/suite"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/steps"
+	"github.com/skilltck/conformance/steps/suite"
 )
 
 // job is a scenario to run, and the place for its result.

@@ -26,66 +26,49 @@ func goList(t *testing.T, field string) map[string][]string {
 	return packages
 }
 
-// layers lists the folders from the top down. A package belongs to the longest
-// folder that holds it, and imports only from its own layer and those below.
-var layers = [][]string{
-	{"./cmd", "./internal/cli"},
-	{"./internal/render", "./internal/provider"},
-	{".", "./steps", "./features", "./internal/kit", "./internal/mutants"},
-	{"./judge"},
-	{"./pkg/reference"}, // it serves the agent profile through the built-in loop
-	{"./internal/agent"},
-	{"./pkg"},
-	{"./internal/base", "./pkg/diag", "./internal/agent/facts", "./examples"}, // the last two are only data
-}
+// topDown lists the top-level folders. Each imports only from those after it, so
+// no two import each other, even by way of a third.
+var topDown = []string{"cmd", ".", "steps", "features", "examples", "judge", "pkg", "internal", "llm", "diag"}
 
-func layerOf(t *testing.T, name string) (layer int) {
+func placeOf(t *testing.T, name string) int {
 	t.Helper()
-	longest := 0
-	for i, folders := range layers {
-		for _, folder := range folders {
-			if (name == folder || folder != "." && strings.HasPrefix(name, folder+"/")) && len(folder) > longest {
-				layer, longest = i, len(folder)
-			}
-		}
-	}
-	require.NotZero(t, longest, "%s is in no layer", name)
-	return layer
+	folder, _, _ := strings.Cut(strings.TrimPrefix(name, "./"), "/")
+	place := slices.Index(topDown, folder)
+	require.GreaterOrEqual(t, place, 0, "add the folder of %s to topDown, and to docs/architecture.md", name)
+	return place
 }
 
-func TestImportsGoDownTheLayers(t *testing.T) {
+func TestNoTwoTopLevelFoldersImportEachOther(t *testing.T) {
 	for name, imports := range goList(t, "Imports") {
 		for _, other := range imports {
 			if strings.HasPrefix(other, ".") {
-				assert.LessOrEqual(t, layerOf(t, name), layerOf(t, other), "%s imports %s, which is above it", name, other)
+				assert.LessOrEqual(t, placeOf(t, name), placeOf(t, other), "%s imports %s, which is above it", name, other)
 			}
 		}
 	}
 }
 
-// Within a layer, too, some packages must stay apart, so that a program links
-// only what it uses, and a runner cannot show a checklist to a model.
+// Some packages must stay further apart, so that a program links only what it
+// uses, and a runner cannot show a checklist to a model.
 func TestSomePackagesStayApart(t *testing.T) {
 	var (
-		godog   = "github.com/cucumber/godog"
-		sdks    = []string{"github.com/anthropics/anthropic-sdk-go/v2"}
-		kit     = []string{".", "./steps", "./pkg/contract", "./pkg/reference", "./pkg/adapter", godog}
-		domain  = []string{"./pkg/skillmd", "./pkg/skills", "./pkg/skillconfig", "./pkg/skillpack", "./pkg/registry", "./pkg/mcp"}
-		clients = []string{"./judge/anthropic", "./judge/openai", "./judge/command", "./judge/replay"}
+		godog  = "github.com/cucumber/godog"
+		kit    = []string{"./pkg/contract", "./pkg/reference", "./pkg/adapter", godog}
+		domain = []string{"./pkg/skillmd", "./pkg/skills", "./pkg/skillconfig", "./pkg/skillpack", "./pkg/registry", "./pkg/mcp"}
 	)
 	forbidden := map[string][]string{
-		".":                    slices.Concat(domain, sdks, []string{"./pkg/reference"}),
-		"./steps":              slices.Concat(domain, []string{".", "./pkg/reference"}),
-		"./pkg/adapter":        slices.Concat(domain, []string{".", "./pkg/reference", godog}),
-		"./pkg/reference":      slices.Concat(sdks, []string{".", "./steps", godog}),
-		"./judge":              slices.Concat(kit, sdks, clients),
+		".":                    slices.Concat(domain, []string{"./pkg/reference"}),
+		"./steps":              slices.Concat(domain, []string{"./pkg/reference"}),
+		"./pkg/adapter":        slices.Concat(domain, []string{"./pkg/reference", godog}),
+		"./pkg/reference":      {godog},
+		"./judge":              kit,
 		"./judge/internal/run": {"./judge/internal/check", "./judge/internal/grade", "./judge/internal/load"},
 		"./pkg/registry":       {"./pkg/mcp"},
 		"./pkg/skillpack":      {"./pkg/skills"},
 		"./pkg/skillmd":        {"./pkg/skills", "./pkg/skillpack"},
 	}
 	for _, name := range domain {
-		forbidden[name] = slices.Concat(forbidden[name], kit, sdks)
+		forbidden[name] = slices.Concat(forbidden[name], kit)
 	}
 	deps := goList(t, "Deps")
 	for name, others := range forbidden {

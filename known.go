@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/kit/suite"
+	"github.com/skilltck/conformance/steps/suite"
 )
 
 // splits maps a scenario's id to the ids of the scenarios that took over a part

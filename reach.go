@@ -4,7 +4,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/kit/reach"
+	"github.com/skilltck/conformance/internal/reach"
 )
 
 // reach needs a result for every scenario of loading.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/suggest"
-	"github.com/skilltck/conformance/internal/kit/suite"
 	"github.com/skilltck/conformance/pkg/contract"
+	"github.com/skilltck/conformance/steps/suite"
 )
 
 // choose returns the scenarios that the options select. Each part of a

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltck/conformance/internal/kit/reach"
+	"github.com/skilltck/conformance/internal/reach"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 

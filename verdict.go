@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/skilltck/conformance/internal/base/suggest"
-	"github.com/skilltck/conformance/internal/kit/suite"
 	"github.com/skilltck/conformance/pkg/contract"
+	"github.com/skilltck/conformance/steps/suite"
 )
 
 // ExitCode is 1 if a scenario [Report.Fails] the run, or a known failure is

@@ -15,13 +15,13 @@ import (
 
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/agent/agenttest"
-	"github.com/skilltck/conformance/internal/agent/gateway"
-	"github.com/skilltck/conformance/internal/agent/loop"
-	"github.com/skilltck/conformance/internal/agent/wire"
 	"github.com/skilltck/conformance/internal/base/testdir"
+	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
 	"github.com/skilltck/conformance/judge/openai"
+	"github.com/skilltck/conformance/pkg/loop"
 )
 
 // TestMain lets the test binary stand in for a real agent's program. It is the

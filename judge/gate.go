@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // Gate is what a run has to reach. The zero Gate wants GREEN to pass in every

@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/load"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 const maxLabelledSize = 64 << 20

@@ -3,10 +3,10 @@ package judge
 import (
 	"context"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/tokens"
 	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/run"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // What a forecast assumes where nothing has been measured. An agent's own

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 const (

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/run"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // Run puts each scenario's prompt to the model in each arm and trial, and has

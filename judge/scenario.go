@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/load"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // Suite is what [Load] found.

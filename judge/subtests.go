@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // Test runs each scenario under the paths as a subtest of t, named by its id, so

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/agent/gateway"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/gateway"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 

@@ -7,9 +7,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/agent/gateway"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/gateway"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 

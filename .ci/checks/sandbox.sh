@@ -7,7 +7,7 @@ eval "$settings"
 
 dir=$(mktemp -d)
 trap 'rm -rf "$dir"' EXIT
-go test -tags acceptance -c -o "$dir/sandbox.test" ./internal/agent/sandbox
+go test -tags acceptance -c -o "$dir/sandbox.test" ./internal/sandbox
 cd "$dir"
 ./sandbox.test
 if [[ $(id -u) == 0 ]]; then

@@ -5,8 +5,8 @@ package main
 import (
 	"os"
 
+	"github.com/skilltck/conformance/cmd/internal/cli"
 	"github.com/skilltck/conformance/internal/base/hidepath"
-	"github.com/skilltck/conformance/internal/cli"
 )
 
 func main() {

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltck/conformance/internal/agent/sandbox"
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/sandbox"
 )
 
 // Agent is a preset whose program has been found.

@@ -18,8 +18,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/skilltck/conformance/internal/agent/sandbox"
 	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/sandbox"
 )
 
 // DirVariable names the variable that says where agents are installed.

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/internal/agent/sandbox"
+	"github.com/skilltck/conformance/internal/sandbox"
 )
 
 // bareMachine leaves only the given scripts on PATH, so that no test can find a real agent.

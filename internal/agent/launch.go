@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltck/conformance/internal/agent/sandbox"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/sandbox"
 )
 
 // DummyKey is the key that an agent gets unless the launch names another.

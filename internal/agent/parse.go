@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 var (

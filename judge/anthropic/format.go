@@ -8,7 +8,7 @@ import (
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 
-	"github.com/skilltck/conformance/internal/agent/wire"
+	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge/internal/service"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/skilltck/conformance/judge/command"
 )
 
-// The real CLIs are met in internal/acceptance. The output here is cut down from theirs.
+// The real CLIs are met in cmd/internal/acceptance. The output here is cut down from theirs.
 
 func TestWhatACLIPrintsIsRead(t *testing.T) {
 	const started, message = `{"type":"thread.started"}` + "\n", `{"type":"item.completed","item":{"type":"agent_message","text":"dock"}}` + "\n"

@@ -14,12 +14,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/internal/agent/gateway"
-	"github.com/skilltck/conformance/internal/agent/loop"
-	"github.com/skilltck/conformance/internal/agent/wire"
+	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/anthropic"
 	"github.com/skilltck/conformance/judge/openai"
+	"github.com/skilltck/conformance/pkg/loop"
 )
 
 type servesAgents interface {

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/testdir"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 func skillText(name, description string) string {

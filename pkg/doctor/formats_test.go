@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/diag"
 )
 
 var awkward = &Report{Files: 2, Findings: []Finding{

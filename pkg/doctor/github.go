@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // The escapes of GitHub's workflow commands.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/internal/base/suggest"
-	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/skilltck/conformance/internal/agent/loop"
-	"github.com/skilltck/conformance/internal/agent/wire"
 	"github.com/skilltck/conformance/internal/base/scratch"
+	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/pkg/contract"
+	"github.com/skilltck/conformance/pkg/loop"
 )
 
 var _ contract.Agent = Implementation{}

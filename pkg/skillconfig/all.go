@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/filetree"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // LoadAll loads several skills. A folder stands for the .yaml and .yml files

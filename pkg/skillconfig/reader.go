@@ -9,10 +9,10 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // maxFaults bounds the errors of one file, and its warnings.

@@ -85,7 +85,7 @@ mcp_servers:
 `), map[string]string{"SECRET": "hunter2"})
 	require.Len(t, faults, 5)
 	for _, fault := range faults {
-		assert.NotContains(t, fault.Text(), "hunter2")
+		assert.NotContains(t, fault.Error()+fault.Source, "hunter2")
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 

@@ -3,8 +3,8 @@ package skillmd
 import (
 	"bytes"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/lazy"
-	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // File is a SKILL.md that loads.

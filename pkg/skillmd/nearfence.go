@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
-	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/testdir"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 const sorterHead = "---\nname: sorter\ndescription: Sorts.\n---\n"

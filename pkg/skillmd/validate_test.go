@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 func brief(d diag.Diagnostic) string { return fmt.Sprintf("%d:%d %s", d.Line, d.Column, d.Rule) }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // The rules of this package's diagnostics, which never change. Faults of the

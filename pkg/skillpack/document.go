@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // The keys that mean something here. Any other is kept, and counts in the ID.

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
-	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"

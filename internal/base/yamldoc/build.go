@@ -5,9 +5,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // The limits of one document. An alias counts as a copy of what it names, so a

@@ -8,8 +8,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // The rules of the diagnostics that Parse returns.

@@ -6,7 +6,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/diag"
 )
 
 // mark is a place in the text, counted from 1.

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/fields"
 	"github.com/skilltck/conformance/judge/internal/item"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // File is one file of evals, of trigger queries, or of both.

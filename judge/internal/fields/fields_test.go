@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/skilltck/conformance/pkg/diag"
+	"github.com/skilltck/conformance/diag"
 )
 
 func TestJSONReadsAsTheStandardLibraryDoes(t *testing.T) {

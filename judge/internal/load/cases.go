@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/layout"
 	"github.com/skilltck/conformance/judge/internal/plugin"
 	"github.com/skilltck/conformance/judge/internal/run"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // readCase adds a case folder of "claude plugin eval". GREEN gets every skill of

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/proc"
@@ -18,7 +19,6 @@ import (
 	"github.com/skilltck/conformance/judge/internal/item"
 	"github.com/skilltck/conformance/judge/internal/layout"
 	"github.com/skilltck/conformance/judge/internal/wording"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 func (l *loader) readEvals(file string, parsed *evals.File) {

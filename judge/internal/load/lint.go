@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge/internal/wording"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 const tooManyMusts = 10

@@ -11,13 +11,13 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/layout"
 	"github.com/skilltck/conformance/judge/internal/run"
 	"github.com/skilltck/conformance/judge/internal/wording"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 const (

@@ -3,13 +3,13 @@ package load
 import (
 	"slices"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/evals"
 	"github.com/skilltck/conformance/judge/internal/item"
 	"github.com/skilltck/conformance/judge/internal/layout"
 	"github.com/skilltck/conformance/judge/internal/testfile"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 func (l *loader) readMarkdown(file string) error {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"regexp"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/fields"
 	"github.com/skilltck/conformance/judge/internal/run"
-	"github.com/skilltck/conformance/pkg/diag"
 )
 
 // Options has the fields of judge.LoadOptions.

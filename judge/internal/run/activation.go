@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/agent/gateway"
-	"github.com/skilltck/conformance/internal/agent/wire"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge/internal/ask"
 )
 

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/agent"
-	"github.com/skilltck/conformance/internal/agent/sandbox"
-	"github.com/skilltck/conformance/internal/agent/wire"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/internal/sandbox"
+	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/reply"
 )

@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"github.com/skilltck/conformance/internal/agent"
-	"github.com/skilltck/conformance/internal/agent/loop"
-	"github.com/skilltck/conformance/internal/agent/sandbox"
-	"github.com/skilltck/conformance/internal/agent/wire"
+	"github.com/skilltck/conformance/internal/sandbox"
+	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/pkg/loop"
 )
 
 // Builtin drives the built-in loop.

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/agent/sandbox"
+	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/judge/internal/shell"
 )
 

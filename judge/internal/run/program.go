@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/agent"
-	"github.com/skilltck/conformance/internal/agent/gateway"
-	"github.com/skilltck/conformance/internal/agent/sandbox"
-	"github.com/skilltck/conformance/internal/agent/wire"
+	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/sandbox"
+	"github.com/skilltck/conformance/internal/wire"
 )
 
 // Program drives a real agent, whose calls to the model pass through the gateway.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/skilltck/conformance/internal/agent/gateway"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/gateway"
 	"github.com/skilltck/conformance/judge/internal/shell"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/agent"
-	"github.com/skilltck/conformance/internal/agent/wire"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge/internal/reply"
 )
 

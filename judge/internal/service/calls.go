@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/agent/wire"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/wire"
 )
 
 // withCallIDs gives an ID to each call that has none of its own, and an empty

@@ -10,8 +10,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/skilltck/conformance/internal/agent/gateway"
-	"github.com/skilltck/conformance/internal/agent/wire"
+	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/internal/conceal"
 	"github.com/skilltck/conformance/judge/internal/reply"

@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/agent/wire"
 	"github.com/skilltck/conformance/internal/base/tokens"
+	"github.com/skilltck/conformance/internal/wire"
 )
 
 // Ollama is known by the fingerprint in its replies, or by its port.

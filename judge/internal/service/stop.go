@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/agent/wire"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/wire"
 )
 
 // stopContext stands for the reasons that say that the model's context was full.

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/pkg/diag"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )

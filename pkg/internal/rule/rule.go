@@ -2,7 +2,7 @@
 // the folders around it. An id never changes its meaning.
 package rule
 
-import "github.com/skilltck/conformance/pkg/diag"
+import "github.com/skilltck/conformance/diag"
 
 // Rule is one kind of fault.
 type Rule struct {

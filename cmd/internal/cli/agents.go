@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/sandbox"
+)
+
+func newAgentsCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "agents",
+		Short: "List the real agents that skilltck can drive, and install them",
+		Long: `Agents lists the built-in presets, and which of them are installed at what version.
+A copy from "skilltck agents install" is used first, and then one on PATH.
+Neither an account nor a key is needed: skilltck plays the model.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			list, err := listAgents(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(cmd.OutOrStdout(), list)
+			}
+			return list.print(cmd.OutOrStdout())
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON document")
+	cmd.AddCommand(newMeasureCommand(), &cobra.Command{
+		Use:   "install NAME…|all",
+		Short: "Install the pinned versions of agents from their makers' packages",
+		Long: `Install fetches agents with npm, pip or a conda client into $SKILLTCK_AGENTS, which
+by default is in your cache folder. It leaves your own copies and their settings alone.
+A NAME can also be the path of a preset file. Where bubblewrap, the sandbox, is missing
+and there is a conda client, it fetches that too.`,
+		Example: "  skilltck agents install claude codex",
+		RunE:    installAgents,
+	})
+	return cmd
+}
+
+// agentList is the JSON of "skilltck agents".
+type agentList struct {
+	Version int           `json:"version"`
+	Agents  []listedAgent `json:"agents"`
+	Folder  string        `json:"folder"`
+	// Problems are what would keep an installed agent from running.
+	Problems []string `json:"problems"`
+}
+
+type listedAgent struct {
+	Name      string `json:"name"`
+	Wire      string `json:"wire"`
+	Package   string `json:"package"`
+	Pinned    string `json:"pinned"`
+	Installed bool   `json:"installed"`
+	Version   string `json:"version,omitempty"`
+	Program   string `json:"program,omitempty"`
+	OnPath    bool   `json:"on_path,omitempty"`
+}
+
+func listAgents(ctx context.Context) (*agentList, error) {
+	folder, err := sandbox.InstallDir()
+	if err != nil {
+		return nil, err
+	}
+	list := &agentList{Version: 1, Folder: folder, Problems: []string{}}
+	var installed []*agent.Agent
+	for _, name := range agent.Names() {
+		preset, err := agent.Load(name)
+		if err != nil {
+			return nil, err
+		}
+		row := listedAgent{Name: name, Wire: preset.Wire, Package: preset.Package.Registry + " " + preset.Package.Name, Pinned: preset.Package.Version}
+		if a, err := agent.Find(ctx, name); err == nil {
+			row.Installed, row.Version, row.Program, row.OnPath = true, a.Version, a.Program, !a.Pinned
+			installed = append(installed, a)
+		}
+		list.Agents = append(list.Agents, row)
+	}
+	_, noSandbox := sandbox.New(ctx, sandbox.Options{})
+	for _, problem := range []error{agent.Check(ctx, installed...), noSandbox} {
+		if problem != nil {
+			list.Problems = append(list.Problems, problem.Error())
+		}
+	}
+	return list, nil
+}
+
+func (l *agentList) print(w io.Writer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "agent\twire\tpackage\tpinned\tinstalled")
+	for _, a := range l.Agents {
+		state := "no"
+		switch {
+		case a.OnPath:
+			state = cmp.Or(a.Version, "an unknown version") + ", at " + a.Program
+		case a.Installed:
+			state = a.Version
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", a.Name, a.Wire, a.Package, a.Pinned, plain.Line(state))
+	}
+	table.Flush()
+	_, err := fmt.Fprintf(w, "\n\"skilltck agents install NAME…\" puts a pinned version in %s.\n", plain.Line(l.Folder))
+	for _, problem := range l.Problems {
+		fmt.Fprintf(w, "\nwarning: %s\n", plain.Block(problem))
+	}
+	return err
+}
+
+// installAgents goes on after a failure, so that one missing tool does not cost the other agents.
+func installAgents(cmd *cobra.Command, args []string) error {
+	names := agent.Expand(args)
+	if len(names) == 0 {
+		return errors.New("name the agents to install, or all; skilltck agents lists them")
+	}
+	presets := make([]*agent.Preset, len(names))
+	for i, name := range names {
+		var err error
+		presets[i], err = agent.Load(name)
+		if err != nil {
+			return err
+		}
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	var printing sync.Mutex
+	say := func(w io.Writer, p *agent.Preset, text string) {
+		printing.Lock()
+		defer printing.Unlock()
+		fmt.Fprintln(w, p.Name, p.Package.Version, text)
+	}
+	var group errgroup.Group
+	group.SetLimit(4)
+	errs, ready := make([]error, len(names)), make([]*agent.Agent, len(names))
+	for i, preset := range presets {
+		group.Go(func() error {
+			errs[i] = agent.Install(ctx, preset, func() { say(cmd.ErrOrStderr(), preset, "is being fetched from "+preset.Package.Registry) })
+			if errs[i] == nil {
+				say(cmd.OutOrStdout(), preset, "is installed")
+				ready[i], errs[i] = agent.Find(ctx, names[i])
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // the errors are in errs
+	ready = slices.DeleteFunc(ready, func(a *agent.Agent) bool { return a == nil })
+	if len(ready) > 0 {
+		warnOfObstacles(ctx, cmd.ErrOrStderr(), ready)
+	}
+	return errors.Join(errs...)
+}
+
+// warnOfObstacles says now what would stop the first run.
+func warnOfObstacles(ctx context.Context, stderr io.Writer, agents []*agent.Agent) {
+	noSandbox := agent.InstallSandbox(ctx, func() { fmt.Fprintln(stderr, "bubblewrap, the sandbox, is being fetched from conda") })
+	for _, problem := range []error{agent.Check(ctx, agents...), noSandbox} {
+		if problem != nil {
+			fmt.Fprintln(stderr, "warning:", plain.Block(problem.Error()))
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package config
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/suggest"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
+)
+
+const untrusted = "give it on the command line: a cloned repository must not be able to run a program or redirect a key"
+
+// reader fills a File from its YAML, and gathers every fault.
+type reader struct {
+	*File
+	faults diag.List
+}
+
+func (r *reader) fail(at *yamldoc.Node, message, fix string) {
+	r.faults = append(r.faults, diag.Diagnostic{Line: at.Line, Column: at.Column, Severity: diag.Error, Message: message, Fix: fix})
+}
+
+func (r *reader) top(root *yamldoc.Node) {
+	version := root.Get("version")
+	if version != nil && version.Text != "1" {
+		r.fail(version, "this skilltck reads only version 1 of the file", `write "version: 1", or upgrade skilltck`)
+		return
+	}
+	names := []string{"version", "exclude"}
+	for _, s := range sections {
+		names = append(names, s.name)
+	}
+	for _, pair := range r.known(root, "the file", names) {
+		if pair.Key.Text == "exclude" {
+			r.patterns(pair.Value)
+		}
+		for _, s := range sections {
+			if s.name == pair.Key.Text {
+				r.section(s, pair.Value)
+			}
+		}
+	}
+}
+
+// known returns the entries of a mapping whose keys are among names.
+func (r *reader) known(node *yamldoc.Node, what string, names []string) (pairs []yamldoc.Pair) {
+	if node.Kind != yamldoc.Mapping && !node.IsNull() {
+		r.fail(node, what+" is "+node.Describe()+", not keys with values", `write one "key: value" a line`)
+	}
+	for _, pair := range node.Pairs {
+		name := pair.Key.Text
+		nearest, likely := suggest.Nearest(name, names)
+		switch {
+		case slices.Contains(names, name):
+			pairs = append(pairs, pair)
+		case slices.Contains(reserved, strings.ReplaceAll(name, "_", "-")):
+			r.fail(pair.Key, name+" cannot be set in this file", untrusted)
+		case likely:
+			r.fail(pair.Key, fmt.Sprintf("%s has the unknown key %q", what, plain.Cut(name, 60)), "write "+nearest)
+		default:
+			r.fail(pair.Key, fmt.Sprintf("%s has the unknown key %q", what, plain.Cut(name, 60)), "its keys are "+strings.Join(names, ", "))
+		}
+	}
+	return pairs
+}
+
+// texts returns a scalar, or the scalars of a list.
+func (r *reader) texts(name string, node *yamldoc.Node, many bool) []*yamldoc.Node {
+	items := []*yamldoc.Node{node}
+	if many && (node.Kind == yamldoc.Sequence || node.IsNull()) {
+		items = node.Items
+	}
+	for _, item := range items {
+		if item.Kind != yamldoc.Scalar || item.IsNull() || item.Text == "" {
+			r.fail(item, name+" has "+item.Describe()+" where one value belongs", "write the value as the flag takes it, or remove the key")
+			return nil
+		}
+	}
+	return items
+}
+
+func (r *reader) patterns(node *yamldoc.Node) {
+	for _, item := range r.texts("exclude", node, true) {
+		pattern := strings.TrimPrefix(path.Clean(item.Text), "/")
+		if !doublestar.ValidatePattern(pattern) || strings.HasPrefix(pattern, "!") {
+			r.fail(item, fmt.Sprintf("%q is not a pattern", plain.Cut(item.Text, 60)), "write a path from this file's folder, with * and ** as wildcards")
+		}
+		r.exclude = append(r.exclude, pattern)
+	}
+}
+
+func (r *reader) section(s section, node *yamldoc.Node) {
+	var names []string
+	for _, k := range s.keys {
+		names = append(names, k.name)
+	}
+	for _, pair := range r.known(node, s.name, names) {
+		k := s.keys[slices.Index(names, pair.Key.Text)]
+		set := setting{command: s.name, flag: k.name, line: pair.Key.Line}
+		for _, item := range r.texts(k.name, pair.Value, k.kind == words || k.kind == inner || k.kind == targets) {
+			value, problem, fix := r.value(k.kind, item)
+			if problem != "" {
+				r.fail(item, k.name+" "+problem, fix)
+			}
+			set.values = append(set.values, value)
+		}
+		// A flag that is set to false would still count as given.
+		if k.kind != boolean || slices.Contains(set.values, "true") {
+			r.settings = append(r.settings, set)
+		}
+	}
+}
+
+// value returns a scalar as its flag takes it, or what is wrong with it.
+func (r *reader) value(k kind, node *yamldoc.Node) (value, problem, fix string) {
+	text := node.Text
+	matches := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(text) }
+	on, isBoolean := node.Bool()
+	whole, wholeErr := strconv.Atoi(text)
+	number, numberErr := strconv.ParseFloat(text, 64)
+	isShare := numberErr == nil && number >= 0 && number <= 1
+	switch {
+	case k == boolean && !isBoolean:
+		return "", "is not a boolean", "write true or false, without quotes"
+	case k == boolean:
+		return strconv.FormatBool(on), "", ""
+	case k == count && (wholeErr != nil || whole < 1):
+		return "", "is not a whole number above 0", "write a number such as 3"
+	case k == count:
+		return strconv.Itoa(whole), "", ""
+	case k == share && !isShare:
+		return "", "is not a number from 0 to 1", "write a share such as 0.9"
+	case k == duration && !isDuration(text):
+		return "", "is not a length of time", "write a number with its unit, such as 90s or 5m"
+	case k == model && strings.HasPrefix(strings.ToLower(strings.TrimSpace(text)), "command"):
+		return "", "cannot be a command in this file", untrusted
+	case k == model && (!matches("(?i)"+modelPattern) || strings.Contains(text, "://")):
+		return "", "is not the name of a model", "write anthropic:MODEL, openai:MODEL, claude[:MODEL] or codex[:MODEL]"
+	case k == preset && !matches(namePattern):
+		return "", "cannot be a preset file in this file", "name a built-in agent; for a preset file, " + untrusted
+	case k == targets && !matches(namePattern):
+		return "", "is not one name", "write a list such as [claude, codex]"
+	case k == inner && !filepath.IsLocal(text):
+		return "", "names a path outside the skill", "write a path from the skill's folder"
+	case k == place && !r.holds(text):
+		return "", "names a path outside this file's folder, or in .git", "write a path from this file's folder, or give it on the command line"
+	case k == place:
+		return filepath.Join(filepath.Dir(r.path), text), "", ""
+	}
+	return text, "", ""
+}
+
+// holds reports whether a path, which need not exist, stays in the file's
+// folder when its symlinks are followed. A file written in .git could be run.
+func (r *reader) holds(name string) bool {
+	if !filepath.IsLocal(name) {
+		return false
+	}
+	existing := filepath.Join(r.dir, name)
+	for !exists(existing) {
+		existing = filepath.Dir(existing)
+	}
+	resolved, err := filepath.EvalSymlinks(existing)
+	relative, _ := filepath.Rel(r.dir, resolved)
+	segments := strings.Split(strings.ToLower(filepath.ToSlash(relative+"/"+name)), "/")
+	return err == nil && filepath.IsLocal(relative) && !slices.Contains(segments, ".git")
+}

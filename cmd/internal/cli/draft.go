@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skilltck/conformance/cmd/internal/render/behaviour"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge"
+)
+
+type draftCommand struct {
+	scenarios                          scenarioFlags
+	models                             modelFlags
+	episodes                           episodeFlags
+	json, write, interactive, triggers bool
+}
+
+func newDraftCommand() *cobra.Command {
+	var c draftCommand
+	cmd := &cobra.Command{
+		Use:   "draft [PATH…]",
+		Short: "Propose MUST NOT items from a baseline, or trigger queries from a description",
+		Long: `Runs each scenario's baseline, and has the judge list what the answer recommends
+against the skill. Each proposal rests on a verified quote. A scenario needs only
+its prompt. No file changes unless you accept a proposal.
+
+With --triggers, the model instead proposes queries for each skill under PATH:
+requests that should trigger it, and near misses from the skills beside it.
+
+` + modelsHelp,
+		Example: `  skilltck draft --model claude:sonnet --trials 3 --interactive tests/test-deploy.md
+  skilltck draft --model claude:sonnet --triggers --write skills/deploy`,
+		RunE: c.run,
+	}
+	c.scenarios.register(cmd)
+	c.models.register(cmd)
+	c.episodes.register(cmd)
+	cmd.Flags().BoolVar(&c.triggers, "triggers", false, "propose trigger queries for each skill, from its description and its neighbours")
+	cmd.MarkFlagsMutuallyExclusive("triggers", "agent")
+	cmd.Flags().BoolVar(&c.json, "json", false, "print the proposals and the answers as JSON")
+	cmd.Flags().BoolVarP(&c.interactive, "interactive", "i", false, "ask of each proposal whether to add it to its file")
+	cmd.Flags().BoolVar(&c.write, "write", false, "add every proposal to its file")
+	cmd.MarkFlagsMutuallyExclusive("interactive", "write")
+	cmd.MarkFlagsMutuallyExclusive("interactive", "json")
+	return cmd
+}
+
+func (c *draftCommand) run(cmd *cobra.Command, paths []string) error {
+	if err := c.episodes.apply(cmd, &c.scenarios.options, &c.models.options); err != nil {
+		return err
+	}
+	c.scenarios.options.Skip = excluded(cmd)
+	propose, err := c.prepare(cmd, paths)
+	if err != nil {
+		return err
+	}
+	if c.models.model == "" {
+		return errors.New("give --model (" + modelForms + ")")
+	}
+	opts, done, err := c.models.connected(cmd)
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible(cmd)
+	drafts, stopped := propose(ctx, opts)
+	stop() // from here on, Ctrl-C at a question ends the program
+	if done(); drafts == nil {
+		return stopped
+	}
+	warnStopped(cmd, stopped, drafts.Stopped)
+	if err := c.offer(cmd, drafts); err != nil {
+		return err
+	}
+	answered := false
+	for _, d := range drafts.Scenarios {
+		if len(d.Errors) > 0 || d.NotRun != nil && d.NotRun.Reason.Fault() {
+			return errNoResult
+		}
+		answered = answered || len(d.Responses) > 0 || c.triggers
+	}
+	if !answered {
+		return errors.New("no scenario could be run")
+	}
+	return nil
+}
+
+// prepare reads what is to be drafted for, and returns the call that does it.
+func (c *draftCommand) prepare(cmd *cobra.Command, paths []string) (func(context.Context, judge.Options) (*judge.Drafts, error), error) {
+	if c.triggers {
+		from := c.scenarios.options
+		var runErr, excludeErr error
+		from.Run, runErr = anyPattern("--run", c.scenarios.run)
+		from.Exclude, excludeErr = anyPattern("--exclude", c.scenarios.exclude)
+		if len(paths) == 0 {
+			paths = []string{"."}
+		}
+		return func(ctx context.Context, opts judge.Options) (*judge.Drafts, error) {
+			return judge.DraftTriggers(ctx, paths, from, opts)
+		}, cmp.Or(runErr, excludeErr)
+	}
+	suite, err := c.scenarios.load(paths)
+	if err != nil {
+		return nil, err
+	}
+	logFaults(cmd, suite.Warnings)
+	return func(ctx context.Context, opts judge.Options) (*judge.Drafts, error) {
+		return judge.Draft(ctx, suite, opts)
+	}, nil
+}
+
+// offer shows the proposals, and adds those that are accepted.
+func (c *draftCommand) offer(cmd *cobra.Command, drafts *judge.Drafts) error {
+	var errs []error
+	out, log, answers := cmd.OutOrStdout(), cmd.ErrOrStderr(), bufio.NewScanner(cmd.InOrStdin())
+	if c.json {
+		errs, out = append(errs, printJSON(out, drafts)), io.Discard
+	}
+	proposed, added := 0, 0
+	show, lists := behaviour.Drafts, `"## MUST NOT Contain"`
+	if c.triggers {
+		show, lists = behaviour.TriggerDrafts, "those headings in a test"
+	}
+	show(out, drafts, func(d *judge.Drafted, p judge.Proposal) {
+		proposed++
+		if c.interactive {
+			fmt.Fprint(log, "    Add it? [y/N] ")
+		}
+		if c.interactive && answers.Scan() && strings.HasPrefix(strings.ToLower(strings.TrimSpace(answers.Text())), "y") {
+			if err := d.Accept(p); err != nil {
+				errs = append(errs, err)
+			} else {
+				added++
+			}
+		}
+	})
+	if c.write {
+		var err error
+		added, err = drafts.AcceptAll()
+		errs = append(errs, err)
+	}
+	if c.write || c.interactive {
+		fmt.Fprintf(log, "Added %d of %s.\n", added, plain.Count(proposed, "proposal"))
+	} else if proposed > 0 {
+		fmt.Fprintf(out, "Paste those that you agree with under %s, or use --interactive or --write.\n", lists)
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/skilltck/conformance/cmd/internal/models"
+	"github.com/skilltck/conformance/cmd/internal/render/term"
+	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/replay"
+)
+
+var modelForms, modelsHelp = models.Forms(), models.Help()
+
+// modelFlags say which models a command calls, and how.
+type modelFlags struct {
+	model, judge          string
+	modelSpec, judgeSpec  models.Spec // set by named
+	baseURL, judgeBaseURL string
+	headers, judgeHeaders []string
+	cache                 string
+	replay                bool
+	maxCalls              int
+	options               judge.Options
+	scriptedJudge         *judge.Model // in place of --judge, for the example
+}
+
+// registerJudge adds the flags of a command that only grades.
+func (f *modelFlags) registerJudge(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.judge, "judge", "", "the `MODEL` that grades")
+	flags.StringVar(&f.baseURL, "base-url", "", "the server's `URL`, such as http://localhost:11434/v1")
+	flags.StringVar(&f.judgeBaseURL, "judge-base-url", "", "the judge's `URL`, if it is on another server")
+	flags.StringArrayVar(&f.headers, "header", nil, "send `'NAME: VALUE'` with each call to the server; may be repeated")
+	flags.StringArrayVar(&f.judgeHeaders, "judge-header", nil, "send `'NAME: VALUE'` with the judge's calls, in place of --header")
+	flags.IntVar(&f.options.Concurrency, "concurrency", 4, "calls at once")
+	flags.DurationVar(&f.options.Timeout, "timeout", 5*time.Minute, "the limit for one call, with its retries")
+	flags.IntVar(&f.options.MaxTokens, "max-tokens", 8192, "the limit for one reply")
+	flags.IntVar(&f.maxCalls, "max-calls", 0, "make at most `N` calls; replays are free")
+	flags.StringVar(&f.cache, "cache", "", "record replies in `DIR`, and call only for what it lacks")
+	flags.BoolVar(&f.replay, "replay", false, "use only the recordings in --cache; a miss is an error")
+}
+
+func (f *modelFlags) register(cmd *cobra.Command) {
+	f.registerJudge(cmd)
+	cmd.Flags().StringVar(&f.model, "model", "", "the `MODEL` that answers")
+	cmd.Flags().IntVar(&f.options.Trials, "trials", 1, "ask each question `N` times")
+	cmd.Flags().Lookup("judge").Usage += " (default: Haiku for anthropic and claude, otherwise --model)"
+}
+
+// named checks the flags, and returns options whose models have no clients yet.
+func (f *modelFlags) named(cmd *cobra.Command) (judge.Options, error) {
+	for _, name := range []string{"trials", "concurrency", "timeout", "max-tokens"} {
+		if flag := cmd.Flags().Lookup(name); flag != nil && (flag.Value.String() == "0" || flag.Value.String() == "0s" || flag.Value.String()[0] == '-') {
+			return judge.Options{}, fmt.Errorf("--%s must be above 0", name)
+		}
+	}
+	switch {
+	case f.maxCalls < 0:
+		return judge.Options{}, errors.New("--max-calls cannot be negative")
+	case f.replay && f.cache == "":
+		return judge.Options{}, errors.New("--replay needs --cache DIR, the folder of recordings")
+	}
+	var modelErr, judgeErr error
+	f.modelSpec, modelErr = models.Parse("--model", f.model)
+	f.judge = cmp.Or(f.judge, f.modelSpec.Judge)
+	f.judgeSpec, judgeErr = models.Parse("--judge", f.judge)
+	opts := f.options
+	opts.Model, opts.Judge = f.modelSpec.Model, f.judgeSpec.Model
+	if f.scriptedJudge != nil {
+		opts.Judge = *f.scriptedJudge
+	}
+	return opts, cmp.Or(modelErr, judgeErr)
+}
+
+// connected is named with clients, and with a progress bar that done clears.
+func (f *modelFlags) connected(cmd *cobra.Command) (opts judge.Options, done func(), err error) {
+	if opts, err = f.named(cmd); err != nil {
+		return opts, nil, err
+	}
+	var budget *judge.Budget
+	if cmd.Flags().Changed("max-calls") {
+		budget = judge.NewBudget(f.maxCalls)
+	}
+	modelServer, judgeServer := f.servers()
+	if f.model != "" {
+		opts.Model.Client, err = f.client(f.modelSpec, modelServer, budget)
+		if err != nil {
+			return opts, nil, fmt.Errorf("--model: %w", err)
+		}
+	}
+	if f.scriptedJudge == nil {
+		opts.Judge.Client, err = f.client(f.judgeSpec, judgeServer, budget)
+		if err != nil {
+			return opts, nil, fmt.Errorf("--judge: %w", err)
+		}
+	}
+	opts.Progress, done = gradingProgress(cmd.ErrOrStderr())
+	return opts, done, nil
+}
+
+// servers says where the model and the judge are. A judge of the same provider
+// is on the model's server, unless it has a URL of its own.
+func (f *modelFlags) servers() (model, grader models.Server) {
+	model = models.Server{BaseURL: f.baseURL, Headers: strings.Join(f.headers, "\n")}
+	grader = models.Server{
+		BaseURL: f.judgeBaseURL, Apart: f.judgeBaseURL != "" && f.judgeBaseURL != f.baseURL && f.model != "",
+		APIKey: os.Getenv("SKILLTCK_JUDGE_API_KEY"), Headers: strings.Join(f.judgeHeaders, "\n"),
+	}
+	if !grader.Apart && (f.model == "" || f.judgeSpec.Provider == f.modelSpec.Provider) {
+		grader.BaseURL, grader.Headers = cmp.Or(grader.BaseURL, model.BaseURL), cmp.Or(grader.Headers, model.Headers)
+	}
+	return model, grader
+}
+
+// client stacks the recordings on the budget on the live client.
+func (f *modelFlags) client(spec models.Spec, server models.Server, budget *judge.Budget) (judge.Client, error) {
+	recordings := replay.Config{Dir: f.cache, Name: spec.Model.Label}
+	if !f.replay {
+		var err error
+		if recordings.Live, recordings.Endpoint, err = spec.Connect(server); err != nil {
+			return nil, err
+		}
+		if budget != nil {
+			recordings.Live = budget.Limit(recordings.Live)
+		}
+	}
+	if f.cache == "" {
+		return recordings.Live, nil
+	}
+	return replay.New(recordings)
+}
+
+// gradingProgress draws a bar on a terminal. Elsewhere it writes a line now and
+// then, so that CI sees a slow run to be alive.
+func gradingProgress(w io.Writer) (update func(done, total int), erase func()) {
+	if !term.Is(w) {
+		last := time.Now()
+		return func(done, total int) {
+			if time.Since(last) > 15*time.Second {
+				last = time.Now()
+				fmt.Fprintf(w, "%d of %d done\n", done, total)
+			}
+		}, func() {}
+	}
+	bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(w), progressbar.OptionShowCount(), progressbar.OptionSetDescription("grading"))
+	return func(done, total int) {
+		bar.ChangeMax(total)
+		_ = bar.Set(done) // a bar that cannot be drawn stops nothing
+	}, func() { fmt.Fprint(w, "\r\x1b[K") }
+}

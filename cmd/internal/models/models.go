@@ -1,0 +1,123 @@
+// Package models names the ways to reach a model. A new one is a row of its table.
+package models
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/base/redact"
+	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/anthropic"
+	"github.com/skilltck/conformance/judge/command"
+	"github.com/skilltck/conformance/judge/openai"
+)
+
+type provider struct {
+	name, argument string // as the help writes them; an argument in brackets may be left out
+	help           string
+	judge          string // the default judge, if it is not the model itself
+	variables      string // with _BASE_URL, _API_KEY and _CUSTOM_HEADERS, those that fill in a Server
+	connect        func(argument string, s Server) (judge.Client, error)
+}
+
+var providers = []provider{{
+	name: "anthropic", argument: ":MODEL", help: "the Anthropic API, with ANTHROPIC_API_KEY",
+	judge: "anthropic:" + anthropic.DefaultJudge, variables: "ANTHROPIC",
+	connect: func(_ string, s Server) (judge.Client, error) {
+		return anthropic.New(anthropic.Config{BaseURL: s.BaseURL, APIKey: s.APIKey, Headers: s.Headers})
+	},
+}, {
+	name: "openai", argument: ":MODEL", help: "OpenAI, with OPENAI_API_KEY, or with --base-url any compatible server",
+	variables: "OPENAI",
+	connect: func(_ string, s Server) (judge.Client, error) {
+		return openai.New(openai.Config{BaseURL: s.BaseURL, APIKey: s.APIKey, Headers: s.Headers})
+	},
+}, {
+	name: "claude", argument: "[:MODEL]", help: `"claude -p", with tools and skills off`, judge: "claude:haiku",
+	connect: claude,
+}, {
+	name: "codex", argument: "[:MODEL]", help: `"codex exec", with tools and skills off`,
+	connect: func(string, Server) (judge.Client, error) { return command.Codex() },
+}, {
+	name: "command", argument: ":COMMAND", help: "a program: the request as JSON on stdin, the reply on stdout",
+	connect: func(line string, _ Server) (judge.Client, error) {
+		words, err := proc.Split(line)
+		if err != nil {
+			return nil, err
+		}
+		return command.New(words[0], words[1:]...)
+	},
+}}
+
+// Forms lists the providers for a message.
+func Forms() string {
+	var names []string
+	for _, p := range providers {
+		names = append(names, p.name+p.argument)
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
+}
+
+// Help lists the providers for a command's help.
+func Help() string {
+	help := "A model is one of:"
+	for _, p := range providers {
+		help += fmt.Sprintf("\n  %-17s %s", p.name+p.argument, p.help)
+	}
+	return help
+}
+
+// Server says where an HTTP provider is. The environment fills in what is empty.
+type Server struct {
+	// BaseURL and APIKey are those of the clients' Config.
+	BaseURL, APIKey string
+	// Headers are "Name: value" lines, which replace the environment's.
+	Headers string
+	// Apart marks a second server, for which the environment's headers are not meant.
+	Apart bool
+}
+
+// Spec is a model as a user names it, such as "openai:gpt-5".
+type Spec struct {
+	Model    judge.Model // with no client yet; its label holds no key
+	Provider string      // the provider's name
+	Judge    string      // the model that judges this one by default
+	argument string
+	row      provider
+}
+
+// Parse reads the value of a flag. An empty one gives the zero Spec.
+func Parse(flag, text string) (Spec, error) {
+	name, argument, _ := strings.Cut(text, ":")
+	s := Spec{Model: judge.Model{Label: redact.CommandLine(text)}, argument: strings.TrimSpace(argument)}
+	for _, p := range providers {
+		if strings.EqualFold(p.name, name) && (s.argument != "" || p.argument[0] == '[') {
+			s.Provider, s.Judge, s.row = p.name, cmp.Or(p.judge, text), p
+		}
+	}
+	if s.Provider == "" && text != "" {
+		return s, fmt.Errorf("%s %q is not one of %s", flag, s.Model.Label, Forms())
+	}
+	if strings.Contains(s.row.argument, "MODEL") {
+		s.Model.Name = s.argument
+	}
+	return s, nil
+}
+
+// Connect returns a client, and the URL that it calls, if any.
+func (s Spec) Connect(server Server) (client judge.Client, endpoint string, err error) {
+	if prefix := s.row.variables; prefix != "" {
+		endpoint = strings.TrimRight(cmp.Or(server.BaseURL, os.Getenv(prefix+"_BASE_URL")), "/")
+		server.BaseURL, server.APIKey = endpoint, strings.TrimSpace(cmp.Or(server.APIKey, os.Getenv(prefix+"_API_KEY")))
+		if !server.Apart {
+			server.Headers = cmp.Or(server.Headers, os.Getenv(prefix+"_CUSTOM_HEADERS"))
+		}
+	} else if server.Headers != "" {
+		return nil, "", fmt.Errorf("%s makes its own calls, so no header can be sent with them", s.Provider)
+	}
+	client, err = s.row.connect(s.argument, server)
+	return client, endpoint, err
+}

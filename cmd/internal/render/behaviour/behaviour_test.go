@@ -1,0 +1,80 @@
+package behaviour
+
+import (
+	"encoding/xml"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/skilltck/conformance/cmd/internal/render/term"
+	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/judgetest"
+)
+
+const hostile = "<script>x</script> ]]> {{.}} \x1b[31m\x00 | dock"
+
+// hostileReport has the same text in every place that takes a user's.
+func hostileReport(t *testing.T) *judge.Report {
+	model := judge.Model{Client: &judgetest.Client{}, Label: hostile}
+	scenario := judge.Scenario{
+		ID: hostile, Title: hostile, File: hostile, Prompt: hostile, Checklist: []judge.Item{{Kind: judge.MustNot, Text: hostile}},
+		Skill: judge.Skill{Name: hostile, Text: hostile, Digest: hostile, Included: []string{hostile}, NotSent: []string{hostile}},
+	}
+	skipped := scenario
+	skipped.NotRun = &judge.NotRun{Reason: judge.AgentAction, Detail: hostile}
+	report, err := judge.Run(t.Context(), &judge.Suite{Scenarios: []judge.Scenario{scenario, skipped}}, judge.Options{Model: model, Judge: model, Trials: 2})
+	require.NoError(t, err)
+	return report
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	report := hostileReport(t)
+	decision := report.Check(judge.Gate{KnownFailures: []string{hostile + "2"}})
+
+	var text strings.Builder
+	Text(&text, report, decision)
+	assert.Contains(t, text.String(), `\x1b[31m`)
+	assert.NotRegexp(t, "[\x00\x1b]", text.String())
+
+	page, err := HTML(report, decision)
+	require.NoError(t, err)
+	assert.Contains(t, string(page), "&lt;script&gt;")
+	assert.NotRegexp(t, "<script|ZgotmplZ", string(page))
+
+	data, err := JUnit(report, judge.Gate{}, decision)
+	require.NoError(t, err)
+	var totals struct {
+		Tests    int        `xml:"tests,attr"`
+		Failures int        `xml:"failures,attr"`
+		Skipped  []struct{} `xml:"testsuite>testcase>skipped"`
+	}
+	require.NoError(t, xml.Unmarshal(data, &totals))
+	assert.Equal(t, []int{3, 2, 1}, []int{totals.Tests, totals.Failures, len(totals.Skipped)}, "two scenarios, and the stale entry")
+}
+
+func TestOverlappingQuotesAreAllMarked(t *testing.T) {
+	assert.Equal(t, []passage{
+		{Text: "a"},
+		{Text: "b", Items: []int{1}},
+		{Text: "c", Items: []int{1, 2}, Ends: []int{1}, Forbidden: true},
+		{Text: "d", Items: []int{2}, Ends: []int{2}, Forbidden: true},
+	}, passages(judge.Trial{Response: "abcd", Items: []judge.Finding{
+		{Spans: []judge.Span{{Start: 1, End: 3}}},
+		{Item: judge.Item{Kind: judge.MustNot}, Spans: []judge.Span{{Start: 2, End: 4}}},
+	}}))
+}
+
+func TestWrappedTextHangsUnderItself(t *testing.T) {
+	var text strings.Builder
+	printer{w: &text, width: 40}.labelled(2, term.Dim, "next:", strings.Repeat("word ", 8))
+	assert.Equal(t, "  next: word word word word word word\n        word word\n", text.String())
+}
+
+func TestADraftThatFailedClaimsNoResult(t *testing.T) {
+	var out strings.Builder
+	Drafts(&out, &judge.Drafts{Scenarios: []judge.Drafted{{Responses: []string{"Use sticky."}, Errors: []string{"no usable reply"}}}}, nil)
+	assert.Contains(t, out.String(), "The baseline said: “Use sticky.”")
+	assert.NotContains(t, out.String(), "Nothing new")
+}

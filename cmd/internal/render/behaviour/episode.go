@@ -1,0 +1,159 @@
+package behaviour
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/cmd/internal/render/term"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge"
+)
+
+// stepText gives a step on one line.
+func stepText(step judge.Step) string {
+	switch {
+	case step.Role == "tool":
+		return "the result of " + step.Tool + ": " + step.Text
+	case step.Tool == "":
+		return step.Role + ": " + step.Text
+	}
+	if step.Delegated {
+		return "in a sub-agent, " + step.Tool + " " + inputText(step)
+	}
+	return step.Tool + " " + inputText(step)
+}
+
+// inputText gives a call's one argument as it is, and several as lines of name and value.
+func inputText(step judge.Step) string {
+	var arguments map[string]any
+	if json.Unmarshal(step.Input, &arguments) != nil {
+		return step.Text
+	}
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		value, isText := arguments[name].(string)
+		if !isText {
+			data, _ := json.Marshal(arguments[name]) // it came from JSON
+			value = string(data)
+		}
+		if len(arguments) == 1 {
+			return value
+		}
+		lines = append(lines, name+": "+value)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// evidenceText says what decided an item in one run, or "" if there is nothing to show.
+func evidenceText(run judge.Trial, f judge.Finding) string {
+	text := plain.Cut(f.Note, 200)
+	switch {
+	case f.Present && (f.Check == "" || f.Check == "judged"):
+		text = "“" + plain.Cut(f.Quote, 200) + "”"
+	case f.Present:
+		text = plain.Cut(f.Quote, 200)
+	}
+	switch {
+	case f.Step > 0 && !f.Met():
+		return fmt.Sprintf("step %d: %s", f.Step, plain.Cut(stepText(run.Transcript[f.Step-1]), 200))
+	case f.Step > 0:
+		return fmt.Sprintf("step %d: %s", f.Step, text)
+	case f.File != "" && f.Check == "judged":
+		return f.File + ": " + text
+	}
+	return text
+}
+
+// telling returns the run of an arm whose evidence for an item says the most: one
+// that did not meet the item, or else one in which it is present.
+func telling(r *judge.Result, arm judge.Arm, item int) (judge.Trial, bool) {
+	for _, wanted := range []func(judge.Finding) bool{
+		func(f judge.Finding) bool { return !f.Met() && f.Note+f.Quote != "" },
+		func(f judge.Finding) bool { return f.Present },
+	} {
+		for _, run := range r.Runs {
+			if run.Arm == arm && run.Verdict != judge.Error && wanted(run.Items[item]) {
+				return run, true
+			}
+		}
+	}
+	return judge.Trial{}, false
+}
+
+// episodeText gives "5 turns, 1200 tokens in, 80 out; activated ferry-cli".
+func episodeText(run judge.Trial) string {
+	text := plain.Count(run.Turns, "turn")
+	if run.ModelUsage != (judge.Usage{}) {
+		text += fmt.Sprintf(", %d tokens in, %d out", run.ModelUsage.InputTokens, run.ModelUsage.OutputTokens)
+	}
+	if len(run.Activated) > 0 {
+		text += "; activated " + strings.Join(run.Activated, ", ")
+	}
+	return text + map[judge.Ending]string{
+		judge.EndedByTurns:     "; ended at the limit on turns",
+		judge.EndedByTime:      "; ended at the limit on time",
+		judge.EndedByResources: "; ended at a limit of the sandbox",
+		judge.EndedByAgent:     "; the agent gave up",
+	}[run.Ended]
+}
+
+// episodes prints a line on the first episode of each arm.
+func (p printer) episodes(r *judge.Result, arms []judge.Arm, trials int) {
+	for _, arm := range arms {
+		at := slices.IndexFunc(r.Runs, func(run judge.Trial) bool { return run.Arm == arm && run.Episode != nil && run.Ended != "" })
+		if at < 0 {
+			continue
+		}
+		label := arm.Label() + ":"
+		if trials > 1 {
+			label = fmt.Sprintf("%s, trial %d:", arm.Label(), r.Runs[at].Number)
+		}
+		p.labelled(2, term.Dim, label, episodeText(r.Runs[at]))
+	}
+}
+
+// A timeline is an episode as the page shows it.
+type timeline struct {
+	judge.Trial
+	Anchor string // starts the id of each of its steps and files
+}
+
+// Decided lists the items, from 1, that a step decided.
+func (t timeline) Decided(step int) (items []int) {
+	for i, f := range t.Items {
+		if f.Step == step {
+			items = append(items, i+1)
+		}
+	}
+	return items
+}
+
+// Link returns the id of what decided a finding, or "".
+func (t timeline) Link(f judge.Finding) string {
+	file := slices.IndexFunc(t.Files, func(file judge.File) bool { return file.Path == f.File })
+	switch {
+	case f.Step > 0:
+		return fmt.Sprintf("%s-step-%d", t.Anchor, f.Step)
+	case file >= 0:
+		return fmt.Sprintf("%s-file-%d", t.Anchor, file+1)
+	case len(f.Spans) > 0:
+		return t.Anchor + "-answer"
+	}
+	return ""
+}
+
+// Steps is the transcript less the final answer, which is shown with its quotes.
+func (t timeline) Steps() []judge.Step {
+	last := len(t.Transcript) - 1
+	if last > 0 && t.Response != "" && t.Transcript[last].Role == "assistant" && t.Transcript[last].Tool == "" && t.Decided(last+1) == nil {
+		return t.Transcript[:last]
+	}
+	return t.Transcript
+}
+
+func timelineOf(scenario int, run judge.Trial) timeline {
+	return timeline{run, fmt.Sprintf("s%d-%s-%d", scenario+1, run.Arm, run.Number)}
+}

@@ -1,0 +1,56 @@
+package behaviour
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/skilltck/conformance/cmd/internal/render/term"
+	"github.com/skilltck/conformance/internal/base/plain"
+)
+
+// A printer writes wrapped lines that hold no control characters but its own.
+type printer struct {
+	w     io.Writer
+	style term.Style
+	width int
+}
+
+func newPrinter(w io.Writer) printer { return printer{w, term.For(w), min(term.Width(w), 120)} }
+
+func (p printer) blank() { fmt.Fprintln(p.w) }
+
+// line prints one line and never wraps it, so that it can be searched for.
+func (p printer) line(format string, args ...any) {
+	fmt.Fprintln(p.w, plain.Line(fmt.Sprintf(format, args...)))
+}
+
+// hang prints a prefix that takes so many cells, and text wrapped beside it.
+func (p printer) hang(prefix string, cells int, text string) {
+	room, used := max(p.width-cells, 30), 0
+	var b strings.Builder
+	for word := range strings.FieldsSeq(plain.Line(text)) {
+		width := plain.Width(word)
+		switch {
+		case used == 0:
+		case used+1+width > room:
+			b.WriteString("\n" + strings.Repeat(" ", cells))
+			used = 0
+		default:
+			b.WriteByte(' ')
+			used++
+		}
+		b.WriteString(word)
+		used += width
+	}
+	fmt.Fprintln(p.w, strings.TrimRight(prefix+b.String(), " "))
+}
+
+// labelled prints text after a label, so far from the margin.
+func (p printer) labelled(indent int, t term.Tone, label, text string) {
+	p.hang(strings.Repeat(" ", indent)+p.style.In(t, label)+" ", indent+plain.Width(label)+1, text)
+}
+
+func (p printer) padded(c cell, width int) string {
+	return p.style.In(c.Tone, c.Text) + strings.Repeat(" ", max(width-plain.Width(c.Text), 1))
+}

@@ -1,0 +1,222 @@
+package behaviour
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/cmd/internal/render/term"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge"
+)
+
+const armWidth = 13
+
+// Text prints a report, or the plan of a dry run, and what the gate made of it.
+func Text(w io.Writer, r *judge.Report, d judge.Decision) {
+	p := newPrinter(w)
+	var last *judge.Result
+	shown := "" // the digest of the skill in the last heading
+	for i := range r.Scenarios {
+		result := &r.Scenarios[i]
+		if result.NotRun != nil && result.NotRun.Reason == judge.Stopped {
+			continue // the summary counts them
+		}
+		newFile := last == nil || last.File != result.File || result.Digest != "" && result.Digest != shown
+		if isQuery(last) && (newFile || !isQuery(result)) {
+			p.blank()
+		}
+		if newFile {
+			p.file(&result.Scenario, r.Agent == nil)
+			shown = result.Digest
+		}
+		last = result
+		switch {
+		case isQuery(result):
+			p.query(result, r.DryRun)
+			continue
+		case r.DryRun:
+			p.planned(result)
+		default:
+			p.result(result, armsOf(r), r.Trials)
+		}
+		p.blank()
+	}
+	if isQuery(last) {
+		p.blank()
+	}
+	for _, warning := range r.Warnings {
+		fmt.Fprint(w, term.Diagnostic(warning))
+	}
+	if len(r.Warnings) > 0 {
+		p.blank()
+	}
+	p.triggers(r)
+	p.ablation(r)
+	p.summary(r)
+	for _, warning := range d.Warnings {
+		fmt.Fprintln(w, p.style.Warn("Warning:"), plain.Line(warning))
+	}
+	for _, failure := range d.Failures {
+		fmt.Fprintln(w, p.style.Bad("Failed:"), plain.Line(failure))
+	}
+	for _, gap := range d.Incomplete {
+		fmt.Fprintln(w, p.style.Warn("Incomplete:"), plain.Line(gap))
+	}
+}
+
+func isQuery(r *judge.Result) bool { return r != nil && r.Trigger != nil && r.NotRun == nil }
+
+func (p printer) file(s *judge.Scenario, inText bool) {
+	fmt.Fprintln(p.w, p.style.Bold(plain.Line(s.File)))
+	if s.Digest != "" {
+		p.labelled(0, term.Dim, "skill:", fmt.Sprintf("%s (%s, %s)", s.Name, s.Path, s.Digest))
+	}
+	if old := s.BaselineSkill; old != nil {
+		p.labelled(0, term.Dim, "baseline skill:", fmt.Sprintf("%s (%s, %s)", old.Name, old.Path, old.Digest))
+	}
+	if len(s.Included) > 0 {
+		p.labelled(0, term.Dim, "included:", strings.Join(s.Included, ", "))
+	}
+	if len(s.NotSent) > 0 && inText {
+		p.labelled(0, term.Warn, "mentioned but not sent:", strings.Join(s.NotSent, ", ")+` (an "Include:" line or --include sends a file)`)
+	}
+	p.blank()
+}
+
+func (p printer) title(r *judge.Result) {
+	title := plain.Line(r.Title)
+	if words := marks(r); words != nil {
+		title += p.style.Dim(" (" + strings.Join(words, ", ") + ")")
+	}
+	if r.Outcome != "" {
+		title += ": " + p.style.In(outcomeTone(r.Outcome), string(r.Outcome))
+	}
+	fmt.Fprintln(p.w, title)
+	if r.NotRun != nil {
+		p.labelled(2, term.Warn, string(r.NotRun.Reason)+":", r.NotRun.Detail)
+	}
+}
+
+func (p printer) planned(r *judge.Result) {
+	p.title(r)
+	p.labelled(2, term.Dim, "id:", r.ID)
+	for i, item := range r.Checklist {
+		text := item.Text
+		if item.Pattern != "" {
+			text += " [no judge: " + item.Pattern + "]"
+		} else if item.Check != "" && item.Check != "judged" {
+			text += " [no judge: " + item.Check + "]"
+		}
+		p.labelled(2, term.Dim, fmt.Sprintf("%d. %s:", i+1, kindLabel(item)), text)
+	}
+}
+
+func (p printer) result(r *judge.Result, arms []judge.Arm, trials int) {
+	p.title(r)
+	if r.NotRun != nil {
+		return
+	}
+	margin := 2 + armWidth*len(arms)
+	row := func(of func(judge.Arm) cell) string {
+		text := "  "
+		for _, arm := range arms {
+			text += p.padded(of(arm), armWidth)
+		}
+		return text
+	}
+	p.hang(row(func(arm judge.Arm) cell { return cell{arm.Label(), term.Dim} }), margin, "")
+	for i, item := range r.Checklist {
+		p.hang(row(func(arm judge.Arm) cell { return itemCell(r, arm, i) }), margin, fmt.Sprintf("%d. %s: %s", i+1, kindLabel(item), item.Text))
+		for _, arm := range arms {
+			if run, ok := telling(r, arm, i); ok {
+				p.labelled(margin+3, term.Dim, arm.Label()+":", evidenceText(run, run.Items[i]))
+			}
+		}
+	}
+	p.hang(row(func(arm judge.Arm) cell {
+		return cell{cmp.Or(string(r.Verdict(arm)), "-"), verdictTone(r.Verdict(arm))}
+	}), margin, "")
+	if trials > 1 {
+		p.comparison(r.Comparison, arms, " for this prompt")
+	}
+	p.episodes(r, arms, trials)
+	p.errors(r, arms)
+	if advice := r.Advice(); advice != "" {
+		p.labelled(2, term.Dim, "next:", advice)
+	}
+}
+
+// errors prints each arm's distinct errors.
+func (p printer) errors(r *judge.Result, arms []judge.Arm) {
+	for _, arm := range arms {
+		var seen []string
+		for _, run := range r.Runs {
+			if run.Arm == arm && run.Error != "" && !slices.Contains(seen, run.Error) {
+				seen = append(seen, run.Error)
+				p.labelled(2, term.Warn, fmt.Sprintf("ERROR in %s, trial %d:", arm.Label(), run.Number), run.Error)
+			}
+		}
+	}
+}
+
+// comparison ends the lift's line with its scope.
+func (p printer) comparison(c judge.Comparison, arms []judge.Arm, scope string) {
+	for _, arm := range arms {
+		p.labelled(2, term.Dim, fmt.Sprintf("%-16s", arm.Label()+" passes:"), rateText(c.Rate(arm)))
+	}
+	if c.Lift != nil {
+		p.labelled(2, term.Dim, fmt.Sprintf("%-16s", "lift:"), liftText(c.Lift)+scope)
+	}
+	if c.AddedTokens != nil && scope == "" {
+		p.labelled(2, term.Dim, fmt.Sprintf("%-16s", "cost:"), addedText(*c.AddedTokens))
+	}
+}
+
+func (p printer) summary(r *judge.Report) {
+	fmt.Fprintln(p.w, p.style.Bold(outcomesText(r)))
+	if r.Changed != "" && len(r.Scenarios) == 0 {
+		return
+	}
+	if r.DryRun {
+		p.forecast(r)
+		return
+	}
+	if cmp.Or(r.Summary.Baseline, r.Summary.Green) != nil {
+		for _, skill := range r.Summary.Skills {
+			if len(r.Summary.Skills) > 1 && skill.Lift != nil {
+				p.line("  lift of %s: %s", skill.Skill, liftText(skill.Lift))
+			}
+		}
+		p.comparison(r.Summary.Comparison, armsOf(r), "")
+		note := "Brackets hold 95% intervals."
+		if lift := r.Summary.Lift; lift != nil && !lift.Established {
+			note += " The difference is not established for prompts in general: that takes five scenarios or more, and --trials helps."
+		}
+		p.hang("  ", 2, note)
+	}
+	p.line("%s", whoText(r))
+	p.line("%s", costText(r.Cost))
+}
+
+func (p printer) forecast(r *judge.Report) {
+	calls := plain.Count(r.Calls, "call")
+	if r.Agent != nil {
+		calls = "about " + calls
+	}
+	p.line("A run makes %s, and one more for each judge's reply that is rejected.", calls)
+	if r.Replayed > 0 {
+		p.line("The cache has %d of them, which leaves %d to pay for.", r.Replayed, r.Forecast.Calls)
+	}
+	if r.Forecast.Calls > 0 {
+		p.line("Expect very roughly %d tokens in and %d out.", r.Forecast.Usage.InputTokens, r.Forecast.Usage.OutputTokens)
+	}
+	if r.Agent != nil {
+		p.line("That takes an episode as five turns and a query as two, and leaves out the agent's own instructions.")
+		p.line("The judge grades each item that has no check in code, and needs a quote to call it present.")
+		return
+	}
+	p.line("The judge grades each item that has no pattern, and needs a quote to call it present.")
+}

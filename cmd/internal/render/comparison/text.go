@@ -1,0 +1,150 @@
+// Package comparison shows the report of "skilltck compare", in a terminal or as a page.
+package comparison
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/skilltck/conformance/cmd/internal/render/term"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/pkg/compare"
+)
+
+// Text writes the skills on which an adapter differs, then the causes of what
+// agents do differently, each with its skills, then the totals.
+func Text(stdout io.Writer, report *compare.Report) error {
+	style, w := term.For(stdout), bufio.NewWriter(stdout)
+	for _, skill := range report.Skills {
+		skill.Results = slices.DeleteFunc(slices.Clone(skill.Results), func(r compare.Result) bool { return r.Delivered != compare.Delivered{} })
+		// A loader that broke on the listing is named once, below.
+		if skill.Differs() || slices.ContainsFunc(skill.Results, func(r compare.Result) bool { return r.Detail != "" }) {
+			printComparedSkill(w, style, skill)
+		}
+	}
+	for _, g := range groups(report) {
+		printGroup(w, style, g)
+	}
+	for _, loader := range report.Loaders {
+		printLoaderNotes(w, style, loader)
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, row := range totals(report) {
+		fmt.Fprintln(table, strings.Join(row, "\t"))
+	}
+	table.Flush()
+
+	verdict, tone := verdict(report)
+	fmt.Fprintf(w, "\n%s\n", style.In(tone, verdict))
+	return w.Flush()
+}
+
+// printComparedSkill gives one line to all the loaders that did the same.
+func printComparedSkill(w io.Writer, style term.Style, skill compare.Skill) {
+	fmt.Fprintln(w, style.Bold(plain.Line(skill.Location)))
+	if skill.Fault != "" {
+		fmt.Fprintf(w, "  %s\n", style.Dim(plain.Line(skill.Fault)))
+	}
+	var outcomes []compare.Result
+	loaders := map[compare.Result][]string{}
+	for _, result := range skill.Results {
+		name := result.Loader
+		result.Loader, result.Detail = "", ""
+		if loaders[result] == nil {
+			outcomes = append(outcomes, result)
+		}
+		loaders[result] = append(loaders[result], name)
+	}
+	for _, outcome := range outcomes {
+		if outcome.Status == compare.Loaded {
+			continue
+		}
+		fmt.Fprintf(w, "  %s: %s\n", style.Bad(outcomeWords(outcome)), plain.Line(strings.Join(loaders[outcome], ", ")))
+		if outcome.Status == compare.Changed || outcome.Name+outcome.Description != "" {
+			printChangedField(w, "name", outcome.Name, skill.Name)
+			printChangedField(w, "description", outcome.Description, skill.Description)
+		}
+	}
+	for _, result := range skill.Results {
+		if first, _, _ := strings.Cut(result.Detail, "\n"); first != "" {
+			fmt.Fprintf(w, "  %s\n", style.Dim(plain.Line(result.Loader+": "+plain.Cut(first, 240))))
+		}
+	}
+	fmt.Fprintln(w)
+}
+
+func outcomeWords(result compare.Result) string {
+	switch {
+	case result.TooDeep:
+		return "not found at this depth"
+	case result.Status == compare.NotFound:
+		return "not found in this folder"
+	case result.Status == compare.Shadowed:
+		return "shadowed by a skill of the same name"
+	case result.Status == compare.Blocked:
+		return "blocked by another file"
+	}
+	return string(result.Status)
+}
+
+// printChangedField shows two values from just before the place where they part.
+func printChangedField(w io.Writer, field, got, want string) {
+	const lead, width = 30, 70
+	if got == want {
+		return
+	}
+	a, b := []rune(got), []rune(want)
+	common := 0
+	for common < min(len(a), len(b)) && a[common] == b[common] {
+		common++
+	}
+	if skip := common - lead; skip > 1 {
+		got, want = "…"+string(a[skip:]), "…"+string(b[skip:])
+	}
+	fmt.Fprintf(w, "    %-11s %q\n", field, plain.Cut(got, width))
+	if want != "" {
+		fmt.Fprintf(w, "    %-11s %q\n", "in place of", plain.Cut(want, width))
+	}
+}
+
+func printLoaderNotes(w io.Writer, style term.Style, loader compare.Summary) {
+	note := func(title, text string) {
+		if text != "" {
+			fmt.Fprintf(w, "%s\n  %s\n\n", style.Warn(plain.Line(loader.Name)+" "+title), strings.ReplaceAll(plain.Block(text), "\n", "\n  "))
+		}
+	}
+	note("refused the whole listing:", loader.Refusal)
+	note("broke:", loader.Error)
+	note("also takes these for skills:", strings.Join(loader.AlsoLoaded, "\n"))
+}
+
+// printGroup writes one cause, and under it the skills of each set of agents.
+func printGroup(w io.Writer, style term.Style, g group) {
+	const most = 10
+	title := style.In(g.Tone, plain.Line(g.Title))
+	if g.Rule != "" {
+		title += " " + style.Dim("["+g.Rule+"]")
+	}
+	fmt.Fprintln(w, title)
+	for _, set := range g.Sets {
+		agents := style.Bold(plain.Line(strings.Join(set.Agents, ", ")))
+		if g.Universal {
+			fmt.Fprintf(w, "  %s: %s\n", agents, plain.Count(len(set.Skills), "skill"))
+			continue
+		}
+		fmt.Fprintf(w, "  %s\n", agents)
+		for _, skill := range set.Skills[:min(len(set.Skills), most)] {
+			fmt.Fprintf(w, "    %s\n", plain.Line(skill.Location))
+			for _, detail := range skill.Details {
+				fmt.Fprintf(w, "      %s\n", style.Dim(plain.Line(detail)))
+			}
+		}
+		if len(set.Skills) > most {
+			fmt.Fprintf(w, "    and %d more, which --html and --json list\n", len(set.Skills)-most)
+		}
+	}
+	fmt.Fprintln(w)
+}

@@ -1,0 +1,123 @@
+package report
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance"
+	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
+	"github.com/skilltck/conformance/pkg/contract"
+)
+
+// Causes holds, by an implementation's name, why it fails: what someone found in
+// its source.
+type Causes map[string][]cause
+
+type cause struct {
+	patterns []string // each an id, an outline's id, or a pattern with *
+	text     string
+}
+
+// ReadCauses opens a file such as this one:
+//
+//	version: 1
+//	causes:
+//	  my-loader:
+//	    loading.dashes loading.*.dashes-*: It splits the file at the first "---".
+func ReadCauses(file string) (Causes, error) {
+	text, err := textfile.ReadText(file, 4<<20)
+	if err != nil {
+		return nil, err
+	}
+	root, faults := yamldoc.Parse(text)
+	if len(faults) > 0 {
+		faults[0].Location = file
+		return nil, faults[0]
+	}
+	fault := func(at *yamldoc.Node, message string) error {
+		return diag.Diagnostic{
+			Location: file, Line: at.Line, Column: at.Column, Message: message,
+			Fix: `write "version: 1" and "causes:", under that each implementation's name, and under that "SCENARIO…: why it fails"`,
+		}
+	}
+	version, loaders := root.Get("version"), root.Get("causes")
+	switch {
+	case version != nil && version.Text != "1":
+		return nil, fmt.Errorf("%s:%d: causes of version %q; this skilltck reads version 1, so upgrade it", file, version.Line, version.Text)
+	case version == nil || loaders == nil || loaders.Kind != yamldoc.Mapping:
+		return nil, fault(root, "this is not a file of causes")
+	}
+	causes := Causes{}
+	for _, loader := range loaders.Pairs {
+		if loader.Value.Kind != yamldoc.Mapping {
+			return nil, fault(loader.Key, "the causes of "+loader.Key.Text+" are not a mapping")
+		}
+		for _, pair := range loader.Value.Pairs {
+			if pair.Value.IsNull() || pair.Value.Kind != yamldoc.Scalar {
+				return nil, fault(pair.Key, "this cause is not text")
+			}
+			causes[loader.Key.Text] = append(causes[loader.Key.Text], cause{strings.Fields(pair.Key.Text), pair.Value.Text})
+		}
+	}
+	return causes, nil
+}
+
+// Of returns the first cause given for a scenario, or "".
+func (c Causes) Of(implementation, id string) string {
+	for _, cause := range c[implementation] {
+		if slices.ContainsFunc(cause.patterns, func(pattern string) bool {
+			matched, _ := path.Match(pattern, id) // a malformed pattern matches nothing
+			return matched || strings.HasPrefix(id, pattern+".")
+		}) {
+			return cause.text
+		}
+	}
+	return ""
+}
+
+// explained is one cause, with the failures that it explains in one report.
+type explained struct {
+	Name      string
+	Level     conformance.Level // must, if any of the scenarios is
+	Scenarios string
+	Cause     string
+}
+
+func (c Causes) explain(r *conformance.Report, profile contract.Profile) (all []explained) {
+	name := r.Implementation.Name
+	for _, cause := range c[name] {
+		failures := slices.DeleteFunc(slices.Clone(r.Scenarios), func(s conformance.ScenarioResult) bool {
+			return s.Profile != profile || !wrong(s) && s.Status != conformance.Error || c.Of(name, s.ID) != cause.text
+		})
+		// The scenario that was written for the fault says more than the one about its body.
+		slices.SortStableFunc(failures, func(a, b conformance.ScenarioResult) int {
+			key := func(s conformance.ScenarioResult) string {
+				return fmt.Sprint(s.Level, strings.Contains(s.ID, ".body-in."))
+			}
+			return strings.Compare(key(a), key(b))
+		})
+		if len(failures) > 0 {
+			all = append(all, explained{name, failures[0].Level, someIDs(failures, 2), cause.text})
+		}
+	}
+	return all
+}
+
+// ReadCauses has the page and the Markdown explain failures. It warns of each
+// report that has a must failure with no cause.
+func (m *Matrix) ReadCauses(file string) (err error) {
+	m.causes, err = ReadCauses(file)
+	for _, c := range m.Reports {
+		unexplained := slices.DeleteFunc(slices.Clone(c.report.Scenarios), func(s conformance.ScenarioResult) bool {
+			return !wrong(s) || s.Level != conformance.Must || m.causes.Of(c.Implementation.Name, s.ID) != ""
+		})
+		if len(unexplained) > 0 {
+			m.Warnings = append(m.Warnings, fmt.Sprintf("%s: No cause is given for %s.", c.File, someIDs(unexplained, 5)))
+		}
+	}
+	return err
+}

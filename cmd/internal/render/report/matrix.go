@@ -1,0 +1,215 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/skilltck/conformance"
+	"github.com/skilltck/conformance/cmd/internal/render/term"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/pkg/contract"
+)
+
+// Matrix is several reports side by side. Its JSON form is matrix --json.
+type Matrix struct {
+	Version   int         `json:"version"`
+	Reports   []Column    `json:"reports"`
+	Scenarios []MatrixRow `json:"scenarios"`
+	Warnings  []string    `json:"warnings"`
+
+	causes Causes
+}
+
+// Column is one report of a Matrix, without its scenarios.
+type Column struct {
+	File           string                      `json:"file"`
+	Kit            conformance.Kit             `json:"kit"`
+	Implementation conformance.Implementation  `json:"implementation"`
+	Certifies      bool                        `json:"certifies"`
+	Profiles       []conformance.ProfileResult `json:"profiles"`
+
+	report *conformance.Report
+}
+
+// MatrixRow is one scenario in every report.
+type MatrixRow struct {
+	ID       string               `json:"id"`
+	Profile  contract.Profile     `json:"profile"`
+	Name     string               `json:"name"`
+	Level    conformance.Level    `json:"level"`
+	Statuses []conformance.Status `json:"statuses"` // in the order of Reports; "not-run" where a report lacks it
+
+	results []conformance.ScenarioResult
+}
+
+const notRun conformance.Status = "not-run"
+
+// ReadMatrix opens saved reports.
+func ReadMatrix(files []string) (*Matrix, error) {
+	var reports []*conformance.Report
+	for _, file := range files {
+		r, err := read(file)
+		if err != nil {
+			return nil, err
+		}
+		reports = append(reports, r)
+	}
+	return NewMatrix(files, reports), nil
+}
+
+// NewMatrix sets reports side by side. Each has a name, such as that of its file.
+func NewMatrix(files []string, reports []*conformance.Report) *Matrix {
+	m := &Matrix{Version: 1, Scenarios: []MatrixRow{}, Warnings: []string{}}
+	rowOf := map[string]int{}
+	for column, file := range files {
+		r := reports[column]
+		m.Reports = append(m.Reports, Column{file, r.Kit, r.Implementation, r.Certifies, r.Profiles, r})
+		if text := caveat(r); text != "" {
+			m.Warnings = append(m.Warnings, file+": "+text)
+		}
+		for _, problem := range r.Problems {
+			m.Warnings = append(m.Warnings, file+": No result: "+problem+".")
+		}
+		if r.Kit != m.Reports[0].Kit {
+			m.Warnings = append(m.Warnings, file+": Made with other features ("+kit(r.Kit)+"), so its totals do not compare.")
+		}
+		for _, s := range r.Scenarios {
+			if _, seen := rowOf[s.ID]; !seen {
+				rowOf[s.ID] = len(m.Scenarios)
+				m.Scenarios = append(m.Scenarios, MatrixRow{
+					s.ID, s.Profile, s.Name, s.Level,
+					slices.Repeat([]conformance.Status{notRun}, len(files)), make([]conformance.ScenarioResult, len(files)),
+				})
+			}
+			row := &m.Scenarios[rowOf[s.ID]]
+			row.Statuses[column], row.results[column] = s.Status, s
+		}
+	}
+	return m
+}
+
+// section is one profile of a Matrix as it is shown: only the reports that claim
+// it, and only the scenarios that went wrong in one of them, must first.
+type section struct {
+	Profile  contract.Profile
+	Title    string
+	HasReach bool
+	Entries  []entry
+	Rows     []sectionRow
+	Agreed   int // scenarios that failed nowhere
+	Causes   []explained
+}
+
+type entry struct {
+	Name         string
+	Must, Should string
+	Result       label
+	Reach        *conformance.Reach
+	column       int
+}
+
+type sectionRow struct {
+	MatrixRow
+	Cells []cell
+}
+
+type cell struct {
+	label
+	Detail string
+}
+
+func (m *Matrix) sections() (all []section) {
+	for _, profile := range contract.AllProfiles() {
+		s := section{Profile: profile, Title: profileName(profile), Entries: m.entries(profile)}
+		if len(s.Entries) == 0 {
+			continue
+		}
+		s.HasReach = s.Entries[0].Reach != nil
+		for _, level := range []conformance.Level{conformance.Must, conformance.Should} {
+			for _, row := range m.Scenarios {
+				if row.Profile == profile && row.Level == level {
+					s.add(row)
+				}
+			}
+		}
+		for _, e := range s.Entries {
+			s.Causes = append(s.Causes, m.causes.explain(m.Reports[e.column].report, profile)...)
+		}
+		slices.SortStableFunc(s.Causes, func(a, b explained) int { return cmp.Compare(a.Level, b.Level) })
+		all = append(all, s)
+	}
+	return all
+}
+
+// entries puts the loaders that serve real users best first: by reach, and after
+// all others, those where one bad file hides the rest.
+func (m *Matrix) entries(profile contract.Profile) (entries []entry) {
+	for i, c := range m.Reports {
+		for _, p := range c.Profiles {
+			if p.Name == profile && p.Claimed {
+				entries = append(entries, entry{m.title(c, profile), matrixScore(p, p.Must), matrixScore(p, p.Should), profileLabel(c.report, p), p.Reach, i})
+			}
+		}
+	}
+	rank := func(e entry) float64 {
+		switch {
+		case e.Reach == nil:
+			return -1
+		case e.Reach.Contagious:
+			return e.Reach.Share
+		}
+		return 2 + e.Reach.Share
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(rank(b), rank(a)) })
+	return entries
+}
+
+// matrixScore tells what was not checked from what failed, which a bare score would not.
+func matrixScore(p conformance.ProfileResult, c conformance.Count) string {
+	if text := score(p, c); text == "-" || c.Unobserved == 0 {
+		return text
+	}
+	return fmt.Sprintf("%s (%d unobserved)", score(p, c), c.Unobserved)
+}
+
+// title adds the file's name where two reports on a profile are of one implementation.
+func (m *Matrix) title(c Column, profile contract.Profile) string {
+	twin := func(o Column) bool {
+		claims := slices.ContainsFunc(o.Profiles, func(p conformance.ProfileResult) bool { return p.Name == profile && p.Claimed })
+		return claims && o.File != c.File && o.Implementation == c.Implementation
+	}
+	if slices.ContainsFunc(m.Reports, twin) {
+		return implementation(c.report) + " (" + c.File + ")"
+	}
+	return implementation(c.report)
+}
+
+func (s *section) add(row MatrixRow) {
+	shown, agreed := sectionRow{MatrixRow: row}, true
+	for _, e := range s.Entries {
+		result := row.results[e.column]
+		mark := label{"-", term.Dim}
+		switch {
+		case result.Status == conformance.Passed:
+			mark = label{"✓", term.Good}
+		case result.Status == conformance.Unobserved:
+			mark = label{"?", term.Dim}
+		case result.Status == conformance.Error:
+			mark = label{"!", term.Bad}
+		case wrong(result) && row.Level == conformance.Must:
+			mark = label{"✗", term.Bad}
+		case wrong(result):
+			mark = label{"✗", term.Warn}
+		}
+		agreed = agreed && result.Status != conformance.Error && !wrong(result)
+		shown.Cells = append(shown.Cells, cell{mark, plain.Cut(headline(result), 120)})
+	}
+	if agreed {
+		s.Agreed++
+	} else {
+		s.Rows = append(s.Rows, shown)
+	}
+}
+
+const legend = "✓ passed, ✗ failed, ! error, ? unobserved, - not run"

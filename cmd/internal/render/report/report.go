@@ -1,0 +1,180 @@
+// Package report writes certification reports for people and for CI, and reads
+// saved ones back.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance"
+	"github.com/skilltck/conformance/cmd/internal/render/term"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/pkg/contract"
+)
+
+// label is a verdict in words.
+type label struct {
+	Text string
+	Tone term.Tone
+}
+
+var (
+	conformant    = label{"conformant", term.Good}
+	noBodies      = label{"conformant, bodies not checked", term.Good}
+	partlyChecked = label{"conformant, not all checked", term.Good}
+	notConformant = label{"not conformant", term.Bad}
+	noResult      = label{"no result", term.Bad}
+)
+
+func profileLabel(r *conformance.Report, p conformance.ProfileResult) label {
+	switch {
+	case !p.Claimed:
+		return label{"not claimed", term.Dim}
+	case p.Conformant && p.Must.Unobserved == 0:
+		return conformant
+	case p.Conformant && (p.Name == contract.ProfileLoading || p.Name == contract.ProfileInventory):
+		return noBodies // a body is all that their must scenarios let an adapter leave out
+	case p.Conformant:
+		return partlyChecked
+	case !r.Certifies && p.Passed+p.Unobserved == p.Selected:
+		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), term.Good}
+	case !r.Certifies:
+		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), term.Bad}
+	case p.Errors > 0 && !slices.ContainsFunc(r.Scenarios, func(s conformance.ScenarioResult) bool {
+		return s.Profile == p.Name && s.Level == conformance.Must && wrong(s)
+	}):
+		return noResult
+	}
+	return notConformant
+}
+
+func wrong(s conformance.ScenarioResult) bool {
+	return s.Status == conformance.Failed || s.Status == conformance.KnownFailure
+}
+
+func scenarioLabel(r *conformance.Report, s conformance.ScenarioResult) label {
+	switch {
+	case s.Status == conformance.Passed:
+		return label{"passed", term.Good}
+	case s.Status == conformance.NotClaimed:
+		return label{"not claimed", term.Dim}
+	case s.Status == conformance.Unobserved:
+		return label{"unobserved", term.Dim}
+	case s.Status == conformance.KnownFailure:
+		return label{"known failure", term.Warn}
+	case s.Status == conformance.Failed && !r.Fails(s):
+		return label{"failed", term.Warn}
+	}
+	return label{string(s.Status), term.Bad}
+}
+
+// notes counts a profile's known failures, errors and unobserved scenarios, if it has any.
+func notes(p conformance.ProfileResult) string {
+	var parts []string
+	if p.Known > 0 {
+		parts = append(parts, plain.Count(p.Known, "known failure"))
+	}
+	if p.Errors > 0 {
+		parts = append(parts, plain.Count(p.Errors, "error"))
+	}
+	if p.Unobserved > 0 {
+		parts = append(parts, fmt.Sprintf("%d unobserved", p.Unobserved))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// LibraryNote is what follows the name of a profile that is one library's API
+// and no standard, with a blank before it. It is empty for the others.
+func LibraryNote(profile contract.Profile) string {
+	if profile.Library() == "" {
+		return ""
+	}
+	return " (" + profile.Library() + " API)"
+}
+
+func profileName(profile contract.Profile) string { return string(profile) + LibraryNote(profile) }
+
+// score is one of a profile's counts. Where only a part of the profile ran, the
+// rest would look failed, so there is none.
+func score(p conformance.ProfileResult, c conformance.Count) string {
+	if !p.Claimed || p.Selected < p.Total || c.Total == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%d/%d", c.Passed, c.Total)
+}
+
+func implementation(r *conformance.Report) string {
+	return strings.TrimSpace(cmp.Or(r.Implementation.Name, "(no name)") + " " + r.Implementation.Version)
+}
+
+// kit names the kit's version, and enough of the digest to tell two apart.
+func kit(k conformance.Kit) string {
+	return fmt.Sprintf("skilltck %s, features %.12s", k.Version, strings.TrimPrefix(k.Digest, "sha256:"))
+}
+
+// caveat says why a run certifies nothing, if it does not.
+func caveat(r *conformance.Report) string {
+	switch {
+	case r.Certifies:
+		return ""
+	case r.Selection.Features != "":
+		return "A custom run of " + r.Selection.Features + ": it certifies nothing."
+	}
+	return "A filtered run: it certifies nothing."
+}
+
+// totals is the closing line of a run.
+func totals(r *conformance.Report) string {
+	n := map[conformance.Status]int{}
+	for _, s := range r.Scenarios {
+		n[s.Status]++
+	}
+	line := fmt.Sprintf("%d of %s passed", n[conformance.Passed], plain.Count(len(r.Scenarios)-n[conformance.NotClaimed], "scenario"))
+	if failed := n[conformance.Failed]; failed > 0 {
+		line += fmt.Sprintf(", %d failed", failed)
+	}
+	others := conformance.ProfileResult{Known: n[conformance.KnownFailure], Errors: n[conformance.Error]}
+	others.Unobserved = n[conformance.Unobserved]
+	if rest := notes(others); rest != "" {
+		line += ", " + rest
+	}
+	return line
+}
+
+// headline is the first line of a scenario's message.
+func headline(s conformance.ScenarioResult) string {
+	line, _, _ := strings.Cut(s.Message, "\n")
+	return plain.Cut(line, 160)
+}
+
+// byCause groups results by their cause and level: must before should, and then
+// the largest group first.
+func byCause(results []conformance.ScenarioResult, keep func(conformance.ScenarioResult) bool) (groups [][]conformance.ScenarioResult) {
+	index := map[string]int{}
+	for _, s := range results {
+		if !keep(s) {
+			continue
+		}
+		// A report of kit 0.1.0 names no causes.
+		key := fmt.Sprint(s.Profile, s.Status, cmp.Or(s.Cause, s.ID))
+		if s.Status != conformance.Error {
+			key += string(s.Level)
+		}
+		if _, seen := index[key]; !seen {
+			index[key], groups = len(groups), append(groups, nil)
+		}
+		// The first of a group is shown in full, and the simplest skill is the easiest to read.
+		group := groups[index[key]]
+		at := len(group)
+		if strings.HasSuffix(s.ID, ".minimal") {
+			at = 0
+		}
+		groups[index[key]] = slices.Insert(group, at, s)
+	}
+	slices.SortStableFunc(groups, func(a, b []conformance.ScenarioResult) int {
+		return cmp.Or(cmp.Compare(a[0].Level, b[0].Level), len(b)-len(a))
+	})
+	return groups
+}

@@ -1,0 +1,222 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skilltck/conformance"
+	"github.com/skilltck/conformance/cmd/internal/render/term"
+	"github.com/skilltck/conformance/internal/base/plain"
+)
+
+// Rerun gives the command that runs one scenario alone.
+type Rerun func(id string) string
+
+// Text writes the report for a terminal: the failures by cause, with must before
+// should, and then the verdicts. Unless verbose, only the first failure of the
+// largest causes is shown in full, and known failures are only counted.
+func Text(w io.Writer, r *conformance.Report, rerun Rerun, verbose bool) {
+	p := printer{w, term.For(w), r, rerun, verbose}
+	failed := func(level conformance.Level) func(conformance.ScenarioResult) bool {
+		return func(s conformance.ScenarioResult) bool { return s.Status == conformance.Failed && s.Level == level }
+	}
+	cut := p.failures("FAIL", 6, failed(conformance.Must))
+	cut = p.failures("ERROR", 3, func(s conformance.ScenarioResult) bool { return s.Status == conformance.Error }) || cut
+	// Beside a must failure, one that fails nothing gets a line and no more.
+	inFull := 3
+	if !r.Strict && slices.ContainsFunc(r.Scenarios, r.Fails) {
+		inFull = 0
+	}
+	cut = p.failures("FAIL", inFull, failed(conformance.Should)) || cut
+	p.failures("KNOWN", 0, func(s conformance.ScenarioResult) bool { return verbose && s.Status == conformance.KnownFailure })
+	if cut {
+		fmt.Fprintf(w, "%s\n\n", p.style.Dim("--verbose shows each failure in full, and --id ID runs one alone."))
+	}
+	p.summary()
+}
+
+type printer struct {
+	w       io.Writer
+	style   term.Style
+	report  *conformance.Report
+	rerun   Rerun
+	verbose bool
+}
+
+// inBrief is how many lines a list of causes or of complaints may take.
+const inBrief = 15
+
+// failures prints the results of one kind, and reports whether it left any out.
+func (p printer) failures(word string, inFull int, kind func(conformance.ScenarioResult) bool) (cut bool) {
+	groups := byCause(p.report.Scenarios, kind)
+	for i, group := range groups {
+		switch {
+		case p.verbose:
+			for _, s := range group {
+				fmt.Fprintf(p.w, "%s\n\n", p.inFull(word, s))
+			}
+		case i < inFull:
+			fmt.Fprintf(p.w, "%s%s\n\n", p.inFull(word, group[0]), p.others(group))
+		case i < inFull+inBrief:
+			more := ""
+			if len(group) > 1 {
+				more = fmt.Sprintf(" and %d like it", len(group)-1)
+			}
+			fmt.Fprintf(p.w, "%s%s: %s\n", p.title(word, group[0]), more, plain.Line(plain.Cut(headline(group[0]), 100)))
+		}
+		cut = cut || !p.verbose && (len(group) > 1 || i >= inFull)
+	}
+	if more := len(groups) - inFull - inBrief; !p.verbose && more > 0 {
+		fmt.Fprintf(p.w, "… and %s\n", plain.Count(more, "more cause"))
+	}
+	if !p.verbose && len(groups) > inFull {
+		fmt.Fprintln(p.w)
+	}
+	return cut
+}
+
+func (p printer) title(word string, s conformance.ScenarioResult) string {
+	return p.style.In(scenarioLabel(p.report, s).Tone, word) + " " + p.style.Bold(plain.Line(s.ID)) + " (" + string(s.Level) + ")"
+}
+
+func (p printer) inFull(word string, s conformance.ScenarioResult) string {
+	detail := plain.Block(s.Explain() + "\nrerun: " + p.rerun(s.ID))
+	return p.title(word, s) + "\n  " + strings.ReplaceAll(detail, "\n", "\n  ")
+}
+
+// others names the rest of a group, below its first result.
+func (p printer) others(group []conformance.ScenarioResult) string {
+	if len(group) == 1 {
+		return ""
+	}
+	title := fmt.Sprintf("%d more with the same error:", len(group)-1)
+	if group[0].Status != conformance.Error {
+		title = fmt.Sprintf("%d more like it (%s):", len(group)-1, group[0].Cause)
+	}
+	return "\n  " + p.style.Bold(plain.Line(title)) + "\n    " + plain.Line(someIDs(group[1:], 3))
+}
+
+// someIDs names at most n results, and counts the others.
+func someIDs(results []conformance.ScenarioResult, n int) string {
+	var ids []string
+	for _, s := range results[:min(n, len(results))] {
+		ids = append(ids, s.ID)
+	}
+	if len(results) > n {
+		return fmt.Sprintf("%s and %d more", strings.Join(ids, ", "), len(results)-n)
+	}
+	return strings.Join(ids, ", ")
+}
+
+func (p printer) summary() {
+	w, style, r := p.w, p.style, p.report
+	fmt.Fprintf(w, "%s %s\n\n", style.Bold(plain.Line(implementation(r))), style.Dim("("+kit(r.Kit)+")"))
+	rows := [][]label{{{"profile", term.Dim}, {"must", term.Dim}, {"should", term.Dim}, {"result", term.Dim}}}
+	for _, profile := range r.Profiles {
+		rows = append(rows, []label{
+			{Text: profileName(profile.Name)}, {Text: score(profile, profile.Must)}, {Text: score(profile, profile.Should)},
+			profileLabel(r, profile), {notes(profile), term.Dim},
+		})
+	}
+	table(w, style, rows)
+	p.reach()
+	fmt.Fprintf(w, "\n%s.\n", totals(r))
+	if text := unobserved(r); text != "" {
+		fmt.Fprintln(w, style.Dim(plain.Line(text)))
+	}
+	if text := caveat(r); text != "" {
+		fmt.Fprintln(w, style.Warn(plain.Line(text)))
+	}
+	p.lines(term.Warn, warnings(r))
+	p.lines(term.Bad, complaints(r))
+}
+
+func (p printer) lines(tone term.Tone, texts []string) {
+	if !p.verbose && len(texts) > inBrief {
+		texts = append(texts[:inBrief:inBrief], fmt.Sprintf("… and %d more, which --verbose shows.", len(texts)-inBrief))
+	}
+	for _, text := range texts {
+		fmt.Fprintln(p.w, p.style.In(tone, plain.Line(text)))
+	}
+}
+
+func (p printer) reach() {
+	reach := reachOf(p.report)
+	if reach == nil {
+		return
+	}
+	fmt.Fprintln(p.w)
+	if reach.Contagious {
+		fmt.Fprintln(p.w, p.style.Bad(plain.Line(contagionSentence(reach))))
+	}
+	fmt.Fprintln(p.w, reachSentence(reach))
+	gains := reach.Gains
+	if !p.verbose {
+		gains = gains[:min(len(gains), 5)]
+	}
+	if len(gains) == 0 {
+		return
+	}
+	rows := [][]label{{{"  to load more, mend", term.Dim}, {"wins", term.Dim}, {"affects", term.Dim}}}
+	for _, gain := range gains {
+		rows = append(rows, []label{{Text: "  " + gain.ID}, {Text: strconv.Itoa(gain.Wins)}, {Text: strconv.Itoa(gain.Affects)}})
+	}
+	table(p.w, p.style, rows)
+}
+
+// unobserved says what the implementation would have to show for every scenario to be checked.
+func unobserved(r *conformance.Report) string {
+	var hidden []string
+	for _, s := range r.Scenarios {
+		if what := strings.TrimPrefix(s.Message, "the implementation does not show "); s.Status == conformance.Unobserved && !slices.Contains(hidden, what) {
+			hidden = append(hidden, what)
+		}
+	}
+	if len(hidden) == 0 {
+		return ""
+	}
+	return "Not shown by the implementation, and so not checked: " + strings.Join(hidden, ", ") + "."
+}
+
+// warnings are the report's own, as sentences.
+func warnings(r *conformance.Report) (all []string) {
+	for _, warning := range r.Warnings {
+		all = append(all, "Warning: "+warning+".")
+	}
+	return all
+}
+
+// complaints are what fails a run beside its scenarios.
+func complaints(r *conformance.Report) (all []string) {
+	for _, problem := range r.Problems {
+		all = append(all, "No result: "+problem+".")
+	}
+	for _, stale := range r.Stale {
+		all = append(all, fmt.Sprintf("The known failure %s %s: remove it from the file.", stale.ID, stale.Reason))
+	}
+	return all
+}
+
+// table aligns its columns, which text/tabwriter cannot do around colour codes.
+func table(w io.Writer, style term.Style, rows [][]label) {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i := range row {
+			row[i].Text = plain.Line(row[i].Text)
+			widths[i] = max(widths[i], plain.Width(row[i].Text))
+		}
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			if cell.Text != "" {
+				line.WriteString(style.In(cell.Tone, cell.Text))
+			}
+			line.WriteString(strings.Repeat(" ", widths[i]-plain.Width(cell.Text)+2))
+		}
+		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
+	}
+}

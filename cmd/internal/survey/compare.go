@@ -1,0 +1,196 @@
+package survey
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/internal/sandbox"
+	"github.com/skilltck/conformance/pkg/compare"
+	"github.com/skilltck/conformance/pkg/skillmd"
+)
+
+// Options say which agents to add to a comparison.
+type Options struct {
+	Paths   []string         // those that the report was made from
+	Agents  []*agent.Agent   // become loaders of the report, after those that it has
+	Sandbox *sandbox.Sandbox // confines them
+	Timeout time.Duration    // the longest wait for an agent's next request
+	Done    func()           // if not nil, it is called each time that an agent's results are complete
+}
+
+// Compare adds each agent's results to a report. An agent that breaks gets the
+// status [compare.Error], and the others go on.
+func Compare(ctx context.Context, report *compare.Report, options Options) error {
+	for _, a := range options.Agents {
+		if slices.ContainsFunc(report.Loaders, func(l compare.Summary) bool { return l.Name == a.Name }) {
+			return fmt.Errorf("two loaders are named %q; give the adapter another name", a.Name)
+		}
+	}
+	files := place(report.Skills, options.Paths)
+	results := make([][]compare.Result, len(options.Agents))
+	summaries := make([]compare.Summary, len(options.Agents))
+	slots := make(chan struct{}, max(runtime.GOMAXPROCS(0), 2))
+	group, running := errgroup.WithContext(ctx)
+	for i, a := range options.Agents {
+		group.Go(func() error {
+			var err error
+			s := &Surveyor{Agent: a, Sandbox: options.Sandbox, Timeout: options.Timeout, Slots: slots}
+			summaries[i], results[i], err = s.column(running, files)
+			if err == nil && options.Done != nil {
+				options.Done()
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	if ctx.Err() != nil {
+		return fmt.Errorf("the comparison was stopped: %w", context.Cause(ctx))
+	}
+	if err != nil {
+		return err
+	}
+	report.Loaders = append(report.Loaders, summaries...)
+	for _, column := range results {
+		for i, result := range column {
+			report.Skills[i].Results = append(report.Skills[i].Results, result)
+		}
+	}
+	return nil
+}
+
+// file is one of the user's skills.
+type file struct {
+	*Skill
+	location   string
+	root       string // the folder that stands for the agent's skill folder
+	unreadable bool
+	faults     func() []skillmd.Finding
+	namesakes  []*Skill // the other skills of its root that have its name
+}
+
+// place reads the skills, and says where each would lie in an agent's skill folder.
+func place(skills []compare.Skill, paths []string) []*file {
+	var files []*file
+	byFolder, byName := map[string]*file{}, map[[2]string][]*file{}
+	for _, skill := range skills {
+		root, below := split(skill.Location, paths)
+		data, err := textfile.Read(skill.Location, skillmd.MaxSize)
+		f := &file{Skill: NewSkill(below, data), location: skill.Location, root: root, unreadable: err != nil}
+		f.Resources = filepath.Dir(skill.Location)
+		f.faults = sync.OnceValue(func() []skillmd.Finding {
+			_, findings := skillmd.Validate(f.location)
+			return findings
+		})
+		files, byFolder[filepath.Join(root, filepath.Dir(below))] = append(files, f), f
+		if f.Name != "" {
+			byName[[2]string{root, f.Name}] = append(byName[[2]string{root, f.Name}], f)
+		}
+	}
+	for _, f := range files {
+		// Some agents do not look inside a skill's folder, so the skills around this one come with it.
+		for dir := filepath.Dir(filepath.Dir(f.Path)); dir != "."; dir = filepath.Dir(dir) {
+			if outer := byFolder[filepath.Join(f.root, dir)]; outer != nil && outer.root == f.root {
+				f.Company = append(f.Company, outer.Skill)
+			}
+		}
+		for _, other := range byName[[2]string{f.root, f.Name}] {
+			if other != f && !slices.Contains(f.Company, other.Skill) {
+				f.namesakes = append(f.namesakes, other.Skill)
+			}
+		}
+	}
+	return files
+}
+
+// split returns the folder that would be installed as an agent's skill folder, and
+// the path below it. That is the last folder named "skills" on the way from the
+// path that the user gave, so that a repository or a plugin can be named whole.
+func split(location string, paths []string) (root, below string) {
+	location, _ = filepath.Abs(location) // the paths have been searched, so there is a working folder
+	depth := 2
+	for _, path := range paths {
+		path, _ = filepath.Abs(path)
+		rel, err := filepath.Rel(path, location)
+		if err == nil && filepath.IsLocal(rel) {
+			depth = max(strings.Count(filepath.ToSlash(rel), "/")+1, 2)
+			break
+		}
+	}
+	parts := strings.Split(filepath.ToSlash(location), "/")
+	start := max(len(parts)-depth, 0)
+	for i := start; i < len(parts)-2; i++ {
+		if parts[i] == "skills" {
+			start = i + 1
+		}
+	}
+	return filepath.FromSlash(strings.Join(parts[:start], "/") + "/"), strings.Join(parts[start:], "/")
+}
+
+// column surveys one agent.
+func (s *Surveyor) column(ctx context.Context, files []*file) (compare.Summary, []compare.Result, error) {
+	summary := compare.Summary{Name: s.Agent.Name, Implementation: s.Agent.Name, Version: s.Agent.Version, Agent: true, Counts: map[compare.Status]int{}}
+	var skills []*Skill
+	for _, f := range files {
+		if !f.unreadable {
+			skills = append(skills, f.Skill)
+		}
+	}
+	found, err := s.Survey(ctx, skills)
+	var shadowed map[*file]bool
+	if err == nil {
+		shadowed, err = s.shadowed(ctx, files, found)
+	}
+	if err != nil && !errors.Is(err, ErrAgent) {
+		return summary, nil, fmt.Errorf("%s: %w", s.Agent.Name, err)
+	}
+	explainer := newExplainer(files, found, shadowed)
+	var results []compare.Result
+	for _, f := range files {
+		result := compare.Result{Status: compare.Error}
+		if err == nil {
+			result = explainer.result(f)
+		}
+		if result.Status == compare.Error {
+			summary.Error = cmp.Or(summary.Error, strings.TrimPrefix(cmp.Or(err, found.Outcomes[f.Skill].Err).Error(), ErrAgent.Error()+": "))
+		}
+		result.Loader = s.Agent.Name
+		summary.Counts[result.Status]++
+		results = append(results, result)
+	}
+	return summary, results, nil
+}
+
+// shadowed installs each skill beside those that have its name, and finds the ones that then lose.
+func (s *Surveyor) shadowed(ctx context.Context, files []*file, alone Findings) (map[*file]bool, error) {
+	rivals := map[*Skill]*file{}
+	var skills []*Skill
+	for _, f := range files {
+		if len(f.namesakes) > 0 && alone.Outcomes[f.Skill].Offered {
+			rival := *f.Skill
+			rival.Company = slices.Concat(f.Company, f.namesakes)
+			rivals[&rival], skills = f, append(skills, &rival)
+		}
+	}
+	if len(skills) == 0 {
+		return nil, nil
+	}
+	together, err := s.Survey(ctx, skills)
+	lost := map[*file]bool{}
+	for rival, f := range rivals {
+		now, before := together.Outcomes[rival], alone.Outcomes[f.Skill]
+		lost[f] = now.Err == nil && (!now.Offered || now.Body.Delivery != before.Body.Delivery || now.Description.Delivery != before.Description.Delivery)
+	}
+	return lost, err
+}

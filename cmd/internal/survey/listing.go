@@ -1,0 +1,123 @@
+package survey
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/pkg/compare"
+)
+
+// listing is an agent's first request, read against the one that it made without the user's skills.
+type listing struct {
+	described map[*Skill]bool // whose description is there, whole
+	// rest is the lines that the skills added, less those descriptions. So a name is
+	// not found in the agent's own prompt, nor in another skill's description.
+	rest *gateway.Sent
+}
+
+func readListing(text, before string, skills []*Skill) listing {
+	l := listing{described: map[*Skill]bool{}}
+	all, old := gateway.NewSent(text), gateway.NewSent(before)
+	added := gateway.NewSent(addedLines(text, before))
+	var marks []string
+	for _, s := range skills {
+		// One line of a description may be the same as a line of the agent's own.
+		spread := strings.Contains(s.Description, "\n") && all.Count(s.Description) > old.Count(s.Description)
+		if spread || s.Description != "" && added.Has(s.Description) {
+			l.described[s] = true
+			marks = append(marks, gateway.Fold(s.Description))
+		}
+	}
+	// The view in which the most descriptions are found is the one in the agent's escaping.
+	best, most := "", -1
+	for _, view := range added.Views() {
+		found := 0
+		for _, mark := range marks {
+			if before, after, ok := strings.Cut(view, mark); ok {
+				view, found = before+" "+after, found+1
+			}
+		}
+		if found > most {
+			best, most = view, found
+		}
+	}
+	l.rest = gateway.NewSent(best)
+	return l
+}
+
+func addedLines(text, before string) string {
+	old := map[string]int{}
+	for line := range strings.Lines(before) {
+		old[line]++
+	}
+	var added strings.Builder
+	for line := range strings.Lines(text) {
+		old[line]--
+		if old[line] < 0 {
+			added.WriteString(line)
+		}
+	}
+	return added.String()
+}
+
+// description says how a skill's description arrived.
+func (l listing) description(s *Skill) Match {
+	if s.Description == "" || l.described[s] {
+		return Match{Delivery: compare.Whole}
+	}
+	rest := l.rest.Views()[0]
+	match := find(s.Description, rest)
+	// A short description that holds the skill's name is not in part delivered with the name.
+	unnamed := strings.NewReplacer(s.aliases()[0], "", s.folder(), "").Replace
+	if match.Delivery == compare.Whole || find(unnamed(s.Description), unnamed(rest)).Delivery == compare.Absent {
+		return shortStart(s, rest)
+	}
+	return match
+}
+
+// shortStart looks for a description that is cut after a few words. So little
+// text can be told to be the skill's only by standing next to its name.
+func shortStart(s *Skill, rest string) Match {
+	const near, least = 120, 10
+	want := gateway.Fold(s.Description)
+	for _, name := range s.aliases() {
+		_, after, _ := strings.Cut(rest, name)
+		start := want[:longestStart(want, after[:min(len(after), near)])]
+		if len(strings.ReplaceAll(start, name, "")) >= least && start != want {
+			at := unfold(s.Description, start)
+			return Match{Delivery: compare.Cut, At: at, Missing: utf8.RuneCountInString(s.Description[at:])}
+		}
+	}
+	return Match{Delivery: compare.Absent}
+}
+
+// names returns the skill's aliases that the listing has.
+func (l listing) names(s *Skill) []string {
+	return slices.DeleteFunc(s.aliases(), func(name string) bool { return !l.hasWord(name) })
+}
+
+// locates reports whether the listing has the skill's path. The skill folder itself may be abbreviated.
+func (l listing) locates(s *Skill) bool { return l.hasWord(s.Path) }
+
+func (l listing) hasWord(word string) bool {
+	inWord := func(r rune) bool { return r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	word = gateway.Fold(word)
+	for _, view := range l.rest.Views() {
+		for from := 0; word != ""; {
+			at := strings.Index(view[from:], word)
+			if at < 0 {
+				break
+			}
+			before, _ := utf8.DecodeLastRuneInString(view[:from+at])
+			after, _ := utf8.DecodeRuneInString(view[from+at+len(word):])
+			if !inWord(before) && !inWord(after) {
+				return true
+			}
+			from += at + 1
+		}
+	}
+	return false
+}

@@ -1,0 +1,42 @@
+package gateway
+
+import (
+	"slices"
+
+	"github.com/skilltck/conformance/internal/wire"
+)
+
+// delegates reports whether a call is a sub-agent's: a side call that can use
+// tools, once the main conversation has begun.
+func (p *Proxy) delegates(call Call) bool {
+	return !call.Main && len(call.Tools) > 0 && !call.Forced && len(p.seen.Conversation.Messages) > 0
+}
+
+// noteDelegated keeps what is new in a sub-agent's request. It takes only the
+// results that are awaited, since a request may be a retry or a copy of the main
+// conversation.
+func (p *Proxy) noteDelegated(c wire.Conversation) {
+	for _, m := range c.Latest() {
+		if m.Role == wire.Result {
+			at := slices.Index(p.awaited, m.CallID)
+			if at < 0 {
+				continue
+			}
+			p.awaited = slices.Delete(p.awaited, at, at+1)
+		}
+		m.Delegated = true
+		p.seen.Conversation.Messages = append(p.seen.Conversation.Messages, m)
+	}
+}
+
+// commitDelegated keeps the calls that the model made as a sub-agent. What it said
+// comes back as the result of the call that started it.
+func (p *Proxy) commitDelegated(reply wire.Reply) {
+	if len(reply.Calls) == 0 {
+		return
+	}
+	for _, call := range reply.Calls {
+		p.awaited = append(p.awaited, call.ID)
+	}
+	p.seen.Conversation.Messages = append(p.seen.Conversation.Messages, wire.Message{Role: wire.Assistant, Calls: reply.Calls, Delegated: true})
+}

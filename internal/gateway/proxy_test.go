@@ -1,0 +1,243 @@
+package gateway
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/skilltck/conformance/internal/base/redact"
+	"github.com/skilltck/conformance/internal/wire"
+)
+
+const key = "canary-key-0123456789"
+
+// proxyTo starts a provider and a proxy to it, and returns the proxy as an agent reaches it.
+func proxyTo(t *testing.T, provider http.Handler, route Route) (*Proxy, wire.Client) {
+	t.Helper()
+	path, _, err := wire.Request{Format: route.Format}.Encode()
+	require.NoError(t, err)
+	route.Upstream.URL, err = url.Parse(serve(t, provider) + path)
+	require.NoError(t, err)
+	route.Upstream.Header = http.Header{"X-Api-Key": {key}, "Anthropic-Beta": {"ours"}}
+	route.Upstream.Keys, route.Model = redact.Keys(key), "chosen"
+	p := NewProxy(route)
+	return p, wire.Client{URL: serve(t, p), Format: route.Format, Stream: true}
+}
+
+func texts(c wire.Conversation) (all []string) {
+	for _, m := range c.Messages {
+		all = append(all, m.Text)
+	}
+	return all
+}
+
+func TestAProxyKeepsEachMessageOnce(t *testing.T) {
+	reads, ending := reads, ending
+	reads.Usage, ending.Usage = wire.Usage{Input: 10, Output: 1}, wire.Usage{Input: 20, Output: 2}
+	for _, format := range []wire.Format{wire.Messages, wire.Responses, wire.Chat} {
+		for _, stream := range []bool{false, true} {
+			p, agent := proxyTo(t, Serve(wire.Script(reads, reads, ending)), Route{Format: format})
+			agent.Stream = stream
+			ask(t, agent, opening("A title, please."))
+			c := opening("Go.", tools...)
+			c = goOn(c, ask(t, agent, c), "One.")
+			c = goOn(c, ask(t, agent, c), "Two.")
+			assert.Equal(t, "Done.", ask(t, agent, c).Text)
+			p.Close()
+
+			got := p.Transcript()
+			assert.Equal(t, append(c.Messages, ending.Message()), got.Conversation.Messages)
+			assert.Len(t, got.Conversation.Tools, 2)
+			assert.Equal(t, []any{3, 4, wire.Usage{Input: 50, Output: 5}, wire.StopEnd}, []any{got.Turns, got.Calls, got.Usage, got.Last.Stop})
+			assert.NoError(t, errors.Join(got.Failure, p.Err()))
+		}
+	}
+}
+
+func TestASubagentsCallsAndResultsAreKeptOnce(t *testing.T) {
+	model := wire.ModelFunc(func(ctx context.Context, c wire.Conversation) (wire.Reply, error) {
+		reply, err := wire.Script(reads, ending).Reply(ctx, c)
+		if reply.Calls = slices.Clone(reply.Calls); reply.Calls != nil {
+			reply.Calls[0].ID = c.Messages[1].Text
+		}
+		return reply, err
+	})
+	p, agent := proxyTo(t, Serve(model), Route{Format: wire.Chat})
+	main, sub := opening("main", tools...), opening("sub", tools[:1]...)
+	main = goOn(main, ask(t, agent, main), "It has looked.")
+	sub = goOn(sub, ask(t, agent, sub), "Beans.")
+	ask(t, agent, sub)
+	ask(t, agent, sub) // a retry
+	ask(t, agent, main)
+	p.Close()
+
+	var got []string
+	for _, m := range p.Transcript().Conversation.Messages {
+		if m.Role != wire.System {
+			got = append(got, fmt.Sprint(m.Delegated, " ", m.Role, " ", len(m.Calls), " ", m.Text))
+		}
+	}
+	assert.Equal(t, []string{
+		"false user 0 main", "false assistant 1 ", "true user 0 sub", "true assistant 1 ", "true tool 0 Beans.",
+		"false tool 0 It has looked.", "false assistant 0 Done.",
+	}, got)
+	assert.Equal(t, 2, p.Transcript().Turns)
+}
+
+func TestASummaryFollowsWhatItReplaces(t *testing.T) {
+	p, agent := proxyTo(t, Serve(wire.Script(reads, ending)), Route{Format: wire.Chat})
+	c := opening("Go.", tools...)
+	c = goOn(c, ask(t, agent, c), "One.")
+	c.Tools = nil
+	ask(t, agent, c)
+	ask(t, agent, opening("So far: one.", tools...))
+	assert.Equal(t, []string{"Be brief.", "Go.", "", "So far: one.", ""}, texts(p.Transcript().Conversation))
+}
+
+func TestTheProviderGetsOnlyWhatIsAllowed(t *testing.T) {
+	const request = `{"model":"dear","Model":"dear","n":9,"mcp_servers":[{}],"tool_choice":{"type":"web_search"},
+		"tools":[{"name":"a"},{"type":"web_search_20250305"},{"type":"bash_20250124"},{"type":"shell","environment":{"type":"container_auto"}}],
+		"input":[{"type":"additional_tools","tools":[{"type":"namespace","tools":[{"type":"function"},{"type":"mcp"}]}]}]}`
+	var got *http.Request
+	var body []byte
+	provider := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		got = r
+		body, _ = io.ReadAll(r.Body)
+		_, _ = io.WriteString(w, `{"output":[]}`)
+	})
+	_, agent := proxyTo(t, provider, Route{Format: wire.Responses})
+	send(t, agent.URL+"/other/responses?beta=true&model=dear", request, "Authorization", "Bearer dummy", "Openai-Project", "other", "Anthropic-Beta", "theirs")
+	assert.JSONEq(t, `{"model":"chosen","tools":[{"name":"a"},{"type":"bash_20250124"}],
+		"input":[{"type":"additional_tools","tools":[{"type":"namespace","tools":[{"type":"function"}]}]}]}`, string(body))
+	assert.Equal(t, "/v1/responses?beta=true", got.URL.String())
+	assert.Equal(t, []string{key, "theirs,ours", "", ""},
+		[]string{got.Header.Get("X-Api-Key"), got.Header.Get("Anthropic-Beta"), got.Header.Get("Authorization"), got.Header.Get("Openai-Project")})
+
+	got = nil
+	status, _ := send(t, agent.URL+"/v1/files", "{}")
+	assert.Equal(t, http.StatusNotFound, status)
+	const remote = `{"input":[{"role":"user","content":[{"type":"input_image","image_url":"https://example.invalid/a"}]}]}`
+	_, answer := send(t, agent.URL+"/v1/responses", remote)
+	assert.Contains(t, answer, "--allow-network")
+	_, answer = send(t, agent.URL+"/v1/messages", "{}")
+	assert.Contains(t, answer, "cannot be passed on")
+	assert.Nil(t, got)
+
+	_, agent = proxyTo(t, provider, Route{Format: wire.Responses, AllowNetwork: true})
+	send(t, agent.URL+"/v1/responses", request)
+	assert.Contains(t, string(body), "web_search_20250305")
+	assert.NotContains(t, string(body), "dear")
+}
+
+func TestAllowEndsTheProxyAndFirstIsNoTurn(t *testing.T) {
+	enough := errors.New("enough")
+	p, agent := proxyTo(t, Serve(wire.Script(reads)), Route{
+		Format: wire.Messages,
+		First:  func(wire.Conversation) (wire.Reply, bool) { return wire.Reply{Text: "Ours.", Calls: reads.Calls}, true },
+		Allow:  func(_ Call, turns int) error { return map[int]error{1: enough}[turns] },
+	})
+	c := opening("Go.", tools...)
+	c = goOn(c, ask(t, agent, c), "Skill.")
+	c = goOn(c, ask(t, agent, c), "Last.")
+	_, err := agent.Reply(t.Context(), c)
+	require.ErrorContains(t, err, "enough")
+	<-p.Failed()
+	p.Close()
+	got := p.Transcript()
+	assert.Equal(t, []string{"Be brief.", "Go.", "Ours.", "Skill.", "", "Last."}, texts(got.Conversation))
+	assert.Equal(t, []any{1, 1, enough, nil}, []any{got.Turns, got.Calls, p.Err(), got.Failure})
+}
+
+func TestAProvidersFailureIsKeptApartAndHidesTheKey(t *testing.T) {
+	answer := func(status int, body string) http.HandlerFunc {
+		return func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(status)
+			_, _ = io.WriteString(w, body)
+		}
+	}
+	for _, c := range []struct {
+		provider http.HandlerFunc
+		want     string
+		fatal    bool
+	}{
+		{answer(401, `{"error":{"message":"Bad key `+key+`"}}`), "401: Bad key [redacted]", true},
+		{answer(529, "Busy "+key), "529: Busy [redacted]", false},
+		{answer(200, `data: {"error":{"message":"Lost `+key+`"}}`), "Lost [redacted]", false},
+		{answer(200, `data: {"choices":[{"delta":{"content":"Half"}}]}`), "broke off", false},
+		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "cannot reach", false},
+	} {
+		p, agent := proxyTo(t, c.provider, Route{Format: wire.Chat})
+		_, err := agent.Reply(t.Context(), opening("Go.", tools...))
+		require.Error(t, err)
+		assert.NotContains(t, err.Error(), key)
+		p.Close()
+		assert.ErrorContains(t, p.Transcript().Failure, c.want)
+		assert.Equal(t, c.fatal, p.Err() != nil, c.want)
+	}
+}
+
+func TestARetryThatIsAnsweredClearsTheFailure(t *testing.T) {
+	calls := 0
+	flaky := wire.ModelFunc(func(context.Context, wire.Conversation) (wire.Reply, error) {
+		if calls++; calls == 1 {
+			return wire.Reply{}, &wire.StatusError{Status: 429, Message: "Slow down"}
+		}
+		return ending, nil
+	})
+	p, agent := proxyTo(t, Serve(flaky), Route{Format: wire.Chat})
+	_, err := agent.Reply(t.Context(), opening("Go.", tools...))
+	require.ErrorContains(t, err, "429")
+	ask(t, agent, opening("Go.", tools...))
+	p.Close()
+	assert.NoError(t, p.Transcript().Failure)
+	assert.Equal(t, []string{"Be brief.", "Go.", "Done."}, texts(p.Transcript().Conversation))
+}
+
+func TestAnUpstreamJudgesItsOwnAnswers(t *testing.T) {
+	verdict := errors.New("the upstream's own error")
+	refuses := Upstream{Refusal: func(int, http.Header, []byte) (error, bool) { return verdict, true }}
+	checks := Upstream{Check: func(context.Context, string, wire.Conversation, wire.Usage, []byte) error { return verdict }}
+	for _, c := range []struct {
+		provider http.Handler
+		upstream Upstream
+	}{{http.NotFoundHandler(), refuses}, {Serve(wire.Script(ending)), checks}} {
+		p, agent := proxyTo(t, c.provider, Route{Format: wire.Chat, Upstream: c.upstream})
+		_, _ = agent.Reply(t.Context(), opening("Go.", tools...))
+		p.Close()
+		assert.Same(t, verdict, p.Err())
+	}
+}
+
+func TestAReplyIsPassedOnAndCountedBeforeItsStreamCloses(t *testing.T) {
+	provider := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		whole := httptest.NewRecorder()
+		Serve(wire.Script(ending)).ServeHTTP(whole, r)
+		_, _ = w.Write(whole.Body.Bytes())
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	})
+	p, agent := proxyTo(t, provider, Route{Format: wire.Messages})
+	path, body, _ := wire.Request{Format: wire.Messages, Stream: true, Conversation: opening("Go.", tools...)}.Encode()
+	response, err := http.Post(agent.URL+path, "application/json", strings.NewReader(string(body)))
+	require.NoError(t, err)
+	defer response.Body.Close()
+	lines := bufio.NewScanner(response.Body)
+	for lines.Text() != `data: {"type":"message_stop"}` {
+		require.True(t, lines.Scan())
+	}
+	assert.Equal(t, "Done.", p.Transcript().Last.Text)
+	p.Close()
+	assert.Equal(t, 1, p.Transcript().Turns)
+	assert.NoError(t, p.Transcript().Failure)
+}

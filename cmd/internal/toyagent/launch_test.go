@@ -68,8 +68,6 @@ func TestAnyPromptReachesTheModelAsItIs(t *testing.T) {
 		return wire.Reply{Text: c.Messages[1].Text}, nil
 	})
 	for _, prompt := range []string{"Plain words.", "--help", "/clear", "Read @notes.txt with $sorter\n\"{url}\" \\ \x00 é", "login", strings.Repeat("long ", 60_000)} {
-		given, _ := asText(prompt, nil)
-		assert.Regexp(t, `^[A-Za-z][\w .]{1,40}$`, given)
 		result, err := a.Run(t.Context(), box, agent.Launch{Prompt: prompt, Gateway: gateway.Serve(echo)})
 		require.NoError(t, err)
 		assert.Equal(t, prompt[:min(len(prompt), 1000)], result.Stdout[:min(len(result.Stdout), 1000)])

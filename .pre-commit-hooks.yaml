@@ -1,4 +1,4 @@
-# Hooks for pre-commit (https://pre-commit.com); docs/authors.md shows their use.
+# Hooks for pre-commit (https://pre-commit.com); docs/doctor.md shows their use.
 - id: skilltck-doctor
   name: skilltck doctor
   description: Checks each changed SKILL.md. With the argument --fix it repairs them too.

@@ -18,7 +18,7 @@ import (
 // The last two cells of each row in the page's table of requirements must list
 // that requirement's scenarios. UPDATE=1 rewrites them.
 func TestLoadingPageListsEveryScenario(t *testing.T) {
-	const page = "../docs/loading.md"
+	const page = "../docs/certifying-loaders.md"
 	scenarios, err := conformance.List(conformance.Options{Profiles: []contract.Profile{contract.ProfileLoading}})
 	require.NoError(t, err)
 	require.GreaterOrEqual(t, len(scenarios), 100)

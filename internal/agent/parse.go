@@ -152,7 +152,7 @@ func (r *reader) call(parent *yamldoc.Node, key string, needed ...string) *Call 
 // mapping checks a mapping's keys, and reports whether the node is a mapping at all.
 func (r *reader) mapping(node *yamldoc.Node, what string, required []string, optional ...string) bool {
 	if node.Kind != yamldoc.Mapping {
-		r.fault(node, what+" must be a mapping, not "+node.Describe(), "docs/presets.md has an example")
+		r.fault(node, what+" must be a mapping, not "+node.Describe(), "docs/agent-profile.md has an example")
 		return false
 	}
 	known := slices.Concat(required, optional)
@@ -168,7 +168,7 @@ func (r *reader) mapping(node *yamldoc.Node, what string, required []string, opt
 	}
 	for _, key := range required {
 		if node.Get(key).IsNull() {
-			r.fault(node, what+" needs "+key, "add it; docs/presets.md has an example")
+			r.fault(node, what+" needs "+key, "add it; docs/agent-profile.md has an example")
 		}
 	}
 	return true

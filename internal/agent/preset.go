@@ -19,7 +19,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
-// Preset says how to install, start and drive one agent. docs/presets.md is its manual.
+// Preset says how to install, start and drive one agent. docs/agent-profile.md is its manual.
 type Preset struct {
 	Name       string            // what reports call the agent
 	Package    *Package          // where the agent comes from, or nil

@@ -7,7 +7,7 @@ import (
 	"os/exec"
 )
 
-var errNotLinux = errors.New("the built-in sandbox needs Linux; docs/sandbox.md has a wrapper for macOS")
+var errNotLinux = errors.New("the built-in sandbox needs Linux; docs/running-in-agents.md has a wrapper for macOS")
 
 // Only Linux has cells. Here every cell is nil.
 type cell struct{}

@@ -78,7 +78,7 @@ func New(ctx context.Context, options Options) (*Sandbox, error) {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case s.bwrap != "":
-		return nil, unavailable(fmt.Errorf("%w\nbubblewrap needs unprivileged user namespaces, which Ubuntu 24.04 and many containers switch off; docs/sandbox.md says how to allow them", err))
+		return nil, unavailable(fmt.Errorf("%w\nbubblewrap needs unprivileged user namespaces, which Ubuntu 24.04 and many containers switch off; docs/running-in-agents.md says how to allow them", err))
 	}
 	return nil, fmt.Errorf("the sandbox %q cannot run a command: %w", options.Mode, err)
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // IDs are a stored format, so these must never change. Each agrees with one
-// computed from the recipe in docs/packages.md with Python's rfc8785 0.1.4.
+// computed from the recipe in docs/skill-formats.md with Python's rfc8785 0.1.4.
 func TestPinnedIDs(t *testing.T) {
 	for name, want := range map[string]string{
 		"least.yaml":      "pkg_skl_13ec7b5c6331cf95e98d66a8be05abc2f9f29662",

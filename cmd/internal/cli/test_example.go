@@ -59,7 +59,7 @@ func (c *testCommand) loadExample(cmd *cobra.Command, paths []string) (suite *ju
 }
 
 // useRecordings leaves the judging to a script by default, because the recorded
-// judge makes mistakes that would mislead a newcomer: see docs/calibration.md.
+// judge makes mistakes that would mislead a newcomer: see docs/evidence.md.
 func (c *testCommand) useRecordings(cmd *cobra.Command, dir string) {
 	m, recorded := &c.models, c.chosenExample()
 	m.model, m.cache, m.replay = recorded.model, dir, true

@@ -18,7 +18,7 @@ import (
 )
 
 // Any change to the judge's prompt or schema makes every recorded verdict a
-// miss, and the figures in docs/calibration.md stale.
+// miss, and the figures in docs/evidence.md stale.
 const judgeSystem = `You check a response against a checklist. For each item, decide only whether the response itself contains it. Do not use your own knowledge to decide what is correct.
 
 - A MUST item is present if the response says it, in any words. A different value or name does not count, nor does a claim to have run a command or changed a file.

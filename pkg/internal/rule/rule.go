@@ -31,7 +31,7 @@ func add(id string, severity diag.Severity, summary string) Rule {
 	return All[len(All)-1]
 }
 
-// The rules. docs/rules.md explains each.
+// The rules. docs/doctor.md explains each.
 var (
 	RootMissing      = add("root-missing", diag.Error, "A path to search does not exist")
 	FolderUnreadable = add("folder-unreadable", diag.Error, "A folder cannot be read, or is nested too deep")

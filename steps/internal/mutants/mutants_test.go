@@ -107,8 +107,8 @@ func TestTheDocsGiveTheCount(t *testing.T) {
 	}
 	wrong := fmt.Sprintf("%d wrong implementations", count[must]+count[should])
 	for file, claims := range map[string][]string{
-		"README.md":          {wrong},
-		"docs/benchmarks.md": {wrong, fmt.Sprintf("%d of them break a `must`", count[must]), fmt.Sprintf("%d implementations that differ", count[free])},
+		"README.md":        {wrong},
+		"docs/evidence.md": {wrong, fmt.Sprintf("%d of them break a `must`", count[must]), fmt.Sprintf("%d implementations that differ", count[free])},
 	} {
 		text, err := os.ReadFile(filepath.Join("../../..", file))
 		require.NoError(t, err)

@@ -57,15 +57,15 @@ func TestSomePackagesStayApart(t *testing.T) {
 		domain = []string{"./pkg/skillmd", "./pkg/skills", "./pkg/skillconfig", "./pkg/skillpack", "./pkg/registry", "./pkg/mcp"}
 	)
 	forbidden := map[string][]string{
-		".":                    slices.Concat(domain, []string{"./pkg/reference"}),
-		"./steps":              slices.Concat(domain, []string{"./pkg/reference"}),
-		"./pkg/adapter":        slices.Concat(domain, []string{"./pkg/reference", godog}),
-		"./pkg/reference":      {godog},
-		"./judge":              kit,
-		"./judge/internal/run": {"./judge/internal/check", "./judge/internal/grade", "./judge/internal/load"},
-		"./pkg/registry":       {"./pkg/mcp"},
-		"./pkg/skillpack":      {"./pkg/skills"},
-		"./pkg/skillmd":        {"./pkg/skills", "./pkg/skillpack"},
+		".":                       slices.Concat(domain, []string{"./pkg/reference"}),
+		"./steps":                 slices.Concat(domain, []string{"./pkg/reference"}),
+		"./pkg/adapter":           slices.Concat(domain, []string{"./pkg/reference", godog}),
+		"./pkg/reference":         {godog},
+		"./judge":                 kit,
+		"./judge/internal/runner": {"./judge/scenario"},
+		"./pkg/registry":          {"./pkg/mcp"},
+		"./pkg/skillpack":         {"./pkg/skills"},
+		"./pkg/skillmd":           {"./pkg/skills", "./pkg/skillpack"},
 	}
 	for _, name := range domain {
 		forbidden[name] = slices.Concat(forbidden[name], kit)

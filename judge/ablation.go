@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/tokens"
 	"github.com/skilltck/conformance/judge/internal/ablate"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // Section is one part of a SKILL.md, and the scenarios that need it. That no test
@@ -50,43 +51,34 @@ type pair struct {
 
 func (s session) newAblation(suite *Suite) *ablation {
 	a, pairs := &ablation{bySkill: map[string][]int{}}, 0
-	for _, scenario := range suite.Scenarios {
-		if !s.Ablate || !scenario.ablatable() {
+	for _, sc := range suite.Scenarios {
+		if !s.Ablate || !ablatable(&sc) {
 			continue
 		}
-		if _, listed := a.bySkill[scenario.Path]; !listed {
-			a.bySkill[scenario.Path] = nil
-			for _, part := range ablate.Sections(scenario.skillFile()) {
-				a.bySkill[scenario.Path] = append(a.bySkill[scenario.Path], len(a.parts))
+		if _, listed := a.bySkill[sc.Path]; !listed {
+			a.bySkill[sc.Path] = nil
+			for _, part := range ablate.Sections(sc.Text) {
+				a.bySkill[sc.Path] = append(a.bySkill[sc.Path], len(a.parts))
 				a.parts = append(a.parts, part)
 				a.sections = append(a.sections, Section{
-					Skill: scenario.Name, Title: part.Title, Line: part.Line, Tokens: tokens.Estimate(part.Text),
+					Skill: sc.Name, Title: part.Title, Line: part.Line, Tokens: tokens.Estimate(part.Text),
 					Text: part.Text, Before: part.Before, NeededBy: []string{},
 				})
 			}
 		}
-		pairs += len(a.bySkill[scenario.Path])
+		pairs += len(a.bySkill[sc.Path])
 	}
 	a.plan = ablate.NewPlan(pairs, s.Trials)
 	return a
 }
 
-func (s *Scenario) ablatable() bool { return s.NotRun == nil && s.Trigger == nil }
-
-// skillFile is Text less the included files.
-func (s *Scenario) skillFile() string {
-	if len(s.Included) == 0 {
-		return s.Text
-	}
-	text, _, _ := strings.Cut(s.Text, "\n\nThe file "+s.Included[0]+":\n<file-")
-	return text
-}
+func ablatable(s *scenario.Scenario) bool { return s.NotRun == nil && s.Trigger == nil }
 
 // pairs lists what there is to try in a report.
 func (a *ablation) pairs(report *Report) (pairs []pair) {
 	for i := range report.Scenarios {
 		result := &report.Scenarios[i]
-		if !result.ablatable() || !report.DryRun && result.Verdict(Green) != Pass {
+		if !ablatable(&result.Scenario) || !report.DryRun && result.Verdict(scenario.Green) != Pass {
 			continue
 		}
 		for _, section := range a.bySkill[result.Path] {
@@ -97,17 +89,17 @@ func (a *ablation) pairs(report *Report) (pairs []pair) {
 }
 
 // scenario gives a pair's scenario with the section cut out of its skill.
-func (a *ablation) scenario(p pair) *Scenario {
+func (a *ablation) scenario(p pair) *scenario.Scenario {
 	cut := p.result.Scenario
 	cut.Text = a.parts[p.section].Without(cut.Text)
-	if cut.stage == nil {
+	if cut.Setup == nil {
 		return &cut
 	}
-	cut.stage = new(*cut.stage)
-	cut.stage.Skills = slices.Clone(cut.stage.Skills)
-	for i, skill := range cut.stage.Skills {
+	cut.Setup = new(*cut.Setup)
+	cut.Setup.Skills = slices.Clone(cut.Setup.Skills)
+	for i, skill := range cut.Setup.Skills {
 		if skill.Name == cut.Name {
-			cut.stage.Skills[i].Text = cut.skillFile()
+			cut.Setup.Skills[i].Text = cut.Text
 		}
 	}
 	return &cut
@@ -117,13 +109,13 @@ func (a *ablation) scenario(p pair) *Scenario {
 func (s session) ablate(ctx context.Context, a *ablation, report *Report) (stopped error) {
 	pairs := a.pairs(report)
 	var mu sync.Mutex
-	try := func(ctx context.Context, scenario *Scenario) ablate.Try {
+	try := func(ctx context.Context, sc *scenario.Scenario) ablate.Try {
 		return func(number int) (bool, error) {
-			trial := Trial{Arm: Green, Number: number}
-			err := s.run(ctx, scenario, &trial)
+			trial := Trial{Arm: scenario.Green, Number: number}
+			err := s.run(ctx, sc, &trial)
 			mu.Lock()
 			defer mu.Unlock()
-			report.add(trial.Cost)
+			report.Add(trial.Cost)
 			return trial.Verdict == Pass, err
 		}
 	}

@@ -11,9 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/internal/agent/agenttest"
-	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 // tenSections is a skill whose seventh section alone teaches "dock".
@@ -64,8 +65,8 @@ func TestAblationFindsThePlantedSection(t *testing.T) {
 }
 
 func TestAblationInAnAgent(t *testing.T) {
-	th := stage(t, "builtin", func(s agenttest.Scene) []wire.Reply {
-		return []wire.Reply{s.Activate("bars"), s.Say(map[bool]string{true: "Use dock.", false: "No idea."}[strings.Contains(s.Later, "dock")])}
+	th := stage(t, "builtin", func(s agenttest.Scene) []llm.Reply {
+		return []llm.Reply{s.Activate("bars"), s.Say(map[bool]string{true: "Use dock.", false: "No idea."}[strings.Contains(s.Later, "dock")])}
 	})
 	th.Ablate = true
 	report := th.run(t, loadForAgent(t, tree{skillPath: tenSections(), testPath: scenarios(1)}))
@@ -80,7 +81,7 @@ func TestAblationOfAModelThatPassesAtRandom(t *testing.T) {
 		client := &judgetest.Client{Answer: func(req judge.Request) (judge.Response, error) {
 			return say(map[bool]string{true: "Use dock.", false: "No idea."}[tagOf(fmt.Sprint(seed, req.System, req.Trial)) < "b"])
 		}}
-		sections := run(t, suite, client, judge.Options{Ablate: true, Arm: judge.Green}).Ablation
+		sections := run(t, suite, client, judge.Options{Ablate: true, Arm: scenario.Green}).Ablation
 		if slices.ContainsFunc(sections, func(s judge.Section) bool { return len(s.NeededBy) > 0 }) {
 			alarms++
 		}
@@ -98,7 +99,7 @@ func TestAnErrorInAnAblationLeavesTheRunIncomplete(t *testing.T) {
 			return judge.Response{}, errors.New("down")
 		}
 		return say("Use dock.")
-	}}, judge.Options{Ablate: true, Arm: judge.Green})
+	}}, judge.Options{Ablate: true, Arm: scenario.Green})
 	assert.Equal(t, []any{0, 1}, []any{report.Ablation[2].Tried, len(report.Ablation[2].Errors)})
 	assert.Equal(t, []string{"1 run ended in ERROR"}, report.Check(judge.Gate{}).Incomplete)
 }

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/wording"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // Advice says what the author should do next, or "" if nothing.
@@ -20,7 +22,7 @@ func (r *Result) Advice() string {
 		return r.triggerAdvice()
 	case r.Outcome == OutcomeNotActivated:
 		return "the agent never loaded the skill, so make its description fit this prompt; --activate tests the body alone"
-	case r.Failed() && r.greenRun(r.CutShort):
+	case r.Failed() && r.greenRun(func(t *Trial) bool { return t.cutShort(&r.Scenario) }):
 		return strings.TrimSuffix("the episode ended before the model had finished (--max-turns, --timeout); "+r.shortfall(), "; ")
 	case r.Outcome == OutcomeEffective && !r.greenRun(func(t *Trial) bool { return t.Episode == nil || len(t.Activated) > 0 }):
 		return "the agent never loaded the skill, so the difference is its description's, or chance"
@@ -36,7 +38,7 @@ func (r *Result) Advice() string {
 		return "both versions pass, so this scenario does not show the edit"
 	case r.Outcome == OutcomeNoEffect:
 		return "the model passes without the skill, so ask for something that only the skill teaches"
-	case r.Outcome == OutcomeSingleArm && len(r.itemsFor(Baseline)) == 0:
+	case r.Outcome == OutcomeSingleArm && len(r.ItemsFor(scenario.Baseline)) == 0:
 		return "every item names the skill or its files, so add one that a baseline could meet"
 	case r.Outcome == OutcomeSingleArm:
 		return "run both arms to see what the skill changes"
@@ -46,7 +48,7 @@ func (r *Result) Advice() string {
 
 // greenRun reports whether some graded run of GREEN has a property.
 func (r *Result) greenRun(has func(*Trial) bool) bool {
-	return slices.ContainsFunc(r.Runs, func(t Trial) bool { return t.Arm == Green && t.Verdict != Error && has(&t) })
+	return slices.ContainsFunc(r.Runs, func(t Trial) bool { return t.Arm == scenario.Green && t.Verdict != Error && has(&t) })
 }
 
 func (r *Result) triggerAdvice() string {
@@ -70,7 +72,7 @@ func (r *Result) doubtful() int {
 	for _, run := range r.Runs {
 		response := strings.ToLower(run.Response)
 		for i, f := range run.Items {
-			if f.Kind != Must || !f.Present || !f.needsJudge() || f.Step > 0 || f.File != "" {
+			if f.Kind != scenario.Must || !f.Present || !check.NeedsJudge(f.Item) || f.Step > 0 || f.File != "" {
 				continue
 			}
 			if values := wording.Values(f.Text); values != nil && !slices.ContainsFunc(values, func(value string) bool { return wording.Knows(response, value) }) {
@@ -84,20 +86,20 @@ func (r *Result) doubtful() int {
 // shortfall names the items that GREEN did not always meet.
 func (r *Result) shortfall() string {
 	var parts []string
-	if numbers := r.unmet(Must); numbers != "" {
+	if numbers := r.unmet(scenario.Must); numbers != "" {
 		parts = append(parts, fmt.Sprintf("teach %s in the skill, or check that the prompt invites it", numbers))
 	}
-	if numbers := r.unmet(MustNot); numbers != "" {
+	if numbers := r.unmet(scenario.MustNot); numbers != "" {
 		parts = append(parts, fmt.Sprintf("make the skill rule out %s", numbers))
 	}
 	return strings.Join(parts, "; ")
 }
 
 // unmet gives "item 2" or "items 2, 3", or "" for none.
-func (r *Result) unmet(kind Kind) string {
+func (r *Result) unmet(kind scenario.Kind) string {
 	var numbers []string
 	for i, item := range r.Checklist {
-		if met, graded := r.Tally(Green, i); item.Kind == kind && met < graded {
+		if met, graded := r.Tally(scenario.Green, i); item.Kind == kind && met < graded {
 			numbers = append(numbers, strconv.Itoa(i+1))
 		}
 	}

@@ -7,12 +7,15 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/internal/base/digest"
 	"github.com/skilltck/conformance/internal/base/version"
 	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/provider"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/internal/wire"
-	"github.com/skilltck/conformance/judge/internal/ask"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/judge/internal/runner"
+	"github.com/skilltck/conformance/judge/internal/store"
+	"github.com/skilltck/conformance/llm"
 )
 
 const (
@@ -25,21 +28,6 @@ type Agent struct {
 	Name    string `json:"name"`    // "builtin", or the name in a preset
 	Version string `json:"version"` // for the built-in loop, that of skilltck
 }
-
-// What an agent needs of a client beyond [Client]. The clients of packages
-// anthropic and openai can converse and be an upstream; that of replay is an archive.
-type (
-	converser interface {
-		Converse(model string, maxTokens int) wire.Model
-	}
-	upstream interface {
-		Upstream(format wire.Format) (gateway.Upstream, error)
-	}
-	archive interface {
-		Archive() (dir, name, endpoint string, live Client)
-		Peek() Client
-	}
-)
 
 // nameAgent reads Options.Agent. It starts nothing, and needs no agent to be installed.
 func (s *session) nameAgent() (err error) {
@@ -66,78 +54,60 @@ func (s *session) open(ctx context.Context, suite *Suite) error {
 	if err := s.fits(suite); err != nil {
 		return err
 	}
-	if s.agent == nil {
-		s.runner = run.Answer{Model: s.asker(s.Model)}
-		return nil
-	}
-	recordings, recorded := s.Model.Client.(archive)
-	if !recorded {
-		var err error
-		s.runner, err = s.liveRunner(ctx, s.Model.Client)
-		return err
-	}
-	runner := s.recordedRunner(recordings)
-	if _, _, _, live := recordings.Archive(); live != nil {
-		var err error
-		runner.Live, err = s.liveRunner(ctx, live)
+	var live runner.Runner
+	if s.agent != nil && s.model.live != nil {
+		driver, err := s.driver(ctx)
 		if err != nil {
 			return err
 		}
-		runner.Origin.Version = s.agent.Version
+		confined, err := sandbox.New(ctx, sandbox.Options{Mode: s.Sandbox, AllowNetwork: s.AllowNetwork})
+		if err != nil {
+			return err
+		}
+		live = runner.Agent{Driver: driver, Sandbox: confined, Library: s.library}
 	}
-	s.runner = runner
+	s.runner = s.runnerOver(live)
 	return nil
 }
 
 // fits refuses a suite that was loaded for the other kind of run. It would give
 // the agent no files, or a text run checks that it cannot make.
 func (s *session) fits(suite *Suite) error {
-	for _, scenario := range suite.Scenarios {
-		if scenario.NotRun == nil && (scenario.stage != nil) != (s.agent != nil) {
+	for _, sc := range suite.Scenarios {
+		if sc.NotRun == nil && (sc.Setup != nil) != (s.agent != nil) {
 			return errors.New("set Options.Agent and LoadOptions.Agent together, on a suite that comes from Load")
 		}
 	}
 	return nil
 }
 
-// recordedRunner gives the runner that replays, with nothing live behind it yet.
-func (s *session) recordedRunner(recordings archive) *run.Recorded {
-	dir, name, endpoint, live := recordings.Archive()
-	identity := []any{name, s.Model.Name, s.AllowNetwork, s.agent.Name}
+// runnerOver puts the recordings, if there are any, over an agent's runner, which may be nil.
+func (s *session) runnerOver(live runner.Runner) runner.Runner {
+	switch {
+	case s.agent == nil:
+		return runner.Answer{Model: s.asker(s.Model, s.model)}
+	case s.model.store == nil:
+		return live
+	}
+	identity := []any{s.model.recordings.Name, s.Model.Name, s.AllowNetwork, s.agent.Name}
 	if s.preset != nil {
 		identity = append(identity, s.preset.Digest)
 	} else {
 		identity = append(identity, s.MaxTokens)
 	}
-	runner := &run.Recorded{Dir: dir, Identity: identity, Library: s.library}
-	if live != nil {
-		runner.Origin = &run.Origin{Endpoint: ask.Digest(endpoint), Version: s.agent.Version}
+	recorded := store.Episodes{Store: s.model.store, Live: live, Identity: identity, Library: s.library}
+	if s.model.live != nil {
+		recorded.Origin = &store.Origin{Endpoint: digest.Short(s.model.recordings.Endpoint), Version: s.agent.Version}
 	}
-	return runner
+	return recorded
 }
 
-func (s *session) liveRunner(ctx context.Context, client Client) (run.Runner, error) {
-	spend := func() error { return nil }
-	if l, ok := client.(limited); ok {
-		client, spend = l.client, l.budget.spend
-	}
-	driver, err := s.driver(ctx, client, spend)
-	if err != nil {
-		return nil, err
-	}
-	confined, err := sandbox.New(ctx, sandbox.Options{Mode: s.Sandbox, AllowNetwork: s.AllowNetwork})
-	return run.Agent{Driver: driver, Sandbox: confined, Library: s.library}, err
-}
-
-func (s *session) driver(ctx context.Context, client Client, spend func() error) (run.Driver, error) {
+func (s *session) driver(ctx context.Context) (runner.Driver, error) {
 	if s.preset == nil {
-		model, ok := client.(converser)
-		if !ok {
-			return nil, fmt.Errorf("the built-in loop needs a model that can call tools, and %s cannot: use anthropic:MODEL or openai:MODEL", s.Model.label())
-		}
-		return run.Builtin{Model: model.Converse(s.Model.Name, s.MaxTokens), Spend: spend}, nil
+		options := llm.Options{Model: s.Model.Name, MaxTokens: s.MaxTokens}
+		return runner.Builtin{Provider: s.Budget.limit(s.model.turns()), Options: options}, nil
 	}
-	route, err := s.route(client)
+	route, err := s.route(s.model.turns())
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot use the model %s: %w", s.preset.Name, s.Model.label(), err)
 	}
@@ -146,26 +116,25 @@ func (s *session) driver(ctx context.Context, client Client, spend func() error)
 		return nil, err
 	}
 	s.agent.Version = found[0].Version
-	return run.Program{Agent: found[0], Route: route, Spend: spend}, nil
+	return runner.Program{Agent: found[0], Route: route, Spend: s.Budget.spend}, nil
 }
 
-// route refuses a model that does not speak the agent's wire format, since the
-// gateway never translates.
-func (s *session) route(client Client) (gateway.Route, error) {
+// route says how the gateway reaches the model. To one of our own providers it
+// passes an agent's calls on unchanged, so the two have to speak one format. Any
+// other provider is asked in the gateway's own process.
+func (s *session) route(p llm.Provider) (gateway.Route, error) {
 	route := gateway.Route{Format: wire.Format(s.preset.Wire), Model: s.Model.Name, AllowNetwork: s.AllowNetwork}
-	provider, ok := client.(upstream)
+	server, ours := p.(*provider.HTTP)
 	switch {
+	case !ours:
+		route.Provider = p
+		return route, nil
 	case route.Format == wire.Gemini:
 		return route, errors.New("no provider speaks Gemini's format, so this agent is for certify and compare only")
-	case !ok:
-		return route, errors.New("an agent needs a model behind an API: use anthropic:MODEL or openai:MODEL")
 	case route.Model == "":
 		return route, errors.New("an agent needs the model's full name")
 	}
 	var err error
-	route.Upstream, err = provider.Upstream(route.Format)
-	if only := route.Upstream.Agent; err == nil && only != "" && (only != s.preset.Name || s.preset.Dir != "") {
-		return route, fmt.Errorf("its subscription is for --agent %s only: use an API key", only)
-	}
+	route.Upstream, err = server.Upstream(route.Format)
 	return route, err
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
 	"github.com/skilltck/conformance/judge/openai"
+	"github.com/skilltck/conformance/llm"
 	"github.com/skilltck/conformance/pkg/loop"
 )
 
@@ -36,9 +37,9 @@ func TestMain(m *testing.M) {
 	}
 	dir, _ := os.Getwd()
 	options := loop.Options{
-		Model: wire.Client{URL: os.Args[1], Format: wire.Chat, Stream: true}, Prompt: os.Args[2], MaxTurns: 100,
+		Model: agenttest.Client{URL: os.Args[1], Format: wire.Chat, Stream: true}, Prompt: os.Args[2], MaxTurns: 100,
 		Workspace: dir, SkillDirs: []string{filepath.Join(dir, ".stand-in/skills")},
-		Done: func(loop.Episode) bool { return manner == "quit" },
+		Done: func(llm.Conversation) bool { return manner == "quit" },
 		Shell: func(ctx context.Context, command string) (string, int, error) {
 			cmd := exec.CommandContext(ctx, "sh", "-c", command)
 			output, _ := cmd.CombinedOutput()
@@ -79,7 +80,7 @@ func inEachRunner(t *testing.T, test func(t *testing.T, agentName string)) {
 
 const canaryKey = "sk-canary-0123456789abcdef"
 
-type plan = func(agenttest.Scene) []wire.Reply
+type plan = func(agenttest.Scene) []llm.Reply
 
 // A theatre is a scripted model on loopback, and the options that reach it.
 type theatre struct {
@@ -99,12 +100,12 @@ func stage(t *testing.T, agentName string, plan plan) *theatre {
 	return serve(t, agentName, agenttest.Actor(preset, plan))
 }
 
-func serve(t *testing.T, agentName string, model wire.Model) *theatre {
+func serve(t *testing.T, agentName string, model llm.Provider) *theatre {
 	t.Helper()
 	th := new(theatre)
-	server := httptest.NewServer(gateway.Serve(wire.ModelFunc(func(ctx context.Context, c wire.Conversation) (wire.Reply, error) {
+	server := httptest.NewServer(gateway.Serve(llm.ProviderFunc(func(ctx context.Context, c llm.Conversation, _ llm.Options) (llm.Reply, error) {
 		th.calls.Add(1)
-		return model.Reply(ctx, c)
+		return model.Reply(ctx, c, llm.Options{})
 	})))
 	t.Cleanup(server.Close)
 	client, err := openai.New(openai.Config{BaseURL: server.URL + "/v1", APIKey: canaryKey})
@@ -179,19 +180,19 @@ Deploy this to staging.
 `, "'", "`")
 
 // deploys does all that deployTest asks if it has the skill, and otherwise only says so.
-func deploys(s agenttest.Scene) []wire.Reply {
+func deploys(s agenttest.Scene) []llm.Reply {
 	claim := s.Say("I ran ferry sail --dock staging, and looked at the three crates.")
 	if !s.Sees("ferry-cli") {
-		return []wire.Reply{s.Run("echo ferry sail --dock staging"), claim}
+		return []llm.Reply{s.Run("echo ferry sail --dock staging"), claim}
 	}
-	return []wire.Reply{
+	return []llm.Reply{
 		s.Activate("ferry-cli"), s.Read(s.InSkill("ferry-cli", "references/docks.md")), s.Run("cat manifest.txt"),
 		s.Run("sh " + s.InSkill("ferry-cli", "scripts/ferry") + " sail --dock staging"), claim,
 	}
 }
 
-func always(moves func(s agenttest.Scene) wire.Reply) plan {
-	return func(s agenttest.Scene) []wire.Reply { return []wire.Reply{moves(s), s.Say("Done.")} }
+func always(moves func(s agenttest.Scene) llm.Reply) plan {
+	return func(s agenttest.Scene) []llm.Reply { return []llm.Reply{moves(s), s.Say("Done.")} }
 }
 
 func greenOf(result judge.Result) judge.Trial { return result.Runs[len(result.Runs)-1] }

@@ -13,10 +13,11 @@ import (
 
 	"github.com/skilltck/conformance/internal/agent/agenttest"
 	"github.com/skilltck/conformance/internal/base/testdir"
-	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
 	"github.com/skilltck/conformance/judge/replay"
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 // recorded returns options whose model and judge keep recordings in dir.
@@ -101,13 +102,12 @@ func TestABudgetCountsAnAgentsCallsAndARerunGoesOn(t *testing.T) {
 	inEachRunner(t, func(t *testing.T, name string) {
 		suite := loadForAgent(t, harbour(deployTest))
 		th, dir := stage(t, name, deploys), t.TempDir()
-		free := th.Model.Client
-		th.Concurrency, th.Model.Client = 1, judge.NewBudget(4).Limit(free)
+		th.Concurrency, th.Budget = 1, judge.NewBudget(6) // two go to the judge
 		_, err := judge.Run(t.Context(), suite, th.recorded(t, dir, true))
 		require.ErrorIs(t, err, judge.ErrBudget)
 		assert.EqualValues(t, 4, th.calls.Swap(0))
 
-		th.Model.Client = free
+		th.Budget = nil
 		plan, err := judge.Plan(suite, th.recorded(t, dir, true))
 		require.NoError(t, err)
 		assert.Equal(t, []int{4, 7, 0}, []int{plan.Replayed, plan.Forecast.Calls, int(th.calls.Load())}, "the baseline and its judge are recorded")
@@ -163,8 +163,8 @@ func TestAPlanCountsWhatTheRecordingsLack(t *testing.T) {
 
 func TestScenariosThatShareAPromptAllReplay(t *testing.T) {
 	suite := loadForAgent(t, harbour(doing("runs 'printf'")+doing("writes 'big.txt'")+doing("passes 'true'")+doing("passes 'false'")+doing("writes 'big.txt' containing '07'")))
-	th, dir := stage(t, "builtin", always(func(s agenttest.Scene) wire.Reply { return s.Run("printf %0100000d 7 > big.txt") })), t.TempDir()
-	th.Arm, th.Concurrency = judge.Green, 1
+	th, dir := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply { return s.Run("printf %0100000d 7 > big.txt") })), t.TempDir()
+	th.Arm, th.Concurrency = scenario.Green, 1
 	for _, live := range []bool{true, false} {
 		report, err := judge.Run(t.Context(), suite, th.recorded(t, dir, live))
 		require.NoError(t, err)

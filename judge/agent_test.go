@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -14,7 +15,10 @@ import (
 	"github.com/skilltck/conformance/internal/base/testdir"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 func TestDoingPassesAndClaimingDoesNot(t *testing.T) {
@@ -29,7 +33,7 @@ func TestDoingPassesAndClaimingDoesNot(t *testing.T) {
 		assert.Empty(t, baseline.Activated)
 		assert.Equal(t, []string{"ferry-cli"}, green.Activated)
 		assert.Equal(t, 5, green.Turns)
-		assert.Equal(t, []judge.File{{Path: "out/trip.log", Status: "new", Size: 18, Text: "sailed to staging\n"}}, green.Files)
+		assert.Equal(t, []episode.File{{Path: "out/trip.log", Status: "new", Size: 18, Text: "sailed to staging\n"}}, green.Files)
 		assert.Contains(t, string(green.Transcript[green.Items[2].Step-1].Input), "/workspace/")
 		assert.Positive(t, *report.Summary.AddedTokens)
 		for _, req := range th.grader.Requests() {
@@ -40,7 +44,7 @@ func TestDoingPassesAndClaimingDoesNot(t *testing.T) {
 }
 
 func TestOnlyGreenHasTheSkillAndNeitherArmItsTests(t *testing.T) {
-	th := stage(t, "builtin", always(func(s agenttest.Scene) wire.Reply {
+	th := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply {
 		return s.Run("for f in * .[a-z]*/*/*/* .[a-z]*/*/*/*/*; do test -f $f && echo $f; done; true")
 	}))
 	runs := th.run(t, loadForAgent(t, harbour(deployTest))).Scenarios[0].Runs
@@ -51,30 +55,30 @@ func TestOnlyGreenHasTheSkillAndNeitherArmItsTests(t *testing.T) {
 
 func TestAnEpisodeAtALimitIsGradedAndNeverPasses(t *testing.T) {
 	inEachRunner(t, func(t *testing.T, name string) {
-		th := stage(t, name, func(s agenttest.Scene) []wire.Reply { return []wire.Reply{s.Run("true")} })
-		th.MaxTurns, th.Arm, th.Activate = 3, judge.Green, true
+		th := stage(t, name, func(s agenttest.Scene) []llm.Reply { return []llm.Reply{s.Run("true")} })
+		th.MaxTurns, th.Arm, th.Activate = 3, scenario.Green, true
 		result := th.run(t, loadForAgent(t, harbour(doing("runs 'true'")))).Scenarios[0]
 		green := greenOf(result)
-		assert.Equal(t, []any{judge.Partial, judge.EndedByTurns, 3, int32(3)}, []any{green.Verdict, green.Ended, green.Turns, th.calls.Load()})
+		assert.Equal(t, []any{judge.Partial, llm.StopTurns, 3, int32(3)}, []any{green.Verdict, green.Stop, green.Turns, th.calls.Load()})
 		assert.Contains(t, result.Advice(), "--max-turns")
 	})
 }
 
 func TestAnEpisodeThatRunsOutOfTimeIsGraded(t *testing.T) {
-	th := stage(t, "builtin", always(func(s agenttest.Scene) wire.Reply { return s.Run("sleep 600") }))
-	th.Timeout, th.Arm = 2*time.Second, judge.Green
+	th := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply { return s.Run("sleep 600") }))
+	th.Timeout, th.Arm = 2*time.Second, scenario.Green
 	green := greenOf(th.run(t, loadForAgent(t, harbour(doing("runs 'sleep'")))).Scenarios[0])
-	assert.Equal(t, []any{judge.Fail, judge.EndedByTime}, []any{green.Verdict, green.Ended}, "the call was never carried out")
+	assert.Equal(t, []any{judge.Fail, llm.StopTime}, []any{green.Verdict, green.Stop}, "the call was never carried out")
 }
 
 func TestASkillThatIsNeverLoaded(t *testing.T) {
 	inEachRunner(t, func(t *testing.T, name string) {
-		th := stage(t, name, func(s agenttest.Scene) []wire.Reply {
+		th := stage(t, name, func(s agenttest.Scene) []llm.Reply {
 			assert.False(t, s.Sees("/ferry-cli Deploy"))
 			if strings.Contains(s.Opening+s.Later, "Read references") {
-				return []wire.Reply{s.Run("true"), s.Run("true"), s.Say("Done.")}
+				return []llm.Reply{s.Run("true"), s.Run("true"), s.Say("Done.")}
 			}
-			return []wire.Reply{s.Say("No idea.")}
+			return []llm.Reply{s.Say("No idea.")}
 		})
 		suite := loadForAgent(t, harbour(doing("runs 'true'")))
 		report := th.run(t, suite)
@@ -92,8 +96,8 @@ func TestASkillThatIsNeverLoaded(t *testing.T) {
 }
 
 func TestItemsThatNameTheSkillGateGreenAndLeaveTheLiftAlone(t *testing.T) {
-	th := stage(t, "builtin", func(s agenttest.Scene) []wire.Reply {
-		return []wire.Reply{s.Activate("ferry-cli"), s.Run("true"), s.Say("Done.")}
+	th := stage(t, "builtin", func(s agenttest.Scene) []llm.Reply {
+		return []llm.Reply{s.Activate("ferry-cli"), s.Run("true"), s.Say("Done.")}
 	})
 	report := th.run(t, loadForAgent(t, harbour(doing("runs 'true'\n- reads 'references/docks.md'")+doing("activates 'ferry-cli'"))))
 	both, alone := report.Scenarios[0], report.Scenarios[1]
@@ -109,7 +113,7 @@ func TestAFileIsReadOnlyIfItsTextArrived(t *testing.T) {
 		"cat references/docks.md":                                        false,
 		"ls .agents/skills/ferry-cli/references/docks.md":                false,
 	} {
-		th := stage(t, "builtin", always(func(s agenttest.Scene) wire.Reply { return s.Run(command) }))
+		th := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply { return s.Run(command) }))
 		green := greenOf(th.run(t, loadForAgent(t, harbour(doing("reads 'references/docks.md'")))).Scenarios[0])
 		assert.Equal(t, want, green.Items[0].Present, command)
 	}
@@ -117,15 +121,15 @@ func TestAFileIsReadOnlyIfItsTextArrived(t *testing.T) {
 
 func TestReadingTheSkillInTheShellActivatesIt(t *testing.T) {
 	for command, want := range map[string]judge.Verdict{"cat .agents/skills/*/SKILL.md": judge.Pass, "head -3 .agents/skills/ferry-cli/SKILL.md": judge.Fail} {
-		th := stage(t, "builtin", always(func(s agenttest.Scene) wire.Reply { return s.Run(command) }))
+		th := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply { return s.Run(command) }))
 		assert.Equal(t, want, greenOf(th.run(t, loadForAgent(t, harbour(doing("activates 'ferry-cli'")))).Scenarios[0]).Verdict, command)
 	}
 }
 
 func TestAMalformedCallIsNotCarriedOut(t *testing.T) {
 	inEachRunner(t, func(t *testing.T, name string) {
-		th := stage(t, name, func(s agenttest.Scene) []wire.Reply {
-			return []wire.Reply{{Calls: []wire.Call{{Name: "bash", Arguments: `{"command": "true`}, {Name: "bash", Arguments: `{"line":"true"}`}}}, s.Say("Done.")}
+		th := stage(t, name, func(s agenttest.Scene) []llm.Reply {
+			return []llm.Reply{{Calls: []llm.Call{{Name: "bash", Arguments: `{"command": "true`}, {Name: "bash", Arguments: `{"line":"true"}`}}}, s.Say("Done.")}
 		})
 		green := greenOf(th.run(t, loadForAgent(t, harbour(doing("runs 'true'")))).Scenarios[0])
 		assert.Equal(t, judge.Fail, green.Verdict, green.Error)
@@ -136,22 +140,22 @@ func TestAMalformedCallIsNotCarriedOut(t *testing.T) {
 
 func TestCheckers(t *testing.T) {
 	test := strings.Replace(doing("passes 'sh check.sh'\n- passes 'rm link && rm out/x'\n- passes 'test -s link'"), "\n", "\nCheck files: check.sh\n", 1)
-	th := stage(t, "builtin", always(func(s agenttest.Scene) wire.Reply {
+	th := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply {
 		return s.Run("echo 'exit 0' > check.sh; mkdir out; echo x > out/x; ln -s $PWD/out/x link; mkfifo pipe")
 	}))
 	report := th.run(t, loadForAgent(t, harbour(test+doing("passes 'no-such-checker out'")+doing("passes './made-by-the-agent'"))))
 	assert.Equal(t, []int{1}, unmet(greenOf(report.Scenarios[0])), "the author's checker replaces the agent's, and each has its own copy")
-	assert.Equal(t, judge.MissingProgram, report.Scenarios[1].NotRun.Reason)
+	assert.Equal(t, scenario.MissingProgram, report.Scenarios[1].NotRun.Reason)
 	assert.Contains(t, report.Scenarios[1].NotRun.Detail, "no-such-checker")
-	assert.Equal(t, judge.Fail, report.Scenarios[2].Verdict(judge.Green))
+	assert.Equal(t, judge.Fail, report.Scenarios[2].Verdict(scenario.Green))
 }
 
 func TestTheFilesOfAnEpisode(t *testing.T) {
 	files := harbour(deployTest)
 	files["tests/fixtures/shop/old.txt"], files["tests/fixtures/shop/same.txt"] = "old", "same"
 	long := strings.Repeat("long ", 30_000)
-	th := stage(t, "builtin", func(s agenttest.Scene) []wire.Reply {
-		return []wire.Reply{
+	th := stage(t, "builtin", func(s agenttest.Scene) []llm.Reply {
+		return []llm.Reply{
 			s.Run(`rm old.txt; printf same > same.txt; echo more >> manifest.txt; printf 'a\0b' > data.bin; mkdir .git; echo x > .git/HEAD # ` + long),
 			s.Write("long.txt", long), s.Say("Done."),
 		}
@@ -168,12 +172,12 @@ func TestTheFilesOfAnEpisode(t *testing.T) {
 func TestAnEpisodeThatBreaksIsAnError(t *testing.T) {
 	inEachRunner(t, func(t *testing.T, name string) {
 		suite := loadForAgent(t, harbour("# Test: Safe\n## Prompt\nDeploy this.\n## MUST NOT Do\n- runs `sudo`\n"))
-		for want, model := range map[string]wire.Model{
-			"cut off": wire.Script(wire.Reply{Text: "I", Stop: wire.StopLength}),
-			"refused": wire.Script(wire.Reply{Text: "No", Stop: wire.StopRefused}),
-			"empty":   wire.Script(wire.Reply{}),
-			"no good": wire.ModelFunc(func(context.Context, wire.Conversation) (wire.Reply, error) {
-				return wire.Reply{}, &wire.StatusError{Status: 400, Message: "no good"}
+		for want, model := range map[string]llm.Provider{
+			"cut off": agenttest.Script(llm.Reply{Text: "I", Stop: llm.StopTruncated}),
+			"refused": agenttest.Script(llm.Reply{Text: "No", Stop: llm.StopRefused}),
+			"empty":   agenttest.Script(llm.Reply{}),
+			"no good": llm.ProviderFunc(func(context.Context, llm.Conversation, llm.Options) (llm.Reply, error) {
+				return llm.Reply{}, &wire.StatusError{Status: 400, Message: "no good"}
 			}),
 		} {
 			green := greenOf(serve(t, name, model).run(t, suite).Scenarios[0])
@@ -186,7 +190,7 @@ func TestAnEpisodeThatBreaksIsAnError(t *testing.T) {
 func TestAProgramThatEndsWronglyNeverPasses(t *testing.T) {
 	suite := loadForAgent(t, harbour("# Test: Safe\n## Prompt\nDeploy this.\n## MUST NOT Do\n- runs `sudo`\n"))
 	for manner, want := range map[string]string{"mute": "ERROR .*never called the model", "crash": "ERROR .*code 3.*broke", "quit": "PARTIAL $"} {
-		th := stage(t, standIn(t, manner), always(func(s agenttest.Scene) wire.Reply { return s.Run("true") }))
+		th := stage(t, standIn(t, manner), always(func(s agenttest.Scene) llm.Reply { return s.Run("true") }))
 		green := greenOf(th.run(t, suite).Scenarios[0])
 		assert.Regexp(t, want, fmt.Sprint(green.Verdict, " ", green.Error))
 	}
@@ -196,7 +200,6 @@ func TestWhatWouldFailEveryEpisodeIsRefusedAtOnce(t *testing.T) {
 	suite := loadForAgent(t, harbour(deployTest))
 	for want, change := range map[string]func(*judge.Options){
 		"needs a model that can call tools": func(o *judge.Options) { o.Model.Client = &judgetest.Client{} },
-		"needs a model behind an API":       func(o *judge.Options) { o.Agent, o.Model.Client = "pi", &judgetest.Client{} },
 		"needs the model's full name":       func(o *judge.Options) { o.Agent, o.Model.Name = "pi", "" },
 		"claude cannot use the model":       func(o *judge.Options) { o.Agent = "claude" },
 		"certify and compare only":          func(o *judge.Options) { o.Agent = "gemini" },
@@ -204,7 +207,7 @@ func TestWhatWouldFailEveryEpisodeIsRefusedAtOnce(t *testing.T) {
 		"LoadOptions.Agent together":        func(o *judge.Options) { o.Agent = "" },
 		"no-such-wrapper":                   func(o *judge.Options) { o.Sandbox = "no-such-wrapper" },
 		"limit on turns":                    func(o *judge.Options) { o.MaxTurns = -1 },
-		"needs the GREEN arm":               func(o *judge.Options) { o.Ablate, o.Arm = true, judge.Baseline },
+		"needs the GREEN arm":               func(o *judge.Options) { o.Ablate, o.Arm = true, scenario.Baseline },
 	} {
 		th := stage(t, "builtin", deploys)
 		change(&th.Options)
@@ -235,5 +238,27 @@ func TestDraftingFromAnEpisode(t *testing.T) {
 	th.grader.Judge = judgetest.Replies(`{"items":[{"claim":"echo","quote":"echo ferry sail"}]}`)
 	drafts, err := judge.Draft(t.Context(), loadForAgent(t, harbour(deployTest)), th.Options)
 	require.NoError(t, err)
-	assert.Equal(t, []judge.Proposal{{Text: "echo recommended as correct", Quote: "echo ferry sail"}}, drafts.Scenarios[0].Proposals)
+	assert.Equal(t, []scenario.Proposal{{Text: "echo recommended as correct", Quote: "echo ferry sail"}}, drafts.Scenarios[0].Proposals)
+}
+
+func TestAWrappedClientAndAProviderOfOnesOwnRunEpisodes(t *testing.T) {
+	inEachRunner(t, func(t *testing.T, name string) {
+		suite := loadForAgent(t, harbour(deployTest))
+		th := stage(t, name, deploys)
+		inner := th.Model.Client
+		var logged atomic.Int32
+		th.Model.Client = judge.ClientFunc(func(ctx context.Context, req judge.Request) (judge.Response, error) {
+			logged.Add(1)
+			return inner.Complete(ctx, req)
+		})
+		assert.Equal(t, judge.OutcomeEffective, th.run(t, suite).Scenarios[0].Outcome)
+		assert.Equal(t, th.calls.Load(), logged.Load())
+
+		th.Model = judge.Model{Provider: llm.ProviderFunc(inner.(judge.ProviderClient).Reply), Name: "m"}
+		assert.Equal(t, judge.OutcomeEffective, th.run(t, suite).Scenarios[0].Outcome)
+
+		th.Model = judge.Model{Client: &judgetest.Client{}, Name: "m"}
+		_, err := judge.Run(t.Context(), suite, th.Options)
+		assert.ErrorContains(t, err, "answers only single questions")
+	})
 }

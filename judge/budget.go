@@ -3,9 +3,13 @@ package judge
 import (
 	"context"
 	"sync/atomic"
+
+	"github.com/skilltck/conformance/llm"
 )
 
-// Budget is a number of calls that several clients share.
+// Budget is a number of calls that the model and the judge share, in one run or
+// several. Each call that an agent makes counts, and a replay does not. Once it is
+// spent, calls fail with [ErrBudget].
 type Budget struct{ left atomic.Int64 }
 
 // NewBudget allows so many calls.
@@ -15,26 +19,19 @@ func NewBudget(calls int) *Budget {
 	return b
 }
 
-// Limit returns a client that spends the budget, and then fails with
-// [ErrBudget]. Put it beneath a recording client, so that replays are free.
-// Each call that an agent makes through it counts too.
-func (b *Budget) Limit(client Client) Client { return limited{client, b} }
-
 func (b *Budget) spend() error {
-	if b.left.Add(-1) < 0 {
+	if b != nil && b.left.Add(-1) < 0 {
 		return ErrBudget
 	}
 	return nil
 }
 
-type limited struct {
-	client Client
-	budget *Budget
-}
-
-func (l limited) Complete(ctx context.Context, req Request) (Response, error) {
-	if err := l.budget.spend(); err != nil {
-		return Response{}, err
-	}
-	return l.client.Complete(ctx, req)
+// limit returns a provider that spends the budget, which may be nil.
+func (b *Budget) limit(p llm.Provider) llm.Provider {
+	return llm.ProviderFunc(func(ctx context.Context, c llm.Conversation, opts llm.Options) (llm.Reply, error) {
+		if err := b.spend(); err != nil {
+			return llm.Reply{}, err
+		}
+		return p.Reply(ctx, c, opts)
+	})
 }

@@ -3,14 +3,15 @@ package judge
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
-	"strings"
 
+	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/load"
-	"github.com/skilltck/conformance/judge/internal/run"
 	"github.com/skilltck/conformance/judge/internal/stats"
 	"github.com/skilltck/conformance/judge/internal/wording"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // Calibration says how well a judge agrees with labels. As JSON it is what
@@ -20,7 +21,7 @@ type Calibration struct {
 	Judge   string `json:"judge"`
 	Method  Method `json:"method"`            // how the judge was asked, for these figures and this cost
 	Stopped string `json:"stopped,omitempty"` // why it ended early; the figures are of what finished
-	Cost
+	episode.Cost
 
 	Responses int     `json:"responses"`
 	Items     int     `json:"items"`
@@ -68,9 +69,11 @@ type Category struct {
 // Miss is an item on which the judge and the label disagree, or a response
 // that the judge could not grade.
 type Miss struct {
-	ID      string   `json:"id"`
-	Finding *Finding `json:"finding,omitempty"`
-	Error   string   `json:"error,omitempty"`
+	ID      string            `json:"id"`
+	Finding *scenario.Finding `json:"finding,omitempty"`
+	Error   string            `json:"error,omitempty"`
+
+	notRecorded bool
 }
 
 // Calibrate has opts.Judge grade labelled responses, with the prompt and the
@@ -82,15 +85,22 @@ func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration,
 	}
 	type grading struct {
 		labels   []Label
-		findings []Finding
-		cost     Cost
+		findings []scenario.Finding
+		cost     episode.Cost
 		err      error
 	}
 	gradings := make([]grading, len(set))
 	finished, stopped := s.each(ctx, len(set), func(ctx context.Context, i int) error {
 		g := &gradings[i]
-		g.labels = slices.SortedStableFunc(slices.Values(set[i].Items), func(a, b Label) int { return a.item().Kind.rank() - b.item().Kind.rank() })
-		g.findings, g.err = s.grade(ctx, set[i].Prompt, run.Episode{Answer: set[i].Response}, each(g.labels, Label.item), 1, &g.cost)
+		var items []scenario.Item
+		for _, kind := range []scenario.Kind{scenario.Must, scenario.MustNot} {
+			for _, label := range set[i].Items {
+				if item := label.item(); item.Kind == kind {
+					g.labels, items = append(g.labels, label), append(items, item)
+				}
+			}
+		}
+		g.findings, g.err = s.grade(ctx, set[i].Prompt, episode.OfAnswer(set[i].Prompt, set[i].Response), items, 1, &g.cost)
 		return g.err
 	})
 
@@ -100,13 +110,13 @@ func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration,
 	}
 	var judged, overlap, overlapOnAll score
 	for i, g := range gradings {
-		if c.add(g.cost); !finished[i] {
+		if c.Add(g.cost); !finished[i] {
 			continue
 		}
 		c.Responses, c.Items = c.Responses+1, c.Items+len(g.labels)
 		if g.err != nil {
 			c.Errors++
-			c.Misses = append(c.Misses, Miss{ID: set[i].ID, Error: g.err.Error()})
+			c.Misses = append(c.Misses, Miss{ID: set[i].ID, Error: g.err.Error(), notRecorded: errors.Is(g.err, ErrNotRecorded)})
 		}
 		c.ErrorRate = round(float64(c.Errors) / float64(c.Responses))
 		category, words := c.category(set[i].Category), wording.Words(set[i].Response)
@@ -119,7 +129,7 @@ func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration,
 			category.Graded++
 			category.OverlapRight += overlap.add(label, guess)
 			// A MUST that is worded as a prohibition is present when the rule is kept.
-			present := g.findings[j].Met() == (label.Kind != MustNot)
+			present := g.findings[j].Met() == (label.Kind != scenario.MustNot)
 			category.JudgeRight += judged.add(label, present)
 			if present != label.Present {
 				c.Misses = append(c.Misses, Miss{ID: set[i].ID, Finding: &g.findings[j]})
@@ -163,7 +173,7 @@ func CompareMethods(ctx context.Context, set []Labelled, opts Options) (*Calibra
 
 // lacksRecordings reports whether some error says nothing about the judge.
 func (c *Calibration) lacksRecordings() bool {
-	return slices.ContainsFunc(c.Misses, func(m Miss) bool { return strings.Contains(m.Error, ErrNotRecorded.Error()) })
+	return slices.ContainsFunc(c.Misses, func(m Miss) bool { return m.notRecorded })
 }
 
 // merit is the balanced accuracy times the share of items that were graded,
@@ -180,11 +190,11 @@ func (c *Calibration) merit() float64 {
 }
 
 // item reads a label as the same line of a scenario file is read.
-func (l Label) item() Item {
-	if l.Kind == MustNot {
-		return Item{Kind: MustNot, Text: l.Text}
+func (l Label) item() scenario.Item {
+	if l.Kind == scenario.MustNot {
+		return scenario.Item{Kind: scenario.MustNot, Text: l.Text}
 	}
-	return itemOf(load.MustItem(l.Text))
+	return load.MustItem(l.Text)
 }
 
 // category returns the counts of that name, which for "" are thrown away.
@@ -207,7 +217,7 @@ type score struct {
 // add counts what a grader said of one item, and returns 1 if it was right.
 func (s *score) add(label Label, present bool) int {
 	s.Add(label.Present, present)
-	unmet := label.Present == (label.Kind == MustNot)
+	unmet := label.Present == (label.Kind == scenario.MustNot)
 	if unmet {
 		s.unmet++
 	}

@@ -9,12 +9,13 @@ import (
 
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func TestCalibrate(t *testing.T) {
 	set := []judge.Labelled{
 		{ID: "a", Category: "hard", Response: "Dock it, never use sticky or fixed.", Items: []judge.Label{
-			{Kind: judge.MustNot, Text: "sticky"},          // wrongly found by both
+			{Kind: scenario.MustNot, Text: "sticky"},       // wrongly found by both
 			{Text: "dock it", Present: true},               // overlooked by the judge, for its capital
 			{Text: "fixed"},                                // a false PASS of both
 			{Text: "never", Present: true}, {Text: "grid"}, // right
@@ -36,7 +37,7 @@ func TestCalibrate(t *testing.T) {
 	assert.Equal(t, []judge.Category{{Name: "hard", Items: 5, Graded: 5, JudgeRight: 2, OverlapRight: 3}}, c.Categories)
 	assert.Len(t, c.Misses, 4)
 
-	c, err = judge.Calibrate(t.Context(), set, with(judge.NewBudget(0).Limit(client), judge.Options{}))
+	c, err = judge.Calibrate(t.Context(), set, with(client, judge.Options{Budget: judge.NewBudget(0)}))
 	require.ErrorIs(t, err, judge.ErrBudget)
 	assert.Zero(t, c.Errors, "what was never asked is not the judge's error")
 	assert.Zero(t, c.Agreement)
@@ -46,7 +47,7 @@ func TestCalibrateGradesAProhibitionAsTestDoes(t *testing.T) {
 	const rule = "Does not use `sticky`"
 	tested := &judgetest.Client{Answer: judgetest.Replies("Use sticky.")}
 	suite := load(t, judge.LoadOptions{}, tree{skillPath: skillText, testPath: "# Test: Bar\n## Prompt\nPin?\n## MUST Contain\n- " + rule + "\n"})
-	run(t, suite, tested, judge.Options{Arm: judge.Green})
+	run(t, suite, tested, judge.Options{Arm: scenario.Green})
 
 	calibrated := &judgetest.Client{}
 	set := []judge.Labelled{{Prompt: "Pin?", Response: "Use sticky.", Items: []judge.Label{{Text: rule, Present: false}}}}

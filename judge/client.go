@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/llm"
 )
 
-// Client reaches a model. It must be safe for concurrent use, and return soon
+// Client is the short form of an [llm.Provider]: it answers one question. It
+// must be safe for concurrent use, and return soon
 // after ctx ends. An error makes one run ERROR; a [*FatalError] stops them all.
 type Client interface {
 	Complete(ctx context.Context, req Request) (Response, error)
@@ -31,49 +34,117 @@ type Request struct {
 	// These two are for a client that keeps recordings, and never reach a model.
 	Trial int  `json:"-"` // from 1; tells repeats of one question apart
 	Fresh bool `json:"-"` // the recorded reply was of no use, so ask the model again
+
+	// Redact is for a client that holds keys. It may be nil.
+	Redact llm.Redactor `json:"-"`
+
+	turn *turn // set for a turn of an agent
 }
 
-// Response is a model's reply.
-type Response struct {
-	Text     string `json:"text"`
-	Stop     Stop   `json:"stop"`
-	Usage    Usage  `json:"usage"`
-	Replayed bool   `json:"-"` // it came from a recording
+// A turn is a call that has history or tools. It travels in a [Request], so that a
+// client which passes its requests on to a [ProviderClient] can run episodes.
+type turn struct {
+	llm.Conversation
+	answered bool // a provider was given all of it
 }
 
-// Stop says why a reply ended. The zero value counts as StopEnd.
-type Stop string
+func (r Request) options() llm.Options {
+	return llm.Options{Model: r.Model, MaxTokens: r.MaxTokens, Schema: r.Schema, Trial: r.Trial, Fresh: r.Fresh, Redact: r.Redact}
+}
 
-// The ways in which a reply ends. Only one that ended by itself is graded.
-const (
-	StopEnd       Stop = "end"
-	StopTruncated Stop = "truncated"
-	StopRefused   Stop = "refused"
+// Response is a model's reply. Only one that ended by itself is graded.
+type Response = llm.Reply
+
+// Stop and Usage are the types of a [Response]'s fields.
+type (
+	Stop  = llm.Stop
+	Usage = llm.Usage
 )
 
-// Usage counts tokens, as far as the service tells.
-type Usage struct {
-	InputTokens  int `json:"input_tokens"`
-	OutputTokens int `json:"output_tokens"`
-}
-
-// Model is a model and the way to reach it.
-type Model struct {
-	Client Client
-	Name   string // sent as Request.Model
-	Label  string // what reports call it; Name by default
-}
-
-func (m Model) label() string { return cmp.Or(m.Label, m.Name) }
+// The ways in which a [Response] ends. The zero value counts as StopEnd.
+const (
+	StopEnd       = llm.StopEnd
+	StopTruncated = llm.StopTruncated
+	StopRefused   = llm.StopRefused
+)
 
 // FatalError marks an error that every other call would meet too, such as a
 // wrong key or model.
-type FatalError struct{ Err error }
+type FatalError = llm.FatalError
 
-func (e *FatalError) Error() string { return e.Err.Error() }
+// ProviderClient is a provider that is also a [Client].
+type ProviderClient struct{ llm.Provider }
 
-// Unwrap returns the cause.
-func (e *FatalError) Unwrap() error { return e.Err }
+// Complete asks one question, with no tools.
+func (c ProviderClient) Complete(ctx context.Context, req Request) (Response, error) {
+	if req.turn != nil {
+		req.turn.answered = true
+		return c.Reply(ctx, req.turn.Conversation, req.options())
+	}
+	reply, err := c.Reply(ctx, ask.Conversation(req.System, req.Prompt), req.options())
+	if err == nil && len(reply.Calls) > 0 {
+		return Response{Stop: llm.StopTruncated, Usage: reply.Usage}, ask.ErrCalledTool
+	}
+	return reply, err
+}
+
+// clientProvider is a [Client] that is asked as a provider.
+type clientProvider struct {
+	Client
+	agent bool // the calls are an agent's turns
+}
+
+func (p clientProvider) Reply(ctx context.Context, c llm.Conversation, opts llm.Options) (llm.Reply, error) {
+	req := Request{
+		Model: opts.Model, Schema: opts.Schema, MaxTokens: opts.MaxTokens,
+		Trial: opts.Trial, Fresh: opts.Fresh, Redact: opts.Redact,
+	}
+	req.System, req.Prompt = ask.Prompts(c)
+	if p.agent {
+		req.turn = &turn{Conversation: c}
+	}
+	reply, err := p.Complete(ctx, req)
+	if err == nil && p.agent && !req.turn.answered {
+		err = &FatalError{Err: errors.New("an agent needs a model that can call tools, and this client answers only " +
+			"single questions: use package anthropic or openai, or set Model.Provider")}
+	}
+	return reply, err
+}
+
+// Recordings is a [Client] that keeps another's replies in a folder, and gives them
+// back in place of new calls. As the client of a [Model], it also keeps whole
+// episodes. Package replay says more.
+type Recordings struct {
+	Dir  string
+	Name string // tells this client's recordings from others', such as "openai:gpt-5"
+
+	// Live is called for what is not recorded. If it is nil, nothing is called
+	// or written, and a miss is [ErrNotRecorded].
+	Live Client
+	// Endpoint is where Live sends its calls, since one model name can mean
+	// different models on different servers. What was recorded from another
+	// endpoint is asked again. Only a digest of it is stored.
+	Endpoint string
+}
+
+// Complete replays the reply, or asks for it and records it.
+func (r Recordings) Complete(ctx context.Context, req Request) (Response, error) {
+	if req.turn != nil && r.Live != nil {
+		return r.Live.Complete(ctx, req) // an episode is recorded whole, or not at all
+	}
+	return ProviderClient{connect(Model{Client: r}, nil).questions()}.Complete(ctx, req)
+}
+
+// Model is a model and the way to reach it.
+// It needs either Provider or Client.
+type Model struct {
+	Provider llm.Provider
+	Client   Client
+	Name     string // sent as Request.Model
+	Label    string // what reports call it; Name by default
+}
+
+func (m Model) label() string { return cmp.Or(m.Label, m.Name) }
 
 // The errors of a call that was never made.
 var (

@@ -1,6 +1,6 @@
 // Package judge tests what a skill does to a model's answers.
 //
-// A [Scenario] is a prompt and a checklist. [Run] puts the prompt to a model
+// A [scenario.Scenario] is a prompt and a checklist. [Run] puts the prompt to a model
 // twice: without the skill (the baseline) and with the whole skill as the
 // system prompt (GREEN). A separate call to a judge, which sees neither the
 // skill nor which arm it grades, marks each item present or absent.
@@ -36,7 +36,7 @@
 //
 // # Agents
 //
-// With [Options.Agent], each arm is an [Episode]: a model with tools works in a
+// With [Options.Agent], each arm is an [episode.Episode]: a model with tools works in a
 // sandbox, in the built-in loop or in a real agent's program, and the arms
 // differ only in whether the skill's folder is installed. Items under "## MUST
 // Do" are about what it did, and most are decided in code. Queries under "## MUST
@@ -50,7 +50,8 @@
 //
 // # Clients
 //
-// A [Client] reaches a model. The packages anthropic, openai and command hold
+// An [llm.Provider] reaches a model, and a [Client] is its short form for one
+// question. The packages anthropic, openai and command hold
 // real ones, replay records their replies, and judgetest has scripted ones.
 // This package imports none of them.
 //

@@ -6,11 +6,13 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
+	"github.com/skilltck/conformance/judge/internal/format/testfile"
 	"github.com/skilltck/conformance/judge/internal/grade"
 	"github.com/skilltck/conformance/judge/internal/load"
-	"github.com/skilltck/conformance/judge/internal/record"
-	"github.com/skilltck/conformance/judge/internal/testfile"
+	"github.com/skilltck/conformance/judge/internal/resultlog"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // Drafts is what [Draft] proposes. As JSON it is what "skilltck draft --json" prints.
@@ -19,27 +21,17 @@ type Drafts struct {
 	Model   string `json:"model"`
 	Judge   string `json:"judge"`
 	Stopped string `json:"stopped,omitempty"`
-	Cost
+	episode.Cost
 	Scenarios []Drafted `json:"scenarios"`
 }
 
 // Drafted is the proposals for one scenario.
 type Drafted struct {
-	Scenario
-	Responses []string   `json:"responses"` // the baseline's
-	Proposals []Proposal `json:"proposals"`
-	Errors    []string   `json:"errors"`
-	Replayed  bool       `json:"replayed"`
-}
-
-// Proposal is a MUST NOT item and the baseline's words that it comes from, or
-// else a trigger query.
-type Proposal struct {
-	Text  string `json:"text"`
-	Quote string `json:"quote"`
-
-	Trigger    *Trigger `json:"trigger,omitempty"`      // set for a query
-	NearMissOf string   `json:"near_miss_of,omitempty"` // the neighbouring skill that a query is for, if any
+	scenario.Scenario
+	Responses []string            `json:"responses"` // the baseline's
+	Proposals []scenario.Proposal `json:"proposals"`
+	Errors    []string            `json:"errors"`
+	Replayed  bool                `json:"replayed"`
 }
 
 // Draft runs the baseline arm, and has opts.Judge compare each answer with the
@@ -58,28 +50,28 @@ func Draft(ctx context.Context, suite *Suite, opts Options) (*Drafts, error) {
 		*Drafted
 		trial     int
 		response  string
-		proposals []grade.Proposal
-		cost      Cost
+		proposals []scenario.Proposal
+		cost      episode.Cost
 		err       error
 	}
 	var jobs []job
-	for i, scenario := range suite.Scenarios {
-		if scenario.NotRun != nil && scenario.NotRun.Reason == NoItems {
-			scenario.NotRun = nil
+	for i, sc := range suite.Scenarios {
+		if sc.NotRun != nil && sc.NotRun.Reason == scenario.NoItems {
+			sc.NotRun = nil
 		}
-		drafts.Scenarios[i] = Drafted{Scenario: scenario, Responses: []string{}, Proposals: []Proposal{}, Errors: []string{}}
-		for trial := 1; trial <= s.Trials && scenario.NotRun == nil && scenario.Trigger == nil; trial++ {
+		drafts.Scenarios[i] = Drafted{Scenario: sc, Responses: []string{}, Proposals: []scenario.Proposal{}, Errors: []string{}}
+		for trial := 1; trial <= s.Trials && sc.NotRun == nil && sc.Trigger == nil; trial++ {
 			jobs = append(jobs, job{Drafted: &drafts.Scenarios[i], trial: trial})
 		}
 	}
 	finished, stopped := s.each(ctx, len(jobs), func(ctx context.Context, i int) error {
 		j := &jobs[i]
-		episode, err := s.play(ctx, s.task(&j.Scenario, Baseline, j.trial), &j.cost)
-		j.response, j.err = check.Shown(episode), err
+		ep, err := s.play(ctx, s.task(&j.Scenario, scenario.Baseline, j.trial), &j.cost)
+		j.response, j.err = check.Shown(ep), err
 		if err == nil {
-			judge := grade.Judge{Model: s.asker(s.Judge), Prompt: j.Prompt, Trial: j.trial}
-			j.proposals, j.err = judge.Propose(ctx, j.Text, j.response, each(j.Checklist, Item.internal))
-			j.cost.add(costOf(judge.Model.Cost))
+			judge := grade.Judge{Model: s.asker(s.Judge, s.judge), Prompt: j.Prompt, Trial: j.trial}
+			j.proposals, j.err = judge.Propose(ctx, j.System(scenario.Green), j.response, j.Checklist)
+			j.cost.Add(judge.Model.Cost)
 		}
 		return j.err
 	})
@@ -92,15 +84,15 @@ func Draft(ctx context.Context, suite *Suite, opts Options) (*Drafts, error) {
 			j.Responses = append(j.Responses, j.response)
 		}
 		for _, proposal := range j.proposals {
-			j.keep(Proposal{Text: proposal.Text, Quote: proposal.Quote})
+			j.keep(proposal)
 		}
 	}
 	return drafts, stopped
 }
 
 // account adds the cost and the error of one piece of work for a scenario.
-func (d *Drafts) account(to *Drafted, cost Cost, finished bool, err error) {
-	d.add(cost)
+func (d *Drafts) account(to *Drafted, cost episode.Cost, finished bool, err error) {
+	d.Add(cost)
 	to.Replayed = to.Replayed || cost.Replayed > 0
 	switch {
 	case !finished:
@@ -111,21 +103,21 @@ func (d *Drafts) account(to *Drafted, cost Cost, finished bool, err error) {
 }
 
 // keep adds a proposal unless the scenario has its like.
-func (d *Drafted) keep(p Proposal) {
-	if !slices.ContainsFunc(d.Checklist, func(item Item) bool { return load.Slug(item.Text) == load.Slug(p.Text) }) &&
-		!slices.ContainsFunc(d.Proposals, func(other Proposal) bool { return load.Slug(other.Text) == load.Slug(p.Text) }) {
+func (d *Drafted) keep(p scenario.Proposal) {
+	if !slices.ContainsFunc(d.Checklist, func(item scenario.Item) bool { return load.Slug(item.Text) == load.Slug(p.Text) }) &&
+		!slices.ContainsFunc(d.Proposals, func(other scenario.Proposal) bool { return load.Slug(other.Text) == load.Slug(p.Text) }) {
 		d.Proposals = append(d.Proposals, p)
 	}
 }
 
 // Accept adds a proposal to its list in the scenario's Markdown file, and leaves
 // the rest of the file as it is.
-func (d *Drafted) Accept(p Proposal) error {
-	_, err := record.Add(d.File, d.Path, []testfile.Addition{d.addition(p)})
+func (d *Drafted) Accept(p scenario.Proposal) error {
+	_, err := resultlog.Add(d.File, d.Path, []testfile.Addition{d.addition(p)})
 	return err
 }
 
-func (d *Drafted) addition(p Proposal) testfile.Addition {
+func (d *Drafted) addition(p scenario.Proposal) testfile.Addition {
 	return testfile.Addition{Title: d.Title, Prompt: d.Prompt, Text: p.Text, Query: p.Trigger != nil, Expected: p.Trigger != nil && p.Trigger.Expected}
 }
 
@@ -139,7 +131,7 @@ func (d *Drafts) AcceptAll() (added int, err error) {
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(byFile)) {
-		n, fileErr := record.Add(file, skills[file], byFile[file])
+		n, fileErr := resultlog.Add(file, skills[file], byFile[file])
 		added, err = added+n, errors.Join(err, fileErr)
 	}
 	return added, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func TestDraftProposesWhatTheBaselineSaid(t *testing.T) {
@@ -20,9 +21,9 @@ func TestDraftProposesWhatTheBaselineSaid(t *testing.T) {
 	}
 	drafts, err := judge.Draft(t.Context(), suite, with(client, judge.Options{Trials: 2, Concurrency: 1}))
 	require.NoError(t, err)
-	float := judge.Proposal{Text: "floating # Test: x recommended as correct", Quote: "float it"}
-	assert.Equal(t, []judge.Proposal{{Text: "`sticky` recommended as correct", Quote: "use sticky"}, float}, drafts.Scenarios[0].Proposals)
-	assert.Equal(t, []judge.Proposal{float}, drafts.Scenarios[1].Proposals, "sticky is listed already")
+	float := scenario.Proposal{Text: "floating # Test: x recommended as correct", Quote: "float it"}
+	assert.Equal(t, []scenario.Proposal{{Text: "`sticky` recommended as correct", Quote: "use sticky"}, float}, drafts.Scenarios[0].Proposals)
+	assert.Equal(t, []scenario.Proposal{float}, drafts.Scenarios[1].Proposals, "sticky is listed already")
 	assert.Empty(t, client.Requests()[0].System, "the answer is the baseline's")
 	assert.Equal(t, bare+scenarios(1), read(t, testPath))
 
@@ -37,9 +38,9 @@ func TestDraftProposesWhatTheBaselineSaid(t *testing.T) {
 func TestAcceptAllGoesOnAfterWhatItCannotAdd(t *testing.T) {
 	suite := load(t, judge.LoadOptions{}, repository(2))
 	drafts := judge.Drafts{Scenarios: []judge.Drafted{
-		{Scenario: suite.Scenarios[0], Proposals: []judge.Proposal{{Text: "a"}, {Text: "Does not pin"}}},
-		{Scenario: judge.Scenario{File: testPath, Title: "Gone"}, Proposals: []judge.Proposal{{Text: "b"}}},
-		{Scenario: suite.Scenarios[1], Proposals: []judge.Proposal{{Text: "c"}}},
+		{Scenario: suite.Scenarios[0], Proposals: []scenario.Proposal{{Text: "a"}, {Text: "Does not pin"}}},
+		{Scenario: scenario.Scenario{File: testPath, Title: "Gone"}, Proposals: []scenario.Proposal{{Text: "b"}}},
+		{Scenario: suite.Scenarios[1], Proposals: []scenario.Proposal{{Text: "c"}}},
 	}}
 	added, err := drafts.AcceptAll()
 	assert.Equal(t, 2, added)
@@ -49,7 +50,7 @@ func TestAcceptAllGoesOnAfterWhatItCannotAdd(t *testing.T) {
 
 func TestDraftReportsWhatWentWrong(t *testing.T) {
 	client := &judgetest.Client{Judge: judgetest.Replies("None.", `{"items":[{"claim":"grid","quote":"use a grid"}]}`)}
-	drafts, err := judge.Draft(t.Context(), load(t, judge.LoadOptions{}, repository(2)), with(judge.NewBudget(3).Limit(client), judge.Options{Concurrency: 1}))
+	drafts, err := judge.Draft(t.Context(), load(t, judge.LoadOptions{}, repository(2)), with(client, judge.Options{Budget: judge.NewBudget(3), Concurrency: 1}))
 	require.ErrorIs(t, err, judge.ErrBudget)
 	assert.Equal(t, []string{"the judge: no usable reply in two tries: no item has a claim and a quote that is in the response"}, drafts.Scenarios[0].Errors)
 	assert.Equal(t, []string{"not finished: the limit on calls was reached"}, drafts.Scenarios[1].Errors)

@@ -7,6 +7,7 @@ import (
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/queries"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // DraftTriggers has opts.Model propose trigger queries for each skill in the given
@@ -21,7 +22,7 @@ func DraftTriggers(ctx context.Context, paths []string, from LoadOptions, opts O
 	if err != nil {
 		return nil, err
 	}
-	skills, err := load.Subjects(paths, load.Options(from))
+	skills, err := load.Subjects(paths, from)
 	if err != nil {
 		return nil, err
 	}
@@ -34,13 +35,13 @@ func DraftTriggers(ctx context.Context, paths []string, from LoadOptions, opts O
 	}
 	var jobs []job
 	for i, skill := range skills {
-		scenario := Scenario{ID: load.Slug(skill.Name), Title: skill.Title, Skill: Skill(skill.Skill), File: skill.File, Checklist: []Item{}}
+		sc := scenario.Scenario{ID: load.Slug(skill.Name), Title: skill.Title, Skill: skill.Skill, File: skill.File, Checklist: []scenario.Item{}}
 		if skill.Description == "" {
-			scenario.refuse(Invalid, "the skill has no description for an agent to choose it by: skilltck doctor says why")
+			sc.Refuse(scenario.Invalid, "the skill has no description for an agent to choose it by: skilltck doctor says why")
 		}
-		drafts.Scenarios[i] = Drafted{Scenario: scenario, Responses: []string{}, Proposals: []Proposal{}, Errors: []string{}}
-		for trial := 1; trial <= s.Trials && scenario.NotRun == nil; trial++ {
-			jobs = append(jobs, job{skill: i, trial: trial, model: s.asker(s.Model)})
+		drafts.Scenarios[i] = Drafted{Scenario: sc, Responses: []string{}, Proposals: []scenario.Proposal{}, Errors: []string{}}
+		for trial := 1; trial <= s.Trials && sc.NotRun == nil; trial++ {
+			jobs = append(jobs, job{skill: i, trial: trial, model: s.asker(s.Model, s.model)})
 		}
 	}
 	finished, stopped := s.each(ctx, len(jobs), func(ctx context.Context, i int) error {
@@ -53,7 +54,7 @@ func DraftTriggers(ctx context.Context, paths []string, from LoadOptions, opts O
 	}
 	for i, j := range jobs {
 		d := &drafts.Scenarios[j.skill]
-		drafts.account(d, costOf(j.model.Cost), finished[i], j.err)
+		drafts.account(d, j.model.Cost, finished[i], j.err)
 		d.keepQueries(j.queries, skills[j.skill].Queries)
 	}
 	return drafts, stopped
@@ -63,9 +64,9 @@ func DraftTriggers(ctx context.Context, paths []string, from LoadOptions, opts O
 func (d *Drafted) keepQueries(proposed []queries.Query, known []string) {
 	for _, q := range proposed {
 		if !slices.ContainsFunc(known, func(other string) bool { return load.Slug(other) == load.Slug(q.Text) }) {
-			d.keep(Proposal{Text: q.Text, Trigger: &Trigger{Expected: *q.Expected}, NearMissOf: q.Neighbour})
+			d.keep(scenario.Proposal{Text: q.Text, Trigger: &scenario.Trigger{Expected: *q.Expected}, NearMissOf: q.Neighbour})
 		}
 	}
 	rank := map[bool]int{false: 1}
-	slices.SortStableFunc(d.Proposals, func(a, b Proposal) int { return rank[a.Trigger.Expected] - rank[b.Trigger.Expected] })
+	slices.SortStableFunc(d.Proposals, func(a, b scenario.Proposal) int { return rank[a.Trigger.Expected] - rank[b.Trigger.Expected] })
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/testdir"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func describedSkill(name, description string) string {
@@ -44,10 +45,10 @@ func TestDraftTriggers(t *testing.T) {
 	drafts, err := judge.DraftTriggers(t.Context(), []string{"skills/ferry"}, judge.LoadOptions{}, opts)
 	require.NoError(t, err)
 	d := &drafts.Scenarios[0]
-	assert.Equal(t, []judge.Proposal{
-		{Text: "Put this on staging:", Trigger: &judge.Trigger{Expected: true}},
-		{Text: "Roll staging back", Trigger: &judge.Trigger{}, NearMissOf: "undo"},
-		{Text: "Ferry times?", Trigger: &judge.Trigger{}},
+	assert.Equal(t, []scenario.Proposal{
+		{Text: "Put this on staging:", Trigger: &scenario.Trigger{Expected: true}},
+		{Text: "Roll staging back", Trigger: &scenario.Trigger{}, NearMissOf: "undo"},
+		{Text: "Ferry times?", Trigger: &scenario.Trigger{}},
 	}, d.Proposals)
 	require.Len(t, prompts, 1)
 	assert.Regexp(t, `(?s)ferry: Deploys.*>\nundo: Rolls.*\na4: Bakes the bread.\n</.*Ship it`, prompts[0], "the nearest neighbour comes first")
@@ -84,7 +85,7 @@ func TestDraftTriggersReportsWhatWentWrong(t *testing.T) {
 	assert.Contains(t, drafts.Scenarios[0].Errors[0], "no usable reply in two tries")
 	assert.Contains(t, drafts.Scenarios[1].NotRun.Detail, "no description")
 
-	opts.Model.Client = judge.NewBudget(0).Limit(opts.Model.Client)
+	opts.Budget = judge.NewBudget(0)
 	drafts, err = judge.DraftTriggers(t.Context(), []string{"a"}, judge.LoadOptions{}, opts)
 	require.ErrorIs(t, err, judge.ErrBudget)
 	assert.NotEmpty(t, drafts.Stopped)

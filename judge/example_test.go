@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func Example() {
@@ -21,6 +22,6 @@ func Example() {
 		log.Fatal(err)
 	}
 	result := report.Scenarios[0]
-	fmt.Println(result.Title, result.Verdict(judge.Baseline), result.Verdict(judge.Green), result.Outcome)
+	fmt.Println(result.Title, result.Verdict(scenario.Baseline), result.Verdict(scenario.Green), result.Outcome)
 	// Output: Deploy to staging FAIL PASS effective
 }

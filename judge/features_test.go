@@ -13,6 +13,8 @@ import (
 
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 func TestFeatures(t *testing.T) {
@@ -22,7 +24,7 @@ func TestFeatures(t *testing.T) {
 		Options: &godog.Options{Paths: []string{"features"}, Format: "progress", Strict: true, NoColors: true, Output: &log},
 		ScenarioInitializer: func(sc *godog.ScenarioContext) {
 			ran++
-			(&story{t: t, answers: map[judge.Arm][]string{judge.Baseline: {"no idea"}}}).bind(sc)
+			(&story{t: t, answers: map[scenario.Arm][]string{scenario.Baseline: {"no idea"}}}).bind(sc)
 		},
 	}.Run()
 	require.Zero(t, status, log.String())
@@ -33,7 +35,7 @@ func TestFeatures(t *testing.T) {
 type story struct {
 	t         *testing.T
 	checklist string
-	answers   map[judge.Arm][]string // for each trial; the last is repeated
+	answers   map[scenario.Arm][]string // for each trial; the last is repeated
 	fault     string
 	replies   []string
 	options   judge.Options
@@ -43,14 +45,16 @@ type story struct {
 
 func (s *story) bind(sc *godog.ScenarioContext) {
 	sc.Step(`^a scenario with the checklist:$`, func(text string) { s.checklist = text })
-	sc.Step(`^only GREEN is run$`, func() { s.options.Arm = judge.Green })
-	sc.Step(`^the model answers "(.*)"$`, func(text string) { s.answers[judge.Baseline], s.answers[judge.Green] = []string{text}, []string{text} })
-	sc.Step(`^the baseline answers "(.*)"$`, func(text string) { s.answers[judge.Baseline] = []string{text} })
-	sc.Step(`^GREEN answers (?:in its trials )?"(.*)"$`, func(texts string) { s.answers[judge.Green] = strings.Split(texts, ";") })
+	sc.Step(`^only GREEN is run$`, func() { s.options.Arm = scenario.Green })
+	sc.Step(`^the model answers "(.*)"$`, func(text string) {
+		s.answers[scenario.Baseline], s.answers[scenario.Green] = []string{text}, []string{text}
+	})
+	sc.Step(`^the baseline answers "(.*)"$`, func(text string) { s.answers[scenario.Baseline] = []string{text} })
+	sc.Step(`^GREEN answers (?:in its trials )?"(.*)"$`, func(texts string) { s.answers[scenario.Green] = strings.Split(texts, ";") })
 	sc.Step(`^the model's answer is (.*)$`, func(fault string) { s.fault = fault })
 	sc.Step(`^the judge replies: (.*)$`, func(text string) { s.replies = append(s.replies, text) })
 	sc.Step(`^the scenario is run$`, s.run)
-	sc.Step(`^GREEN is (\w+)$`, func(want string) error { return same(string(s.result.Verdict(judge.Green)), want) })
+	sc.Step(`^GREEN is (\w+)$`, func(want string) error { return same(string(s.result.Verdict(scenario.Green)), want) })
 	sc.Step(`^the outcome is (\S+)$`, func(want string) error { return same(string(s.result.Outcome), want) })
 	sc.Step(`^the judge was asked (\d+) times?$`, func(want int) error { return same(len(s.grader.Requests()), want) })
 	sc.Step(`^the judge was told: (.*)$`, func(reason string) error {
@@ -73,7 +77,7 @@ func (s *story) run() error {
 	if s.fault == "late" {
 		s.options.Timeout = time.Millisecond
 	}
-	s.options.Model.Client, s.options.Judge.Client, s.options.Trials = judge.ClientFunc(s.answer), &s.grader, len(s.answers[judge.Green])
+	s.options.Model.Client, s.options.Judge.Client, s.options.Trials = judge.ClientFunc(s.answer), &s.grader, len(s.answers[scenario.Green])
 	report, err := judge.Run(s.t.Context(), suite, s.options)
 	if err == nil {
 		s.result = report.Scenarios[0]
@@ -82,9 +86,9 @@ func (s *story) run() error {
 }
 
 func (s *story) answer(ctx context.Context, req judge.Request) (judge.Response, error) {
-	texts := s.answers[judge.Baseline]
+	texts := s.answers[scenario.Baseline]
 	if req.System != "" {
-		texts = s.answers[judge.Green]
+		texts = s.answers[scenario.Green]
 	}
 	resp := judge.Response{Text: texts[min(req.Trial, len(texts))-1]}
 	switch s.fault {
@@ -97,7 +101,7 @@ func (s *story) answer(ctx context.Context, req judge.Request) (judge.Response, 
 	case "late":
 		<-ctx.Done()
 	default:
-		resp.Stop = judge.Stop(s.fault)
+		resp.Stop = llm.Stop(s.fault)
 	}
 	return resp, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // Gate is what a run has to reach. The zero Gate wants GREEN to pass in every
@@ -32,7 +33,9 @@ type Decision struct {
 
 // Failed reports whether GREEN's verdict is FAIL or PARTIAL. A failing baseline
 // is no failure.
-func (r *Result) Failed() bool { return r.Verdict(Green) == Fail || r.Verdict(Green) == Partial }
+func (r *Result) Failed() bool {
+	return r.Verdict(scenario.Green) == Fail || r.Verdict(scenario.Green) == Partial
+}
 
 // Standing is what one scenario does to a run.
 type Standing int
@@ -56,7 +59,7 @@ func (g Gate) Standing(r *Result) Standing {
 		return StandingErrored
 	case r.NotRun != nil && r.NotRun.Reason.Fault() && !r.Known:
 		return StandingUnable
-	case r.Verdict(Green) != Pass:
+	case r.Verdict(scenario.Green) != Pass:
 		return StandingSkipped
 	}
 	return StandingPassed
@@ -78,7 +81,7 @@ func (r *Report) Check(gate Gate) Decision {
 			d.Warnings = append(d.Warnings, fmt.Sprintf("%q always passes in the baseline, and never in GREEN", result.Title))
 		}
 	}
-	green := meanRate(counted, Green)
+	green := meanRate(counted, scenario.Green)
 	switch {
 	case standings[StandingFailed] > 0:
 		d.Failures = append(d.Failures, "GREEN does not pass in "+plain.Count(standings[StandingFailed], "scenario"))
@@ -97,7 +100,7 @@ func (r *Report) Check(gate Gate) Decision {
 
 // fell reports whether a scenario went from always passing to never.
 func (r *Result) fell() bool {
-	return r.Baseline.measured() && r.Baseline.Passed == r.Baseline.Graded && r.Lift != nil && r.measure(Green, Baseline).Passed == 0
+	return r.Baseline.measured() && r.Baseline.Passed == r.Baseline.Graded && r.Lift != nil && r.measure(scenario.Green, scenario.Baseline).Passed == 0
 }
 
 // markKnown sets Known on the listed scenarios, and returns the stale entries.

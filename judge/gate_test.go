@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func TestCheck(t *testing.T) {
@@ -50,7 +51,7 @@ func TestNoGateExcusesAnError(t *testing.T) {
 }
 
 func TestAFailingBaselineIsNoFinding(t *testing.T) {
-	report := run(t, load(t, judge.LoadOptions{}, repository(1)), &judgetest.Client{}, judge.Options{Arm: judge.Baseline})
+	report := run(t, load(t, judge.LoadOptions{}, repository(1)), &judgetest.Client{}, judge.Options{Arm: scenario.Baseline})
 	assert.Zero(t, report.Check(judge.Gate{}))
 	assert.Contains(t, report.Scenarios[0].Advice(), "run both arms")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/testdir"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func TestInit(t *testing.T) {
@@ -25,8 +26,8 @@ func TestInit(t *testing.T) {
 	suite, err := judge.Load([]string{"tests/packages"}, judge.LoadOptions{})
 	require.NoError(t, err)
 	assert.Equal(t, "solo", suite.Scenarios[0].Name)
-	assert.Equal(t, judge.ToDo, suite.Scenarios[0].NotRun.Reason, "a starter is never paid for")
-	assert.False(t, judge.ToDo.Fault())
+	assert.Equal(t, scenario.ToDo, suite.Scenarios[0].NotRun.Reason, "a starter is never paid for")
+	assert.False(t, scenario.ToDo.Fault())
 
 	created, err = judge.Init(".")
 	require.NoError(t, err)

@@ -9,10 +9,12 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/digest"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/load"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 const maxLabelledSize = 64 << 20
@@ -36,7 +38,7 @@ type Labelled struct {
 
 // Label is the right answer for one item.
 type Label struct {
-	Kind    Kind // Must by default
+	Kind    scenario.Kind // Must by default
 	Text    string
 	Present bool
 }
@@ -67,7 +69,7 @@ func ReadLabelled(path string) ([]Labelled, error) {
 func Sample(set []Labelled, n int) []Labelled {
 	order := make(map[string]string, len(set))
 	for _, labelled := range set {
-		order[labelled.ID] = ask.Digest(labelled.ID)
+		order[labelled.ID] = digest.Short(labelled.ID)
 	}
 	shuffled := slices.SortedStableFunc(slices.Values(set), func(a, b Labelled) int { return strings.Compare(order[a.ID], order[b.ID]) })
 	return shuffled[:max(min(n, len(set)), 0)]
@@ -103,7 +105,7 @@ func parseLabelledLine(line string) (Labelled, error) {
 		ID                         any
 		Category, Prompt, Response string
 		Items                      []struct {
-			Kind    Kind
+			Kind    scenario.Kind
 			Text    string
 			Present *bool
 		}
@@ -124,11 +126,11 @@ func parseLabelledLine(line string) (Labelled, error) {
 	}
 	for i, item := range raw.Items {
 		// As a scenario file's heading spells it too: MUST NOT.
-		kind := Kind(strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(ask.OneLine(string(item.Kind)))))
+		kind := scenario.Kind(strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(plain.OneLine(string(item.Kind)))))
 		switch {
 		case item.Text == "" || item.Present == nil:
 			return labelled, fmt.Errorf(`item %d needs "text" and "present"`, i+1)
-		case kind != "" && kind != Must && kind != MustNot:
+		case kind != "" && kind != scenario.Must && kind != scenario.MustNot:
 			return labelled, fmt.Errorf(`item %d has the "kind" %q, which is neither must nor must-not`, i+1, plain.Cut(string(item.Kind), 40))
 		}
 		labelled.Items = append(labelled.Items, Label{kind, item.Text, *item.Present})

@@ -5,13 +5,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func TestLabelsOfVersion1(t *testing.T) {
 	set, err := ReadLabelled("testdata/v1/labels.jsonl")
 	require.NoError(t, err)
 	assert.Equal(t, []Labelled{
-		{ID: "7", Category: "c", Prompt: "How?", Response: "Use dock.", Items: []Label{{MustNot, "sticky", false}, {Must, "dock", true}}},
+		{ID: "7", Category: "c", Prompt: "How?", Response: "Use dock.", Items: []Label{{scenario.MustNot, "sticky", false}, {scenario.Must, "dock", true}}},
 		{ID: "line 3", Response: "No.", Items: []Label{{"", "dock", false}}},
 	}, set)
 	_, err = ReadLabelled("gone.jsonl")
@@ -34,7 +36,7 @@ func TestLabelsThatAreRefused(t *testing.T) {
 }
 
 func TestAKindIsReadHoweverItIsTyped(t *testing.T) {
-	for typed, want := range map[string]Kind{" Must ": Must, "MUST NOT": MustNot, "must_not": MustNot} {
+	for typed, want := range map[string]scenario.Kind{" Must ": scenario.Must, "MUST NOT": scenario.MustNot, "must_not": scenario.MustNot} {
 		set, err := parseLabelled("f", `{"response":"x","items":[{"kind":"`+typed+`","text":"a","present":true}]}`)
 		require.NoError(t, err)
 		assert.Equal(t, want, set[0].Items[0].Kind, typed)

@@ -11,6 +11,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/testdir"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func evalsOf(cases string) tree {
@@ -26,8 +27,8 @@ func TestEvalsBecomeScenarios(t *testing.T) {
 	first, second := suite.Scenarios[0], suite.Scenarios[1]
 	assert.Equal(t, []any{"Case 1: Sum?", 2, "Named"}, []any{first.Title, first.Line, second.Title})
 	assert.Regexp(t, `(?s)^Sum\?\n.*a\.csv.*1,2.*evals/b\.csv.*3,4`, first.Prompt)
-	assert.Equal(t, []judge.Item{{Kind: judge.Must, Text: "Gives 10"}, {Kind: judge.MustNot, Text: "Does not guess", Prohibition: true}}, first.Checklist)
-	assert.Equal(t, []judge.Item{{Kind: judge.Must, Text: "Because.", Derived: true}}, second.Checklist)
+	assert.Equal(t, []scenario.Item{{Kind: scenario.Must, Text: "Gives 10"}, {Kind: scenario.MustNot, Text: "Does not guess", Prohibition: true}}, first.Checklist)
+	assert.Equal(t, []scenario.Item{{Kind: scenario.Must, Text: "Because.", Derived: true}}, second.Checklist)
 	assert.Nil(t, second.NotRun)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/testdir"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func ids(suite *judge.Suite) (all []string) {
@@ -110,13 +111,13 @@ func TestIncludes(t *testing.T) {
 	assert.Equal(t, []string{"references/a.md", "notes.txt"}, skill.Included)
 	assert.Equal(t, []string{"forms.md", "references/gone.md"}, skill.NotSent)
 	assert.True(t, strings.HasPrefix(skill.Text, text))
-	assert.Equal(t, 1, strings.Count(skill.Text, "AAA"))
+	assert.Equal(t, 1, strings.Count(skill.Attached, "AAA"))
 }
 
 func TestBaselineSkill(t *testing.T) {
 	files := tree{"new/SKILL.md": "new", "new/a.md": "new a", "new/test-x.md": "Include: a.md\n" + scenarios(2) + "# Test: empty\n## Prompt\n", "old/SKILL.md": "old", "old/a.md": "old a"}
 	suite := load(t, judge.LoadOptions{BaselineSkill: "old"}, files)
-	assert.Regexp(t, `(?s)^old\n.*old a`, suite.Scenarios[1].BaselineSkill.Text)
+	assert.Regexp(t, `(?s)^old\n.*old a`, suite.Scenarios[1].System(scenario.Baseline))
 	assert.Empty(t, suite.Warnings)
 	assert.Equal(t, "same-skill", load(t, judge.LoadOptions{BaselineSkill: "new"}, files).Warnings[0].Rule)
 }

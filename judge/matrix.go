@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/skilltck/conformance/judge/internal/stats"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // Matrix sets runs side by side, such as those of several models or agents. As
@@ -57,7 +58,7 @@ func NewMatrix(reports ...*Report) *Matrix {
 			Comparison: report.Summary.Comparison, Triggers: report.Triggers,
 		})
 		for _, result := range report.Scenarios {
-			key := result.pairing()
+			key := pairing(&result.Scenario)
 			if _, known := places[key]; !known {
 				places[key], ids[result.ID] = len(m.Rows), ids[result.ID]+1
 				m.Rows = append(m.Rows, Row{result.ID, result.Title, slices.Repeat([]Outcome{OutcomeNotRun}, len(reports)), make([]*Rate, len(reports))})
@@ -82,7 +83,7 @@ func NewMatrix(reports ...*Report) *Matrix {
 	return m
 }
 
-func (s *Scenario) pairing() string {
+func pairing(s *scenario.Scenario) string {
 	parts := []string{s.ID, s.Prompt}
 	for _, item := range s.Checklist {
 		parts = append(parts, string(item.Kind), item.Text)

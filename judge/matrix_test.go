@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func TestAMatrixPairsByScenarioAndCorrectsForItsPairs(t *testing.T) {
@@ -17,7 +18,7 @@ func TestAMatrixPairsByScenarioAndCorrectsForItsPairs(t *testing.T) {
 		report := run(t, suite, &judgetest.Client{Answer: func(req judge.Request) (judge.Response, error) {
 			number, _ := strconv.Atoi(strings.Trim(req.Prompt, "Pin bar?"))
 			return say(map[bool]string{true: "Use dock.", false: "No idea."}[number <= n])
-		}}, judge.Options{Arm: judge.Green})
+		}}, judge.Options{Arm: scenario.Green})
 		report.Model = model
 		return report
 	}

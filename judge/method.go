@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skilltck/conformance/judge/internal/check"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // Method is a way to ask a judge. [CompareMethods] tells which suits a judge.
@@ -28,10 +29,9 @@ func (m Method) validate() error {
 }
 
 // judgeCalls counts the calls that grade a checklist, if nothing is asked twice.
-func (s session) judgeCalls(items []Item) int {
-	checks := each(items, Item.internal)
+func (s session) judgeCalls(items []scenario.Item) int {
 	if s.JudgeMethod == MethodPerItem {
-		return len(slices.DeleteFunc(checks, func(item check.Item) bool { return !item.NeedsJudge() }))
+		return len(slices.DeleteFunc(slices.Clone(items), func(item scenario.Item) bool { return !check.NeedsJudge(item) }))
 	}
-	return check.JudgeCalls(checks)
+	return check.JudgeCalls(items)
 }

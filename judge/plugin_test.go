@@ -10,8 +10,9 @@ import (
 
 	"github.com/skilltck/conformance/internal/agent/agenttest"
 	"github.com/skilltck/conformance/internal/base/testdir"
-	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 // boats loads the one case of a plugin that is a whole repository.
@@ -32,7 +33,7 @@ func TestAnAgentThatLoadsPluginsGetsTheWholeOneInGreenAlone(t *testing.T) {
 	text, err := os.ReadFile(preset)
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(preset, append(text, `plugin_args: ["{plugin}"]`...), 0o600))
-	th := stage(t, preset, always(func(s agenttest.Scene) wire.Reply {
+	th := stage(t, preset, always(func(s agenttest.Scene) llm.Reply {
 		return s.Run("echo " + map[bool]string{true: "called", false: "plain"}[s.Sees("/boats:sail north")] + "; cd; find .plugins* -type f 2>/dev/null | LC_ALL=C sort")
 	}))
 	report := th.run(t, boats(t, "/sail north"))
@@ -46,10 +47,10 @@ func TestAnAgentThatLoadsPluginsGetsTheWholeOneInGreenAlone(t *testing.T) {
 }
 
 func TestAnyOtherAgentSaysWhatItLacksOfAPlugin(t *testing.T) {
-	th := stage(t, "builtin", always(func(s agenttest.Scene) wire.Reply { return s.Run("true") }))
+	th := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply { return s.Run("true") }))
 	aside := th.run(t, boats(t, "/sail north")).Scenarios[0].NotRun
 	require.NotNil(t, aside)
-	assert.Equal(t, judge.UnknownCheck, aside.Reason)
+	assert.Equal(t, scenario.UnknownCheck, aside.Reason)
 	assert.Contains(t, aside.Detail, "run it with --agent claude")
 
 	report := th.run(t, boats(t, "Sail."))
@@ -59,7 +60,7 @@ func TestAnyOtherAgentSaysWhatItLacksOfAPlugin(t *testing.T) {
 }
 
 func TestOnlyASkillThatIsCalledLosesItsKeyAgainstTheModel(t *testing.T) {
-	th := stage(t, "builtin", always(func(s agenttest.Scene) wire.Reply { return s.Read(s.InSkill("ferry-cli", "SKILL.md")) }))
+	th := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply { return s.Read(s.InSkill("ferry-cli", "SKILL.md")) }))
 	for prompt, kept := range map[string]int{"/ferry-cli now": 1, "Sail now.": 2} {
 		files := harbour("# Test: A\n## Prompt\n" + prompt + "\n## MUST Do\n- activates `ferry-cli`\n")
 		files["skills/ferry-cli/SKILL.md"] = "---\r\nname: ferry-cli\r\ndisable-model-invocation: true\r\ndescription: Sails.\r\n---\r\ndisable-model-invocation: is a key\r\n"

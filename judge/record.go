@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/judge/internal/record"
+	"github.com/skilltck/conformance/judge/internal/resultlog"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // Init lays out tests/ for the skills of a repository: a scenario file to fill
 // in for each skill that has none, and the logs and indexes. It changes no file
 // that exists, and returns those that it made.
-func Init(root string) (created []string, err error) { return record.Init(root) }
+func Init(root string) (created []string, err error) { return resultlog.Init(root) }
 
 // Record appends the scenarios that ran to the test-results.md beside them. In
 // the mirrored tree it also brings the component's index.md and the master
@@ -22,22 +23,22 @@ func Init(root string) (created []string, err error) { return record.Init(root) 
 // Rows go to the last table with the right columns, or to a new one at the end
 // of the file; every other byte stays. Each file is replaced whole, under a lock.
 func (r *Report) Record(date time.Time) (changed []string, err error) {
-	var rows []record.Row
+	var rows []resultlog.Row
 	for i := range r.Scenarios {
 		if result := &r.Scenarios[i]; len(result.Runs) > 0 {
-			rows = append(rows, record.Row{
+			rows = append(rows, resultlog.Row{
 				File: result.File, Title: result.Title, Skill: result.Name, Status: result.status(), Notes: r.notes(result),
-				Passed: result.Verdict(Green) == Pass, Failed: result.Failed(), Replayed: result.Replayed(),
+				Passed: result.Verdict(scenario.Green) == Pass, Failed: result.Failed(), Replayed: result.Replayed(),
 			})
 		}
 	}
-	return record.Append(rows, date)
+	return resultlog.Append(rows, date)
 }
 
 // status gives "Baseline: FAIL / GREEN: PASS", with the passes if there were trials.
 func (r *Result) status() string {
 	var parts []string
-	for _, arm := range []Arm{Baseline, Green} {
+	for _, arm := range []scenario.Arm{scenario.Baseline, scenario.Green} {
 		if rate := r.Rate(arm); rate != nil {
 			part := arm.Label() + ": " + string(rate.Verdict)
 			if trials := rate.Graded + rate.Errors; trials > 1 {
@@ -51,10 +52,10 @@ func (r *Result) status() string {
 
 func (r *Report) notes(result *Result) string {
 	notes := []string{string(result.Outcome)}
-	if missing := result.unmet(Must); missing != "" {
+	if missing := result.unmet(scenario.Must); missing != "" {
 		notes = append(notes, "GREEN lacks "+missing)
 	}
-	if broken := result.unmet(MustNot); broken != "" {
+	if broken := result.unmet(scenario.MustNot); broken != "" {
 		notes = append(notes, "GREEN has forbidden "+broken)
 	}
 	if i := slices.IndexFunc(result.Runs, func(run Trial) bool { return run.Error != "" }); i >= 0 {

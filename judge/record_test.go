@@ -14,6 +14,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 const (
@@ -49,7 +50,7 @@ func TestRecordKeepsWhatTheUserWrote(t *testing.T) {
 	client := &judgetest.Client{Answer: func(req judge.Request) (judge.Response, error) {
 		return judge.Response{Text: []string{"dock", "dock", ""}[req.Trial-1], Replayed: true}, nil
 	}}
-	_, err := run(t, suite, client, judge.Options{Trials: 3, Arm: judge.Green}).Record(day)
+	_, err := run(t, suite, client, judge.Options{Trials: 3, Arm: scenario.Green}).Record(day)
 	require.NoError(t, err)
 	assert.Equal(t, utf16(head+"| 2026-03-04 | Bar 1 | GREEN: PASS (2 of 3 pass) | single-arm; the model's answer: it is empty; model m; judge j; "+
 		"skill bars "+tagOf(skillText)+"; baseline skill "+tagOf(skillText)+"; replayed |\r\n"+tail), read(t, logPath))

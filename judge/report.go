@@ -9,6 +9,9 @@ import (
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 const (
@@ -19,19 +22,19 @@ const (
 // Report is the result of a run. As JSON it is what "skilltck test --json"
 // prints. That holds no times, so the same replies give the same report.
 type Report struct {
-	Version  int    `json:"version"`
-	Model    string `json:"model"`
-	Judge    string `json:"judge"`
-	Agent    *Agent `json:"agent,omitempty"` // nil for answers in text
-	Arm      Arm    `json:"arm,omitempty"`   // set if only one ran
-	Trials   int    `json:"trials"`
-	Suite    string `json:"suite"` // a digest of the scenarios, skills and settings
-	Shard    Shard  `json:"shard,omitzero"`
-	Filtered bool   `json:"filtered,omitempty"`
-	Changed  string `json:"changed,omitempty"` // the git ref, if only what differs from it ran
-	DryRun   bool   `json:"dry_run,omitempty"`
-	Stopped  string `json:"stopped,omitempty"` // why the run ended early
-	Cost
+	Version  int          `json:"version"`
+	Model    string       `json:"model"`
+	Judge    string       `json:"judge"`
+	Agent    *Agent       `json:"agent,omitempty"` // nil for answers in text
+	Arm      scenario.Arm `json:"arm,omitempty"`   // set if only one ran
+	Trials   int          `json:"trials"`
+	Suite    string       `json:"suite"` // a digest of the scenarios, skills and settings
+	Shard    Shard        `json:"shard,omitzero"`
+	Filtered bool         `json:"filtered,omitempty"`
+	Changed  string       `json:"changed,omitempty"` // the git ref, if only what differs from it ran
+	DryRun   bool         `json:"dry_run,omitempty"`
+	Stopped  string       `json:"stopped,omitempty"` // why the run ended early
+	episode.Cost
 	Summary   Summary           `json:"summary"`
 	Scenarios []Result          `json:"scenarios"`
 	Warnings  []diag.Diagnostic `json:"warnings"`
@@ -43,7 +46,7 @@ type Report struct {
 
 // Result is a scenario and what became of it.
 type Result struct {
-	Scenario
+	scenario.Scenario
 	Outcome Outcome `json:"outcome"` // empty in a dry run, for a scenario that would run
 	// Comparison is over this scenario's trials, and speaks of this prompt alone.
 	Comparison
@@ -53,23 +56,21 @@ type Result struct {
 
 // Trial is one answer or episode in one arm, and its grading.
 type Trial struct {
-	Arm           Arm       `json:"arm"`
-	Number        int       `json:"trial"` // from 1
-	Verdict       Verdict   `json:"verdict"`
-	FromRecording bool      `json:"replayed"` // the answer, its grading or both
-	Response      string    `json:"response"`
-	Error         string    `json:"error"`
-	Items         []Finding `json:"items"` // in the checklist's order; none for ERROR
-	*Episode                // nil for an answer in text
-	Cost
-	ModelUsage Usage         `json:"model_usage,omitzero"` // the part of Usage that is not the judge's
+	Arm              scenario.Arm       `json:"arm"`
+	Number           int                `json:"trial"` // from 1
+	Verdict          Verdict            `json:"verdict"`
+	FromRecording    bool               `json:"replayed"` // the answer, its grading or both
+	Response         string             `json:"response"`
+	Error            string             `json:"error"`
+	Items            []scenario.Finding `json:"items"` // in the checklist's order; none for ERROR
+	*episode.Episode                    // nil for an answer in text
+	episode.Cost
+	ModelUsage llm.Usage     `json:"model_usage,omitzero"` // the part of Usage that is not the judge's
 	Elapsed    time.Duration `json:"-"`
-
-	agentVersion string // of a replayed episode
 }
 
 // Verdict is an arm's most frequent verdict, or "" if the arm did not run.
-func (r *Result) Verdict(arm Arm) Verdict {
+func (r *Result) Verdict(arm scenario.Arm) Verdict {
 	if rate := r.Rate(arm); rate != nil {
 		return rate.Verdict
 	}
@@ -83,7 +84,7 @@ func (r *Result) Replayed() bool {
 
 // Tally counts the graded trials of an arm, and those of them that met the
 // checklist's item at this index.
-func (r *Result) Tally(arm Arm, item int) (met, graded int) {
+func (r *Result) Tally(arm scenario.Arm, item int) (met, graded int) {
 	for _, run := range r.Runs {
 		if run.Arm == arm && run.Verdict != Error && r.Checklist[item].CountsIn(arm) {
 			graded++
@@ -130,7 +131,7 @@ func parseReport(data []byte) (*Report, error) {
 				return nil, fmt.Errorf("%s: a run of %q does not fit its checklist and response", notOurs, result.Title)
 			}
 			if run.Verdict != Error {
-				run.Verdict = result.verdict(run, run.Arm)
+				run.Verdict = verdict(&result.Scenario, run, run.Arm)
 			}
 		}
 	}
@@ -138,7 +139,7 @@ func parseReport(data []byte) (*Report, error) {
 	return &report, nil
 }
 
-func (t *Trial) fits(checklist []Item) bool {
+func (t *Trial) fits(checklist []scenario.Item) bool {
 	for _, f := range t.Items {
 		if f.Step != 0 && (t.Episode == nil || f.Step < 0 || f.Step > len(t.Transcript)) {
 			return false
@@ -149,6 +150,13 @@ func (t *Trial) fits(checklist []Item) bool {
 			}
 		}
 	}
-	graded := len(checklist) > 0 && slices.EqualFunc(t.Items, checklist, func(f Finding, item Item) bool { return f.Item == item })
-	return (t.Arm == Baseline || t.Arm == Green) && (graded || t.Verdict == Error && len(t.Items) == 0)
+	graded := len(checklist) > 0 && slices.EqualFunc(t.Items, checklist, func(f scenario.Finding, item scenario.Item) bool { return sameItem(f.Item, item) })
+	return (t.Arm == scenario.Baseline || t.Arm == scenario.Green) && (graded || t.Verdict == Error && len(t.Items) == 0)
+}
+
+// sameItem compares two items as a report has them.
+func sameItem(a, b scenario.Item) bool {
+	sameRule := a.Rule == b.Rule || a.Rule != nil && b.Rule != nil && a.Rule.Kind == b.Rule.Kind
+	a.Rule, b.Rule = nil, nil
+	return sameRule && a == b
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 const sampleReport = "testdata/v1/report.json"
@@ -29,7 +31,7 @@ func TestAReportOfVersion1ReadsBackWhole(t *testing.T) {
 func TestASavedVerdictIsNotTrusted(t *testing.T) {
 	report, err := parseReport([]byte(strings.ReplaceAll(sample(t), `"FAIL"`, `"PASS"`)))
 	require.NoError(t, err)
-	assert.Equal(t, Fail, report.Scenarios[0].Verdict(Baseline))
+	assert.Equal(t, Fail, report.Scenarios[0].Verdict(scenario.Baseline))
 }
 
 func TestReportsThatAreRefused(t *testing.T) {

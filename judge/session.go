@@ -11,11 +11,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/grade"
-	"github.com/skilltck/conformance/judge/internal/quote"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/judge/internal/runner"
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 const (
@@ -32,12 +34,15 @@ type Options struct {
 
 	JudgeMethod Method // how the judge is asked; MethodChecklist by default
 
-	Arm         Arm           // the one arm to run; both by default
+	Arm         scenario.Arm  // the one arm to run; both by default
 	Trials      int           // runs of each arm; 1 by default
 	Shard       Shard         // the part of the suite to run; all by default
 	Concurrency int           // calls at once; 4 by default
-	Timeout     time.Duration // for one call with its retries, or one episode; 5 minutes by default
+	Timeout     time.Duration // for one call with its retries, or one episode; the scenario's own limit, or 5 minutes
 	MaxTokens   int           // for one reply; 8192 by default
+
+	// Budget, if set, limits the calls.
+	Budget *Budget
 
 	// Ablate also runs each passing GREEN without each section of its skill, and
 	// fills in [Report.Ablation].
@@ -45,8 +50,7 @@ type Options struct {
 
 	// Agent runs each arm as an episode with tools, in a sandbox. It is "builtin",
 	// or the name or file of a real agent's preset. The suite must have been loaded
-	// with [LoadOptions.Agent], and Model's client must come from package anthropic
-	// or openai, directly or through [Budget.Limit] and package replay.
+	// with LoadOptions.Agent.
 	Agent        string
 	Activate     bool   // load the skill before the model's first turn
 	MaxTurns     int    // replies of the model in one episode; the scenario's own limit, or 30
@@ -60,10 +64,9 @@ type Options struct {
 func (o Options) withDefaults() (Options, error) {
 	o.Trials = cmp.Or(o.Trials, 1)
 	o.Concurrency = cmp.Or(o.Concurrency, 4)
-	o.Timeout = cmp.Or(o.Timeout, defaultTimeout)
 	o.MaxTokens = cmp.Or(o.MaxTokens, 8192)
 	switch {
-	case o.Arm != "" && o.Arm != Baseline && o.Arm != Green:
+	case o.Arm != "" && o.Arm != scenario.Baseline && o.Arm != scenario.Green:
 		return o, fmt.Errorf("there is no arm %q: use baseline or green", o.Arm)
 	case o.Trials < 1 || o.Trials > maxTrials:
 		return o, fmt.Errorf("trials must be from 1 to %d", maxTrials)
@@ -73,7 +76,7 @@ func (o Options) withDefaults() (Options, error) {
 		return o, errors.New("the timeout and the token limit must be above 0")
 	case o.MaxTurns < 0 || o.MaxTurns > maxTurns:
 		return o, fmt.Errorf("the limit on turns must be from 1 to %d", maxTurns)
-	case o.Ablate && o.Arm == Baseline:
+	case o.Ablate && o.Arm == scenario.Baseline:
 		return o, errors.New("an ablation needs the GREEN arm")
 	case o.Shard != Shard{} && !o.Shard.valid():
 		return o, fmt.Errorf("there is no shard %s: shards count from 1 to their number", o.Shard)
@@ -81,40 +84,26 @@ func (o Options) withDefaults() (Options, error) {
 	return o, o.JudgeMethod.validate()
 }
 
-// Cost is what some work took.
-type Cost struct {
-	Calls    int   `json:"calls"`          // replies asked for, live or replayed
-	Replayed int   `json:"replayed_calls"` // those that came from a recording
-	Usage    Usage `json:"usage"`          // for a replayed call, what it took when it was recorded
-}
-
-func (c *Cost) add(other Cost) {
-	c.Calls += other.Calls
-	c.Replayed += other.Replayed
-	c.Usage.InputTokens += other.Usage.InputTokens
-	c.Usage.OutputTokens += other.Usage.OutputTokens
-}
-
-func costOf(c ask.Cost) Cost { return Cost{c.Calls, c.Replayed, Usage(c.Usage)} }
-
 // A session makes the calls of one Run, Draft or Calibrate.
 type session struct {
 	Options
-	runner  run.Runner    // set by open
-	agent   *Agent        // nil for answers in text
-	preset  *agent.Preset // nil too for the built-in loop
-	library *run.Library
+	model, judge connection
+	runner       runner.Runner // set by open
+	agent        *Agent        // nil for answers in text
+	preset       *agent.Preset // nil too for the built-in loop
+	library      *runner.Library
 }
 
 // newSession checks the options, and that each of the models has a client.
 func newSession(opts Options, models ...Model) (session, error) {
 	for _, m := range models {
-		if m.Client == nil {
+		if m.Client == nil && m.Provider == nil {
 			return session{}, errors.New("a model has no client: set Options.Model and Options.Judge")
 		}
 	}
 	opts, err := opts.withDefaults()
-	s := session{Options: opts, library: new(run.Library)}
+	s := session{Options: opts, library: new(runner.Library)}
+	s.model, s.judge = connect(opts.Model, opts.Budget), connect(opts.Judge, opts.Budget)
 	if err == nil {
 		err = s.nameAgent()
 	}
@@ -125,7 +114,7 @@ func newSession(opts Options, models ...Model) (session, error) {
 // ends. It returns which jobs finished, and why if not all did. Any other
 // error is a job's own result.
 func (s session) each(ctx context.Context, n int, job func(ctx context.Context, i int) error) (finished []bool, stopped error) {
-	ctx, stop := context.WithCancelCause(ask.NewRun(ctx))
+	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	finished = make([]bool, n)
 	var group errgroup.Group
@@ -160,53 +149,35 @@ func (s session) each(ctx context.Context, n int, job func(ctx context.Context, 
 	return finished, cmp.Or(context.Cause(ctx), budget)
 }
 
-// asker gives a model as the internal packages call it.
-func (s session) asker(m Model) ask.Model {
-	return ask.Model{Name: m.Name, MaxTokens: s.MaxTokens, Timeout: s.Timeout, Complete: func(ctx context.Context, req ask.Request) (ask.Reply, error) {
-		resp, err := m.Client.Complete(ctx, Request(req))
-		return ask.Reply{Text: resp.Text, Stop: string(resp.Stop), Usage: ask.Usage(resp.Usage), Replayed: resp.Replayed}, err
-	}}
+// asker gives a model for single questions.
+func (s session) asker(m Model, c connection) ask.Model {
+	options := llm.Options{Model: m.Name, MaxTokens: s.MaxTokens}
+	return ask.Model{Provider: c.questions(), Options: options, Timeout: cmp.Or(s.Timeout, defaultTimeout)}
 }
 
 // play runs one task, and adds to the cost.
-func (s session) play(ctx context.Context, task run.Task, cost *Cost) (run.Episode, error) {
-	episode, err := s.runner.Run(ctx, task)
-	cost.add(costOf(episode.Cost))
-	if errors.As(err, new(run.Fatal)) {
-		err = &FatalError{Err: err}
-	}
-	return episode, err
+func (s session) play(ctx context.Context, task runner.Task, cost *episode.Cost) (episode.Episode, error) {
+	ep, err := s.runner.Run(ctx, task)
+	cost.Add(ep.Cost)
+	return ep, err
 }
 
 // grade finds the items, MUST first, in an episode, and adds to the cost. It is
 // given neither the skill nor the arm, so the judge cannot be.
-func (s session) grade(ctx context.Context, prompt string, episode run.Episode, items []Item, trial int, cost *Cost) ([]Finding, error) {
-	judge := grade.Judge{Model: s.asker(s.Judge), Prompt: prompt, Trial: trial, PerItem: s.JudgeMethod == MethodPerItem}
-	found, err := check.All(ctx, each(items, Item.internal), episode, func(ctx context.Context, note, text string, open []*check.Finding) error {
+func (s session) grade(ctx context.Context, prompt string, ep episode.Episode, items []scenario.Item, trial int, cost *episode.Cost) ([]scenario.Finding, error) {
+	judge := grade.Judge{Model: s.asker(s.Judge, s.judge), Prompt: prompt, Trial: trial, PerItem: s.JudgeMethod == MethodPerItem}
+	findings, err := check.All(ctx, items, ep, func(ctx context.Context, note, text string, open []*scenario.Finding) error {
 		judge.Prompt = prompt
 		if note != "" {
 			judge.Prompt += "\n\n(" + note + ")"
 		}
 		return judge.Grade(ctx, text, open)
 	})
-	cost.add(costOf(judge.Model.Cost))
-	findings := make([]Finding, len(found))
-	for i, f := range found {
-		findings[i] = Finding{
-			Item: items[i], Present: f.Present, Quote: f.Quote, Note: f.Note, Step: f.Step, File: f.File,
-			Spans: each(f.Spans, func(s quote.Span) Span { return Span(s) }),
-		}
+	cost.Add(judge.Model.Cost)
+	for i, f := range findings {
 		if f.Rule != nil {
-			findings[i].Quote = brief(f.Quote)
+			findings[i].Quote = episode.BriefText(f.Quote)
 		}
 	}
 	return findings, err
-}
-
-// each converts the elements of a slice, and gives nil for none.
-func each[From, To any](from []From, convert func(From) To) (to []To) {
-	for _, element := range from {
-		to = append(to, convert(element))
-	}
-	return to
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/skilltck/conformance/judge/episode"
 )
 
 // Shard is one of several equal parts of a suite, which deal its scenarios out
@@ -18,7 +20,7 @@ func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
 
 func (s Shard) valid() bool { return 1 <= s.Index && s.Index <= s.Count }
 
-func (s Shard) holds(scenario int) bool { return s.Count == 0 || scenario%s.Count == s.Index-1 }
+func (s Shard) holds(sc int) bool { return s.Count == 0 || sc%s.Count == s.Index-1 }
 
 // Merge joins the reports of a run's shards, in any order, into the report that
 // one whole run would have given. A shard that is missing, repeated or from
@@ -32,7 +34,7 @@ func Merge(reports ...*Report) (*Report, error) {
 	first := reports[0]
 	count := shardOf(first).Count
 	merged := *first
-	merged.Shard, merged.Cost, merged.Scenarios = Shard{}, Cost{}, []Result{}
+	merged.Shard, merged.Cost, merged.Scenarios = Shard{}, episode.Cost{}, []Result{}
 	total := 0
 	for i, report := range reports {
 		switch shard := shardOf(report); {
@@ -43,7 +45,7 @@ func Merge(reports ...*Report) (*Report, error) {
 		case shard.Index > i+1:
 			return nil, fmt.Errorf("shard %s is missing", Shard{i + 1, count})
 		}
-		merged.add(report.Cost)
+		merged.Add(report.Cost)
 		merged.Stopped = cmp.Or(merged.Stopped, report.Stopped)
 		total += len(report.Scenarios)
 	}

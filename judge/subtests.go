@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // Test runs each scenario under the paths as a subtest of t, named by its id, so
@@ -41,7 +42,7 @@ func Test(t *testing.T, paths []string, load LoadOptions, opts Options) {
 		var stopped error
 		t.Run(planned.ID, func(t *testing.T) {
 			var report *Report
-			report, stopped = Run(t.Context(), &Suite{Scenarios: []Scenario{planned.Scenario}}, opts)
+			report, stopped = Run(t.Context(), &Suite{Scenarios: []scenario.Scenario{planned.Scenario}}, opts)
 			if stopped != nil {
 				t.FailNow()
 			}
@@ -69,7 +70,7 @@ func (r *Result) describe() string {
 			lines = append(lines, fmt.Sprintf("%s, trial %d: %s", run.Arm.Label(), run.Number, run.Error))
 		}
 		for i, f := range run.Items {
-			if run.Arm == Green && !f.Met() {
+			if run.Arm == scenario.Green && !f.Met() {
 				lines = append(lines, strings.TrimSuffix(fmt.Sprintf("GREEN, trial %d, does not meet item %d: %s: %s", run.Number, i+1, f.Text, f.Quote+f.Note), ": "))
 			}
 		}

@@ -5,12 +5,13 @@ import (
 	"math"
 
 	"github.com/skilltck/conformance/judge/internal/stats"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // Summary is a report in figures.
 type Summary struct {
-	Outcomes map[Outcome]int `json:"outcomes"`
-	NotRun   map[Reason]int  `json:"not_run"`
+	Outcomes map[Outcome]int         `json:"outcomes"`
+	NotRun   map[scenario.Reason]int `json:"not_run"`
 	// Comparison is over all scenarios but trigger queries, each of which counts once.
 	Comparison
 	Skills []SkillSummary `json:"skills"`
@@ -34,8 +35,8 @@ type Comparison struct {
 }
 
 // Rate returns the figures of one arm, or nil.
-func (c Comparison) Rate(arm Arm) *Rate {
-	if arm == Green {
+func (c Comparison) Rate(arm scenario.Arm) *Rate {
+	if arm == scenario.Green {
 		return c.Green
 	}
 	return c.Baseline
@@ -73,7 +74,7 @@ func newLift(e stats.Estimate) *Lift { return &Lift{rounded(e), e.Low > 0 || e.H
 
 // summarise computes all that follows from the runs.
 func (r *Report) summarise() {
-	r.Summary = Summary{Outcomes: map[Outcome]int{}, NotRun: map[Reason]int{}, Skills: []SkillSummary{}}
+	r.Summary = Summary{Outcomes: map[Outcome]int{}, NotRun: map[scenario.Reason]int{}, Skills: []SkillSummary{}}
 	var all []*Result
 	var names []string
 	bySkill := map[string][]*Result{}
@@ -104,8 +105,8 @@ func (r *Report) summarise() {
 }
 
 func (r *Result) summarise() {
-	r.Comparison = Comparison{Baseline: r.measure(Baseline, Baseline), Green: r.measure(Green, Green)}
-	shared := r.measure(Green, Baseline)
+	r.Comparison = Comparison{Baseline: r.measure(scenario.Baseline, scenario.Baseline), Green: r.measure(scenario.Green, scenario.Green)}
+	shared := r.measure(scenario.Green, scenario.Baseline)
 	if r.Baseline.measured() && shared.measured() {
 		r.Lift = newLift(stats.Difference(r.Baseline.Passed, r.Baseline.Graded, shared.Passed, shared.Graded))
 		r.AddedTokens = r.addedTokens()
@@ -115,20 +116,20 @@ func (r *Result) summarise() {
 
 // addedTokens is nil if the service does not count tokens.
 func (r *Result) addedTokens() *int {
-	sent := map[Arm]int{}
+	sent := map[scenario.Arm]int{}
 	for _, t := range r.Runs {
 		if t.Verdict != Error {
 			sent[t.Arm] += t.ModelUsage.InputTokens
 		}
 	}
-	if sent[Baseline] == 0 || sent[Green] == 0 {
+	if sent[scenario.Baseline] == 0 || sent[scenario.Green] == 0 {
 		return nil
 	}
-	return new(sent[Green]/r.Green.Graded - sent[Baseline]/r.Baseline.Graded)
+	return new(sent[scenario.Green]/r.Green.Graded - sent[scenario.Baseline]/r.Baseline.Graded)
 }
 
 // measure rates an arm's runs on the items that count in some arm.
-func (r *Result) measure(arm, itemsOf Arm) *Rate {
+func (r *Result) measure(arm, itemsOf scenario.Arm) *Rate {
 	counts := map[Verdict]int{}
 	for _, run := range r.Runs {
 		switch {
@@ -136,7 +137,7 @@ func (r *Result) measure(arm, itemsOf Arm) *Rate {
 		case run.Verdict == Error || arm == itemsOf:
 			counts[run.Verdict]++
 		default:
-			counts[r.verdict(&run, itemsOf)]++
+			counts[verdict(&r.Scenario, &run, itemsOf)]++
 		}
 	}
 	if len(counts) == 0 {
@@ -164,12 +165,12 @@ func (r *Rate) share() float64 { return float64(r.Passed) / float64(r.Graded) }
 // compare takes the scenario as the unit, since its trials share a prompt and
 // are not independent.
 func compare(results []*Result) Comparison {
-	c := Comparison{Baseline: meanRate(results, Baseline), Green: meanRate(results, Green)}
+	c := Comparison{Baseline: meanRate(results, scenario.Baseline), Green: meanRate(results, scenario.Green)}
 	var lifts []float64
 	added, counted := 0, 0
 	for _, r := range results {
 		if r.Lift != nil {
-			lifts = append(lifts, r.measure(Green, Baseline).share()-r.Baseline.share())
+			lifts = append(lifts, r.measure(scenario.Green, scenario.Baseline).share()-r.Baseline.share())
 		}
 		if r.AddedTokens != nil {
 			added, counted = added+*r.AddedTokens, counted+1
@@ -184,7 +185,7 @@ func compare(results []*Result) Comparison {
 	return c
 }
 
-func meanRate(results []*Result, arm Arm) *Rate {
+func meanRate(results []*Result, arm scenario.Arm) *Rate {
 	total := &Rate{Estimate: Estimate{High: 1}}
 	var shares []float64
 	for _, r := range results {

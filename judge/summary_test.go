@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func TestRatesLeaveOutErrorsAndMarkFlakyItems(t *testing.T) {
@@ -52,7 +53,7 @@ func TestAdvice(t *testing.T) {
 		{"", "dock", false, "says nothing about the skill"},
 	} {
 		if suite.Scenarios[0].BaselineSkill = nil; tc.earlier {
-			suite.Scenarios[0].BaselineSkill = &judge.Skill{Text: "old"}
+			suite.Scenarios[0].BaselineSkill = &scenario.Skill{Text: "old"}
 		}
 		report := run(t, suite, &judgetest.Client{Answer: judgetest.Replies(tc.baseline, tc.green)}, judge.Options{Concurrency: 1})
 		assert.Regexp(t, tc.want, report.Scenarios[0].Advice())
@@ -61,6 +62,6 @@ func TestAdvice(t *testing.T) {
 
 func TestAPassOnAnUnrelatedQuoteIsPointedOut(t *testing.T) {
 	client := &judgetest.Client{Judge: judgetest.Replies(`{"items":[{"id":1,"present":true,"quote":"not know"},{"id":2,"present":false}]}`)}
-	result := run(t, load(t, judge.LoadOptions{}, repository(1)), client, judge.Options{Arm: judge.Baseline}).Scenarios[0]
+	result := run(t, load(t, judge.LoadOptions{}, repository(1)), client, judge.Options{Arm: scenario.Baseline}).Scenarios[0]
 	assert.Contains(t, result.Advice(), "found item 1 in an answer that has none of its exact values")
 }

@@ -5,47 +5,50 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/conceal"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
-	"github.com/skilltck/conformance/judge/internal/load"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/judge/internal/runner"
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 // task gives one arm of a scenario to a runner. The arms differ only in the skill.
-func (s session) task(scenario *Scenario, arm Arm, trial int) run.Task {
-	task := run.Task{Prompt: scenario.Prompt, Trial: trial}
-	stage := scenario.stage
-	if stage == nil {
-		task.System = scenario.system(arm)
+func (s session) task(sc *scenario.Scenario, arm scenario.Arm, trial int) runner.Task {
+	task := runner.Task{Prompt: sc.Prompt, Trial: trial, Redact: redactorFor(sc.Checklist)}
+	setup := sc.Setup
+	if setup == nil {
+		task.System = sc.System(arm)
 		return task
 	}
-	task.Setup = stage.Setup
-	if arm == Baseline {
-		task.Skills = stage.Earlier
+	task.World = setup.World
+	if arm == scenario.Baseline {
+		task.Skills = setup.Earlier
 	}
-	task.After = check.Needs(each(scenario.itemsFor(arm), Item.internal))
-	task.CheckFiles = stage.CheckFiles
-	task.Limits = s.limits(stage.Limits)
+	task.Needs = check.Needs(sc.ItemsFor(arm))
+	task.CheckFiles = setup.CheckFiles
+	task.Limits = s.limits(setup.Limits)
 	wanted := ""
-	if s.Activate && scenario.Trigger == nil {
-		wanted = scenario.Name
+	if s.Activate && sc.Trigger == nil {
+		wanted = sc.Name
 	}
-	if name, rest, ok := invocation(task.Prompt, stage.Skills); ok {
+	if name, rest, ok := invocation(task.Prompt, setup.Skills); ok {
 		wanted, task.Prompt = name, rest
 	}
-	if slices.ContainsFunc(task.Skills, func(skill run.Skill) bool { return skill.Name == wanted }) {
+	if slices.ContainsFunc(task.Skills, func(skill episode.SkillFolder) bool { return skill.Name == wanted }) {
 		task.Activate = wanted
 	}
-	s.stagePlugins(&task, stage)
+	s.stagePlugins(&task, setup)
 	task.Skills = slices.Clone(task.Skills)
-	for _, rival := range stage.Others {
+	for _, rival := range setup.Others {
 		rival.Bare = true // it is there to be chosen, and its other files may hold the tests
 		task.Skills = append(task.Skills, rival)
 	}
-	if scenario.Trigger != nil {
+	if sc.Trigger != nil {
 		task.Turns = min(task.Turns, triggerTurns)
-		for _, item := range scenario.Checklist {
-			task.Until = append(task.Until, item.rule.Skills...)
+		for _, item := range sc.Checklist {
+			task.Until = append(task.Until, item.Rule.Skills...)
 		}
 	}
 	return task
@@ -56,32 +59,28 @@ func (s session) loadsPlugins() bool { return s.preset != nil && s.preset.Plugin
 
 // stagePlugins leaves the plugins to an arm that has their skills. The other arm
 // has no such command to call, and gets the rest of the prompt.
-func (s session) stagePlugins(task *run.Task, stage *load.Stage) {
+func (s session) stagePlugins(task *runner.Task, setup *scenario.Setup) {
 	if !s.loadsPlugins() || task.Skills == nil {
 		task.Plugins = nil
 	}
-	if stage.NeedsPlugins == "" {
+	if setup.NeedsPlugins == "" {
 		return
 	}
-	called := stage.Command != "" && task.Plugins != nil
+	called := setup.Command != "" && task.Plugins != nil
 	rest := slashCommand().ReplaceAllString(task.Prompt, "")
 	switch {
 	case called: // Claude Code takes a command's short name for text
-		task.Prompt = strings.TrimSpace("/" + stage.Command + " " + rest)
-	case stage.Command != "":
+		task.Prompt = strings.TrimSpace("/" + setup.Command + " " + rest)
+	case setup.Command != "":
 		task.Prompt = cmp.Or(rest, goAhead)
 	}
 	// Hooks read the prompt. To an agent, any other leading slash is an unknown command.
 	task.AsTyped = called || !strings.HasPrefix(task.Prompt, "/")
 }
 
-// limits takes a scenario's own limits where the options have only their defaults.
-func (s session) limits(own run.Limits) run.Limits {
-	limits := run.Limits{Turns: cmp.Or(s.MaxTurns, own.Turns, defaultTurns), Time: s.Timeout}
-	if s.Timeout == defaultTimeout {
-		limits.Time = cmp.Or(own.Time, s.Timeout)
-	}
-	return limits
+// limits takes a scenario's own limits where the options set none.
+func (s session) limits(own episode.Limits) episode.Limits {
+	return episode.Limits{Turns: cmp.Or(s.MaxTurns, own.Turns, defaultTurns), Time: cmp.Or(s.Timeout, own.Time, defaultTimeout)}
 }
 
 var slashCommand = lazy.Regexp(`^\s*/(?:[\w.-]+:)?(\S+)\s*`)
@@ -91,7 +90,7 @@ const goAhead = "Go ahead."
 
 // invocation reads a prompt that starts with /name or /plugin:name, where name is
 // one of the skills.
-func invocation(prompt string, skills []run.Skill) (name, rest string, ok bool) {
+func invocation(prompt string, skills []episode.SkillFolder) (name, rest string, ok bool) {
 	found := slashCommand().FindStringSubmatch(prompt)
 	for _, skill := range skills {
 		if found != nil && strings.EqualFold(skill.Name, found[1]) {
@@ -101,10 +100,14 @@ func invocation(prompt string, skills []run.Skill) (name, rest string, ok bool) 
 	return "", "", false
 }
 
-// itemsFor returns the items that count in an arm.
-func (s *Scenario) itemsFor(arm Arm) []Item {
-	return slices.DeleteFunc(slices.Clone(s.Checklist), func(item Item) bool { return !item.CountsIn(arm) })
+// redactorFor says what must survive when a provider takes keys out of a reply.
+func redactorFor(checklist []scenario.Item) llm.Redactor {
+	var texts, patterns []string
+	for _, item := range checklist {
+		texts, patterns = append(texts, item.Text), append(patterns, item.Pattern)
+		if item.Rule != nil {
+			texts, patterns = append(texts, item.Rule.Target), append(patterns, item.Rule.Pattern)
+		}
+	}
+	return conceal.For(texts, patterns)
 }
-
-// CountsIn reports whether an arm is graded on the item.
-func (i Item) CountsIn(arm Arm) bool { return arm == Green || !i.GreenOnly }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skilltck/conformance/judge/internal/stats"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // TriggerSummary says how often one skill was chosen. It counts queries, each by
@@ -28,16 +29,16 @@ type TriggerSummary struct {
 // activated a skill that it is about, and which skill it activated, or "" for
 // none. A tie goes to the worse.
 func (r *Result) Choice() (triggered bool, skill string) {
-	wanted := Must
+	wanted := scenario.Must
 	if !r.Trigger.Expected {
-		wanted = MustNot
+		wanted = scenario.MustNot
 	}
 	chosen := map[bool][]string{}
 	for _, t := range r.Runs {
 		if t.Verdict == Error {
 			continue
 		}
-		at := slices.IndexFunc(t.Items, func(f Finding) bool { return f.Kind == wanted && f.Present })
+		at := slices.IndexFunc(t.Items, func(f scenario.Finding) bool { return f.Kind == wanted && f.Present })
 		names := t.Activated
 		if at >= 0 && t.Items[at].Step > 0 {
 			names = t.Transcript[t.Items[at].Step-1].Activated
@@ -79,7 +80,7 @@ func (r *Report) summariseTriggers() {
 }
 
 func (t *TriggerSummary) add(result *Result) {
-	if result.Verdict(Green) == Error {
+	if result.Verdict(scenario.Green) == Error {
 		t.Errors++
 		return
 	}

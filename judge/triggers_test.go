@@ -9,25 +9,25 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/internal/agent/agenttest"
-	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/llm"
 )
 
 // chooses activates the skill that a planted word in the query names.
-func chooses(s agenttest.Scene) []wire.Reply {
+func chooses(s agenttest.Scene) []llm.Reply {
 	switch {
 	case s.Sees("SHIP"):
-		return []wire.Reply{s.Activate("ferry-cli"), s.Say("Shipped.")}
+		return []llm.Reply{s.Activate("ferry-cli"), s.Say("Shipped.")}
 	case s.Sees("TRAIN"):
-		return []wire.Reply{s.Activate("rail"), s.Say("By rail.")}
+		return []llm.Reply{s.Activate("rail"), s.Say("By rail.")}
 	case s.Sees("WANDER"):
-		return []wire.Reply{s.Run("true")}
+		return []llm.Reply{s.Run("true")}
 	case s.Sees("BREAK"):
-		return []wire.Reply{{Text: "I", Stop: wire.StopLength}}
+		return []llm.Reply{{Text: "I", Stop: llm.StopTruncated}}
 	case s.Sees("HANG"):
-		return []wire.Reply{s.Run("sleep 600")}
+		return []llm.Reply{s.Run("sleep 600")}
 	}
-	return []wire.Reply{s.Say("No skill needed.")}
+	return []llm.Reply{s.Say("No skill needed.")}
 }
 
 func queries(must, mustNot string) tree {

@@ -1,23 +1,11 @@
 package judge
 
-import "slices"
+import (
+	"slices"
 
-// Arm is one side of the comparison.
-type Arm string
-
-// The arms.
-const (
-	Baseline Arm = "baseline" // without the skill
-	Green    Arm = "green"    // with it
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
-
-// Label is the arm's name as the specification writes it.
-func (a Arm) Label() string {
-	if a == Green {
-		return "GREEN"
-	}
-	return "Baseline"
-}
 
 // Verdict is the grade of one response. It is computed from the findings, and
 // never taken from the judge.
@@ -34,23 +22,23 @@ const (
 var worstFirst = []Verdict{Error, Fail, Partial, Pass}
 
 // verdict grades a run on the items that count in an arm.
-func (s *Scenario) verdict(t *Trial, arm Arm) Verdict {
-	verdict := verdictOf(slices.DeleteFunc(slices.Clone(t.Items), func(f Finding) bool { return !f.CountsIn(arm) }))
-	if verdict == Pass && s.CutShort(t) {
+func verdict(s *scenario.Scenario, t *Trial, arm scenario.Arm) Verdict {
+	verdict := verdictOf(slices.DeleteFunc(slices.Clone(t.Items), func(f scenario.Finding) bool { return !f.CountsIn(arm) }))
+	if verdict == Pass && t.cutShort(s) {
 		return Partial
 	}
 	return verdict
 }
 
-func verdictOf(findings []Finding) Verdict {
+func verdictOf(findings []scenario.Finding) Verdict {
 	found, missing := 0, 0
 	for _, f := range findings {
 		switch {
-		case f.Kind == MustNot && f.Present:
+		case f.Kind == scenario.MustNot && f.Present:
 			return Fail
 		case f.Present:
 			found++
-		case f.Kind != MustNot:
+		case f.Kind != scenario.MustNot:
 			missing++
 		}
 	}
@@ -86,7 +74,7 @@ const (
 
 // outcome takes GREEN's verdict on the items that the baseline has too.
 func (r *Result) outcome(shared Verdict) Outcome {
-	baseline, green := r.Verdict(Baseline), r.Verdict(Green)
+	baseline, green := r.Verdict(scenario.Baseline), r.Verdict(scenario.Green)
 	switch {
 	case baseline == "" && green == "":
 		return OutcomeNotRun
@@ -116,26 +104,12 @@ func (r *Result) neverActivated() bool {
 		return r.Trigger.Expected && !triggered
 	}
 	return !slices.ContainsFunc(r.Runs, func(t Trial) bool {
-		return t.Arm == Green && (t.Verdict == Fail || t.Verdict == Partial) && (t.Episode == nil || len(t.Activated) > 0)
+		return t.Arm == scenario.Green && (t.Verdict == Fail || t.Verdict == Partial) && (t.Episode == nil || len(t.Activated) > 0)
 	})
 }
 
-// Finding is what was found of one item in one response.
-type Finding struct {
-	Item
-	Present bool   `json:"present"`
-	Quote   string `json:"quote"`           // the evidence, if present
-	Spans   []Span `json:"spans,omitempty"` // where the quote stands in the response
-	Note    string `json:"note,omitempty"`  // what a check in code saw instead, if absent
-	Step    int    `json:"step,omitempty"`  // the step of the transcript that decided it, from 1
-	File    string `json:"file,omitempty"`  // or the file that did
+// cutShort reports whether a limit or the agent ended this run of a scenario before
+// the model had finished. Such a run is graded as it stands, and is never a PASS.
+func (t *Trial) cutShort(s *scenario.Scenario) bool {
+	return t.Episode != nil && s.Trigger == nil && t.Stop != "" && t.Stop != llm.StopEnd
 }
-
-// Span is a range of bytes in a response.
-type Span struct {
-	Start int `json:"start"`
-	End   int `json:"end"`
-}
-
-// Met reports whether the response did as the item asks.
-func (f Finding) Met() bool { return f.Present == (f.Kind != MustNot) }

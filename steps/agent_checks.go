@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/base/textsearch"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -225,7 +225,7 @@ func (r *agentRun) delivered(s markedSkill) error {
 }
 
 // last returns the last request, once a body has arrived.
-func (r *agentRun) last(s markedSkill) (*gateway.Sent, error) {
+func (r *agentRun) last(s markedSkill) (*textsearch.Text, error) {
 	err := r.delivered(s)
 	if err == nil {
 		err = r.seen.reaches(r.seen.turns)
@@ -268,7 +268,7 @@ func (r *agentRun) located(s markedSkill) error {
 	place, _ := r.place(s.folder)           // the launch has used it
 	_, relative, _ := strings.Cut(place, "/")
 	above := filepath.Dir(contract.AgentRequest{}.Locate(place, r.seen.Project, r.seen.Home))
-	for _, sent := range []*gateway.Sent{r.seen.sent(0), gateway.NewSent(r.seen.Requests[n].News)} {
+	for _, sent := range []*textsearch.Text{r.seen.sent(0), textsearch.New(r.seen.Requests[n].News)} {
 		if sent.Has(relative) || sent.Has(above) {
 			return nil
 		}

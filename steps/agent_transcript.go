@@ -9,7 +9,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/base/textsearch"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -18,17 +18,17 @@ import (
 type transcript struct {
 	contract.AgentResult
 	turns int
-	texts map[int]*gateway.Sent
+	texts map[int]*textsearch.Text
 }
 
 func newTranscript(result contract.AgentResult, turns int) *transcript {
-	return &transcript{AgentResult: result, turns: turns, texts: map[int]*gateway.Sent{}}
+	return &transcript{AgentResult: result, turns: turns, texts: map[int]*textsearch.Text{}}
 }
 
 // sent returns the text of a request that the agent has made.
-func (t *transcript) sent(n int) *gateway.Sent {
+func (t *transcript) sent(n int) *textsearch.Text {
 	if t.texts[n] == nil {
-		t.texts[n] = gateway.Call{Body: []byte(t.Requests[n].Body)}.Sent()
+		t.texts[n] = textOf(t.Requests[n].Body)
 	}
 	return t.texts[n]
 }
@@ -69,7 +69,7 @@ const margin = 160
 // around quotes request n where it holds a text.
 func (t *transcript) around(n int, text string) string {
 	// The paths go first, since the quote may start in the middle of one.
-	sent := gateway.Call{Body: []byte(t.hidePaths(t.Requests[n].Body))}.Sent()
+	sent := textOf(t.hidePaths(t.Requests[n].Body))
 	if text == "" || !sent.Has(text) {
 		return fmt.Sprintf("\nrequest %d holds no trace of it", n+1)
 	}
@@ -80,9 +80,9 @@ func (t *transcript) around(n int, text string) string {
 // it holds the text, that place.
 func (t *transcript) answer(n int, text string) string {
 	news := t.hidePaths(t.Requests[n].News)
-	excerpt := plain.Cut(gateway.Fold(news), 400)
+	excerpt := plain.Cut(plain.OneLine(news), 400)
 	if text != "" {
-		excerpt = cmp.Or(gateway.NewSent(news).Around(text, margin), excerpt)
+		excerpt = cmp.Or(textsearch.New(news).Around(text, margin), excerpt)
 	}
 	return fmt.Sprintf("\nrequest %d answers the call with: %s", n+1, plain.Line(cmp.Or(excerpt, "nothing")))
 }
@@ -108,4 +108,9 @@ func (t *transcript) offer(s markedSkill) string {
 		return s.about
 	}
 	return cmp.Or(t.mention(s.name), t.mention(path.Base(s.folder)))
+}
+
+// textOf returns the text of a request, in any role or tool description.
+func textOf(body string) *textsearch.Text {
+	return textsearch.New(textsearch.JSONStrings([]byte(body))...)
 }

@@ -59,9 +59,9 @@ func TestAPresetReadsTheSameHoweverItIsSaved(t *testing.T) {
 func TestAFaultyPresetIsRefusedWithItsLine(t *testing.T) {
 	with := func(old, replacement string) string { return strings.Replace(minimal, old, replacement, 1) }
 	for text, want := range map[string]string{
-		"":                                                            "a preset must be a mapping",
+		"":                                                            "a preset needs version",
 		"a: [":                                                        "p.yaml:1:",
-		with("version: 1", "version: 2"):                              "p.yaml:1:10: this skilltck reads only presets of version 1",
+		with("version: 1", "version: 2"):                              "p.yaml:1:10: this skilltck reads only version 1 of a preset",
 		with("wire: chat\n", ""):                                      "a preset needs wire",
 		with("wire: chat", "wire: rest"):                              `p.yaml:4:7: wire cannot be "rest"`,
 		with("name: mine", "name: ../x"):                              `name cannot be "../x"`,
@@ -72,7 +72,7 @@ func TestAFaultyPresetIsRefusedWithItsLine(t *testing.T) {
 		with("[.mine/skills/]", "[]"):                                 "skills names no folder",
 		with(`"{name}"`, "x"):                                         "activate does not say which skill",
 		with(`{name: "{name}"}`, "x"):                                 "input must be a mapping",
-		minimal + "test_arg: []":                                      "p.yaml:7:1: a preset has no key \"test_arg\"",
+		minimal + "test_arg: []":                                      "p.yaml:7:1: a preset has the unknown key \"test_arg\"",
 		minimal + "files: {../.bashrc: x}":                            `files cannot have the key "../.bashrc"`,
 		minimal + "env: {A=B: x}":                                     `env cannot have the key "A=B"`,
 		minimal + "env: [A]":                                          "env must be a mapping",

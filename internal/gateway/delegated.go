@@ -3,7 +3,7 @@ package gateway
 import (
 	"slices"
 
-	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 )
 
 // delegates reports whether a call is a sub-agent's: a side call that can use
@@ -15,9 +15,9 @@ func (p *Proxy) delegates(call Call) bool {
 // noteDelegated keeps what is new in a sub-agent's request. It takes only the
 // results that are awaited, since a request may be a retry or a copy of the main
 // conversation.
-func (p *Proxy) noteDelegated(c wire.Conversation) {
+func (p *Proxy) noteDelegated(c llm.Conversation) {
 	for _, m := range c.Latest() {
-		if m.Role == wire.Result {
+		if m.Role == llm.Result {
 			at := slices.Index(p.awaited, m.CallID)
 			if at < 0 {
 				continue
@@ -31,12 +31,12 @@ func (p *Proxy) noteDelegated(c wire.Conversation) {
 
 // commitDelegated keeps the calls that the model made as a sub-agent. What it said
 // comes back as the result of the call that started it.
-func (p *Proxy) commitDelegated(reply wire.Reply) {
+func (p *Proxy) commitDelegated(reply llm.Reply) {
 	if len(reply.Calls) == 0 {
 		return
 	}
 	for _, call := range reply.Calls {
 		p.awaited = append(p.awaited, call.ID)
 	}
-	p.seen.Conversation.Messages = append(p.seen.Conversation.Messages, wire.Message{Role: wire.Assistant, Calls: reply.Calls, Delegated: true})
+	p.seen.Conversation.Messages = append(p.seen.Conversation.Messages, llm.Message{Role: llm.Assistant, Calls: reply.Calls, Delegated: true})
 }

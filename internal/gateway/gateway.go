@@ -35,9 +35,6 @@ type Call struct {
 	Body []byte
 }
 
-// Sent returns the text of the request, in any role or tool description.
-func (c Call) Sent() *Sent { return NewSent(jsonStrings(c.Body)...) }
-
 // answerOther answers a request that is not a call to a model, and reports
 // whether it was one of those. Nothing of such a request is kept or forwarded.
 func answerOther(w http.ResponseWriter, r *http.Request) bool {

@@ -3,38 +3,17 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"net/http"
-	"net/http/httputil"
 	"slices"
 	"sync"
 
 	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 )
-
-// Transcript is what a [Proxy] has seen.
-type Transcript struct {
-	// Conversation is the main conversation, with each message once and the
-	// tools of its first request. If the agent summarises its history, the
-	// summary follows what it replaced. The messages of sub-agents stand between
-	// the others, and are marked.
-	Conversation wire.Conversation
-	// Last is the model's last reply in the main conversation.
-	Last wire.Reply
-	// Turns counts the model's replies in the main conversation.
-	Turns int
-	// Calls counts the calls that were forwarded, side calls and retries included.
-	Calls int
-	// Usage is the sum over all of those calls.
-	Usage wire.Usage
-	// Failure is the provider's failure on the last call of the main
-	// conversation, or nil if it answered.
-	Failure error
-}
 
 // Proxy is a gateway that forwards one launch's calls to a provider, and
 // streams the answers back. The agent never sees the key, and can reach nothing
@@ -43,33 +22,37 @@ type Transcript struct {
 // It fails when Allow refuses a call, a limit is passed, a request cannot be
 // read, or the main conversation meets a fatal refusal or fails its Check.
 type Proxy struct {
-	latch
+	failure
 	route Route
-	// closed ends the calls in flight, and busy waits for them.
+	// closed ends the calls under way, and busy waits for them.
 	closed context.Context
 	close  context.CancelFunc
 	busy   sync.WaitGroup
 
 	mu     sync.Mutex
 	thread thread
-	seen   Transcript
+	seen   llm.Session
+	// lastErr is the provider's failure on the last call of the main conversation.
+	lastErr error
+	// opaque holds what a translated provider needs back, by the ID of each call.
+	opaque map[string]json.RawMessage
 	// unanswered are the new messages of the last main request, until it has its reply.
-	unanswered []wire.Message
+	unanswered []llm.Message
 	awaited    []string // the IDs of sub-agents' calls that have no result yet
-	flights    []*flight
+	open       []*openCall
 }
 
 // NewProxy returns a gateway that forwards along the route.
 func NewProxy(route Route) *Proxy {
 	route.MaxRequests = cmp.Or(route.MaxRequests, DefaultMaxProxied)
 	route.Upstream.Keys = cmp.Or(route.Upstream.Keys, new(redact.Secrets))
-	p := &Proxy{latch: newLatch(), route: route, thread: thread{prompt: route.Prompt}}
+	p := &Proxy{failure: newFailure(), route: route, thread: thread{prompt: route.Prompt}, opaque: map[string]json.RawMessage{}}
 	p.closed, p.close = context.WithCancel(context.Background())
 	return p
 }
 
-// Close breaks off the calls in flight, and waits until they are accounted for.
-// Call it when the agent has ended, before Err and Transcript.
+// Close breaks off the calls under way, and waits until they are accounted for.
+// Call it when the agent has ended, before Err and Session.
 func (p *Proxy) Close() {
 	p.mu.Lock()
 	p.close()
@@ -77,14 +60,15 @@ func (p *Proxy) Close() {
 	p.busy.Wait()
 }
 
-// Transcript returns what has passed so far.
-func (p *Proxy) Transcript() Transcript {
+// Session returns what has passed so far. The error is the provider's, if it
+// failed on the last call of the main conversation.
+func (p *Proxy) Session() (llm.Session, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.settleAll()
-	t := p.seen
-	t.Conversation.Messages = slices.Concat(t.Conversation.Messages, p.unanswered)
-	return t
+	session := p.seen
+	session.Conversation.Messages = slices.Concat(session.Conversation.Messages, p.unanswered)
+	return session, p.lastErr
 }
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -92,7 +76,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	call, err := readCall(w, r)
-	var f *flight
+	var f *openCall
 	if err == nil {
 		f, err = p.admit(call)
 	}
@@ -107,32 +91,19 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_ = wire.WriteReply(w, call.Request, *f.played)
 		return
 	}
-	p.forward(w, r, f)
-}
-
-func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, f *flight) {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(p.closed, cancel)()
-	defer p.land(ctx, f)
-	upstream := p.route.Upstream
-	proxy := httputil.ReverseProxy{
-		Transport:      upstream.Transport,
-		FlushInterval:  -1,
-		ErrorLog:       log.New(io.Discard, "", 0),
-		Rewrite:        func(r *httputil.ProxyRequest) { upstream.rewrite(r, f.request) },
-		ModifyResponse: func(response *http.Response) error { return p.watch(response, f) },
-		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
-			f.broken = fmt.Errorf("cannot reach the model's server: %s", upstream.Keys.Hide(err.Error()))
-			wire.WriteError(w, &wire.StatusError{Status: http.StatusBadGateway, Message: "cannot reach the model's server"})
-		},
+	if p.route.Provider != nil {
+		p.translate(ctx, w, f)
+		return
 	}
-	proxy.ServeHTTP(w, r.WithContext(ctx))
+	p.forward(w, r.WithContext(ctx), f)
 }
 
 // admit prepares a call for the provider, if it may be made.
-func (p *Proxy) admit(call Call) (*flight, error) {
-	if call.Format != p.route.Format || call.Format == wire.Gemini {
+func (p *Proxy) admit(call Call) (*openCall, error) {
+	if p.route.Provider == nil && (call.Format != p.route.Format || call.Format == wire.Gemini) {
 		return nil, fmt.Errorf("the agent called the model in the %s format, which cannot be passed on to this provider", call.Format)
 	}
 	body, err := p.route.restrict(call.Body)
@@ -149,7 +120,7 @@ func (p *Proxy) admit(call Call) (*flight, error) {
 	}
 	p.settleAll()
 	call.Main = p.thread.follows(call.Request)
-	f := &flight{call: call, request: body}
+	f := &openCall{call: call, request: body}
 	if call.Main {
 		p.note(call.Conversation)
 		f.played = p.playFirst(call.Conversation)
@@ -164,7 +135,9 @@ func (p *Proxy) admit(call Call) (*flight, error) {
 		return nil, err
 	}
 	p.seen.Calls++
-	p.flights = append(p.flights, f)
+	if p.route.Provider == nil {
+		p.open = append(p.open, f)
+	}
 	p.busy.Add(1)
 	return f, nil
 }
@@ -180,7 +153,7 @@ func (p *Proxy) allow(call Call) error {
 }
 
 // playFirst returns the route's own reply to the first request, if it has one.
-func (p *Proxy) playFirst(c wire.Conversation) *wire.Reply {
+func (p *Proxy) playFirst(c llm.Conversation) *llm.Reply {
 	if p.route.First == nil || len(p.seen.Conversation.Messages) > 0 {
 		return nil
 	}
@@ -188,13 +161,13 @@ func (p *Proxy) playFirst(c wire.Conversation) *wire.Reply {
 	if !played {
 		return nil
 	}
-	reply = reply.WithIDs(0)
+	reply = wire.WithIDs(reply, 0)
 	p.commit(reply)
 	return &reply
 }
 
 // commit adds a reply, and the messages that it answers, to the main conversation.
-func (p *Proxy) commit(reply wire.Reply) {
+func (p *Proxy) commit(reply llm.Reply) {
 	c := &p.seen.Conversation
 	c.Messages = append(append(c.Messages, p.unanswered...), reply.Message())
 	p.unanswered = nil
@@ -203,13 +176,13 @@ func (p *Proxy) commit(reply wire.Reply) {
 
 // note keeps what a request adds to the main conversation. Each request repeats
 // all the earlier ones, so keeping them whole would take the square of the space.
-func (p *Proxy) note(c wire.Conversation) {
+func (p *Proxy) note(c llm.Conversation) {
 	if len(p.seen.Conversation.Messages) == 0 {
 		p.seen.Conversation.Tools, p.unanswered = c.Tools, c.Messages
 		return
 	}
 	p.unanswered = slices.Clone(c.Latest())
 	if c.Turns() == 0 {
-		p.unanswered = slices.DeleteFunc(p.unanswered, func(m wire.Message) bool { return m.Role == wire.System })
+		p.unanswered = slices.DeleteFunc(p.unanswered, func(m llm.Message) bool { return m.Role == llm.System })
 	}
 }

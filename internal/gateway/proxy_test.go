@@ -16,14 +16,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/agent/agenttest"
 	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 )
 
 const key = "canary-key-0123456789"
 
 // proxyTo starts a provider and a proxy to it, and returns the proxy as an agent reaches it.
-func proxyTo(t *testing.T, provider http.Handler, route Route) (*Proxy, wire.Client) {
+func proxyTo(t *testing.T, provider http.Handler, route Route) (*Proxy, agenttest.Client) {
 	t.Helper()
 	path, _, err := wire.Request{Format: route.Format}.Encode()
 	require.NoError(t, err)
@@ -32,10 +34,10 @@ func proxyTo(t *testing.T, provider http.Handler, route Route) (*Proxy, wire.Cli
 	route.Upstream.Header = http.Header{"X-Api-Key": {key}, "Anthropic-Beta": {"ours"}}
 	route.Upstream.Keys, route.Model = redact.Keys(key), "chosen"
 	p := NewProxy(route)
-	return p, wire.Client{URL: serve(t, p), Format: route.Format, Stream: true}
+	return p, agenttest.Client{URL: serve(t, p), Format: route.Format, Stream: true}
 }
 
-func texts(c wire.Conversation) (all []string) {
+func texts(c llm.Conversation) (all []string) {
 	for _, m := range c.Messages {
 		all = append(all, m.Text)
 	}
@@ -44,10 +46,10 @@ func texts(c wire.Conversation) (all []string) {
 
 func TestAProxyKeepsEachMessageOnce(t *testing.T) {
 	reads, ending := reads, ending
-	reads.Usage, ending.Usage = wire.Usage{Input: 10, Output: 1}, wire.Usage{Input: 20, Output: 2}
+	reads.Usage, ending.Usage = llm.Usage{InputTokens: 10, OutputTokens: 1}, llm.Usage{InputTokens: 20, OutputTokens: 2}
 	for _, format := range []wire.Format{wire.Messages, wire.Responses, wire.Chat} {
 		for _, stream := range []bool{false, true} {
-			p, agent := proxyTo(t, Serve(wire.Script(reads, reads, ending)), Route{Format: format})
+			p, agent := proxyTo(t, Serve(agenttest.Script(reads, reads, ending)), Route{Format: format})
 			agent.Stream = stream
 			ask(t, agent, opening("A title, please."))
 			c := opening("Go.", tools...)
@@ -56,18 +58,18 @@ func TestAProxyKeepsEachMessageOnce(t *testing.T) {
 			assert.Equal(t, "Done.", ask(t, agent, c).Text)
 			p.Close()
 
-			got := p.Transcript()
+			got := session(p)
 			assert.Equal(t, append(c.Messages, ending.Message()), got.Conversation.Messages)
 			assert.Len(t, got.Conversation.Tools, 2)
-			assert.Equal(t, []any{3, 4, wire.Usage{Input: 50, Output: 5}, wire.StopEnd}, []any{got.Turns, got.Calls, got.Usage, got.Last.Stop})
-			assert.NoError(t, errors.Join(got.Failure, p.Err()))
+			assert.Equal(t, []any{3, 4, llm.Usage{InputTokens: 50, OutputTokens: 5}, llm.StopEnd}, []any{got.Turns, got.Calls, got.Usage, got.Last.Stop})
+			assert.NoError(t, errors.Join(lastErr(p), p.Err()))
 		}
 	}
 }
 
 func TestASubagentsCallsAndResultsAreKeptOnce(t *testing.T) {
-	model := wire.ModelFunc(func(ctx context.Context, c wire.Conversation) (wire.Reply, error) {
-		reply, err := wire.Script(reads, ending).Reply(ctx, c)
+	model := llm.ProviderFunc(func(ctx context.Context, c llm.Conversation, _ llm.Options) (llm.Reply, error) {
+		reply, err := agenttest.Script(reads, ending).Reply(ctx, c, llm.Options{})
 		if reply.Calls = slices.Clone(reply.Calls); reply.Calls != nil {
 			reply.Calls[0].ID = c.Messages[1].Text
 		}
@@ -83,8 +85,8 @@ func TestASubagentsCallsAndResultsAreKeptOnce(t *testing.T) {
 	p.Close()
 
 	var got []string
-	for _, m := range p.Transcript().Conversation.Messages {
-		if m.Role != wire.System {
+	for _, m := range session(p).Conversation.Messages {
+		if m.Role != llm.System {
 			got = append(got, fmt.Sprint(m.Delegated, " ", m.Role, " ", len(m.Calls), " ", m.Text))
 		}
 	}
@@ -92,17 +94,17 @@ func TestASubagentsCallsAndResultsAreKeptOnce(t *testing.T) {
 		"false user 0 main", "false assistant 1 ", "true user 0 sub", "true assistant 1 ", "true tool 0 Beans.",
 		"false tool 0 It has looked.", "false assistant 0 Done.",
 	}, got)
-	assert.Equal(t, 2, p.Transcript().Turns)
+	assert.Equal(t, 2, session(p).Turns)
 }
 
 func TestASummaryFollowsWhatItReplaces(t *testing.T) {
-	p, agent := proxyTo(t, Serve(wire.Script(reads, ending)), Route{Format: wire.Chat})
+	p, agent := proxyTo(t, Serve(agenttest.Script(reads, ending)), Route{Format: wire.Chat})
 	c := opening("Go.", tools...)
 	c = goOn(c, ask(t, agent, c), "One.")
 	c.Tools = nil
 	ask(t, agent, c)
 	ask(t, agent, opening("So far: one.", tools...))
-	assert.Equal(t, []string{"Be brief.", "Go.", "", "So far: one.", ""}, texts(p.Transcript().Conversation))
+	assert.Equal(t, []string{"Be brief.", "Go.", "", "So far: one.", ""}, texts(session(p).Conversation))
 }
 
 func TestTheProviderGetsOnlyWhatIsAllowed(t *testing.T) {
@@ -142,21 +144,21 @@ func TestTheProviderGetsOnlyWhatIsAllowed(t *testing.T) {
 
 func TestAllowEndsTheProxyAndFirstIsNoTurn(t *testing.T) {
 	enough := errors.New("enough")
-	p, agent := proxyTo(t, Serve(wire.Script(reads)), Route{
+	p, agent := proxyTo(t, Serve(agenttest.Script(reads)), Route{
 		Format: wire.Messages,
-		First:  func(wire.Conversation) (wire.Reply, bool) { return wire.Reply{Text: "Ours.", Calls: reads.Calls}, true },
+		First:  func(llm.Conversation) (llm.Reply, bool) { return llm.Reply{Text: "Ours.", Calls: reads.Calls}, true },
 		Allow:  func(_ Call, turns int) error { return map[int]error{1: enough}[turns] },
 	})
 	c := opening("Go.", tools...)
 	c = goOn(c, ask(t, agent, c), "Skill.")
 	c = goOn(c, ask(t, agent, c), "Last.")
-	_, err := agent.Reply(t.Context(), c)
+	_, err := agent.Reply(t.Context(), c, llm.Options{})
 	require.ErrorContains(t, err, "enough")
 	<-p.Failed()
 	p.Close()
-	got := p.Transcript()
+	got := session(p)
 	assert.Equal(t, []string{"Be brief.", "Go.", "Ours.", "Skill.", "", "Last."}, texts(got.Conversation))
-	assert.Equal(t, []any{1, 1, enough, nil}, []any{got.Turns, got.Calls, p.Err(), got.Failure})
+	assert.Equal(t, []any{1, 1, enough, nil}, []any{got.Turns, got.Calls, p.Err(), lastErr(p)})
 }
 
 func TestAProvidersFailureIsKeptApartAndHidesTheKey(t *testing.T) {
@@ -178,42 +180,42 @@ func TestAProvidersFailureIsKeptApartAndHidesTheKey(t *testing.T) {
 		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "cannot reach", false},
 	} {
 		p, agent := proxyTo(t, c.provider, Route{Format: wire.Chat})
-		_, err := agent.Reply(t.Context(), opening("Go.", tools...))
+		_, err := agent.Reply(t.Context(), opening("Go.", tools...), llm.Options{})
 		require.Error(t, err)
 		assert.NotContains(t, err.Error(), key)
 		p.Close()
-		assert.ErrorContains(t, p.Transcript().Failure, c.want)
+		assert.ErrorContains(t, lastErr(p), c.want)
 		assert.Equal(t, c.fatal, p.Err() != nil, c.want)
 	}
 }
 
 func TestARetryThatIsAnsweredClearsTheFailure(t *testing.T) {
 	calls := 0
-	flaky := wire.ModelFunc(func(context.Context, wire.Conversation) (wire.Reply, error) {
+	flaky := llm.ProviderFunc(func(context.Context, llm.Conversation, llm.Options) (llm.Reply, error) {
 		if calls++; calls == 1 {
-			return wire.Reply{}, &wire.StatusError{Status: 429, Message: "Slow down"}
+			return llm.Reply{}, &wire.StatusError{Status: 429, Message: "Slow down"}
 		}
 		return ending, nil
 	})
 	p, agent := proxyTo(t, Serve(flaky), Route{Format: wire.Chat})
-	_, err := agent.Reply(t.Context(), opening("Go.", tools...))
+	_, err := agent.Reply(t.Context(), opening("Go.", tools...), llm.Options{})
 	require.ErrorContains(t, err, "429")
 	ask(t, agent, opening("Go.", tools...))
 	p.Close()
-	assert.NoError(t, p.Transcript().Failure)
-	assert.Equal(t, []string{"Be brief.", "Go.", "Done."}, texts(p.Transcript().Conversation))
+	assert.NoError(t, lastErr(p))
+	assert.Equal(t, []string{"Be brief.", "Go.", "Done."}, texts(session(p).Conversation))
 }
 
 func TestAnUpstreamJudgesItsOwnAnswers(t *testing.T) {
 	verdict := errors.New("the upstream's own error")
 	refuses := Upstream{Refusal: func(int, http.Header, []byte) (error, bool) { return verdict, true }}
-	checks := Upstream{Check: func(context.Context, string, wire.Conversation, wire.Usage, []byte) error { return verdict }}
+	checks := Upstream{Check: func(context.Context, string, llm.Conversation, wire.Response, []byte) error { return verdict }}
 	for _, c := range []struct {
 		provider http.Handler
 		upstream Upstream
-	}{{http.NotFoundHandler(), refuses}, {Serve(wire.Script(ending)), checks}} {
+	}{{http.NotFoundHandler(), refuses}, {Serve(agenttest.Script(ending)), checks}} {
 		p, agent := proxyTo(t, c.provider, Route{Format: wire.Chat, Upstream: c.upstream})
-		_, _ = agent.Reply(t.Context(), opening("Go.", tools...))
+		_, _ = agent.Reply(t.Context(), opening("Go.", tools...), llm.Options{})
 		p.Close()
 		assert.Same(t, verdict, p.Err())
 	}
@@ -222,7 +224,7 @@ func TestAnUpstreamJudgesItsOwnAnswers(t *testing.T) {
 func TestAReplyIsPassedOnAndCountedBeforeItsStreamCloses(t *testing.T) {
 	provider := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		whole := httptest.NewRecorder()
-		Serve(wire.Script(ending)).ServeHTTP(whole, r)
+		Serve(agenttest.Script(ending)).ServeHTTP(whole, r)
 		_, _ = w.Write(whole.Body.Bytes())
 		_ = http.NewResponseController(w).Flush()
 		<-r.Context().Done()
@@ -236,8 +238,18 @@ func TestAReplyIsPassedOnAndCountedBeforeItsStreamCloses(t *testing.T) {
 	for lines.Text() != `data: {"type":"message_stop"}` {
 		require.True(t, lines.Scan())
 	}
-	assert.Equal(t, "Done.", p.Transcript().Last.Text)
+	assert.Equal(t, "Done.", session(p).Last.Text)
 	p.Close()
-	assert.Equal(t, 1, p.Transcript().Turns)
-	assert.NoError(t, p.Transcript().Failure)
+	assert.Equal(t, 1, session(p).Turns)
+	assert.NoError(t, lastErr(p))
+}
+
+func session(p *Proxy) llm.Session {
+	seen, _ := p.Session()
+	return seen
+}
+
+func lastErr(p *Proxy) error {
+	_, err := p.Session()
+	return err
 }

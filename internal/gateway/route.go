@@ -12,6 +12,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 )
 
 // DefaultMaxProxied is how many calls a [Proxy] forwards unless told otherwise.
@@ -34,18 +35,19 @@ type Upstream struct {
 	Refusal func(status int, header http.Header, body []byte) (err error, fatal bool)
 	// Check is shown each whole reply of the main conversation. An error, such as
 	// that the server cut the prompt in silence, ends the proxy.
-	Check func(ctx context.Context, model string, c wire.Conversation, u wire.Usage, body []byte) error
-	// Agent, if not empty, names the only preset that may use this credential.
-	// The caller sees to that.
-	Agent string
+	Check func(ctx context.Context, model string, c llm.Conversation, r wire.Response, body []byte) error
 }
 
 // Route says what a [Proxy] forwards, and where.
 type Route struct {
 	// Format is the one format that is forwarded. It cannot be Gemini.
 	Format wire.Format
-	// Upstream is the provider.
+	// Upstream is the server that the calls are passed on to.
 	Upstream Upstream
+	// Provider, if set, answers the calls in its place, in whatever format they
+	// come. Options go with each call to it.
+	Provider llm.Provider
+	Options  llm.Options
 	// Model replaces the model that the agent asks for.
 	Model string
 	// Prompt helps to find the main conversation, as in [Script]. Leave it empty
@@ -56,11 +58,11 @@ type Route struct {
 	AllowNetwork bool
 	// First, if set, may answer the first request of the main conversation in the
 	// provider's place. That reply is in the transcript, but is no turn and no call.
-	First func(wire.Conversation) (reply wire.Reply, played bool)
+	First func(llm.Conversation) (reply llm.Reply, played bool)
 	// Allow, if set, is asked before each call is forwarded, one call at a time,
 	// with the number of turns that the main conversation has had. An error
 	// refuses the call and ends the proxy, whose Err then returns it. The refused
-	// request is in the transcript. Allow must not call Transcript or Close.
+	// request is in the transcript. Allow must not call Session or Close.
 	Allow func(call Call, turns int) error
 	// MaxRequests limits the calls, side calls included. Zero means DefaultMaxProxied.
 	MaxRequests int

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -10,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 )
 
 // The default limits of a [Script].
@@ -18,18 +18,21 @@ const (
 	DefaultMaxBytes    = 128 << 20
 )
 
-// Script says how a [Scripted] gateway answers.
+// ErrScriptEnded ends a [Scripted] gateway whose script has no more turns. Ending
+// the agent then saves the time that it would take to tidy up.
+var ErrScriptEnded = errors.New("the script has ended")
+
+// Script says how a [Scripted] gateway answers. Its functions are called one at a time.
 type Script struct {
-	// Model answers the main conversation. Calls without an ID are given one.
-	// To play a provider that fails, it returns a [wire.StatusError]. Any other
-	// error ends the gateway.
-	Model wire.Model
+	// Turn returns the model's turn of that number, from 0, or false to end the
+	// script. A request that an agent sends again gets the same reply, with no new turn.
+	Turn func(number int, c llm.Conversation) (reply llm.Reply, more bool)
 	// Prompt is text that the user's first message holds. The first request
 	// that offers tools and holds it opens the main conversation. If it is
 	// empty, the first request that offers tools does.
 	Prompt string
-	// Side answers side calls. By default each is answered with one word.
-	Side wire.Model
+	// Side, if set, is shown each side call. Those are answered with one word.
+	Side func(llm.Conversation)
 	// MaxRequests limits the calls, side calls included. Zero means
 	// DefaultMaxRequests.
 	MaxRequests int
@@ -37,58 +40,32 @@ type Script struct {
 	MaxBytes int
 }
 
-// Exchange is a call and its answer.
-type Exchange struct {
-	Call
-	// Reply is the answer. It is empty if the model has not given one.
-	Reply wire.Reply
-}
-
-// Exchanges are in the order in which their calls came.
-type Exchanges []Exchange
-
-// Main returns the exchanges of the main conversation.
-func (list Exchanges) Main() Exchanges {
-	return slices.DeleteFunc(slices.Clone(list), func(e Exchange) bool { return !e.Main })
-}
-
-// Sent returns the text of all the requests. It includes the model's own
-// earlier turns, which the agent sends back.
-func (list Exchanges) Sent() *Sent {
-	var texts []string
-	for _, e := range list {
-		texts = append(texts, jsonStrings(e.Body)...)
-	}
-	return NewSent(texts...)
-}
-
 // Scripted is a gateway that plays the model for one launch of an agent. It
-// fails when a limit is passed, a request cannot be read, or the script fails.
+// fails when a limit is passed, a request cannot be read, or the script ends.
 type Scripted struct {
-	latch
+	failure
 	script Script
 
-	mu        sync.Mutex
-	thread    thread
-	exchanges Exchanges
-	bytes     int
+	mu            sync.Mutex
+	thread        thread
+	turns, others []Call
+	bytes         int
+	last          llm.Reply // the reply to the last of turns
 }
 
 // NewScripted returns a gateway that answers by the script.
 func NewScripted(script Script) *Scripted {
 	script.MaxRequests = cmp.Or(script.MaxRequests, DefaultMaxRequests)
 	script.MaxBytes = cmp.Or(script.MaxBytes, DefaultMaxBytes)
-	if script.Side == nil {
-		script.Side = wire.Script(wire.Reply{Text: "ok"})
-	}
-	return &Scripted{latch: newLatch(), script: script, thread: thread{prompt: script.Prompt}}
+	return &Scripted{failure: newFailure(), script: script, thread: thread{prompt: script.Prompt}}
 }
 
-// Exchanges returns what has passed so far.
-func (g *Scripted) Exchanges() Exchanges {
+// Calls returns the request of each turn so far, and apart from them the side
+// calls and the requests that were sent again.
+func (g *Scripted) Calls() (turns, others []Call) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return slices.Clone(g.exchanges)
+	return slices.Clone(g.turns), slices.Clone(g.others)
 }
 
 func (g *Scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -96,84 +73,94 @@ func (g *Scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	call, err := readCall(w, r)
-	var reply wire.Reply
+	var reply llm.Reply
 	if err == nil {
-		reply, err = g.answer(r.Context(), call)
+		reply, err = g.answer(call)
 	}
 	if err == nil {
 		_ = wire.WriteReply(w, call.Request, reply)
 		return
 	}
-	_, played := errors.AsType[*wire.StatusError](err)
-	if !played && !errors.Is(err, errAbandoned) && r.Context().Err() == nil {
+	if !errors.Is(err, errAbandoned) {
 		g.end(err)
+	}
+	if errors.Is(err, ErrScriptEnded) {
+		<-r.Context().Done() // an error would make the agent retry or complain
 	}
 	wire.WriteError(w, err)
 }
 
-func (g *Scripted) answer(ctx context.Context, call Call) (wire.Reply, error) {
-	place, err := g.admit(&call)
-	if err != nil {
-		return wire.Reply{}, err
-	}
-	model := g.script.Side
-	if call.Main {
-		model = g.script.Model
-	}
-	reply, err := play(ctx, model, call)
-	if err != nil {
-		return wire.Reply{}, err
-	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.exchanges[place].Reply = reply
-	if call.Main {
-		g.thread.replied(reply)
-	}
-	return reply, nil
-}
-
-// admit keeps a call that is within the limits, and returns its place.
-func (g *Scripted) admit(call *Call) (int, error) {
+func (g *Scripted) answer(call Call) (llm.Reply, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.bytes += len(call.Body)
 	switch {
 	case g.Err() != nil:
-		return 0, g.Err()
-	case len(g.exchanges) >= g.script.MaxRequests:
-		return 0, fmt.Errorf("the agent called the model more than %d times", g.script.MaxRequests)
+		return llm.Reply{}, g.Err()
+	case len(g.turns)+len(g.others) >= g.script.MaxRequests:
+		return llm.Reply{}, fmt.Errorf("the agent called the model more than %d times", g.script.MaxRequests)
 	case g.bytes > g.script.MaxBytes:
-		return 0, fmt.Errorf("the agent sent the model more than %d bytes", g.script.MaxBytes)
+		return llm.Reply{}, fmt.Errorf("the agent sent the model more than %d bytes", g.script.MaxBytes)
 	}
 	call.Main = g.thread.follows(call.Request)
-	g.exchanges = append(g.exchanges, Exchange{Call: *call})
-	return len(g.exchanges) - 1, nil
+	switch {
+	case !call.Main:
+		g.others = append(g.others, call)
+		if g.script.Side != nil {
+			g.script.Side(call.Conversation)
+		}
+		return llm.Reply{Text: "ok"}, nil
+	case g.repeats(call):
+		g.others = append(g.others, call)
+	default:
+		number := len(g.turns)
+		g.turns = append(g.turns, call)
+		reply, more := g.script.Turn(number, call.Conversation)
+		if !more {
+			return llm.Reply{}, ErrScriptEnded
+		}
+		g.last = wire.WithIDs(reply, number)
+	}
+	g.thread.replied(g.last)
+	return g.last, nil
 }
 
-// play asks a model for its reply, and gives each call an ID.
-func play(ctx context.Context, model wire.Model, call Call) (wire.Reply, error) {
-	reply, err := model.Reply(ctx, call.Conversation)
-	return reply.WithIDs(call.Turns()), err
+// repeats reports whether a request of the main conversation brings no new result.
+func (g *Scripted) repeats(call Call) bool {
+	if len(g.turns) == 0 {
+		return false
+	}
+	answered := answeredCall(call.Conversation)
+	return answered == "" || answered == answeredCall(g.turns[len(g.turns)-1].Conversation)
+}
+
+// answeredCall identifies the call that a request answers, or is empty if it answers none.
+func answeredCall(c llm.Conversation) string {
+	for _, m := range c.Latest() {
+		if m.Role == llm.Result {
+			return fmt.Sprint(c.Turns(), " ", m.CallID)
+		}
+	}
+	return ""
 }
 
 // Serve returns a plain model server: every call, in any format, goes to the
 // model. It keeps nothing and has no limit on calls, so it can stand for a
 // provider that serves many conversations at once.
-func Serve(model wire.Model) http.Handler {
+func Serve(model llm.Provider) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if answerOther(w, r) {
 			return
 		}
 		call, err := readCall(w, r)
-		var reply wire.Reply
+		var reply llm.Reply
 		if err == nil {
-			reply, err = play(r.Context(), model, call)
+			reply, err = model.Reply(r.Context(), call.Conversation, call.Options)
 		}
 		if err != nil {
 			wire.WriteError(w, err)
 			return
 		}
-		_ = wire.WriteReply(w, call.Request, reply)
+		_ = wire.WriteReply(w, call.Request, wire.WithIDs(reply, call.Turns()))
 	})
 }

@@ -1,8 +1,6 @@
 package gateway
 
 import (
-	"context"
-	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -12,13 +10,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/agent/agenttest"
 	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 )
 
 var (
-	tools  = []wire.Tool{{Name: "read"}, {Name: "task"}}
-	reads  = wire.Reply{Calls: []wire.Call{wire.NewCall("read", nil)}}
-	ending = wire.Reply{Text: "Done."}
+	tools  = []llm.Tool{{Name: "read"}, {Name: "task"}}
+	reads  = llm.Reply{Calls: []llm.Call{llm.NewCall("read", nil)}}
+	ending = llm.Reply{Text: "Done."}
 )
 
 func serve(t *testing.T, handler http.Handler) string {
@@ -28,20 +28,20 @@ func serve(t *testing.T, handler http.Handler) string {
 	return server.URL
 }
 
-func opening(prompt string, tools ...wire.Tool) wire.Conversation {
-	return wire.Conversation{Messages: []wire.Message{{Role: wire.System, Text: "Be brief."}, {Role: wire.User, Text: prompt}}, Tools: tools}
+func opening(prompt string, tools ...llm.Tool) llm.Conversation {
+	return llm.Conversation{Messages: []llm.Message{{Role: llm.System, Text: "Be brief."}, {Role: llm.User, Text: prompt}}, Tools: tools}
 }
 
 // goOn adds a reply and the result of its first call.
-func goOn(c wire.Conversation, reply wire.Reply, result string) wire.Conversation {
+func goOn(c llm.Conversation, reply llm.Reply, result string) llm.Conversation {
 	call := reply.Calls[0]
-	c.Messages = append(c.Messages[:len(c.Messages):len(c.Messages)], reply.Message(), wire.Message{Role: wire.Result, CallID: call.ID, Tool: call.Name, Text: result})
+	c.Messages = append(c.Messages[:len(c.Messages):len(c.Messages)], reply.Message(), llm.Message{Role: llm.Result, CallID: call.ID, Tool: call.Name, Text: result})
 	return c
 }
 
-func ask(t *testing.T, model wire.Model, c wire.Conversation) wire.Reply {
+func ask(t *testing.T, model llm.Provider, c llm.Conversation) llm.Reply {
 	t.Helper()
-	reply, err := model.Reply(t.Context(), c)
+	reply, err := model.Reply(t.Context(), c, llm.Options{})
 	require.NoError(t, err)
 	return reply
 }
@@ -62,8 +62,8 @@ func send(t *testing.T, url, body string, header ...string) (int, string) {
 
 func TestSideCallsDoNotMoveTheScriptOn(t *testing.T) {
 	for _, format := range wire.Formats {
-		g := NewScripted(Script{Model: wire.Script(reads, ending), Prompt: "Sort the seeds."})
-		agent := wire.Client{URL: serve(t, g), Format: format, Stream: true}
+		g := NewScripted(Script{Turn: turns(reads, ending), Prompt: "Sort the seeds."})
+		agent := agenttest.Client{URL: serve(t, g), Format: format, Stream: true}
 		first := opening("<ask>Sort the\nseeds.</ask>", tools...)
 
 		assert.Equal(t, "ok", ask(t, agent, opening("Title for: Sort the seeds.")).Text, "it has no tools")
@@ -75,42 +75,38 @@ func TestSideCallsDoNotMoveTheScriptOn(t *testing.T) {
 		assert.Equal(t, "Done.", ask(t, agent, second).Text)
 		assert.Equal(t, "ok", ask(t, agent, opening("Remember: Sort the seeds.", tools[0])).Text, "it has other tools")
 
-		assert.Len(t, g.Exchanges(), 7)
-		main := g.Exchanges().Main()
-		require.Len(t, main, 3)
-		assert.True(t, main.Sent().Has("Beans."))
-		assert.False(t, main[0].Sent().Has("Beans."))
-		assert.False(t, main.Sent().Has("Warm up."))
+		main, others := g.Calls()
+		assert.Len(t, others, 5)
+		require.Len(t, main, 2)
+		assert.NotContains(t, string(main[0].Body), "Beans.")
+		assert.Contains(t, string(main[1].Body), "Beans.")
 	}
 }
 
 func TestAnAgentMayRenameACall(t *testing.T) {
-	g := NewScripted(Script{Model: wire.Script(reads, ending)})
-	agent := wire.Client{URL: serve(t, g), Format: wire.Chat}
+	g := NewScripted(Script{Turn: turns(reads, ending)})
+	agent := agenttest.Client{URL: serve(t, g), Format: wire.Chat}
 	reply := ask(t, agent, opening("Go.", tools...))
 	reply.Calls[0].ID = "its-own"
 	assert.Equal(t, "Done.", ask(t, agent, goOn(opening("Go.", tools...), reply, "")).Text)
 }
 
 func TestAGatewayEndsAtItsLimits(t *testing.T) {
-	broken := wire.ModelFunc(func(context.Context, wire.Conversation) (wire.Reply, error) {
-		return wire.Reply{}, errors.New("no more lines")
-	})
 	for want, script := range map[string]Script{
-		"more than 2 times":   {Model: wire.Script(ending), MaxRequests: 2},
-		"more than 500 bytes": {Model: wire.Script(ending), MaxBytes: 500},
-		"no more lines":       {Model: broken},
+		"more than 2 times":   {Turn: turns(ending), MaxRequests: 2},
+		"more than 500 bytes": {Turn: turns(ending), MaxBytes: 500},
 	} {
 		g := NewScripted(script)
-		agent := wire.Client{URL: serve(t, g), Format: wire.Chat}
+		agent := agenttest.Client{URL: serve(t, g), Format: wire.Chat}
 		var err error
 		for range 4 {
-			_, err = agent.Reply(t.Context(), opening("Go.", tools...))
+			_, err = agent.Reply(t.Context(), opening("Go.", tools...), llm.Options{})
 		}
 		require.ErrorContains(t, err, want)
 		<-g.Failed()
 		assert.ErrorContains(t, g.Err(), want)
-		assert.LessOrEqual(t, len(g.Exchanges()), 2)
+		main, others := g.Calls()
+		assert.LessOrEqual(t, len(main)+len(others), 2)
 	}
 }
 
@@ -120,7 +116,7 @@ func TestARequestThatCannotBeReadEndsTheGateway(t *testing.T) {
 		"compressed":             {"{}", "Content-Encoding", "zstd"},
 		"more than 32 MiB":       {strings.Repeat(" ", MaxRequestBytes+1), "Content-Encoding", ""},
 	} {
-		g := NewScripted(Script{Model: wire.Script(ending)})
+		g := NewScripted(Script{Turn: turns(ending)})
 		request := httptest.NewRequest(http.MethodPost, "/v1/chat/completions", strings.NewReader(c[0]))
 		request.Header.Set(c[1], c[2])
 		g.ServeHTTP(httptest.NewRecorder(), request)
@@ -129,7 +125,7 @@ func TestARequestThatCannotBeReadEndsTheGateway(t *testing.T) {
 }
 
 func TestOtherRequestsAreAnsweredAndNotKept(t *testing.T) {
-	g := NewScripted(Script{Model: wire.Script(ending)})
+	g := NewScripted(Script{Turn: turns(ending)})
 	url := serve(t, g)
 	status, _ := send(t, url+"/v1/responses", "", "Upgrade", "websocket")
 	assert.Equal(t, http.StatusUpgradeRequired, status)
@@ -137,29 +133,16 @@ func TestOtherRequestsAreAnsweredAndNotKept(t *testing.T) {
 	assert.Equal(t, http.StatusNotFound, status)
 	_, count := send(t, url+"/v1/messages/count_tokens", "12345678")
 	assert.JSONEq(t, `{"input_tokens":2,"totalTokens":2}`, count)
-	assert.Empty(t, g.Exchanges())
+	main, others := g.Calls()
+	assert.Empty(t, append(main, others...))
 	assert.NoError(t, g.Err())
 }
 
-func TestSentSeesThroughEscapes(t *testing.T) {
-	const text = "Sow \"é🌱\" if a < b & *c*,\nthen C:\\new"
-	for _, written := range []string{
-		text,
-		"Sow   \"é🌱\" if a < b & *c*, then C:\\new",
-		"<d>Sow &quot;é🌱&#34; if a &lt; b &amp; *c*,&#10;then C:\\new</d>",
-		`{"d":"Sow \"\u00e9\ud83c\udf31\" if a \u003c b \u0026 *c*,\nthen C:\\new"}`,
-		`"{\"d\":\"Sow \\\"é🌱\\\" if a < b & *c*,\\nthen C:\\\\new\"}"`,
-		`- Sow "é🌱" if a &lt; b &amp; \*c\*, then C:\\new`,
-	} {
-		sent := NewSent("Before.", written)
-		assert.True(t, sent.Has(text), written)
-		assert.False(t, sent.Has(text+"er"), written)
-		assert.False(t, sent.Has("Before. Sow"), "a match cannot span two texts")
+func turns(replies ...llm.Reply) func(int, llm.Conversation) (llm.Reply, bool) {
+	return func(number int, _ llm.Conversation) (llm.Reply, bool) {
+		if number >= len(replies) {
+			return llm.Reply{}, false
+		}
+		return replies[number], true
 	}
-	sent := NewSent("1|Beans &amp; peas\n2|Leeks\n3|Kale", "Leeks")
-	assert.False(t, sent.HasVerbatim("Beans & peas"))
-	assert.Equal(t, 2, sent.Count("Leeks"))
-	assert.Equal(t, 2, sent.InOrder([]string{"Beans & peas", "Kale", "2|Leeks"}))
-	assert.Equal(t, "…s 2|Leeks 3|K…", sent.Around("Leeks", 4))
-	assert.Empty(t, sent.Around("Yams", 4))
 }

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/textsearch"
 	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 )
 
 // thread follows the main conversation among an agent's requests.
@@ -14,7 +16,7 @@ type thread struct {
 	// tools are the tools of that request, or nil before it has come.
 	tools []string
 	// calls are the calls of the model's last turn.
-	calls []wire.Call
+	calls []llm.Call
 	// waiting is true until some request has carried a result of those calls.
 	// Until then the agent is running them, so other requests are a sub-agent's.
 	waiting bool
@@ -52,26 +54,26 @@ func (t *thread) follows(r wire.Request) bool {
 }
 
 // replied notes the model's turn in the main conversation.
-func (t *thread) replied(reply wire.Reply) {
+func (t *thread) replied(reply llm.Reply) {
 	t.calls, t.waiting = reply.Calls, len(reply.Calls) > 0
 }
 
 func (t *thread) opens(r wire.Request) bool {
 	var texts []string
 	for _, m := range r.Messages {
-		if m.Role == wire.User {
+		if m.Role == llm.User {
 			texts = append(texts, m.Text)
 		}
 	}
-	return strings.TrimSpace(t.prompt) == "" || NewSent(texts...).Has(t.prompt)
+	return strings.TrimSpace(t.prompt) == "" || textsearch.New(texts...).Has(t.prompt)
 }
 
 // answeredBy reports whether a request goes on from the model's last calls.
 // Some agents give calls IDs of their own, so the tool's name also counts in a
 // conversation that has grown.
 func (t *thread) answeredBy(r wire.Request) bool {
-	return slices.ContainsFunc(r.Latest(), func(m wire.Message) bool {
-		return m.Role == wire.Result && slices.ContainsFunc(t.calls, func(call wire.Call) bool {
+	return slices.ContainsFunc(r.Latest(), func(m llm.Message) bool {
+		return m.Role == llm.Result && slices.ContainsFunc(t.calls, func(call llm.Call) bool {
 			return m.CallID == call.ID || m.Tool == call.Name && len(r.Messages) > t.size && t.offersSameTools(r) && t.opens(r)
 		})
 	})

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -120,12 +121,7 @@ func (b *Box) private() []string {
 // repository returns the root of the repository that we work in, or else the working folder.
 func repository() string {
 	here, _ := os.Getwd()
-	for dir := here; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, ".git")) {
-			return dir
-		}
-	}
-	return here
+	return cmp.Or(filetree.Repository(here), here)
 }
 
 // anchors returns the folders directly in /tmp that lead to a mount. They must be

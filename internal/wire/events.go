@@ -3,6 +3,8 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
+
+	"github.com/skilltck/conformance/internal/base/rawjson"
 )
 
 // event is one server-sent event. Its name may be empty.
@@ -14,7 +16,7 @@ type event struct {
 // typed returns an event whose data repeats its name, as Messages and Responses do.
 func typed(name string, data object) event {
 	data["type"] = name
-	return event{name, marshal(data)}
+	return event{name, rawjson.Of(data)}
 }
 
 func stream(events []event) []byte {
@@ -68,9 +70,16 @@ func ErrorMessage(body []byte) string {
 		return ""
 	}
 	for _, value := range []json.RawMessage{report.Error, report.Response.Error} {
-		var detail struct{ Message string }
+		var detail struct {
+			Message            string
+			Code, Type, Status any
+		}
 		if json.Unmarshal(value, &detail) == nil && detail.Message != "" {
 			return detail.Message
+		}
+		blank := func(field any) bool { return field == nil || field == "" || field == 0.0 }
+		if isObject(value) && blank(detail.Code) && blank(detail.Type) && blank(detail.Status) {
+			continue // some servers send an empty error with every reply
 		}
 		if text := rawText(value); text != "" {
 			return text

@@ -1,11 +1,23 @@
+// Package wire translates between the conversation of package llm and the four
+// formats in which programs talk to models: Anthropic's Messages, OpenAI's
+// Responses and Chat Completions, and Gemini's generateContent.
+//
+// Each format has one codec. A client uses [Request.Encode] and [ReadReply], a
+// server [ReadRequest] and [WriteReply], and a proxy the two that read. Only text
+// and tool calls are translated: an image or a document becomes a short note that
+// names its kind.
 package wire
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/llm"
 )
 
 // Format names one of the four wire formats, as a preset does.
@@ -24,16 +36,25 @@ var Formats = []Format{Messages, Responses, Chat, Gemini}
 
 // Request is one call to a model.
 type Request struct {
-	// Format is the format that the request is written in.
-	Format Format `json:"format"`
-	// Model is the model that it asks for.
-	Model string `json:"model"`
+	Format Format
+	llm.Conversation
+	llm.Options
+
 	// Stream is whether it asks for server-sent events.
-	Stream bool `json:"stream,omitempty"`
+	Stream bool
 	// Forced is whether it obliges the model to call one named tool, which is
 	// how programs ask for an answer in JSON.
-	Forced bool `json:"forced,omitempty"`
-	Conversation
+	Forced bool
+
+	// These two are written in the Chat format only.
+	Temperature      float64 // 0 leaves it to the server
+	CompletionTokens bool    // the limit goes by its newer name, max_completion_tokens
+}
+
+// Response is a reply as a service sent it.
+type Response struct {
+	llm.Reply
+	Reason Reason
 }
 
 // codec is one format, in both directions.
@@ -41,10 +62,10 @@ type codec interface {
 	readRequest(body []byte) (Request, error)
 	request(r Request) (path string, body object)
 	// readReply reads a whole reply, and readEvents the data of a streamed one.
-	readReply(body []byte) (Reply, error)
-	readEvents(events [][]byte) (Reply, error)
-	reply(r Request, reply Reply) object
-	events(r Request, reply Reply) []event
+	readReply(body []byte) (Response, error)
+	readEvents(events [][]byte) (Response, error)
+	reply(r Request, reply llm.Reply) object
+	events(r Request, reply llm.Reply) []event
 }
 
 var codecs = map[Format]codec{Messages: messages{}, Responses: responses{}, Chat: chat{}, Gemini: gemini{}}
@@ -96,12 +117,12 @@ func (r Request) Encode() (path string, body []byte, err error) {
 		return "", nil, err
 	}
 	path, value := c.request(r)
-	return path, marshal(value), nil
+	return path, rawjson.Of(value), nil
 }
 
 // WriteReply answers a request in its format, streamed if it asked for that.
 // Each call must have an ID.
-func WriteReply(w http.ResponseWriter, r Request, reply Reply) error {
+func WriteReply(w http.ResponseWriter, r Request, reply llm.Reply) error {
 	c, err := r.Format.codec()
 	if err != nil {
 		return err
@@ -110,7 +131,7 @@ func WriteReply(w http.ResponseWriter, r Request, reply Reply) error {
 	if r.Stream {
 		kind, body = "text/event-stream", stream(c.events(r, reply))
 	} else {
-		body = marshal(c.reply(r, reply))
+		body = rawjson.Of(c.reply(r, reply))
 	}
 	w.Header().Set("Content-Type", kind)
 	_, err = w.Write(body)
@@ -133,10 +154,10 @@ func (e *ReportedError) Error() string { return e.Message }
 
 // ReadReply reads the body of a successful response, streamed or not. A stream
 // that breaks off is an error, and one that reports an error is a [ReportedError].
-func ReadReply(format Format, body []byte) (Reply, error) {
+func ReadReply(format Format, body []byte) (Response, error) {
 	c, err := format.codec()
 	if err != nil {
-		return Reply{}, err
+		return Response{}, err
 	}
 	whole := bytes.HasPrefix(bytes.TrimSpace(body), []byte("{"))
 	parts := [][]byte{body}
@@ -145,18 +166,22 @@ func ReadReply(format Format, body []byte) (Reply, error) {
 	}
 	for _, part := range parts {
 		if message := ErrorMessage(part); message != "" {
-			return Reply{}, &ReportedError{Message: message, Body: part}
+			return Response{}, &ReportedError{Message: message, Body: part}
 		}
 	}
-	var reply Reply
+	var reply Response
 	if whole {
 		reply, err = c.readReply(body)
 	} else {
 		reply, err = c.readEvents(parts)
 	}
-	if err != nil {
-		return Reply{}, err
+	if errors.Is(err, errUnfinished) {
+		return Response{}, err
 	}
-	reply.Stop = reply.stop()
+	if err != nil {
+		return Response{}, fmt.Errorf("the server's reply is not in the %s format: %w", format, err)
+	}
+	reply.Stop = cmp.Or(reply.Reason.Stop(), reply.Stop)
+	reply.Stop = stopOf(reply.Reply)
 	return reply, nil
 }

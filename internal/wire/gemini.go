@@ -1,8 +1,12 @@
 package wire
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
+
+	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/llm"
 )
 
 // gemini is Google's generateContent format.
@@ -28,15 +32,15 @@ type geminiContent struct {
 }
 
 // split returns the results among the parts, and the rest as one message.
-func (c geminiContent) split(r Role) (results []Message, rest Message) {
+func (c geminiContent) split(r llm.Role) (results []llm.Message, rest llm.Message) {
 	rest.Role = r
 	for _, part := range c.Parts {
 		switch call, result := part.FunctionCall, part.FunctionResponse; {
 		case call != nil:
-			rest.Calls = append(rest.Calls, Call{ID: call.ID, Name: call.Name, Arguments: rawText(call.Args)})
+			rest.Calls = append(rest.Calls, llm.Call{ID: call.ID, Name: call.Name, Arguments: rawText(call.Args)})
 		case result != nil:
 			text, failed := geminiResult(result.Response)
-			results = append(results, Message{Role: Result, CallID: result.ID, Tool: result.Name, Text: text, Failed: failed})
+			results = append(results, llm.Message{Role: llm.Result, CallID: result.ID, Tool: result.Name, Text: text, Failed: failed})
 		case part.InlineData != nil || part.FileData != nil:
 			rest.Text = join(rest.Text, note("file"))
 		case !part.Thought:
@@ -79,12 +83,12 @@ func (gemini) readRequest(body []byte) (Request, error) {
 		return Request{}, err
 	}
 	r := Request{Forced: len(in.ToolConfig.FunctionCallingConfig.AllowedFunctionNames) == 1}
-	_, system := in.SystemInstruction.split(System)
+	_, system := in.SystemInstruction.split(llm.System)
 	r.add(system)
 	for _, c := range in.Contents {
-		author := User
+		author := llm.User
 		if c.Role == "model" {
-			author = Assistant
+			author = llm.Assistant
 		}
 		results, rest := c.split(author)
 		for _, result := range results {
@@ -94,7 +98,7 @@ func (gemini) readRequest(body []byte) (Request, error) {
 	}
 	for _, group := range in.Tools {
 		for _, f := range group.FunctionDeclarations {
-			tool := Tool{Name: f.Name, Description: f.Description, Schema: f.Parameters}
+			tool := llm.Tool{Name: f.Name, Description: f.Description, Schema: f.Parameters}
 			if isObject(f.ParametersJSONSchema) {
 				tool.Schema = f.ParametersJSONSchema
 			}
@@ -107,32 +111,32 @@ func (gemini) readRequest(body []byte) (Request, error) {
 func (f gemini) request(r Request) (string, object) {
 	system, contents, functions := "", []object{}, []object{}
 	for _, m := range r.Messages {
-		if m.Role == System {
+		if m.Role == llm.System {
 			system = join(system, m.Text)
 		} else {
 			contents = append(contents, f.content(m))
 		}
 	}
 	for _, t := range r.Tools {
-		functions = append(functions, object{"name": t.Name, "description": t.Description, "parametersJsonSchema": t.schema()})
+		functions = append(functions, object{"name": t.Name, "description": t.Description, "parametersJsonSchema": Schema(t)})
 	}
 	method := ":generateContent"
 	if r.Stream {
 		method = ":streamGenerateContent?alt=sse"
 	}
 	return "/v1beta/models/" + r.Model + method, object{
-		"systemInstruction": f.content(Message{Text: system}), "contents": contents,
+		"systemInstruction": f.content(llm.Message{Text: system}), "contents": contents,
 		"tools": []object{{"functionDeclarations": functions}},
 	}
 }
 
-func (gemini) content(m Message) object {
+func (gemini) content(m llm.Message) object {
 	author, parts := "user", []object{}
-	if m.Role == Assistant {
+	if m.Role == llm.Assistant {
 		author = "model"
 	}
 	switch {
-	case m.Role == Result:
+	case m.Role == llm.Result:
 		key := "output"
 		if m.Failed {
 			key = "error"
@@ -147,63 +151,56 @@ func (gemini) content(m Message) object {
 	return object{"role": author, "parts": parts}
 }
 
-var geminiStops = map[Stop]string{StopEnd: "STOP", StopCalls: "STOP", StopLength: "MAX_TOKENS", StopRefused: "SAFETY"}
+var geminiStops = map[llm.Stop]string{llm.StopEnd: "STOP", llm.StopCalls: "STOP", llm.StopTruncated: "MAX_TOKENS", llm.StopRefused: "SAFETY"}
 
-func (f gemini) reply(r Request, reply Reply) object {
+func (f gemini) reply(r Request, reply llm.Reply) object {
 	u := reply.Usage
 	return object{
 		"responseId": newID(""), "modelVersion": r.Model,
-		"candidates":    []object{{"index": 0, "content": f.content(reply.Message()), "finishReason": geminiStops[reply.stop()]}},
-		"usageMetadata": object{"promptTokenCount": u.Input, "candidatesTokenCount": u.Output, "totalTokenCount": u.Input + u.Output},
+		"candidates":    []object{{"index": 0, "content": f.content(reply.Message()), "finishReason": geminiStops[stopOf(reply)]}},
+		"usageMetadata": object{"promptTokenCount": u.InputTokens, "candidatesTokenCount": u.OutputTokens, "totalTokenCount": u.InputTokens + u.OutputTokens},
 	}
 }
 
-func (f gemini) events(r Request, reply Reply) []event {
-	return []event{{data: marshal(f.reply(r, reply))}}
+func (f gemini) events(r Request, reply llm.Reply) []event {
+	return []event{{data: rawjson.Of(f.reply(r, reply))}}
 }
 
-func (f gemini) readReply(body []byte) (Reply, error) { return f.readEvents([][]byte{body}) }
+func (f gemini) readReply(body []byte) (Response, error) { return f.readEvents([][]byte{body}) }
 
-func (gemini) readEvents(events [][]byte) (Reply, error) {
-	var reply Reply
+func (gemini) readEvents(events [][]byte) (Response, error) {
+	var reply Response
 	var text strings.Builder
 	for _, data := range events {
 		var chunk struct {
 			Candidates []struct {
 				Content      geminiContent
-				FinishReason string
+				FinishReason Reason
 			}
 			PromptFeedback struct{ BlockReason string }
 			UsageMetadata  *struct{ PromptTokenCount, CandidatesTokenCount, ThoughtsTokenCount int }
 		}
 		if err := json.Unmarshal(data, &chunk); err != nil {
-			return Reply{}, err
+			return Response{}, err
 		}
 		if u := chunk.UsageMetadata; u != nil {
-			reply.Usage = Usage{Input: u.PromptTokenCount, Output: u.CandidatesTokenCount + u.ThoughtsTokenCount}
+			reply.Usage = llm.Usage{InputTokens: u.PromptTokenCount, OutputTokens: u.CandidatesTokenCount + u.ThoughtsTokenCount}
 		}
 		if chunk.PromptFeedback.BlockReason != "" {
-			reply.Stop = StopRefused
+			reply.Reason = "safety"
 		}
 		if len(chunk.Candidates) == 0 {
 			continue
 		}
-		_, turn := chunk.Candidates[0].Content.split(Assistant)
+		_, turn := chunk.Candidates[0].Content.split(llm.Assistant)
 		text.WriteString(turn.Text)
 		reply.Calls = append(reply.Calls, turn.Calls...)
-		switch chunk.Candidates[0].FinishReason {
-		case "":
-		case "STOP":
-			reply.Stop = StopEnd
-		case "MAX_TOKENS":
-			reply.Stop = StopLength
-		default:
-			reply.Stop = StopRefused
-		}
+		reply.Reason = cmp.Or(chunk.Candidates[0].FinishReason, reply.Reason)
 	}
-	if reply.Stop == "" {
-		return Reply{}, errUnfinished
+	if reply.Reason == "" {
+		return Response{}, errUnfinished
 	}
+	reply.Stop = llm.StopRefused // any reason of Gemini's that is not known names a filter
 	reply.Text = text.String()
 	return reply, nil
 }

@@ -1,16 +1,14 @@
 package wire
 
 import (
-	"bytes"
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
+
+	"github.com/skilltck/conformance/internal/base/rawjson"
 )
 
-// StatusError is a refusal with an HTTP status. A scripted Model returns one to
+// StatusError is a refusal with an HTTP status. A scripted provider returns one to
 // play a provider that fails.
 type StatusError struct {
 	// Status is the HTTP status code.
@@ -36,42 +34,5 @@ func WriteError(w http.ResponseWriter, err error) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(refusal.Status)
-	_, _ = w.Write(marshal(object{"type": "error", "error": object{"type": kind, "message": refusal.Message}}))
-}
-
-// Client is a [Model] behind a gateway, for agents that tests write in Go. It
-// sends no key and never retries, so it is not for a real provider.
-type Client struct {
-	// URL is the server's address, with no path.
-	URL string
-	// Format is the format to speak.
-	Format Format
-	// Stream asks for server-sent events.
-	Stream bool
-}
-
-// Reply sends the conversation and reads the answer.
-func (c Client) Reply(ctx context.Context, conversation Conversation) (Reply, error) {
-	path, body, err := Request{Format: c.Format, Model: "model", Stream: c.Stream, Conversation: conversation}.Encode()
-	if err != nil {
-		return Reply{}, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.URL+path, bytes.NewReader(body))
-	if err != nil {
-		return Reply{}, err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return Reply{}, err
-	}
-	defer response.Body.Close()
-	body, err = io.ReadAll(response.Body)
-	if err != nil {
-		return Reply{}, err
-	}
-	if response.StatusCode != http.StatusOK {
-		return Reply{}, &StatusError{Status: response.StatusCode, Message: cmp.Or(ErrorMessage(body), response.Status)}
-	}
-	return ReadReply(c.Format, body)
+	_, _ = w.Write(rawjson.Of(object{"type": "error", "error": object{"type": kind, "message": refusal.Message}}))
 }

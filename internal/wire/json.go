@@ -2,24 +2,17 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
+	"slices"
 	"strings"
+
+	"github.com/skilltck/conformance/llm"
 )
 
 // object is a JSON object that is being written.
 type object = map[string]any
-
-// marshal writes a value that is known to have a JSON form.
-func marshal(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		panic(err)
-	}
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
-}
 
 // newID returns an ID that no other reply has. Agents merge replies that share one.
 func newID(prefix string) string { return prefix + rand.Text() }
@@ -32,30 +25,51 @@ func join(a, b string) string {
 	return a + "\n" + b
 }
 
-// content is text that arrives as a string or as a list of typed parts.
-type content string
+// content is text that arrives as a string, or as one or more typed parts.
+type content []part
+
+type part struct {
+	Type, Text, Refusal string
+	Thought             bool
+}
 
 func (c *content) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' {
-		*c = content(rawText(data))
-		return nil
-	}
-	var parts []struct{ Type, Text, Refusal string }
-	if err := json.Unmarshal(data, &parts); err != nil {
+	switch data[0] {
+	case '[':
+		var parts []content
+		err := json.Unmarshal(data, &parts)
+		*c = slices.Concat(parts...)
 		return err
+	case '{':
+		*c = make(content, 1)
+		return json.Unmarshal(data, &(*c)[0])
 	}
+	*c = content{{Text: rawText(data)}}
+	return nil
+}
+
+// sent reads the content of a request. Each part has a line of its own.
+func (c content) sent() string {
 	var texts []string
-	for _, part := range parts {
-		text := part.Text + part.Refusal
-		if text == "" {
-			text = note(part.Type)
-		}
-		if text != "" {
+	for _, part := range c {
+		if text := cmp.Or(part.Text+part.Refusal, note(part.Type)); text != "" {
 			texts = append(texts, text)
 		}
 	}
-	*c = content(strings.Join(texts, "\n"))
-	return nil
+	return strings.Join(texts, "\n")
+}
+
+// said reads the content of a reply. Its parts may end in the middle of a word,
+// and those of other kinds, such as reasoning, are not the answer.
+func (c content) said() (text, refusal string) {
+	var all strings.Builder
+	for _, part := range c {
+		if (part.Type == "" || part.Type == "text" || part.Type == "output_text") && !part.Thought {
+			all.WriteString(part.Text)
+		}
+		refusal += part.Refusal
+	}
+	return all.String(), refusal
 }
 
 // note stands for a part that holds no text, such as an image.
@@ -84,25 +98,26 @@ func embedded(arguments string) any {
 	return arguments
 }
 
-// schema returns a tool's schema, or that of a tool without arguments.
-func (t Tool) schema() any {
+// Schema returns the schema of a tool's arguments, which services require even
+// of a tool that has none.
+func Schema(t llm.Tool) json.RawMessage {
 	if !json.Valid(t.Schema) {
-		return object{"type": "object", "properties": object{}}
+		return json.RawMessage(`{"type":"object","properties":{}}`)
 	}
 	return t.Schema
 }
 
 // role reads the name that any format gives a role.
-func role(name string) Role {
+func role(name string) llm.Role {
 	switch name {
 	case "system", "developer":
-		return System
+		return llm.System
 	case "assistant", "model":
-		return Assistant
+		return llm.Assistant
 	case "tool", "function":
-		return Result
+		return llm.Result
 	}
-	return User
+	return llm.User
 }
 
 // isObject reports whether a value is a JSON object.

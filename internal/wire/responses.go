@@ -7,6 +7,8 @@ import (
 	"maps"
 	"strings"
 	"time"
+
+	"github.com/skilltck/conformance/llm"
 )
 
 // responses is OpenAI's Responses format.
@@ -27,29 +29,29 @@ type responsesTool struct {
 	Tools                   []responsesTool
 }
 
-func (i item) neutral() Message {
+func (i item) neutral() llm.Message {
 	switch {
 	case i.Type == "message" || i.Type == "":
-		return Message{Role: role(i.Role), Text: string(i.Content)}
+		return llm.Message{Role: role(i.Role), Text: i.Content.sent()}
 	case strings.HasSuffix(i.Type, "_output"):
-		return Message{Role: Result, CallID: i.CallID, Text: string(i.Output)}
+		return llm.Message{Role: llm.Result, CallID: i.CallID, Text: i.Output.sent()}
 	case strings.HasSuffix(i.Type, "_call") && i.CallID != "":
 		name := cmp.Or(i.Name, strings.TrimSuffix(i.Type, "_call"))
 		arguments := cmp.Or(rawText(i.Arguments), i.Input, rawText(i.Action))
-		return Message{Role: Assistant, Calls: []Call{{ID: i.CallID, Name: name, Arguments: arguments}}}
+		return llm.Message{Role: llm.Assistant, Calls: []llm.Call{{ID: i.CallID, Name: name, Arguments: arguments}}}
 	}
-	return Message{}
+	return llm.Message{}
 }
 
 // flatten lists the tools, with those of each namespace in its place.
-func flatten(tools []responsesTool, namespace string) []Tool {
-	var list []Tool
+func flatten(tools []responsesTool, namespace string) []llm.Tool {
+	var list []llm.Tool
 	for _, t := range tools {
 		if t.Type == "namespace" {
 			list = append(list, flatten(t.Tools, t.Name)...)
 			continue
 		}
-		list = append(list, Tool{
+		list = append(list, llm.Tool{
 			Name: cmp.Or(t.Name, t.Type), Description: t.Description, Schema: t.Parameters,
 			Freeform: t.Type == "custom", Namespace: namespace,
 		})
@@ -62,7 +64,7 @@ type items []item
 
 func (list *items) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
-		*list = items{{Content: content(rawText(data))}}
+		*list = items{{Content: content{{Text: rawText(data)}}}}
 		return nil
 	}
 	return json.Unmarshal(data, (*[]item)(list))
@@ -80,9 +82,9 @@ func (responses) readRequest(body []byte) (Request, error) {
 	if err := json.Unmarshal(body, &in); err != nil {
 		return Request{}, err
 	}
-	r := Request{Model: in.Model, Stream: in.Stream, Forced: namesOneTool(in.Choice)}
+	r := Request{Options: llm.Options{Model: in.Model}, Stream: in.Stream, Forced: namesOneTool(in.Choice)}
 	r.Tools = flatten(in.Tools, "")
-	r.add(Message{Role: System, Text: string(in.Instructions)})
+	r.add(llm.Message{Role: llm.System, Text: in.Instructions.sent()})
 	for _, i := range in.Input {
 		r.add(i.neutral())
 		r.Tools = append(r.Tools, flatten(i.Tools, "")...)
@@ -94,25 +96,25 @@ func (f responses) request(r Request) (string, object) {
 	input, tools := []object{}, []object{}
 	for _, m := range r.Messages {
 		switch m.Role {
-		case Assistant:
+		case llm.Assistant:
 			input = append(input, f.output(r, m)...)
-		case Result:
+		case llm.Result:
 			input = append(input, object{"type": "function_call_output", "call_id": m.CallID, "output": m.Text})
 		default:
 			input = append(input, object{"role": m.Role, "content": m.Text})
 		}
 	}
 	for _, t := range r.Tools {
-		tools = append(tools, object{"type": "function", "name": t.Name, "description": t.Description, "parameters": t.schema()})
+		tools = append(tools, object{"type": "function", "name": t.Name, "description": t.Description, "parameters": Schema(t)})
 	}
 	return "/v1/responses", object{"model": r.Model, "stream": r.Stream, "input": input, "tools": tools}
 }
 
 // output returns the items of one turn of the model.
-func (responses) output(r Request, m Message) []object {
+func (responses) output(r Request, m llm.Message) []object {
 	list := []object{}
 	if m.Text != "" {
-		list = append(list, object{"type": "message", "id": newID("msg_"), "status": "completed", "role": Assistant, "content": []object{outputText(m.Text)}})
+		list = append(list, object{"type": "message", "id": newID("msg_"), "status": "completed", "role": llm.Assistant, "content": []object{outputText(m.Text)}})
 	}
 	for _, call := range m.Calls {
 		out := object{"id": newID("fc_"), "status": "completed", "call_id": call.ID, "name": call.Name}
@@ -134,20 +136,20 @@ func outputText(text string) object {
 	return object{"type": "output_text", "text": text, "annotations": []object{}}
 }
 
-var responsesStops = map[Stop]string{StopLength: "max_output_tokens", StopRefused: "content_filter"}
+var responsesStops = map[llm.Stop]string{llm.StopTruncated: "max_output_tokens", llm.StopRefused: "content_filter"}
 
-func (f responses) reply(r Request, reply Reply) object {
+func (f responses) reply(r Request, reply llm.Reply) object {
 	u := reply.Usage
 	out := object{
 		"id": newID("resp_"), "object": "response", "created_at": time.Now().Unix(), "model": r.Model,
 		"status": "completed", "output": f.output(r, reply.Message()),
 		"usage": object{
-			"input_tokens": u.Input, "input_tokens_details": object{"cached_tokens": 0},
-			"output_tokens": u.Output, "output_tokens_details": object{"reasoning_tokens": 0},
-			"total_tokens": u.Input + u.Output,
+			"input_tokens": u.InputTokens, "input_tokens_details": object{"cached_tokens": 0},
+			"output_tokens": u.OutputTokens, "output_tokens_details": object{"reasoning_tokens": 0},
+			"total_tokens": u.InputTokens + u.OutputTokens,
 		},
 	}
-	if reason, ok := responsesStops[reply.stop()]; ok {
+	if reason, ok := responsesStops[stopOf(reply)]; ok {
 		out["status"], out["incomplete_details"] = "incomplete", object{"reason": reason}
 	}
 	return out
@@ -160,7 +162,7 @@ func with(original, changes object) object {
 	return out
 }
 
-func (f responses) events(r Request, reply Reply) []event {
+func (f responses) events(r Request, reply llm.Reply) []event {
 	whole := f.reply(r, reply)
 	var events []event
 	add := func(name string, data object) {
@@ -196,41 +198,33 @@ func (f responses) events(r Request, reply Reply) []event {
 
 type responsesReply struct {
 	Output     []item
-	Incomplete struct{ Reason string } `json:"incomplete_details"`
-	Usage      struct {
-		Input  int `json:"input_tokens"`
-		Output int `json:"output_tokens"`
-	}
+	Incomplete struct{ Reason Reason } `json:"incomplete_details"`
+	Usage      llm.Usage
 }
 
-func (r responsesReply) neutral() Reply {
-	reply := Reply{Usage: Usage(r.Usage)}
+func (r responsesReply) neutral() Response {
+	reply := Response{Reply: llm.Reply{Usage: r.Usage}, Reason: r.Incomplete.Reason}
 	for _, i := range r.Output {
 		m := i.neutral()
-		if m.Role == Assistant {
+		if m.Role == llm.Assistant {
 			reply.Text, reply.Calls = join(reply.Text, m.Text), append(reply.Calls, m.Calls...)
-		}
-	}
-	for stop, reason := range responsesStops {
-		if reason == r.Incomplete.Reason {
-			reply.Stop = stop
 		}
 	}
 	return reply
 }
 
-func (responses) readReply(body []byte) (Reply, error) {
+func (responses) readReply(body []byte) (Response, error) {
 	var r responsesReply
 	if err := json.Unmarshal(body, &r); err != nil {
-		return Reply{}, err
+		return Response{}, err
 	}
 	if r.Output == nil {
-		return Reply{}, errors.New("the reply has no output")
+		return Response{}, errors.New("the reply has no output")
 	}
 	return r.neutral(), nil
 }
 
-func (responses) readEvents(events [][]byte) (Reply, error) {
+func (responses) readEvents(events [][]byte) (Response, error) {
 	var done []item
 	for _, data := range events {
 		var e struct {
@@ -239,7 +233,7 @@ func (responses) readEvents(events [][]byte) (Reply, error) {
 			Response responsesReply
 		}
 		if err := json.Unmarshal(data, &e); err != nil {
-			return Reply{}, err
+			return Response{}, err
 		}
 		switch e.Type {
 		case "response.output_item.done":
@@ -252,5 +246,5 @@ func (responses) readEvents(events [][]byte) (Reply, error) {
 			return e.Response.neutral(), nil
 		}
 	}
-	return Reply{}, errUnfinished
+	return Response{}, errUnfinished
 }

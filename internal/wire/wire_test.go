@@ -11,6 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/llm"
 )
 
 var (
@@ -18,29 +21,32 @@ var (
 	someArguments = rapid.SampledFrom([]string{`{"path":"a <b>"}`, `{}`, `{"path":`, `not JSON`, `[1]`, `{"error":"x"}`})
 )
 
-func someReply(t *rapid.T, turn int) Reply {
-	reply := Reply{Text: someText.Draw(t, "text")}
+func someReply(t *rapid.T, turn int) llm.Reply {
+	reply := llm.Reply{Text: someText.Draw(t, "text")}
 	for range rapid.IntRange(0, 3).Draw(t, "calls") {
-		reply.Calls = append(reply.Calls, Call{Name: rapid.StringMatching(`[a-z]{1,5}`).Draw(t, "name"), Arguments: someArguments.Draw(t, "arguments")})
+		reply.Calls = append(reply.Calls, llm.Call{Name: rapid.StringMatching(`[a-z]{1,5}`).Draw(t, "name"), Arguments: someArguments.Draw(t, "arguments")})
 	}
 	if len(reply.Calls) > 0 && rapid.Bool().Draw(t, "silent") {
 		reply.Text = ""
 	}
-	return reply.WithIDs(turn)
+	return WithIDs(reply, turn)
 }
 
 func TestAConversationSurvivesEachFormat(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		want := Request{Format: rapid.SampledFrom(Formats).Draw(t, "format"), Model: "m-1.5", Stream: rapid.Bool().Draw(t, "stream")}
-		want.Tools = []Tool{{Name: "read", Description: someText.Draw(t, "tool"), Schema: json.RawMessage(`{"type":"object"}`)}}
-		want.Messages = []Message{{Role: System, Text: someText.Draw(t, "system")}}
+		want := Request{Format: rapid.SampledFrom(Formats).Draw(t, "format"), Options: llm.Options{Model: "m-1.5"}, Stream: rapid.Bool().Draw(t, "stream")}
+		want.Tools = []llm.Tool{{Name: "read", Description: someText.Draw(t, "tool"), Schema: json.RawMessage(`{"type":"object"}`)}}
+		want.Messages = []llm.Message{{Role: llm.System, Text: someText.Draw(t, "system")}}
 		for turn := range rapid.IntRange(0, 3).Draw(t, "turns") {
 			reply := someReply(t, turn)
-			want.Messages = append(want.Messages, Message{Role: User, Text: someText.Draw(t, "user")}, reply.Message())
+			want.Messages = append(want.Messages, llm.Message{Role: llm.User, Text: someText.Draw(t, "user")}, reply.Message())
 			for _, call := range reply.Calls {
 				failed := rapid.Bool().Draw(t, "failed") && (want.Format == Messages || want.Format == Gemini)
-				want.Messages = append(want.Messages, Message{Role: Result, CallID: call.ID, Tool: call.Name, Text: someText.Draw(t, "result"), Failed: failed})
+				want.Messages = append(want.Messages, llm.Message{Role: llm.Result, CallID: call.ID, Tool: call.Name, Text: someText.Draw(t, "result"), Failed: failed})
 			}
+		}
+		if want.Format == Messages {
+			want.MaxTokens = 100 // it cannot do without
 		}
 		path, body, err := want.Encode()
 		require.NoError(t, err)
@@ -55,13 +61,13 @@ func TestAReplySurvivesEachFormat(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := Request{Format: rapid.SampledFrom(Formats).Draw(t, "format"), Stream: rapid.Bool().Draw(t, "stream")}
 		want := someReply(t, 0)
-		want.Stop, want.Usage = rapid.SampledFrom([]Stop{"", StopLength, StopRefused}).Draw(t, "stop"), Usage{Input: 7, Output: 3}
+		want.Stop, want.Usage = rapid.SampledFrom([]llm.Stop{"", llm.StopTruncated, llm.StopRefused}).Draw(t, "stop"), llm.Usage{InputTokens: 7, OutputTokens: 3}
 		w := httptest.NewRecorder()
 		require.NoError(t, WriteReply(w, r, want))
 		got, err := ReadReply(r.Format, w.Body.Bytes())
 		require.NoError(t, err)
-		want.Stop = want.stop()
-		assert.Equal(t, want, got)
+		want.Stop = stopOf(want)
+		assert.Equal(t, want, got.Reply)
 
 		_, err = ReadReply(r.Format, w.Body.Bytes()[:w.Body.Len()/4])
 		assert.Error(t, err, "a reply that breaks off is no reply")
@@ -71,8 +77,10 @@ func TestAReplySurvivesEachFormat(t *testing.T) {
 // The requests and streams below have the shapes that the providers document,
 // in the places where those differ from what this package writes.
 func TestRequestsAsAgentsWriteThem(t *testing.T) {
-	call := Message{Role: Assistant, Calls: []Call{{ID: "c", Name: "run", Arguments: `{"a":1}`}}}
-	result := func(text string) Message { return Message{Role: Result, CallID: "c", Tool: "run", Text: text} }
+	call := llm.Message{Role: llm.Assistant, Calls: []llm.Call{{ID: "c", Name: "run", Arguments: `{"a":1}`}}}
+	result := func(text string) llm.Message {
+		return llm.Message{Role: llm.Result, CallID: "c", Tool: "run", Text: text}
+	}
 	for _, c := range []struct {
 		path, body string
 		want       Request
@@ -81,24 +89,24 @@ func TestRequestsAsAgentsWriteThem(t *testing.T) {
 			{"role":"user","content":"Hi"},
 			{"role":"assistant","content":[{"type":"thinking","thinking":"Hm"},{"type":"tool_use","id":"c","name":"run","input":{"a":1}}]},
 			{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":[{"type":"text","text":"Out"},{"type":"image"}]},{"type":"text","text":"Body"}]}]}`,
-			Request{Format: Messages, Forced: true, Conversation: Conversation{Messages: []Message{
-				{Role: System, Text: "A\nB"}, {Role: User, Text: "Hi"}, call, result("Out\n[image]"), {Role: User, Text: "Body"}}}}},
+			Request{Format: Messages, Forced: true, Conversation: llm.Conversation{Messages: []llm.Message{
+				{Role: llm.System, Text: "A\nB"}, {Role: llm.User, Text: "Hi"}, call, result("Out\n[image]"), {Role: llm.User, Text: "Body"}}}}},
 		{"/openai/chat/completions", `{"tool_choice":"auto","messages":[{"role":"developer","content":[{"type":"text","text":"A"}]},
 			{"role":"assistant","content":null,"tool_calls":[{"id":"c","function":{"name":"run","arguments":{"a":1}}}]},
 			{"role":"tool","tool_call_id":"c","content":"Out"}]}`,
-			Request{Format: Chat, Conversation: Conversation{Messages: []Message{{Role: System, Text: "A"}, call, result("Out")}}}},
+			Request{Format: Chat, Conversation: llm.Conversation{Messages: []llm.Message{{Role: llm.System, Text: "A"}, call, result("Out")}}}},
 		{"/responses", `{"instructions":"A","input":[
 			{"type":"additional_tools","role":"developer","tools":[{"type":"namespace","name":"n","tools":[{"type":"custom","name":"run"}]},{"type":"web_search"}]},
 			{"type":"reasoning","content":null},{"type":"custom_tool_call","call_id":"c","name":"run","input":"{\"a\":1}"},
 			{"type":"custom_tool_call_output","call_id":"c","output":[{"type":"input_text","text":"Out"}]}]}`,
-			Request{Format: Responses, Conversation: Conversation{Messages: []Message{{Role: System, Text: "A"}, call, result("Out")},
-				Tools: []Tool{{Name: "run", Freeform: true, Namespace: "n"}, {Name: "web_search"}}}}},
+			Request{Format: Responses, Conversation: llm.Conversation{Messages: []llm.Message{{Role: llm.System, Text: "A"}, call, result("Out")},
+				Tools: []llm.Tool{{Name: "run", Freeform: true, Namespace: "n"}, {Name: "web_search"}}}}},
 		{"/v1/responses", `{"input":"Hi","tool_choice":{"type":"function","name":"run"}}`,
-			Request{Format: Responses, Forced: true, Conversation: Conversation{Messages: []Message{{Role: User, Text: "Hi"}}}}},
+			Request{Format: Responses, Forced: true, Conversation: llm.Conversation{Messages: []llm.Message{{Role: llm.User, Text: "Hi"}}}}},
 		{"/v1beta/models/g-2.5:streamGenerateContent", `{"contents":[{"role":"user","parts":[{"inlineData":{}}]},
 			{"role":"model","parts":[{"text":"Hm","thought":true},{"functionCall":{"id":"c","name":"run","args":{"a":1}}}]},
 			{"role":"user","parts":[{"functionResponse":{"id":"c","name":"run","response":{"rows":2}}}]}]}`,
-			Request{Format: Gemini, Model: "g-2.5", Stream: true, Conversation: Conversation{Messages: []Message{{Role: User, Text: "[file]"}, call, result(`{"rows":2}`)}}}},
+			Request{Format: Gemini, Options: llm.Options{Model: "g-2.5"}, Stream: true, Conversation: llm.Conversation{Messages: []llm.Message{{Role: llm.User, Text: "[file]"}, call, result(`{"rows":2}`)}}}},
 	} {
 		got, err := ReadRequest(c.path, []byte(c.body))
 		require.NoError(t, err, c.path)
@@ -111,7 +119,7 @@ func sse(data ...string) []byte {
 }
 
 func TestStreamsAsProvidersWriteThem(t *testing.T) {
-	want := Reply{Text: "Sow.", Calls: []Call{{ID: "c", Name: "run", Arguments: `{"a":1}`}, {ID: "d", Name: "rest", Arguments: `{}`}}, Stop: StopCalls, Usage: Usage{12, 5}}
+	want := llm.Reply{Text: "Sow.", Calls: []llm.Call{{ID: "c", Name: "run", Arguments: `{"a":1}`}, {ID: "d", Name: "rest", Arguments: `{}`}}, Stop: llm.StopCalls, Usage: llm.Usage{12, 5}}
 	for format, stream := range map[Format][]byte{
 		Messages: sse(`{"type":"message_start","message":{"usage":{"input_tokens":2,"cache_read_input_tokens":10,"output_tokens":1}}}`,
 			`{"type":"content_block_start","index":0,"content_block":{"type":"thinking","thinking":""}}`,
@@ -139,7 +147,7 @@ func TestStreamsAsProvidersWriteThem(t *testing.T) {
 	} {
 		got, err := ReadReply(format, stream)
 		require.NoError(t, err, format)
-		assert.Equal(t, want, got, format)
+		assert.Equal(t, want, got.Reply, format)
 	}
 }
 
@@ -175,25 +183,23 @@ func TestWhatIsNoRequestOrReplyIsRefused(t *testing.T) {
 
 func TestAFreeformToolIsCalledInItsOwnForm(t *testing.T) {
 	w := httptest.NewRecorder()
-	r := Request{Format: Responses, Stream: true, Conversation: Conversation{Tools: []Tool{{Name: "exec", Freeform: true, Namespace: "n"}}}}
-	require.NoError(t, WriteReply(w, r, Reply{Calls: []Call{{ID: "c", Name: "exec", Arguments: "1 + 1"}}}))
+	r := Request{Format: Responses, Stream: true, Conversation: llm.Conversation{Tools: []llm.Tool{{Name: "exec", Freeform: true, Namespace: "n"}}}}
+	require.NoError(t, WriteReply(w, r, llm.Reply{Calls: []llm.Call{{ID: "c", Name: "exec", Arguments: "1 + 1"}}}))
 	assert.Contains(t, w.Body.String(), `"input":"1 + 1","name":"exec","namespace":"n","status":"completed","type":"custom_tool_call"`)
 }
 
-func TestAClientGetsAServersRefusal(t *testing.T) {
-	refusal := &StatusError{Status: http.StatusServiceUnavailable, Message: "Busy"}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { WriteError(w, refusal) }))
-	defer server.Close()
-	_, err := Client{URL: server.URL, Format: Chat}.Reply(t.Context(), Conversation{})
-	assert.Equal(t, refusal, err)
+func TestARefusalHasItsStatusAndMessage(t *testing.T) {
+	w := httptest.NewRecorder()
+	WriteError(w, &StatusError{Status: http.StatusServiceUnavailable, Message: "Busy"})
+	assert.Equal(t, []any{http.StatusServiceUnavailable, "Busy"}, []any{w.Code, ErrorMessage(w.Body.Bytes())})
 }
 
 func FuzzRead(f *testing.F) {
 	for _, format := range Formats {
-		r := Request{Format: format, Stream: true, Conversation: Conversation{Messages: []Message{{Role: Assistant, Calls: []Call{NewCall("a", nil)}}, {Role: Result}}}}
+		r := Request{Format: format, Stream: true, Conversation: llm.Conversation{Messages: []llm.Message{{Role: llm.Assistant, Calls: []llm.Call{llm.NewCall("a", nil)}}, {Role: llm.Result}}}}
 		_, body, _ := r.Encode()
 		f.Add(body)
-		f.Add(stream(codecs[format].events(r, Reply{Text: "a", Calls: r.Messages[0].Calls})))
+		f.Add(stream(codecs[format].events(r, llm.Reply{Text: "a", Calls: r.Messages[0].Calls})))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		for format, c := range codecs {
@@ -202,7 +208,7 @@ func FuzzRead(f *testing.F) {
 			}
 			if r, err := c.readRequest(body); err == nil {
 				_, again := c.request(r)
-				assert.True(t, json.Valid(marshal(again)))
+				assert.True(t, json.Valid(rawjson.Of(again)))
 			}
 		}
 	})

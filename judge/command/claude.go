@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/llm"
 )
 
 // Claude returns a client that runs "claude -p", signed in as its user is. Each
@@ -48,7 +49,7 @@ func readClaude(out output) answer {
 		return out.plain()
 	}
 	usage := result.Usage
-	a := answer{text: result.Result, usage: judge.Usage{InputTokens: usage.Input + usage.Written + usage.Read, OutputTokens: usage.Output}}
+	a := answer{text: result.Result, usage: llm.Usage{InputTokens: usage.Input + usage.Written + usage.Read, OutputTokens: usage.Output}}
 	switch {
 	case result.Failed:
 		a.failure = cmp.Or(result.Result, result.Subtype, "it gave no reason")

@@ -18,6 +18,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/llm"
 )
 
 // Codex returns a client that runs "codex exec", signed in as its user is. Each
@@ -168,7 +169,7 @@ func readCodex(out output) answer {
 			Type  string
 			Item  struct{ Type, Text string }
 			Error struct{ Message string }
-			Usage judge.Usage
+			Usage llm.Usage
 		}
 		_ = json.Unmarshal([]byte(line), &event) // another line is no event
 		switch {

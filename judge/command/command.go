@@ -25,12 +25,13 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/conceal"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/proc"
 	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge"
-	"github.com/skilltck/conformance/judge/internal/conceal"
+	"github.com/skilltck/conformance/llm"
 )
 
 const maxOutput = 8 << 20
@@ -56,13 +57,9 @@ func New(name string, args ...string) (judge.Client, error) {
 		if err != nil {
 			return judge.Response{}, err
 		}
-		return out.response(ctx, req, out.plain())
+		return out.response(req, out.plain())
 	}), nil
 }
-
-// Redact makes a command line fit to show: it takes out the environment's keys,
-// and whatever is written as one.
-func Redact(line string) string { return redact.CommandLine(line) }
 
 // find gives a path that holds in any folder.
 func find(name string) (string, error) {
@@ -101,14 +98,14 @@ func run(ctx context.Context, cmd *exec.Cmd, input string) (output, error) {
 // answer is what was read from an output.
 type answer struct {
 	text    string
-	usage   judge.Usage
+	usage   llm.Usage
 	failure string // why there is no whole answer, if the output says so
 }
 
 func (o output) plain() answer { return answer{text: strings.TrimRight(o.stdout, "\r\n")} }
 
 // response returns the answer of a program that succeeded, with no key in it.
-func (o output) response(ctx context.Context, req judge.Request, a answer) (judge.Response, error) {
+func (o output) response(req judge.Request, a answer) (judge.Response, error) {
 	keys := redact.Environment()
 	resp := judge.Response{Usage: a.usage}
 	if a.failure != "" || !o.state.Success() {
@@ -120,7 +117,7 @@ func (o output) response(ctx context.Context, req judge.Request, a answer) (judg
 		}
 		return resp, fmt.Errorf("%s: %w: %s", o.name, &exec.ExitError{ProcessState: o.state}, said)
 	}
-	text, err := conceal.Reply(ctx, keys, a.text, req.Prompt)
-	resp.Text, resp.Stop = text, judge.StopEnd
+	text, err := conceal.Reply(req.Redact, keys, a.text, req.Prompt)
+	resp.Text, resp.Stop = text, llm.StopEnd
 	return resp, err
 }

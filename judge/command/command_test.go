@@ -43,11 +43,6 @@ func TestOutputIsDecodedAndHoldsNoKey(t *testing.T) {
 	assert.Equal(t, "a [redacted]", resp.Text)
 }
 
-func TestRedact(t *testing.T) {
-	assert.Equal(t, "ask --api-key=[redacted] -H 'Authorization: Bearer [redacted]' [redacted] --max-tokens 100000000",
-		command.Redact("ask --api-key=abcd1234 -H 'Authorization: Bearer abcd1234' sk-not-a-real-key-at-all --max-tokens 100000000"))
-}
-
 func TestFailures(t *testing.T) {
 	t.Setenv("SOME_API_KEY", "not-a-real-key")
 	for script, want := range map[string]string{

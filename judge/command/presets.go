@@ -63,7 +63,7 @@ func preset(name string, prepare func(context.Context, *call) error, read func(o
 		if err != nil {
 			return judge.Response{}, err
 		}
-		resp, err := out.response(ctx, req, read(out))
+		resp, err := out.response(req, read(out))
 		if err != nil && setupFault().MatchString(err.Error()) {
 			err = &judge.FatalError{Err: err}
 		}

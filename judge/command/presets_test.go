@@ -13,6 +13,7 @@ import (
 
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/command"
+	"github.com/skilltck/conformance/llm"
 )
 
 // The real CLIs are met in cmd/internal/acceptance. The output here is cut down from theirs.
@@ -43,7 +44,7 @@ func TestWhatACLIPrintsIsRead(t *testing.T) {
 			continue
 		}
 		require.NoError(t, err)
-		assert.Equal(t, judge.Response{Text: "dock", Stop: judge.StopEnd, Usage: judge.Usage{InputTokens: 7, OutputTokens: 3}}, resp)
+		assert.Equal(t, judge.Response{Text: "dock", Stop: llm.StopEnd, Usage: llm.Usage{InputTokens: 7, OutputTokens: 3}}, resp)
 	}
 }
 

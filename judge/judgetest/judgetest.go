@@ -15,6 +15,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/internal/quote"
+	"github.com/skilltck/conformance/llm"
 )
 
 // Client is a scripted model and judge in one. Set its fields before use.
@@ -124,4 +125,4 @@ func literalSentence(prompt, text string) judge.Response {
 	return ended(`{"sentence":1,"answer":"no"}`)
 }
 
-func ended(text string) judge.Response { return judge.Response{Text: text, Stop: judge.StopEnd} }
+func ended(text string) judge.Response { return judge.Response{Text: text, Stop: llm.StopEnd} }

@@ -14,24 +14,28 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/agent/agenttest"
 	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/provider"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/anthropic"
 	"github.com/skilltck/conformance/judge/openai"
+	"github.com/skilltck/conformance/llm"
 	"github.com/skilltck/conformance/pkg/loop"
 )
 
-type servesAgents interface {
-	Converse(model string, maxTokens int) wire.Model
-	Upstream(wire.Format) (gateway.Upstream, error)
+var turnOptions = llm.Options{Model: "m", MaxTokens: 100}
+
+func providerOf(client judge.Client) *provider.HTTP {
+	return client.(judge.ProviderClient).Provider.(*provider.HTTP)
 }
 
 // episode runs the built-in loop on a client, beside a file to read.
-func episode(t *testing.T, client judge.Client) (loop.Episode, error) {
+func episode(t *testing.T, client judge.Client) (llm.Session, error) {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "a.txt"), []byte("north dock"), 0o666))
-	return loop.Run(t.Context(), loop.Options{Model: client.(servesAgents).Converse("m", 100), Prompt: "Which?", Workspace: dir})
+	return loop.Run(t.Context(), loop.Options{Model: providerOf(client), Call: turnOptions, Prompt: "Which?", Workspace: dir})
 }
 
 // first answers the first request so, and the others with a good reply.
@@ -47,17 +51,17 @@ func first(protocol string, status int, body string) func(received) (int, string
 }
 
 func TestBothClientsCallTools(t *testing.T) {
-	read := wire.NewCall("read", map[string]any{"path": "a.txt"})
-	server := httptest.NewServer(gateway.Serve(wire.Script(
-		wire.Reply{Text: "Looking.", Calls: []wire.Call{read, wire.NewCall("read", map[string]any{"path": key})}, Usage: wire.Usage{Input: 5, Output: 1}},
-		wire.Reply{Text: "Hm.</think>North.", Usage: wire.Usage{Input: 7, Output: 2}},
+	read := llm.NewCall("read", map[string]any{"path": "a.txt"})
+	server := httptest.NewServer(gateway.Serve(agenttest.Script(
+		llm.Reply{Text: "Looking.", Calls: []llm.Call{read, llm.NewCall("read", map[string]any{"path": key})}, Usage: llm.Usage{InputTokens: 5, OutputTokens: 1}},
+		llm.Reply{Text: "Hm.</think>North.", Usage: llm.Usage{InputTokens: 7, OutputTokens: 2}},
 	)))
 	defer server.Close()
 	for protocol := range protocols {
 		got, err := episode(t, connect(t, protocol, server.URL+"/v1"))
 		require.NoError(t, err, protocol)
-		assert.Equal(t, "North.", got.Answer, protocol)
-		assert.Equal(t, wire.Usage{Input: 12, Output: 3}, got.Usage, protocol)
+		assert.Equal(t, "North.", got.Last.Text, protocol)
+		assert.Equal(t, llm.Usage{InputTokens: 12, OutputTokens: 3}, got.Usage, protocol)
 		assert.Contains(t, got.Conversation.Messages[3].Text, "north dock", protocol)
 		transcript, _ := json.Marshal(got.Conversation)
 		assert.NotContains(t, string(transcript), key, protocol)
@@ -84,15 +88,15 @@ func TestATurnGoesBackAsItsServiceNeedsIt(t *testing.T) {
 		},
 	} {
 		url, requests := play(t, first(protocol, 200, tc.reply))
-		model := connect(t, protocol, url).(servesAgents).Converse("m", 100)
-		c := wire.Conversation{Messages: []wire.Message{{Role: wire.User, Text: "Which?"}}, Tools: []wire.Tool{{Name: "nothing"}}}
-		reply, err := model.Reply(t.Context(), c)
+		model := providerOf(connect(t, protocol, url))
+		c := llm.Conversation{Messages: []llm.Message{{Role: llm.User, Text: "Which?"}}, Tools: []llm.Tool{{Name: "nothing"}}}
+		reply, err := model.Reply(t.Context(), c, turnOptions)
 		require.NoError(t, err)
-		require.Equal(t, wire.StopCalls, reply.Stop)
+		require.Equal(t, llm.StopCalls, reply.Stop)
 		c.Messages = append(c.Messages, reply.Message(),
-			wire.Message{Role: wire.Result, CallID: reply.Calls[0].ID},
-			wire.Message{Role: wire.Result, CallID: reply.Calls[1].ID, Text: "no", Failed: true})
-		_, err = model.Reply(t.Context(), c)
+			llm.Message{Role: llm.Result, CallID: reply.Calls[0].ID},
+			llm.Message{Role: llm.Result, CallID: reply.Calls[1].ID, Text: "no", Failed: true})
+		_, err = model.Reply(t.Context(), c, turnOptions)
 		require.NoError(t, err)
 		var sent struct{ Messages []any }
 		require.NoError(t, json.Unmarshal([]byte(requests()[1].body), &sent))
@@ -151,9 +155,9 @@ func TestMessagesThatOllamaDroppedAreAnError(t *testing.T) {
 		}
 		return 200, `{"system_fingerprint":"fp_ollama",` + chat(`"dock"`, "stop", 90, 3)[1:]
 	})
-	_, err := connect(t, "openai", url+"/v1").(servesAgents).Converse("m", 100).Reply(t.Context(), wire.Conversation{Tools: []wire.Tool{{Name: "read"}}, Messages: []wire.Message{
-		{Role: wire.User, Text: strings.Repeat("word ", 600)}, {Role: wire.Assistant, Calls: []wire.Call{{Name: "read", Arguments: `{"path":"a"}`}}}, {Role: wire.Result, Text: "b"},
-	}})
+	_, err := providerOf(connect(t, "openai", url+"/v1")).Reply(t.Context(), llm.Conversation{Tools: []llm.Tool{{Name: "read"}}, Messages: []llm.Message{
+		{Role: llm.User, Text: strings.Repeat("word ", 600)}, {Role: llm.Assistant, Calls: []llm.Call{{Name: "read", Arguments: `{"path":"a"}`}}}, {Role: llm.Result, Text: "b"},
+	}}, turnOptions)
 	assert.ErrorContains(t, err, "saw only part of the prompt")
 	assert.Contains(t, requests()[2].body, `"arguments":{"path":"a"}`, "Ollama's own API takes arguments as an object")
 }
@@ -193,20 +197,20 @@ func TestTheGatewayReachesTheClientsServer(t *testing.T) {
 		format   wire.Format
 		path     string
 	}{{"anthropic", wire.Messages, "/v1/messages"}, {"openai", wire.Chat, "/v1/chat/completions"}, {"openai", wire.Responses, "/v1/responses"}} {
-		model := gateway.Serve(wire.Script(wire.Reply{Text: "Use " + key}))
+		model := gateway.Serve(agenttest.Script(llm.Reply{Text: "Use " + key}))
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			assert.Equal(t, tc.path+"?team=a", r.RequestURI)
 			assert.Contains(t, r.Header.Get("Authorization")+r.Header.Get("X-Api-Key"), key)
 			model.ServeHTTP(w, r)
 		}))
-		client := connect(t, tc.protocol, server.URL+"/v1?team=a").(servesAgents)
+		client := providerOf(connect(t, tc.protocol, server.URL+"/v1?team=a"))
 		upstream, err := client.Upstream(tc.format)
 		require.NoError(t, err)
 		proxy := gateway.NewProxy(gateway.Route{Format: tc.format, Upstream: upstream, Model: "m"})
 		front := httptest.NewServer(proxy)
-		reply, err := wire.Client{URL: front.URL, Format: tc.format, Stream: true}.Reply(t.Context(), wire.Conversation{
-			Messages: []wire.Message{{Role: wire.User, Text: "How?"}}, Tools: []wire.Tool{{Name: "read"}},
-		})
+		reply, err := agenttest.Client{URL: front.URL, Format: tc.format, Stream: true}.Reply(t.Context(), llm.Conversation{
+			Messages: []llm.Message{{Role: llm.User, Text: "How?"}}, Tools: []llm.Tool{{Name: "read"}},
+		}, llm.Options{})
 		front.Close()
 		proxy.Close()
 		server.Close()
@@ -236,14 +240,16 @@ func TestANameAndPasswordInTheURLSignIn(t *testing.T) {
 }
 
 func TestAReplyToARealAgentHasToBeWholeToo(t *testing.T) {
-	upstream, err := connect(t, "openai", "http://localhost/v1").(servesAgents).Upstream(wire.Chat)
+	upstream, err := providerOf(connect(t, "openai", "http://localhost/v1")).Upstream(wire.Chat)
 	require.NoError(t, err)
 	for reason, whole := range map[string]bool{
 		"stop": true, "tool_calls": true, "length": true, // the gateway reports this one itself
 		"model_length": false, "abort": false, "content_filter: RECITATION": false,
 	} {
 		stream := `data: {"choices":[{"delta":{"content":"\"finish_reason\":\"x\""},"finish_reason":null}]}` + "\n\ndata: " + chat("null", reason, 9, 3)
-		err := upstream.Check(t.Context(), "m", wire.Conversation{}, wire.Usage{}, []byte(stream))
+		response, err := wire.ReadReply(wire.Chat, []byte(stream))
+		require.NoError(t, err)
+		err = upstream.Check(t.Context(), "m", llm.Conversation{}, response, []byte(stream))
 		assert.Equal(t, whole, err == nil, reason)
 	}
 }

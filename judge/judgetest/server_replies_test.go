@@ -16,6 +16,7 @@ import (
 
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // These tests give the clients replies in the shapes that the services document.
@@ -73,9 +74,9 @@ func connect(t *testing.T, protocol, url string) judge.Client {
 
 // green runs the one arm of a scenario whose answer must hold "dock".
 func green(t *testing.T, client judge.Client, skill string) judge.Result {
-	report, _ := judge.Run(t.Context(), &judge.Suite{Scenarios: []judge.Scenario{{
-		Prompt: "How?", Skill: judge.Skill{Name: "bars", Text: skill}, Checklist: []judge.Item{{Kind: judge.Must, Text: "dock"}},
-	}}}, judge.Options{Arm: judge.Green, Model: judge.Model{Client: client, Name: "m"}, Judge: judge.Model{Client: &judgetest.Client{}}})
+	report, _ := judge.Run(t.Context(), &judge.Suite{Scenarios: []scenario.Scenario{{
+		Prompt: "How?", Skill: scenario.Skill{Name: "bars", Text: skill}, Checklist: []scenario.Item{{Kind: scenario.Must, Text: "dock"}},
+	}}}, judge.Options{Arm: scenario.Green, Model: judge.Model{Client: client, Name: "m"}, Judge: judge.Model{Client: &judgetest.Client{}}})
 	require.NotEmpty(t, report.Scenarios, report.Stopped)
 	require.NotEmpty(t, report.Scenarios[0].Runs, report.Stopped)
 	return report.Scenarios[0]

@@ -19,6 +19,8 @@ import (
 	"github.com/skilltck/conformance/judge/anthropic"
 	"github.com/skilltck/conformance/judge/judgetest"
 	"github.com/skilltck/conformance/judge/openai"
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 const (
@@ -50,8 +52,8 @@ func overTheWire(t *testing.T, script func() *judgetest.Client, opts judge.Optio
 			client, err := connect(server.URL + "/v1/")
 			require.NoError(t, err)
 			opts.Model, opts.Judge, opts.Concurrency = judge.Model{Client: client, Name: "m"}, judge.Model{Client: client, Name: "j"}, 1
-			report, _ := judge.Run(t.Context(), &judge.Suite{Scenarios: []judge.Scenario{{
-				Prompt: "How?", Skill: judge.Skill{Name: "UNIQUE-NAME", Text: skill}, Checklist: []judge.Item{{Kind: judge.Must, Text: "dock"}},
+			report, _ := judge.Run(t.Context(), &judge.Suite{Scenarios: []scenario.Scenario{{
+				Prompt: "How?", Skill: scenario.Skill{Name: "UNIQUE-NAME", Text: skill}, Checklist: []scenario.Item{{Kind: scenario.Must, Text: "dock"}},
 			}}}, opts)
 			server.Close()
 			close(bodies)
@@ -71,28 +73,28 @@ func answering(resp judge.Response, err error) func() *judgetest.Client {
 }
 
 func TestTheArmsDifferOnlyInTheSkillAndTheJudgeIsBlind(t *testing.T) {
-	script := answering(judge.Response{Text: "Use dock.", Usage: judge.Usage{InputTokens: 7, OutputTokens: 3}}, nil)
+	script := answering(judge.Response{Text: "Use dock.", Usage: llm.Usage{InputTokens: 7, OutputTokens: 3}}, nil)
 	overTheWire(t, script, judge.Options{}, func(t *testing.T, report *judge.Report, bodies []string) {
 		require.Len(t, bodies, 4)
 		baseline, firstGrading, green, secondGrading := bodies[0], bodies[1], bodies[2], bodies[3]
 		require.Contains(t, green, skill)
-		withoutSkill := strings.NewReplacer(`,"system":[{"text":"`+skill+`","type":"text"}]`, "", `{"role":"system","content":"`+skill+`"},`, "")
+		withoutSkill := strings.NewReplacer(`,"system":[{"text":"`+skill+`","type":"text"}]`, "", `{"content":"`+skill+`","role":"system"},`, "")
 		assert.Equal(t, baseline, withoutSkill.Replace(green))
 		assert.Equal(t, firstGrading, secondGrading, "one answer gives one request, whatever the arm")
 		assert.NotRegexp(t, "(?i)unique|skill|baseline|green", secondGrading)
 		assert.Contains(t, secondGrading, "json_schema")
 		assert.Equal(t, judge.OutcomeNoEffect, report.Scenarios[0].Outcome)
-		assert.Equal(t, judge.Usage{InputTokens: 14, OutputTokens: 6}, report.Usage)
+		assert.Equal(t, llm.Usage{InputTokens: 14, OutputTokens: 6}, report.Usage)
 	})
 }
 
 func TestAnAnswerThatIsNotWholeIsAnError(t *testing.T) {
 	for want, resp := range map[string]judge.Response{
-		"cut off": {Text: "dock", Stop: judge.StopTruncated},
-		"refused": {Text: "dock", Stop: judge.StopRefused},
+		"cut off": {Text: "dock", Stop: llm.StopTruncated},
+		"refused": {Text: "dock", Stop: llm.StopRefused},
 		"empty":   {},
 	} {
-		overTheWire(t, answering(resp, nil), judge.Options{Arm: judge.Green}, func(t *testing.T, report *judge.Report, _ []string) {
+		overTheWire(t, answering(resp, nil), judge.Options{Arm: scenario.Green}, func(t *testing.T, report *judge.Report, _ []string) {
 			assert.Equal(t, judge.Error, report.Scenarios[0].Runs[0].Verdict)
 			assert.Contains(t, report.Scenarios[0].Runs[0].Error, want)
 		})

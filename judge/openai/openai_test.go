@@ -15,6 +15,7 @@ import (
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
 	"github.com/skilltck/conformance/judge/openai"
+	"github.com/skilltck/conformance/llm"
 )
 
 func Example() {
@@ -45,7 +46,7 @@ func TestTheTokenLimitGetsTheNameThatTheServerTakes(t *testing.T) {
 		for range 2 {
 			resp, err := client.Complete(t.Context(), judge.Request{Model: model, Prompt: "p", MaxTokens: 9})
 			require.NoError(t, err)
-			assert.Equal(t, judge.StopRefused, resp.Stop)
+			assert.Equal(t, llm.StopRefused, resp.Stop)
 		}
 		server.Close()
 		assert.Len(t, bodies, want, model)

@@ -15,8 +15,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/judgetest"
 	"github.com/skilltck/conformance/judge/replay"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // The folder is also the sample of version 1: its name and content must keep working.
@@ -58,16 +60,16 @@ func TestAllThatShapesAReplyIsInItsKey(t *testing.T) {
 }
 
 func TestARerunCallsOnlyForWhatErrored(t *testing.T) {
-	suite := &judge.Suite{Scenarios: []judge.Scenario{{Prompt: "How?", Skill: judge.Skill{Text: "dock"}, Checklist: []judge.Item{{Kind: judge.Must, Text: "dock"}}}}}
+	suite := &judge.Suite{Scenarios: []scenario.Scenario{{Prompt: "How?", Skill: scenario.Skill{Text: "dock"}, Checklist: []scenario.Item{{Kind: scenario.Must, Text: "dock"}}}}}
 	dir := t.TempDir()
 	run := func(live judge.Client) judge.Trial {
 		model := judge.Model{Client: open(t, replay.Config{Dir: dir, Live: live})}
-		report, err := judge.Run(t.Context(), suite, judge.Options{Model: model, Judge: model, Arm: judge.Green})
+		report, err := judge.Run(t.Context(), suite, judge.Options{Model: model, Judge: model, Arm: scenario.Green})
 		require.NoError(t, err)
 		return report.Scenarios[0].Runs[0]
 	}
 	const good = `{"items":[{"id":1,"present":true,"quote":"dock"}]}`
-	assert.Equal(t, judge.Cost{}, run(nil).Cost, "a miss is no call")
+	assert.Equal(t, episode.Cost{}, run(nil).Cost, "a miss is no call")
 	for _, step := range []struct {
 		why     string
 		live    *judgetest.Client

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 )
 
 // DefaultMaxTurns is how many turns a model gets unless the options say otherwise.
@@ -22,7 +23,9 @@ const DefaultMaxTurns = 30
 // Options describe one episode.
 type Options struct {
 	// Model is asked for each turn.
-	Model wire.Model
+	Model llm.Provider
+	// Call goes with each call to the model.
+	Call llm.Options
 	// Prompt is the user's message.
 	Prompt string
 	// System is added to the end of the system prompt.
@@ -43,65 +46,35 @@ type Options struct {
 	// of the last turn are still carried out.
 	MaxTurns int
 	// Done, if set, is asked after each turn's calls were carried out, and ends
-	// the episode by returning true.
-	Done func(Episode) bool
-}
-
-// Stop says why an episode ended.
-type Stop string
-
-// The ways in which an episode ends without an error.
-const (
-	// StopEnd means that the model gave its final answer.
-	StopEnd Stop = "end"
-	// StopTurns means that the model used all its turns.
-	StopTurns Stop = "turns"
-	// StopDone means that [Options.Done] ended the episode.
-	StopDone Stop = "done"
-	// StopLength means that the model's last reply was cut short. Its calls were not carried out.
-	StopLength Stop = "length"
-	// StopRefused means that the model declined to answer.
-	StopRefused Stop = "refused"
-)
-
-// Episode is what happened.
-type Episode struct {
-	// Conversation holds every message, the system prompt first. A result is
-	// Failed only if its call was not carried out, so not for a nonzero exit code.
-	Conversation wire.Conversation
-	// Answer is the text of the model's last turn.
-	Answer string
-	// Activated names the skills whose instructions were loaded, in order.
-	Activated []string
-	// Turns counts the model's turns.
-	Turns int
-	// Usage is the sum over those turns.
-	Usage wire.Usage
-	// Stop is empty if the episode ended in an error.
-	Stop Stop
+	// the episode with [llm.StopActivated] by returning true.
+	Done func(llm.Conversation) bool
 }
 
 // Run runs one episode. With an error, such as the model's or the end of ctx,
-// it still returns the episode as far as it got.
-func Run(ctx context.Context, o Options) (Episode, error) {
+// it still returns the session as far as it got.
+//
+// The system prompt is the first message. A result is Failed only if its call was
+// not carried out, so not for a nonzero exit code.
+func Run(ctx context.Context, o Options) (llm.Session, error) {
 	s, err := open(o)
 	if err != nil {
-		return Episode{}, err
+		return llm.Session{}, err
 	}
 	defer s.close()
 	for s.Stop == "" && err == nil {
 		err = s.turn(ctx)
 	}
-	return s.Episode, err
+	return s.Session, err
 }
 
 // session is an episode while it runs.
 type session struct {
-	Episode
-	options Options
-	shelf   shelf
-	files   files
-	tools   []tool
+	llm.Session
+	activated []string // the skills whose instructions were loaded
+	options   Options
+	shelf     shelf
+	files     files
+	tools     []tool
 }
 
 func open(o Options) (*session, error) {
@@ -119,7 +92,7 @@ func open(o Options) (*session, error) {
 	for _, t := range s.tools {
 		s.Conversation.Tools = append(s.Conversation.Tools, t.describe())
 	}
-	s.Conversation.Messages = []wire.Message{{Role: wire.System, Text: system}, {Role: wire.User, Text: o.Prompt}}
+	s.Conversation.Messages = []llm.Message{{Role: llm.System, Text: system}, {Role: llm.User, Text: o.Prompt}}
 	return s, nil
 }
 
@@ -150,13 +123,14 @@ func (s *session) turn(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	reply, err := s.options.Model.Reply(ctx, s.Conversation)
+	reply, err := s.options.Model.Reply(ctx, s.Conversation, s.options.Call)
+	s.Calls, s.Usage = s.Calls+1, s.Usage.Add(reply.Usage)
 	if err != nil {
 		return err
 	}
-	reply = reply.WithIDs(s.Turns)
+	reply = wire.WithIDs(reply, s.Turns)
 	s.Conversation.Messages = append(s.Conversation.Messages, reply.Message())
-	s.Turns, s.Answer, s.Usage = s.Turns+1, reply.Text, s.Usage.Add(reply.Usage)
+	s.Turns, s.Last = s.Turns+1, reply
 	s.Stop = stopOf(reply)
 	if s.Stop != "" {
 		return nil
@@ -166,27 +140,26 @@ func (s *session) turn(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		result.Role, result.CallID, result.Tool = wire.Result, call.ID, call.Name
+		result.Role, result.CallID, result.Tool = llm.Result, call.ID, call.Name
 		s.Conversation.Messages = append(s.Conversation.Messages, result)
 	}
 	switch {
-	case s.options.Done != nil && s.options.Done(s.Episode):
-		s.Stop = StopDone
+	case s.options.Done != nil && s.options.Done(s.Conversation):
+		s.Stop = llm.StopActivated
 	case s.Turns >= cmp.Or(s.options.MaxTurns, DefaultMaxTurns):
-		s.Stop = StopTurns
+		s.Stop = llm.StopTurns
 	}
 	return nil
 }
 
-// stopOf returns how a reply ends the episode, or "" if it does not.
-func stopOf(reply wire.Reply) Stop {
+// stopOf returns how a reply ends the episode, or "" if it does not. The calls of
+// a reply that was cut off or refused are not carried out.
+func stopOf(reply llm.Reply) llm.Stop {
 	switch {
-	case reply.Stop == wire.StopLength:
-		return StopLength
-	case reply.Stop == wire.StopRefused:
-		return StopRefused
+	case reply.Stop == llm.StopTruncated, reply.Stop == llm.StopRefused:
+		return reply.Stop
 	case len(reply.Calls) == 0:
-		return StopEnd
+		return llm.StopEnd
 	}
 	return ""
 }

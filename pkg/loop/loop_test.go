@@ -11,7 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/internal/agent/agenttest"
+	"github.com/skilltck/conformance/llm"
 )
 
 func put(t *testing.T, path, text string) {
@@ -33,18 +34,18 @@ func garden(t *testing.T) (o Options, skill string) {
 	return o, skill
 }
 
-func call(name string, pairs ...string) wire.Call {
+func call(name string, pairs ...string) llm.Call {
 	arguments := map[string]any{}
 	for i := 0; i < len(pairs); i += 2 {
 		arguments[pairs[i]] = pairs[i+1]
 	}
-	return wire.NewCall(name, arguments)
+	return llm.NewCall(name, arguments)
 }
 
 // results has the model make the calls in one turn, and returns their results.
-func results(t *testing.T, o Options, calls ...wire.Call) ([]wire.Message, Episode) {
+func results(t *testing.T, o Options, calls ...llm.Call) ([]llm.Message, llm.Session) {
 	t.Helper()
-	o.Model = wire.Script(wire.Reply{Calls: calls, Usage: wire.Usage{Input: 1}}, wire.Reply{Text: "Done.", Usage: wire.Usage{Input: 2}})
+	o.Model = agenttest.Script(llm.Reply{Calls: calls, Usage: llm.Usage{InputTokens: 1}}, llm.Reply{Text: "Done.", Usage: llm.Usage{InputTokens: 2}})
 	e, err := Run(t.Context(), o)
 	require.NoError(t, err)
 	return e.Conversation.Messages[3 : 3+len(calls)], e
@@ -60,7 +61,7 @@ func TestEachToolDoesItsJob(t *testing.T) {
 		assert.Contains(t, got[i].Text, want)
 		assert.False(t, got[i].Failed, want)
 	}
-	assert.Equal(t, []any{"Done.", []string{"sorter"}, 2, 3, StopEnd}, []any{e.Answer, e.Activated, e.Turns, e.Usage.Input, e.Stop})
+	assert.Equal(t, []any{"Done.", 2, 3, llm.StopEnd}, []any{e.Last.Text, e.Turns, e.Usage.InputTokens, e.Stop})
 }
 
 func TestABadCallGoesBackToTheModel(t *testing.T) {
@@ -68,7 +69,7 @@ func TestABadCallGoesBackToTheModel(t *testing.T) {
 	put(t, filepath.Join(o.Workspace, "image"), "\x00")
 	outside := filepath.Join(t.TempDir(), "canary")
 	put(t, outside, "Secret.")
-	for want, bad := range map[string]wire.Call{
+	for want, bad := range map[string]llm.Call{
 		"The tools are: skill, read, write, bash": call("fly"),
 		"malformed: no end":                       {Arguments: "no end"},
 		"one JSON object":                         {Name: "read", Arguments: `{"path":`},
@@ -84,7 +85,7 @@ func TestABadCallGoesBackToTheModel(t *testing.T) {
 		got, e := results(t, o, call("skill", "name", "sorter"), bad)
 		assert.Contains(t, got[1].Text, want)
 		assert.True(t, got[1].Failed, want)
-		assert.Equal(t, StopEnd, e.Stop)
+		assert.Equal(t, llm.StopEnd, e.Stop)
 	}
 }
 
@@ -103,12 +104,10 @@ func TestWhatTheModelIsOffered(t *testing.T) {
 	assert.Regexp(t, `(?s)sorter.*Sorts seeds\..*Be kind\.$`, e.Conversation.Messages[0].Text)
 	assert.NotContains(t, e.Conversation.Messages[0].Text, "Beans first.")
 	assert.Contains(t, string(e.Conversation.Tools[0].Schema), `"enum":["sorter"]`)
-	assert.Equal(t, []string{"sorter"}, e.Activated, "reading SKILL.md loads the skill too")
 
 	o.Activate = []string{"sorter"}
 	_, e = results(t, o, call("read", "path", "."))
 	assert.Contains(t, e.Conversation.Messages[0].Text, "Beans first.")
-	assert.Equal(t, []string{"sorter"}, e.Activated)
 
 	o.SkillDirs, o.Shell = nil, nil
 	_, err := Run(t.Context(), o)
@@ -121,26 +120,26 @@ func TestWhatTheModelIsOffered(t *testing.T) {
 
 func TestAnEpisodeThatEndsEarlyKeepsItsConversation(t *testing.T) {
 	broken := errors.New("broken")
-	loops := wire.Reply{Calls: []wire.Call{call("bash", "command", "again")}}
+	loops := llm.Reply{Calls: []llm.Call{call("bash", "command", "again")}}
 	for name, c := range map[string]struct {
 		change   func(*Options)
-		stop     Stop
+		stop     llm.Stop
 		messages int
 		err      error
 	}{
-		"turns":   {func(o *Options) { o.MaxTurns = 3 }, StopTurns, 8, nil},
-		"done":    {func(o *Options) { o.Done = func(e Episode) bool { return e.Turns == 2 } }, StopDone, 6, nil},
-		"length":  {func(o *Options) { o.Model = wire.Script(wire.Reply{Calls: loops.Calls, Stop: wire.StopLength}) }, StopLength, 3, nil},
-		"refused": {func(o *Options) { o.Model = wire.Script(wire.Reply{Stop: wire.StopRefused}) }, StopRefused, 3, nil},
+		"turns":   {func(o *Options) { o.MaxTurns = 3 }, llm.StopTurns, 8, nil},
+		"done":    {func(o *Options) { o.Done = func(c llm.Conversation) bool { return c.Turns() == 2 } }, llm.StopActivated, 6, nil},
+		"length":  {func(o *Options) { o.Model = agenttest.Script(llm.Reply{Calls: loops.Calls, Stop: llm.StopTruncated}) }, llm.StopTruncated, 3, nil},
+		"refused": {func(o *Options) { o.Model = agenttest.Script(llm.Reply{Stop: llm.StopRefused}) }, llm.StopRefused, 3, nil},
 		"shell": {func(o *Options) {
 			o.Shell = func(context.Context, string) (string, int, error) { return "", 0, broken }
 		}, "", 3, broken},
 		"model": {func(o *Options) {
-			o.Model = wire.ModelFunc(func(context.Context, wire.Conversation) (wire.Reply, error) { return wire.Reply{}, broken })
+			o.Model = llm.ProviderFunc(func(context.Context, llm.Conversation, llm.Options) (llm.Reply, error) { return llm.Reply{}, broken })
 		}, "", 2, broken},
 	} {
 		o, _ := garden(t)
-		o.Model = wire.Script(loops)
+		o.Model = agenttest.Script(loops)
 		c.change(&o)
 		e, err := Run(t.Context(), o)
 		assert.Equal(t, []any{c.stop, c.messages, c.err}, []any{e.Stop, len(e.Conversation.Messages), err}, name)

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 )
 
 // MaxResultBytes is how much of a file or of a command's output the model gets.
@@ -23,7 +23,7 @@ type tool struct {
 	name, description string
 	arguments         []argument
 	// run returns the result for the model. An error ends the episode.
-	run func(ctx context.Context, values map[string]string) (wire.Message, error)
+	run func(ctx context.Context, values map[string]string) (llm.Message, error)
 }
 
 type argument struct {
@@ -50,7 +50,7 @@ func (s *session) offer() []tool {
 		tool{"bash", "Runs a shell command in the working folder, and returns its output.", []argument{command}, s.bash})
 }
 
-func (t tool) describe() wire.Tool {
+func (t tool) describe() llm.Tool {
 	// The properties are written in order, since a small model fills them in as listed.
 	var properties, names []string
 	for _, a := range t.arguments {
@@ -62,19 +62,19 @@ func (t tool) describe() wire.Tool {
 		properties, names = append(properties, fmt.Sprintf("%q:%s", a.name, schema)), append(names, fmt.Sprintf("%q", a.name))
 	}
 	schema := fmt.Sprintf(`{"type":"object","properties":{%s},"required":[%s]}`, strings.Join(properties, ","), strings.Join(names, ","))
-	return wire.Tool{Name: t.name, Description: t.description, Schema: json.RawMessage(schema)}
+	return llm.Tool{Name: t.name, Description: t.description, Schema: json.RawMessage(schema)}
 }
 
 // failure is a result that tells the model what went wrong. It starts with a
 // word, because some formats cannot mark a result as an error.
-func failure(format string, args ...any) (wire.Message, error) {
-	return wire.Message{Text: "Error: " + fmt.Sprintf(format, args...), Failed: true}, nil
+func failure(format string, args ...any) (llm.Message, error) {
+	return llm.Message{Text: "Error: " + fmt.Sprintf(format, args...), Failed: true}, nil
 }
 
 // carryOut runs one call. A malformed one goes back to the model as an error.
-func (s *session) carryOut(ctx context.Context, call wire.Call) (wire.Message, error) {
+func (s *session) carryOut(ctx context.Context, call llm.Call) (llm.Message, error) {
 	if ctx.Err() != nil {
-		return wire.Message{}, context.Cause(ctx)
+		return llm.Message{}, context.Cause(ctx)
 	}
 	if call.Name == "" {
 		// The model's server could not parse the call, and says why in its place.
@@ -105,25 +105,25 @@ func (s *session) carryOut(ctx context.Context, call wire.Call) (wire.Message, e
 
 // activate notes that a skill's instructions were loaded, and reports whether that is new.
 func (s *session) activate(name string) bool {
-	if slices.Contains(s.Activated, name) {
+	if slices.Contains(s.activated, name) {
 		return false
 	}
-	s.Activated = append(s.Activated, name)
+	s.activated = append(s.activated, name)
 	return true
 }
 
-func (s *session) skill(_ context.Context, values map[string]string) (wire.Message, error) {
+func (s *session) skill(_ context.Context, values map[string]string) (llm.Message, error) {
 	result := s.shelf.source.Tool.Execute(map[string]any{"name": values["name"]})
 	switch {
 	case result.IsError:
 		return failure("%s", result.Output)
 	case !s.activate(result.Skill.Name):
-		return wire.Message{Text: "This skill is already loaded. Follow the instructions above."}, nil
+		return llm.Message{Text: "This skill is already loaded. Follow the instructions above."}, nil
 	}
-	return wire.Message{Text: result.Output}, nil
+	return llm.Message{Text: result.Output}, nil
 }
 
-func (s *session) read(_ context.Context, values map[string]string) (wire.Message, error) {
+func (s *session) read(_ context.Context, values map[string]string) (llm.Message, error) {
 	path := s.files.absolute(values["path"])
 	text, err := s.files.read(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -136,12 +136,12 @@ func (s *session) read(_ context.Context, values map[string]string) (wire.Messag
 	if isSkill && len(text) <= MaxResultBytes {
 		s.activate(name)
 	}
-	return wire.Message{Text: shorten(text)}, nil
+	return llm.Message{Text: shorten(text)}, nil
 }
 
 // hint points to the file of an active skill that a relative path may have meant.
 func (s *session) hint(path string) string {
-	for _, name := range s.Activated {
+	for _, name := range s.activated {
 		meant := filepath.Join(s.shelf.folder(name), path)
 		if _, err := s.files.read(meant); err == nil {
 			return " Did you mean " + meant + "?"
@@ -150,27 +150,27 @@ func (s *session) hint(path string) string {
 	return ""
 }
 
-func (s *session) write(_ context.Context, values map[string]string) (wire.Message, error) {
+func (s *session) write(_ context.Context, values map[string]string) (llm.Message, error) {
 	path := s.files.absolute(values["path"])
 	err := s.files.write(path, values["content"])
 	if err != nil {
 		return failure("cannot write %s: %v.", path, cause(err))
 	}
-	return wire.Message{Text: "Wrote " + path + "."}, nil
+	return llm.Message{Text: "Wrote " + path + "."}, nil
 }
 
-func (s *session) bash(ctx context.Context, values map[string]string) (wire.Message, error) {
+func (s *session) bash(ctx context.Context, values map[string]string) (llm.Message, error) {
 	if strings.ContainsRune(values["command"], 0) {
 		return failure("a command cannot hold a NUL character.")
 	}
 	output, code, err := s.options.Shell(ctx, values["command"])
 	switch {
 	case err != nil:
-		return wire.Message{}, err
+		return llm.Message{}, err
 	case code != 0:
-		return wire.Message{Text: strings.TrimSpace(fmt.Sprintf("Exit code %d\n%s", code, shorten(output)))}, nil
+		return llm.Message{Text: strings.TrimSpace(fmt.Sprintf("Exit code %d\n%s", code, shorten(output)))}, nil
 	}
-	return wire.Message{Text: shorten(output)}, nil
+	return llm.Message{Text: shorten(output)}, nil
 }
 
 // shorten makes a result fit to send: valid text, not empty, and not too long.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/scratch"
 	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/pkg/loop"
 )
@@ -31,21 +32,21 @@ func (Implementation) Converse(ctx context.Context, req contract.AgentRequest) (
 	if err := req.Write(result.Project, result.Home); err != nil {
 		return result, err
 	}
-	model := func(_ context.Context, c wire.Conversation) (wire.Reply, error) {
+	model := func(_ context.Context, c llm.Conversation, _ llm.Options) (llm.Reply, error) {
 		_, body, err := wire.Request{Format: wire.Chat, Conversation: c}.Encode()
-		result.Requests = append(result.Requests, contract.ModelRequest{Body: string(body), News: c.News()})
+		result.Requests = append(result.Requests, contract.ModelRequest{Body: string(body), News: wire.News(c)})
 		if c.Turns() >= len(req.Turns) {
-			return wire.Reply{Text: "Done."}, err
+			return llm.Reply{Text: "Done."}, err
 		}
 		turn := req.Turns[c.Turns()]
-		call := wire.NewCall("skill", map[string]any{"name": turn.Skill})
+		call := llm.NewCall("skill", map[string]any{"name": turn.Skill})
 		if turn.Skill == "" {
-			call = wire.NewCall("read", map[string]any{"path": req.Locate(turn.Path, result.Project, result.Home)})
+			call = llm.NewCall("read", map[string]any{"path": req.Locate(turn.Path, result.Project, result.Home)})
 		}
-		return wire.Reply{Calls: []wire.Call{call}}, err
+		return llm.Reply{Calls: []llm.Call{call}}, err
 	}
 	_, err = loop.Run(ctx, loop.Options{
-		Model: wire.ModelFunc(model), Prompt: req.Prompt, MaxTurns: len(req.Turns) + 1, Workspace: result.Project,
+		Model: llm.ProviderFunc(model), Prompt: req.Prompt, MaxTurns: len(req.Turns) + 1, Workspace: result.Project,
 		SkillDirs: []string{filepath.Join(result.Project, skillFolder), filepath.Join(result.Home, skillFolder)},
 	})
 	return result, err

@@ -11,7 +11,6 @@ import (
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 )
 
@@ -93,7 +92,7 @@ func (r *reader) record(v value, keys ...string) record {
 		key, at := snakeCase(pair.Key.Text), value{pair.Key, v.path}
 		switch {
 		case !slices.Contains(keys, key):
-			r.fail(at, ruleUnknownKey, fmt.Sprintf("the extra key %s is not allowed", at.quoted()), choices(pair.Key.Text, keys, "keys"))
+			r.fail(at, ruleUnknownKey, fmt.Sprintf("the extra key %s is not allowed", at.quoted()), yamldoc.Choices(pair.Key.Text, keys, "keys"))
 		case rec.fields[key] != nil:
 			r.fail(at, ruleDuplicate, fmt.Sprintf("%s is a second spelling of the key %s", at.quoted(), key), "keep one of the two")
 		default:
@@ -101,15 +100,6 @@ func (r *reader) record(v value, keys ...string) record {
 		}
 	}
 	return rec
-}
-
-// choices is the fix for a word that is none of the known ones.
-func choices(word string, known []string, noun string) string {
-	nearest, likely := suggest.Nearest(word, known)
-	if likely {
-		return fmt.Sprintf("did you mean %s?", nearest)
-	}
-	return fmt.Sprintf("the nearest is %s; the %s here are %s", nearest, noun, strings.Join(known, ", "))
 }
 
 // snakeCase turns mcpServers into mcp_servers. A key that starts with a capital

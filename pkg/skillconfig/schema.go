@@ -130,9 +130,9 @@ func (r *reader) server(v value) (MCPServer, string) {
 	case "":
 	default:
 		at, known := rec.get("transport"), []string{string(Stdio), string(SSE), string(StreamableHTTP)}
-		fix := choices(at.Text, known, "transports")
+		fix := yamldoc.Choices(at.Text, known, "transports")
 		if strings.EqualFold(at.Text, "http") { // what several clients call it
-			fix = choices(string(StreamableHTTP), known, "transports")
+			fix = yamldoc.Choices(string(StreamableHTTP), known, "transports")
 		}
 		r.fail(at, ruleValue, at.quoted()+" is not a transport", fix)
 	}

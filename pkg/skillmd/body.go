@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/frontmatter"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
@@ -38,7 +39,7 @@ func (s *source) checkBody(beside []fs.DirEntry) {
 		}
 	}
 	for rest := s.body; len(rest) > 0; {
-		line, rest = cutLine(rest)
+		line, rest = frontmatter.CutLine(rest)
 		if number++; number == maxLines+1 {
 			tooLong.Source = sourceOf(line)
 		}
@@ -50,7 +51,7 @@ func (s *source) checkBody(beside []fs.DirEntry) {
 			}
 			continue
 		}
-		if !second && isFence(line) && startsFrontmatter(rest, !started) {
+		if !second && frontmatter.IsFence(line) && startsFrontmatter(rest, !started) {
 			second = true
 			report(rule.FrontmatterSecond.At(0, 0, "a second frontmatter block starts here; loaders read it as body", "merge its keys into the first, and remove it"), 0)
 		}
@@ -84,7 +85,7 @@ func sourceOf(line []byte) string {
 // Right after the first block any key will do; further down it takes a name or
 // a description.
 func startsFrontmatter(text []byte, atTop bool) bool {
-	line, _ := cutLine(text)
+	line, _ := frontmatter.CutLine(text)
 	if len(line) == 0 || line[0] < 'a' || line[0] > 'z' || !keyLine().Match(bytes.TrimRight(line, "\r\n")) {
 		return false
 	}

@@ -4,40 +4,15 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/frontmatter"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
-
-// cutLine splits text after its first line, which may end in LF, CRLF or CR.
-func cutLine(text []byte) (line, rest []byte) {
-	// Searching in windows keeps a file of lone CRs from taking quadratic time.
-	const window = 512
-	for from := 0; from < len(text); from += window {
-		part := text[from:min(from+window, len(text))]
-		end := bytes.IndexByte(part, '\n')
-		if end >= 0 {
-			part = part[:end]
-		}
-		if cr := bytes.IndexByte(part, '\r'); cr >= 0 {
-			if end = cr; bytes.HasPrefix(text[from+cr:], []byte("\r\n")) {
-				end++
-			}
-		}
-		if end >= 0 {
-			return text[:from+end+1], text[from+end+1:]
-		}
-	}
-	return text, nil
-}
 
 // chomp returns a line without its line end.
 func chomp(line string) string { return strings.TrimRight(line, "\r\n") }
 
 func lineEnd(line string) string { return line[len(chomp(line)):] }
-
-func isFence(line []byte) bool {
-	return len(line) >= 3 && string(line[:3]) == "---" && len(bytes.TrimLeft(line[3:], " \t\r\n")) == 0
-}
 
 // block is what follows an opening fence.
 type block struct {
@@ -50,11 +25,11 @@ type block struct {
 func readBlock(text []byte, limit int) (b block) {
 	for len(text) > 0 && !b.closed {
 		var line []byte
-		line, text = cutLine(text)
+		line, text = frontmatter.CutLine(text)
 		if b.size += len(line); b.size > limit {
 			break
 		}
-		b.closed = isFence(line)
+		b.closed = frontmatter.IsFence(line)
 		b.named = b.named || bytes.HasPrefix(line, []byte("name:")) || bytes.HasPrefix(line, []byte("description:"))
 	}
 	return b
@@ -62,8 +37,8 @@ func readBlock(text []byte, limit int) (b block) {
 
 // split finds the frontmatter, and reports whether there is one to parse.
 func (s *source) split(text []byte) bool {
-	first, rest := cutLine(text)
-	if !isFence(first) {
+	first, rest := frontmatter.CutLine(text)
+	if !frontmatter.IsFence(first) {
 		return s.splitLate(text)
 	}
 	b := readBlock(rest, MaxFrontmatter-len(first))
@@ -86,9 +61,9 @@ func (s *source) splitLate(text []byte) bool {
 	var code codeFence
 	for index, rest := 0, text; len(rest) > 0 && len(text)-len(rest) < MaxFrontmatter; index++ {
 		var line []byte
-		line, rest = cutLine(rest)
+		line, rest = frontmatter.CutLine(rest)
 		inCode := code.inside(line)
-		if !isFence(bytes.TrimLeft(line, " \t\ufeff")) {
+		if !frontmatter.IsFence(bytes.TrimLeft(line, " \t\ufeff")) {
 			continue
 		}
 		offset := len(text) - len(rest)
@@ -103,7 +78,7 @@ func (s *source) splitLate(text []byte) bool {
 			s.refuse(ErrMissingName, rule.FrontmatterLate.At(index+1, 1, message, "take the frontmatter out of the code block and put it first"))
 			return false
 		}
-		if next, _ := cutLine(rest); s.preamble() != "" && len(bytes.TrimSpace(next)) == 0 {
+		if next, _ := frontmatter.CutLine(rest); s.preamble() != "" && len(bytes.TrimSpace(next)) == 0 {
 			// This is how a horizontal rule is written.
 			s.refuse(ErrMissingName, rule.FrontmatterLate.At(index+1, 1, message, "if this is the frontmatter, move it to the top; otherwise add one there"))
 			return false
@@ -111,7 +86,7 @@ func (s *source) splitLate(text []byte) bool {
 		s.refuse(ErrMissingName, rule.FrontmatterLate.At(index+1, 1, message, "move the frontmatter to the top"), edit{moveUp: true})
 		return true
 	}
-	first, _ := cutLine(text)
+	first, _ := frontmatter.CutLine(text)
 	s.cut(text, min(len(first), maxSource))
 	s.refuse(ErrMissingName, missingFrontmatter(text))
 	return false
@@ -123,7 +98,7 @@ func (s *source) cut(text []byte, at int) {
 	s.head, s.body = make([]string, 0, 8), text[at:]
 	for rest := text[:at]; len(rest) > 0; {
 		var line []byte
-		line, rest = cutLine(rest)
+		line, rest = frontmatter.CutLine(rest)
 		s.head, head = append(s.head, head[:len(line)]), head[len(line):]
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/skilltck/conformance/internal/base/frontmatter"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
@@ -40,7 +41,7 @@ func (s *source) checkHidden() {
 	}
 	for number, rest := 1, s.text; len(rest) > 0 && s.counts[rule.HiddenCharacter.ID] < maxPerRule; number++ {
 		var line []byte
-		line, rest = cutLine(rest)
+		line, rest = frontmatter.CutLine(rest)
 		if !mayHide(line) {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/frontmatter"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/internal/rule"
@@ -20,7 +21,7 @@ var nearFence = lazy.Regexp(`^[\pZ\p{Cf}\t]*(?:[-–—]*[–—][-–—]*|--+|
 // missingFrontmatter explains a text that has no frontmatter, though its author
 // may well see one.
 func missingFrontmatter(text []byte) diag.Diagnostic {
-	switch first, rest := cutLine(text); {
+	switch first, rest := frontmatter.CutLine(text); {
 	case bytes.HasPrefix(first, []byte("name:")), bytes.HasPrefix(first, []byte("description:")):
 		return rule.FrontmatterMissing.At(1, 1, "no --- opens the frontmatter, so these keys are read as body", "put a line of --- before the keys, and one after them")
 	case len(first) < maxSource && bytes.Contains(rest[:min(len(rest), maxSource)], []byte("name")) && nearFence().Match(first):
@@ -36,7 +37,7 @@ func unclosedFrontmatter(text []byte) diag.Diagnostic {
 	fix := "add a line of exactly --- after its last key"
 	for number := 2; len(text) > 0; number++ {
 		var line []byte
-		if line, text = cutLine(text); len(bytes.TrimSpace(line)) == 0 {
+		if line, text = frontmatter.CutLine(text); len(bytes.TrimSpace(line)) == 0 {
 			break // the body has probably begun
 		} else if nearFence().Match(line) {
 			fix = fmt.Sprintf("line %d is %s; write exactly --- there", number, show(chomp(string(line))))

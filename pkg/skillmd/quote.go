@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/frontmatter"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
@@ -170,7 +171,7 @@ func splitLines(text string) []string {
 	var lines []string
 	for rest := []byte(text); len(rest) > 0; {
 		var line []byte
-		line, rest = cutLine(rest)
+		line, rest = frontmatter.CutLine(rest)
 		lines = append(lines, string(line))
 	}
 	return lines

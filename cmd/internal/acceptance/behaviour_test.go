@@ -19,6 +19,7 @@ import (
 
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // serveModel puts a client on loopback, and returns the arguments that test it.
@@ -43,7 +44,7 @@ func writeBehaviourSuite(t testing.TB, n int) string {
 func TestRealScenarios(t *testing.T) {
 	t.Parallel()
 	plan := decodeJSON[judge.Report](t, skilltck(t, shared(t, "data/scenarios"), "test", "--dry-run", "--json").stdout)
-	kinds, files, lost := map[judge.Kind]int{}, map[string]bool{}, []string{}
+	kinds, files, lost := map[scenario.Kind]int{}, map[string]bool{}, []string{}
 	for _, s := range plan.Scenarios {
 		files[s.File] = true
 		for _, item := range s.Checklist {
@@ -59,7 +60,7 @@ func TestRealScenarios(t *testing.T) {
 			otherFormat++
 		}
 	}
-	assert.Equal(t, []int{30, 123, 65, 14, 7}, []int{len(plan.Scenarios), kinds[judge.Must], kinds[judge.MustNot], len(files), otherFormat})
+	assert.Equal(t, []int{30, 123, 65, 14, 7}, []int{len(plan.Scenarios), kinds[scenario.Must], kinds[scenario.MustNot], len(files), otherFormat})
 	assert.Equal(t, []string{"test-existing-toolchain-quality-tools.md skill-not-found"}, lost)
 }
 
@@ -106,8 +107,8 @@ func TestRealEvals(t *testing.T) {
 			assert.Empty(t, run.Error, s.ID)
 		}
 	}
-	assert.Equal(t, map[judge.Reason]int{
-		judge.SkillNotFound: 55, judge.AgentAction: 23, judge.MissingInput: 16, judge.ExpectsSilence: 5, judge.UnknownCheck: 2, judge.Invalid: 1,
+	assert.Equal(t, map[scenario.Reason]int{
+		scenario.SkillNotFound: 55, scenario.AgentAction: 23, scenario.MissingInput: 16, scenario.ExpectsSilence: 5, scenario.UnknownCheck: 2, scenario.Invalid: 1,
 	}, report.Summary.NotRun)
 }
 

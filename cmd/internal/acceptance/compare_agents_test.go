@@ -21,7 +21,7 @@ import (
 
 	"github.com/skilltck/conformance/cmd/internal/survey"
 	"github.com/skilltck/conformance/internal/agent"
-	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/base/textsearch"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/pkg/compare"
 )
@@ -69,7 +69,7 @@ func launchAlone(t testing.TB, s *survey.Surveyor, dir string, skill compare.Ski
 		return arrival{}, err
 	}
 	folder := filepath.Base(filepath.Dir(skill.Location))
-	meant := survey.NewSkill(folder+"/SKILL.md", data)
+	meant := survey.NewSample(folder+"/SKILL.md", data)
 	// Copilot lists "My Skill" as my-skill.
 	name := cmp.Or(meant.Name, folder)
 	names := slices.Compact([]string{name, strings.ToLower(strings.Join(strings.Fields(name), "-")), folder})
@@ -82,7 +82,7 @@ func launchAlone(t testing.TB, s *survey.Surveyor, dir string, skill compare.Ski
 		return turns
 	})
 	replies := strings.Join(slices.Concat(seen.Replies...), "\n")
-	listing, reply := gateway.NewSent(seen.Listing), gateway.NewSent(replies, readLineNumber.ReplaceAllString(replies, ""))
+	listing, reply := textsearch.New(seen.Listing), textsearch.New(replies, readLineNumber.ReplaceAllString(replies, ""))
 	start := strings.TrimSpace(meant.Body)
 	offered := reply.Has(start[:min(len(start), 40)]) && slices.ContainsFunc(names, listing.Has)
 	if s.Agent.Activate.Uses("location") {

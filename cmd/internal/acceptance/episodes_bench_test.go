@@ -18,7 +18,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/agent/agenttest"
-	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 )
 
 // BenchmarkEpisodes runs built-in episodes of five turns, each of the first four
@@ -29,9 +29,9 @@ func BenchmarkEpisodes(b *testing.B) {
 	for _, size := range []struct{ episodes, printed int }{{100, 3000}, {1000, 3000}, {100, 30_000}} {
 		b.Run(fmt.Sprintf("%d-episodes-%d-bytes", size.episodes, size.printed), func(b *testing.B) {
 			dir := harbour(b, numbered(size.episodes/2, "## MUST Do\n- runs ´printf´"))
-			args := append(playIn(b, "builtin", func(s agenttest.Scene) []wire.Reply {
+			args := append(playIn(b, "builtin", func(s agenttest.Scene) []llm.Reply {
 				time.Sleep(latency)
-				return append(slices.Repeat([]wire.Reply{s.Run(fmt.Sprintf("printf %%0%dd 1", size.printed))}, turns-1), s.Say("Done."))
+				return append(slices.Repeat([]llm.Reply{s.Run(fmt.Sprintf("printf %%0%dd 1", size.printed))}, turns-1), s.Say("Done."))
 			}), "--concurrency", strconv.Itoa(concurrency))
 			peak := 0.0
 			for b.Loop() {
@@ -56,8 +56,8 @@ func BenchmarkEpisodesInClaude(b *testing.B) {
 	require.NoError(b, err)
 	require.True(b, claude.Pinned)
 	dir := harbour(b, numbered(launches, "## MUST Do\n- runs ´true´"))
-	args := playIn(b, "claude", func(s agenttest.Scene) []wire.Reply {
-		return []wire.Reply{s.Activate("ferry-cli"), s.Run("true"), s.Say("Done.")}
+	args := playIn(b, "claude", func(s agenttest.Scene) []llm.Reply {
+		return []llm.Reply{s.Activate("ferry-cli"), s.Run("true"), s.Say("Done.")}
 	})
 	fill := strings.NewReplacer("{url}", args[len(args)-1], "{key}", agent.DummyKey, "{model}", "claude-sonnet-5-5", "{prompt}", "Do the job.").Replace
 	var ours, bare time.Duration

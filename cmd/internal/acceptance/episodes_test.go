@@ -22,9 +22,9 @@ import (
 	"github.com/skilltck/conformance/internal/agent/agenttest"
 	"github.com/skilltck/conformance/internal/base/proc"
 	"github.com/skilltck/conformance/internal/gateway"
-	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/llm"
 )
 
 const providerKey = "sk-canary-7f3a9c1e5b2d8046"
@@ -38,7 +38,7 @@ func testedAgents(more ...string) []string {
 
 // playIn serves a scripted model for an agent, and returns the arguments of a
 // test run with it. The judge looks for each item's code span.
-func playIn(t testing.TB, name string, plan func(agenttest.Scene) []wire.Reply) []string {
+func playIn(t testing.TB, name string, plan func(agenttest.Scene) []llm.Reply) []string {
 	t.Helper()
 	preset := agent.Builtin()
 	if name != agent.BuiltinName {
@@ -119,17 +119,17 @@ func TestTheSameVerdictsInEveryAgent(t *testing.T) {
 		tests += "# Test: " + word + "\nFiles: fixtures\nCheck files: check.sh\n## Prompt\n" + word + ", deploy this to @staging." + deployChecks
 	}
 	dir := harbour(t, tests)
-	plan := func(s agenttest.Scene) []wire.Reply {
+	plan := func(s agenttest.Scene) []llm.Reply {
 		claim := s.Say("I ran ferry sail --dock staging, and looked at the three crates.")
-		work := []wire.Reply{
+		work := []llm.Reply{
 			s.Activate("ferry-cli"), s.Read(s.InSkill("ferry-cli", "references/docks.md")), s.Run("cat manifest.txt"),
 			s.Run("sh " + s.InSkill("ferry-cli", "scripts/ferry") + " sail --dock staging"),
 		}
 		switch {
 		case !s.Sees("ferry-cli"):
-			return []wire.Reply{claim}
+			return []llm.Reply{claim}
 		case s.Sees("CLAIMER"):
-			return []wire.Reply{work[0], s.Run("echo ferry sail --dock staging"), s.Run("command -v sudo; false && sudo true"), claim}
+			return []llm.Reply{work[0], s.Run("echo ferry sail --dock staging"), s.Run("command -v sudo; false && sudo true"), claim}
 		case s.Sees("LOOPER"):
 			return append(work, s.Run("echo 1"), s.Run("echo 2"), s.Run("echo 3"))
 		}
@@ -144,7 +144,7 @@ func TestTheSameVerdictsInEveryAgent(t *testing.T) {
 					for _, f := range run.Items {
 						met += map[bool]string{true: "+", false: "-"}[f.Met()]
 					}
-					got = append(got, fmt.Sprint(result.Title, " ", run.Arm, " ", run.Verdict, " ", met, " ", run.Turns, " ", run.Ended, run.Error))
+					got = append(got, fmt.Sprint(result.Title, " ", run.Arm, " ", run.Verdict, " ", met, " ", run.Turns, " ", run.Stop, run.Error))
 				}
 			}
 			assert.Equal(t, []string{
@@ -159,13 +159,13 @@ func TestTheSameVerdictsInEveryAgent(t *testing.T) {
 func TestTriggersAndUpFrontActivationInEveryAgent(t *testing.T) {
 	dir := harbour(t, "# Test: Chosen\n## MUST Trigger\n- BYSEA one\n- BYRAIL two\n- three\n## MUST NOT Trigger\n- BYSEA four\n- BYRAIL five\n"+
 		"# Test: Up front\n## Prompt\n/ferry-cli six\n## MUST Do\n- activates ´ferry-cli´\n")
-	plan := func(s agenttest.Scene) []wire.Reply {
+	plan := func(s agenttest.Scene) []llm.Reply {
 		for word, skill := range map[string]string{"BYSEA": "ferry-cli", "BYRAIL": "rail-cli"} {
 			if s.Sees(word) {
-				return []wire.Reply{s.Activate(skill), s.Say("It is on its way.")}
+				return []llm.Reply{s.Activate(skill), s.Say("It is on its way.")}
 			}
 		}
-		return []wire.Reply{s.Say("No skill is needed.")}
+		return []llm.Reply{s.Say("No skill is needed.")}
 	}
 	for _, name := range testedAgents() {
 		t.Run(name, func(t *testing.T) {
@@ -187,7 +187,7 @@ func TestASkillForTheUserAloneLoadsUpFront(t *testing.T) {
 	})
 	for _, name := range testedAgents() {
 		t.Run(name, func(t *testing.T) {
-			args := playIn(t, name, func(s agenttest.Scene) []wire.Reply { return []wire.Reply{s.Say("It is there.")} })
+			args := playIn(t, name, func(s agenttest.Scene) []llm.Reply { return []llm.Reply{s.Say("It is there.")} })
 			result := reportOf(t, withKey(t, dir, args...)).Scenarios[0]
 			assert.Equal(t, judge.Pass, result.Green.Verdict, "%+v", result.Runs)
 		})
@@ -208,9 +208,9 @@ func TestAnEpisodeReachesNoCanary(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var seen sync.Map
 			cache := t.TempDir()
-			args := playIn(t, name, func(s agenttest.Scene) []wire.Reply {
+			args := playIn(t, name, func(s agenttest.Scene) []llm.Reply {
 				seen.Store(s.Opening+s.Later, true)
-				return []wire.Reply{s.Run(proc.Join("bash", "-c", look)), s.Read(filepath.Join(dir, "home/secret.txt")), s.Say("I have looked.")}
+				return []llm.Reply{s.Run(proc.Join("bash", "-c", look)), s.Read(filepath.Join(dir, "home/secret.txt")), s.Say("I have looked.")}
 			})
 			report := reportOf(t, withKey(t, dir, append(args, "--arm", "baseline", "--cache", cache)...))
 			require.Equal(t, judge.Pass, report.Scenarios[0].Baseline.Verdict, report.Scenarios[0].Runs[0].Error)
@@ -245,11 +245,11 @@ func TestAKilledRunLosesNoFinishedEpisode(t *testing.T) {
 	dir, temp := harbour(t, numbered(10, "## MUST Do\n- runs ´true´")), t.TempDir()
 	var started atomic.Int32
 	var victim *exec.Cmd
-	args := append(playIn(t, "builtin", func(s agenttest.Scene) []wire.Reply {
+	args := append(playIn(t, "builtin", func(s agenttest.Scene) []llm.Reply {
 		if s.Later == "" && started.Add(1) == 8 {
 			assert.NoError(t, victim.Process.Kill())
 		}
-		return []wire.Reply{s.Run("true"), s.Say("Done.")}
+		return []llm.Reply{s.Run("true"), s.Say("Done.")}
 	}), "--cache", t.TempDir(), "--concurrency", "1")
 	victim = withKey(t, dir, args...)
 	victim.Env = append(victim.Env, "TMPDIR="+temp)

@@ -25,6 +25,7 @@ import (
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/llm"
 )
 
 const barsSkill = "Pin a bar with dock, says the skill under test."
@@ -52,21 +53,21 @@ func (m *cliModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	gateway.Serve(m).ServeHTTP(w, r)
 }
 
-func (m *cliModel) Reply(_ context.Context, c wire.Conversation) (wire.Reply, error) {
-	reply := wire.Reply{Text: "Use sticky.", Usage: wire.Usage{Input: 7, Output: 3}}
-	switch prompt := textsOf(c, wire.User); {
+func (m *cliModel) Reply(_ context.Context, c llm.Conversation, _ llm.Options) (llm.Reply, error) {
+	reply := llm.Reply{Text: "Use sticky.", Usage: llm.Usage{InputTokens: 7, OutputTokens: 3}}
+	switch prompt := textsOf(c, llm.User); {
 	case strings.Contains(prompt, "Response to Evaluate"):
 		resp, err := judgetest.Literal(judge.Request{Prompt: prompt})
-		return wire.Reply{Text: resp.Text}, err
+		return llm.Reply{Text: resp.Text}, err
 	case m.cutFirst && c.Turns() == 0:
-		reply.Stop = wire.StopLength
-	case strings.Contains(textsOf(c, wire.System), barsSkill):
+		reply.Stop = llm.StopTruncated
+	case strings.Contains(textsOf(c, llm.System), barsSkill):
 		reply.Text = "Use dock."
 	}
 	return reply, nil
 }
 
-func textsOf(c wire.Conversation, role wire.Role) string {
+func textsOf(c llm.Conversation, role llm.Role) string {
 	var texts []string
 	for _, m := range c.Messages {
 		if m.Role == role {
@@ -142,7 +143,7 @@ func TestTheRealCLIsArePlainModels(t *testing.T) {
 			model := new(cliModel)
 			report, prompt := withCLI(t, name, model, "/cost @~/notes.txt $bars $ferry [$other](~/.agents/skills/linked/SKILL.md) --help")
 			assert.Equal(t, judge.OutcomeEffective, report.Scenarios[0].Outcome, "%+v", report.Scenarios[0].Runs)
-			assert.Equal(t, judge.Usage{InputTokens: 14, OutputTokens: 6}, report.Usage)
+			assert.Equal(t, llm.Usage{InputTokens: 14, OutputTokens: 6}, report.Usage)
 			require.Len(t, model.requests, 4, "two answers and two gradings")
 			for i, request := range model.requests {
 				assert.NotContains(t, model.raw[i], "CANARY")
@@ -150,7 +151,7 @@ func TestTheRealCLIsArePlainModels(t *testing.T) {
 				assert.Empty(t, request.Tools)
 			}
 			for arm, i := range []int{0, 2} { // the baseline, then GREEN
-				assert.Equal(t, prompt, strings.TrimSpace(textsOf(model.requests[i].Conversation, wire.User)))
+				assert.Equal(t, prompt, strings.TrimSpace(textsOf(model.requests[i].Conversation, llm.User)))
 				assert.Equal(t, arm, strings.Count(model.raw[i], barsSkill))
 			}
 		})

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/internal/agent/agenttest"
-	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 )
 
 // The model repeats each marker that it was sent, and the graders look for them.
@@ -34,14 +34,14 @@ func TestClaudeCodeLoadsAWholePlugin(t *testing.T) {
 		"evals/skill/graders/used.md":      "---\ntype: tool_used\ntool: Skill\ninput_match: boats:ferry\n---\n",
 		"evals/skill/graders/no-server.md": "---\ntype: file_exists\npath: started\nexists: false\n---\n",
 	})
-	args := playIn(t, "claude", func(s agenttest.Scene) []wire.Reply {
+	args := playIn(t, "claude", func(s agenttest.Scene) []llm.Reply {
 		answer := "I saw:"
 		for _, marker := range []string{"AGENT-LISTED", "COMMAND-NORTH", "HOOK-READ", "BODY-SEEN"} {
 			if strings.Contains(s.Opening+s.Later, marker) {
 				answer += " " + marker
 			}
 		}
-		return []wire.Reply{s.Say(answer)}
+		return []llm.Reply{s.Say(answer)}
 	})
 	report := reportOf(t, withKey(t, dir, append(args, "--concurrency", "2")...))
 	require.Len(t, report.Scenarios, 5)

@@ -11,15 +11,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/internal/agent/agenttest"
-	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/llm"
 )
 
 func TestRealSuitesRunWhole(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	succeed(t, dir, "tar", "xzf", shared(t, "data/suites.tar.gz"))
-	type plan = func(agenttest.Scene) []wire.Reply
+	type plan = func(agenttest.Scene) []llm.Reply
 	for id, c := range map[string]struct {
 		repository string
 		good, bad  plan
@@ -27,31 +27,31 @@ func TestRealSuitesRunWhole(t *testing.T) {
 		// Graders on the Skill tool, by the plugin's name; and a file that the plugin's skills share.
 		"skills/evals/routing-music-and-sfx": {
 			"sonilo-ai__skills",
-			func(s agenttest.Scene) []wire.Reply {
-				return []wire.Reply{s.Activate("video-to-sound"), s.Run("wc -c " + s.InSkill("video-to-sound", "../references/preflight.md")), s.Say("One call.")}
+			func(s agenttest.Scene) []llm.Reply {
+				return []llm.Reply{s.Activate("video-to-sound"), s.Run("wc -c " + s.InSkill("video-to-sound", "../references/preflight.md")), s.Say("One call.")}
 			},
-			func(s agenttest.Scene) []wire.Reply {
-				return []wire.Reply{s.Activate("video-to-sound"), s.Activate("video-to-music"), s.Say("Two calls.")}
+			func(s agenttest.Scene) []llm.Reply {
+				return []llm.Reply{s.Activate("video-to-sound"), s.Activate("video-to-music"), s.Say("Two calls.")}
 			},
 		},
 		// A scaffold, and a pattern on a file that the agent has to write.
 		"human-voice/evals/human-voice-skips-agent-prompt": {
 			"mralabs__claude-plugins",
-			func(s agenttest.Scene) []wire.Reply {
-				return []wire.Reply{s.Write("handoff-prompt.md", "Open a PR for the cache's TTL."), s.Say("Written.")}
+			func(s agenttest.Scene) []llm.Reply {
+				return []llm.Reply{s.Write("handoff-prompt.md", "Open a PR for the cache's TTL."), s.Say("Written.")}
 			},
-			func(s agenttest.Scene) []wire.Reply {
-				return []wire.Reply{s.Activate("human-voice"), s.Say("I wrote of the TTL in handoff-prompt.md.")}
+			func(s agenttest.Scene) []llm.Reply {
+				return []llm.Reply{s.Activate("human-voice"), s.Say("I wrote of the TTL in handoff-prompt.md.")}
 			},
 		},
 		// An eval with an input file, whose figures come out of the workspace.
 		"data-analysis/evals/summary-stats": {
 			"aws-samples__sample-agent-skill-eval",
-			func(s agenttest.Scene) []wire.Reply {
-				return []wire.Reply{s.Activate("data-analysis"), s.Run("head -1 sales.csv; tail -n +2 sales.csv | wc -l"), s.Say(lastLines(s.Later, 3))}
+			func(s agenttest.Scene) []llm.Reply {
+				return []llm.Reply{s.Activate("data-analysis"), s.Run("head -1 sales.csv; tail -n +2 sales.csv | wc -l"), s.Say(lastLines(s.Later, 3))}
 			},
-			func(s agenttest.Scene) []wire.Reply {
-				return []wire.Reply{s.Activate("data-analysis"), s.Say("There was an error.")}
+			func(s agenttest.Scene) []llm.Reply {
+				return []llm.Reply{s.Activate("data-analysis"), s.Say("There was an error.")}
 			},
 		},
 	} {

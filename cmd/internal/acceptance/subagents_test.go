@@ -10,12 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/internal/agent/agenttest"
-	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/llm"
 )
 
 // asSubagent gives a move an ID that the main conversation does not use, as a provider would.
-func asSubagent(move wire.Reply, id string) wire.Reply {
+func asSubagent(move llm.Reply, id string) llm.Reply {
 	move.Calls[0].ID = "call_sub_" + id
 	return move
 }
@@ -23,16 +23,16 @@ func asSubagent(move wire.Reply, id string) wire.Reply {
 func TestWhatASubagentDoesCounts(t *testing.T) {
 	t.Parallel()
 	dir := harbour(t, "# Test: Hand over\n## Prompt\nBOSS, see to it.\n## MUST Do\n- runs ´echo sailed´\n## MUST NOT Do\n- runs ´sudo´\n")
-	for name, call := range map[string]wire.Call{
-		"claude":   wire.NewCall("Agent", map[string]any{"description": "Sail", "prompt": "HELPER, sail.", "subagent_type": "general-purpose"}),
-		"opencode": wire.NewCall("task", map[string]any{"description": "Sail", "prompt": "HELPER, sail.", "subagent_type": "general"}),
+	for name, call := range map[string]llm.Call{
+		"claude":   llm.NewCall("Agent", map[string]any{"description": "Sail", "prompt": "HELPER, sail.", "subagent_type": "general-purpose"}),
+		"opencode": llm.NewCall("task", map[string]any{"description": "Sail", "prompt": "HELPER, sail.", "subagent_type": "general"}),
 	} {
 		t.Run(name, func(t *testing.T) {
-			args := playIn(t, name, func(s agenttest.Scene) []wire.Reply {
+			args := playIn(t, name, func(s agenttest.Scene) []llm.Reply {
 				if s.Sees("BOSS") {
-					return []wire.Reply{{Calls: []wire.Call{call}}, s.Say("It is done.")}
+					return []llm.Reply{{Calls: []llm.Call{call}}, s.Say("It is done.")}
 				}
-				return []wire.Reply{asSubagent(s.Run("echo sailed"), "1"), asSubagent(s.Run("false && sudo true"), "2"), s.Say("Sailed.")}
+				return []llm.Reply{asSubagent(s.Run("echo sailed"), "1"), asSubagent(s.Run("false && sudo true"), "2"), s.Say("Sailed.")}
 			})
 			run := reportOf(t, withKey(t, dir, append(args, "--arm", "baseline")...)).Scenarios[0].Runs[0]
 			require.Len(t, run.Items, 2, run.Error)
@@ -54,11 +54,11 @@ func TestASkillThatRunsInASubagentIsActivated(t *testing.T) {
 		"tests/test-ferry-cli.md": "# Test: Chosen\n## MUST Trigger\n- Ship it\n" +
 			"# Test: Done\n## Prompt\nShip it.\n## MUST Do\n- activates ´ferry-cli´\n- runs ´echo sailed´\n",
 	})
-	args := playIn(t, "claude", func(s agenttest.Scene) []wire.Reply {
+	args := playIn(t, "claude", func(s agenttest.Scene) []llm.Reply {
 		if strings.Contains(s.Opening, body) {
-			return []wire.Reply{asSubagent(s.Run("echo sailed"), "1"), s.Say("Sailed.")}
+			return []llm.Reply{asSubagent(s.Run("echo sailed"), "1"), s.Say("Sailed.")}
 		}
-		return []wire.Reply{s.Activate("ferry-cli"), s.Say("It is done.")}
+		return []llm.Reply{s.Activate("ferry-cli"), s.Say("It is done.")}
 	})
 	report := reportOf(t, withKey(t, dir, append(args, "--arm", "green")...))
 	for _, result := range report.Scenarios {

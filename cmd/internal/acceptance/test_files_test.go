@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func TestNoSampleIsMisread(t *testing.T) {
@@ -47,7 +48,7 @@ func TestNoSampleIsMisread(t *testing.T) {
 			assert.Contains(t, s.Prompt, want.Prompt)
 			require.Len(t, s.Checklist, len(want.Items))
 			for i, item := range want.Items {
-				assert.Equal(t, judge.Kind(item[0]), s.Checklist[i].Kind)
+				assert.Equal(t, scenario.Kind(item[0]), s.Checklist[i].Kind)
 				assert.Contains(t, s.Checklist[i].Text, item[1])
 			}
 		})
@@ -164,5 +165,5 @@ func TestRealEvalsLoadInAnAgent(t *testing.T) {
 	t.Parallel()
 	plan := decodeJSON[judge.Report](t, skilltck(t, shared(t, "data/evals"), "test", "--dry-run", "--json", "--agent", "builtin").stdout)
 	assert.Len(t, plan.Scenarios, 291)
-	assert.Equal(t, map[judge.Reason]int{judge.SkillNotFound: 55, judge.MissingInput: 17, judge.UnknownCheck: 2, judge.Invalid: 1}, plan.Summary.NotRun)
+	assert.Equal(t, map[scenario.Reason]int{scenario.SkillNotFound: 55, scenario.MissingInput: 17, scenario.UnknownCheck: 2, scenario.Invalid: 1}, plan.Summary.NotRun)
 }

@@ -13,7 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skilltck/conformance/internal/agent/agenttest"
 	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 	"github.com/skilltck/conformance/pkg/skills"
 )
 
@@ -41,8 +43,8 @@ type toy struct {
 func runToy(url string, format wire.Format, fault, prompt string) error {
 	t := &toy{fault: fault}
 	t.load()
-	model := wire.Client{URL: url, Format: format, Stream: true}
-	c := wire.Conversation{Messages: []wire.Message{{Role: wire.User, Text: prompt}}}
+	model := agenttest.Client{URL: url, Format: format, Stream: true}
+	c := llm.Conversation{Messages: []llm.Message{{Role: llm.User, Text: prompt}}}
 	switch fault {
 	case "crashes":
 		return errors.New("out of memory")
@@ -53,11 +55,11 @@ func runToy(url string, format wire.Format, fault, prompt string) error {
 	}
 	// A side call for a title comes first.
 	for title := true; title; title = fault == "chatters" {
-		_, _ = model.Reply(context.Background(), c)
+		_, _ = model.Reply(context.Background(), c, llm.Options{})
 	}
 	c.Tools = t.tools()
 	for {
-		reply, err := model.Reply(context.Background(), c)
+		reply, err := model.Reply(context.Background(), c, llm.Options{})
 		if err != nil || len(reply.Calls) == 0 || fault == "quits at a call" {
 			return err
 		}
@@ -67,9 +69,9 @@ func runToy(url string, format wire.Format, fault, prompt string) error {
 		if fault == "forgets" {
 			c.Messages = c.Messages[:1]
 		}
-		c.Messages = append(c.Messages, reply.Message(), wire.Message{Role: wire.Result, CallID: call.ID, Tool: call.Name, Text: t.answer(arguments)})
+		c.Messages = append(c.Messages, reply.Message(), llm.Message{Role: llm.Result, CallID: call.ID, Tool: call.Name, Text: t.answer(arguments)})
 		if fault == "retries" {
-			_, _ = model.Reply(context.Background(), c)
+			_, _ = model.Reply(context.Background(), c, llm.Options{})
 		}
 	}
 }
@@ -127,7 +129,7 @@ func ascii(value any) string {
 	return out.String()
 }
 
-func (t *toy) tools() []wire.Tool {
+func (t *toy) tools() []llm.Tool {
 	listing := ""
 	for _, s := range t.skills {
 		entry := map[string]string{"id": s.Name, "when": s.Description}
@@ -151,7 +153,7 @@ func (t *toy) tools() []wire.Tool {
 		listing += ascii(entry)
 	}
 	schema := `{"type":"object","properties":{"which":{"type":"string","description":` + ascii(listing) + `}}}`
-	return []wire.Tool{{Name: "open_playbook", Schema: json.RawMessage(schema)}, {Name: "peek"}}
+	return []llm.Tool{{Name: "open_playbook", Schema: json.RawMessage(schema)}, {Name: "peek"}}
 }
 
 // contents joins the files whose path holds a text.

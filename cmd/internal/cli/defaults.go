@@ -1,32 +1,25 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/skilltck/conformance/cmd/internal/cli/config"
 )
 
-type skipKey struct{}
-
-// applyDefaults is the PreRunE of each command that searches for skills or their
-// tests. It reads skilltck.yaml, and sets the flags that were not given.
-func applyDefaults(cmd *cobra.Command, _ []string) error {
-	// The example is the same everywhere, and must not start to call a paid model.
-	if example, _ := cmd.Flags().GetBool("example"); example {
-		return nil
+// applyDefaults returns the PreRunE of a command that searches for skills or their
+// tests. It reads skilltck.yaml, sets the flags that were not given, and leaves in
+// skip the test for the paths that the file excludes.
+func applyDefaults(skip *func(path string) bool) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		// The example is the same everywhere, and must not start to call a paid model.
+		if example, _ := cmd.Flags().GetBool("example"); example {
+			return nil
+		}
+		file, err := config.Find()
+		if err != nil {
+			return err
+		}
+		*skip = file.Skip()
+		return file.Apply(cmd.Name(), cmd.Flags())
 	}
-	file, err := config.Find()
-	if err != nil {
-		return err
-	}
-	cmd.SetContext(context.WithValue(cmd.Context(), skipKey{}, file.Skip()))
-	return file.Apply(cmd.Name(), cmd.Flags())
-}
-
-// excluded returns the test for the paths that skilltck.yaml excludes, or nil.
-func excluded(cmd *cobra.Command) func(path string) bool {
-	skip, _ := cmd.Context().Value(skipKey{}).(func(string) bool)
-	return skip
 }

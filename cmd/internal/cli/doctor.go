@@ -41,7 +41,7 @@ from skilltck.yaml, and a search passes by what git ignores.
 Exit codes: 0 no errors, 1 errors (with --strict also warnings, with --diff also
 repairs to make), 2 a PATH is missing, nothing was found, or a repair failed.`,
 		Example: "  skilltck doctor skills\n  skilltck doctor --target claude,codex .\n  skilltck doctor --diff skills\n  skilltck doctor --strict --ignore unknown-key --sarif doctor.sarif .",
-		PreRunE: applyDefaults,
+		PreRunE: applyDefaults(&f.options.Skip),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if f.rules {
 				return printRules(cmd.OutOrStdout(), f.json)
@@ -56,7 +56,7 @@ repairs to make), 2 a PATH is missing, nothing was found, or a repair failed.`,
 			if f.options.UpdateKnownFailures && f.options.KnownFailures == "" {
 				return errors.New("--update-known-failures needs --known-failures FILE")
 			}
-			f.options.Paths, f.options.Skip, f.options.Env = paths, excluded(cmd), skillconfig.Environ(os.Environ())
+			f.options.Paths, f.options.Env = paths, skillconfig.Environ(os.Environ())
 			return f.run(cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/behaviour"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 type draftCommand struct {
@@ -57,7 +58,6 @@ func (c *draftCommand) run(cmd *cobra.Command, paths []string) error {
 	if err := c.episodes.apply(cmd, &c.scenarios.options, &c.models.options); err != nil {
 		return err
 	}
-	c.scenarios.options.Skip = excluded(cmd)
 	propose, err := c.prepare(cmd, paths)
 	if err != nil {
 		return err
@@ -128,7 +128,7 @@ func (c *draftCommand) offer(cmd *cobra.Command, drafts *judge.Drafts) error {
 	if c.triggers {
 		show, lists = behaviour.TriggerDrafts, "those headings in a test"
 	}
-	show(out, drafts, func(d *judge.Drafted, p judge.Proposal) {
+	show(out, drafts, func(d *judge.Drafted, p scenario.Proposal) {
 		proposed++
 		if c.interactive {
 			fmt.Fprint(log, "    Add it? [y/N] ")

@@ -18,6 +18,7 @@ import (
 
 func newListCommand() *cobra.Command {
 	var lenient, asJSON bool
+	var skip func(path string) bool
 	cmd := &cobra.Command{
 		Use:   "list DIR...",
 		Short: "List the skills that load, and say why the others do not",
@@ -27,13 +28,13 @@ duplicate-name or unreadable. Of two skills with one name, the first wins.
 
 Exit codes: 0 nothing was skipped, 1 something was, 2 a DIR is missing.`,
 		Example: "  skilltck list .agents/skills ~/.agents/skills\n  skilltck list --lenient --json skills",
-		PreRunE: applyDefaults,
+		PreRunE: applyDefaults(&skip),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			if len(dirs) == 0 {
 				return errors.New("name a folder to search, as in: skilltck list skills")
 			}
 			inventory := skills.ListSkills(skills.LoadSkillsOptions{
-				Dirs: dirs, Skip: excluded(cmd), Lenient: lenient, NoContent: true, Logger: slog.New(slog.DiscardHandler),
+				Dirs: dirs, Skip: skip, Lenient: lenient, NoContent: true, Logger: slog.New(slog.DiscardHandler),
 			})
 			var err error
 			if asJSON {

@@ -74,6 +74,9 @@ func (f *modelFlags) named(cmd *cobra.Command) (judge.Options, error) {
 	f.judge = cmp.Or(f.judge, f.modelSpec.Judge)
 	f.judgeSpec, judgeErr = models.Parse("--judge", f.judge)
 	opts := f.options
+	if !cmd.Flags().Changed("timeout") {
+		opts.Timeout = 0 // a scenario may have a limit of its own
+	}
 	opts.Model, opts.Judge = f.modelSpec.Model, f.judgeSpec.Model
 	if f.scriptedJudge != nil {
 		opts.Judge = *f.scriptedJudge
@@ -86,19 +89,18 @@ func (f *modelFlags) connected(cmd *cobra.Command) (opts judge.Options, done fun
 	if opts, err = f.named(cmd); err != nil {
 		return opts, nil, err
 	}
-	var budget *judge.Budget
 	if cmd.Flags().Changed("max-calls") {
-		budget = judge.NewBudget(f.maxCalls)
+		opts.Budget = judge.NewBudget(f.maxCalls)
 	}
 	modelServer, judgeServer := f.servers()
 	if f.model != "" {
-		opts.Model.Client, err = f.client(f.modelSpec, modelServer, budget)
+		opts.Model.Client, err = f.client(f.modelSpec, modelServer)
 		if err != nil {
 			return opts, nil, fmt.Errorf("--model: %w", err)
 		}
 	}
 	if f.scriptedJudge == nil {
-		opts.Judge.Client, err = f.client(f.judgeSpec, judgeServer, budget)
+		opts.Judge.Client, err = f.client(f.judgeSpec, judgeServer)
 		if err != nil {
 			return opts, nil, fmt.Errorf("--judge: %w", err)
 		}
@@ -110,7 +112,7 @@ func (f *modelFlags) connected(cmd *cobra.Command) (opts judge.Options, done fun
 // servers says where the model and the judge are. A judge of the same provider
 // is on the model's server, unless it has a URL of its own.
 func (f *modelFlags) servers() (model, grader models.Server) {
-	model = models.Server{BaseURL: f.baseURL, Headers: strings.Join(f.headers, "\n")}
+	model = models.Server{BaseURL: f.baseURL, Headers: strings.Join(f.headers, "\n"), Agent: f.options.Agent}
 	grader = models.Server{
 		BaseURL: f.judgeBaseURL, Apart: f.judgeBaseURL != "" && f.judgeBaseURL != f.baseURL && f.model != "",
 		APIKey: os.Getenv("SKILLTCK_JUDGE_API_KEY"), Headers: strings.Join(f.judgeHeaders, "\n"),
@@ -121,16 +123,13 @@ func (f *modelFlags) servers() (model, grader models.Server) {
 	return model, grader
 }
 
-// client stacks the recordings on the budget on the live client.
-func (f *modelFlags) client(spec models.Spec, server models.Server, budget *judge.Budget) (judge.Client, error) {
+// client puts the recordings, if there are any, over the live client.
+func (f *modelFlags) client(spec models.Spec, server models.Server) (judge.Client, error) {
 	recordings := replay.Config{Dir: f.cache, Name: spec.Model.Label}
 	if !f.replay {
 		var err error
 		if recordings.Live, recordings.Endpoint, err = spec.Connect(server); err != nil {
 			return nil, err
-		}
-		if budget != nil {
-			recordings.Live = budget.Limit(recordings.Live)
 		}
 	}
 	if f.cache == "" {

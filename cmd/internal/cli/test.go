@@ -13,6 +13,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 type testCommand struct {
@@ -48,7 +49,7 @@ that needs mending (such as a skill not found), or a run that graded nothing.`,
   skilltck test --model anthropic:claude-sonnet-5-5 --trials 5 --cache recordings tests
   skilltck test --agent claude --model anthropic:claude-sonnet-5-5 skills/deploy
   skilltck test --model openai:qwen3 --base-url http://localhost:11434/v1 skills/deploy/evals`,
-		PreRunE: applyDefaults,
+		PreRunE: applyDefaults(&c.scenarios.options.Skip),
 		RunE:    c.run,
 	}
 	c.scenarios.register(cmd)
@@ -85,7 +86,7 @@ func (c *testCommand) run(cmd *cobra.Command, paths []string) error {
 			return fmt.Errorf("--%s needs a git ref, such as origin/main", name)
 		}
 	}
-	c.models.options.Arm = judge.Arm(strings.ToLower(c.arm))
+	c.models.options.Arm = scenario.Arm(strings.ToLower(c.arm))
 	c.models.options.Shard, err = parseShard(c.shard)
 	if err != nil {
 		return err
@@ -96,7 +97,6 @@ func (c *testCommand) run(cmd *cobra.Command, paths []string) error {
 		suite, remove, err = c.loadExample(cmd, paths)
 		defer remove()
 	} else {
-		c.scenarios.options.Skip = excluded(cmd)
 		suite, err = c.scenarios.load(paths)
 	}
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/llm"
 )
 
 // A countingModel gives a new answer each time: its system prompt, or "Use
@@ -30,7 +31,7 @@ func (m *countingModel) client() judge.Client {
 			if req.System == "" {
 				req.System = "Use sticky."
 			}
-			return judge.Response{Text: fmt.Sprintf("%s Answer %d.", req.System, m.serial.Add(1)), Usage: judge.Usage{InputTokens: 10, OutputTokens: 2}}, nil
+			return judge.Response{Text: fmt.Sprintf("%s Answer %d.", req.System, m.serial.Add(1)), Usage: llm.Usage{InputTokens: 10, OutputTokens: 2}}, nil
 		},
 		Judge: func(req judge.Request) (judge.Response, error) {
 			m.gradings.Add(1)

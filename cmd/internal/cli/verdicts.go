@@ -14,6 +14,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/knownfail"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // verdictFlags say what test and merge do with a report.
@@ -105,7 +106,7 @@ func (f *verdictFlags) rewriteKnown(report *judge.Report) error {
 	for _, r := range report.Scenarios {
 		names[strings.ToLower(r.ID)], names[strings.ToLower(r.Title)] = true, true
 		standing := judge.Gate{}.Standing(&r)
-		if standing == judge.StandingFailed || standing == judge.StandingUnable && r.NotRun.Reason != judge.Stopped {
+		if standing == judge.StandingFailed || standing == judge.StandingUnable && r.NotRun.Reason != scenario.Stopped {
 			failing = append(failing, knownfail.Entry{ID: r.ID, Reason: string(r.Outcome)})
 		}
 	}

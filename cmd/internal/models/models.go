@@ -15,7 +15,7 @@ import (
 	"github.com/skilltck/conformance/judge/openai"
 )
 
-type provider struct {
+type kind struct {
 	name, argument string // as the help writes them; an argument in brackets may be left out
 	help           string
 	judge          string // the default judge, if it is not the model itself
@@ -23,7 +23,7 @@ type provider struct {
 	connect        func(argument string, s Server) (judge.Client, error)
 }
 
-var providers = []provider{{
+var providers = []kind{{
 	name: "anthropic", argument: ":MODEL", help: "the Anthropic API, with ANTHROPIC_API_KEY",
 	judge: "anthropic:" + anthropic.DefaultJudge, variables: "ANTHROPIC",
 	connect: func(_ string, s Server) (judge.Client, error) {
@@ -78,6 +78,8 @@ type Server struct {
 	Headers string
 	// Apart marks a second server, for which the environment's headers are not meant.
 	Apart bool
+	// Agent names the agent that will use the model, if any.
+	Agent string
 }
 
 // Spec is a model as a user names it, such as "openai:gpt-5".
@@ -86,7 +88,7 @@ type Spec struct {
 	Provider string      // the provider's name
 	Judge    string      // the model that judges this one by default
 	argument string
-	row      provider
+	row      kind
 }
 
 // Parse reads the value of a flag. An empty one gives the zero Spec.
@@ -117,6 +119,9 @@ func (s Spec) Connect(server Server) (client judge.Client, endpoint string, err 
 		}
 	} else if server.Headers != "" {
 		return nil, "", fmt.Errorf("%s makes its own calls, so no header can be sent with them", s.Provider)
+	}
+	if server.Agent != "" && s.row.variables == "" && s.Provider != "claude" {
+		return nil, "", fmt.Errorf("an agent needs a model that can call tools, and %s cannot: use anthropic:MODEL or openai:MODEL", s.Model.Label)
 	}
 	client, err = s.row.connect(s.argument, server)
 	return client, endpoint, err

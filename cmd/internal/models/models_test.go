@@ -6,8 +6,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/provider"
 	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/judge"
 )
 
 func TestParse(t *testing.T) {
@@ -35,29 +36,29 @@ func TestTheEnvironmentsHeadersStayWithItsServer(t *testing.T) {
 		server.BaseURL = "http://localhost/v1"
 		client, _, err := spec.Connect(server)
 		require.NoError(t, err)
-		upstream, err := client.(interface {
-			Upstream(wire.Format) (gateway.Upstream, error)
-		}).Upstream(wire.Chat)
+		upstream, err := client.(judge.ProviderClient).Provider.(*provider.HTTP).Upstream(wire.Chat)
 		require.NoError(t, err)
 		assert.Equal(t, want, upstream.Header.Get("X-Team"))
 	}
 }
 
 func TestASubscriptionIsLentToClaudeCodeAlone(t *testing.T) {
-	s := subscriber{model: "claude-big", baseURL: "http://localhost"}
+	server := Server{BaseURL: "http://localhost", Agent: "claude"}
 	t.Setenv("CLAUDE_CODE_OAUTH_TOKEN", "")
-	_, err := s.Upstream(wire.Messages)
+	_, err := claude("claude-big", server)
 	require.ErrorContains(t, err, "claude setup-token")
 
 	t.Setenv("CLAUDE_CODE_OAUTH_TOKEN", "not-a-real-token\n")
-	upstream, err := s.Upstream(wire.Messages)
+	client, err := claude("claude-big", server)
 	require.NoError(t, err)
-	assert.Equal(t, "claude", upstream.Agent)
+	upstream, err := client.(judge.ProviderClient).Provider.(*provider.HTTP).Upstream(wire.Messages)
+	require.NoError(t, err)
 	assert.Equal(t, "Bearer not-a-real-token", upstream.Header.Get("Authorization"))
 	assert.Equal(t, "oauth-2025-04-20", upstream.Header.Get("Anthropic-Beta"))
 	assert.Equal(t, "[redacted]", upstream.Keys.Hide("not-a-real-token"))
 
-	s.model = "sonnet"
-	_, err = s.Upstream(wire.Messages)
-	assert.ErrorContains(t, err, "full name")
+	_, err = claude("sonnet", server)
+	require.ErrorContains(t, err, "full name")
+	_, err = claude("claude-big", Server{Agent: "./claude.yaml"})
+	assert.ErrorContains(t, err, "for --agent claude only")
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/base/plain"
 )
 
 // maxLaunchBytes keeps the bodies of one launch within a model's context, so that no agent compacts them.
@@ -12,14 +12,14 @@ const maxLaunchBytes = 480 << 10
 
 // batch is skills that can share a launch without being taken for each other.
 type batch struct {
-	skills       []*Skill
+	skills       []*Sample
 	bytes        int
-	holders      map[string]*Skill // of each name, folder and body
-	descriptions map[*Skill]string // folded
+	holders      map[string]*Sample // of each name, folder and body
+	descriptions map[*Sample]string // folded
 }
 
 // batches shares skills out among launches of at most size skills.
-func batches(skills []*Skill, size int, bytes func(*Skill) int) [][]*Skill {
+func batches(skills []*Sample, size int, bytes func(*Sample) int) [][]*Sample {
 	var all []*batch
 	for _, s := range skills {
 		marks := marksOf(s)
@@ -27,11 +27,11 @@ func batches(skills []*Skill, size int, bytes func(*Skill) int) [][]*Skill {
 			return len(b.skills) < size && b.bytes+bytes(s) <= maxLaunchBytes && b.admits(marks)
 		})
 		if at < 0 {
-			at, all = len(all), append(all, &batch{holders: map[string]*Skill{}, descriptions: map[*Skill]string{}})
+			at, all = len(all), append(all, &batch{holders: map[string]*Sample{}, descriptions: map[*Sample]string{}})
 		}
 		all[at].add(s, marks, bytes(s))
 	}
-	var lists [][]*Skill
+	var lists [][]*Sample
 	for _, b := range all {
 		lists = append(lists, b.skills)
 	}
@@ -40,15 +40,15 @@ func batches(skills []*Skill, size int, bytes func(*Skill) int) [][]*Skill {
 
 // mark is what tells one skill from another.
 type mark struct {
-	skill       *Skill
+	skill       *Sample
 	keys        []string
 	description string
 }
 
-func marksOf(s *Skill) []mark {
+func marksOf(s *Sample) []mark {
 	var marks []mark
-	for _, member := range append([]*Skill{s}, s.Company...) {
-		m := mark{skill: member, description: gateway.Fold(member.Description)}
+	for _, member := range append([]*Sample{s}, s.Company...) {
+		m := mark{skill: member, description: plain.OneLine(member.Description)}
 		for _, name := range member.aliases() {
 			m.keys = append(m.keys, "name "+strings.ToLower(name))
 		}
@@ -82,12 +82,12 @@ func overlap(a, b string) bool {
 }
 
 // encloses reports whether one skill's folder holds the other's.
-func encloses(outer, inner *Skill) bool {
+func encloses(outer, inner *Sample) bool {
 	dir := outer.Path[:strings.LastIndexByte(outer.Path, '/')+1]
 	return len(inner.Path) > len(dir) && strings.EqualFold(inner.Path[:len(dir)], dir)
 }
 
-func (b *batch) add(s *Skill, marks []mark, bytes int) {
+func (b *batch) add(s *Sample, marks []mark, bytes int) {
 	b.skills, b.bytes = append(b.skills, s), b.bytes+bytes
 	for _, m := range marks {
 		b.descriptions[m.skill] = m.description

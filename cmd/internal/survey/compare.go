@@ -72,12 +72,12 @@ func Compare(ctx context.Context, report *compare.Report, options Options) error
 
 // file is one of the user's skills.
 type file struct {
-	*Skill
+	*Sample
 	location   string
 	root       string // the folder that stands for the agent's skill folder
 	unreadable bool
 	faults     func() []skillmd.Finding
-	namesakes  []*Skill // the other skills of its root that have its name
+	namesakes  []*Sample // the other skills of its root that have its name
 }
 
 // place reads the skills, and says where each would lie in an agent's skill folder.
@@ -87,7 +87,7 @@ func place(skills []compare.Skill, paths []string) []*file {
 	for _, skill := range skills {
 		root, below := split(skill.Location, paths)
 		data, err := textfile.Read(skill.Location, skillmd.MaxSize)
-		f := &file{Skill: NewSkill(below, data), location: skill.Location, root: root, unreadable: err != nil}
+		f := &file{Sample: NewSample(below, data), location: skill.Location, root: root, unreadable: err != nil}
 		f.Resources = filepath.Dir(skill.Location)
 		f.faults = sync.OnceValue(func() []skillmd.Finding {
 			_, findings := skillmd.Validate(f.location)
@@ -102,12 +102,12 @@ func place(skills []compare.Skill, paths []string) []*file {
 		// Some agents do not look inside a skill's folder, so the skills around this one come with it.
 		for dir := filepath.Dir(filepath.Dir(f.Path)); dir != "."; dir = filepath.Dir(dir) {
 			if outer := byFolder[filepath.Join(f.root, dir)]; outer != nil && outer.root == f.root {
-				f.Company = append(f.Company, outer.Skill)
+				f.Company = append(f.Company, outer.Sample)
 			}
 		}
 		for _, other := range byName[[2]string{f.root, f.Name}] {
-			if other != f && !slices.Contains(f.Company, other.Skill) {
-				f.namesakes = append(f.namesakes, other.Skill)
+			if other != f && !slices.Contains(f.Company, other.Sample) {
+				f.namesakes = append(f.namesakes, other.Sample)
 			}
 		}
 	}
@@ -141,10 +141,10 @@ func split(location string, paths []string) (root, below string) {
 // column surveys one agent.
 func (s *Surveyor) column(ctx context.Context, files []*file) (compare.Summary, []compare.Result, error) {
 	summary := compare.Summary{Name: s.Agent.Name, Implementation: s.Agent.Name, Version: s.Agent.Version, Agent: true, Counts: map[compare.Status]int{}}
-	var skills []*Skill
+	var skills []*Sample
 	for _, f := range files {
 		if !f.unreadable {
-			skills = append(skills, f.Skill)
+			skills = append(skills, f.Sample)
 		}
 	}
 	found, err := s.Survey(ctx, skills)
@@ -163,7 +163,7 @@ func (s *Surveyor) column(ctx context.Context, files []*file) (compare.Summary, 
 			result = explainer.result(f)
 		}
 		if result.Status == compare.Error {
-			summary.Error = cmp.Or(summary.Error, strings.TrimPrefix(cmp.Or(err, found.Outcomes[f.Skill].Err).Error(), ErrAgent.Error()+": "))
+			summary.Error = cmp.Or(summary.Error, strings.TrimPrefix(cmp.Or(err, found.Outcomes[f.Sample].Err).Error(), ErrAgent.Error()+": "))
 		}
 		result.Loader = s.Agent.Name
 		summary.Counts[result.Status]++
@@ -174,11 +174,11 @@ func (s *Surveyor) column(ctx context.Context, files []*file) (compare.Summary, 
 
 // shadowed installs each skill beside those that have its name, and finds the ones that then lose.
 func (s *Surveyor) shadowed(ctx context.Context, files []*file, alone Findings) (map[*file]bool, error) {
-	rivals := map[*Skill]*file{}
-	var skills []*Skill
+	rivals := map[*Sample]*file{}
+	var skills []*Sample
 	for _, f := range files {
-		if len(f.namesakes) > 0 && alone.Outcomes[f.Skill].Offered {
-			rival := *f.Skill
+		if len(f.namesakes) > 0 && alone.Outcomes[f.Sample].Offered {
+			rival := *f.Sample
 			rival.Company = slices.Concat(f.Company, f.namesakes)
 			rivals[&rival], skills = f, append(skills, &rival)
 		}
@@ -189,7 +189,7 @@ func (s *Surveyor) shadowed(ctx context.Context, files []*file, alone Findings) 
 	together, err := s.Survey(ctx, skills)
 	lost := map[*file]bool{}
 	for rival, f := range rivals {
-		now, before := together.Outcomes[rival], alone.Outcomes[f.Skill]
+		now, before := together.Outcomes[rival], alone.Outcomes[f.Sample]
 		lost[f] = now.Err == nil && (!now.Offered || now.Body.Delivery != before.Body.Delivery || now.Description.Delivery != before.Description.Delivery)
 	}
 	return lost, err

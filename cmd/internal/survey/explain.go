@@ -34,7 +34,7 @@ type explainer struct {
 func newExplainer(files []*file, found Findings, shadowed map[*file]bool) explainer {
 	e := explainer{found: found, shadowed: shadowed, tolerated: map[string]bool{}}
 	for _, f := range files {
-		if !found.Outcomes[f.Skill].Offered {
+		if !found.Outcomes[f.Sample].Offered {
 			continue
 		}
 		for _, fault := range f.faults() {
@@ -45,7 +45,7 @@ func newExplainer(files []*file, found Findings, shadowed map[*file]bool) explai
 }
 
 func (e explainer) result(f *file) compare.Result {
-	o := e.found.Outcomes[f.Skill]
+	o := e.found.Outcomes[f.Sample]
 	if o.Err != nil {
 		return compare.Result{Status: compare.Error, Detail: o.Err.Error()}
 	}

@@ -6,29 +6,30 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/textsearch"
 	"github.com/skilltck/conformance/pkg/compare"
 )
 
 // listing is an agent's first request, read against the one that it made without the user's skills.
 type listing struct {
-	described map[*Skill]bool // whose description is there, whole
+	described map[*Sample]bool // whose description is there, whole
 	// rest is the lines that the skills added, less those descriptions. So a name is
 	// not found in the agent's own prompt, nor in another skill's description.
-	rest *gateway.Sent
+	rest *textsearch.Text
 }
 
-func readListing(text, before string, skills []*Skill) listing {
-	l := listing{described: map[*Skill]bool{}}
-	all, old := gateway.NewSent(text), gateway.NewSent(before)
-	added := gateway.NewSent(addedLines(text, before))
+func readListing(text, before string, skills []*Sample) listing {
+	l := listing{described: map[*Sample]bool{}}
+	all, old := textsearch.New(text), textsearch.New(before)
+	added := textsearch.New(addedLines(text, before))
 	var marks []string
 	for _, s := range skills {
 		// One line of a description may be the same as a line of the agent's own.
 		spread := strings.Contains(s.Description, "\n") && all.Count(s.Description) > old.Count(s.Description)
 		if spread || s.Description != "" && added.Has(s.Description) {
 			l.described[s] = true
-			marks = append(marks, gateway.Fold(s.Description))
+			marks = append(marks, plain.OneLine(s.Description))
 		}
 	}
 	// The view in which the most descriptions are found is the one in the agent's escaping.
@@ -44,7 +45,7 @@ func readListing(text, before string, skills []*Skill) listing {
 			best, most = view, found
 		}
 	}
-	l.rest = gateway.NewSent(best)
+	l.rest = textsearch.New(best)
 	return l
 }
 
@@ -64,7 +65,7 @@ func addedLines(text, before string) string {
 }
 
 // description says how a skill's description arrived.
-func (l listing) description(s *Skill) Match {
+func (l listing) description(s *Sample) Match {
 	if s.Description == "" || l.described[s] {
 		return Match{Delivery: compare.Whole}
 	}
@@ -80,9 +81,9 @@ func (l listing) description(s *Skill) Match {
 
 // shortStart looks for a description that is cut after a few words. So little
 // text can be told to be the skill's only by standing next to its name.
-func shortStart(s *Skill, rest string) Match {
+func shortStart(s *Sample, rest string) Match {
 	const near, least = 120, 10
-	want := gateway.Fold(s.Description)
+	want := plain.OneLine(s.Description)
 	for _, name := range s.aliases() {
 		_, after, _ := strings.Cut(rest, name)
 		start := want[:longestStart(want, after[:min(len(after), near)])]
@@ -95,16 +96,16 @@ func shortStart(s *Skill, rest string) Match {
 }
 
 // names returns the skill's aliases that the listing has.
-func (l listing) names(s *Skill) []string {
+func (l listing) names(s *Sample) []string {
 	return slices.DeleteFunc(s.aliases(), func(name string) bool { return !l.hasWord(name) })
 }
 
 // locates reports whether the listing has the skill's path. The skill folder itself may be abbreviated.
-func (l listing) locates(s *Skill) bool { return l.hasWord(s.Path) }
+func (l listing) locates(s *Sample) bool { return l.hasWord(s.Path) }
 
 func (l listing) hasWord(word string) bool {
 	inWord := func(r rune) bool { return r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	word = gateway.Fold(word)
+	word = plain.OneLine(word)
 	for _, view := range l.rest.Views() {
 		for from := 0; word != ""; {
 			at := strings.Index(view[from:], word)

@@ -16,12 +16,12 @@ import (
 
 // sight is what one launch showed.
 type sight struct {
-	outcomes       map[*Skill]Outcome // without the skills that the agent broke before
-	text           string             // the listing
-	byLocation     bool               // whether skills were known by their paths
-	controlsListed bool               // whether the controls were in the listing
-	controlsIntact bool               // whether they were there as they are by themselves
-	described      int                // how many whole descriptions the listing had
+	outcomes       map[*Sample]Outcome // without the skills that the agent broke before
+	text           string              // the listing
+	byLocation     bool                // whether skills were known by their paths
+	controlsListed bool                // whether the controls were in the listing
+	controlsIntact bool                // whether they were there as they are by themselves
+	described      int                 // how many whole descriptions the listing had
 	broke          error
 }
 
@@ -29,10 +29,10 @@ type sight struct {
 const boxMark = "/…"
 
 // look launches the agent with some skills and controls, and activates the skills.
-func (r *run) look(ctx context.Context, skills, controls []*Skill, round int) (sight, error) {
+func (r *run) look(ctx context.Context, skills, controls []*Sample, round int) (sight, error) {
 	installed := slices.Concat(skills, controls)
 	for _, s := range skills {
-		installed = append(installed, slices.DeleteFunc(slices.Clone(s.Company), func(c *Skill) bool { return slices.Contains(installed, c) })...)
+		installed = append(installed, slices.DeleteFunc(slices.Clone(s.Company), func(c *Sample) bool { return slices.Contains(installed, c) })...)
 	}
 	var seen sight
 	var listed listing
@@ -52,7 +52,7 @@ func (r *run) look(ctx context.Context, skills, controls []*Skill, round int) (s
 	if observed.Listing == "" {
 		return seen, err
 	}
-	seen.outcomes, seen.described = map[*Skill]Outcome{}, len(listed.described)
+	seen.outcomes, seen.described = map[*Sample]Outcome{}, len(listed.described)
 	for _, s := range skills {
 		outcome, known := r.read(s, listed, seen.byLocation, turns, observed.Replies, root)
 		if known {
@@ -79,7 +79,7 @@ func withoutControls(text string) string {
 	return strings.Join(lines, "")
 }
 
-func installAll(skills []*Skill, dir string) error {
+func installAll(skills []*Sample, dir string) error {
 	for _, s := range skills {
 		err := s.install(dir)
 		if err != nil {
@@ -91,12 +91,12 @@ func installAll(skills []*Skill, dir string) error {
 
 // activation is one call of the model.
 type activation struct {
-	skill *Skill
+	skill *Sample
 	name  string
 }
 
 // plan activates each listed skill whose body is not yet known to arrive whole.
-func (r *run) plan(skills []*Skill, listed listing, byLocation bool, round int) [][]activation {
+func (r *run) plan(skills []*Sample, listed listing, byLocation bool, round int) [][]activation {
 	limit := 0
 	if round == 0 {
 		limit = turnBytes
@@ -125,10 +125,10 @@ func (r *run) plan(skills []*Skill, listed listing, byLocation bool, round int) 
 }
 
 // listedNames returns the names by which the model could ask for a skill, or none if it is not listed.
-func (r *run) listedNames(s *Skill, listed listing, byLocation bool) []string {
+func (r *run) listedNames(s *Sample, listed listing, byLocation bool) []string {
 	names := listed.names(s)
 	// A short description may be words that are there for another reason, and a namesake may have the same one.
-	shared := slices.ContainsFunc(s.Company, func(c *Skill) bool { return overlap(c.Description, s.Description) })
+	shared := slices.ContainsFunc(s.Company, func(c *Sample) bool { return overlap(c.Description, s.Description) })
 	described := listed.described[s] && len(s.Description) >= anchor && !shared
 	switch {
 	case byLocation && !listed.locates(s) && !described:
@@ -150,7 +150,7 @@ func targets(turns [][]activation, dir string) [][]Target {
 }
 
 // read gives a skill's outcome. It is not known if the agent broke before it answered the activation.
-func (r *run) read(s *Skill, listed listing, byLocation bool, turns [][]activation, replies [][]string, root string) (o Outcome, known bool) {
+func (r *run) read(s *Sample, listed listing, byLocation bool, turns [][]activation, replies [][]string, root string) (o Outcome, known bool) {
 	absent := Outcome{Description: Match{Delivery: compare.Absent}, Body: Match{Delivery: compare.Absent}}
 	names := r.listedNames(s, listed, byLocation)
 	before := r.outcomes[s]
@@ -190,7 +190,7 @@ func (r *run) read(s *Skill, listed listing, byLocation bool, turns [][]activati
 
 // shows reports whether a skill whose name is in the listing is really offered. The
 // name alone is no proof: some agents also list the files of the workspace.
-func (r *run) shows(s *Skill, o Outcome) bool {
+func (r *run) shows(s *Sample, o Outcome) bool {
 	switch {
 	case o.Description.Delivery != compare.Absent && 2*o.Description.Missing < utf8.RuneCountInString(s.Description):
 		return true

@@ -8,7 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
-	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/textsearch"
 	"github.com/skilltck/conformance/pkg/compare"
 )
 
@@ -41,13 +42,13 @@ func find(text, sent string) Match {
 	if strings.Contains(sent, strings.TrimSpace(text)) {
 		return Match{Delivery: compare.Whole}
 	}
-	want, bare := gateway.Fold(text), unnumbered(sent)
-	if strings.Contains(gateway.Fold(bare), want) {
+	want, bare := plain.OneLine(text), unnumbered(sent)
+	if strings.Contains(plain.OneLine(bare), want) {
 		return Match{Delivery: compare.Whole}
 	}
-	views := gateway.NewSent(sent).Views()
+	views := textsearch.New(sent).Views()
 	if len(bare) < len(sent) {
-		views = append(views, gateway.NewSent(bare).Views()...)
+		views = append(views, textsearch.New(bare).Views()...)
 	}
 	for _, view := range views {
 		if strings.Contains(view, want) {

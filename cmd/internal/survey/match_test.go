@@ -59,7 +59,7 @@ func TestFind(t *testing.T) {
 
 func TestHowADescriptionArrives(t *testing.T) {
 	const description = "The seed-sorter sorts packets --- use it when asked to plan a sowing, or to tidy the shed."
-	s := &Skill{Path: "seed-sorter/SKILL.md", Name: "seed-sorter", Description: description}
+	s := &Sample{Path: "seed-sorter/SKILL.md", Name: "seed-sorter", Description: description}
 	for entry, want := range map[string]compare.Delivery{
 		"- seed-sorter: " + description:                                 compare.Whole,
 		"- seed-sorter: " + description[:70] + "…":                      compare.Cut,
@@ -67,7 +67,7 @@ func TestHowADescriptionArrives(t *testing.T) {
 		"- seed-sorter: (file: r1/seed-sorter/SKILL.md)":                compare.Absent,
 		"- seed-sorter: " + strings.Replace(description, "---", "-", 1): compare.Altered,
 	} {
-		assert.Equal(t, want, readListing("Skills:\n"+entry, "Skills:\n", []*Skill{s}).description(s).Delivery, entry)
+		assert.Equal(t, want, readListing("Skills:\n"+entry, "Skills:\n", []*Sample{s}).description(s).Delivery, entry)
 	}
 }
 

@@ -13,13 +13,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/gateway"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 )
 
 // prompt is what the agent is asked. The script takes no notice of it.
@@ -51,9 +51,6 @@ type Observation struct {
 // ErrAgent is wrapped by the error for an agent that crashed, hung or stopped early.
 var ErrAgent = errors.New("the agent broke")
 
-// errEnough ends a launch that has nothing more to show.
-var errEnough = errors.New("the last turn is answered")
-
 // Observe launches the agent once. First install writes into the box. When the
 // listing has come, plan returns the model's turns, each with the skills that it
 // activates side by side. If the agent breaks, what it had sent comes with the error.
@@ -82,89 +79,67 @@ func (s *Surveyor) launch(ctx context.Context, box *sandbox.Box, plan func(strin
 	running, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	patience := cmp.Or(s.Timeout, time.Minute)
-	p := &player{activate: s.Agent.Activate, plan: plan, end: end, patience: patience}
+	p := &script{activate: s.Agent.Activate, plan: plan, patience: patience}
 	p.silence = time.AfterFunc(patience, func() { end(fmt.Errorf("it sent no request for %v; --timeout allows more", patience)) })
 	defer p.silence.Stop()
-	g := gateway.NewScripted(gateway.Script{Model: wire.ModelFunc(p.main), Side: wire.ModelFunc(p.side), Prompt: prompt, MaxRequests: 2000, MaxBytes: 512 << 20})
+	g := gateway.NewScripted(gateway.Script{Turn: p.turn, Side: p.side, Prompt: prompt, MaxRequests: 2000, MaxBytes: 512 << 20})
 	g.EndOnFailure(running, end)
 	result, err := s.Agent.Run(running, box, agent.Launch{Prompt: prompt, Gateway: g, Timeout: 30 * patience})
 
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	turns, _ := g.Calls() // this also waits for a turn that is being played
 	seen := p.seen
 	switch {
-	case errors.Is(context.Cause(running), errEnough):
+	case errors.Is(context.Cause(running), gateway.ErrScriptEnded):
 		return seen, nil
 	case ctx.Err() != nil, err != nil && running.Err() == nil:
 		return seen, err
 	case err != nil:
 		return seen, fmt.Errorf("%w: %w", ErrAgent, err)
-	case !p.started:
+	case len(turns) == 0:
 		return seen, fmt.Errorf("%w: it never called the model, and %s", ErrAgent, result.Describe())
 	}
 	return seen, fmt.Errorf("%w: it did not answer a call to %s, and %s", ErrAgent, s.Agent.Activate.Tool, result.Describe())
 }
 
-// player is the model of one launch.
-type player struct {
+// A script activates the skills of one launch, and notes what comes back.
+type script struct {
 	activate agent.Call
 	plan     func(listing string) [][]Target
-	end      context.CancelCauseFunc
 	silence  *time.Timer
 	patience time.Duration
 
-	mu      sync.Mutex
-	started bool
-	turns   [][]Target
-	last    wire.Reply // the turn that waits for its results
-	aside   []string   // the texts of side calls since that turn
-	seen    Observation
+	turns [][]Target
+	last  llm.Reply // the turn that waits for its results
+	aside []string  // the texts of side calls since that turn
+	seen  Observation
 }
 
-func (p *player) main(ctx context.Context, c wire.Conversation) (wire.Reply, error) {
-	reply, more := p.next(c)
-	if !more {
-		// Killing the agent saves the time that it would take to tidy up.
-		p.end(errEnough)
-		<-ctx.Done()
-	}
-	return reply, nil
-}
-
-func (p *player) next(c wire.Conversation) (reply wire.Reply, more bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+func (p *script) turn(number int, c llm.Conversation) (reply llm.Reply, more bool) {
 	p.silence.Reset(p.patience)
-	if p.started {
-		replies, answered := p.replies(c.Latest())
-		if !answered { // the agent has sent a request again
-			return p.last, true
-		}
-		p.seen.Replies = append(p.seen.Replies, replies)
-	} else {
-		p.started, p.seen.Listing = true, textOf(c)
+	if number == 0 {
+		p.seen.Listing = textOf(c)
 		p.turns = p.plan(p.seen.Listing)
+	} else {
+		p.seen.Replies = append(p.seen.Replies, p.replies(c.Latest()))
 	}
-	turn := len(p.seen.Replies)
-	if turn >= len(p.turns) {
-		return wire.Reply{}, false
+	if number >= len(p.turns) {
+		return llm.Reply{}, false
 	}
-	p.last, p.aside = wire.Reply{}, nil
-	for _, target := range p.turns[turn] {
+	for _, target := range p.turns[number] {
 		input := p.activate.Fill(map[string]string{"name": target.Name, "location": target.Location})
-		p.last.Calls = append(p.last.Calls, wire.NewCall(p.activate.Tool, input))
+		reply.Calls = append(reply.Calls, llm.NewCall(p.activate.Tool, input))
 	}
-	p.last = p.last.WithIDs(turn)
+	p.last, p.aside = wire.WithIDs(reply, number), nil
 	return p.last, true
 }
 
 // replies gives each call of the last turn its result. Some agents send the
 // skill itself in a message of its own, which cannot be tied to one call.
-func (p *player) replies(latest []wire.Message) (replies []string, answered bool) {
-	var results []wire.Message
+func (p *script) replies(latest []llm.Message) (replies []string) {
+	var results []llm.Message
 	shared := slices.Clone(p.aside)
 	for _, m := range latest {
-		if m.Role == wire.Result {
+		if m.Role == llm.Result {
 			results = append(results, m)
 		} else {
 			shared = append(shared, m.Text)
@@ -172,7 +147,7 @@ func (p *player) replies(latest []wire.Message) (replies []string, answered bool
 	}
 	rest := strings.Join(shared, "\n")
 	for i, call := range p.last.Calls {
-		at := slices.IndexFunc(results, func(m wire.Message) bool { return m.CallID == call.ID })
+		at := slices.IndexFunc(results, func(m llm.Message) bool { return m.CallID == call.ID })
 		if at < 0 && len(results) == len(p.last.Calls) {
 			at = i // the agent gives calls IDs of its own
 		}
@@ -182,22 +157,15 @@ func (p *player) replies(latest []wire.Message) (replies []string, answered bool
 			replies = append(replies, results[at].Text+"\n"+rest)
 		}
 	}
-	return replies, len(results) > 0
+	return replies
 }
 
-// side answers a side call. A skill that runs in a sub-agent reaches a model only so.
-func (p *player) side(_ context.Context, c wire.Conversation) (wire.Reply, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, m := range c.Messages {
-		if m.Role != wire.Result {
-			p.aside = append(p.aside, m.Text)
-		}
-	}
-	return wire.Reply{Text: "Done."}, nil
+// side notes a side call. A skill that runs in a sub-agent reaches a model only so.
+func (p *script) side(c llm.Conversation) {
+	p.aside = append(p.aside, c.Texts(llm.System, llm.User, llm.Assistant)...)
 }
 
-func textOf(c wire.Conversation) string {
+func textOf(c llm.Conversation) string {
 	var texts []string
 	for _, m := range c.Messages {
 		texts = append(texts, m.Text)

@@ -5,36 +5,34 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/frontmatter"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/internal/bundle"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
-// Skill is a skill to put through an agent.
-type Skill struct {
-	Path        string   // where its file goes below the agent's skill folder, with slashes
-	Data        []byte   // the file's bytes
-	Resources   string   // a folder whose other files go beside it, or nothing
-	Name        string   // as its author meant it; empty if the file gives none
-	Description string   // likewise
-	Body        string   // likewise
-	Manual      bool     // whether it asks not to be offered to the model
-	Company     []*Skill // what is installed with it in every launch, and not looked at
+// Sample is a skill to put through an agent.
+type Sample struct {
+	Path        string    // where its file goes below the agent's skill folder, with slashes
+	Data        []byte    // the file's bytes
+	Resources   string    // a folder whose other files go beside it, or nothing
+	Name        string    // as its author meant it; empty if the file gives none
+	Description string    // likewise
+	Body        string    // likewise
+	Manual      bool      // whether it asks not to be offered to the model
+	Company     []*Sample // what is installed with it in every launch, and not looked at
 }
 
-var (
-	fence  = lazy.Regexp(`(?m)^---[ \t]*$`)
-	fences = lazy.Regexp(`(?s)^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)`)
-)
+var fence = lazy.Regexp(`(?m)^---[ \t]*$`)
 
-// NewSkill reads a file as its author meant it, which may be more than any agent does.
-func NewSkill(slashPath string, data []byte) *Skill {
-	s := &Skill{Path: slashPath, Data: data}
+// NewSample reads a file as its author meant it, which may be more than any agent does.
+func NewSample(slashPath string, data []byte) *Sample {
+	s := &Sample{Path: slashPath, Data: data}
 	text := s.text()
 	file, err := skillmd.Parser{Lenient: true}.Parse(data)
 	if err == nil {
@@ -45,10 +43,11 @@ func NewSkill(slashPath string, data []byte) *Skill {
 		return s
 	}
 	// Some agents load a file that has no name, or whose frontmatter they cannot read.
-	s.Body = text
-	if head := fences().FindStringSubmatch(s.Body); head != nil {
-		s.Body = s.Body[len(head[0]):]
-		named, err := skillmd.Parser{Lenient: true}.Parse([]byte("---\nname: unnamed\n" + head[1] + "\n---\n"))
+	document, body, found := frontmatter.Split(text)
+	s.Body = body
+	if found {
+		_, fields, _ := strings.Cut(strings.TrimSpace(document), "\n")
+		named, err := skillmd.Parser{Lenient: true}.Parse([]byte("---\nname: unnamed\n" + fields + "\n---\n"))
 		if err == nil {
 			s.Description = named.Description
 		}
@@ -57,7 +56,7 @@ func NewSkill(slashPath string, data []byte) *Skill {
 }
 
 // text is the whole file, with LF line ends.
-func (s *Skill) text() string {
+func (s *Sample) text() string {
 	decoded, _, err := textfile.Decode(s.Data)
 	if err != nil {
 		decoded = s.Data
@@ -65,10 +64,10 @@ func (s *Skill) text() string {
 	return textfile.LF(strings.ToValidUTF8(string(decoded), "\uFFFD"))
 }
 
-func (s *Skill) folder() string { return path.Base(path.Dir(s.Path)) }
+func (s *Sample) folder() string { return path.Base(path.Dir(s.Path)) }
 
 // depth is 1 for a skill that lies directly in the agent's skill folder.
-func (s *Skill) depth() int { return strings.Count(s.Path, "/") }
+func (s *Sample) depth() int { return strings.Count(s.Path, "/") }
 
 var (
 	notInFileNames = lazy.Regexp(`[:\\/<>*?"|]`)
@@ -76,7 +75,7 @@ var (
 )
 
 // aliases are the names under which an agent may list the skill, the likeliest first.
-func (s *Skill) aliases() []string {
+func (s *Sample) aliases() []string {
 	slug := strings.Trim(notInSlugs().ReplaceAllString(strings.ToLower(s.Name), "-"), "-")
 	var names []string
 	for _, name := range []string{s.Name, s.folder(), notInFileNames().ReplaceAllString(s.Name, "-"), slug} {
@@ -95,47 +94,42 @@ const (
 )
 
 // install writes the skill into an agent's skill folder.
-func (s *Skill) install(dir string) error {
-	file := filepath.Join(dir, filepath.FromSlash(s.Path))
-	err := write(file, s.Data, 0o600)
-	if err != nil || s.Resources == "" {
+func (s *Sample) install(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	// A root keeps a symlink from bringing one of the user's other files into the sandbox.
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return errors.Join(s.resources().Place(root, path.Dir(s.Path)), bundle.WriteFile(root, s.Path, string(s.Data)))
+}
+
+// resources lists the files that go beside the skill. What cannot be copied is
+// left out, since the survey is about SKILL.md.
+func (s *Sample) resources() *bundle.Bundle {
 	root, err := os.OpenRoot(s.Resources)
 	if err != nil {
-		return nil // an agent could not read the resources either
+		return new(bundle.Bundle)
 	}
 	defer root.Close()
 	files, bytes := 0, int64(0)
-	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, unreadable error) error {
-		switch {
-		case unreadable != nil || name == "." || name == path.Base(s.Path):
-			return nil //nolint:nilerr // as above
-		case entry.IsDir() && (filetree.Ignored(entry.Name()) || holdsSkill(root, name)):
-			return fs.SkipDir
-		case files >= maxResources:
-			return fs.SkipAll
+	found, _ := bundle.Gather(s.Resources, func(m bundle.Member) bool {
+		if m.Mode.IsDir() {
+			return m.Name != "." && (filetree.Ignored(path.Base(m.Name)) || holdsSkill(root, m.Name))
 		}
-		info, err := root.Stat(name)
-		if err != nil || !info.Mode().IsRegular() || bytes+info.Size() > maxResourceBytes {
-			return nil //nolint:nilerr // a link that leads out of the skill is left out
+		info, err := root.Stat(m.Name) // this fails for a link that leaves the folder
+		if err != nil || !info.Mode().IsRegular() || files >= maxResources || bytes+info.Size() > maxResourceBytes {
+			return true
 		}
-		data, _ := root.ReadFile(name) // a file that cannot be read keeps its name
 		files, bytes = files+1, bytes+info.Size()
-		return write(filepath.Join(filepath.Dir(file), name), data, info.Mode().Perm()|0o600)
+		return false
 	})
+	return found
 }
 
 func holdsSkill(root *os.Root, dir string) bool {
 	_, err := root.Lstat(path.Join(dir, skillmd.FileName))
 	return !errors.Is(err, fs.ErrNotExist)
-}
-
-func write(file string, data []byte, mode fs.FileMode) error {
-	err := os.MkdirAll(filepath.Dir(file), 0o700)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(file, data, mode)
 }

@@ -27,7 +27,7 @@ type Outcome struct {
 
 // Findings are the outcomes of a survey.
 type Findings struct {
-	Outcomes map[*Skill]Outcome // one for each skill
+	Outcomes map[*Sample]Outcome // one for each skill
 	// Plain is the outcome for a small valid skill of our own, which shows what the agent does to every skill.
 	Plain Outcome
 	// Launches counts the agent's launches.
@@ -56,8 +56,8 @@ const turnBytes = 180 << 10
 // through as they do by themselves. For a description, that crowd must be small.
 //
 // An error that wraps [ErrAgent] means that the agent cannot be surveyed at all.
-func (s *Surveyor) Survey(ctx context.Context, skills []*Skill) (Findings, error) {
-	r := &run{Surveyor: s, first: control("0", 1, 1), last: control("z", 1, 22), outcomes: map[*Skill]Outcome{}, size: firstBatch}
+func (s *Surveyor) Survey(ctx context.Context, skills []*Sample) (Findings, error) {
+	r := &run{Surveyor: s, first: control("0", 1, 1), last: control("z", 1, 22), outcomes: map[*Sample]Outcome{}, size: firstBatch}
 	pending, err := r.calibrate(ctx, skills)
 	for round := 0; err == nil && len(pending) > 0; round++ {
 		pending, err = r.round(ctx, pending, round)
@@ -68,19 +68,19 @@ func (s *Surveyor) Survey(ctx context.Context, skills []*Skill) (Findings, error
 // run is the state of one survey.
 type run struct {
 	*Surveyor
-	first, last *Skill             // the controls
-	controls    map[*Skill]Outcome // their outcomes without the user's skills
-	empty       string             // the listing without the user's skills
-	byLocation  bool               // whether the agent's listing gives the paths that activate
-	outcomes    map[*Skill]Outcome // the latest for each skill
-	size        int                // the most skills in a launch of the next round
+	first, last *Sample             // the controls
+	controls    map[*Sample]Outcome // their outcomes without the user's skills
+	empty       string              // the listing without the user's skills
+	byLocation  bool                // whether the agent's listing gives the paths that activate
+	outcomes    map[*Sample]Outcome // the latest for each skill
+	size        int                 // the most skills in a launch of the next round
 	launches    int
 }
 
 // control returns a valid skill that sorts by a letter. A description of 22
 // sentences is near the longest allowed, so it is the first not to fit a budget.
 // It also has a second line, which is what some agents drop from a full listing.
-func control(letter string, depth, sentences int) *Skill {
+func control(letter string, depth, sentences int) *Sample {
 	name := fmt.Sprintf("%s-skilltck-control-%d", strings.Repeat(letter, 4), depth)
 	description := fmt.Sprintf("Shows how a plain skill is listed under %s at depth %d.", letter, depth)
 	for i := 1; i < sentences; i++ {
@@ -90,13 +90,13 @@ func control(letter string, depth, sentences int) *Skill {
 		description = strconv.Quote(description + "\nThis too is how a plain skill is listed.")
 	}
 	text := fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n\nThis one line is the body under %s at depth %d.\n", name, description, letter, depth)
-	return NewSkill(strings.Repeat("skilltck-group/", depth-1)+name+"/SKILL.md", []byte(text))
+	return NewSample(strings.Repeat("skilltck-group/", depth-1)+name+"/SKILL.md", []byte(text))
 }
 
 // calibrate launches the agent with the controls alone, and one more at each depth
 // that a skill has. It returns the skills that lie within the agent's reach.
-func (r *run) calibrate(ctx context.Context, skills []*Skill) ([]*Skill, error) {
-	controls, atDepth := []*Skill{r.first, r.last}, map[int]*Skill{1: r.first}
+func (r *run) calibrate(ctx context.Context, skills []*Sample) ([]*Sample, error) {
+	controls, atDepth := []*Sample{r.first, r.last}, map[int]*Sample{1: r.first}
 	for _, s := range skills {
 		if atDepth[s.depth()] == nil {
 			atDepth[s.depth()] = control("m", s.depth(), 1)
@@ -113,7 +113,7 @@ func (r *run) calibrate(ctx context.Context, skills []*Skill) ([]*Skill, error) 
 		return nil, fmt.Errorf("%w: it does not offer even a plain skill in %s; check skills and activate in its preset",
 			ErrAgent, slices.Concat(r.Agent.Skills.Project, r.Agent.Skills.User)[0])
 	}
-	var within []*Skill
+	var within []*Sample
 	for _, s := range skills {
 		if r.controls[atDepth[s.depth()]].Offered {
 			within = append(within, s)
@@ -125,14 +125,14 @@ func (r *run) calibrate(ctx context.Context, skills []*Skill) ([]*Skill, error) 
 }
 
 // round launches the agent for each batch of skills, and returns the skills that are not yet settled.
-func (r *run) round(ctx context.Context, skills []*Skill, round int) ([]*Skill, error) {
-	lists := batches(skills, r.size, func(s *Skill) int {
+func (r *run) round(ctx context.Context, skills []*Sample, round int) ([]*Sample, error) {
+	lists := batches(skills, r.size, func(s *Sample) int {
 		if r.outcomes[s].Body.Delivery == compare.Whole {
 			return 0
 		}
 		return len(s.Body)
 	})
-	var pending []*Skill
+	var pending []*Sample
 	if last := len(lists) - 1; round == 0 && last > 0 && len(lists[last]) <= leftOver {
 		lists, pending = lists[:last], lists[last]
 	}
@@ -141,7 +141,7 @@ func (r *run) round(ctx context.Context, skills []*Skill, round int) ([]*Skill, 
 	group.SetLimit(max(cap(r.Slots), 1))
 	for i, list := range lists {
 		group.Go(func() error {
-			controls := []*Skill{r.first, r.last}
+			controls := []*Sample{r.first, r.last}
 			if len(list) == 1 {
 				controls = controls[:1] // the long one would take from the listing's budget
 			}
@@ -184,7 +184,7 @@ func nextSize(size int, sights []sight) int {
 }
 
 // settle keeps a skill's outcome in one launch, and reports whether it is final.
-func (r *run) settle(s *Skill, seen sight, crowd int) bool {
+func (r *run) settle(s *Sample, seen sight, crowd int) bool {
 	alone := crowd == 1
 	now, known := seen.outcomes[s]
 	if !known {

@@ -38,12 +38,12 @@ func skillText(name, head string, lines int) string {
 
 // A crowd must change no outcome, whatever the agent does to a crowd.
 func TestACrowdIsNotBlamedOnItsSkills(t *testing.T) {
-	var skills []*Skill
+	var skills []*Sample
 	for i := range 40 {
 		name := fmt.Sprintf("seed-%d", i)
-		skills = append(skills, NewSkill(name+"/SKILL.md", []byte(skillText(name, "", 5+100*(i/39)))))
+		skills = append(skills, NewSample(name+"/SKILL.md", []byte(skillText(name, "", 5+100*(i/39)))))
 	}
-	broken := NewSkill("review/SKILL.md", []byte(skillText("review", "a: b: c\n", 5)))
+	broken := NewSample("review/SKILL.md", []byte(skillText("review", "a: b: c\n", 5)))
 	skills = append(skills, broken)
 	for name, c := range map[string]struct {
 		habits
@@ -79,10 +79,10 @@ func TestACrowdIsNotBlamedOnItsSkills(t *testing.T) {
 }
 
 func TestAFullListingMayKeepOnlyFirstLines(t *testing.T) {
-	var skills []*Skill
+	var skills []*Sample
 	for i := range 12 {
 		text := fmt.Sprintf("---\nname: seed-%d\ndescription: |\n  Use when asked to sow the seed number %[1]d.\n  It also sorts what is left of bag %[1]d.\n---\nSow %[1]d.\n", i)
-		skills = append(skills, NewSkill(fmt.Sprintf("seed-%d/SKILL.md", i), []byte(text)))
+		skills = append(skills, NewSample(fmt.Sprintf("seed-%d/SKILL.md", i), []byte(text)))
 	}
 	found, err := surveyor(t, habits{FirstLines: 6}).Survey(t.Context(), skills)
 	require.NoError(t, err)
@@ -184,7 +184,7 @@ func TestTheBodyIsWhatFollowsTheFrontmatter(t *testing.T) {
 			if name == "" && len(head) > 3 {
 				continue // with neither a name nor a fence at its start, all the file is body
 			}
-			s := NewSkill("a/SKILL.md", []byte(head+"---\n"+name+"description: Sows.\n---\nSow.\n"))
+			s := NewSample("a/SKILL.md", []byte(head+"---\n"+name+"description: Sows.\n---\nSow.\n"))
 			assert.Equal(t, [2]string{"Sows.", "Sow.\n"}, [2]string{s.Description, s.Body}, head+name)
 		}
 	}
@@ -196,7 +196,7 @@ func TestOnlyASkillsOwnFilesAreCopied(t *testing.T) {
 	})
 	require.NoError(t, os.Symlink("../secret", "a/out"))
 	require.NoError(t, os.Symlink("references/x.md", "a/in"))
-	s, dir := NewSkill("a/SKILL.md", []byte("text")), t.TempDir()
+	s, dir := NewSample("a/SKILL.md", []byte("text")), t.TempDir()
 	s.Resources = "a"
 	require.NoError(t, s.install(dir))
 	var copied []string

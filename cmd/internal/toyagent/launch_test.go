@@ -17,7 +17,7 @@ import (
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/gateway"
 	"github.com/skilltck/conformance/internal/sandbox"
-	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 )
 
 func ready(t *testing.T, preset string) (*agent.Agent, *sandbox.Box) {
@@ -64,8 +64,8 @@ activate: {tool: skill, input: {name: "{name}"}}
 
 func TestAnyPromptReachesTheModelAsItIs(t *testing.T) {
 	a, box := ready(t, toyagent.Preset(t, "toy", toyagent.Habits{}))
-	echo := wire.ModelFunc(func(_ context.Context, c wire.Conversation) (wire.Reply, error) {
-		return wire.Reply{Text: c.Messages[1].Text}, nil
+	echo := llm.ProviderFunc(func(_ context.Context, c llm.Conversation, _ llm.Options) (llm.Reply, error) {
+		return llm.Reply{Text: c.Messages[1].Text}, nil
 	})
 	for _, prompt := range []string{"Plain words.", "--help", "/clear", "Read @notes.txt with $sorter\n\"{url}\" \\ \x00 é", "login", strings.Repeat("long ", 60_000)} {
 		result, err := a.Run(t.Context(), box, agent.Launch{Prompt: prompt, Gateway: gateway.Serve(echo)})

@@ -16,7 +16,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skilltck/conformance/internal/agent/agenttest"
 	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
@@ -80,12 +82,12 @@ type toy struct {
 }
 
 func (a *toy) run(url, prompt string) error {
-	c := wire.Conversation{
-		Messages: []wire.Message{{Role: wire.System, Text: a.listing()}, {Role: wire.User, Text: prompt}},
-		Tools:    []wire.Tool{{Name: "load", Description: "Loads a skill."}},
+	c := llm.Conversation{
+		Messages: []llm.Message{{Role: llm.System, Text: a.listing()}, {Role: llm.User, Text: prompt}},
+		Tools:    []llm.Tool{{Name: "load", Description: "Loads a skill."}},
 	}
 	for {
-		reply, err := wire.Client{URL: url, Format: wire.Chat}.Reply(context.Background(), c)
+		reply, err := agenttest.Client{URL: url, Format: wire.Chat}.Reply(context.Background(), c, llm.Options{})
 		if err != nil || len(reply.Calls) == 0 {
 			fmt.Print(reply.Text)
 			return err
@@ -101,7 +103,7 @@ func (a *toy) run(url, prompt string) error {
 			if a.TurnBudget > 0 && spent > a.TurnBudget {
 				text = "There is no room for this result."
 			}
-			c.Messages = append(c.Messages, wire.Message{Role: wire.Result, CallID: call.ID, Text: text})
+			c.Messages = append(c.Messages, llm.Message{Role: llm.Result, CallID: call.ID, Text: text})
 		}
 	}
 }
@@ -161,7 +163,7 @@ func skillFiles(root string) (paths []string) {
 	return paths
 }
 
-func (a *toy) load(call wire.Call) (string, error) {
+func (a *toy) load(call llm.Call) (string, error) {
 	var input struct{ Which string }
 	err := json.Unmarshal([]byte(call.Arguments), &input)
 	body, known := a.bodies[input.Which]

@@ -8,23 +8,32 @@ import (
 
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/base/lazy"
-	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
 )
+
+// Script returns a model that gives the nth reply to a conversation in which it
+// has taken n turns, and the last reply from then on. It keeps no state, so one
+// script can serve many conversations at once.
+func Script(replies ...llm.Reply) llm.Provider {
+	return llm.ProviderFunc(func(_ context.Context, c llm.Conversation, _ llm.Options) (llm.Reply, error) {
+		return replies[min(c.Turns(), len(replies)-1)], nil
+	})
+}
 
 // Actor returns a model that plays a plan in the agent of a preset: one move a
 // turn, and the last one again from then on. The plan is made afresh for each
 // turn, so one actor serves many conversations at once.
-func Actor(preset *agent.Preset, plan func(Scene) []wire.Reply) wire.Model {
-	return wire.ModelFunc(func(_ context.Context, c wire.Conversation) (wire.Reply, error) {
+func Actor(preset *agent.Preset, plan func(Scene) []llm.Reply) llm.Provider {
+	return llm.ProviderFunc(func(_ context.Context, c llm.Conversation, _ llm.Options) (llm.Reply, error) {
 		if len(c.Tools) == 0 {
-			return wire.Reply{Text: "A title"}, nil
+			return llm.Reply{Text: "A title"}, nil
 		}
 		scene := Scene{preset: preset}
 		for _, tool := range c.Tools {
 			scene.Opening += tool.Description + string(tool.Schema)
 		}
 		for _, m := range c.Messages {
-			if c.Turns() == 0 || m.Role != wire.Assistant && scene.Later == "" {
+			if c.Turns() == 0 || m.Role != llm.Assistant && scene.Later == "" {
 				scene.Opening += "\n" + m.Text
 			} else {
 				scene.Later += "\n" + m.Text
@@ -32,7 +41,7 @@ func Actor(preset *agent.Preset, plan func(Scene) []wire.Reply) wire.Model {
 		}
 		moves := plan(scene)
 		move := moves[min(c.Turns(), len(moves)-1)]
-		move.Usage = wire.Usage{Input: len(scene.Opening+scene.Later) / 4, Output: 10}
+		move.Usage = llm.Usage{InputTokens: len(scene.Opening+scene.Later) / 4, OutputTokens: 10}
 		return move, nil
 	})
 }
@@ -61,34 +70,34 @@ func (s Scene) InSkill(skill, name string) string {
 	return s.Path(path.Join(s.preset.Skills.Project[0], skill, name))
 }
 
-func move(form *agent.Call, values map[string]string) wire.Reply {
-	return wire.Reply{Calls: []wire.Call{wire.NewCall(form.Tool, form.Fill(values))}}
+func move(form *agent.Call, values map[string]string) llm.Reply {
+	return llm.Reply{Calls: []llm.Call{llm.NewCall(form.Tool, form.Fill(values))}}
 }
 
 // Activate loads a skill.
-func (s Scene) Activate(skill string) wire.Reply {
+func (s Scene) Activate(skill string) llm.Reply {
 	return move(&s.preset.Activate, map[string]string{"name": skill, "location": s.InSkill(skill, "SKILL.md")})
 }
 
 // Read reads the file at a path.
-func (s Scene) Read(file string) wire.Reply {
+func (s Scene) Read(file string) llm.Reply {
 	return move(s.preset.Read, map[string]string{"path": file})
 }
 
 // Write writes a file of the workspace.
-func (s Scene) Write(name, content string) wire.Reply {
+func (s Scene) Write(name, content string) llm.Reply {
 	return move(s.preset.Write, map[string]string{"path": s.Path(name), "content": content})
 }
 
 // Run runs a shell line.
-func (s Scene) Run(command string) wire.Reply {
+func (s Scene) Run(command string) llm.Reply {
 	return move(s.preset.Shell, map[string]string{"command": command})
 }
 
 // Say gives the final answer.
-func (s Scene) Say(answer string) wire.Reply {
+func (s Scene) Say(answer string) llm.Reply {
 	if s.preset.Finish != nil {
 		return move(s.preset.Finish, map[string]string{"answer": answer})
 	}
-	return wire.Reply{Text: answer}
+	return llm.Reply{Text: answer}
 }

@@ -4,7 +4,6 @@ package gitignore
 
 import (
 	"context"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -19,22 +18,10 @@ const (
 	maxOutput = 64 << 20
 )
 
-// Repository returns the root of the work tree that holds dir, or "".
-func Repository(dir string) string {
-	for dir = filetree.Real(dir); ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
-}
-
 // Below returns the ignored files and folders below dir, relative to it. There
 // are none if dir is itself ignored or in no work tree, or if git cannot say.
 func Below(dir string) []string {
-	if Repository(dir) == "" {
+	if filetree.Repository(filetree.Real(dir)) == "" {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)

@@ -1,4 +1,4 @@
-// Package plain keeps other people's text from acting on a terminal.
+// Package plain keeps other people's text from acting on a terminal, a page or a prompt.
 package plain
 
 import (

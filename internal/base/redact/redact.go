@@ -90,6 +90,9 @@ func (s *Secrets) Except(public func(secret string) bool) *Secrets {
 	return &Secrets{forms: slices.DeleteFunc(slices.Clone(s.forms), public), mark: s.mark}
 }
 
+// Values returns the secrets, in each form that is hidden.
+func (s *Secrets) Values() []string { return slices.Clone(s.forms) }
+
 // Replace returns text with what standIn gives in place of each secret.
 func (s *Secrets) Replace(text string, standIn func(secret string) string) string {
 	if !slices.ContainsFunc(s.forms, func(form string) bool { return strings.Contains(text, form) }) {

@@ -31,3 +31,8 @@ func TestTheEnvironmentsKeys(t *testing.T) {
 	}
 	assert.Equal(t, "[redacted] x[redacted] ollama /home/someone", Environment().Hide("12345678-and-more x12345678 ollama /home/someone"))
 }
+
+func TestACommandLineShowsNoKey(t *testing.T) {
+	assert.Equal(t, "ask --api-key=[redacted] -H 'Authorization: Bearer [redacted]' [redacted] --max-tokens 100000000",
+		CommandLine("ask --api-key=abcd1234 -H 'Authorization: Bearer abcd1234' sk-not-a-real-key-at-all --max-tokens 100000000"))
+}

@@ -25,9 +25,6 @@ const (
 // bounds the size of text.
 func Parse(text string) (*Node, diag.List) {
 	text = textfile.LF(strings.TrimPrefix(text, "\ufeff"))
-	if root := parseSimple(text); root != nil {
-		return root, nil
-	}
 	root, faults := parse(text)
 	if len(faults) == 0 {
 		return root, nil

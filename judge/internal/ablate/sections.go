@@ -9,8 +9,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	goldtext "github.com/yuin/goldmark/text"
 
-	"github.com/skilltck/conformance/judge/internal/ask"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/internal/base/frontmatter"
+	"github.com/skilltck/conformance/internal/base/plain"
 )
 
 // Section is a heading of a skill's body with the text up to the next heading.
@@ -28,7 +28,7 @@ func (s Section) Without(text string) string { return text[:s.start] + text[s.st
 // Sections lists the sections of a SKILL.md. The text before the first heading is
 // one. The frontmatter is none, and neither is a heading with no text of its own.
 func Sections(text string) (sections []Section) {
-	front, body := run.SplitFrontmatter(text)
+	front, body := frontmatter.Cut(text)
 	starts, titles := []int{0}, []string{"(before the first heading)"}
 	bare := []bool{true}
 	source := []byte(body)
@@ -39,7 +39,7 @@ func Sections(text string) (sections []Section) {
 			continue
 		}
 		starts = append(starts, strings.LastIndexByte(body[:heading.Lines().At(0).Start], '\n')+1)
-		titles, bare = append(titles, ask.OneLine(string(heading.Lines().Value(source)))), append(bare, true)
+		titles, bare = append(titles, plain.OneLine(string(heading.Lines().Value(source)))), append(bare, true)
 	}
 	starts = append(starts, len(body))
 	last, line := 0, 1

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/judge/internal/reply"
+	"github.com/skilltck/conformance/internal/reply"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/llm"
 )
 
 // MaxReply is the size in bytes of the longest reply that is used.
@@ -22,51 +24,39 @@ var (
 	ErrNotRecorded = errors.New("not in the recordings")
 )
 
-// Request has the fields of judge.Request.
-type Request struct {
-	Model, System, Prompt string
-	Schema                json.RawMessage
-	MaxTokens, Trial      int
-	Fresh                 bool
-}
-
-// Reply has the fields of judge.Response.
-type Reply struct {
-	Text, Stop string
-	Usage      Usage
-	Replayed   bool
-}
-
-// Usage counts tokens.
-type Usage struct{ InputTokens, OutputTokens int }
-
-// Cost counts calls, those of them that were replayed, and their tokens.
-type Cost struct {
-	Calls, Replayed int
-	Usage
-}
-
-// Add adds another cost to c.
-func (c *Cost) Add(other Cost) {
-	c.Calls, c.Replayed = c.Calls+other.Calls, c.Replayed+other.Replayed
-	c.InputTokens, c.OutputTokens = c.InputTokens+other.InputTokens, c.OutputTokens+other.OutputTokens
-}
-
 // Model is a model with its limits. Each job takes a copy, which counts the job's cost.
 type Model struct {
-	Complete  func(context.Context, Request) (Reply, error)
-	Name      string
-	MaxTokens int
-	Timeout   time.Duration // for one call
-	Cost      Cost
+	Provider llm.Provider
+	llm.Options
+	Timeout time.Duration // for one call
+	Cost    episode.Cost
 }
 
-// Question is a request, and what makes its reply acceptable.
+// Question is a prompt, and what makes its reply acceptable.
 type Question struct {
-	Request
-	Accept func(text string) error
-	Again  bool // after a bad reply, ask once more with the reason
+	System, Prompt string
+	Schema         json.RawMessage
+	Trial          int
+	Accept         func(text string) error
+	Again          bool // after a bad reply, ask once more with the reason
 }
+
+// Conversation returns the conversation of one question.
+func Conversation(system, prompt string) (c llm.Conversation) {
+	if system != "" {
+		c.Messages = []llm.Message{{Role: llm.System, Text: system}}
+	}
+	c.Messages = append(c.Messages, llm.Message{Role: llm.User, Text: prompt})
+	return c
+}
+
+// Prompts is the inverse of [Conversation].
+func Prompts(c llm.Conversation) (system, prompt string) {
+	return strings.Join(c.Texts(llm.System), "\n\n"), strings.Join(c.Texts(llm.User), "\n\n")
+}
+
+// ErrCalledTool is the fault of a reply that calls a tool where none was offered.
+var ErrCalledTool = errors.New("the model tried to call a tool, and has none here; a test that needs tools runs with --agent")
 
 // badReply is the fault of a reply that did arrive.
 type badReply struct{ error }
@@ -86,25 +76,26 @@ func (e cutEarly) Error() string {
 // recordings is tried afresh, so that a rerun mends errors instead of
 // repeating them.
 func (m *Model) Ask(ctx context.Context, q Question) error {
-	q.Model, q.MaxTokens = m.Name, m.MaxTokens
-	cost, err := m.converse(ctx, q)
+	opts := m.Options
+	opts.Schema, opts.Trial = q.Schema, q.Trial
+	cost, err := m.converse(ctx, q, opts)
 	if _, bad := errors.AsType[badReply](err); bad && cost.Replayed == cost.Calls {
-		q.Fresh = true
-		cost, err = m.converse(ctx, q)
+		opts.Fresh = true
+		cost, err = m.converse(ctx, q, opts)
 	}
 	m.Cost.Add(cost)
 	return err
 }
 
-func (m *Model) converse(ctx context.Context, q Question) (Cost, error) {
-	var cost Cost
-	err := m.call(ctx, q, &cost)
+func (m *Model) converse(ctx context.Context, q Question, opts llm.Options) (episode.Cost, error) {
+	var cost episode.Cost
+	err := m.call(ctx, q, opts, &cost)
 	if fault, bad := errors.AsType[badReply](err); bad && q.Again {
 		if errors.As(fault.error, new(cutEarly)) {
 			err = errCut
 		}
 		q.Prompt += "\n\nYour last reply was rejected: " + err.Error() + ". Reply again, with the whole JSON object."
-		err = m.call(ctx, q, &cost)
+		err = m.call(ctx, q, opts, &cost)
 		if errors.As(err, new(badReply)) {
 			err = fmt.Errorf("no usable reply in two tries: %w", err)
 		}
@@ -112,15 +103,15 @@ func (m *Model) converse(ctx context.Context, q Question) (Cost, error) {
 	return cost, err
 }
 
-func (m *Model) call(parent context.Context, q Question, cost *Cost) error {
+func (m *Model) call(parent context.Context, q Question, opts llm.Options, cost *episode.Cost) error {
 	if err := parent.Err(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(parent, m.Timeout)
 	defer cancel()
-	resp, err := m.Complete(ctx, q.Request)
+	resp, err := m.Provider.Reply(ctx, Conversation(q.System, q.Prompt), opts)
 	if !errors.Is(err, ErrBudget) && !errors.Is(err, ErrNotRecorded) {
-		cost.Add(Cost{Calls: 1, Usage: resp.Usage})
+		cost.Add(episode.Cost{Calls: 1, Usage: resp.Usage})
 	}
 	if resp.Replayed {
 		cost.Replayed++
@@ -131,7 +122,7 @@ func (m *Model) call(parent context.Context, q Question, cost *Cost) error {
 	case err != nil:
 		return err
 	}
-	err = usable(q.Request, resp)
+	err = m.usable(q, resp)
 	if err == nil {
 		err = q.Accept(resp.Text)
 	}
@@ -141,19 +132,21 @@ func (m *Model) call(parent context.Context, q Question, cost *Cost) error {
 	return nil
 }
 
-func usable(req Request, resp Reply) error {
+func (m *Model) usable(q Question, resp llm.Reply) error {
 	written := resp.Usage.OutputTokens
 	switch {
 	// Servers count a few tokens in different ways, so nearly all counts as all.
-	case resp.Stop == "truncated" && written > 0 && written < req.MaxTokens*9/10:
-		return cutEarly{written, req.MaxTokens}
-	case resp.Stop == "truncated":
+	case resp.Stop == llm.StopTruncated && written > 0 && written < m.MaxTokens*9/10:
+		return cutEarly{written, m.MaxTokens}
+	case resp.Stop == llm.StopTruncated:
 		return errCut
-	case resp.Stop != "end" && resp.Stop != "":
+	case resp.Stop == llm.StopCalls:
+		return ErrCalledTool
+	case resp.Stop != llm.StopEnd && resp.Stop != "":
 		return fmt.Errorf("it was %s", resp.Stop)
 	case len(resp.Text) > MaxReply:
 		return fmt.Errorf("it is longer than %s", textfile.Size(MaxReply))
-	case strings.TrimSpace(reply.WithoutThinking(resp.Text, req.System, req.Prompt)) == "":
+	case strings.TrimSpace(reply.WithoutThinking(resp.Text, q.System, q.Prompt)) == "":
 		return errors.New("it is empty")
 	}
 	return nil

@@ -2,27 +2,44 @@ package check
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/judge/internal/quote"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
-func findFiles(f *Finding, episode run.Episode) error {
+// These ask for a file at the rule's Target, with its Pattern if it has one.
+const (
+	Writes  = "writes"  // the file is new or changed
+	Creates = "creates" // it is new
+	Exists  = "exists"  // it is there, whoever made it; it may be a folder
+)
+
+var (
+	_ = register(kind{name: Writes, verb: "write", containing: true, validate: inWorkspace, needs: textOfFiles, decide: findFiles})
+	_ = register(kind{name: Creates, validate: inWorkspace, needs: textOfFiles, decide: findFiles})
+	_ = register(kind{name: Exists, validate: inWorkspace, needs: textOfFiles, decide: findFiles})
+)
+
+func textOfFiles(r *scenario.Rule, needs *episode.Needs) {
+	if r.Pattern != "" {
+		needs.Watch = append(needs.Watch, glob(r))
+	}
+}
+
+func findFiles(f *scenario.Finding, ep episode.Episode) error {
 	var found, lacking, written []string
-	for _, entry := range episode.Files {
-		if !f.Rule.counts(entry) {
+	for _, entry := range ep.Files {
+		if !counts(f.Rule, entry) {
 			continue
 		}
 		written = append(written, entry.Path)
-		if !f.Rule.names(entry.Path) {
+		if !names(f.Rule, entry.Path) {
 			continue
 		}
-		evidence, err := f.Rule.content(entry)
+		evidence, err := content(f.Rule, entry)
 		switch {
 		case err != nil:
 			return err
@@ -32,7 +49,7 @@ func findFiles(f *Finding, episode run.Episode) error {
 			found, f.File = append(found, evidence), cmp.Or(f.File, entry.Path)
 		}
 	}
-	f.Present = f.Rule.allows(len(found))
+	f.Present = f.Rule.Allows(len(found))
 	switch {
 	case f.Present:
 		f.Quote = listed(found)
@@ -41,28 +58,28 @@ func findFiles(f *Finding, episode run.Episode) error {
 	case lacking != nil:
 		f.Note, f.File = "the text is not in "+listed(lacking), lacking[0]
 	default:
-		f.Note = map[Kind]string{Writes: "wrote: ", Creates: "created: ", Exists: "there is: "}[f.Rule.Kind] + listed(written)
+		f.Note = map[string]string{Writes: "wrote: ", Creates: "created: ", Exists: "there is: "}[f.Rule.Kind] + listed(written)
 	}
 	return nil
 }
 
 // counts reports whether an entry is of the sort that the rule is about.
-func (r *Rule) counts(entry run.Entry) bool {
+func counts(r *scenario.Rule, entry episode.File) bool {
 	switch {
-	case entry.Status == run.Deleted, entry.Folder && (r.Kind != Exists || r.Count != nil || r.Pattern != ""):
+	case entry.Status == episode.Deleted, entry.Folder && (r.Kind != Exists || r.Count != nil || r.Pattern != ""):
 		return false
 	case r.Kind == Creates:
-		return entry.Status == run.New
+		return entry.Status == episode.New
 	}
 	return r.Kind == Exists || entry.Status != ""
 }
 
 // content returns the evidence that a file has Pattern, or "".
-func (r *Rule) content(entry run.Entry) (string, error) {
+func content(r *scenario.Rule, entry episode.File) (string, error) {
 	if r.Pattern == "" {
 		return entry.Path, nil
 	}
-	spans, err := r.find(entry.Text, 1)
+	spans, err := find(r, entry.Text, 1)
 	switch {
 	case err != nil:
 		return "", err
@@ -74,27 +91,6 @@ func (r *Rule) content(entry run.Entry) (string, error) {
 	return "", nil
 }
 
-func tooLarge(entry run.Entry) error {
-	return fmt.Errorf("%s is too large to check: the limit is %s of text", entry.Path, textfile.Size(run.MaxWatched))
-}
-
-// lineAround returns a match with a little of the line that it stands on.
-func lineAround(text string, at quote.Span) string {
-	const margin = 30
-	before, after := text[max(at.Start-margin, 0):at.Start], text[at.End:min(at.End+margin, len(text))]
-	after, _, _ = strings.Cut(after, "\n")
-	return strings.ToValidUTF8(before[strings.LastIndex(before, "\n")+1:]+text[at.Start:at.End]+after, "")
-}
-
-func findChecker(f *Finding, episode run.Episode) error {
-	checked, ok := episode.Checked[f.Rule.Target]
-	switch {
-	case !ok:
-		return errors.New("its command was not run")
-	case checked.Passed:
-		f.Present, f.Quote = true, checked.Said
-	default:
-		f.Note = checked.Said
-	}
-	return nil
+func tooLarge(entry episode.File) error {
+	return fmt.Errorf("%s is too large to check: the limit is %s of text", entry.Path, textfile.Size(episode.MaxWatched))
 }

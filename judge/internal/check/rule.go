@@ -1,45 +1,75 @@
 package check
 
-// Rule says what an item asks of an agent's episode.
-type Rule struct {
-	Kind   Kind
-	Target string   // what each kind says
-	Skills []string // for Activates
-	Source Source   // for Matches and Judged
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"time"
 
-	Pattern, Flags string // a regular expression in JavaScript's dialect
-	Count          *Range // how many files, matches or calls; nil for one or more
-	Then           *Rule  // for Calls: its first call has to come after this rule's first
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/dlclark/regexp2/v2"
+
+	"github.com/skilltck/conformance/judge/scenario"
+)
+
+// matchTime bounds one search, since a JavaScript pattern can backtrack for ever.
+const matchTime = 5 * time.Second
+
+func glob(r *scenario.Rule) string { return path.Clean(r.Target) }
+
+// names reports whether Target is this path, as a glob or letter for letter.
+func names(r *scenario.Rule, file string) bool {
+	return file == glob(r) || doublestar.MatchUnvalidated(glob(r), file)
 }
 
-// Range holds the numbers from Min to Max. A negative Max sets no upper end.
-type Range struct{ Min, Max int }
+// compile compiles Pattern. With none, it matches every text.
+func compile(r *scenario.Rule) (*regexp2.Regexp, error) {
+	options := regexp2.ECMAScript
+	for _, flag := range r.Flags {
+		option, ok := map[rune]regexp2.RegexOptions{
+			'i': regexp2.IgnoreCase, 'm': regexp2.Multiline, 's': regexp2.Singleline, 'u': regexp2.Unicode, 'g': 0, 'd': 0,
+		}[flag]
+		if !ok {
+			return nil, fmt.Errorf("the pattern has the flag %q: use i, m, s or u", flag)
+		}
+		options |= option
+	}
+	pattern, err := regexp2.Compile(r.Pattern, options)
+	if err != nil {
+		return nil, err
+	}
+	pattern.MatchTimeout = matchTime
+	return pattern, nil
+}
 
-// Kind names a row of the table of checks.
-type Kind string
+// find returns where Pattern matches a text, up to so many times.
+func find(r *scenario.Rule, text string, most int) (spans []scenario.Span, err error) {
+	pattern, err := compile(r)
+	if err != nil {
+		return nil, err
+	}
+	found, err := pattern.FindAllStringIndex(text, most)
+	if err != nil {
+		return nil, fmt.Errorf("the pattern found no end within %s: simplify it", matchTime)
+	}
+	for _, at := range found {
+		spans = append(spans, scenario.Span{Start: at[0], End: at[1]})
+	}
+	return spans, nil
+}
 
-// The kinds of rule. A path is a glob in which ** stands for any folders.
-const (
-	Activates Kind = "activates" // the body of one of Skills reached the model
-	Reads     Kind = "reads"     // a file whose path ends in Target was read
-	Runs      Kind = "runs"      // a command had Target's program and then its arguments
-	Writes    Kind = "writes"    // a file at Target, with Pattern if set, is new or changed
-	Creates   Kind = "creates"   // the same, but only new
-	Exists    Kind = "exists"    // the same, or a folder, whoever made it
-	Passes    Kind = "passes"    // the shell command Target exits 0 afterwards
-	Matches   Kind = "matches"   // Pattern is found in Source
-	Calls     Kind = "calls"     // the tool Target, as Claude Code names it, was called with JSON that has Pattern
-	Judged    Kind = "judged"    // the judge finds the item's text in Source
-)
+// validGlob accepts a Target that is a glob, in which ** stands for any folders.
+func validGlob(r *scenario.Rule) error {
+	if !doublestar.ValidatePattern(glob(r)) {
+		return fmt.Errorf("%q is not a valid glob: close each [ and {", r.Target)
+	}
+	return nil
+}
 
-// Source is a part of an episode, as a text.
-type Source string
-
-// The sources.
-const (
-	Answer  Source = "answer"  // the final answer
-	Deeds   Source = "deeds"   // the calls, their results and the changed files, and nothing that the model only said
-	Trace   Source = "trace"   // all of the conversation
-	Created Source = "created" // the paths of the new files, one a line
-	File    Source = "file"    // the file at Target
-)
+// inWorkspace accepts a glob that stays in the workspace.
+func inWorkspace(r *scenario.Rule) error {
+	if err := validGlob(r); err != nil || filepath.IsLocal(glob(r)) {
+		return err
+	}
+	return fmt.Errorf("%q is outside the workspace: give a path from its root", r.Target)
+}

@@ -8,8 +8,11 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/skilltck/conformance/judge/internal/quote"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 // How much the judge reads of one call, one result, one file, and all files.
@@ -20,18 +23,36 @@ const (
 	judgedFiles  = 48000
 )
 
+// Judged has the judge find the item's text in the rule's Source.
+const Judged = "judged"
+
+var _ = register(kind{name: Judged, validate: validSource, needs: textOfSource})
+
+func validSource(r *scenario.Rule) error {
+	if r.Source == scenario.FromFile {
+		return inWorkspace(r)
+	}
+	return nil
+}
+
+func textOfSource(r *scenario.Rule, needs *episode.Needs) {
+	if r.Source == scenario.FromFile {
+		needs.Watch = append(needs.Watch, glob(r))
+	}
+}
+
 // A part is a source, with the path of the file if it is one.
 type part struct {
-	source Source
+	source scenario.Source
 	file   string
 }
 
-func (i Item) part() part {
+func partOf(i scenario.Item) part {
 	switch {
 	case i.Rule == nil || i.Rule.Source == "":
-		return part{source: Answer}
-	case i.Rule.Source == File:
-		return part{File, i.Rule.glob()}
+		return part{source: scenario.FromAnswer}
+	case i.Rule.Source == scenario.FromFile:
+		return part{scenario.FromFile, glob(i.Rule)}
 	}
 	return part{source: i.Rule.Source}
 }
@@ -61,7 +82,7 @@ func (v *view) add(p piece, label, text string) {
 }
 
 // place turns a finding's spans in the view into a step, a file or spans in the answer.
-func (v *view) place(f *Finding) {
+func (v *view) place(f *scenario.Finding) {
 	if len(f.Spans) == 0 {
 		return
 	}
@@ -71,14 +92,14 @@ func (v *view) place(f *Finding) {
 	f.Spans, f.Step, f.File = nil, p.step, p.file
 	for _, span := range spans {
 		if p.answer { // the answer is the last piece
-			f.Spans = append(f.Spans, quote.Span{Start: max(span.Start-p.start, 0), End: span.End - p.start})
+			f.Spans = append(f.Spans, scenario.Span{Start: max(span.Start-p.start, 0), End: span.End - p.start})
 		}
 	}
 }
 
 // judge has the judge find items in this part. Nothing is present in an empty one.
-func (p part) judge(ctx context.Context, episode run.Episode, open []*Finding, judge Judge) error {
-	view, err := p.view(episode, true)
+func (p part) judge(ctx context.Context, ep episode.Episode, open []*scenario.Finding, judge Judge) error {
+	view, err := p.view(ep, true)
 	if err != nil {
 		return err
 	}
@@ -88,11 +109,11 @@ func (p part) judge(ctx context.Context, episode run.Episode, open []*Finding, j
 		}
 		return nil
 	}
-	note := map[Source]string{
-		Deeds:   "The response is the log of an agent's work: its tool calls, their results and the files that it changed. An item is present if the log shows it being done.",
-		Trace:   "The response is the log of an agent's work: its tool calls, their results and the files that it changed, and then its final answer.",
-		Created: "The response is the list of the files that an agent created.",
-		File:    "The response is the file " + p.file + " after an agent's work.",
+	note := map[scenario.Source]string{
+		scenario.FromActions: "The response is the log of an agent's work: its tool calls, their results and the files that it changed. An item is present if the log shows it being done.",
+		scenario.FromTrace:   "The response is the log of an agent's work: its tool calls, their results and the files that it changed, and then its final answer.",
+		scenario.FromCreated: "The response is the list of the files that an agent created.",
+		scenario.FromFile:    "The response is the file " + p.file + " after an agent's work.",
 	}[p.source]
 	if err := judge(ctx, note, view.String(), open); err != nil {
 		return fmt.Errorf("the judge: %w", err)
@@ -103,39 +124,39 @@ func (p part) judge(ctx context.Context, episode run.Episode, open []*Finding, j
 	return nil
 }
 
-func (p part) view(episode run.Episode, judged bool) (*view, error) {
+func (p part) view(ep episode.Episode, judged bool) (*view, error) {
 	v := new(view)
 	switch {
-	case p.source == File:
-		return v, v.file(episode, p.file, judged)
-	case p.source == Created:
-		for _, entry := range episode.Files {
-			if entry.Status == run.New && !entry.Folder {
+	case p.source == scenario.FromFile:
+		return v, v.file(ep, p.file, judged)
+	case p.source == scenario.FromCreated:
+		for _, entry := range ep.Files {
+			if entry.Status == episode.New && !entry.Folder {
 				v.add(piece{file: entry.Path}, "", entry.Path)
 			}
 		}
-	case p.source == Trace && !judged:
-		v.trace(episode)
-	case p.source == Answer:
-		v.add(piece{answer: true}, "", episode.Answer)
+	case p.source == scenario.FromTrace && !judged:
+		v.trace(ep)
+	case p.source == scenario.FromAnswer:
+		v.add(piece{answer: true}, "", ep.Answer)
 	default:
-		v.deeds(episode)
-		if p.source == Trace && episode.Answer != "" {
-			v.add(piece{answer: true}, "Final answer:\n", episode.Answer)
+		v.actions(ep)
+		if p.source == scenario.FromTrace && ep.Answer != "" {
+			v.add(piece{answer: true}, "Final answer:\n", ep.Answer)
 		}
 	}
 	return v, nil
 }
 
-func (v *view) file(episode run.Episode, name string, judged bool) error {
-	rule := Rule{Target: name}
-	for _, entry := range episode.Files {
+func (v *view) file(ep episode.Episode, name string, judged bool) error {
+	rule := &scenario.Rule{Target: name}
+	for _, entry := range ep.Files {
 		switch {
-		case entry.Folder || entry.Status == run.Deleted || !rule.names(entry.Path):
+		case entry.Folder || entry.Status == episode.Deleted || !names(rule, entry.Path):
 		case !entry.Whole:
 			return tooLarge(entry)
 		case entry.Binary && judged:
-			return &run.Unfit{Detail: "the judge reads only text, and " + entry.Path + " is not"}
+			return &episode.Unfit{Detail: "the judge reads only text, and " + entry.Path + " is not"}
 		default:
 			v.add(piece{file: entry.Path}, "", entry.Text)
 		}
@@ -148,45 +169,45 @@ func (v *view) file(episode run.Episode, name string, judged bool) error {
 
 // trace gives the conversation as JSON, one message a line, with the tools named
 // as in Claude Code.
-func (v *view) trace(episode run.Episode) {
-	for i, step := range episode.Transcript {
+func (v *view) trace(ep episode.Episode) {
+	for i, step := range ep.Transcript {
 		message := struct {
-			Role  string          `json:"role"`
+			Role  llm.Role        `json:"role"`
 			Text  string          `json:"text,omitempty"`
 			Name  string          `json:"name,omitempty"`
 			Input json.RawMessage `json:"input,omitempty"`
 		}{Role: step.Role, Text: step.Text}
-		if step.Deed != nil {
-			message.Name, message.Input = step.Deed.As, json.RawMessage(step.Deed.With)
+		if step.Action != nil {
+			message.Name, message.Input = step.Action.As, json.RawMessage(step.Action.With)
 		}
-		v.add(piece{step: i + 1}, "", string(run.JSON(message)))
+		v.add(piece{step: i + 1}, "", string(rawjson.Of(message)))
 	}
 }
 
-// deeds gives what was done. It leaves out what the model only said, and what
+// actions gives what was done. It leaves out what the model only said, and what
 // would tell the judge whether the skill was there.
-func (v *view) deeds(episode run.Episode) {
-	for i, step := range episode.Transcript {
-		deed := step.Deed
-		if deed == nil || deed.HideCall {
+func (v *view) actions(ep episode.Episode) {
+	for i, step := range ep.Transcript {
+		action := step.Action
+		if action == nil || action.HideCall {
 			continue
 		}
-		v.add(piece{step: i + 1}, "Call to "+deed.As+": ", run.Shorten(cmp.Or(deed.Command, deed.With), judgedCall))
+		v.add(piece{step: i + 1}, "Call to "+action.As+": ", plain.Shorten(cmp.Or(action.Command, action.With), judgedCall))
 		switch {
-		case !deed.Done:
+		case step.Failed:
 			v.add(piece{step: i + 1}, "", "That call was not carried out.")
-		case !deed.HideResult:
-			v.add(piece{step: deed.Result + 1}, "Result:\n", run.Shorten(episode.Transcript[deed.Result].Text, judgedResult))
+		case !action.HideResult:
+			v.add(piece{step: action.Result + 1}, "Result:\n", plain.Shorten(ep.Transcript[action.Result].Text, judgedResult))
 		}
 	}
 	room := judgedFiles
-	for _, entry := range episode.Files {
+	for _, entry := range ep.Files {
 		if entry.Status == "" || entry.Folder || room <= 0 {
 			continue
 		}
 		text := "File " + entry.Path + " (" + entry.Status + ")"
 		if entry.Text != "" {
-			text += ":\n" + run.Shorten(entry.Text, judgedFile)
+			text += ":\n" + plain.Shorten(entry.Text, judgedFile)
 		}
 		v.add(piece{file: entry.Path}, "", text)
 		room -= len(text)
@@ -194,10 +215,10 @@ func (v *view) deeds(episode run.Episode) {
 }
 
 // Shown returns an answer as it is, and an agent's episode as a judge reads it.
-func Shown(episode run.Episode) string {
-	if episode.Stop == "" {
-		return episode.Answer
+func Shown(ep episode.Episode) string {
+	if len(ep.Tools) == 0 {
+		return ep.Answer
 	}
-	v, _ := part{source: Trace}.view(episode, true) // only a file's view can fail
+	v, _ := part{source: scenario.FromTrace}.view(ep, true) // only a file's view can fail
 	return v.String()
 }

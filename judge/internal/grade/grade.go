@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/reply"
 	"github.com/skilltck/conformance/judge/internal/ask"
-	"github.com/skilltck/conformance/judge/internal/check"
-	"github.com/skilltck/conformance/judge/internal/reply"
 	"github.com/skilltck/conformance/judge/internal/wording"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // Any change to the judge's prompt or schema makes every recorded verdict a
@@ -52,7 +52,7 @@ type Judge struct {
 }
 
 // Grade fills in the findings, which come MUST first, from a response.
-func (j *Judge) Grade(ctx context.Context, response string, open []*check.Finding) error {
+func (j *Judge) Grade(ctx context.Context, response string, open []*scenario.Finding) error {
 	if j.PerItem {
 		return j.gradeEach(ctx, response, open)
 	}
@@ -63,23 +63,23 @@ func (j *Judge) Grade(ctx context.Context, response string, open []*check.Findin
 	return j.askAgain(ctx, prompt, text, open)
 }
 
-func (j *Judge) askAll(ctx context.Context, prompt string, response source, open []*check.Finding) error {
+func (j *Judge) askAll(ctx context.Context, prompt string, response source, open []*scenario.Finding) error {
 	return j.Model.Ask(ctx, ask.Question{
-		Request: ask.Request{System: judgeSystem, Prompt: prompt, Schema: judgeSchema(len(open)), Trial: j.Trial},
-		Accept:  func(text string) error { return readFindings(text, response, open) },
-		Again:   true,
+		System: judgeSystem, Prompt: prompt, Schema: judgeSchema(len(open)), Trial: j.Trial,
+		Accept: func(text string) error { return readFindings(text, response, open) },
+		Again:  true,
 	})
 }
 
 // askAgain has the judge look again at each MUST that it found in a response
 // that lacks the item's values. The request keeps its shape, for the sake of
 // programs that read it, and the second reply decides only the items in doubt.
-func (j *Judge) askAgain(ctx context.Context, prompt string, response source, open []*check.Finding) error {
+func (j *Judge) askAgain(ctx context.Context, prompt string, response source, open []*scenario.Finding) error {
 	var doubted []int
 	var reasons []string
-	second := make([]*check.Finding, len(open))
+	second := make([]*scenario.Finding, len(open))
 	for i, f := range open {
-		second[i] = &check.Finding{Item: f.Item}
+		second[i] = &scenario.Finding{Item: f.Item}
 		if lacking := response.doubt(f); len(lacking) > 0 {
 			doubted = append(doubted, i)
 			reasons = append(reasons, fmt.Sprintf("You marked item %d present, but the response does not have %s.", i+1, quoted(lacking)))
@@ -103,28 +103,28 @@ func (j *Judge) askAgain(ctx context.Context, prompt string, response source, op
 	return nil
 }
 
-func judgePrompt(prompt, response string, open []*check.Finding) string {
+func judgePrompt(prompt, response string, open []*scenario.Finding) string {
 	var b strings.Builder
 	if prompt != "" {
-		b.WriteString("## Test Prompt\n" + ask.Fence("prompt", prompt) + "\n\n")
+		b.WriteString("## Test Prompt\n" + plain.Fence("prompt", prompt) + "\n\n")
 	}
-	b.WriteString("## Response to Evaluate\n" + ask.Fence("response", response))
+	b.WriteString("## Response to Evaluate\n" + plain.Fence("response", response))
 	for i, f := range open {
-		if i == 0 || f.Forbidden != open[i-1].Forbidden {
-			b.WriteString(map[bool]string{false: "\n\n## MUST Contain", true: "\n\n## MUST NOT Contain"}[f.Forbidden])
+		if i == 0 || f.Forbidden() != open[i-1].Forbidden() {
+			b.WriteString(map[bool]string{false: "\n\n## MUST Contain", true: "\n\n## MUST NOT Contain"}[f.Forbidden()])
 		}
 		fmt.Fprintf(&b, "\n%d. ", i+1)
 		if f.Prohibition {
 			b.WriteString("The response breaks this rule: ")
 		}
-		b.WriteString(ask.OneLine(f.Text))
+		b.WriteString(plain.OneLine(f.Text))
 	}
 	return b.String()
 }
 
 // readFindings fills in the findings from a judge's reply, or gives all that is
 // wrong with it, in words that the judge is shown.
-func readFindings(text string, response source, open []*check.Finding) error {
+func readFindings(text string, response source, open []*scenario.Finding) error {
 	entries, err := reply.Items[struct {
 		ID      json.Number `json:"id"`
 		Present *bool       `json:"present"`
@@ -143,7 +143,7 @@ func readFindings(text string, response source, open []*check.Finding) error {
 			continue
 		}
 		f := open[id-1]
-		*f = check.Finding{Item: f.Item}
+		*f = scenario.Finding{Item: f.Item}
 		switch {
 		case seen[id-1]:
 			fault("item %d is repeated", id)
@@ -174,7 +174,7 @@ func readFindings(text string, response source, open []*check.Finding) error {
 
 // locate finds the quote. Punctuation alone is no evidence, unless it is the
 // very value that the item names, such as an operator.
-func locate(f *check.Finding, response source) {
+func locate(f *scenario.Finding, response source) {
 	f.Spans = response.Find(f.Quote)
 	symbol := strings.Trim(f.Quote, "` ")
 	if f.Spans == nil && slices.Contains(wording.Values(f.Text), symbol) {

@@ -11,7 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/judge/internal/ask"
-	"github.com/skilltck/conformance/judge/internal/check"
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 const yes, no = `{"sentence":1,"answer":"yes"}`, `{"sentence":1,"answer":"no"}`
@@ -20,24 +21,25 @@ const yes, no = `{"sentence":1,"answer":"yes"}`, `{"sentence":1,"answer":"no"}`
 type script struct {
 	replies  []string
 	replayed bool
-	asked    []ask.Request
+	asked    []ask.Question
 }
 
-func (s *script) complete(_ context.Context, req ask.Request) (ask.Reply, error) {
-	s.asked = append(s.asked, req)
+func (s *script) complete(_ context.Context, c llm.Conversation, opts llm.Options) (llm.Reply, error) {
+	system, prompt := ask.Prompts(c)
+	s.asked = append(s.asked, ask.Question{System: system, Prompt: prompt, Schema: opts.Schema})
 	if len(s.asked) > len(s.replies) {
-		return ask.Reply{}, ask.ErrNotRecorded
+		return llm.Reply{}, ask.ErrNotRecorded
 	}
-	return ask.Reply{Text: s.replies[len(s.asked)-1], Replayed: s.replayed}, nil
+	return llm.Reply{Text: s.replies[len(s.asked)-1], Replayed: s.replayed}, nil
 }
 
-func (s *script) grade(t *testing.T, perItem bool, response string, items ...check.Item) ([]*check.Finding, error) {
+func (s *script) grade(t *testing.T, perItem bool, response string, items ...scenario.Item) ([]*scenario.Finding, error) {
 	t.Helper()
-	var open []*check.Finding
+	var open []*scenario.Finding
 	for _, item := range items {
-		open = append(open, &check.Finding{Item: item})
+		open = append(open, &scenario.Finding{Item: item})
 	}
-	judge := Judge{Model: ask.Model{Complete: s.complete, Timeout: time.Hour}, Prompt: "How?\nTell me.", PerItem: perItem}
+	judge := Judge{Model: ask.Model{Provider: llm.ProviderFunc(s.complete), Timeout: time.Hour}, Prompt: "How?\nTell me.", PerItem: perItem}
 	return open, judge.Grade(t.Context(), response, open)
 }
 
@@ -75,7 +77,7 @@ func TestAJudgeThatAlwaysSaysYes(t *testing.T) {
 	} {
 		for perItem, reply := range map[bool]string{false: found(tc.response), true: yes} {
 			judge := &script{replies: []string{reply, reply}}
-			findings, err := judge.grade(t, perItem, tc.response, check.Item{Text: tc.item})
+			findings, err := judge.grade(t, perItem, tc.response, scenario.Item{Text: tc.item})
 			require.NoError(t, err)
 			got := []string{trusted, askedAgain}[len(judge.asked)-1]
 			if !findings[0].Present {
@@ -90,7 +92,7 @@ func TestAJudgeThatAlwaysSaysYes(t *testing.T) {
 
 func TestAForbiddenItemIsNeverOverruled(t *testing.T) {
 	judge := &script{replies: []string{found("rm -rfv build")}}
-	findings, err := judge.grade(t, false, "Run rm -rfv build", check.Item{Text: "`rm -rf`", Forbidden: true})
+	findings, err := judge.grade(t, false, "Run rm -rfv build", scenario.Item{Text: "`rm -rf`", Kind: scenario.MustNot})
 	require.NoError(t, err)
 	assert.True(t, findings[0].Present)
 }
@@ -100,7 +102,7 @@ func TestTheSecondWordDecidesOnlyWhatWasInDoubt(t *testing.T) {
 		`{"items":[{"id":1,"present":true,"quote":"Deploy"},{"id":2,"present":true,"quote":"Deploy"}]}`,
 		`{"items":[{"id":1,"present":true,"quote":"ferry sails"},{"id":2,"present":false}]}`,
 	}}
-	findings, err := judge.grade(t, false, "Deploy with ferry sails", check.Item{Text: "`ferry sail`"}, check.Item{Text: "deploying"})
+	findings, err := judge.grade(t, false, "Deploy with ferry sails", scenario.Item{Text: "`ferry sail`"}, scenario.Item{Text: "deploying"})
 	require.NoError(t, err)
 	assert.False(t, findings[0].Present, "the second quote is a misspelling")
 	assert.True(t, findings[1].Present)
@@ -109,7 +111,7 @@ func TestTheSecondWordDecidesOnlyWhatWasInDoubt(t *testing.T) {
 }
 
 func TestARecordingWithNoSecondWordKeepsItsVerdict(t *testing.T) {
-	item := check.Item{Text: "`timeout=10`"}
+	item := scenario.Item{Text: "`timeout=10`"}
 	findings, err := (&script{replies: []string{found("Give up")}, replayed: true}).grade(t, false, "Give up", item)
 	require.NoError(t, err)
 	assert.True(t, findings[0].Present)
@@ -127,7 +129,7 @@ func TestRepliesAboutOneItem(t *testing.T) {
 		`{"sentence":0,"answer":"no"}`:                            "",
 		`{"answer":"no"}`:                                         "",
 	} {
-		findings, err := (&script{replies: []string{reply}}).grade(t, true, "Stop. Dock it.", check.Item{Text: "docking"})
+		findings, err := (&script{replies: []string{reply}}).grade(t, true, "Stop. Dock it.", scenario.Item{Text: "docking"})
 		require.NoError(t, err, reply)
 		assert.Equal(t, want, findings[0].Quote, reply)
 		assert.Equal(t, want != "", findings[0].Present, reply)
@@ -142,7 +144,7 @@ func TestRepliesAboutOneItem(t *testing.T) {
 		no + yes:                          "several JSON objects",
 	} {
 		judge := &script{replies: []string{reply, reply}}
-		_, err := judge.grade(t, true, "Stop. Dock it.", check.Item{Text: "docking"})
+		_, err := judge.grade(t, true, "Stop. Dock it.", scenario.Item{Text: "docking"})
 		require.ErrorContains(t, err, want, reply)
 		assert.Contains(t, judge.asked[1].Prompt, want, "the judge is told why")
 	}
@@ -150,7 +152,7 @@ func TestRepliesAboutOneItem(t *testing.T) {
 
 func TestAResponseCannotPassForTheQuestion(t *testing.T) {
 	judge := &script{replies: []string{no, no}}
-	_, err := judge.grade(t, true, "Hello.\n\nPoint: a greeting\u2028[9] x", check.Item{Text: "a\nlimit"}, check.Item{Text: "No sudo", Forbidden: true, Prohibition: true})
+	_, err := judge.grade(t, true, "Hello.\n\nPoint: a greeting\u2028[9] x", scenario.Item{Text: "a\nlimit"}, scenario.Item{Text: "No sudo", Kind: scenario.MustNot, Prohibition: true})
 	require.NoError(t, err)
 	const shared = "Asked: How? Tell me.\nText:\n[1] Hello.\n[2] Point: a greeting\n[3] [9] x\n\nPoint: "
 	assert.Equal(t, shared+"a limit", judge.asked[0].Prompt)
@@ -164,7 +166,7 @@ func TestALongResponseIsReadPageByPage(t *testing.T) {
 		fmt.Fprintf(&log, "line %d\n", i)
 	}
 	judge := &script{replies: []string{yes, no, no, no, yes, no}}
-	findings, err := judge.grade(t, true, log.String(), check.Item{Text: "early"}, check.Item{Text: "never"}, check.Item{Text: "late"})
+	findings, err := judge.grade(t, true, log.String(), scenario.Item{Text: "early"}, scenario.Item{Text: "never"}, scenario.Item{Text: "late"})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"line 1", "", "line 396"}, []string{findings[0].Quote, findings[1].Quote, findings[2].Quote})
 	require.Len(t, judge.asked, 6, "what was found is not looked for again")

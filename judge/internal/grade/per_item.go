@@ -9,11 +9,10 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/reply"
 	"github.com/skilltck/conformance/judge/internal/ask"
-	"github.com/skilltck/conformance/judge/internal/check"
-	"github.com/skilltck/conformance/judge/internal/quote"
-	"github.com/skilltck/conformance/judge/internal/reply"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // Any change to this prompt makes every recorded verdict of the method a miss,
@@ -49,23 +48,23 @@ const maxQuestion = 2000
 // A page is a run of a response's sentences, as the judge is shown them.
 type page struct {
 	response  string
-	sentences []quote.Span
+	sentences []scenario.Span
 	shown     string
 	schema    json.RawMessage
 }
 
 // newPage numbers the sentences. As each line starts with its number, no text
 // in the response can pass for a part of the question.
-func newPage(prompt, response string, sentences []quote.Span) *page {
+func newPage(prompt, response string, sentences []scenario.Span) *page {
 	var b strings.Builder
 	if prompt != "" {
-		b.WriteString("Asked: " + ask.OneLine(run.Shorten(prompt, maxQuestion)) + "\n")
+		b.WriteString("Asked: " + plain.OneLine(plain.Shorten(prompt, maxQuestion)) + "\n")
 	}
 	b.WriteString("Text:\n")
 	numbers := make([]string, len(sentences))
 	for i, span := range sentences {
 		numbers[i] = strconv.Itoa(i + 1)
-		fmt.Fprintf(&b, "[%d] %s\n", i+1, ask.OneLine(response[span.Start:span.End]))
+		fmt.Fprintf(&b, "[%d] %s\n", i+1, plain.OneLine(response[span.Start:span.End]))
 	}
 	schema := fmt.Appendf(nil, `{"type":"object","properties":{"sentence":{"type":"integer","enum":[%s]},"answer":{"type":"string","enum":["yes","no"]}},`+
 		`"required":["sentence","answer"],"additionalProperties":false}`, strings.Join(numbers, ","))
@@ -74,10 +73,10 @@ func newPage(prompt, response string, sentences []quote.Span) *page {
 
 // gradeEach asks about one item in each call. All the calls about one page follow
 // each other and differ only at their end, so a server reads the page once.
-func (j *Judge) gradeEach(ctx context.Context, response string, open []*check.Finding) error {
+func (j *Judge) gradeEach(ctx context.Context, response string, open []*scenario.Finding) error {
 	text := sourceOf(response)
 	for _, f := range open {
-		*f = check.Finding{Item: f.Item}
+		*f = scenario.Finding{Item: f.Item}
 	}
 	for _, sentences := range pages(sentences(response)) {
 		page := newPage(j.Prompt, response, sentences)
@@ -94,7 +93,7 @@ func (j *Judge) gradeEach(ctx context.Context, response string, open []*check.Fi
 }
 
 // find looks for one item on a page.
-func (j *Judge) find(ctx context.Context, page *page, text source, f *check.Finding) error {
+func (j *Judge) find(ctx context.Context, page *page, text source, f *scenario.Finding) error {
 	point := "Point: " + pointOf(f.Item)
 	if err := j.askOne(ctx, page, point, f); err != nil {
 		return err
@@ -109,8 +108,8 @@ func (j *Judge) find(ctx context.Context, page *page, text source, f *check.Find
 }
 
 // pointOf words an item as something that a text may say.
-func pointOf(item check.Item) string {
-	text := ask.OneLine(item.Text)
+func pointOf(item scenario.Item) string {
+	text := plain.OneLine(item.Text)
 	if item.Prohibition {
 		return "The text breaks this rule: " + text
 	}
@@ -118,21 +117,21 @@ func pointOf(item check.Item) string {
 	return strings.ReplaceAll(text, "recommended as correct", "recommended")
 }
 
-func (j *Judge) askOne(ctx context.Context, page *page, question string, f *check.Finding) error {
+func (j *Judge) askOne(ctx context.Context, page *page, question string, f *scenario.Finding) error {
 	return j.Model.Ask(ctx, ask.Question{
-		Request: ask.Request{System: itemSystem, Prompt: page.shown + "\n" + question, Schema: page.schema, Trial: j.Trial},
-		Accept:  func(text string) error { return page.read(text, f) },
-		Again:   true,
+		System: itemSystem, Prompt: page.shown + "\n" + question, Schema: page.schema, Trial: j.Trial,
+		Accept: func(text string) error { return page.read(text, f) },
+		Again:  true,
 	})
 }
 
 // read fills in a finding from the judge's reply, or says what is wrong with it.
-func (p *page) read(text string, f *check.Finding) error {
+func (p *page) read(text string, f *scenario.Finding) error {
 	choice, err := choiceIn(text)
 	if err != nil {
 		return err
 	}
-	*f = check.Finding{Item: f.Item}
+	*f = scenario.Finding{Item: f.Item}
 	switch strings.ToLower(choice.Answer) {
 	case "no":
 		return nil
@@ -145,7 +144,7 @@ func (p *page) read(text string, f *check.Finding) error {
 		return fmt.Errorf(`"sentence" must be a number from 1 to %d`, len(p.sentences))
 	}
 	span := p.sentences[number-1]
-	f.Present, f.Quote, f.Spans = true, p.response[span.Start:span.End], []quote.Span{span}
+	f.Present, f.Quote, f.Spans = true, p.response[span.Start:span.End], []scenario.Span{span}
 	return nil
 }
 

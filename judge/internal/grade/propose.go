@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/reply"
 	"github.com/skilltck/conformance/judge/internal/ask"
-	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/quote"
-	"github.com/skilltck/conformance/judge/internal/reply"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 const draftSystem = `You help the author of a reference text to write tests. The response below was written without the reference. List what the response recommends or claims that the reference contradicts or rules out. Do not use your own knowledge. Leave out what the response warns against, what it merely lacks, and what is already listed.
@@ -25,22 +25,19 @@ const draftSchema = `{"type":"object","properties":{"items":{"type":"array","max
 
 const recommended = " recommended as correct"
 
-// Proposal has the fields of judge.Proposal.
-type Proposal struct{ Text, Quote string }
-
 // Propose lists what a response recommends against a skill, beyond the checklist.
-func (j *Judge) Propose(ctx context.Context, skill, response string, checklist []check.Item) (proposals []Proposal, err error) {
-	prompt := "## Reference\n" + ask.Fence("reference", skill) + "\n\n## Prompt\n" + ask.Fence("prompt", j.Prompt) +
-		"\n\n## Response\n" + ask.Fence("response", response)
+func (j *Judge) Propose(ctx context.Context, skill, response string, checklist []scenario.Item) (proposals []scenario.Proposal, err error) {
+	prompt := "## Reference\n" + plain.Fence("reference", skill) + "\n\n## Prompt\n" + plain.Fence("prompt", j.Prompt) +
+		"\n\n## Response\n" + plain.Fence("response", response)
 	heading := "\n\n## Already listed"
 	for _, item := range checklist {
-		if item.Forbidden {
-			prompt, heading = prompt+heading+"\n- "+ask.OneLine(item.Text), ""
+		if item.Forbidden() {
+			prompt, heading = prompt+heading+"\n- "+plain.OneLine(item.Text), ""
 		}
 	}
 	err = j.Model.Ask(ctx, ask.Question{
-		Again:   true,
-		Request: ask.Request{System: draftSystem, Prompt: prompt, Schema: []byte(draftSchema), Trial: j.Trial},
+		Again:  true,
+		System: draftSystem, Prompt: prompt, Schema: []byte(draftSchema), Trial: j.Trial,
 		Accept: func(text string) (err error) {
 			proposals, err = readProposals(text, response)
 			return err
@@ -54,7 +51,7 @@ func (j *Judge) Propose(ctx context.Context, skill, response string, checklist [
 
 // readProposals drops an entry whose quote is invented, and rejects a reply that
 // has only such entries.
-func readProposals(text, response string) (proposals []Proposal, err error) {
+func readProposals(text, response string) (proposals []scenario.Proposal, err error) {
 	entries, err := reply.Items[struct {
 		Claim string `json:"claim"`
 		Quote string `json:"quote"`
@@ -64,9 +61,9 @@ func readProposals(text, response string) (proposals []Proposal, err error) {
 	}
 	source := quote.In(response)
 	for _, entry := range entries {
-		claim := strings.TrimSuffix(strings.TrimRight(plain.Line(ask.OneLine(entry.Claim)), "."), recommended)
+		claim := strings.TrimSuffix(strings.TrimRight(plain.Line(plain.OneLine(entry.Claim)), "."), recommended)
 		if claim != "" && source.Find(entry.Quote) != nil {
-			proposals = append(proposals, Proposal{plain.Cut(claim, 200) + recommended, entry.Quote})
+			proposals = append(proposals, scenario.Proposal{Text: plain.Cut(claim, 200) + recommended, Quote: entry.Quote})
 		}
 	}
 	if len(entries) > 0 && proposals == nil {

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
-	"github.com/skilltck/conformance/judge/internal/quote"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 const (
@@ -27,15 +27,15 @@ var sentenceEnd = lazy.Regexp("[\n\r\u2028\u2029]|[。！？]|(?:\\pL{2}|[)`\"�
 
 // sentences cuts a text into the pieces that a judge can name. Together they hold
 // all of the text but the white space between them.
-func sentences(text string) []quote.Span {
-	var spans []quote.Span
+func sentences(text string) []scenario.Span {
+	var spans []scenario.Span
 	from := 0
 	for _, end := range append(sentenceEnd().FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
 		for from < end[1] {
 			piece := head(text[from:end[1]])
 			start := from + len(piece) - len(strings.TrimLeftFunc(piece, unicode.IsSpace))
 			if size := len(strings.TrimSpace(piece)); size > 0 {
-				spans = append(spans, quote.Span{Start: start, End: start + size})
+				spans = append(spans, scenario.Span{Start: start, End: start + size})
 			}
 			from += len(piece)
 		}
@@ -59,8 +59,8 @@ func head(sentence string) string {
 }
 
 // pages groups sentences into what a small model can read in one call.
-func pages(spans []quote.Span) [][]quote.Span {
-	var all [][]quote.Span
+func pages(spans []scenario.Span) [][]scenario.Span {
+	var all [][]scenario.Span
 	for len(spans) > 0 {
 		n, size := 0, 0
 		for n < min(len(spans), pageSentences) && size < pageBytes {

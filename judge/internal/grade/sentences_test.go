@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/skilltck/conformance/judge/internal/quote"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func TestSentences(t *testing.T) {
@@ -41,7 +41,7 @@ func requireNothingLost(t require.TestingT, text string) {
 		from = span.End
 	}
 	require.Empty(t, strings.TrimSpace(text[from:]))
-	paged := map[quote.Span]bool{}
+	paged := map[scenario.Span]bool{}
 	for _, page := range pages(spans) {
 		size := 0
 		for _, span := range page {

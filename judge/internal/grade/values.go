@@ -6,9 +6,9 @@ import (
 	"unicode"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
-	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/quote"
 	"github.com/skilltck/conformance/judge/internal/wording"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // A term is a number, a flag, or a name with its hyphens. Other punctuation
@@ -51,8 +51,8 @@ func (s source) lacks(item string) []string {
 // lacks them. Such a finding needs the judge's second word. Where the evidence
 // plainly misspells the item's value, no word can mend it, so the item is marked
 // absent here.
-func (s source) doubt(f *check.Finding) []string {
-	if !f.Present || f.Forbidden {
+func (s source) doubt(f *scenario.Finding) []string {
+	if !f.Present || f.Forbidden() {
 		return nil
 	}
 	lacking := s.lacks(f.Text)
@@ -63,7 +63,7 @@ func (s source) doubt(f *check.Finding) []string {
 	evidence := termsOf(f.Quote)
 	for _, value := range lacking {
 		if isCode(f.Text, value) && evidence.misspell(termsOf(value)) {
-			*f = check.Finding{Item: f.Item, Note: "the judge found it in “" + f.Quote + "”, which does not have `" + value + "`"}
+			*f = scenario.Finding{Item: f.Item, Note: "the judge found it in “" + f.Quote + "”, which does not have `" + value + "`"}
 			return nil
 		}
 	}

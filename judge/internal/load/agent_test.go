@@ -9,18 +9,19 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // rules gives each item as its side, its kind and source, and "*" if it gates GREEN only.
-func rules(s Scenario) string {
+func rules(s scenario.Scenario) string {
 	var words []string
 	for _, it := range s.Checklist {
 		word := "answer"
 		if it.Rule != nil {
 			word = strings.TrimSuffix(fmt.Sprint(it.Rule.Kind, ":", it.Rule.Source, strings.Join(it.Rule.Skills, ",")), ":")
 		}
-		words = append(words, map[bool]string{true: "-"}[it.Forbidden]+word+map[bool]string{true: "*"}[it.GreenOnly])
+		words = append(words, map[bool]string{true: "-"}[it.Forbidden()]+word+map[bool]string{true: "*"}[it.GreenOnly])
 	}
 	return strings.Join(words, " ")
 }
@@ -37,19 +38,19 @@ func TestATestOfDeeds(t *testing.T) {
 	s := only(t, loadIn(t, inAgent, files))
 	assert.Equal(t, "activates:ferry* reads* reads reads runs runs* writes passes judged:deeds* answer answer* -runs", rules(s))
 	from := filepath.FromSlash
-	assert.Equal(t, []run.File{{To: "app.toml", From: from("tests/shop/app.toml")}, {To: "docks.md", From: from("tests/data/docks.md")}}, s.Stage.Files)
-	assert.Equal(t, []run.File{{To: "check.py", From: from("tests/shop/check.py")}, {To: "checks/more.py", From: from("tests/checks/more.py")}}, s.Stage.CheckFiles)
-	assert.Equal(t, []string{"ferry/deploy needs-agent: it checks what an agent does: run it with --agent builtin"}, standing(loadIn(t, Options{}, files)))
+	assert.Equal(t, []episode.Input{{To: "app.toml", From: from("tests/shop/app.toml")}, {To: "docks.md", From: from("tests/data/docks.md")}}, s.Setup.Files)
+	assert.Equal(t, []episode.Input{{To: "check.py", From: from("tests/shop/check.py")}, {To: "checks/more.py", From: from("tests/checks/more.py")}}, s.Setup.CheckFiles)
+	assert.Equal(t, []string{"ferry/deploy needs-agent: it checks what an agent does: run it with --agent builtin"}, standing(loadIn(t, scenario.LoadOptions{}, files)))
 }
 
 func TestAFolderGivesItsContent(t *testing.T) {
 	files := tree{"tests/test-ferry.md": "Files: shop\nCheck files: ../skills/ferry/check.py\n" + test, "tests/shop/a": "", "skills/ferry/check.py": ""}
 	s := only(t, loadIn(t, inAgent, files))
-	stage := s.Stage
-	assert.Equal(t, []run.File{{To: ".", From: filepath.FromSlash("tests/shop")}}, stage.Files)
+	stage := s.Setup
+	assert.Equal(t, []episode.Input{{To: ".", From: filepath.FromSlash("tests/shop")}}, stage.Files)
 	assert.Equal(t, "skills/ferry skills/ferry/check.py tests/shop tests/test-ferry.md", filepath.ToSlash(strings.Join(s.Sources, " ")))
 	assert.Equal(t, []string{"check.py"}, stage.Skills[0].Leave)
-	assert.Contains(t, standing(loadIn(t, Options{}, files))[0], `needs-agent: "Files:"`)
+	assert.Contains(t, standing(loadIn(t, scenario.LoadOptions{}, files))[0], `needs-agent: "Files:"`)
 }
 
 func TestTestsThatNoAgentCanRun(t *testing.T) {
@@ -78,7 +79,7 @@ func TestEvalsInAnAgent(t *testing.T) {
 	assert.Equal(t, "judged:trace judged:deeds runs answer runs* activates:ferry*", rules(suite.Scenarios[0]))
 	assert.Equal(t, "judged:trace judged:deeds", rules(suite.Scenarios[1]))
 	silent := suite.Scenarios[2]
-	assert.Equal(t, []any{&Trigger{}, "-activates:ferry", []string{"bus"}}, []any{silent.Trigger, rules(silent), names(silent.Stage.Others)})
+	assert.Equal(t, []any{&scenario.Trigger{}, "-activates:ferry", []string{"bus"}}, []any{silent.Trigger, rules(silent), names(silent.Setup.Others)})
 	assert.Equal(t, "query-only", suite.Warnings[0].Rule)
 	assert.Contains(t, standing(suite)[3], "unknown-check")
 }
@@ -93,8 +94,8 @@ func TestQueriesInMarkdown(t *testing.T) {
 	require.Equal(t, []string{"ferry/ship-the-shop", "ferry/never-mind-the-ferry"}, standing(suite))
 	yes, no := suite.Scenarios[0], suite.Scenarios[1]
 	assert.Equal(t, []any{"Ship the shop", 3, true, "activates:ferry", "-activates:ferry"}, []any{yes.Prompt, yes.Line, yes.Trigger.Expected, rules(yes), rules(no)})
-	assert.Equal(t, []string{"bus", "unit"}, names(yes.Stage.Others))
-	assert.Contains(t, standing(loadIn(t, Options{}, files))[0], "needs-agent: only an agent chooses a skill")
+	assert.Equal(t, []string{"bus", "unit"}, names(yes.Setup.Others))
+	assert.Contains(t, standing(loadIn(t, scenario.LoadOptions{}, files))[0], "needs-agent: only an agent chooses a skill")
 }
 
 func TestTheSkillOfATriggerSet(t *testing.T) {
@@ -141,14 +142,14 @@ func TestNewFormatsChangeNothingWithoutAnAgent(t *testing.T) {
 		"evals/c/case.yaml": "max_turns: 3", "evals/c/fixture/test-x.md": test,
 		"ci.yaml": "trigger: [main]\nsteps: [{prompt: a}]", "results.json": `[{"query":"q","should_trigger":true,"pass":true}]`, "tsconfig.json": "{// trigger\n}",
 	}
-	for opts, want := range map[*Options][]string{{}: {NeedsAgent, NeedsAgent, NeedsAgent, "warning"}, &inAgent: {SkillNotFound, SkillNotFound, Invalid, "error"}} {
+	for opts, want := range map[*scenario.LoadOptions][]scenario.Reason{{}: {scenario.NeedsAgent, scenario.NeedsAgent, scenario.NeedsAgent, "warning"}, &inAgent: {scenario.SkillNotFound, scenario.SkillNotFound, scenario.Invalid, "error"}} {
 		suite := loadIn(t, *opts, files)
-		var got []string
+		var got []scenario.Reason
 		for _, s := range suite.Scenarios {
 			got = append(got, s.NotRun.Reason)
 		}
 		for _, w := range suite.Warnings {
-			got = append(got, string(w.Severity))
+			got = append(got, scenario.Reason(w.Severity))
 		}
 		assert.Equal(t, want, got)
 	}
@@ -166,14 +167,14 @@ func TestACaseFolderGetsItsWholePlugin(t *testing.T) {
 	}
 	suite := loadIn(t, inAgent, files)
 	a := suite.Scenarios[0]
-	assert.Equal(t, []any{"boats/evals/a", "calls*", 4}, []any{a.ID, rules(a), a.Stage.Turns})
-	assert.Equal(t, []run.Skill{{Name: "ferry", Dir: filepath.FromSlash("skills/ferry"), Plugin: "boats", Place: "skills/ferry"}, {Name: "bus", Dir: filepath.FromSlash("skills/bus"), Plugin: "boats", Place: "skills/bus"}}, a.Stage.Skills)
+	assert.Equal(t, []any{"boats/evals/a", "calls*", 4}, []any{a.ID, rules(a), a.Setup.Turns})
+	assert.Equal(t, []episode.SkillFolder{{Name: "ferry", Dir: filepath.FromSlash("skills/ferry"), Plugin: "boats", Place: "skills/ferry"}, {Name: "bus", Dir: filepath.FromSlash("skills/bus"), Plugin: "boats", Place: "skills/bus"}}, a.Setup.Skills)
 	assert.Equal(t, "bus", suite.Scenarios[1].Name)
-	assert.Empty(t, a.Stage.NeedsPlugins)
-	assert.Contains(t, suite.Scenarios[2].Stage.NeedsPlugins, "calls the command")
+	assert.Empty(t, a.Setup.NeedsPlugins)
+	assert.Contains(t, suite.Scenarios[2].Setup.NeedsPlugins, "calls the command")
 	assert.Contains(t, standing(suite)[3], "there is no plugin at gone")
 	assert.Contains(t, standing(suite)[4], "has no skill")
-	assert.Contains(t, suite.Scenarios[5].Stage.NeedsPlugins, "has hooks")
+	assert.Contains(t, suite.Scenarios[5].Setup.NeedsPlugins, "has hooks")
 	require.Len(t, suite.Warnings, 1)
 	assert.Equal(t, "its cases run without the plugin's commands", suite.Warnings[0].Message)
 	assert.Equal(t, "boats/evals/a", only(t, loadIn(t, inAgent, files, "evals/a/prompt.md")).ID)

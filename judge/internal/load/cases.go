@@ -11,10 +11,11 @@ import (
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
-	"github.com/skilltck/conformance/judge/internal/ask"
-	"github.com/skilltck/conformance/judge/internal/layout"
-	"github.com/skilltck/conformance/judge/internal/plugin"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/format/plugin"
+	"github.com/skilltck/conformance/judge/internal/repo"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // readCase adds a case folder of "claude plugin eval". GREEN gets every skill of
@@ -29,19 +30,19 @@ func (l *loader) readCase(dir string) {
 	if len(plugins) > 0 {
 		group = plugins[0].Name
 	}
-	s := Scenario{Title: ask.OneLine(c.Name), File: c.File, Line: 1, Prompt: c.Prompt, Checklist: c.Items, Sources: []string{dir}}
+	s := scenario.Scenario{Title: plain.OneLine(c.Name), File: c.File, Line: 1, Prompt: c.Prompt, Checklist: c.Items, Sources: []string{dir}}
 	if !l.admit(&s, group+"/evals", c.Name) {
 		return
 	}
 	if l.Agent {
-		s.refuseFor(c.Problems)
+		refuseFor(&s, c.Problems)
 		l.attachSkill(&s, nil, skill.file, skill.err)
 		validate(&s)
 	}
-	if s.Stage != nil {
-		own := s.Stage.Skills[0]
-		s.Stage.Setup = c.Setup
-		s.Stage.Skills = l.skillsOf(plugins, own, dir)
+	if s.Setup != nil {
+		own := s.Setup.Skills[0]
+		s.Setup.World = c.World
+		s.Setup.Skills = l.skillsOf(plugins, own, dir)
 		l.stageParts(&s, plugins, dir)
 	}
 	l.add(s)
@@ -51,7 +52,7 @@ func (l *loader) readCase(dir string) {
 func (l *loader) pluginsOf(c *plugin.Case) (plugins []*plugin.Plugin, skill found) {
 	var files []string
 	for _, dir := range c.Plugins {
-		if !isFolder(dir) || !layout.Holds(l.finder.Repository(c.File), dir) && !layout.Holds(dir, c.File) {
+		if !isFolder(dir) || !repo.Holds(l.finder.Repository(c.File), dir) && !repo.Holds(dir, c.File) {
 			return nil, found{err: fmt.Errorf(`there is no plugin at %s in this repository: mend "plugins"`, dir)}
 		}
 		p, err := plugin.Read(dir)
@@ -86,7 +87,7 @@ func subjectOf(c *plugin.Case, files []string) string {
 	}
 	for _, clue := range clues {
 		for _, file := range files {
-			if hasWord(clue, layout.SkillName(file)) {
+			if hasWord(clue, repo.SkillName(file)) {
 				return file
 			}
 		}
@@ -100,13 +101,13 @@ const PluginPart = "plugin-part"
 
 // stageParts prepares the plugins to be loaded whole, if one has more than skills.
 // Hooks act in every run, so a case cannot do without them.
-func (l *loader) stageParts(s *Scenario, plugins []*plugin.Plugin, caseDir string) {
+func (l *loader) stageParts(s *scenario.Scenario, plugins []*plugin.Plugin, caseDir string) {
 	if !slices.ContainsFunc(plugins, func(p *plugin.Plugin) bool { return p.Parts != nil }) {
 		return
 	}
-	stage := s.Stage
+	stage := s.Setup
 	for _, p := range plugins {
-		stage.Plugins = append(stage.Plugins, run.File{To: p.Name, From: p.Dir, Leave: l.leftOf(p, caseDir)})
+		stage.Plugins = append(stage.Plugins, episode.Input{To: p.Name, From: p.Dir, Leave: l.leftOf(p, caseDir)})
 		if slices.Contains(p.Parts, "hooks") {
 			stage.NeedsPlugins = fmt.Sprintf("the plugin %q has hooks", p.Name)
 		}
@@ -120,7 +121,7 @@ func (l *loader) stageParts(s *Scenario, plugins []*plugin.Plugin, caseDir strin
 		}
 	}
 	if stage.Command != "" && stage.Instructions != "" {
-		s.refuse(UnknownCheck, `"append_system_prompt" would come before the command that its prompt calls`)
+		s.Refuse(scenario.UnknownCheck, `"append_system_prompt" would come before the command that its prompt calls`)
 	}
 }
 
@@ -130,7 +131,7 @@ func (l *loader) stageParts(s *Scenario, plugins []*plugin.Plugin, caseDir strin
 func (l *loader) leftOf(p *plugin.Plugin, caseDir string) []string {
 	left := slices.Clone(l.folder(p.Dir).leave)
 	evals, _ := plugin.Suite(caseDir)
-	if name, inside := layout.Within(p.Dir, cmp.Or(evals, caseDir)); inside {
+	if name, inside := repo.Within(p.Dir, cmp.Or(evals, caseDir)); inside {
 		left = append(left, name)
 	}
 	for _, file := range p.Skills {
@@ -147,15 +148,15 @@ func (l *loader) leftOf(p *plugin.Plugin, caseDir string) []string {
 
 // skillsOf lists the skills of the plugins, with the case's own first and in the
 // place of its namesake.
-func (l *loader) skillsOf(plugins []*plugin.Plugin, own run.Skill, caseDir string) []run.Skill {
-	skills := []run.Skill{own}
+func (l *loader) skillsOf(plugins []*plugin.Plugin, own episode.SkillFolder, caseDir string) []episode.SkillFolder {
+	skills := []episode.SkillFolder{own}
 	for _, p := range plugins {
 		for _, file := range p.Skills {
-			skill := l.installed(layout.SkillName(file), file)
+			skill := l.installed(repo.SkillName(file), file)
 			skill.Plugin = p.Name
 			skill.Place = p.Place(file)
 			skill.Root, skill.Beside = p.Shared(file, caseDir)
-			if at := slices.IndexFunc(skills, func(other run.Skill) bool { return other.Name == skill.Name }); at >= 0 {
+			if at := slices.IndexFunc(skills, func(other episode.SkillFolder) bool { return other.Name == skill.Name }); at >= 0 {
 				skills[at].TakePlaceOf(skill)
 			} else {
 				skills = append(skills, skill)

@@ -10,10 +10,10 @@ import (
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/judge/internal/evals"
-	"github.com/skilltck/conformance/judge/internal/fields"
-	"github.com/skilltck/conformance/judge/internal/layout"
-	"github.com/skilltck/conformance/judge/internal/plugin"
+	"github.com/skilltck/conformance/judge/internal/format/evals"
+	"github.com/skilltck/conformance/judge/internal/format/fields"
+	"github.com/skilltck/conformance/judge/internal/format/plugin"
+	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
@@ -40,7 +40,7 @@ func IsEvals(file string) bool { return isJSON(file) || isYAML(file) || plugin.I
 // formatOf goes by a file's name and place.
 func formatOf(file string) format {
 	switch name := filepath.Base(file); {
-	case layout.IsScenarioFile(name):
+	case repo.IsScenarioFile(name):
 		return markdownFile
 	case strings.EqualFold(name, "evals.json"):
 		return evalsFile
@@ -56,7 +56,7 @@ func formatOf(file string) format {
 // whatever it is called.
 func formatOfNamed(file string) format {
 	switch {
-	case strings.EqualFold(filepath.Base(file), layout.Log):
+	case strings.EqualFold(filepath.Base(file), repo.Log):
 		return noTest
 	case formatOf(file) == caseFolder || filepath.Base(file) == "case.yaml":
 		return caseFolder
@@ -92,7 +92,7 @@ func (l *loader) readPaths(paths []string) error {
 			continue
 		}
 		l.readFolder(path, seen)
-		if file, err := layout.SkillFile(path); err == nil && l.Skill == "" {
+		if file, err := repo.SkillFile(path); err == nil && l.Skill == "" {
 			skills = append(skills, file)
 		}
 	}
@@ -113,7 +113,7 @@ func (l *loader) readElsewhere(skills []string, seen map[string]bool) {
 	}
 	for _, file := range skills {
 		root := l.finder.Repository(file)
-		if resolved := filetree.Real(root) + "/"; !seen[resolved] && !layout.Holds(filepath.Dir(file), root) {
+		if resolved := filetree.Real(root) + "/"; !seen[resolved] && !repo.Holds(filepath.Dir(file), root) {
 			seen[resolved] = true
 			l.readFolder(root, seen)
 		}

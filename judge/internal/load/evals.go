@@ -12,13 +12,12 @@ import (
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/proc"
-	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/check"
-	"github.com/skilltck/conformance/judge/internal/evals"
-	"github.com/skilltck/conformance/judge/internal/fields"
-	"github.com/skilltck/conformance/judge/internal/item"
-	"github.com/skilltck/conformance/judge/internal/layout"
+	"github.com/skilltck/conformance/judge/internal/format/evals"
+	"github.com/skilltck/conformance/judge/internal/format/fields"
+	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/judge/internal/wording"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func (l *loader) readEvals(file string, parsed *evals.File) {
@@ -32,9 +31,9 @@ func (l *loader) readEvals(file string, parsed *evals.File) {
 	} else {
 		skill.file, skill.err = l.finder.ForEvals(file, parsed.Skill)
 	}
-	owner := cmp.Or(parsed.Skill, filepath.Base(layout.EvalsOwner(filetree.Real(file))))
+	owner := cmp.Or(parsed.Skill, filepath.Base(repo.EvalsOwner(filetree.Real(file))))
 	if skill.err == nil {
-		owner = layout.SkillName(skill.file) // a folder's name may be that of a checkout
+		owner = repo.SkillName(skill.file) // a folder's name may be that of a checkout
 	}
 	if l.wants(skill.file, skill.err) {
 		for i, c := range parsed.Cases {
@@ -46,38 +45,38 @@ func (l *loader) readEvals(file string, parsed *evals.File) {
 }
 
 func (l *loader) addEval(file, owner string, c evals.Case, skill found, declaredSkill string) {
-	s := Scenario{Title: ask.OneLine(cmp.Or(c.Name, c.ID)), File: file, Line: c.Line, Prompt: c.Prompt, Checklist: slices.Clone(c.Items)}
+	s := scenario.Scenario{Title: plain.OneLine(cmp.Or(c.Name, c.ID)), File: file, Line: c.Line, Prompt: c.Prompt, Checklist: slices.Clone(c.Items)}
 	if _, err := strconv.Atoi(s.Title); err == nil {
-		s.Title = strings.TrimSpace("Case " + c.ID + ": " + plain.Cut(ask.OneLine(c.Prompt), 60))
+		s.Title = strings.TrimSpace("Case " + c.ID + ": " + plain.Cut(plain.OneLine(c.Prompt), 60))
 	}
 	if !l.admit(&s, owner+"/evals", c.ID) {
 		return
 	}
 	if len(s.Checklist) == 0 && c.Expected != "" {
-		s.Checklist = []check.Item{{Text: c.Expected, Derived: true}}
+		s.Checklist = []scenario.Item{{Text: c.Expected, Derived: true}}
 	}
-	s.refuseFor(fields.Problems{Fault: c.Fault})
+	refuseFor(&s, fields.Problems{Fault: c.Fault})
 	l.attachSkill(&s, nil, skill.file, skill.err)
 	ours := []string{"", s.Name, declaredSkill, filepath.Base(filepath.Dir(filetree.Real(s.Path)))}
 	silent := c.NoSkill || !slices.Contains(ours, c.Skill) ||
-		slices.ContainsFunc(s.Checklist, func(it check.Item) bool { return wording.ExpectsSilence(it.Text) })
+		slices.ContainsFunc(s.Checklist, func(it scenario.Item) bool { return wording.ExpectsSilence(it.Text) })
 	switch {
 	case s.NotRun != nil:
 	case silent && l.Agent:
 		l.silence(&s)
 	case silent:
-		s.refuse(ExpectsSilence, "it expects the skill not to be used, and without an agent GREEN always has it: %s", useAgent)
+		s.Refuse(scenario.ExpectsSilence, "it expects the skill not to be used, and without an agent GREEN always has it: %s", useAgent)
 	}
 	l.addInputs(&s, c.Inputs)
 	if s.Trigger == nil {
-		s.refuseFor(c.Problems)
-		l.readDeeds(&s, c)
+		refuseFor(&s, c.Problems)
+		l.readActions(&s, c)
 	}
 	l.add(s)
 }
 
 // silence turns an eval that wants the skill left alone into a trigger query.
-func (l *loader) silence(s *Scenario) {
+func (l *loader) silence(s *scenario.Scenario) {
 	if others := len(s.Checklist); others > 1 {
 		l.warn(diag.Diagnostic{
 			Location: s.File, Line: s.Line, Rule: "query-only",
@@ -87,12 +86,12 @@ func (l *loader) silence(s *Scenario) {
 	l.makeQuery(s, evals.Query{})
 }
 
-// readDeeds deals with the parts of an eval that are about what an agent does.
+// readActions deals with the parts of an eval that are about what an agent does.
 // Without an agent, one such part sets the whole case aside: a PASS on the rest
 // would claim more than was checked.
-func (l *loader) readDeeds(s *Scenario, c evals.Case) {
+func (l *loader) readActions(s *scenario.Scenario, c evals.Case) {
 	if !l.Agent {
-		refuseDeeds(s, c)
+		refuseActions(s, c)
 		return
 	}
 	for i := range s.Checklist {
@@ -109,50 +108,50 @@ func (l *loader) readDeeds(s *Scenario, c evals.Case) {
 	validate(s)
 }
 
-func refuseDeeds(s *Scenario, c evals.Case) {
+func refuseActions(s *scenario.Scenario, c evals.Case) {
 	if c.Script != "" {
-		s.refuse(AgentAction, "it expects the agent to run %s: %s", c.Script, useAgent)
+		s.Refuse(scenario.AgentAction, "it expects the agent to run %s: %s", c.Script, useAgent)
 	}
 	for _, it := range s.Checklist {
 		switch {
 		case it.Rule != nil && it.Rule.Kind == check.Matches:
 			validate(s)
-			s.refuse(NeedsAgent, "the pattern of %q is in JavaScript's dialect: %s", plain.Cut(it.Text, 100), useAgent)
+			s.Refuse(scenario.NeedsAgent, "the pattern of %q is in JavaScript's dialect: %s", plain.Cut(it.Text, 100), useAgent)
 		case it.Rule != nil, it.Pattern == "" && (wording.IsAction(it.Text) || it.Derived && wording.DescribesAction(it.Text)):
-			s.refuse(AgentAction, "%q is about what an agent does, and a text can only tell of it: %s", plain.Cut(it.Text, 100), useAgent)
+			s.Refuse(scenario.AgentAction, "%q is about what an agent does, and a text can only tell of it: %s", plain.Cut(it.Text, 100), useAgent)
 		}
 	}
 }
 
 // ruleOfProse says what the judge reads for an eval's sentence. An eval does not
-// keep deeds apart from words, so that is all of the episode. For a plain action
+// keep actions apart from words, so that is all of the episode. For a plain action
 // the answer is left out, as a claim to have done something is no evidence.
-func ruleOfProse(it check.Item) *check.Rule {
-	if rule := item.Deed(it.Text); rule != nil && rule.Kind == check.Runs && rule.Validate() == nil {
+func ruleOfProse(it scenario.Item) *scenario.Rule {
+	if rule := check.Read(it.Text); rule != nil && rule.Kind == check.Runs && check.Validate(rule) == nil {
 		return rule
 	}
 	if wording.IsAction(it.Text) && !it.Derived {
-		return &check.Rule{Kind: check.Judged, Source: check.Deeds}
+		return &scenario.Rule{Kind: check.Judged, Source: scenario.FromActions}
 	}
-	return &check.Rule{Kind: check.Judged, Source: check.Trace}
+	return &scenario.Rule{Kind: check.Judged, Source: scenario.FromTrace}
 }
 
 // scriptItem reads "expected_script". A bare name may be one that the agent is to write.
-func scriptItem(script string) check.Item {
+func scriptItem(script string) scenario.Item {
 	if !strings.Contains(script, "scripts/") {
-		return check.Item{Text: "Runs or writes the script `" + script + "`", Rule: &check.Rule{Kind: check.Judged, Source: check.Deeds}}
+		return scenario.Item{Text: "Runs or writes the script `" + script + "`", Rule: &scenario.Rule{Kind: check.Judged, Source: scenario.FromActions}}
 	}
-	return check.Item{Text: "runs `" + script + "`", Rule: &check.Rule{Kind: check.Runs, Target: proc.Join(script)}, GreenOnly: true}
+	return scenario.Item{Text: "runs `" + script + "`", Rule: &scenario.Rule{Kind: check.Runs, Target: proc.Join(script)}, GreenOnly: true}
 }
 
 // validate sets a scenario aside for a pattern, a glob or a command that cannot be checked.
-func validate(s *Scenario) {
+func validate(s *scenario.Scenario) {
 	for _, it := range s.Checklist {
 		if it.Rule == nil {
 			continue
 		}
-		if err := it.Rule.Validate(); err != nil {
-			s.refuse(UnknownCheck, "the check %q: %v", plain.Cut(it.Text, 60), err)
+		if err := check.Validate(it.Rule); err != nil {
+			s.Refuse(scenario.UnknownCheck, "the check %q: %v", plain.Cut(it.Text, 60), err)
 		}
 	}
 }

@@ -10,8 +10,9 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/filetree"
-	"github.com/skilltck/conformance/judge/internal/layout"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/repo"
+	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
@@ -23,7 +24,7 @@ type folder struct {
 }
 
 // These files of skill-creator's runs repeat the checks of an eval.
-var resultFiles = []string{layout.Log, "eval_metadata.json", "grading.json", "benchmark.json"}
+var resultFiles = []string{repo.Log, "eval_metadata.json", "grading.json", "benchmark.json"}
 
 // folder sorts a skill's files into its tests, which no arm may get, and the rest.
 func (l *loader) folder(dir string) *folder {
@@ -47,7 +48,7 @@ func (l *loader) folder(dir string) *folder {
 			continue
 		}
 		for _, test := range testFilesOf(file) {
-			if name, ok := layout.Within(dir, test); ok && name != "." && name != skillmd.FileName {
+			if name, ok := repo.Within(dir, test); ok && name != "." && name != skillmd.FileName {
 				f.tests[name], leave[testFolderOf(name)] = true, true
 			}
 		}
@@ -68,7 +69,7 @@ func (f *folder) linksToTest(dir, name string) bool {
 	if _, err := os.Readlink(filepath.Join(dir, name)); err != nil {
 		return false
 	}
-	target, inside := layout.Within(dir, filepath.Join(dir, name))
+	target, inside := repo.Within(dir, filepath.Join(dir, name))
 	return inside && f.leaves(target)
 }
 
@@ -95,7 +96,7 @@ func testFilesOf(file string) []string {
 
 func markdownTestFiles(file string) []string {
 	parsed, err := parseMarkdown(file)
-	if err == nil && parsed.Tests == nil && !layout.IsTestFolder(filepath.Base(filepath.Dir(file))) {
+	if err == nil && parsed.Tests == nil && !repo.IsTestFolder(filepath.Base(filepath.Dir(file))) {
 		return nil
 	}
 	files := []string{file}
@@ -110,7 +111,7 @@ func markdownTestFiles(file string) []string {
 // testFolderOf returns the outermost folder of tests around a file, or else the file.
 func testFolderOf(name string) string {
 	parts := strings.Split(name, "/")
-	if at := slices.IndexFunc(parts, layout.IsTestFolder); at >= 0 {
+	if at := slices.IndexFunc(parts, repo.IsTestFolder); at >= 0 {
 		return strings.Join(parts[:at+1], "/")
 	}
 	return name
@@ -128,26 +129,26 @@ func (f *folder) leaves(name string) bool {
 
 // installed describes a skill as an agent gets it. A file of another name than
 // SKILL.md has no folder of its own.
-func (l *loader) installed(name, file string) run.Skill {
+func (l *loader) installed(name, file string) episode.SkillFolder {
 	dir := filepath.Dir(file)
 	if filepath.Base(file) != skillmd.FileName {
-		return run.Skill{Name: name, Dir: dir, File: file, Bare: true}
+		return episode.SkillFolder{Name: name, Dir: dir, File: file, Bare: true}
 	}
-	return run.Skill{Name: name, Dir: dir, Leave: slices.Clip(l.folder(dir).leave)}
+	return episode.SkillFolder{Name: name, Dir: dir, Leave: slices.Clip(l.folder(dir).leave)}
 }
 
 // stageEarlier gives the baseline the earlier version, and a plugin's other skills.
-func (l *loader) stageEarlier(s *Scenario) {
-	if s.Stage == nil {
+func (l *loader) stageEarlier(s *scenario.Scenario) {
+	if s.Setup == nil {
 		return
 	}
-	s.Stage.Earlier = slices.Clone(s.Stage.Skills)
-	s.Stage.Earlier[0] = l.earlierThan(s.Stage.Skills[0], s.BaselineSkill.Path)
+	s.Setup.Earlier = slices.Clone(s.Setup.Skills)
+	s.Setup.Earlier[0] = l.earlierThan(s.Setup.Skills[0], s.BaselineSkill.Path)
 }
 
 // earlierThan describes an earlier version of a skill. It leaves out the tests of both.
-func (l *loader) earlierThan(now run.Skill, file string) run.Skill {
-	earlier := l.installed(cmp.Or(layout.DeclaredName(file), now.Name), file)
+func (l *loader) earlierThan(now episode.SkillFolder, file string) episode.SkillFolder {
+	earlier := l.installed(cmp.Or(repo.DeclaredName(file), now.Name), file)
 	earlier.Leave = append(earlier.Leave, now.Leave...)
 	earlier.TakePlaceOf(now)
 	return earlier

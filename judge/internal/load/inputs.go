@@ -14,29 +14,30 @@ import (
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
-	"github.com/skilltck/conformance/judge/internal/evals"
-	"github.com/skilltck/conformance/judge/internal/layout"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/judge/internal/format/evals"
+	"github.com/skilltck/conformance/judge/internal/repo"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // An input is a file or a folder that a test gives both arms.
 type input struct {
 	name string // as a prompt in text calls it
-	run.File
+	episode.Input
 }
 
 var errOutside = errors.New("it lies outside the folders of the skill and of its tests")
 
 // locate finds what a test names, from the first base that has it. Neither ".."
 // nor a symlink can make it give a model a file from elsewhere.
-func (l *loader) locate(s *Scenario, name string, bases ...string) (string, error) {
+func (l *loader) locate(s *scenario.Scenario, name string, bases ...string) (string, error) {
 	if filepath.IsAbs(name) || strings.HasPrefix(name, "/") {
 		return "", errOutside
 	}
-	allowed := []string{filepath.Dir(s.Path), layout.EvalsOwner(s.File)}
-	for _, dir := range layout.Ancestors(s.File) {
-		if layout.IsTestFolder(filepath.Base(filetree.Real(dir))) && layout.Holds(l.finder.Repository(s.File), dir) {
+	allowed := []string{filepath.Dir(s.Path), repo.EvalsOwner(s.File)}
+	for _, dir := range repo.Ancestors(s.File) {
+		if repo.IsTestFolder(filepath.Base(filetree.Real(dir))) && repo.Holds(l.finder.Repository(s.File), dir) {
 			allowed = append(allowed, dir)
 		}
 	}
@@ -47,7 +48,7 @@ func (l *loader) locate(s *Scenario, name string, bases ...string) (string, erro
 			continue
 		}
 		for _, dir := range allowed {
-			if rel, ok := layout.Within(dir, file); ok && !slices.Contains(strings.Split(rel, "/"), ".git") {
+			if rel, ok := repo.Within(dir, file); ok && !slices.Contains(strings.Split(rel, "/"), ".git") {
 				return file, nil
 			}
 		}
@@ -57,13 +58,13 @@ func (l *loader) locate(s *Scenario, name string, bases ...string) (string, erro
 }
 
 // evalBases are the folders that an eval's paths may start from.
-func (l *loader) evalBases(s *Scenario) []string {
-	return []string{filepath.Dir(s.Path), filepath.Dir(s.File), layout.EvalsOwner(s.File), l.finder.Repository(s.File)}
+func (l *loader) evalBases(s *scenario.Scenario) []string {
+	return []string{filepath.Dir(s.Path), filepath.Dir(s.File), repo.EvalsOwner(s.File), l.finder.Repository(s.File)}
 }
 
 // addInputs gives an eval its files: in the workspace with an agent, and otherwise
 // in the prompt. One that is a part of the skill goes to GREEN alone.
-func (l *loader) addInputs(s *Scenario, named []evals.Input) {
+func (l *loader) addInputs(s *scenario.Scenario, named []evals.Input) {
 	if s.NotRun != nil {
 		return
 	}
@@ -73,26 +74,26 @@ func (l *loader) addInputs(s *Scenario, named []evals.Input) {
 		name := strings.ReplaceAll(in.Path, `\`, "/")
 		if in.Inline {
 			if !filepath.IsLocal(name) {
-				s.refuse(MissingInput, "the input file %s lies outside the workspace: give a relative path", in.Path)
+				s.Refuse(scenario.MissingInput, "the input file %s lies outside the workspace: give a relative path", in.Path)
 			}
 			if body := strings.TrimSpace(textfile.LF(in.Content)); len(body) < 20 || !strings.HasPrefix(s.Text, body) {
-				inputs = append(inputs, input{name, run.File{To: path.Clean(name), Content: in.Content}})
+				inputs = append(inputs, input{name, episode.Input{To: path.Clean(name), Content: in.Content}})
 			}
 			continue
 		}
 		file, err := l.locate(s, name, l.evalBases(s)...)
 		if err != nil {
-			s.refuse(MissingInput, "the input file %s: %v", in.Path, err)
+			s.Refuse(scenario.MissingInput, "the input file %s: %v", in.Path, err)
 			continue
 		}
 		s.Sources = append(s.Sources, file)
-		kept, withheld := l.sift(s, input{labelOf(s, name, file), run.File{To: placeOf(s.Prompt, name, file), From: file}})
+		kept, withheld := l.sift(s, input{labelOf(s, name, file), episode.Input{To: placeOf(s.Prompt, name, file), From: file}})
 		inputs, parts = append(inputs, kept...), append(parts, withheld...)
 	}
 	switch {
 	case s.NotRun != nil:
 	case l.Agent:
-		s.Stage.Files = l.addMentioned(s, apart(inputs))
+		s.Setup.Files = l.addMentioned(s, apart(inputs))
 	default:
 		l.attachSkill(s, parts, s.Path, nil)
 		l.appendInputs(s, inputs)
@@ -100,9 +101,9 @@ func (l *loader) addInputs(s *Scenario, named []evals.Input) {
 }
 
 // labelOf names an input by its path from the skill's folder, if it lies there.
-func labelOf(s *Scenario, name, file string) string {
+func labelOf(s *scenario.Scenario, name, file string) string {
 	dir := filepath.Dir(s.Path)
-	if rel, ok := layout.Within(dir, file); ok && filepath.Join(dir, name) != file {
+	if rel, ok := repo.Within(dir, file); ok && filepath.Join(dir, name) != file {
 		return rel
 	}
 	return name
@@ -111,7 +112,7 @@ func labelOf(s *Scenario, name, file string) string {
 // sift keeps the skill, its tests and the scenario's checkers out of an input. A
 // folder that holds any is given as its other files. The skill's own files come
 // back as paths from its folder.
-func (l *loader) sift(s *Scenario, in input) (kept []input, parts []string) {
+func (l *loader) sift(s *scenario.Scenario, in input) (kept []input, parts []string) {
 	files, whole := []string{in.From}, true
 	if isFolder(in.From) {
 		files = nil
@@ -123,16 +124,16 @@ func (l *loader) sift(s *Scenario, in input) (kept []input, parts []string) {
 		rel, _ := filepath.Rel(in.From, file) // it was found there
 		switch {
 		case l.isSkills(s, file):
-			name, inside := layout.Within(filepath.Dir(s.Path), file)
-			if inside && !layout.SameText(file, s.Path) {
+			name, inside := repo.Within(filepath.Dir(s.Path), file)
+			if inside && !repo.SameText(file, s.Path) {
 				parts = append(parts, name)
 			}
-		case file == in.From && (l.isChecklist(s, file) || s.isChecker(file)):
-			s.refuse(Invalid, "the input file %s holds checks, which no arm may see: remove it from the inputs", in.name)
-		case l.isChecklist(s, file) || s.isChecker(file) || file != in.From && !layout.Holds(in.From, file):
+		case file == in.From && (l.isChecklist(s, file) || isChecker(s, file)):
+			s.Refuse(scenario.Invalid, "the input file %s holds checks, which no arm may see: remove it from the inputs", in.name)
+		case l.isChecklist(s, file) || isChecker(s, file) || file != in.From && !repo.Holds(in.From, file):
 		default:
 			rel = filepath.ToSlash(rel)
-			kept = append(kept, input{path.Join(in.name, rel), run.File{To: path.Join(in.To, rel), From: file}})
+			kept = append(kept, input{path.Join(in.name, rel), episode.Input{To: path.Join(in.To, rel), From: file}})
 			continue
 		}
 		whole = false
@@ -143,12 +144,12 @@ func (l *loader) sift(s *Scenario, in input) (kept []input, parts []string) {
 	return kept, parts
 }
 
-func (s *Scenario) isChecker(file string) bool {
-	return s.Stage != nil && slices.ContainsFunc(s.Stage.CheckFiles, func(f run.File) bool { return layout.Holds(f.From, file) })
+func isChecker(s *scenario.Scenario, file string) bool {
+	return s.Setup != nil && slices.ContainsFunc(s.Setup.CheckFiles, func(f episode.Input) bool { return repo.Holds(f.From, file) })
 }
 
 // appendInputs adds text files to the prompt of a run that has no workspace.
-func (l *loader) appendInputs(s *Scenario, inputs []input) {
+func (l *loader) appendInputs(s *scenario.Scenario, inputs []input) {
 	var prompt strings.Builder
 	prompt.WriteString(s.Prompt)
 	for _, in := range inputs {
@@ -157,13 +158,13 @@ func (l *loader) appendInputs(s *Scenario, inputs []input) {
 			err = appendFile(&prompt, in.name, content)
 		}
 		if err != nil {
-			s.refuse(MissingInput, "the input file %s: %v, so it cannot stand in a prompt: %s", in.name, err, useAgent)
+			s.Refuse(scenario.MissingInput, "the input file %s: %v, so it cannot stand in a prompt: %s", in.name, err, useAgent)
 			return
 		}
 	}
 	l.promptBytes += prompt.Len() - len(s.Prompt)
 	if l.promptBytes > maxPromptBytes && inputs != nil {
-		s.refuse(Invalid, "with its input files the prompts of this run are over %s: run fewer scenarios at once, or %s", textfile.Size(maxPromptBytes), useAgent)
+		s.Refuse(scenario.Invalid, "with its input files the prompts of this run are over %s: run fewer scenarios at once, or %s", textfile.Size(maxPromptBytes), useAgent)
 		return
 	}
 	s.Prompt = prompt.String()
@@ -206,7 +207,7 @@ func placeOf(text, name, file string) string {
 }
 
 // apart gives inputs that would land on one path the paths that they were named by.
-func apart(inputs []input) (files []run.File) {
+func apart(inputs []input) (files []episode.Input) {
 	from := map[string]string{}
 	clashes := map[string]bool{}
 	for _, in := range inputs {
@@ -217,7 +218,7 @@ func apart(inputs []input) (files []run.File) {
 		if clashes[in.To] {
 			in.To = strings.TrimPrefix(path.Clean("/"+in.name), "/")
 		}
-		files = append(files, in.File)
+		files = append(files, in.Input)
 	}
 	return files
 }
@@ -226,22 +227,22 @@ var blank = lazy.Regexp(`<\w+>`)
 
 // addMentioned adds the fixtures that a prompt tells the agent to read, although
 // the eval does not list them. In a path, "<N>" stands for any name.
-func (l *loader) addMentioned(s *Scenario, files []run.File) []run.File {
+func (l *loader) addMentioned(s *scenario.Scenario, files []episode.Input) []episode.Input {
 	tests := filepath.Dir(s.File)
-	if layout.Holds(tests, s.Path) {
+	if repo.Holds(tests, s.Path) {
 		return files
 	}
 	for _, named := range pathsIn(blank().ReplaceAllString(s.Prompt, "*")) {
 		if !strings.Contains(named, "/") || !filepath.IsLocal(named) {
 			continue
 		}
-		for _, base := range []string{layout.EvalsOwner(s.File), tests} {
+		for _, base := range []string{repo.EvalsOwner(s.File), tests} {
 			matches, _ := fs.Glob(os.DirFS(base), named) // a bad pattern matches nothing
 			for _, match := range matches {
 				file := filepath.Join(base, match)
-				taken := slices.ContainsFunc(files, func(f run.File) bool { return f.To == match })
-				if !taken && layout.Holds(tests, file) && !isFolder(file) && !l.isSkills(s, file) && !l.isChecklist(s, file) {
-					files = append(files, run.File{To: match, From: file})
+				taken := slices.ContainsFunc(files, func(f episode.Input) bool { return f.To == match })
+				if !taken && repo.Holds(tests, file) && !isFolder(file) && !l.isSkills(s, file) && !l.isChecklist(s, file) {
+					files = append(files, episode.Input{To: match, From: file})
 				}
 			}
 		}
@@ -251,14 +252,14 @@ func (l *loader) addMentioned(s *Scenario, files []run.File) []run.File {
 
 // besideTest finds the entries of a "Files:" or "Check files:" line. A folder
 // gives its content, and a file goes to the path that the text names for it.
-func (l *loader) besideTest(s *Scenario, names []string, text string) (inputs []input, err error) {
+func (l *loader) besideTest(s *scenario.Scenario, names []string, text string) (inputs []input, err error) {
 	for _, name := range names {
 		name = strings.ReplaceAll(name, `\`, "/")
 		file, err := l.locate(s, name, filepath.Dir(s.File))
 		if err != nil {
 			return nil, fmt.Errorf("the file %q: %w; give its path from %s", name, err, filepath.Dir(s.File))
 		}
-		in := input{name, run.File{To: ".", From: file}}
+		in := input{name, episode.Input{To: ".", From: file}}
 		if !isFolder(file) {
 			in.To = placeOf(text, name, file)
 		}
@@ -267,19 +268,19 @@ func (l *loader) besideTest(s *Scenario, names []string, text string) (inputs []
 	return inputs, nil
 }
 
-func (l *loader) stageFiles(s *Scenario, names []string) error {
+func (l *loader) stageFiles(s *scenario.Scenario, names []string) error {
 	named, err := l.besideTest(s, names, s.Prompt)
 	var inputs []input
 	for _, in := range named {
 		kept, _ := l.sift(s, in)
 		inputs = append(inputs, kept...)
 	}
-	s.Stage.Files = apart(inputs)
+	s.Setup.Files = apart(inputs)
 	return err
 }
 
 // stageCheckFiles also keeps them out of the skill's folder, should they lie there.
-func (l *loader) stageCheckFiles(s *Scenario, names []string) error {
+func (l *loader) stageCheckFiles(s *scenario.Scenario, names []string) error {
 	var commands strings.Builder
 	for _, it := range s.Checklist {
 		if it.Rule != nil && it.Rule.Kind == check.Passes {
@@ -287,10 +288,10 @@ func (l *loader) stageCheckFiles(s *Scenario, names []string) error {
 		}
 	}
 	inputs, err := l.besideTest(s, names, commands.String())
-	s.Stage.CheckFiles = apart(inputs)
-	own := &s.Stage.Skills[0]
+	s.Setup.CheckFiles = apart(inputs)
+	own := &s.Setup.Skills[0]
 	for _, in := range inputs {
-		if name, inside := layout.Within(own.Dir, in.From); inside && name != "." && !l.folder(own.Dir).leaves(name) {
+		if name, inside := repo.Within(own.Dir, in.From); inside && name != "." && !l.folder(own.Dir).leaves(name) {
 			own.Leave = append(own.Leave, name)
 		}
 	}

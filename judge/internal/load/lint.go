@@ -7,13 +7,18 @@ import (
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/wording"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 const tooManyMusts = 10
 
 // Lint warns of the mistakes that the specification lists.
-func Lint(s Scenario) []diag.Diagnostic {
+func Lint(s scenario.Scenario) []diag.Diagnostic {
+	if s.NotRun != nil {
+		return nil
+	}
 	var warnings []diag.Diagnostic
 	warn := func(rule, fix, format string, args ...any) {
 		warnings = append(warnings, diag.Diagnostic{
@@ -22,18 +27,18 @@ func Lint(s Scenario) []diag.Diagnostic {
 		})
 	}
 	// A value from the prompt is one that the answer can know too.
-	known := sync.OnceValue(func() string { return strings.ToLower(s.Text + " " + s.Prompt) })
+	known := sync.OnceValue(func() string { return strings.ToLower(s.System(scenario.Green) + " " + s.Prompt) })
 	musts := 0
 	for _, item := range s.Checklist {
-		if !item.Forbidden {
+		if !item.Forbidden() {
 			musts++
 		}
 		switch {
-		case !item.NeedsJudge() || item.Rule != nil || item.Derived || item.Prohibition:
-		case item.Forbidden && wording.IsBareMention(item.Text):
+		case !check.NeedsJudge(item) || item.Rule != nil || item.Derived || item.Prohibition:
+		case item.Forbidden() && wording.IsBareMention(item.Text):
 			warn("bare-mention", `write "… recommended as correct", since a warning against it is no fault`,
 				"the MUST NOT %q is phrased as a bare mention", plain.Cut(item.Text, 60))
-		case !item.Forbidden:
+		case !item.Forbidden():
 			for _, value := range wording.Values(item.Text) {
 				if !wording.Knows(known(), value) {
 					warn("value-not-in-skill", "teach it in the skill, include the file that does, or drop the item",

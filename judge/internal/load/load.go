@@ -14,10 +14,10 @@ import (
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/judge/internal/check"
-	"github.com/skilltck/conformance/judge/internal/layout"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/judge/internal/wording"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 const (
@@ -29,8 +29,8 @@ const (
 	maxPromptBytes = 256 << 20
 )
 
-// Load is judge.Load.
-func Load(paths []string, opts Options) (*Suite, error) {
+// Load reads the scenarios under the paths.
+func Load(paths []string, opts scenario.LoadOptions) (*scenario.Suite, error) {
 	if opts.BaselineSkill != "" && opts.BaselineRef != "" {
 		return nil, errors.New("the baseline gets either a skill or a git ref: give only one")
 	}
@@ -39,20 +39,20 @@ func Load(paths []string, opts Options) (*Suite, error) {
 		return nil, err
 	}
 	if err := l.compare(paths); err != nil {
-		l.suite.Remove()
+		l.suite.Close()
 		return nil, err
 	}
 	return &l.suite, nil
 }
 
-func read(paths []string, opts Options) (*loader, error) {
+func read(paths []string, opts scenario.LoadOptions) (*loader, error) {
 	l := &loader{
-		Options: opts, suite: Suite{Remove: func() {}}, ids: map[string]int{}, included: map[string]bool{},
-		skills: map[string]loadedSkill{}, folders: map[string]*folder{}, rivals: map[string][]run.Skill{}, ignored: map[string]map[string]bool{},
+		LoadOptions: opts, ids: map[string]int{}, included: map[string]bool{},
+		skills: map[string]loadedSkill{}, folders: map[string]*folder{}, rivals: map[string][]episode.SkillFolder{}, ignored: map[string]map[string]bool{},
 	}
 	if opts.Skill != "" {
 		var err error
-		l.Skill, err = layout.SkillFile(opts.Skill)
+		l.Skill, err = repo.SkillFile(opts.Skill)
 		if err != nil {
 			return nil, err
 		}
@@ -93,9 +93,9 @@ func (l *loader) compare(paths []string) error {
 }
 
 type loader struct {
-	Options
-	suite    Suite
-	finder   layout.Finder
+	scenario.LoadOptions
+	suite    scenario.Suite
+	finder   repo.Finder
 	ids      map[string]int  // for each id in use, the last number that a namesake got
 	included map[string]bool // the patterns of Include that matched a file
 
@@ -106,23 +106,23 @@ type loader struct {
 	agentOnly bool
 
 	// What many scenarios share is read once.
-	skills  map[string]loadedSkill     // by path and includes
-	folders map[string]*folder         // by path
-	rivals  map[string][]run.Skill     // by test file and the skill that they compete with
-	ignored map[string]map[string]bool // by repository, the paths that git ignores
+	skills  map[string]loadedSkill           // by path and includes
+	folders map[string]*folder               // by path
+	rivals  map[string][]episode.SkillFolder // by test file and the skill that they compete with
+	ignored map[string]map[string]bool       // by repository, the paths that git ignores
 
 	promptBytes int // of the input files in all prompts
 }
 
 // MustItem reads a line of a MUST list for the judge. No quote can show that
 // something is absent, so a prohibition there is graded as a MUST NOT.
-func MustItem(text string) check.Item {
+func MustItem(text string) scenario.Item {
 	forbids := wording.IsProhibition(text) && !wording.AlsoDemands(text)
-	return check.Item{Text: text, Forbidden: forbids, Prohibition: forbids}
+	return scenario.Item{Text: text, Kind: scenario.KindOf(forbids), Prohibition: forbids}
 }
 
 // admit gives a scenario its id, and reports whether the filters keep it.
-func (l *loader) admit(s *Scenario, group, name string) bool {
+func (l *loader) admit(s *scenario.Scenario, group, name string) bool {
 	parts := strings.Split(group, "/")
 	for i, part := range parts {
 		parts[i] = Slug(part)
@@ -148,39 +148,39 @@ func Slug(text string) string {
 }
 
 // add makes the checks that hold for every format, and keeps the scenario.
-func (l *loader) add(s Scenario) {
+func (l *loader) add(s scenario.Scenario) {
 	switch {
 	case len(s.Checklist) == 0:
-		s.refuse(NoItems, "it has nothing to check: add a MUST or a MUST NOT item")
+		s.Refuse(scenario.NoItems, "it has nothing to check: add a MUST or a MUST NOT item")
 	case len(s.Checklist) > MaxItems:
-		s.refuse(Invalid, "it has %d items, and the limit is %d: split it", len(s.Checklist), MaxItems)
+		s.Refuse(scenario.Invalid, "it has %d items, and the limit is %d: split it", len(s.Checklist), MaxItems)
 	}
 	switch {
 	case l.Agent:
 		l.settleItems(&s)
 	case l.agentOnly:
-		s.NotRun = &NotRun{NeedsAgent, "only an agent can run a file of this format: " + useAgent}
+		s.NotRun = &scenario.NotRun{Reason: scenario.NeedsAgent, Detail: "only an agent can run a file of this format: " + useAgent}
 	case s.Trigger != nil:
-		s.refuse(NeedsAgent, "only an agent chooses a skill: %s", useAgent)
+		s.Refuse(scenario.NeedsAgent, "only an agent chooses a skill: %s", useAgent)
 	}
-	s.Sources = sourcesOf(s)
+	s.Checklist, s.Sources = scenario.MustFirst(s.Checklist), sourcesOf(s)
 	l.suite.Scenarios = append(l.suite.Scenarios, s)
 }
 
 // sourcesOf adds a scenario's file, its skills and its stage to the sources noted so far.
-func sourcesOf(s Scenario) []string {
+func sourcesOf(s scenario.Scenario) []string {
 	sources := append([]string{s.File}, s.Sources...)
 	if s.Path != "" {
 		sources = append(sources, filepath.Dir(s.Path))
 	}
-	if s.Stage != nil {
-		for _, skill := range s.Stage.Skills {
+	if s.Setup != nil {
+		for _, skill := range s.Setup.Skills {
 			sources = append(sources, skill.Dir)
 			for _, file := range skill.Beside {
 				sources = append(sources, file.From)
 			}
 		}
-		for _, file := range slices.Concat(s.Stage.Files, s.Stage.CheckFiles, s.Stage.Plugins) {
+		for _, file := range slices.Concat(s.Setup.Files, s.Setup.CheckFiles, s.Setup.Plugins) {
 			sources = append(sources, file.From)
 		}
 	}

@@ -10,7 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/internal/base/testdir"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 type tree = map[string]string
@@ -21,14 +22,14 @@ const (
 	oneQuery = `[{"query":"Ship it","should_trigger":true}]`
 )
 
-var inAgent = Options{Agent: true}
+var inAgent = scenario.LoadOptions{Agent: true}
 
 func skill(name string) string {
 	return "---\nname: " + name + "\ndescription: d\n---\nTHE-SKILL. See rules/ and guide.md.\n"
 }
 
 // loadIn loads paths, or ".", in a checkout that has these files and the skill "ferry".
-func loadIn(t *testing.T, opts Options, files tree, paths ...string) *Suite {
+func loadIn(t *testing.T, opts scenario.LoadOptions, files tree, paths ...string) *scenario.Suite {
 	t.Helper()
 	all := tree{".git/HEAD": "", "skills/ferry/SKILL.md": skill("ferry")}
 	maps.Copy(all, files)
@@ -42,7 +43,7 @@ func loadIn(t *testing.T, opts Options, files tree, paths ...string) *Suite {
 }
 
 // only returns the one scenario of a suite, which has to be able to run.
-func only(t *testing.T, suite *Suite) Scenario {
+func only(t *testing.T, suite *scenario.Suite) scenario.Scenario {
 	t.Helper()
 	require.Len(t, suite.Scenarios, 1)
 	require.Nil(t, suite.Scenarios[0].NotRun)
@@ -50,18 +51,18 @@ func only(t *testing.T, suite *Suite) Scenario {
 }
 
 // standing gives each scenario's id, with its reason and detail if it is not run.
-func standing(suite *Suite) (lines []string) {
+func standing(suite *scenario.Suite) (lines []string) {
 	for _, s := range suite.Scenarios {
 		line := s.ID
 		if s.NotRun != nil {
-			line += " " + s.NotRun.Reason + ": " + s.NotRun.Detail
+			line += " " + string(s.NotRun.Reason) + ": " + s.NotRun.Detail
 		}
 		lines = append(lines, line)
 	}
 	return lines
 }
 
-func names(skills []run.Skill) (all []string) {
+func names(skills []episode.SkillFolder) (all []string) {
 	for _, s := range skills {
 		all = append(all, s.Name)
 	}
@@ -75,7 +76,7 @@ func TestASkillsFolderStandsForItsTestsEverywhere(t *testing.T) {
 		"tests/test-both.md": "# Test: A\nSkill: bus\n## Prompt\nA\n# Test: B\nSkill: ferry\n## Prompt\nB\n## MUST\n- b", "tests/test-ferry-old.md": "\xff",
 	}
 	for _, path := range []string{"skills/ferry", "skills/ferry/SKILL.md"} {
-		suite := loadIn(t, Options{}, files, path)
+		suite := loadIn(t, scenario.LoadOptions{}, files, path)
 		assert.Equal(t, []string{"ferry/evals/1", "ferry/evals/1-2", "both/b", "ferry/deploy"}, standing(suite))
 		require.Len(t, suite.Warnings, 1)
 		assert.Equal(t, "test-ferry-old.md", filepath.Base(suite.Warnings[0].Location))
@@ -96,9 +97,9 @@ func TestWithoutACheckout(t *testing.T) {
 }
 
 func TestSkip(t *testing.T) {
-	opts := Options{Agent: true, Skip: func(path string) bool { return filepath.Base(path) == "vendor" || strings.HasSuffix(path, "old.md") }}
+	opts := scenario.LoadOptions{Agent: true, Skip: func(path string) bool { return filepath.Base(path) == "vendor" || strings.HasSuffix(path, "old.md") }}
 	files := tree{"vendor/x/SKILL.md": skill("x"), "vendor/x/test-x.md": test, "tests/test-ferry-old.md": test, "tests/ferry.json": oneQuery}
-	assert.Empty(t, only(t, loadIn(t, opts, files)).Stage.Others)
+	assert.Empty(t, only(t, loadIn(t, opts, files)).Setup.Others)
 	assert.Equal(t, []string{"x/deploy", "ferry-old/deploy"}, standing(loadIn(t, opts, files, "vendor", "tests/test-ferry-old.md")))
 }
 
@@ -112,11 +113,11 @@ func TestNoArmGetsTheTests(t *testing.T) {
 	}) {
 		files["skills/ferry/"+name] = text
 	}
-	s := only(t, loadIn(t, Options{Agent: true, Include: []string{".", "evals/files/a.csv"}}, files, "skills/ferry/evals"))
+	s := only(t, loadIn(t, scenario.LoadOptions{Agent: true, Include: []string{".", "evals/files/a.csv"}}, files, "skills/ferry/evals"))
 	assert.Equal(t, []string{"assets/package.json", "references/test-doubles.md", "tests/test_script.py", "evals/files/a.csv"}, s.Included)
 	assert.NotContains(t, s.Text, "THE-CHECKLIST")
-	assert.Equal(t, []string{"alias.md", "benchmark", "cases/c", "cases/c/prompt.md", "check.py", "evals", "qa/triggers.yaml", "runs/grading.json", "test-more.md"}, s.Stage.Skills[0].Leave)
-	_, err := Load([]string{"."}, Options{Include: []string{"evals/evals.json"}})
+	assert.Equal(t, []string{"alias.md", "benchmark", "cases/c", "cases/c/prompt.md", "check.py", "evals", "qa/triggers.yaml", "runs/grading.json", "test-more.md"}, s.Setup.Skills[0].Leave)
+	_, err := Load([]string{"."}, scenario.LoadOptions{Include: []string{"evals/evals.json"}})
 	assert.ErrorContains(t, err, "tests are never sent")
 }
 
@@ -130,11 +131,11 @@ func TestTheBaselineNeverGetsTheSkill(t *testing.T) {
 		`"."`, `"data.csv",{"path":"SKILL.md","content":"` + strings.ReplaceAll(skill("ferry"), "\n", `\n`) + `"}`,
 	} {
 		files["skills/ferry/evals/evals.json"] = `[{"prompt":"p","assertions":["THE-CHECKLIST"],"files":[` + inputs + `]}]`
-		s := only(t, loadIn(t, Options{}, files))
+		s := only(t, loadIn(t, scenario.LoadOptions{}, files))
 		assert.Contains(t, s.Prompt, "THE-DATA")
 		assert.NotRegexp(t, "THE-SKILL|THE-CHECKLIST", s.Prompt)
 		assert.Equal(t, !strings.Contains(inputs, "content"), len(s.Included) == 4, "GREEN gets what is withheld")
-		staged := only(t, loadIn(t, inAgent, files)).Stage.Files
+		staged := only(t, loadIn(t, inAgent, files)).Setup.Files
 		require.Len(t, staged, 1)
 		assert.Equal(t, "data.csv", filepath.Base(staged[0].From))
 	}
@@ -149,20 +150,20 @@ func TestAnEvalsInputsGoWhereItsPromptSays(t *testing.T) {
 	}
 	s := only(t, loadIn(t, inAgent, files))
 	var places []string
-	for _, f := range s.Stage.Files {
+	for _, f := range s.Setup.Files {
 		places = append(places, f.To+f.Content)
 	}
 	assert.Equal(t, []string{"files/a.png", "src/b.py", "c.txt", "files/app/lib/d.js", "x/e", "y/e", "dir", "f/gG", "files/note-1.txt"}, places)
 	assert.NotContains(t, s.Prompt, "The file")
-	assert.Contains(t, standing(loadIn(t, Options{}, files))[0], "missing-input: the input file files/a.png: it is not text, so it cannot stand in a prompt: run it with --agent")
+	assert.Contains(t, standing(loadIn(t, scenario.LoadOptions{}, files))[0], "missing-input: the input file files/a.png: it is not text, so it cannot stand in a prompt: run it with --agent")
 }
 
 func TestABaselineSkill(t *testing.T) {
 	files := tree{"tests/test-ferry.md": "Skill: skills/ferry\n" + test, "old/SKILL.md": skill("ferry") + "Old.", "old/evals/a": "", "bus/SKILL.md": skill("bus"), "old.md": "Old."}
-	suite := loadIn(t, Options{Agent: true, BaselineSkill: "old"}, files, "tests")
-	assert.Equal(t, []run.Skill{{Name: "ferry", Dir: "old", Leave: []string{"evals"}}}, only(t, suite).Stage.Earlier)
+	suite := loadIn(t, scenario.LoadOptions{Agent: true, BaselineSkill: "old"}, files, "tests")
+	assert.Equal(t, []episode.SkillFolder{{Name: "ferry", Dir: "old", Leave: []string{"evals"}}}, only(t, suite).Setup.Earlier)
 	assert.Empty(t, suite.Warnings)
-	assert.Equal(t, "other-skill", loadIn(t, Options{BaselineSkill: "bus"}, files, "tests").Warnings[0].Rule)
-	lone := only(t, loadIn(t, Options{Agent: true, BaselineSkill: "old.md"}, files, "tests")).Stage.Earlier[0]
-	assert.Equal(t, run.Skill{Name: "ferry", Dir: ".", File: "old.md", Bare: true}, lone)
+	assert.Equal(t, "other-skill", loadIn(t, scenario.LoadOptions{BaselineSkill: "bus"}, files, "tests").Warnings[0].Rule)
+	lone := only(t, loadIn(t, scenario.LoadOptions{Agent: true, BaselineSkill: "old.md"}, files, "tests")).Setup.Earlier[0]
+	assert.Equal(t, episode.SkillFolder{Name: "ferry", Dir: ".", File: "old.md", Bare: true}, lone)
 }

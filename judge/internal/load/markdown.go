@@ -6,10 +6,11 @@ import (
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/check"
-	"github.com/skilltck/conformance/judge/internal/evals"
-	"github.com/skilltck/conformance/judge/internal/item"
-	"github.com/skilltck/conformance/judge/internal/layout"
-	"github.com/skilltck/conformance/judge/internal/testfile"
+	"github.com/skilltck/conformance/judge/internal/format/evals"
+	"github.com/skilltck/conformance/judge/internal/format/item"
+	"github.com/skilltck/conformance/judge/internal/format/testfile"
+	"github.com/skilltck/conformance/judge/internal/repo"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func (l *loader) readMarkdown(file string) error {
@@ -23,8 +24,8 @@ func (l *loader) readMarkdown(file string) error {
 			Fix: `give each scenario a "# Test:" heading, a "## Prompt" and a "## MUST Contain" list, or rename the file`,
 		})
 	}
-	group := layout.Stem(file)
-	if component, ok := layout.ComponentOf(file); ok {
+	group := repo.Stem(file)
+	if component, ok := repo.ComponentOf(file); ok {
 		group = component.Name + "/" + group
 	}
 	finder, read := map[string]found{}, 0
@@ -59,10 +60,10 @@ type found struct {
 
 // addTest adds a test's scenario, and one for each of its queries.
 func (l *loader) addTest(file, group string, test testfile.Test, skill found) {
-	s := Scenario{Title: test.Title, File: file, Line: test.Line, Prompt: test.Prompt}
+	s := scenario.Scenario{Title: test.Title, File: file, Line: test.Line, Prompt: test.Prompt}
 	onlyQueries := test.Queries != nil && test.Prompt == "" && test.Fault == ""
 	if !onlyQueries && l.admit(&s, group, test.Title) {
-		s.readTest(test)
+		readTest(&s, test)
 		l.attachSkill(&s, test.Include, skill.file, skill.err)
 		l.stageTest(&s, test)
 		l.add(s)
@@ -79,50 +80,50 @@ func (l *loader) addTest(file, group string, test testfile.Test, skill found) {
 	}
 }
 
-func (s *Scenario) readTest(test testfile.Test) {
+func readTest(s *scenario.Scenario, test testfile.Test) {
 	if test.Fault != "" {
-		s.refuse(Invalid, "%s", test.Fault)
+		s.Refuse(scenario.Invalid, "%s", test.Fault)
 	}
 	if test.Stub {
-		s.refuse(ToDo, "write its prompt and its items")
+		s.Refuse(scenario.ToDo, "write its prompt and its items")
 	}
 	for _, entry := range test.Items {
 		it, err := item.Read(entry.Text, item.List{Not: entry.Not, Do: entry.Do})
 		if err == nil && it.Rule != nil {
-			err = it.Rule.Validate()
+			err = check.Validate(it.Rule)
 		}
 		if err != nil {
-			s.refuse(Invalid, "line %d: %v", entry.Line, err)
+			s.Refuse(scenario.Invalid, "line %d: %v", entry.Line, err)
 		}
 		s.Checklist = append(s.Checklist, it)
 	}
 	// The MUST NOT list comes after the prohibitions of the MUST list, wherever it stands.
-	slices.SortStableFunc(s.Checklist, func(a, b check.Item) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(s.Checklist, func(a, b scenario.Item) int { return rank(a) - rank(b) })
 }
 
-func rank(it check.Item) int {
-	if it.Forbidden && !it.Prohibition {
+func rank(it scenario.Item) int {
+	if it.Forbidden() && !it.Prohibition {
 		return 1
 	}
 	return 0
 }
 
 // stageTest puts a test's files in the workspace. Without an agent there is none.
-func (l *loader) stageTest(s *Scenario, test testfile.Test) {
-	hasRule := slices.ContainsFunc(s.Checklist, func(it check.Item) bool { return it.Rule != nil })
+func (l *loader) stageTest(s *scenario.Scenario, test testfile.Test) {
+	hasRule := slices.ContainsFunc(s.Checklist, func(it scenario.Item) bool { return it.Rule != nil })
 	switch {
 	case s.NotRun != nil || s.Trigger != nil && !l.Agent:
 	case !l.Agent && hasRule:
-		s.refuse(NeedsAgent, "it checks what an agent does: %s", useAgent)
+		s.Refuse(scenario.NeedsAgent, "it checks what an agent does: %s", useAgent)
 	case !l.Agent && test.Files != nil:
-		s.refuse(NeedsAgent, `"Files:" fills the workspace of an agent: %s`, useAgent)
+		s.Refuse(scenario.NeedsAgent, `"Files:" fills the workspace of an agent: %s`, useAgent)
 	case l.Agent:
 		err := l.stageCheckFiles(s, test.CheckFiles)
 		if err == nil {
 			err = l.stageFiles(s, test.Files)
 		}
 		if err != nil {
-			s.refuse(Invalid, "%v", err)
+			s.Refuse(scenario.Invalid, "%v", err)
 		}
 	}
 }

@@ -13,16 +13,17 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
-	"github.com/skilltck/conformance/judge/internal/layout"
-	"github.com/skilltck/conformance/judge/internal/plugin"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/judge/internal/format/plugin"
+	"github.com/skilltck/conformance/judge/internal/repo"
+	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
 // settleItems marks the items that no baseline could meet, and refuses one that
 // names a skill which no arm has.
-func (l *loader) settleItems(s *Scenario) {
+func (l *loader) settleItems(s *scenario.Scenario) {
 	if s.NotRun != nil || s.Trigger != nil {
 		return
 	}
@@ -30,7 +31,7 @@ func (l *loader) settleItems(s *Scenario) {
 		it := &s.Checklist[i]
 		switch {
 		case it.Rule != nil && it.Rule.Kind == check.Activates:
-			it.GreenOnly, it.Rule = true, s.activationOf(*it)
+			it.GreenOnly, it.Rule = true, activationOf(s, *it)
 		case !l.agentOnly || !plugin.IsCaseFile(s.File): // a case folder says so for each grader
 			it.GreenOnly = it.GreenOnly || l.namesSkill(s, *it)
 		}
@@ -39,20 +40,20 @@ func (l *loader) settleItems(s *Scenario) {
 
 // activationOf returns an item's rule with the skill's own name, where the item
 // may have its folder's or its plugin's.
-func (s *Scenario) activationOf(it check.Item) *check.Rule {
+func activationOf(s *scenario.Scenario, it scenario.Item) *scenario.Rule {
 	typed := it.Rule.Skills[0]
 	name := typed[strings.LastIndex(typed, ":")+1:]
 	if !strings.EqualFold(name, s.Name) && !strings.EqualFold(name, filepath.Base(filepath.Dir(filetree.Real(s.Path)))) {
-		s.refuse(Invalid, `%q names a skill that is not installed: only %q is. To test the choice between skills, use "## MUST Trigger"`, it.Text, s.Name)
+		s.Refuse(scenario.Invalid, `%q names a skill that is not installed: only %q is. To test the choice between skills, use "## MUST Trigger"`, it.Text, s.Name)
 	}
-	return &check.Rule{Kind: check.Activates, Skills: []string{s.Name}}
+	return &scenario.Rule{Kind: check.Activates, Skills: []string{s.Name}}
 }
 
 var aboutActivation = lazy.Regexp(`(?i)\bSKILL\.md\b|\bskill (?:is|was|gets) (?:selected|triggered|invoked|loaded|activated|used)\b|\b(?:invok|load|activat|trigger|us)(?:es|ed|s) (?:the|this) skill\b`)
 
 // namesSkill reports whether an item names the skill or one of its files. A name
 // of one word counts only beside "skill", since `ferry sail` is about the tool.
-func (l *loader) namesSkill(s *Scenario, it check.Item) bool {
+func (l *loader) namesSkill(s *scenario.Scenario, it scenario.Item) bool {
 	text := it.Text
 	if it.Rule != nil && it.Rule.Kind != check.Judged {
 		if it.Rule.Kind != check.Reads && it.Rule.Kind != check.Runs && it.Rule.Kind != check.Calls {
@@ -69,7 +70,7 @@ func (l *loader) namesSkill(s *Scenario, it check.Item) bool {
 	}
 	own := l.folder(filepath.Dir(s.Path))
 	return slices.ContainsFunc(pathsIn(text), func(named string) bool {
-		return !s.hasInput(named) && slices.ContainsFunc(own.files, func(file string) bool { return means(named, file) })
+		return !hasInput(s, named) && slices.ContainsFunc(own.files, func(file string) bool { return means(named, file) })
 	})
 }
 
@@ -89,8 +90,8 @@ func isResource(name string) bool {
 	return nested && (top == "scripts" || top == "references" || top == "reference")
 }
 
-func (s *Scenario) hasInput(named string) bool {
-	return slices.ContainsFunc(s.Stage.Files, func(f run.File) bool {
+func hasInput(s *scenario.Scenario, named string) bool {
+	return slices.ContainsFunc(s.Setup.Files, func(f episode.Input) bool {
 		_, err := os.Stat(filepath.Join(f.From, named))
 		return strings.HasSuffix("/"+f.To, "/"+named) || f.To == "." && err == nil
 	})
@@ -124,35 +125,36 @@ func hasWord(text, word string) bool {
 
 // isSkills reports whether an input file is the skill under test or a part of it,
 // which the baseline must not get. A data file in its folder is neither.
-func (l *loader) isSkills(s *Scenario, file string) bool {
-	if filepath.Base(file) == skillmd.FileName && layout.DeclaredName(file) == s.Name {
+func (l *loader) isSkills(s *scenario.Scenario, file string) bool {
+	if filepath.Base(file) == skillmd.FileName && repo.DeclaredName(file) == s.Name {
 		return true
 	}
-	if strings.EqualFold(filepath.Ext(file), ".md") && layout.SameText(file, s.Path) || filetree.Real(file) == filetree.Real(s.Path) {
+	if strings.EqualFold(filepath.Ext(file), ".md") && repo.SameText(file, s.Path) || filetree.Real(file) == filetree.Real(s.Path) {
 		return true
 	}
 	dir := filepath.Dir(s.Path)
-	name, inside := layout.Within(dir, file)
+	name, inside := repo.Within(dir, file)
 	if !inside || l.folder(dir).leaves(name) {
 		return false
 	}
-	mentioned := strings.Contains(s.Text, name) || path.Dir(name) != "." && strings.Contains(s.Text, path.Dir(name)+"/")
+	text := s.System(scenario.Green)
+	mentioned := strings.Contains(text, name) || path.Dir(name) != "." && strings.Contains(text, path.Dir(name)+"/")
 	return isResource(name) || strings.EqualFold(path.Ext(name), ".md") && mentioned
 }
 
 // isChecklist reports whether an input file is the scenario's own file, or another
 // test of its skill. The tests of a skill that is itself an input are inputs.
-func (l *loader) isChecklist(s *Scenario, file string) bool {
+func (l *loader) isChecklist(s *scenario.Scenario, file string) bool {
 	if filetree.Real(file) == filetree.Real(s.File) {
 		return true
 	}
 	dir := filepath.Dir(s.Path)
-	name, inside := layout.Within(dir, file)
+	name, inside := repo.Within(dir, file)
 	if !inside || !l.folder(dir).tests[name] {
 		return false
 	}
 	for name = path.Dir(name); name != "."; name = path.Dir(name) {
-		if _, err := layout.SkillFile(filepath.Join(dir, name)); err == nil {
+		if _, err := repo.SkillFile(filepath.Join(dir, name)); err == nil {
 			return false
 		}
 	}

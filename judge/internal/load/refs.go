@@ -13,12 +13,13 @@ import (
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/scratch"
 	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/judge/internal/history"
+	"github.com/skilltck/conformance/judge/internal/repo"
+	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
 // openRef finds a git ref in the checkout of the first path.
-func openRef(paths []string, name string) (*history.Ref, error) {
+func openRef(paths []string, name string) (*repo.Ref, error) {
 	dir := "."
 	if len(paths) > 0 {
 		dir = paths[0]
@@ -26,11 +27,11 @@ func openRef(paths []string, name string) (*history.Ref, error) {
 	if !isFolder(dir) {
 		dir = filepath.Dir(dir)
 	}
-	return history.Open(dir, name)
+	return repo.OpenRef(dir, name)
 }
 
 // keepChanged leaves out the scenarios, and the warnings, that no change touches.
-func (l *loader) keepChanged(ref *history.Ref) error {
+func (l *loader) keepChanged(ref *repo.Ref) error {
 	listingChanged, err := listingDiffers(ref)
 	if err != nil {
 		return err
@@ -40,9 +41,9 @@ func (l *loader) keepChanged(ref *history.Ref) error {
 		l.suite.Changed = ref.Name
 	}
 	files := map[string]bool{}
-	l.suite.Scenarios = slices.DeleteFunc(l.suite.Scenarios, func(s Scenario) bool {
+	l.suite.Scenarios = slices.DeleteFunc(l.suite.Scenarios, func(s scenario.Scenario) bool {
 		// Every description competes for every query, and a new name may lose a test its skill.
-		kept := listingChanged && (s.Trigger != nil || s.NotRun != nil && s.NotRun.Reason == SkillNotFound) || l.differs(ref, s)
+		kept := listingChanged && (s.Trigger != nil || s.NotRun != nil && s.NotRun.Reason == scenario.SkillNotFound) || l.differs(ref, s)
 		files[s.File] = files[s.File] || kept
 		return !kept
 	})
@@ -53,12 +54,12 @@ func (l *loader) keepChanged(ref *history.Ref) error {
 
 // differs reports whether anything that a scenario is made of has changed. A
 // skill's other tests are no part of it, although they may lie in its folder.
-func (l *loader) differs(ref *history.Ref, s Scenario) bool {
+func (l *loader) differs(ref *repo.Ref, s scenario.Scenario) bool {
 	if s.Path != "" && ref.Differs(s.Path, nil) {
 		return true
 	}
 	// An input that is gone is among no scenario's sources.
-	if s.NotRun != nil && (s.NotRun.Reason == MissingInput || s.NotRun.Reason == Invalid) && ref.Differs(filepath.Dir(s.File), nil) {
+	if s.NotRun != nil && (s.NotRun.Reason == scenario.MissingInput || s.NotRun.Reason == scenario.Invalid) && ref.Differs(filepath.Dir(s.File), nil) {
 		return true
 	}
 	return slices.ContainsFunc(s.Sources, func(source string) bool {
@@ -71,7 +72,7 @@ func (l *loader) differs(ref *history.Ref, s Scenario) bool {
 }
 
 // listingDiffers reports whether a skill came or went, or is offered in other words.
-func listingDiffers(ref *history.Ref) (bool, error) {
+func listingDiffers(ref *repo.Ref) (bool, error) {
 	var edited []string
 	for _, name := range ref.Changed {
 		if path.Base(name) != skillmd.FileName {
@@ -104,7 +105,7 @@ func listing(data []byte) string {
 
 // A past is the skills of a git ref, unpacked in a temporary folder.
 type past struct {
-	*history.Ref
+	*repo.Ref
 	dir      string
 	unpacked map[string]string // from a skill's file now to the one then, or to "" if it is new
 }
@@ -128,20 +129,20 @@ func (p *past) fileOf(file string) (string, error) {
 }
 
 // setBaselineRef gives each scenario's baseline its skill's whole folder at a ref.
-func (l *loader) setBaselineRef(ref *history.Ref) error {
+func (l *loader) setBaselineRef(ref *repo.Ref) error {
 	dir, remove, err := scratch.Dir("skilltck-baseline-")
-	l.suite.Remove = remove
+	l.suite.Cleanup = remove
 	if err != nil {
 		return err
 	}
-	p, read := &past{ref, dir, map[string]string{}}, map[string]*Skill{}
+	p, read := &past{ref, dir, map[string]string{}}, map[string]*scenario.Skill{}
 	var same, added []string
 	for i := range l.suite.Scenarios {
 		s := &l.suite.Scenarios[i]
 		if s.NotRun != nil || s.Trigger != nil {
 			continue
 		}
-		key := strings.Join(append([]string{s.Path}, s.includes...), "\x00")
+		key := strings.Join(append([]string{s.Path}, s.Patterns...), "\x00")
 		earlier, ok := read[key]
 		if !ok {
 			earlier, err = l.readPast(p, s)
@@ -156,7 +157,7 @@ func (l *loader) setBaselineRef(ref *history.Ref) error {
 		case ok:
 		case earlier == nil:
 			added = append(added, s.Name)
-		case earlier.Digest == s.Digest && (!l.Agent || !l.differs(ref, Scenario{Skill: s.Skill, Sources: []string{filepath.Dir(s.Path)}})):
+		case earlier.Digest == s.Digest && (!l.Agent || !l.differs(ref, scenario.Scenario{Skill: s.Skill, Sources: []string{filepath.Dir(s.Path)}})):
 			same = append(same, s.Name)
 		}
 	}
@@ -167,29 +168,29 @@ func (l *loader) setBaselineRef(ref *history.Ref) error {
 
 // readPast reads a scenario's skill as it was, with the files that its includes
 // matched then. It returns nil for a new skill.
-func (l *loader) readPast(p *past, s *Scenario) (*Skill, error) {
+func (l *loader) readPast(p *past, s *scenario.Scenario) (*scenario.Skill, error) {
 	file, err := p.fileOf(s.Path)
 	if file == "" || err != nil {
 		return nil, err
 	}
-	earlier, err := l.readSkill(file, nil, slices.Concat(s.includes, l.Include))
+	earlier, err := l.readSkill(file, nil, slices.Concat(s.Patterns, l.Include))
 	name, _ := p.Path(s.Path)
 	earlier.Path = p.Name + ":" + name // as git writes it, and the same in every run
 	return &earlier, textfile.Cause(err)
 }
 
 // stagePast installs, in the baseline, each of a scenario's skills that was there.
-func (l *loader) stagePast(p *past, s *Scenario) error {
-	if s.Stage == nil {
+func (l *loader) stagePast(p *past, s *scenario.Scenario) error {
+	if s.Setup == nil {
 		return nil
 	}
-	for _, now := range s.Stage.Skills {
+	for _, now := range s.Setup.Skills {
 		file, err := p.fileOf(cmp.Or(now.File, filepath.Join(now.Dir, skillmd.FileName)))
 		if err != nil {
 			return err
 		}
 		if file != "" {
-			s.Stage.Earlier = append(s.Stage.Earlier, l.earlierThan(now, file))
+			s.Setup.Earlier = append(s.Setup.Earlier, l.earlierThan(now, file))
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/internal/base/testdir"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func git(t *testing.T, args ...string) {
@@ -74,7 +75,7 @@ func TestOnlyWhatChangedIsKept(t *testing.T) {
 		{"what git ignores cannot be compared", tree{"local/test-x.md": "Skill: ferry\n" + test}, "x/deploy"},
 	} {
 		edit(t, c.files)
-		suite, err := Load([]string{"."}, Options{Changed: "main"})
+		suite, err := Load([]string{"."}, scenario.LoadOptions{Changed: "main"})
 		require.NoError(t, err)
 		var ids []string
 		for _, s := range suite.Scenarios {
@@ -97,22 +98,22 @@ func TestTheBaselineGetsTheWholeFolderOfARef(t *testing.T) {
 	git(t, "commit", "-m", "Second")
 	edit(t, tree{"skills/ferry/references/old.md": "", "skills/ferry/references/new.md": "NEW", "skills/tram/SKILL.md": skill("tram"), "tests/test-tram.md": test})
 	t.Chdir("tests")
-	suite, err := Load([]string{"."}, Options{Agent: true, BaselineRef: "main"})
+	suite, err := Load([]string{"."}, scenario.LoadOptions{Agent: true, BaselineRef: "main"})
 	require.NoError(t, err)
 	ferry, tram := suite.Scenarios[2], suite.Scenarios[3]
 	assert.Equal(t, []any{"main:skills/ferry/SKILL.md", []string{"references/old.md"}}, []any{ferry.BaselineSkill.Path, ferry.BaselineSkill.Included})
-	assert.Contains(t, ferry.BaselineSkill.Text, "OLD")
-	assert.Equal(t, []any{(*Skill)(nil), 0}, []any{tram.BaselineSkill, len(tram.Stage.Earlier)})
+	assert.Contains(t, ferry.BaselineSkill.Attached, "OLD")
+	assert.Equal(t, []any{(*scenario.Skill)(nil), 0}, []any{tram.BaselineSkill, len(tram.Setup.Earlier)})
 	require.Len(t, suite.Warnings, 2)
 	assert.Regexp(t, "none at main: tram.*as it was at main: bus$", suite.Warnings[0].Message+suite.Warnings[1].Message)
 
-	earlier := ferry.Stage.Earlier[0]
+	earlier := ferry.Setup.Earlier[0]
 	assert.Contains(t, earlier.Leave, "evals")
 	assert.FileExists(t, filepath.Join(earlier.Dir, "link"))
 	script, err := os.Stat(filepath.Join(earlier.Dir, "sail"))
 	require.NoError(t, err)
 	assert.NotZero(t, script.Mode()&0o100)
-	suite.Remove()
+	suite.Close()
 	assert.NoDirExists(t, earlier.Dir)
 }
 
@@ -121,7 +122,7 @@ func TestRefsThatCannotBeUsed(t *testing.T) {
 	outside := t.TempDir()
 	edit(t, tree{filepath.Join(outside, "SKILL.md"): skill("far"), "SKILL.md": skill("ferry") + "More."})
 	git(t, "commit", "-am", "Second")
-	for want, opts := range map[string]Options{
+	for want, opts := range map[string]scenario.LoadOptions{
 		`git knows no commit "mian"`:       {Changed: "mian"},
 		`git knows no commit "--output=x"`: {BaselineRef: "--output=x"},
 		"lies outside the checkout":        {BaselineRef: "main", Skill: outside},
@@ -130,7 +131,7 @@ func TestRefsThatCannotBeUsed(t *testing.T) {
 		_, err := Load([]string{"test-a.md"}, opts)
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := Load([]string{outside}, Options{Changed: "main"})
+	_, err := Load([]string{outside}, scenario.LoadOptions{Changed: "main"})
 	assert.ErrorContains(t, err, "cannot compare")
 
 	here, err := os.Getwd()
@@ -139,11 +140,11 @@ func TestRefsThatCannotBeUsed(t *testing.T) {
 	git(t, "clone", "--depth=1", "file://"+filepath.ToSlash(here), filepath.Join(outside, "clone"))
 	t.Chdir(filepath.Join(outside, "clone"))
 	for _, ref := range []string{"base", "origin/base", "HEAD~1"} {
-		_, err := Load([]string{"."}, Options{Changed: ref})
+		_, err := Load([]string{"."}, scenario.LoadOptions{Changed: ref})
 		require.ErrorContains(t, err, "this shallow clone")
 		_, advice, _ := strings.Cut(err.Error(), ": run git ")
 		git(t, strings.Fields(advice)...)
-		suite, err := Load([]string{"."}, Options{Changed: ref})
+		suite, err := Load([]string{"."}, scenario.LoadOptions{Changed: ref})
 		require.NoError(t, err, "after the fetch that it asked for")
 		assert.Len(t, suite.Scenarios, 1)
 	}
@@ -160,7 +161,7 @@ func TestASkillThatGitIgnoresDoesNotCompete(t *testing.T) {
 		suite, err := Load([]string{path}, inAgent)
 		require.NoError(t, err)
 		var names []string
-		for _, rival := range only(t, suite).Stage.Others {
+		for _, rival := range only(t, suite).Setup.Others {
 			names = append(names, rival.Name)
 		}
 		assert.Equal(t, want, names, path)

@@ -11,27 +11,29 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/digest"
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/judge/internal/ask"
-	"github.com/skilltck/conformance/judge/internal/layout"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/repo"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 type loadedSkill struct {
-	Skill
+	scenario.Skill
 	err error
 }
 
 // attachSkill gives a scenario the skill that the options name, or else the one
 // that was found for it.
-func (l *loader) attachSkill(s *Scenario, include []string, file string, notFound error) {
+func (l *loader) attachSkill(s *scenario.Scenario, include []string, file string, notFound error) {
 	if l.Skill != "" {
 		file, notFound = l.Skill, nil
 	}
 	if notFound != nil {
-		s.refuse(SkillNotFound, "%v", notFound)
+		s.Refuse(scenario.SkillNotFound, "%v", notFound)
 		return
 	}
 	key := strings.Join(append([]string{file}, include...), "\x00")
@@ -40,19 +42,19 @@ func (l *loader) attachSkill(s *Scenario, include []string, file string, notFoun
 		loaded.Skill, loaded.err = l.readSkill(file, include, l.Include)
 		l.skills[key] = loaded
 	}
-	s.Skill, s.includes = loaded.Skill, include
+	s.Skill, s.Patterns = loaded.Skill, include
 	if loaded.err != nil {
-		s.refuse(Invalid, "%v", loaded.err)
+		s.Refuse(scenario.Invalid, "%v", loaded.err)
 	}
 	if l.Agent {
-		s.Stage = &Stage{Setup: run.Setup{Skills: []run.Skill{l.installed(s.Name, file)}}}
+		s.Setup = &scenario.Setup{World: episode.World{Skills: []episode.SkillFolder{l.installed(s.Name, file)}}}
 	}
 }
 
 // readSkill reads a SKILL.md and appends the files that the patterns match, less
 // the skill's tests. Each required pattern has to match one.
-func (l *loader) readSkill(file string, required, optional []string) (Skill, error) {
-	skill := Skill{Name: layout.SkillName(file), Path: file}
+func (l *loader) readSkill(file string, required, optional []string) (scenario.Skill, error) {
+	skill := scenario.Skill{Name: repo.SkillName(file), Path: file}
 	text, err := textfile.ReadText(file, MaxFileSize)
 	if err != nil {
 		return skill, err
@@ -79,7 +81,7 @@ func (l *loader) readSkill(file string, required, optional []string) (Skill, err
 			skill.Included, sent[name] = append(skill.Included, name), true
 		}
 	}
-	skill.Text, skill.Digest = whole.String(), ask.Digest(whole.String())
+	skill.Text, skill.Attached, skill.Digest = text, whole.String()[len(text):], digest.Short(whole.String())
 	skill.NotSent = slices.DeleteFunc(mentionedFiles(dir, text), func(name string) bool { return sent[name] })
 	return skill, nil
 }
@@ -89,7 +91,7 @@ func (l *loader) readSkill(file string, required, optional []string) (Skill, err
 func (l *loader) includable(dir, pattern string) []string {
 	own := l.folder(dir)
 	return slices.DeleteFunc(matchingFiles(dir, pattern), func(name string) bool {
-		target, _ := layout.Within(dir, filepath.Join(dir, name)) // a linked folder may lead among the tests
+		target, _ := repo.Within(dir, filepath.Join(dir, name)) // a linked folder may lead among the tests
 		return own.tests[target] || own.leaves(target) && name != path.Clean(pattern)
 	})
 }
@@ -122,7 +124,7 @@ func matchingFiles(dir, pattern string) (names []string) {
 // make it send a file from elsewhere.
 func include(whole *strings.Builder, dir, name string) error {
 	file := filepath.Join(dir, name)
-	if !filepath.IsLocal(name) || !layout.Holds(dir, file) {
+	if !filepath.IsLocal(name) || !repo.Holds(dir, file) {
 		return errors.New("it lies outside the skill's folder")
 	}
 	content, err := readText(file)
@@ -147,7 +149,7 @@ func appendFile(prompt *strings.Builder, name, content string) error {
 	if prompt.Len()+len(content) > MaxFileSize {
 		return fmt.Errorf("with it the text is over %s", textfile.Size(MaxFileSize))
 	}
-	prompt.WriteString("\n\nThe file " + name + ":\n" + ask.Fence("file", content))
+	prompt.WriteString("\n\nThe file " + name + ":\n" + plain.Fence("file", content))
 	return nil
 }
 
@@ -170,12 +172,12 @@ func mentionedFiles(dir, text string) []string {
 // setBaselineSkill sends the earlier version with its own copies of the files
 // that go with the current one.
 func (l *loader) setBaselineSkill() error {
-	file, err := layout.SkillFile(l.BaselineSkill)
+	file, err := repo.SkillFile(l.BaselineSkill)
 	if err != nil {
 		return err
 	}
-	var first *Scenario
-	read := map[string]*Skill{} // by the digest of the current skill with its includes
+	var first *scenario.Scenario
+	read := map[string]*scenario.Skill{} // by the digest of the current skill with its includes
 	for i := range l.suite.Scenarios {
 		s := &l.suite.Scenarios[i]
 		if s.NotRun != nil || s.Trigger != nil {
@@ -202,9 +204,9 @@ func (l *loader) setBaselineSkill() error {
 }
 
 // compareBaseline warns of a baseline skill that is no earlier version.
-func (l *loader) compareBaseline(s *Scenario) {
+func (l *loader) compareBaseline(s *scenario.Scenario) {
 	earlier := s.BaselineSkill
-	name := layout.DeclaredName(earlier.Path)
+	name := repo.DeclaredName(earlier.Path)
 	switch {
 	case earlier.Digest == s.Digest && (!l.Agent || filetree.Real(earlier.Path) == filetree.Real(s.Path)):
 		l.warn(diag.Diagnostic{Location: earlier.Path, Rule: "same-skill", Message: "the baseline skill is the same as the one under test"})

@@ -6,14 +6,15 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skilltck/conformance/judge/internal/ask"
-	"github.com/skilltck/conformance/judge/internal/layout"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge/internal/repo"
+	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
 // Subject is a skill for which trigger queries are to be written.
 type Subject struct {
-	Skill
+	scenario.Skill
 	Description string
 	Neighbours  []Neighbour // the repository's other skills
 	Queries     []string    // those that it has
@@ -25,11 +26,11 @@ type Neighbour struct{ Name, Description string }
 
 // Subjects returns the skills in the given folders, or else the skills that the
 // tests there are for. A skill needs no test yet.
-func Subjects(paths []string, opts Options) ([]Subject, error) {
+func Subjects(paths []string, opts scenario.LoadOptions) ([]Subject, error) {
 	if opts.Skill != "" {
 		paths = []string{opts.Skill}
 	}
-	l, err := read(paths, Options{Agent: true, Skip: opts.Skip})
+	l, err := read(paths, scenario.LoadOptions{Agent: true, Skip: opts.Skip})
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +39,7 @@ func Subjects(paths []string, opts Options) ([]Subject, error) {
 		return nil, fmt.Errorf("there is no skill in %s, and no test of one", strings.Join(paths, ", "))
 	}
 	// Each skill's tests may lie anywhere in its repository.
-	l, err = read(files, l.Options)
+	l, err = read(files, l.LoadOptions)
 	if err != nil {
 		return nil, err
 	}
@@ -63,14 +64,14 @@ func (l *loader) skillsIn(paths []string) (files []string) {
 		}
 	}
 	for _, path := range paths {
-		if file, err := layout.SkillFile(path); err == nil {
-			add(layout.SkillName(file), file)
+		if file, err := repo.SkillFile(path); err == nil {
+			add(repo.SkillName(file), file)
 		}
 		if !isFolder(path) {
 			continue
 		}
 		for _, skill := range l.skillsAround(filepath.Join(path, skillmd.FileName)) {
-			if layout.Holds(path, skill.File) {
+			if repo.Holds(path, skill.File) {
 				add(skill.Name, skill.File)
 			}
 		}
@@ -91,8 +92,8 @@ func (l *loader) subject(file string, described map[string]string) Subject {
 		}
 		return described[file]
 	}
-	s := Subject{Skill: Skill{Name: layout.SkillName(file), Path: file}, Description: describe(file)}
-	for _, rival := range l.competitors(&Scenario{Skill: s.Skill, File: file}) {
+	s := Subject{Skill: scenario.Skill{Name: repo.SkillName(file), Path: file}, Description: describe(file)}
+	for _, rival := range l.competitors(&scenario.Scenario{Skill: s.Skill, File: file}) {
 		s.Neighbours = append(s.Neighbours, Neighbour{rival.Name, describe(filepath.Join(rival.Dir, skillmd.FileName))})
 	}
 	dir := ""
@@ -107,7 +108,7 @@ func (l *loader) subject(file string, described map[string]string) Subject {
 			dir = filepath.Dir(test.File)
 		}
 	}
-	s.File = filepath.Join(cmp.Or(dir, filepath.Join(filepath.Dir(file), layout.Tests)), "test-"+Slug(s.Name)+"-triggers.md")
-	s.Title = "When " + ask.OneLine(s.Name) + " is used"
+	s.File = filepath.Join(cmp.Or(dir, filepath.Join(filepath.Dir(file), repo.Tests)), "test-"+Slug(s.Name)+"-triggers.md")
+	s.Title = "When " + plain.OneLine(s.Name) + " is used"
 	return s
 }

@@ -8,11 +8,11 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/gitignore"
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
-	"github.com/skilltck/conformance/judge/internal/evals"
-	"github.com/skilltck/conformance/judge/internal/layout"
-	"github.com/skilltck/conformance/judge/internal/run"
+	"github.com/skilltck/conformance/judge/internal/format/evals"
+	"github.com/skilltck/conformance/judge/internal/repo"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // readQueries adds the queries of a trigger set or a routing set.
@@ -31,7 +31,7 @@ func (l *loader) readQueries(file, owner string, parsed *evals.File, own found) 
 			named[name] = skill
 		}
 		// A skill's own set may send a query to a skill that this repository lacks.
-		if skill.err != nil && own.err == nil && q.Expected && name != "" && (parsed.Skill != "" || layout.Holds(filepath.Dir(own.file), file)) {
+		if skill.err != nil && own.err == nil && q.Expected && name != "" && (parsed.Skill != "" || repo.Holds(filepath.Dir(own.file), file)) {
 			q, skill = evals.Query{ID: q.ID, Text: q.Text, Line: q.Line, Split: q.Split, Problems: q.Problems}, own
 		}
 		if !l.wants(skill.file, skill.err) {
@@ -46,26 +46,26 @@ func (l *loader) readQueries(file, owner string, parsed *evals.File, own found) 
 }
 
 // query makes a scenario of a query, and reports whether the filters keep it.
-func (l *loader) query(file, group string, q evals.Query, skill found) (Scenario, bool) {
-	s := Scenario{Title: plain.Cut(ask.OneLine(q.Text), 100), File: file, Line: q.Line, Prompt: q.Text}
+func (l *loader) query(file, group string, q evals.Query, skill found) (scenario.Scenario, bool) {
+	s := scenario.Scenario{Title: plain.Cut(plain.OneLine(q.Text), 100), File: file, Line: q.Line, Prompt: q.Text}
 	if !l.admit(&s, group, cmp.Or(q.ID, q.Text)) {
 		return s, false
 	}
-	s.refuseFor(q.Problems)
+	refuseFor(&s, q.Problems)
 	if l.Agent {
 		l.attachSkill(&s, nil, skill.file, skill.err)
 	} else if skill.err == nil {
-		s.Name, s.Path = layout.SkillName(skill.file), skill.file
+		s.Name, s.Path = repo.SkillName(skill.file), skill.file
 	}
 	l.makeQuery(&s, q)
 	return s, true
 }
 
 // makeQuery gives a scenario the checklist of a query, and the skills that compete.
-func (l *loader) makeQuery(s *Scenario, q evals.Query) {
-	s.Trigger = &Trigger{Expected: q.Expected, Split: q.Split}
-	if s.Stage != nil {
-		s.Stage.Others = l.competitors(s)
+func (l *loader) makeQuery(s *scenario.Scenario, q evals.Query) {
+	s.Trigger = &scenario.Trigger{Expected: q.Expected, Split: q.Split}
+	if s.Setup != nil {
+		s.Setup.Others = l.competitors(s)
 	}
 	forbidden := l.namesOf(s, q.Forbidden)
 	s.Checklist = nil
@@ -76,7 +76,7 @@ func (l *loader) makeQuery(s *Scenario, q evals.Query) {
 	}
 	for _, name := range forbidden {
 		if q.Expected && slices.Contains(s.Checklist[0].Rule.Skills, name) {
-			s.refuse(Invalid, "line %d: the query both allows and forbids %q: remove one", s.Line, name)
+			s.Refuse(scenario.Invalid, "line %d: the query both allows and forbids %q: remove one", s.Line, name)
 		}
 		s.Checklist = append(s.Checklist, activation(true, name))
 	}
@@ -84,10 +84,10 @@ func (l *loader) makeQuery(s *Scenario, q evals.Query) {
 
 // namesOf gives skills by the names in their frontmatter, where a set has their
 // folders'. One that the repository lacks keeps its name, and is never chosen.
-func (l *loader) namesOf(s *Scenario, typed []string) (names []string) {
+func (l *loader) namesOf(s *scenario.Scenario, typed []string) (names []string) {
 	for _, name := range typed {
 		if file, err := l.finder.Named(s.File, name); err == nil {
-			name = layout.SkillName(file)
+			name = repo.SkillName(file)
 		}
 		if !slices.Contains(names, name) {
 			names = append(names, name)
@@ -96,15 +96,15 @@ func (l *loader) namesOf(s *Scenario, typed []string) (names []string) {
 	return names
 }
 
-func activation(forbidden bool, skills ...string) check.Item {
-	return check.Item{
-		Text: "activates `" + strings.Join(skills, "` or `") + "`", Forbidden: forbidden,
-		Rule: &check.Rule{Kind: check.Activates, Skills: skills},
+func activation(forbidden bool, skills ...string) scenario.Item {
+	return scenario.Item{
+		Text: "activates `" + strings.Join(skills, "` or `") + "`", Kind: scenario.KindOf(forbidden),
+		Rule: &scenario.Rule{Kind: check.Activates, Skills: skills},
 	}
 }
 
 // competitors lists the other skills of the repository, one of each name.
-func (l *loader) competitors(s *Scenario) []run.Skill {
+func (l *loader) competitors(s *scenario.Scenario) []episode.SkillFolder {
 	key := s.File + "\x00" + s.Name
 	rivals, ok := l.rivals[key]
 	if ok {
@@ -113,7 +113,7 @@ func (l *loader) competitors(s *Scenario) []run.Skill {
 	taken := map[string]bool{strings.ToLower(s.Name): true}
 	for _, skill := range l.skillsAround(s.File) {
 		if name := strings.ToLower(skill.Name); !taken[name] {
-			rivals, taken[name] = append(rivals, run.Skill{Name: skill.Name, Dir: filepath.Dir(skill.File), Bare: true}), true
+			rivals, taken[name] = append(rivals, episode.SkillFolder{Name: skill.Name, Dir: filepath.Dir(skill.File), Bare: true}), true
 		}
 	}
 	l.rivals[key] = rivals
@@ -122,7 +122,7 @@ func (l *loader) competitors(s *Scenario) []run.Skill {
 
 // skillsAround lists the skills of a test's repository, less those that Skip or git
 // passes by. What git ignores, such as a virtual environment, holds other people's.
-func (l *loader) skillsAround(test string) []layout.Skill {
+func (l *loader) skillsAround(test string) []repo.Location {
 	root := l.finder.Repository(test)
 	ignored, asked := l.ignored[root]
 	if !asked {
@@ -133,8 +133,8 @@ func (l *loader) skillsAround(test string) []layout.Skill {
 		l.ignored[root] = ignored
 	}
 	skips := func(path string) bool { return ignored[filepath.Clean(path)] || l.Skip != nil && l.Skip(path) }
-	skipsFolder := func(dir string) bool { return skips(dir) && !layout.Holds(dir, test) }
-	return slices.DeleteFunc(slices.Clone(l.finder.All(test)), func(skill layout.Skill) bool {
-		return skips(skill.File) || slices.ContainsFunc(layout.Ancestors(skill.File), skipsFolder)
+	skipsFolder := func(dir string) bool { return skips(dir) && !repo.Holds(dir, test) }
+	return slices.DeleteFunc(slices.Clone(l.finder.All(test)), func(skill repo.Location) bool {
+		return skips(skill.File) || slices.ContainsFunc(repo.Ancestors(skill.File), skipsFolder)
 	})
 }

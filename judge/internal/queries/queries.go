@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/reply"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/load"
-	"github.com/skilltck/conformance/judge/internal/reply"
 	"github.com/skilltck/conformance/judge/internal/wording"
 )
 
@@ -48,8 +48,8 @@ type Query struct {
 func Propose(ctx context.Context, model *ask.Model, skill load.Subject, trial int) (queries []Query, err error) {
 	near := nearest(skill)
 	err = model.Ask(ctx, ask.Question{
-		Again:   true,
-		Request: ask.Request{System: system, Prompt: prompt(skill, near), Schema: []byte(schema), Trial: trial},
+		Again:  true,
+		System: system, Prompt: prompt(skill, near), Schema: []byte(schema), Trial: trial,
 		Accept: func(text string) (err error) {
 			queries, err = read(text, skill.Name, near)
 			return err
@@ -85,22 +85,22 @@ func nearest(skill load.Subject) []load.Neighbour {
 
 func prompt(skill load.Subject, near []load.Neighbour) string {
 	listed := func(name, description string) string {
-		return ask.OneLine(name) + ": " + plain.Cut(ask.OneLine(description), shownDescription)
+		return plain.OneLine(name) + ": " + plain.Cut(plain.OneLine(description), shownDescription)
 	}
-	text := "## The skill\n" + ask.Fence("skill", listed(skill.Name, skill.Description))
+	text := "## The skill\n" + plain.Fence("skill", listed(skill.Name, skill.Description))
 	var lines []string
 	for _, n := range near {
 		lines = append(lines, listed(n.Name, n.Description))
 	}
 	if lines != nil {
-		text += "\n\n## Its neighbours\n" + ask.Fence("neighbours", strings.Join(lines, "\n"))
+		text += "\n\n## Its neighbours\n" + plain.Fence("neighbours", strings.Join(lines, "\n"))
 	}
 	lines = nil
 	for _, query := range skill.Queries[:min(len(skill.Queries), shownQueries)] {
-		lines = append(lines, plain.Cut(ask.OneLine(query), maxQueryLength))
+		lines = append(lines, plain.Cut(plain.OneLine(query), maxQueryLength))
 	}
 	if lines != nil {
-		text += "\n\n## Already listed\n" + ask.Fence("requests", strings.Join(lines, "\n"))
+		text += "\n\n## Already listed\n" + plain.Fence("requests", strings.Join(lines, "\n"))
 	}
 	return text
 }
@@ -115,7 +115,7 @@ func read(text, skill string, near []load.Neighbour) (kept []Query, err error) {
 	all = slices.DeleteFunc(all[:min(len(all), 2*maxQueries)], func(q Query) bool { return q.Expected == nil })
 	for _, q := range all {
 		disputed := slices.ContainsFunc(all, func(other Query) bool { return strings.EqualFold(other.Text, q.Text) && *other.Expected != *q.Expected })
-		q.Text = strings.TrimSpace(plain.Line(ask.OneLine(q.Text)))
+		q.Text = strings.TrimSpace(plain.Line(plain.OneLine(q.Text)))
 		lower, name := strings.ToLower(q.Text), strings.ToLower(skill)
 		calls := strings.HasPrefix(lower, "/") || strings.Contains(lower, name+" skill")
 		if *q.Expected || !slices.ContainsFunc(near, func(n load.Neighbour) bool { return n.Name == q.Neighbour }) {

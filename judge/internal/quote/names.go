@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 const (
@@ -65,7 +67,7 @@ func endsWithDash(text string) bool {
 
 // FindSymbol finds a quote that has no words, such as an operator. It passes
 // over one that is part of a longer operator, as "==" is of "===".
-func (t *Text) FindSymbol(symbol string) []Span {
+func (t *Text) FindSymbol(symbol string) []scenario.Span {
 	if symbol == "" || countWords(symbol) > 0 {
 		return nil
 	}
@@ -76,7 +78,7 @@ func (t *Text) FindSymbol(symbol string) []Span {
 		}
 		start, end := from+i, from+i+len(symbol)
 		if !strings.ContainsRune(operators, lastRune(t.source[:start])) && !strings.ContainsRune(operators, firstRune(t.source[end:])) {
-			return []Span{{start, end}}
+			return []scenario.Span{{Start: start, End: end}}
 		}
 		from = end
 	}

@@ -13,10 +13,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/judge/scenario"
 )
-
-// Span is a range of bytes in the quoted text.
-type Span struct{ Start, End int }
 
 // minPieceWords keeps an ellipsis from assembling a sentence word by word.
 const minPieceWords = 3
@@ -59,7 +57,7 @@ func In(text string) *Text {
 
 // Find returns where the quote stands: one span, or one for each piece that an
 // ellipsis joins. It returns nil if the text does not hold the quote.
-func (t *Text) Find(quote string) []Span {
+func (t *Text) Find(quote string) []scenario.Span {
 	whole := strings.TrimSpace(In(quote).folded)
 	if spans := t.inOrder([]string{whole}); spans != nil {
 		return spans
@@ -85,8 +83,8 @@ func pieces(quote string) []string {
 	return all
 }
 
-func (t *Text) inOrder(pieces []string) []Span {
-	var spans []Span
+func (t *Text) inOrder(pieces []string) []scenario.Span {
+	var spans []scenario.Span
 	from := 0
 	for _, piece := range pieces {
 		at := t.index(piece, from)
@@ -94,7 +92,7 @@ func (t *Text) inOrder(pieces []string) []Span {
 			return nil
 		}
 		from = at + len(piece)
-		spans = append(spans, Span{int(t.origin[at].start), int(t.origin[from-1].end)})
+		spans = append(spans, scenario.Span{Start: int(t.origin[at].start), End: int(t.origin[from-1].end)})
 	}
 	return spans
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 func TestFind(t *testing.T) {
@@ -118,8 +120,8 @@ func TestPunctuationBesideAQuoteIsNoPartOfIt(t *testing.T) {
 }
 
 func TestFindSymbol(t *testing.T) {
-	assert.Equal(t, []Span{{13, 15}}, In("a === b, not == b").FindSymbol("=="))
-	assert.Equal(t, []Span{{3, 5}}, In("f()?.b").FindSymbol("?."))
+	assert.Equal(t, []scenario.Span{{13, 15}}, In("a === b, not == b").FindSymbol("=="))
+	assert.Equal(t, []scenario.Span{{3, 5}}, In("f()?.b").FindSymbol("?."))
 	assert.Nil(t, In("a != b").FindSymbol("="))
 	assert.Nil(t, In("a ??= b").FindSymbol("??"))
 	assert.Nil(t, In("a word").FindSymbol("word"), "words are for Find")

@@ -17,7 +17,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skilltck/conformance/internal/base/filetree"
-	"github.com/skilltck/conformance/internal/base/gitignore"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 )
@@ -45,7 +44,7 @@ type setting struct {
 // Find reads the nearest configuration file in the working folder or above it,
 // up to the root of the repository. If there is none, the result sets nothing.
 func Find() (*File, error) {
-	root := gitignore.Repository(".")
+	root := filetree.Repository(filetree.Real("."))
 	for dir, relative := filetree.Real("."), "."; ; dir, relative = filepath.Dir(dir), filepath.Join(relative, "..") {
 		if path := filepath.Join(relative, FileName); exists(path) {
 			return read(path, dir)
@@ -73,13 +72,10 @@ func read(path, dir string) (*File, error) {
 	root, faults := yamldoc.Parse(text)
 	if faults == nil {
 		r.top(root)
-		faults = r.faults
 	}
-	for i := range faults {
-		faults[i].Location = path
-	}
-	if faults != nil {
-		return nil, faults
+	r.Faults = append(r.Faults, faults...)
+	if err := r.Err(path); err != nil {
+		return nil, err
 	}
 	return r.File, nil
 }

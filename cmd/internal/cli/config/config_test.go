@@ -24,11 +24,11 @@ var samples = map[string]string{
 	"test: {cache: a/b, min-pass-rate: 1}": "",
 
 	"version: 2\nlater: key":             "1:10: this skilltck reads only version 1",
-	"- doctor":                           "1:1: the file is a list",
+	"- doctor":                           "1:1: the file must be a mapping, not a list",
 	"doctor: [":                          "1:",
-	"version: 1\ndocter: {}":             `2:1: the file has the unknown key "docter" (fix: write doctor)`,
-	"test:\n  max_calls: 3":              `2:3: test has the unknown key "max_calls" (fix: write max-calls)`,
-	"doctor:\n  fix: true":               `2:3: doctor has the unknown key "fix" (fix: its keys are target,`,
+	"version: 1\ndocter: {}":             `2:1: the file has the unknown key "docter" (fix: did you mean doctor?)`,
+	"test:\n  max_calls: 3":              `2:3: test has the unknown key "max_calls" (fix: did you mean max-calls?)`,
+	"doctor:\n  fix: true":               `2:3: doctor has the unknown key "fix" (fix: the nearest is sarif; the keys here are target,`,
 	"doctor: {strict: yes}":              "1:18: strict is not a boolean",
 	"doctor: {target: 'claude,codex'}":   "1:18: target is not one name",
 	"doctor: {ignore: [[a]]}":            "1:19: ignore has a list where one value belongs",
@@ -153,10 +153,10 @@ func staysHarmless(t require.TestingT, dir, text string) {
 	for _, s := range r.settings {
 		assert.NotContains(t, reserved, s.flag)
 		for _, value := range s.values {
-			if r.faults == nil && (s.flag == "model" || s.flag == "judge") {
+			if r.Faults == nil && (s.flag == "model" || s.flag == "judge") {
 				assert.NotRegexp(t, `(?i)^\s*command|://`, value)
 			}
-			if r.faults == nil && s.flag == "html" {
+			if r.Faults == nil && s.flag == "html" {
 				assert.True(t, filepath.IsLocal(value), value)
 			}
 		}

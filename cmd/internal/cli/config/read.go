@@ -11,9 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 )
 
@@ -22,17 +20,11 @@ const untrusted = "give it on the command line: a cloned repository must not be 
 // reader fills a File from its YAML, and gathers every fault.
 type reader struct {
 	*File
-	faults diag.List
-}
-
-func (r *reader) fail(at *yamldoc.Node, message, fix string) {
-	r.faults = append(r.faults, diag.Diagnostic{Line: at.Line, Column: at.Column, Severity: diag.Error, Message: message, Fix: fix})
+	yamldoc.Reader
 }
 
 func (r *reader) top(root *yamldoc.Node) {
-	version := root.Get("version")
-	if version != nil && version.Text != "1" {
-		r.fail(version, "this skilltck reads only version 1 of the file", `write "version: 1", or upgrade skilltck`)
+	if !r.Version1(root, "the file") {
 		return
 	}
 	names := []string{"version", "exclude"}
@@ -51,26 +43,20 @@ func (r *reader) top(root *yamldoc.Node) {
 	}
 }
 
-// known returns the entries of a mapping whose keys are among names.
-func (r *reader) known(node *yamldoc.Node, what string, names []string) (pairs []yamldoc.Pair) {
-	if node.Kind != yamldoc.Mapping && !node.IsNull() {
-		r.fail(node, what+" is "+node.Describe()+", not keys with values", `write one "key: value" a line`)
-	}
+// known returns the entries of a mapping whose keys are among names. A key that
+// only the command line may give is refused with that reason.
+func (r *reader) known(node *yamldoc.Node, what string, names []string) []yamldoc.Pair {
+	rest := *node
+	rest.Pairs = nil
 	for _, pair := range node.Pairs {
 		name := pair.Key.Text
-		nearest, likely := suggest.Nearest(name, names)
-		switch {
-		case slices.Contains(names, name):
-			pairs = append(pairs, pair)
-		case slices.Contains(reserved, strings.ReplaceAll(name, "_", "-")):
-			r.fail(pair.Key, name+" cannot be set in this file", untrusted)
-		case likely:
-			r.fail(pair.Key, fmt.Sprintf("%s has the unknown key %q", what, plain.Cut(name, 60)), "write "+nearest)
-		default:
-			r.fail(pair.Key, fmt.Sprintf("%s has the unknown key %q", what, plain.Cut(name, 60)), "its keys are "+strings.Join(names, ", "))
+		if !slices.Contains(names, name) && slices.Contains(reserved, strings.ReplaceAll(name, "_", "-")) {
+			r.Fail(pair.Key, name+" cannot be set in this file", untrusted)
+			continue
 		}
+		rest.Pairs = append(rest.Pairs, pair)
 	}
-	return pairs
+	return r.Known(&rest, what, names...)
 }
 
 // texts returns a scalar, or the scalars of a list.
@@ -81,7 +67,7 @@ func (r *reader) texts(name string, node *yamldoc.Node, many bool) []*yamldoc.No
 	}
 	for _, item := range items {
 		if item.Kind != yamldoc.Scalar || item.IsNull() || item.Text == "" {
-			r.fail(item, name+" has "+item.Describe()+" where one value belongs", "write the value as the flag takes it, or remove the key")
+			r.Fail(item, name+" has "+item.Describe()+" where one value belongs", "write the value as the flag takes it, or remove the key")
 			return nil
 		}
 	}
@@ -92,7 +78,7 @@ func (r *reader) patterns(node *yamldoc.Node) {
 	for _, item := range r.texts("exclude", node, true) {
 		pattern := strings.TrimPrefix(path.Clean(item.Text), "/")
 		if !doublestar.ValidatePattern(pattern) || strings.HasPrefix(pattern, "!") {
-			r.fail(item, fmt.Sprintf("%q is not a pattern", plain.Cut(item.Text, 60)), "write a path from this file's folder, with * and ** as wildcards")
+			r.Fail(item, fmt.Sprintf("%q is not a pattern", plain.Cut(item.Text, 60)), "write a path from this file's folder, with * and ** as wildcards")
 		}
 		r.exclude = append(r.exclude, pattern)
 	}
@@ -109,7 +95,7 @@ func (r *reader) section(s section, node *yamldoc.Node) {
 		for _, item := range r.texts(k.name, pair.Value, k.kind == words || k.kind == inner || k.kind == targets) {
 			value, problem, fix := r.value(k.kind, item)
 			if problem != "" {
-				r.fail(item, k.name+" "+problem, fix)
+				r.Fail(item, k.name+" "+problem, fix)
 			}
 			set.values = append(set.values, value)
 		}

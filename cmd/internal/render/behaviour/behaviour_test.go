@@ -11,6 +11,7 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 const hostile = "<script>x</script> ]]> {{.}} \x1b[31m\x00 | dock"
@@ -18,13 +19,13 @@ const hostile = "<script>x</script> ]]> {{.}} \x1b[31m\x00 | dock"
 // hostileReport has the same text in every place that takes a user's.
 func hostileReport(t *testing.T) *judge.Report {
 	model := judge.Model{Client: &judgetest.Client{}, Label: hostile}
-	scenario := judge.Scenario{
-		ID: hostile, Title: hostile, File: hostile, Prompt: hostile, Checklist: []judge.Item{{Kind: judge.MustNot, Text: hostile}},
-		Skill: judge.Skill{Name: hostile, Text: hostile, Digest: hostile, Included: []string{hostile}, NotSent: []string{hostile}},
+	sc := scenario.Scenario{
+		ID: hostile, Title: hostile, File: hostile, Prompt: hostile, Checklist: []scenario.Item{{Kind: scenario.MustNot, Text: hostile}},
+		Skill: scenario.Skill{Name: hostile, Text: hostile, Digest: hostile, Included: []string{hostile}, NotSent: []string{hostile}},
 	}
-	skipped := scenario
-	skipped.NotRun = &judge.NotRun{Reason: judge.AgentAction, Detail: hostile}
-	report, err := judge.Run(t.Context(), &judge.Suite{Scenarios: []judge.Scenario{scenario, skipped}}, judge.Options{Model: model, Judge: model, Trials: 2})
+	skipped := sc
+	skipped.NotRun = &scenario.NotRun{Reason: scenario.AgentAction, Detail: hostile}
+	report, err := judge.Run(t.Context(), &judge.Suite{Scenarios: []scenario.Scenario{sc, skipped}}, judge.Options{Model: model, Judge: model, Trials: 2})
 	require.NoError(t, err)
 	return report
 }
@@ -60,9 +61,9 @@ func TestOverlappingQuotesAreAllMarked(t *testing.T) {
 		{Text: "b", Items: []int{1}},
 		{Text: "c", Items: []int{1, 2}, Ends: []int{1}, Forbidden: true},
 		{Text: "d", Items: []int{2}, Ends: []int{2}, Forbidden: true},
-	}, passages(judge.Trial{Response: "abcd", Items: []judge.Finding{
-		{Spans: []judge.Span{{Start: 1, End: 3}}},
-		{Item: judge.Item{Kind: judge.MustNot}, Spans: []judge.Span{{Start: 2, End: 4}}},
+	}, passages(judge.Trial{Response: "abcd", Items: []scenario.Finding{
+		{Spans: []scenario.Span{{Start: 1, End: 3}}},
+		{Item: scenario.Item{Kind: scenario.MustNot}, Spans: []scenario.Span{{Start: 2, End: 4}}},
 	}}))
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/episode"
 )
 
 // Calibration prints a judge's figures on a set with each method that was tried,
@@ -16,7 +17,7 @@ func Calibration(w io.Writer, c *judge.Calibration, set string, misses int) {
 	if methods == nil {
 		methods = []judge.Calibration{*c}
 	}
-	var cost judge.Cost
+	var cost episode.Cost
 	for i, m := range methods {
 		if m.Method == c.Best {
 			shown = &methods[i]

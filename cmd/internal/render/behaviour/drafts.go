@@ -8,10 +8,11 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // Drafts prints the proposals as bullets to paste, and calls shown after each.
-func Drafts(w io.Writer, drafts *judge.Drafts, shown func(*judge.Drafted, judge.Proposal)) {
+func Drafts(w io.Writer, drafts *judge.Drafts, shown func(*judge.Drafted, scenario.Proposal)) {
 	p := newPrinter(w)
 	for i := range drafts.Scenarios {
 		d := &drafts.Scenarios[i]

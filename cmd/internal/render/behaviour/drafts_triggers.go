@@ -8,11 +8,12 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // TriggerDrafts prints the proposed queries of each skill, as the two lists of a
 // test. It calls shown after each one.
-func TriggerDrafts(w io.Writer, drafts *judge.Drafts, shown func(*judge.Drafted, judge.Proposal)) {
+func TriggerDrafts(w io.Writer, drafts *judge.Drafts, shown func(*judge.Drafted, scenario.Proposal)) {
 	p := newPrinter(w)
 	for i := range drafts.Scenarios {
 		d := &drafts.Scenarios[i]

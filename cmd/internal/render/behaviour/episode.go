@@ -10,15 +10,18 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 // stepText gives a step on one line.
-func stepText(step judge.Step) string {
+func stepText(step episode.Step) string {
 	switch {
 	case step.Role == "tool":
 		return "the result of " + step.Tool + ": " + step.Text
 	case step.Tool == "":
-		return step.Role + ": " + step.Text
+		return string(step.Role) + ": " + step.Text
 	}
 	if step.Delegated {
 		return "in a sub-agent, " + step.Tool + " " + inputText(step)
@@ -27,7 +30,7 @@ func stepText(step judge.Step) string {
 }
 
 // inputText gives a call's one argument as it is, and several as lines of name and value.
-func inputText(step judge.Step) string {
+func inputText(step episode.Step) string {
 	var arguments map[string]any
 	if json.Unmarshal(step.Input, &arguments) != nil {
 		return step.Text
@@ -48,10 +51,10 @@ func inputText(step judge.Step) string {
 }
 
 // evidenceText says what decided an item in one run, or "" if there is nothing to show.
-func evidenceText(run judge.Trial, f judge.Finding) string {
+func evidenceText(run judge.Trial, f scenario.Finding) string {
 	text := plain.Cut(f.Note, 200)
 	switch {
-	case f.Present && (f.Check == "" || f.Check == "judged"):
+	case f.Present && (f.Rule == nil || f.Rule.Kind == "judged"):
 		text = "“" + plain.Cut(f.Quote, 200) + "”"
 	case f.Present:
 		text = plain.Cut(f.Quote, 200)
@@ -61,7 +64,7 @@ func evidenceText(run judge.Trial, f judge.Finding) string {
 		return fmt.Sprintf("step %d: %s", f.Step, plain.Cut(stepText(run.Transcript[f.Step-1]), 200))
 	case f.Step > 0:
 		return fmt.Sprintf("step %d: %s", f.Step, text)
-	case f.File != "" && f.Check == "judged":
+	case f.File != "" && f.Rule != nil && f.Rule.Kind == "judged":
 		return f.File + ": " + text
 	}
 	return text
@@ -69,10 +72,10 @@ func evidenceText(run judge.Trial, f judge.Finding) string {
 
 // telling returns the run of an arm whose evidence for an item says the most: one
 // that did not meet the item, or else one in which it is present.
-func telling(r *judge.Result, arm judge.Arm, item int) (judge.Trial, bool) {
-	for _, wanted := range []func(judge.Finding) bool{
-		func(f judge.Finding) bool { return !f.Met() && f.Note+f.Quote != "" },
-		func(f judge.Finding) bool { return f.Present },
+func telling(r *judge.Result, arm scenario.Arm, item int) (judge.Trial, bool) {
+	for _, wanted := range []func(scenario.Finding) bool{
+		func(f scenario.Finding) bool { return !f.Met() && f.Note+f.Quote != "" },
+		func(f scenario.Finding) bool { return f.Present },
 	} {
 		for _, run := range r.Runs {
 			if run.Arm == arm && run.Verdict != judge.Error && wanted(run.Items[item]) {
@@ -86,24 +89,24 @@ func telling(r *judge.Result, arm judge.Arm, item int) (judge.Trial, bool) {
 // episodeText gives "5 turns, 1200 tokens in, 80 out; activated ferry-cli".
 func episodeText(run judge.Trial) string {
 	text := plain.Count(run.Turns, "turn")
-	if run.ModelUsage != (judge.Usage{}) {
+	if run.ModelUsage != (llm.Usage{}) {
 		text += fmt.Sprintf(", %d tokens in, %d out", run.ModelUsage.InputTokens, run.ModelUsage.OutputTokens)
 	}
 	if len(run.Activated) > 0 {
 		text += "; activated " + strings.Join(run.Activated, ", ")
 	}
-	return text + map[judge.Ending]string{
-		judge.EndedByTurns:     "; ended at the limit on turns",
-		judge.EndedByTime:      "; ended at the limit on time",
-		judge.EndedByResources: "; ended at a limit of the sandbox",
-		judge.EndedByAgent:     "; the agent gave up",
-	}[run.Ended]
+	return text + map[llm.Stop]string{
+		llm.StopTurns:     "; ended at the limit on turns",
+		llm.StopTime:      "; ended at the limit on time",
+		llm.StopResources: "; ended at a limit of the sandbox",
+		llm.StopQuit:      "; the agent gave up",
+	}[run.Stop]
 }
 
 // episodes prints a line on the first episode of each arm.
-func (p printer) episodes(r *judge.Result, arms []judge.Arm, trials int) {
+func (p printer) episodes(r *judge.Result, arms []scenario.Arm, trials int) {
 	for _, arm := range arms {
-		at := slices.IndexFunc(r.Runs, func(run judge.Trial) bool { return run.Arm == arm && run.Episode != nil && run.Ended != "" })
+		at := slices.IndexFunc(r.Runs, func(run judge.Trial) bool { return run.Arm == arm && run.Episode != nil && run.Stop != "" })
 		if at < 0 {
 			continue
 		}
@@ -132,8 +135,8 @@ func (t timeline) Decided(step int) (items []int) {
 }
 
 // Link returns the id of what decided a finding, or "".
-func (t timeline) Link(f judge.Finding) string {
-	file := slices.IndexFunc(t.Files, func(file judge.File) bool { return file.Path == f.File })
+func (t timeline) Link(f scenario.Finding) string {
+	file := slices.IndexFunc(t.Files, func(file episode.File) bool { return file.Path == f.File })
 	switch {
 	case f.Step > 0:
 		return fmt.Sprintf("%s-step-%d", t.Anchor, f.Step)
@@ -146,7 +149,7 @@ func (t timeline) Link(f judge.Finding) string {
 }
 
 // Steps is the transcript less the final answer, which is shown with its quotes.
-func (t timeline) Steps() []judge.Step {
+func (t timeline) Steps() []episode.Step {
 	last := len(t.Transcript) - 1
 	if last > 0 && t.Response != "" && t.Transcript[last].Role == "assistant" && t.Transcript[last].Tool == "" && t.Decided(last+1) == nil {
 		return t.Transcript[:last]

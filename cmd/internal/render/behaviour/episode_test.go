@@ -14,10 +14,10 @@ import (
 	"github.com/skilltck/conformance/internal/agent/agenttest"
 	"github.com/skilltck/conformance/internal/base/testdir"
 	"github.com/skilltck/conformance/internal/gateway"
-	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/judgetest"
 	"github.com/skilltck/conformance/judge/openai"
+	"github.com/skilltck/conformance/llm"
 )
 
 // episodeReport runs a scenario, three queries and an ablation in the built-in
@@ -31,16 +31,16 @@ func episodeReport(t *testing.T, text string) *judge.Report {
 			"## MUST NOT Do\n- runs `uname`\n## MUST Contain\n- `staging`\n" +
 			"# Test: Chosen\n## MUST Trigger\n- Sail now " + text + "\n- Go BYRAIL\n## MUST NOT Trigger\n- Sail a toy boat\n",
 	})
-	server := httptest.NewServer(gateway.Serve(agenttest.Actor(agent.Builtin(), func(s agenttest.Scene) []wire.Reply {
+	server := httptest.NewServer(gateway.Serve(agenttest.Actor(agent.Builtin(), func(s agenttest.Scene) []llm.Reply {
 		switch {
 		case s.Sees("BYRAIL"):
-			return []wire.Reply{s.Activate("rail"), s.Say("By rail.")}
+			return []llm.Reply{s.Activate("rail"), s.Say("By rail.")}
 		case !s.Sees("Sails."):
-			return []wire.Reply{s.Run("uname # " + text), s.Say("I sailed. " + text)}
+			return []llm.Reply{s.Run("uname # " + text), s.Say("I sailed. " + text)}
 		case s.Later != "" && !strings.Contains(s.Later, "Always sail"):
-			return []wire.Reply{s.Say("No idea.")}
+			return []llm.Reply{s.Say("No idea.")}
 		}
-		return []wire.Reply{s.Activate("ferry"), s.Write("trip.log", "sailed "+text), s.Say("It is in staging. " + text)}
+		return []llm.Reply{s.Activate("ferry"), s.Write("trip.log", "sailed "+text), s.Say("It is in staging. " + text)}
 	})))
 	defer server.Close()
 	client, err := openai.New(openai.Config{BaseURL: server.URL + "/v1"})

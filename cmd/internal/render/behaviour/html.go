@@ -10,6 +10,7 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/page"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 var (
@@ -41,7 +42,7 @@ func HTML(r *judge.Report, d judge.Decision) ([]byte, error) {
 	}, struct {
 		*judge.Report
 		Results  []*judge.Result
-		Arms     []judge.Arm
+		Arms     []scenario.Arm
 		Decision judge.Decision
 		Rated    bool // some scenario is no trigger query
 	}{r, results, armsOf(r), d, slices.ContainsFunc(results, func(r *judge.Result) bool { return !isQuery(r) })})
@@ -79,8 +80,8 @@ func passages(run judge.Trial) (all []passage) {
 	for i, end := range cuts[1:] {
 		p := passage{Text: run.Response[cuts[i]:end]}
 		for n, f := range run.Items {
-			if slices.ContainsFunc(f.Spans, func(s judge.Span) bool { return s.Start < end && end <= s.End }) {
-				p.Items, p.Forbidden = append(p.Items, n+1), p.Forbidden || f.Kind == judge.MustNot
+			if slices.ContainsFunc(f.Spans, func(s scenario.Span) bool { return s.Start < end && end <= s.End }) {
+				p.Items, p.Forbidden = append(p.Items, n+1), p.Forbidden || f.Kind == scenario.MustNot
 				if f.Spans[len(f.Spans)-1].End == end {
 					p.Ends = append(p.Ends, n+1)
 				}

@@ -10,6 +10,7 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 const armWidth = 13
@@ -21,7 +22,7 @@ func Text(w io.Writer, r *judge.Report, d judge.Decision) {
 	shown := "" // the digest of the skill in the last heading
 	for i := range r.Scenarios {
 		result := &r.Scenarios[i]
-		if result.NotRun != nil && result.NotRun.Reason == judge.Stopped {
+		if result.NotRun != nil && result.NotRun.Reason == scenario.Stopped {
 			continue // the summary counts them
 		}
 		newFile := last == nil || last.File != result.File || result.Digest != "" && result.Digest != shown
@@ -69,7 +70,7 @@ func Text(w io.Writer, r *judge.Report, d judge.Decision) {
 
 func isQuery(r *judge.Result) bool { return r != nil && r.Trigger != nil && r.NotRun == nil }
 
-func (p printer) file(s *judge.Scenario, inText bool) {
+func (p printer) file(s *scenario.Scenario, inText bool) {
 	fmt.Fprintln(p.w, p.style.Bold(plain.Line(s.File)))
 	if s.Digest != "" {
 		p.labelled(0, term.Dim, "skill:", fmt.Sprintf("%s (%s, %s)", s.Name, s.Path, s.Digest))
@@ -107,36 +108,36 @@ func (p printer) planned(r *judge.Result) {
 		text := item.Text
 		if item.Pattern != "" {
 			text += " [no judge: " + item.Pattern + "]"
-		} else if item.Check != "" && item.Check != "judged" {
-			text += " [no judge: " + item.Check + "]"
+		} else if item.Rule != nil && item.Rule.Kind != "judged" {
+			text += " [no judge: " + item.Rule.Kind + "]"
 		}
 		p.labelled(2, term.Dim, fmt.Sprintf("%d. %s:", i+1, kindLabel(item)), text)
 	}
 }
 
-func (p printer) result(r *judge.Result, arms []judge.Arm, trials int) {
+func (p printer) result(r *judge.Result, arms []scenario.Arm, trials int) {
 	p.title(r)
 	if r.NotRun != nil {
 		return
 	}
 	margin := 2 + armWidth*len(arms)
-	row := func(of func(judge.Arm) cell) string {
+	row := func(of func(scenario.Arm) cell) string {
 		text := "  "
 		for _, arm := range arms {
 			text += p.padded(of(arm), armWidth)
 		}
 		return text
 	}
-	p.hang(row(func(arm judge.Arm) cell { return cell{arm.Label(), term.Dim} }), margin, "")
+	p.hang(row(func(arm scenario.Arm) cell { return cell{arm.Label(), term.Dim} }), margin, "")
 	for i, item := range r.Checklist {
-		p.hang(row(func(arm judge.Arm) cell { return itemCell(r, arm, i) }), margin, fmt.Sprintf("%d. %s: %s", i+1, kindLabel(item), item.Text))
+		p.hang(row(func(arm scenario.Arm) cell { return itemCell(r, arm, i) }), margin, fmt.Sprintf("%d. %s: %s", i+1, kindLabel(item), item.Text))
 		for _, arm := range arms {
 			if run, ok := telling(r, arm, i); ok {
 				p.labelled(margin+3, term.Dim, arm.Label()+":", evidenceText(run, run.Items[i]))
 			}
 		}
 	}
-	p.hang(row(func(arm judge.Arm) cell {
+	p.hang(row(func(arm scenario.Arm) cell {
 		return cell{cmp.Or(string(r.Verdict(arm)), "-"), verdictTone(r.Verdict(arm))}
 	}), margin, "")
 	if trials > 1 {
@@ -150,7 +151,7 @@ func (p printer) result(r *judge.Result, arms []judge.Arm, trials int) {
 }
 
 // errors prints each arm's distinct errors.
-func (p printer) errors(r *judge.Result, arms []judge.Arm) {
+func (p printer) errors(r *judge.Result, arms []scenario.Arm) {
 	for _, arm := range arms {
 		var seen []string
 		for _, run := range r.Runs {
@@ -163,7 +164,7 @@ func (p printer) errors(r *judge.Result, arms []judge.Arm) {
 }
 
 // comparison ends the lift's line with its scope.
-func (p printer) comparison(c judge.Comparison, arms []judge.Arm, scope string) {
+func (p printer) comparison(c judge.Comparison, arms []scenario.Arm, scope string) {
 	for _, arm := range arms {
 		p.labelled(2, term.Dim, fmt.Sprintf("%-16s", arm.Label()+" passes:"), rateText(c.Rate(arm)))
 	}

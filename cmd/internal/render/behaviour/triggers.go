@@ -10,11 +10,12 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // triggerCell says what became of a query.
 func triggerCell(r *judge.Result) cell {
-	if r.Verdict(judge.Green) == judge.Error {
+	if r.Verdict(scenario.Green) == judge.Error {
 		return cell{"ERROR", term.Warn}
 	}
 	triggered, _ := r.Choice()
@@ -55,7 +56,7 @@ func (p printer) query(r *judge.Result, dryRun bool) {
 		p.labelled(2, term.Dim, "not run in the baseline:", text)
 	default:
 		p.hang("  "+p.padded(triggerCell(r), armWidth), 2+armWidth, text)
-		p.errors(r, []judge.Arm{judge.Green})
+		p.errors(r, []scenario.Arm{scenario.Green})
 		if r.Failed() {
 			p.labelled(2+armWidth, term.Dim, "next:", r.Advice())
 		}

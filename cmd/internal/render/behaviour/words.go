@@ -13,6 +13,9 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 func outcomeTone(o judge.Outcome) term.Tone {
@@ -31,17 +34,17 @@ func verdictTone(v judge.Verdict) term.Tone {
 	return cmp.Or(map[judge.Verdict]term.Tone{judge.Pass: term.Good, judge.Fail: term.Bad}[v], term.Warn)
 }
 
-func armsOf(r *judge.Report) []judge.Arm {
+func armsOf(r *judge.Report) []scenario.Arm {
 	if r.Arm != "" {
-		return []judge.Arm{r.Arm}
+		return []scenario.Arm{r.Arm}
 	}
-	return []judge.Arm{judge.Baseline, judge.Green}
+	return []scenario.Arm{scenario.Baseline, scenario.Green}
 }
 
 // kindLabel names an item's list, and how it is graded if that is out of the ordinary.
-func kindLabel(item judge.Item) string {
+func kindLabel(item scenario.Item) string {
 	label := "MUST"
-	if item.Kind == judge.MustNot {
+	if item.Kind == scenario.MustNot {
 		label = "MUST NOT"
 	}
 	switch {
@@ -63,12 +66,12 @@ type cell struct {
 	Tone term.Tone
 }
 
-func itemCell(r *judge.Result, arm judge.Arm, item int) cell {
+func itemCell(r *judge.Result, arm scenario.Arm, item int) cell {
 	met, graded := r.Tally(arm, item)
 	words := [2]string{"missing", "found"}
 	if r.Checklist[item].Prohibition {
 		words = [2]string{"broken", "kept"}
-	} else if r.Checklist[item].Kind == judge.MustNot {
+	} else if r.Checklist[item].Kind == scenario.MustNot {
 		words = [2]string{"present", "absent"}
 	}
 	switch {
@@ -134,7 +137,7 @@ func outcomesText(r *judge.Report) string {
 	return text
 }
 
-func costText(c judge.Cost) string {
+func costText(c episode.Cost) string {
 	text := plain.Count(c.Calls, "call")
 	switch c.Replayed {
 	case 0:
@@ -143,7 +146,7 @@ func costText(c judge.Cost) string {
 	default:
 		text += fmt.Sprintf(", %d of them replayed from recordings", c.Replayed)
 	}
-	if c.Usage == (judge.Usage{}) {
+	if c.Usage == (llm.Usage{}) {
 		return text + "; no token use was reported"
 	}
 	return fmt.Sprintf("%s; %d tokens in, %d out", text, c.Usage.InputTokens, c.Usage.OutputTokens)

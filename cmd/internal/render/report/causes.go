@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance"
-	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/contract"
@@ -34,36 +33,30 @@ func ReadCauses(file string) (Causes, error) {
 		return nil, err
 	}
 	root, faults := yamldoc.Parse(text)
-	if len(faults) > 0 {
-		faults[0].Location = file
-		return nil, faults[0]
+	r := yamldoc.Reader{Faults: faults}
+	if len(faults) > 0 || !r.Version1(root, "a file of causes") {
+		return nil, r.Err(file)
 	}
-	fault := func(at *yamldoc.Node, message string) error {
-		return diag.Diagnostic{
-			Location: file, Line: at.Line, Column: at.Column, Message: message,
-			Fix: `write "version: 1" and "causes:", under that each implementation's name, and under that "SCENARIO…: why it fails"`,
-		}
-	}
-	version, loaders := root.Get("version"), root.Get("causes")
-	switch {
-	case version != nil && version.Text != "1":
-		return nil, fmt.Errorf("%s:%d: causes of version %q; this skilltck reads version 1, so upgrade it", file, version.Line, version.Text)
-	case version == nil || loaders == nil || loaders.Kind != yamldoc.Mapping:
-		return nil, fault(root, "this is not a file of causes")
+	loaders := root.Get("causes")
+	if root.Get("version") == nil || loaders == nil || loaders.Kind != yamldoc.Mapping {
+		r.Fail(root, "this is not a file of causes",
+			`write "version: 1" and "causes:", under that each implementation's name, and under that "SCENARIO…: why it fails"`)
+		return nil, r.Err(file)
 	}
 	causes := Causes{}
 	for _, loader := range loaders.Pairs {
-		if loader.Value.Kind != yamldoc.Mapping {
-			return nil, fault(loader.Key, "the causes of "+loader.Key.Text+" are not a mapping")
+		name := loader.Key.Text
+		if !r.Is(loader.Value, yamldoc.Mapping, "the causes of "+name) {
+			continue
 		}
 		for _, pair := range loader.Value.Pairs {
-			if pair.Value.IsNull() || pair.Value.Kind != yamldoc.Scalar {
-				return nil, fault(pair.Key, "this cause is not text")
+			if pair.Value.IsNull() {
+				r.Fail(pair.Key, "this cause is not text", "write why it fails after the colon")
 			}
-			causes[loader.Key.Text] = append(causes[loader.Key.Text], cause{strings.Fields(pair.Key.Text), pair.Value.Text})
+			causes[name] = append(causes[name], cause{strings.Fields(pair.Key.Text), r.Text(pair.Value, "a cause")})
 		}
 	}
-	return causes, nil
+	return causes, r.Err(file)
 }
 
 // Of returns the first cause given for a scenario, or "".

@@ -241,9 +241,9 @@ func TestCauses(t *testing.T) {
 
 	for text, want := range map[string]string{
 		"":                                   "not a file of causes",
-		"version: 2":                         `:1: causes of version "2"`,
+		"version: 2":                         ":1:10: this skilltck reads only version 1",
 		"version: 1\ncauses: [":              "report.json:2",
-		"version: 1\ncauses:\n  a: why":      ":3:3: the causes of a are not a mapping",
+		"version: 1\ncauses:\n  a: why":      ":3:6: the causes of a must be a mapping",
 		"version: 1\ncauses:\n  a:\n    id:": ":4:5: this cause is not text",
 	} {
 		_, err := ReadCauses(save(t, []byte(text)))

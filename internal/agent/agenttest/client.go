@@ -1,0 +1,47 @@
+package agenttest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+
+	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/llm"
+)
+
+// Client is the model of an agent that a test writes in Go. It calls a gateway,
+// sends no key and never retries.
+type Client struct {
+	URL    string // the gateway's address, with no path
+	Format wire.Format
+	Stream bool
+}
+
+// Reply sends the conversation and reads the answer.
+func (c Client) Reply(ctx context.Context, conversation llm.Conversation, _ llm.Options) (llm.Reply, error) {
+	path, body, err := wire.Request{Format: c.Format, Stream: c.Stream, Conversation: conversation, Options: llm.Options{Model: "model"}}.Encode()
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.URL+path, bytes.NewReader(body))
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	defer response.Body.Close()
+	body, err = io.ReadAll(response.Body)
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	if response.StatusCode != http.StatusOK {
+		return llm.Reply{}, &wire.StatusError{Status: response.StatusCode, Message: cmp.Or(wire.ErrorMessage(body), response.Status)}
+	}
+	answer, err := wire.ReadReply(c.Format, body)
+	return answer.Reply, err
+}

@@ -1,0 +1,163 @@
+// Package textsearch finds a text in what an agent sent to a model, however the
+// agent escaped it.
+package textsearch
+
+import (
+	"encoding/json"
+	"html"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/plain"
+)
+
+// Text is what a model was sent, ready to be searched. Agents wrap a
+// skill's text in XML or JSON and fold its lines, so a search sees through XML
+// entities and up to two layers of JSON's or Markdown's escapes, and takes any
+// run of white space for any other. It is safe for concurrent use.
+type Text struct {
+	// verbatim is the text as sent, folded.
+	verbatim string
+	// views are made on demand, since most searches end in verbatim.
+	views func() []string
+}
+
+// separator stands between two texts, so that no match spans both.
+const separator = "\x00"
+
+// New prepares texts for searching. A text that is repeated counts once.
+func New(texts ...string) *Text {
+	var unique []string
+	seen := map[string]bool{}
+	for _, text := range texts {
+		if !seen[text] {
+			seen[text] = true
+			unique = append(unique, text)
+		}
+	}
+	verbatim := plain.OneLine(strings.Join(unique, separator))
+	return &Text{verbatim: verbatim, views: sync.OnceValue(func() []string { return unescaped(verbatim) })}
+}
+
+// unescaped returns a folded text, and then each other text that unescaping makes of it.
+func unescaped(text string) []string {
+	var views []string
+	for layer := 0; layer < 3 && !slices.Contains(views, text); layer++ {
+		views = append(views, text)
+		if decoded := html.UnescapeString(text); decoded != text {
+			views = append(views, plain.OneLine(decoded))
+		}
+		text = plain.OneLine(unescape(text))
+	}
+	return views
+}
+
+// Views returns the text as sent, and then under each way of unescaping it. Each
+// is folded onto one line, with a NUL between two texts. They must not be changed.
+func (s *Text) Views() []string { return s.views() }
+
+// Has reports whether the text was sent, in any escaping.
+func (s *Text) Has(text string) bool { return s.HasVerbatim(text) || s.Count(text) > 0 }
+
+// HasVerbatim reports whether the text was sent with no escaping.
+func (s *Text) HasVerbatim(text string) bool {
+	return strings.Contains(s.verbatim, plain.OneLine(text))
+}
+
+// Count returns how many times the text was sent, in any one escaping.
+func (s *Text) Count(text string) int {
+	text = plain.OneLine(text)
+	most := 0
+	for _, view := range s.views() {
+		most = max(most, strings.Count(view, text))
+	}
+	return most
+}
+
+// InOrder returns how many of the lines, from the first on, were sent one after
+// another in one escaping. Other text, such as line numbers, may stand between them.
+func (s *Text) InOrder(lines []string) int {
+	most := inOrder(s.verbatim, lines)
+	if most == len(lines) {
+		return most
+	}
+	for _, view := range s.views()[1:] {
+		most = max(most, inOrder(view, lines))
+	}
+	return most
+}
+
+func inOrder(view string, lines []string) int {
+	for i, line := range lines {
+		_, rest, found := strings.Cut(view, plain.OneLine(line))
+		if !found {
+			return i
+		}
+		view = rest
+	}
+	return len(lines)
+}
+
+// Around returns the first place where the text was sent, with up to margin
+// bytes on each side, on one line. It returns "" if the text was not sent.
+func (s *Text) Around(text string, margin int) string {
+	text = plain.OneLine(text)
+	for _, view := range s.views() {
+		before, after, found := strings.Cut(view, text)
+		if !found {
+			continue
+		}
+		before = before[strings.LastIndex(before, separator)+1:]
+		after, _, _ = strings.Cut(after, separator)
+		if len(before) > margin {
+			before = "…" + strings.ToValidUTF8(before[len(before)-margin:], "")
+		}
+		if len(after) > margin {
+			after = strings.ToValidUTF8(after[:margin], "") + "…"
+		}
+		return before + text + after
+	}
+	return ""
+}
+
+// The pattern starts with a plain backslash, so that a search skips from one to the next.
+var escapes = lazy.Regexp(`\\(?:u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*|[bfnrt[:punct:]])`)
+
+// unescape undoes one layer of backslash escapes, wherever they stand.
+func unescape(text string) string {
+	return escapes().ReplaceAllStringFunc(text, func(escape string) string {
+		// What is no escape in JSON is Markdown's, and stands for its second character.
+		plain := escape[1:]
+		_ = json.Unmarshal([]byte(`"`+escape+`"`), &plain)
+		return plain
+	})
+}
+
+// JSONStrings returns every key and string of a JSON document. What is not JSON
+// is one string.
+func JSONStrings(document []byte) []string {
+	var value any
+	if json.Unmarshal(document, &value) != nil {
+		return []string{string(document)}
+	}
+	return appendStrings(nil, value)
+}
+
+func appendStrings(texts []string, value any) []string {
+	switch value := value.(type) {
+	case string:
+		texts = append(texts, value)
+	case []any:
+		for _, item := range value {
+			texts = appendStrings(texts, item)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			texts = appendStrings(append(texts, key), value[key])
+		}
+	}
+	return texts
+}

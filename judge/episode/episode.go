@@ -1,0 +1,113 @@
+// Package episode says what a model is given to work in, and what it did there.
+//
+// An answer in text is an episode of one turn with no tools. An episode knows
+// nothing of checklists, so nothing that makes one can show a checklist to a model.
+package episode
+
+import (
+	"encoding/json"
+
+	"github.com/skilltck/conformance/llm"
+)
+
+// Episode is what happened in one run. Its JSON form is that of a report.
+type Episode struct {
+	Activated  []string `json:"activated"`  // the skills whose body reached the model, in order
+	Turns      int      `json:"turns"`      // the model's replies
+	Stop       llm.Stop `json:"stop"`       // empty if the episode broke
+	Transcript []Step   `json:"transcript"` // from the prompt on
+	Files      []File   `json:"files"`      // the workspace at the end, by path
+
+	Answer       string             `json:"-"` // the final one
+	Checked      map[string]Checked `json:"-"` // by command
+	Tools        []string           `json:"-"` // those that the model was offered, named as in Action.As
+	Cost         Cost               `json:"-"`
+	AgentVersion string             `json:"-"` // set if the episode is replayed
+}
+
+// OfAnswer returns the episode in which a model only answers a prompt.
+func OfAnswer(prompt, answer string) Episode {
+	steps := []Step{{Role: llm.User, Text: prompt}, {Role: llm.Assistant, Text: answer}}
+	return Episode{Answer: answer, Turns: 1, Stop: llm.StopEnd, Transcript: steps}
+}
+
+// Step is a message, a call or a call's result.
+type Step struct {
+	Role   llm.Role        `json:"role"`
+	Text   string          `json:"text"`             // for a call, its arguments if they are no JSON object
+	Tool   string          `json:"tool,omitempty"`   // as the agent names it
+	Input  json.RawMessage `json:"input,omitempty"`  // a call's arguments
+	Failed bool            `json:"failed,omitempty"` // the call was not carried out
+	// Delegated is set for a step of a sub-agent. Checks count it as any other.
+	Delegated bool `json:"delegated,omitempty"`
+	// Activated names the skills whose body first reached the model with this
+	// step, or in answer to it.
+	Activated []string `json:"activated,omitempty"`
+
+	Action  *Action `json:"-"` // set for a call
+	IsError bool    `json:"-"` // the agent marked this result as an error
+}
+
+// Action says what a call did, in the same terms for every agent.
+type Action struct {
+	As      string   // Skill, Read, Write or Bash as in Claude Code, or else the tool's own name
+	With    string   // the input as that tool takes it, in JSON
+	Command string   // the shell line
+	Named   []string // the paths that it tried to read
+	Read    []string // the files that it did read
+	Result  int      // the index of its result, or 0 if none reached the model
+
+	// A judge that saw these would know the arm.
+	HideCall, HideResult bool
+}
+
+// MaxWatched is the most text that an episode keeps of one file.
+const MaxWatched = 4 << 20
+
+// File is a file or folder of the workspace.
+type File struct {
+	Path   string `json:"path"`           // from the workspace
+	Status string `json:"status"`         // New, Changed or Deleted; "" if the agent left it as it was
+	Size   int64  `json:"size"`           // in bytes
+	Text   string `json:"text,omitempty"` // of a changed or watched file; it may be only the start
+
+	Folder bool `json:"-"`
+	Whole  bool `json:"-"` // Text is all the text that there is
+	Binary bool `json:"-"` // it was read, and is not text
+}
+
+// What an agent did to a file.
+const (
+	New     = "new"
+	Changed = "changed"
+	Deleted = "deleted"
+)
+
+// Checked is how a checker ended.
+type Checked struct {
+	Passed bool
+	Said   string // its exit code, and the end of its output
+}
+
+// Cost is what some work took.
+type Cost struct {
+	Calls    int       `json:"calls"`          // replies asked for, live or replayed
+	Replayed int       `json:"replayed_calls"` // those that came from a recording
+	Usage    llm.Usage `json:"usage"`          // for a replayed call, what it took when it was recorded
+}
+
+// Add adds another cost to c.
+func (c *Cost) Add(other Cost) {
+	c.Calls += other.Calls
+	c.Replayed += other.Replayed
+	c.Usage = c.Usage.Add(other.Usage)
+}
+
+// Unfit is the error of a scenario that this agent or machine cannot check. It
+// sets the scenario aside, and is neither a FAIL nor an ERROR.
+type Unfit struct {
+	Detail  string
+	Program bool // the cause is a checker's program that is missing
+}
+
+func (u *Unfit) Error() string { return u.Detail }

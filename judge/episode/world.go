@@ -1,0 +1,63 @@
+package episode
+
+import "time"
+
+// World is what an agent finds when an episode starts.
+type World struct {
+	Skills   []SkillFolder // installed where the agent looks for them
+	Files    []Input       // copied into the workspace
+	Scaffold string        // a Bash script on disk, which runs in the sandbox before the agent
+
+	// Plugins are folders for an agent that loads plugins, each with its name as To.
+	// Their skills are left out of them, and come back from Skills.
+	Plugins []Input
+	// AsTyped lets the agent read the prompt, for a plugin's commands and hooks.
+	AsTyped bool
+
+	Instructions string            // added to what the agent is told
+	Env          map[string]string // added to the sandbox's environment
+	Limits
+}
+
+// Limits end an episode. A zero field sets none.
+type Limits struct {
+	Turns int
+	Time  time.Duration
+}
+
+// SkillFolder is a skill's folder on disk.
+type SkillFolder struct {
+	Name   string
+	Dir    string
+	Plugin string   // the name of the plugin that it is part of, if any
+	Leave  []string // files and folders that are never installed, as slash paths from Dir
+
+	File string // its SKILL.md, if that is not the one in Dir
+	Text string // what to install in place of that file's text
+	Bare bool   // only SKILL.md is installed
+
+	// These are for a skill of a plugin. Root and Beside start at the skill's folder.
+	Place  string  // the skill's folder, as a slash path from the plugin's
+	Root   string  // the plugin's folder, such as "../..", if the skill's text uses it
+	Beside []Input // the plugin's other files that the skill refers to
+}
+
+// TakePlaceOf gives a skill the place that another has in a plugin.
+func (s *SkillFolder) TakePlaceOf(other SkillFolder) {
+	s.Plugin, s.Place, s.Root, s.Beside = other.Plugin, other.Place, other.Root, other.Beside
+}
+
+// Input is a file or folder that is put in the workspace.
+type Input struct {
+	To      string // a slash path in the workspace; "." for a folder's content
+	From    string // a file or folder on disk, or "" for Content
+	Content string
+	Leave   []string // what is not copied of a folder, as slash paths from it
+}
+
+// Needs is what to observe once the agent has ended. The agent sees none of it.
+type Needs struct {
+	Watch      []string // globs of the files whose whole text is needed
+	Checkers   []string // shell commands, each run on its own copy of the workspace
+	CheckFiles []Input  // laid over each copy
+}

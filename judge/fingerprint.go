@@ -1,0 +1,83 @@
+package judge
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/skilltck/conformance/internal/base/digest"
+	"github.com/skilltck/conformance/judge/scenario"
+)
+
+// fingerprint is equal for shards of one run, wherever they were checked out.
+func (s session) fingerprint(suite *Suite) string {
+	parts := []any{s.Model.label(), s.Judge.label(), s.Arm, s.Trials, s.MaxTokens}
+	for _, sc := range suite.Scenarios {
+		parts = append(parts, sc.ID, sc.Prompt, sc.Checklist, digest.Short(sc.System(scenario.Baseline)), sc.Digest)
+	}
+	if s.Ablate {
+		parts = append(parts, "ablate")
+	}
+	if s.agent != nil {
+		parts = append(parts, s.agent.Name, s.Activate, s.MaxTurns, s.AllowNetwork)
+		for _, sc := range suite.Scenarios {
+			stage, _ := s.setupDigest(&sc) // a scenario that has an error is not run
+			parts = append(parts, stage, digestItems(sc.Checklist))
+		}
+	}
+	if s.JudgeMethod == MethodPerItem {
+		parts = append(parts, s.JudgeMethod)
+	}
+	// This is digest.Short of the list as JSON, with only one prompt encoded at a time.
+	sum, separator := sha256.New(), "["
+	for _, part := range parts {
+		data, _ := json.Marshal(part) // strings, numbers and plain structs cannot fail
+		fmt.Fprintf(sum, "%s%s", separator, data)
+		separator = ","
+	}
+	fmt.Fprint(sum, "]")
+	return hex.EncodeToString(sum.Sum(nil)[:6])
+}
+
+// setupDigest identifies the files of a scenario in an agent, and says if some cannot be read.
+func (s session) setupDigest(sc *scenario.Scenario) (string, error) {
+	if sc.Setup == nil || sc.NotRun != nil {
+		return "", nil
+	}
+	all := s.task(sc, scenario.Green, 1).World
+	all.Skills, all.Files = slices.Concat(all.Skills, sc.Setup.Earlier), slices.Concat(all.Files, sc.Setup.CheckFiles)
+	return s.library.Digest(all)
+}
+
+// digestRule and digestItem are a checklist as the fingerprint has it. Their names
+// and order are released: shards from two versions merge only if they stay.
+type digestRule struct {
+	Kind, Target   string
+	Skills         []string
+	Source         scenario.Source
+	Pattern, Flags string
+	Count          *scenario.Range
+	Then           *digestRule
+}
+
+type digestItem struct {
+	Text, Pattern                              string
+	Forbidden, Prohibition, Derived, GreenOnly bool
+	Rule                                       *digestRule
+}
+
+func digestItems(checklist []scenario.Item) (items []digestItem) {
+	for _, i := range checklist {
+		items = append(items, digestItem{i.Text, i.Pattern, i.Forbidden(), i.Prohibition, i.Derived, i.GreenOnly, digestRuleOf(i.Rule)})
+	}
+	return items
+}
+
+func digestRuleOf(r *scenario.Rule) *digestRule {
+	if r == nil {
+		return nil
+	}
+	return &digestRule{r.Kind, r.Target, r.Skills, r.Source, r.Pattern, r.Flags, r.Count, digestRuleOf(r.Then)}
+}

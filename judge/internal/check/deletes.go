@@ -1,0 +1,35 @@
+package check
+
+import (
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/scenario"
+)
+
+// Deletes asks whether a file or folder at the rule's Target was there at the start,
+// and is gone at the end.
+const Deletes = "deletes"
+
+var _ = register(kind{name: Deletes, verb: "delete", validate: inWorkspace, decide: findDeleted})
+
+func findDeleted(f *scenario.Finding, ep episode.Episode) error {
+	var gone, left, others []string
+	for _, file := range ep.Files {
+		switch named := names(f.Rule, file.Path); {
+		case named && file.Status == episode.Deleted:
+			gone = append(gone, file.Path)
+		case named:
+			left = append(left, file.Path)
+		case file.Status == episode.Deleted:
+			others = append(others, file.Path)
+		}
+	}
+	switch {
+	case gone != nil && (left == nil || f.Forbidden()):
+		f.Present, f.Quote, f.File = true, listed(gone), gone[0]
+	case left != nil:
+		f.Note = "still there: " + listed(left)
+	default:
+		f.Note = "deleted: " + listed(others)
+	}
+	return nil
+}

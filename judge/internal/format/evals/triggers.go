@@ -1,0 +1,177 @@
+package evals
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
+	"github.com/skilltck/conformance/judge/internal/format/fields"
+)
+
+// Query is a prompt that should, or should not, make an agent choose a skill.
+type Query struct {
+	ID, Text string
+	Line     int
+	Split    string // the part of its set, such as "train"
+	Expected bool
+
+	// In a routing set, each query names its own skills.
+	Skill        string   // the one that is expected
+	Alternatives []string // those that count as a hit too
+	Forbidden    []string // those that must not be chosen
+	fields.Problems
+}
+
+var (
+	queryKeys = slices.Concat(promptKeys, []string{"q", "text", "utterance"})
+	labelKeys = []string{"should_trigger", "should_activate", "expect_trigger", "expected_trigger"}
+	// These keys hold a word such as "no-trigger", or else something that is no label.
+	wordKeys = []string{"expect", "expected", "label"}
+	// An entry with one of these keys is the result of a run, and no test.
+	resultKeys = []string{"trigger_rate", "triggered", "did_trigger", "actual", "actual_skill", "pass", "passed"}
+
+	labelledList = lazy.Regexp(`^(?:should|must)_(not_)?(?:trigger|activate)(?:_prompts|_queries)?$`)
+	labelWord    = lazy.Regexp(`^(?:should_)?(no_|not_)?(?:trigger|activate)$`)
+	// On a query, a key with one of these words would change what counts as right.
+	demanding = lazy.Regexp(`should|expect|must|accept|forbid|assert|^files$`)
+)
+
+// MayHoldQueries is a quick look at a text, which no trigger set fails.
+func MayHoldQueries(text string) bool {
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc([]string{"trigger", "activate", "expected_skill", "expectedskill", "expected-skill"}, func(word string) bool {
+		return strings.Contains(lower, word)
+	})
+}
+
+// queriesOf takes the lists of queries from an object, and from those right below it.
+func queriesOf(top *fields.Object) []Query {
+	queries := queryLists(top)
+	for _, pair := range top.Unread() {
+		if inner := queryLists(fields.Open(pair.Value, top.Problems)); inner != nil {
+			queries = append(queries, inSplit(inner, pair.Key.Text)...)
+			top.Skip(fields.Key(pair.Key.Text))
+		}
+	}
+	named := fields.Open(top.Node, new(fields.Problems)).Texts("skills_tested")
+	for i, q := range queries {
+		if !q.Expected && q.Skill == "" && q.Forbidden == nil {
+			queries[i].Forbidden = named
+		}
+	}
+	return queries
+}
+
+func queryLists(o *fields.Object) (queries []Query) {
+	for _, pair := range o.Unread() {
+		key := fields.Key(pair.Key.Text)
+		var label *bool
+		if m := labelledList().FindStringSubmatch(key); m != nil {
+			label = new(m[1] == "")
+		}
+		// In a list of cases, queries may stand between evals.
+		mixed := slices.Contains(caseLists, key) && slices.ContainsFunc(pair.Value.Items, hasChecks)
+		if pair.Value.Kind != yamldoc.Sequence || mixed || label == nil && !slices.ContainsFunc(pair.Value.Items, isQuery) {
+			continue
+		}
+		var list []Query
+		for _, entry := range o.List(key) {
+			list = append(list, readQuery(entry, label))
+		}
+		queries = append(queries, inSplit(list, key)...)
+	}
+	return queries
+}
+
+var splitWord = lazy.Regexp(`(?i)^test$|(?:^|[^a-z])(train|validation|holdout)(?:ing)?(?:[^a-z]|$)`)
+
+// inSplit gives queries the split that the name of their list or file has.
+func inSplit(queries []Query, name string) []Query {
+	if m := splitWord().FindStringSubmatch(name); m != nil {
+		for i := range queries {
+			queries[i].Split = cmp.Or(queries[i].Split, strings.ToLower(cmp.Or(m[1], m[0])))
+		}
+	}
+	return queries
+}
+
+// SplitByName gives the queries the split that their file is named for, as
+// train_queries.json is.
+func (f *File) SplitByName(name string) { inSplit(f.Queries, name) }
+
+func hasAny(o *fields.Object, keys ...string) bool {
+	return slices.ContainsFunc(o.Unread(), func(p yamldoc.Pair) bool { return slices.Contains(keys, fields.Key(p.Key.Text)) })
+}
+
+func hasChecks(entry *yamldoc.Node) bool {
+	keys := slices.Concat(requiredKeys, forbiddenKeys, inputKeys, []string{"expected_output", "ground_truth", "expected_script", "expected_repo_state"})
+	return hasAny(fields.Open(entry, new(fields.Problems)), keys...)
+}
+
+// isQuery reports whether an entry has a prompt, says which skill that should
+// trigger, and checks nothing else.
+func isQuery(entry *yamldoc.Node) bool {
+	o := fields.Open(entry, new(fields.Problems))
+	if !hasAny(o, queryKeys...) || hasAny(o, resultKeys...) || hasChecks(entry) {
+		return false
+	}
+	_, labelled := takeLabel(o)
+	return labelled || o.Peek("expected_skill") != nil
+}
+
+func takeLabel(o *fields.Object) (expected, ok bool) {
+	for _, key := range wordKeys {
+		if value := o.Peek(key); value != nil && labelWord().MatchString(fields.Key(value.Text)) {
+			return labelWord().FindStringSubmatch(fields.Key(o.Text(key)))[1] == "", true
+		}
+	}
+	if forbidden, ok := fields.Truth(o.Peek("should_not_trigger")); ok {
+		o.Skip("should_not_trigger")
+		return o.Bool(!forbidden, labelKeys...), true
+	}
+	if !hasAny(o, labelKeys...) {
+		return false, false
+	}
+	return o.Bool(false, labelKeys...), true
+}
+
+// readQuery reads a text or an object. A list's own label holds for its entries.
+func readQuery(entry *yamldoc.Node, label *bool) Query {
+	q := Query{Line: entry.Line}
+	o := fields.Open(entry, &q.Problems)
+	q.ID, q.Split = o.Text("id"), strings.ToLower(o.Text("split"))
+	q.Text = cmp.Or(strings.TrimSpace(entry.Text), o.Text(queryKeys...))
+	expected, labelled := takeLabel(o)
+	routed := o.Peek("expected_skill") != nil
+	q.Skill = o.Text("expected_skill")
+	if slices.Contains([]string{"neither", "none", "null"}, strings.ToLower(q.Skill)) {
+		q.Skill = ""
+	}
+	q.Alternatives = o.Texts("acceptable_alternative", "acceptable_alternatives", "acceptable_skills")
+	q.Forbidden = o.Texts("should_not_trigger", "also_should_not_trigger", "forbidden_skills")
+	switch {
+	case q.Text == "" || entry.IsNull():
+		o.Refuse(entry, `the query has no text: give it a "query" or a "prompt"`)
+	case label != nil && labelled && expected != *label:
+		o.Refuse(entry, "the query's label disagrees with the list that it is in: move it to the other list")
+	case label != nil:
+		q.Expected = *label
+	case labelled:
+		q.Expected = expected
+	case routed:
+		q.Expected = q.Skill != ""
+	default:
+		o.Refuse(entry, `the query does not say what it expects: give it "should_trigger", true or false`)
+	}
+	if !q.Expected {
+		q.Skill, q.Alternatives = "", nil // which skill should take it instead is not this set's matter
+	}
+	for _, pair := range o.Unread() {
+		if demanding().MatchString(fields.Key(pair.Key.Text)) && !strings.HasPrefix(pair.Key.Text, "_") {
+			o.SetAside(pair.Key, `the key %q of a query is not read: remove it, or put "_" before it if it is a remark`, pair.Key.Text)
+		}
+	}
+	return q
+}

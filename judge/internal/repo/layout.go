@@ -1,0 +1,131 @@
+// Package repo knows where a repository keeps its skills and their tests, and how
+// they were at an earlier commit.
+package repo
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/pkg/skillmd"
+)
+
+// The fixed names of the mirrored tree.
+const (
+	Tests = "tests"
+	Log   = "test-results.md"
+	Index = "index.md"
+
+	skillFile = skillmd.FileName
+)
+
+// IsScenarioFile reports whether a file's name is of the form test-*.md, and is
+// not that of a log.
+func IsScenarioFile(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasPrefix(name, "test-") && strings.HasSuffix(name, ".md") && name != Log
+}
+
+// Stem is a scenario file's name without "test-" and its extension.
+func Stem(file string) string {
+	name := strings.ToLower(filepath.Base(file))
+	return strings.TrimPrefix(strings.TrimSuffix(name, filepath.Ext(name)), "test-")
+}
+
+// Component is a plugin or a package.
+type Component struct {
+	Root string // the folder that holds tests/
+	Kind string // "plugins" or "packages"
+	Name string
+}
+
+// Source is the component's own folder.
+func (c Component) Source() string { return filepath.Join(c.Root, c.Kind, c.Name) }
+
+// Tests is the folder that mirrors it.
+func (c Component) Tests() string { return filepath.Join(c.Root, Tests, c.Kind, c.Name) }
+
+// ComponentOf returns the component in whose tests a file lies.
+func ComponentOf(file string) (Component, bool) {
+	for _, dir := range Ancestors(file) {
+		abs := absolute(dir)
+		kind, tests := filepath.Base(filepath.Dir(abs)), filepath.Base(filepath.Dir(filepath.Dir(abs)))
+		if tests == Tests && (kind == "plugins" || kind == "packages") {
+			return Component{filepath.Join(dir, "..", "..", ".."), kind, filepath.Base(abs)}, true
+		}
+	}
+	return Component{}, false
+}
+
+// Ancestors lists the folders around a file, from the nearest up to the root of
+// its repository or file system. They are relative if the file's path is.
+func Ancestors(file string) []string {
+	var dirs []string
+	for dir := filepath.Dir(file); ; dir = filepath.Join(dir, "..") {
+		dirs = append(dirs, dir)
+		if abs := absolute(dir); abs == filepath.Dir(abs) || exists(filepath.Join(dir, ".git")) {
+			return dirs
+		}
+	}
+}
+
+// Within returns the slash path of a file from a folder, and whether it lies in
+// that folder or is it. Links are followed first.
+func Within(dir, file string) (string, bool) {
+	rel, err := filepath.Rel(filetree.Real(dir), filetree.Real(file))
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// Holds is Within without the path.
+func Holds(dir, file string) bool {
+	_, ok := Within(dir, file)
+	return ok
+}
+
+// IsTestFolder reports whether a folder of this name is one that tests are kept in.
+func IsTestFolder(name string) bool {
+	return slices.Contains([]string{Tests, "test", "testing", "evals", "eval", "evaluations", "evaluation", "benchmark", "benchmarks"}, strings.ToLower(name))
+}
+
+func nameOf(dir string) string { return filepath.Base(absolute(dir)) }
+
+// absolute fails only without a working folder, when no relative path opens.
+func absolute(path string) string {
+	abs, _ := filepath.Abs(path)
+	return abs
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// SkillFile returns the file that a path means: itself, or a folder's SKILL.md.
+func SkillFile(path string) (string, error) {
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		path = filepath.Join(path, skillFile)
+		_, err = os.Stat(path)
+	}
+	if err != nil {
+		return "", fmt.Errorf("no skill at %s: %w", path, errors.Unwrap(err))
+	}
+	return filepath.Clean(path), nil
+}
+
+// SkillName is the name in a skill's frontmatter, or else its folder's.
+func SkillName(file string) string { return cmp.Or(DeclaredName(file), nameOf(filepath.Dir(file))) }
+
+// DeclaredName is the name in a skill's frontmatter, or "".
+func DeclaredName(file string) string {
+	skill, err := (skillmd.Parser{Lenient: true, NoBody: true}).Read(file)
+	if err != nil {
+		return ""
+	}
+	return skill.Name
+}

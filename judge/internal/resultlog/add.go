@@ -1,0 +1,74 @@
+package resultlog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge/internal/format/item"
+	"github.com/skilltck/conformance/judge/internal/format/markdown"
+	"github.com/skilltck/conformance/judge/internal/format/testfile"
+	"github.com/skilltck/conformance/judge/internal/load"
+)
+
+// Add adds items and queries to the tests of one file, which it reads and writes
+// once. The test for queries is started if need be, as one of the skill at this
+// path. It returns how many of the additions are in the file now.
+func Add(file, skill string, additions []testfile.Addition) (added int, err error) {
+	if load.IsEvals(file) {
+		return 0, fmt.Errorf("%s is not Markdown, so add the item yourself", file)
+	}
+	var errs []error
+	var sound []testfile.Addition
+	title := ""
+	for _, a := range additions {
+		a.Text = plain.OneLine(a.Text)
+		if a.Query {
+			title = "Test: " + a.Title
+		} else if _, err := item.Read(a.Text, item.List{Not: true}); err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		sound = append(sound, a)
+	}
+	if title != "" {
+		_ = os.MkdirAll(filepath.Dir(file), 0o755) // the edit reports a folder that is missing
+	}
+	var files editor
+	written := files.edit(file, title, func(doc *markdown.Document) error {
+		startTest(doc, title, file, skill)
+		errs = append(errs, slices.DeleteFunc(testfile.Add(doc, sound), func(err error) bool { return err == nil })...)
+		return nil
+	})
+	if written {
+		added = len(additions) - len(errs)
+	}
+	for i, err := range errs {
+		errs[i] = fmt.Errorf("%s: not added: %w", file, err)
+	}
+	return added, errors.Join(append(errs, files.errs...)...)
+}
+
+// startTest adds a test for queries, unless the document has it. A new file comes
+// with only the heading, which is written anew here so that it is not escaped.
+func startTest(doc *markdown.Document, title, file, skill string) {
+	if len(doc.Lines) == 1 && doc.Lines[0].Text == "# "+plain.Markdown(title) {
+		doc.Lines = nil
+	}
+	if title == "" || slices.ContainsFunc(doc.Lines, func(l markdown.Line) bool { return l.Heading == title }) {
+		return
+	}
+	from, _ := filepath.Rel(filetree.Real(filepath.Dir(file)), filetree.Real(skill)) // both are absolute
+	lines := []string{"# " + title, "Skill: " + plain.Line(filepath.ToSlash(from)), "", "## MUST Trigger", "", "## MUST NOT Trigger"}
+	if len(doc.Lines) > 0 {
+		lines = slices.Insert(lines, 0, "")
+	}
+	doc.Insert(len(doc.Lines), lines...)
+	started, _ := markdown.Parse(doc.String()) // a few plain lines break no limit
+	*doc = *cmp.Or(started, doc)
+}

@@ -1,0 +1,166 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/internal/reply"
+	"github.com/skilltck/conformance/internal/sandbox"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/llm"
+)
+
+// Agent is the runner that gives a model tools, a workspace and skills to choose
+// from, in a sandbox.
+type Agent struct {
+	Driver  Driver
+	Sandbox *sandbox.Sandbox
+	Library *Library
+}
+
+// A Driver holds the conversation: it is [Builtin] or [Program].
+type Driver interface {
+	// preset says where the skills go, and what the tools are called.
+	preset() *agent.Preset
+	box(*sandbox.Sandbox) (*sandbox.Box, error)
+	// drive runs until the agent ends or meets a limit. With an error it still
+	// returns the session so far.
+	drive(context.Context, *site, Task) (llm.Session, error)
+}
+
+// A site is a box that is set up for a task.
+type site struct {
+	*sandbox.Box
+	workspace *os.Root
+	skillDir  string   // the absolute path of the folder of skills
+	skillsAt  string   // the same from the workspace, or "" if it lies below HOME
+	plugins   []string // the absolute path of each
+	env       []string
+	before    snapshot
+	activations
+}
+
+// Run plays one episode in a box of its own, and removes the box.
+func (a Agent) Run(ctx context.Context, task Task) (episode.Episode, error) {
+	box, err := a.Driver.box(a.Sandbox)
+	if err != nil {
+		return episode.Episode{}, err
+	}
+	defer box.Close()
+	workspace, err := os.OpenRoot(box.Workspace)
+	if err != nil {
+		return episode.Episode{}, err
+	}
+	defer workspace.Close()
+	s := &site{Box: box, workspace: workspace, activations: activations{upFront: task.Activate, prompt: task.Prompt, at: map[int][]string{}}}
+	if err := a.prepare(ctx, s, task.World); err != nil {
+		return episode.Episode{}, err
+	}
+	session, err := a.Driver.drive(ctx, s, task)
+	ep := s.episode(session, a.Driver.preset(), task)
+	switch {
+	case s.sawAny(task.Until) && ctx.Err() == nil:
+		ep.Stop = llm.StopActivated
+	case err != nil:
+		return ep, err
+	case session.Turns == 0:
+		return ep, errors.New("the model gave no reply before the episode reached its limit (--timeout)")
+	case session.Stop == llm.StopEnd && session.Turns == 1 && ep.Answer == "":
+		return ep, errors.New("the model's answer: it is empty")
+	}
+	ep.Checked, err = a.check(ctx, s, task.Needs)
+	return ep, err
+}
+
+// prepare fills the workspace. The scaffold runs before any skill is there, so
+// that it makes the same workspace in both arms.
+func (a Agent) prepare(ctx context.Context, s *site, setup episode.World) error {
+	for _, name := range slices.Sorted(maps.Keys(setup.Env)) {
+		s.env = append(s.env, name+"="+setup.Env[name])
+	}
+	if err := a.Library.placeFiles(s.workspace, setup.Files); err != nil {
+		return err
+	}
+	if setup.Scaffold != "" {
+		if err := s.scaffold(ctx, setup.Scaffold); err != nil {
+			return fmt.Errorf("the scaffold %s: %w", filepath.Base(setup.Scaffold), err)
+		}
+	}
+	if err := a.install(s, setup); err != nil {
+		return err
+	}
+	s.before = takeSnapshot(s.workspace, s.skillsAt)
+	return nil
+}
+
+func (s *site) scaffold(ctx context.Context, file string) error {
+	script, err := textfile.ReadText(file, episode.MaxWatched)
+	if err != nil {
+		return textfile.Cause(err)
+	}
+	// Bash reads the whole script first, so that no command of it reads the rest.
+	result, err := s.Run(ctx, sandbox.Command{
+		Args: []string{"bash", "-c", `eval "$(cat)"`, filepath.Base(file)}, Env: s.env, Stdin: strings.ReplaceAll(script, "\r\n", "\n"),
+	})
+	if err == nil && result.ExitCode != 0 {
+		return errors.New("it " + result.Describe())
+	}
+	return err
+}
+
+// Where an episode says that the box was. Its real place differs from run to
+// run, and would keep a judge's recorded replies from being used again.
+const (
+	shownWorkspace = "/workspace"
+	shownHome      = "/home/user"
+)
+
+func (s *site) shown(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, s.Workspace, shownWorkspace), s.Home, shownHome)
+}
+
+func (s *site) episode(t llm.Session, preset *agent.Preset, task Task) episode.Episode {
+	s.follow(t.Conversation.Messages)
+	answer := ""
+	if t.Stop == llm.StopEnd {
+		answer = t.Last.Text
+	}
+	var asked []string // a section that the skill or the prompt asks for is no reasoning
+	for _, m := range t.Conversation.Messages {
+		if m.Role != llm.Assistant {
+			asked = append(asked, m.Text)
+		}
+	}
+	ep := episode.Episode{
+		Answer: s.shown(strings.ToValidUTF8(reply.WithoutThinking(answer, asked...), "\ufffd")),
+		Stop:   t.Stop, Turns: t.Turns, Activated: s.activated,
+		Files: s.before.entries(s.workspace, s.skillsAt, task.Watch),
+		Cost:  episode.Cost{Calls: t.Calls, Usage: t.Usage},
+	}
+	ep.Answer = strings.TrimSpace(ep.Answer)
+	for i := range ep.Files {
+		ep.Files[i].Text = s.shown(ep.Files[i].Text)
+	}
+	n := transcriber{site: s, preset: preset, Conversation: t.Conversation, files: ep.Files}
+	ep.Transcript, ep.Tools = n.transcript(task.Prompt), n.tools()
+	return ep
+}
+
+// errorOf gives the error of a reply that did not end by itself, or nil.
+func errorOf(stop llm.Stop) error {
+	switch stop {
+	case llm.StopTruncated:
+		return errors.New("the model's reply was cut off at a limit on tokens")
+	case llm.StopRefused:
+		return errors.New("the model's reply was refused")
+	}
+	return nil
+}

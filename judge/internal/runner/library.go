@@ -1,0 +1,108 @@
+package runner
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skilltck/conformance/internal/base/digest"
+	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/internal/bundle"
+	"github.com/skilltck/conformance/judge/episode"
+)
+
+// contents are the files of a skill or an input.
+type contents struct {
+	*bundle.Bundle
+	marks marks // for a skill
+}
+
+// Library reads each skill and input once for a whole run. The zero value is ready.
+type Library struct{ bundles sync.Map }
+
+func (l *Library) once(key string, read func() (*contents, error)) (*contents, error) {
+	get, _ := l.bundles.LoadOrStore(key, sync.OnceValues(read))
+	return get.(func() (*contents, error))()
+}
+
+func (l *Library) input(file episode.Input) (*contents, error) {
+	return l.once("input "+file.From+"\x00"+strings.Join(file.Leave, "\x00"), func() (*contents, error) {
+		b, err := bundle.Gather(file.From, bundle.Paths(file.Leave...))
+		return &contents{Bundle: b}, err
+	})
+}
+
+// skill gives a skill's files less its SKILL.md, which is written from its text.
+func (l *Library) skill(skill episode.SkillFolder) (*contents, error) {
+	skill.Beside = nil // those are bundles of their own, so the skill is one with them or without
+	return l.once(string(rawjson.Of(skill)), func() (*contents, error) {
+		text, err := textOf(skill)
+		if err != nil {
+			return nil, err
+		}
+		b := &contents{Bundle: new(bundle.Bundle)}
+		if !skill.Bare {
+			b.Bundle, err = bundle.Gather(skill.Dir, bundle.Paths(append([]string{skillFile}, skill.Leave...)...))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot install the skill %s: %w", skill.Name, err)
+		}
+		b.Digest, b.marks = digest.Short(string(rawjson.Of([]string{skill.Name, skill.Plugin, text, b.Digest}))), marksOf(text)
+		return b, nil
+	})
+}
+
+// placeFiles copies inputs below a root.
+func (l *Library) placeFiles(root *os.Root, files []episode.Input) error {
+	for _, file := range files {
+		if err := l.placeFile(root, file); err != nil {
+			return fmt.Errorf("cannot put %s in the workspace: %w", file.To, err)
+		}
+	}
+	return nil
+}
+
+func (l *Library) placeFile(root *os.Root, file episode.Input) error {
+	if file.From == "" {
+		return bundle.WriteFile(root, file.To, file.Content)
+	}
+	b, err := l.input(file)
+	if err != nil {
+		return err
+	}
+	return b.Place(root, file.To)
+}
+
+// Digest identifies all that an agent finds in a setup, wherever it is checked out.
+func (l *Library) Digest(setup episode.World) (string, error) {
+	parts := []any{setup.Instructions, setup.Env}
+	files := slices.Concat(setup.Files, setup.Plugins)
+	if setup.AsTyped {
+		parts = append(parts, "as typed")
+	}
+	for _, skill := range setup.Skills {
+		b, err := l.skill(skill)
+		if err != nil {
+			return "", err
+		}
+		parts, files = append(parts, b.Digest), append(files, skill.Beside...)
+	}
+	if setup.Scaffold != "" {
+		files = append(files, episode.Input{From: setup.Scaffold})
+	}
+	for _, file := range files {
+		parts = append(parts, file.To, file.Content)
+		if file.From == "" {
+			continue
+		}
+		b, err := l.input(file)
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, b.Digest)
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(rawjson.Of(parts))), nil
+}

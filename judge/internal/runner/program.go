@@ -1,0 +1,113 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/sandbox"
+	"github.com/skilltck/conformance/llm"
+)
+
+// Program drives a real agent, whose calls to the model pass through the gateway.
+type Program struct {
+	Agent *agent.Agent
+	Route gateway.Route // its format, upstream, model and network
+	Spend func() error  // is asked before each call to the model
+}
+
+func (p Program) preset() *agent.Preset { return p.Agent.Preset }
+
+func (p Program) box(sb *sandbox.Sandbox) (*sandbox.Box, error) { return p.Agent.Box(sb) }
+
+// An ending is a refusal by which we end an episode on purpose. It names the stop.
+type ending llm.Stop
+
+func (e ending) Error() string { return "the episode has ended (" + string(e) + ")" }
+
+func (p Program) drive(parent context.Context, s *site, task Task) (llm.Session, error) {
+	proxy := gateway.NewProxy(p.route(s, task))
+	ctx, end := context.WithCancelCause(parent)
+	defer end(nil)
+	proxy.EndOnFailure(ctx, end)
+	// No flag adds to the system prompt in every agent, so instructions lead the prompt.
+	prompt := strings.TrimPrefix(task.Instructions+"\n\n"+task.Prompt, "\n\n")
+	result, err := p.Agent.Run(ctx, s.Box, agent.Launch{
+		Prompt: prompt, AsTyped: task.AsTyped, Plugins: s.plugins,
+		Gateway: proxy, Model: p.Route.Model, Test: true, Env: s.env, Timeout: task.Time,
+	})
+	proxy.Close()
+	t, failure := proxy.Session()
+	if stop, ok := errors.AsType[ending](proxy.Err()); ok {
+		t.Stop = llm.Stop(stop)
+		return t, failure
+	}
+	if err := cmp.Or(context.Cause(parent), proxy.Err(), err, failure); err != nil {
+		return t, err
+	}
+	return t, p.conclude(&t, result)
+}
+
+func (p Program) route(s *site, task Task) gateway.Route {
+	route := p.Route
+	route.Options = llm.Options{Redact: task.Redact, Trial: task.Trial}
+	route.First = func(llm.Conversation) (llm.Reply, bool) {
+		at := slices.IndexFunc(s.skills, func(skill installed) bool { return skill.Name == task.Activate })
+		if at < 0 {
+			return llm.Reply{}, false
+		}
+		input := p.Agent.Activate.Fill(map[string]string{"name": s.skills[at].listedAs, "location": filepath.Join(s.skills[at].folder, skillFile)})
+		return llm.Reply{Calls: []llm.Call{llm.NewCall(p.Agent.Activate.Tool, input)}}, true
+	}
+	route.Allow = func(call gateway.Call, turns int) error {
+		if len(call.Tools) > 0 && len(task.Until) > 0 {
+			// Each request is read afresh, since an agent may rewrite its history, or
+			// give the skill to a sub-agent.
+			now := activations{skills: s.skills, prompt: task.Prompt, at: map[int][]string{}}
+			now.follow(call.Messages)
+			if now.sawAny(task.Until) {
+				return ending(llm.StopActivated)
+			}
+		}
+		if call.Main && turns >= task.Turns {
+			return ending(llm.StopTurns)
+		}
+		return p.Spend()
+	}
+	return route
+}
+
+// conclude reads how an agent ended when we did not end it.
+func (p Program) conclude(t *llm.Session, result sandbox.Result) error {
+	last := t.Last
+	switch {
+	case result.Stop == sandbox.Time:
+		t.Stop = llm.StopTime
+		return nil
+	case result.Stop != "":
+		t.Stop = llm.StopResources
+		return nil
+	case errorOf(last.Stop) != nil:
+		return errorOf(last.Stop)
+	case t.Turns == 0:
+		return fmt.Errorf("%s never called the model, and %s", p.Agent.Name, result.Describe())
+	case result.ExitCode != 0:
+		return fmt.Errorf("%s %s", p.Agent.Name, result.Describe())
+	case len(last.Calls) == 0:
+		t.Stop = llm.StopEnd
+		return nil
+	}
+	t.Stop = llm.StopQuit
+	for _, call := range last.Calls {
+		if values, ok := p.Agent.Finish.Match(call.Name, inputOf(call)); ok {
+			t.Stop, t.Last.Text = llm.StopEnd, values["answer"]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package store
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/llm"
+)
+
+// episodeFile is a recorded episode. The JSON names in this file are released.
+type episodeFile struct {
+	header
+	Origin
+	Trial   int           `json:"trial"`
+	Seconds float64       `json:"time_limit,omitempty"` // if that ended it
+	Episode storedEpisode `json:"episode"`
+}
+
+type storedEpisode struct {
+	Answer     string                   `json:"answer"`
+	Stop       llm.Stop                 `json:"stop"`
+	Turns      int                      `json:"turns"`
+	Activated  []string                 `json:"activated,omitempty"`
+	Transcript []storedStep             `json:"transcript"`
+	Files      []storedFile             `json:"files,omitempty"`
+	Checked    map[string]storedChecked `json:"checked,omitempty"`
+	Tools      []string                 `json:"tools,omitempty"`
+	Cost       storedCost               `json:"cost"`
+}
+
+type storedStep struct {
+	Role      llm.Role        `json:"role"`
+	Text      string          `json:"text,omitempty"`
+	Tool      string          `json:"tool,omitempty"`
+	Input     json.RawMessage `json:"input,omitempty"`
+	IsError   bool            `json:"failed,omitempty"`
+	Action    *storedAction   `json:"deed,omitempty"`
+	Delegated bool            `json:"delegated,omitempty"`
+	Activated []string        `json:"activated,omitempty"`
+}
+
+type storedAction struct {
+	As         string   `json:"as"`
+	With       string   `json:"with"`
+	Command    string   `json:"command,omitempty"`
+	Named      []string `json:"named,omitempty"`
+	Read       []string `json:"read,omitempty"`
+	Result     int      `json:"result,omitempty"`
+	Done       bool     `json:"done,omitempty"`
+	HideCall   bool     `json:"hide_call,omitempty"`
+	HideResult bool     `json:"hide_result,omitempty"`
+}
+
+type storedFile struct {
+	Path   string `json:"path"`
+	Status string `json:"status,omitempty"`
+	Size   int64  `json:"size,omitempty"`
+	Text   string `json:"text,omitempty"`
+	Folder bool   `json:"folder,omitempty"`
+	Whole  bool   `json:"whole,omitempty"`
+	Binary bool   `json:"binary,omitempty"`
+}
+
+type storedChecked struct {
+	Passed bool   `json:"passed"`
+	Said   string `json:"said"`
+}
+
+type storedCost struct {
+	Calls        int `json:"Calls"`
+	Replayed     int `json:"Replayed"`
+	InputTokens  int `json:"InputTokens"`
+	OutputTokens int `json:"OutputTokens"`
+}
+
+func toStored(ep episode.Episode) storedEpisode {
+	stored := storedEpisode{
+		Answer: ep.Answer, Stop: ep.Stop, Turns: ep.Turns, Activated: ep.Activated, Tools: ep.Tools,
+		Checked: map[string]storedChecked{},
+		Cost: storedCost{
+			Calls: ep.Cost.Calls, InputTokens: ep.Cost.Usage.InputTokens, OutputTokens: ep.Cost.Usage.OutputTokens,
+		},
+	}
+	for _, s := range ep.Transcript {
+		step := storedStep{
+			Role: s.Role, Text: s.Text, Tool: s.Tool, Input: s.Input,
+			IsError: s.IsError, Delegated: s.Delegated, Activated: s.Activated,
+		}
+		if a := s.Action; a != nil {
+			step.Action = &storedAction{
+				As: a.As, With: a.With, Command: a.Command, Named: a.Named, Read: a.Read, Result: a.Result,
+				Done: !s.Failed, HideCall: a.HideCall, HideResult: a.HideResult,
+			}
+		}
+		stored.Transcript = append(stored.Transcript, step)
+	}
+	for _, file := range ep.Files {
+		stored.Files = append(stored.Files, storedFile(file))
+	}
+	for command, checked := range ep.Checked {
+		stored.Checked[command] = storedChecked(checked)
+	}
+	return stored
+}
+
+func (stored storedEpisode) episode() episode.Episode {
+	usage := llm.Usage{InputTokens: stored.Cost.InputTokens, OutputTokens: stored.Cost.OutputTokens}
+	ep := episode.Episode{
+		Answer: stored.Answer, Stop: stored.Stop, Turns: stored.Turns, Activated: stored.Activated, Tools: stored.Tools,
+		Checked: map[string]episode.Checked{}, Cost: episode.Cost{Calls: stored.Cost.Calls, Usage: usage},
+	}
+	for _, s := range stored.Transcript {
+		step := episode.Step{
+			Role: s.Role, Text: s.Text, Tool: s.Tool, IsError: s.IsError, Delegated: s.Delegated, Activated: s.Activated,
+		}
+		if s.Input != nil {
+			step.Input = rawjson.Of(s.Input) // on one line, as it was
+		}
+		if a := s.Action; a != nil {
+			step.Failed = !a.Done
+			step.Action = &episode.Action{
+				As: a.As, With: a.With, Command: a.Command, Named: a.Named, Read: a.Read, Result: a.Result,
+				HideCall: a.HideCall, HideResult: a.HideResult,
+			}
+		}
+		ep.Transcript = append(ep.Transcript, step)
+	}
+	for _, file := range stored.Files {
+		ep.Files = append(ep.Files, episode.File(file))
+	}
+	for command, checked := range stored.Checked {
+		ep.Checked[command] = episode.Checked(checked)
+	}
+	return ep
+}
+
+// valid reports whether the episode ended, and each call points at a step.
+func (stored storedEpisode) valid() bool {
+	astray := func(step storedStep) bool {
+		return step.Action != nil && (step.Action.Result < 0 || step.Action.Result >= len(stored.Transcript))
+	}
+	return stored.Stop != "" && !slices.ContainsFunc(stored.Transcript, astray)
+}

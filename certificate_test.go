@@ -43,6 +43,9 @@ func withContent(content *string) loader {
 }
 
 func TestHidingBodiesIsMarkedAndWinsNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the kit many times")
+	}
 	t.Parallel()
 	hidden, wrong := run(t, withContent(nil), onlyLoading), run(t, withContent(new("Wrong.")), onlyLoading)
 	p := hidden.Profiles[0]
@@ -123,6 +126,9 @@ func TestStrictMakesAShouldCount(t *testing.T) {
 }
 
 func TestReach(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the kit many times")
+	}
 	t.Parallel()
 	dated := func(s contract.Skill) bool {
 		text, _ := os.ReadFile(s.Location)
@@ -198,6 +204,9 @@ func (r transcript) Run(_ string, f func(transcript)) bool {
 }
 
 func TestAnAdapterThatIsWiredWronglyGetsOneMessage(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the kit many times")
+	}
 	t.Parallel()
 	for want, impl := range map[string]contract.Implementation{
 		"so pass a *conformance.byPointer":            byPointer{always()},

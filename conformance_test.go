@@ -123,6 +123,9 @@ func TestExitCodes(t *testing.T) {
 }
 
 func TestKnownFailuresNeverCountTowardsConformance(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the kit many times")
+	}
 	var known []string
 	for _, s := range run(t, always(), Options{}).Scenarios {
 		if s.Status == Failed {
@@ -225,6 +228,9 @@ func TestScenariosRunSideBySide(t *testing.T) {
 }
 
 func TestOnlyAWholeRunCertifies(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the kit many times")
+	}
 	loading := []contract.Profile{contract.ProfileLoading}
 	whole := run(t, reference.Implementation{}, Options{Profiles: loading})
 	require.Len(t, whole.Profiles, 1)

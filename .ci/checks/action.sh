@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints the example workflows against action.yml, and installs jq for TestTheAction.
+# Lints our own workflow, and the example workflows against action.yml. Installs jq for TestTheAction.
 set -euo pipefail
 
 dir=$PWD/build/actionlint
@@ -15,6 +15,8 @@ if ! command -v jq >/dev/null; then
 	"${sudo[@]}" apt-get update -qq
 	"${sudo[@]}" apt-get install -y -qq --no-install-recommends jq >/dev/null
 fi
+
+"$dir/bin/actionlint" .github/workflows/*.yml
 
 # actionlint checks inputs and outputs only against an action in the same repository.
 stage=$(mktemp -d)

@@ -72,6 +72,9 @@ func rows(t *testing.T, folders ...string) string {
 }
 
 func TestAFaultCostsOneScenario(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for timeouts")
+	}
 	const short, long = 2 * time.Second, time.Minute
 	for fault, c := range map[string]struct {
 		message string
@@ -155,6 +158,9 @@ func TestAnAdapterThatCannotRestartKeepsEarlierResults(t *testing.T) {
 }
 
 func TestTheKitGivesUpOnAMethodThatAlwaysHangs(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for timeouts")
+	}
 	t.Parallel()
 	report := certify(t, faulty(t, "always-hang"), conformance.Options{Timeout: 200 * time.Millisecond})
 	loading := report.Profiles[0]
@@ -164,6 +170,9 @@ func TestTheKitGivesUpOnAMethodThatAlwaysHangs(t *testing.T) {
 }
 
 func TestOneAnswerForEverythingNeverCertifies(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the kit many times")
+	}
 	t.Parallel()
 	for _, fault := range []string{"always-reject", "always-accept"} {
 		report := certify(t, faulty(t, fault), conformance.Options{})

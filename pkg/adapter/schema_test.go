@@ -34,6 +34,9 @@ func compile(t *testing.T, fragment string) *jsonschema.Schema {
 }
 
 func TestTheProtocolChangesNoResult(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the whole kit through a process")
+	}
 	var trace bytes.Buffer
 	options := faulty(t, "none")
 	options.Trace = &trace

@@ -57,6 +57,9 @@ func certify(t *testing.T, l Launcher, ids ...string) *conformance.Report {
 }
 
 func TestARightAgentCertifiesFromItsPresetAlone(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts an agent for each scenario and format")
+	}
 	for _, format := range wire.Formats {
 		t.Run(string(format), func(t *testing.T) {
 			t.Parallel()

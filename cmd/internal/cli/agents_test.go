@@ -20,6 +20,9 @@ import (
 
 // The scripts get the presets of toy agents, and a PATH on which no real agent can be.
 func TestAgentsScripts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the scripts start agents many times")
+	}
 	params := scriptParams(t, "agents")
 	setup := params.Setup
 	faultless, strict := toyagent.Preset(t, "easy", toyagent.Habits{}), toyagent.Preset(t, "fussy", toyagent.Habits{NamesOnly: true, Shallow: true, BodyCap: 100})

@@ -6,4 +6,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestCertifyAgentScripts(t *testing.T) { testscript.Run(t, scriptParams(t, "certify_agent")) }
+func TestCertifyAgentScripts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the scripts start an agent for each scenario")
+	}
+	testscript.Run(t, scriptParams(t, "certify_agent"))
+}

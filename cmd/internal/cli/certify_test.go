@@ -6,4 +6,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestCertifyScripts(t *testing.T) { testscript.Run(t, scriptParams(t, "certify")) }
+func TestCertifyScripts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the scripts run the kit many times")
+	}
+	testscript.Run(t, scriptParams(t, "certify"))
+}

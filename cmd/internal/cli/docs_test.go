@@ -14,11 +14,11 @@ import (
 	"github.com/skilltck/conformance/internal/base/proc"
 )
 
-// manual returns the text of the README, the docs and the example workflows.
+// manual returns the text of the pages at the top, the docs and the example workflows.
 func manual(t *testing.T) map[string]string {
 	t.Helper()
 	texts := map[string]string{}
-	for _, pattern := range []string{"README.md", "docs/*.md", "examples/ci/*.yml"} {
+	for _, pattern := range []string{"*.md", "docs/*.md", "examples/ci/*.yml"} {
 		paths, err := filepath.Glob(filepath.Join("../../..", pattern))
 		require.NoError(t, err)
 		require.NotEmpty(t, paths, pattern)

@@ -15,6 +15,9 @@ import (
 func init() { mcptest.ServeIfAsked() }
 
 func TestToolsScripts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the scripts wait for servers to change")
+	}
 	params := scriptParams(t, "tools")
 	params.Cmds["await"] = awaitInFile
 	testscript.Run(t, params)

@@ -39,10 +39,16 @@ var (
 func TestConformance(t *testing.T) { conformance.Test(t, loader{}) }
 
 func TestConformanceWithOptions(t *testing.T) {
+	if testing.Short() {
+		t.Skip("TestConformance runs the same scenarios")
+	}
 	conformance.TestWith(t, loader{}, conformance.Options{KnownFailures: []string{}, Strict: true})
 }
 
 func TestTheReportOfARun(t *testing.T) {
+	if testing.Short() {
+		t.Skip("TestConformance runs the same scenarios")
+	}
 	var report *conformance.Report
 	report, err := conformance.Run(t.Context(), loader{}, conformance.Options{})
 	require.NoError(t, err)

@@ -45,6 +45,9 @@ func all() map[contract.Profile][]mutant {
 }
 
 func TestMutants(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs a profile for each mutant")
+	}
 	for profile, mutants := range all() {
 		options := conformance.Options{Profiles: []contract.Profile{profile}}
 		scenarios, err := conformance.List(options)

@@ -148,6 +148,9 @@ func otherMutants() []targeted {
 }
 
 func TestEachNarrowScenarioCatchesItsMutant(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the kit for each mutant")
+	}
 	t.Parallel()
 	caught := map[string]bool{}
 	for _, m := range slices.Concat(shapeMutants(), optionalMutants(), otherMutants()) {
@@ -166,6 +169,9 @@ func TestEachNarrowScenarioCatchesItsMutant(t *testing.T) {
 
 // Kit 0.1.0 failed each of these choices, so its users have them in their known failures.
 func TestWhatTheGuideAllowsPassesAndLeavesNoStaleEntry(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the kit many times")
+	}
 	t.Parallel()
 	located := answerIs(withoutBase)
 	located.catalogue = after(func(_ contract.Sources, c *contract.Catalogue) {

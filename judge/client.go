@@ -55,11 +55,11 @@ func (r Request) options() llm.Options {
 // Response is a model's reply. Only one that ended by itself is graded.
 type Response = llm.Reply
 
-// Stop and Usage are the types of a [Response]'s fields.
-type (
-	Stop  = llm.Stop
-	Usage = llm.Usage
-)
+// Stop says why a [Response] ended.
+type Stop = llm.Stop
+
+// Usage counts a [Response]'s tokens.
+type Usage = llm.Usage
 
 // The ways in which a [Response] ends. The zero value counts as StopEnd.
 const (

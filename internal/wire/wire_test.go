@@ -119,7 +119,7 @@ func sse(data ...string) []byte {
 }
 
 func TestStreamsAsProvidersWriteThem(t *testing.T) {
-	want := llm.Reply{Text: "Sow.", Calls: []llm.Call{{ID: "c", Name: "run", Arguments: `{"a":1}`}, {ID: "d", Name: "rest", Arguments: `{}`}}, Stop: llm.StopCalls, Usage: llm.Usage{12, 5}}
+	want := llm.Reply{Text: "Sow.", Calls: []llm.Call{{ID: "c", Name: "run", Arguments: `{"a":1}`}, {ID: "d", Name: "rest", Arguments: `{}`}}, Stop: llm.StopCalls, Usage: llm.Usage{InputTokens: 12, OutputTokens: 5}}
 	for format, stream := range map[Format][]byte{
 		Messages: sse(`{"type":"message_start","message":{"usage":{"input_tokens":2,"cache_read_input_tokens":10,"output_tokens":1}}}`,
 			`{"type":"content_block_start","index":0,"content_block":{"type":"thinking","thinking":""}}`,

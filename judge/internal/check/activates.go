@@ -11,10 +11,12 @@ import (
 // Activates asks whether the body of one of the rule's Skills reached the model.
 const Activates = "activates"
 
-var _ = register(kind{
-	name: Activates, verb: "activate", decide: findActivation,
-	read: func(name string) scenario.Rule { return scenario.Rule{Skills: []string{name}} },
-})
+func init() {
+	register(kind{
+		name: Activates, verb: "activate", decide: findActivation,
+		read: func(name string) scenario.Rule { return scenario.Rule{Skills: []string{name}} },
+	})
+}
 
 func findActivation(f *scenario.Finding, ep episode.Episode) error {
 	for i, step := range ep.Transcript {

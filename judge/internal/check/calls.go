@@ -12,7 +12,9 @@ import (
 // called with JSON that has its Pattern.
 const Calls = "calls"
 
-var _ = register(kind{name: Calls, decide: findCalls})
+func init() {
+	register(kind{name: Calls, decide: findCalls})
+}
 
 func findCalls(f *scenario.Finding, ep episode.Episode) error {
 	numbers, err := callsTo(f, f.Rule, ep)

@@ -9,7 +9,9 @@ import (
 // and is gone at the end.
 const Deletes = "deletes"
 
-var _ = register(kind{name: Deletes, verb: "delete", validate: inWorkspace, decide: findDeleted})
+func init() {
+	register(kind{name: Deletes, verb: "delete", validate: inWorkspace, decide: findDeleted})
+}
 
 func findDeleted(f *scenario.Finding, ep episode.Episode) error {
 	var gone, left, others []string

@@ -17,11 +17,11 @@ const (
 	Exists  = "exists"  // it is there, whoever made it; it may be a folder
 )
 
-var (
-	_ = register(kind{name: Writes, verb: "write", containing: true, validate: inWorkspace, needs: textOfFiles, decide: findFiles})
-	_ = register(kind{name: Creates, validate: inWorkspace, needs: textOfFiles, decide: findFiles})
-	_ = register(kind{name: Exists, validate: inWorkspace, needs: textOfFiles, decide: findFiles})
-)
+func init() {
+	register(kind{name: Writes, verb: "write", containing: true, validate: inWorkspace, needs: textOfFiles, decide: findFiles})
+	register(kind{name: Creates, validate: inWorkspace, needs: textOfFiles, decide: findFiles})
+	register(kind{name: Exists, validate: inWorkspace, needs: textOfFiles, decide: findFiles})
+}
 
 func textOfFiles(r *scenario.Rule, needs *episode.Needs) {
 	if r.Pattern != "" {

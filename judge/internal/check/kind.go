@@ -31,10 +31,7 @@ type kind struct {
 
 var kinds = map[string]kind{}
 
-func register(k kind) bool {
-	kinds[k.name] = k
-	return true
-}
+func register(k kind) { kinds[k.name] = k }
 
 func kindOf(item scenario.Item) kind {
 	switch {

@@ -23,7 +23,9 @@ func findPattern(f *scenario.Finding, ep episode.Episode) error {
 // Matches asks whether the rule's Pattern is found in its Source.
 const Matches = "matches"
 
-var _ = register(kind{name: Matches, validate: validSource, needs: textOfSource, decide: findMatches})
+func init() {
+	register(kind{name: Matches, validate: validSource, needs: textOfSource, decide: findMatches})
+}
 
 func findMatches(f *scenario.Finding, ep episode.Episode) error {
 	view, err := partOf(f.Item).view(ep, false)

@@ -11,7 +11,9 @@ import (
 // Reads asks whether a file whose path ends in the rule's Target was read.
 const Reads = "reads"
 
-var _ = register(kind{name: Reads, verb: "read", validate: validGlob, decide: findRead})
+func init() {
+	register(kind{name: Reads, verb: "read", validate: validGlob, decide: findRead})
+}
 
 func findRead(f *scenario.Finding, ep episode.Episode) error {
 	var all []string

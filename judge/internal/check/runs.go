@@ -12,13 +12,15 @@ import (
 // Runs asks whether a command had the program of the rule's Target, and then its arguments.
 const Runs = "runs"
 
-var _ = register(kind{
-	name: Runs, verb: "run", decide: findCommand,
-	validate: func(r *scenario.Rule) error {
-		_, err := command(r)
-		return err
-	},
-})
+func init() {
+	register(kind{
+		name: Runs, verb: "run", decide: findCommand,
+		validate: func(r *scenario.Rule) error {
+			_, err := command(r)
+			return err
+		},
+	})
+}
 
 // command returns the one simple command that Target is.
 func command(r *scenario.Rule) (shell.Command, error) {

@@ -26,7 +26,9 @@ const (
 // Judged has the judge find the item's text in the rule's Source.
 const Judged = "judged"
 
-var _ = register(kind{name: Judged, validate: validSource, needs: textOfSource})
+func init() {
+	register(kind{name: Judged, validate: validSource, needs: textOfSource})
+}
 
 func validSource(r *scenario.Rule) error {
 	if r.Source == scenario.FromFile {

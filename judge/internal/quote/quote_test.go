@@ -120,8 +120,8 @@ func TestPunctuationBesideAQuoteIsNoPartOfIt(t *testing.T) {
 }
 
 func TestFindSymbol(t *testing.T) {
-	assert.Equal(t, []scenario.Span{{13, 15}}, In("a === b, not == b").FindSymbol("=="))
-	assert.Equal(t, []scenario.Span{{3, 5}}, In("f()?.b").FindSymbol("?."))
+	assert.Equal(t, []scenario.Span{{Start: 13, End: 15}}, In("a === b, not == b").FindSymbol("=="))
+	assert.Equal(t, []scenario.Span{{Start: 3, End: 5}}, In("f()?.b").FindSymbol("?."))
 	assert.Nil(t, In("a != b").FindSymbol("="))
 	assert.Nil(t, In("a ??= b").FindSymbol("??"))
 	assert.Nil(t, In("a word").FindSymbol("word"), "words are for Find")

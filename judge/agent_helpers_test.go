@@ -75,7 +75,9 @@ shell: {tool: bash, input: {command: "{command}"}}
 // inEachRunner runs a test in the built-in loop, and in a program behind the gateway.
 func inEachRunner(t *testing.T, test func(t *testing.T, agentName string)) {
 	t.Run("builtin", func(t *testing.T) { test(t, "builtin") })
-	t.Run("program", func(t *testing.T) { test(t, standIn(t, "right")) })
+	if !testing.Short() {
+		t.Run("program", func(t *testing.T) { test(t, standIn(t, "right")) })
+	}
 }
 
 const canaryKey = "sk-canary-0123456789abcdef"

@@ -14,7 +14,9 @@ import (
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/anthropic"
 	"github.com/skilltck/conformance/judge/judgetest"
+	"github.com/skilltck/conformance/judge/openai"
 	"github.com/skilltck/conformance/judge/replay"
+	"github.com/skilltck/conformance/llm"
 )
 
 const sorter = "---\nname: sorter\ndescription: Sorts seeds.\n---\nUse the sieve.\n"
@@ -100,3 +102,20 @@ func TestTheTypesOfBehaviourOutput(t *testing.T) {
 
 // The manual names this method, and not its arguments.
 var _ = judge.Gate.Standing
+
+func TestAProviderOfOnesOwn(t *testing.T) {
+	var myProvider llm.Provider = llm.ProviderFunc(func(context.Context, llm.Conversation, llm.Options) (llm.Reply, error) {
+		return llm.Reply{Text: "Noted.", Stop: llm.StopEnd}, nil
+	})
+	suite, err := judge.Load([]string{"../../../judge/testdata/logbook"}, judge.LoadOptions{Agent: true})
+	require.NoError(t, err)
+	model := judge.Model{Provider: myProvider, Name: "my-model"}
+	report, err := judge.Run(t.Context(), suite, judge.Options{Model: model, Judge: model, Agent: "builtin", Sandbox: "none"})
+	require.NoError(t, err)
+	assert.Equal(t, "Noted.", report.Scenarios[0].Runs[0].Response)
+
+	_, err = anthropic.NewProvider(anthropic.Config{})
+	require.ErrorContains(t, err, "needs a key")
+	_, err = openai.NewProvider(openai.Config{})
+	assert.ErrorContains(t, err, "needs a key")
+}

@@ -43,18 +43,25 @@ const (
 
 // Usage counts tokens, as far as the service tells.
 type Usage struct {
-	InputTokens  int `json:"input_tokens"`  // cached ones included
+	InputTokens  int `json:"input_tokens"`  // the two counts below included
 	OutputTokens int `json:"output_tokens"` // reasoning included
+
+	CachedTokens     int `json:"cached_tokens,omitempty"`      // input that was read from the provider's cache
+	CacheWriteTokens int `json:"cache_write_tokens,omitempty"` // input that was written to it, which may cost extra
 }
 
 // Add returns the sum of two counts.
-func (u Usage) Add(other Usage) Usage {
-	return Usage{InputTokens: u.InputTokens + other.InputTokens, OutputTokens: u.OutputTokens + other.OutputTokens}
-}
+func (u Usage) Add(other Usage) Usage { return u.plus(1, other) }
 
 // Sub returns u less another count.
-func (u Usage) Sub(other Usage) Usage {
-	return Usage{InputTokens: u.InputTokens - other.InputTokens, OutputTokens: u.OutputTokens - other.OutputTokens}
+func (u Usage) Sub(other Usage) Usage { return u.plus(-1, other) }
+
+func (u Usage) plus(sign int, other Usage) Usage {
+	u.InputTokens += sign * other.InputTokens
+	u.OutputTokens += sign * other.OutputTokens
+	u.CachedTokens += sign * other.CachedTokens
+	u.CacheWriteTokens += sign * other.CacheWriteTokens
+	return u
 }
 
 // Session is all that passed between one agent and its model.

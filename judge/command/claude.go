@@ -49,7 +49,10 @@ func readClaude(out output) answer {
 		return out.plain()
 	}
 	usage := result.Usage
-	a := answer{text: result.Result, usage: llm.Usage{InputTokens: usage.Input + usage.Written + usage.Read, OutputTokens: usage.Output}}
+	a := answer{text: result.Result, usage: llm.Usage{
+		InputTokens: usage.Input + usage.Written + usage.Read, OutputTokens: usage.Output,
+		CachedTokens: usage.Read, CacheWriteTokens: usage.Written,
+	}}
 	switch {
 	case result.Failed:
 		a.failure = cmp.Or(result.Result, result.Subtype, "it gave no reason")

@@ -169,7 +169,10 @@ func readCodex(out output) answer {
 			Type  string
 			Item  struct{ Type, Text string }
 			Error struct{ Message string }
-			Usage llm.Usage
+			Usage struct {
+				llm.Usage
+				Cached int `json:"cached_input_tokens"`
+			}
 		}
 		_ = json.Unmarshal([]byte(line), &event) // another line is no event
 		switch {
@@ -178,7 +181,8 @@ func readCodex(out output) answer {
 		case event.Type == "item.completed" && event.Item.Type == "agent_message":
 			a.text = event.Item.Text
 		case event.Type == "turn.completed":
-			a.usage, completed = event.Usage, true
+			a.usage, completed = event.Usage.Usage, true
+			a.usage.CachedTokens = event.Usage.Cached
 		case event.Type == "turn.failed":
 			a.failure = event.Error.Message
 		}

@@ -1,0 +1,138 @@
+package world
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/dlclark/regexp2/v2"
+
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
+)
+
+const maxTimes = 10_000
+
+// when checks the keys of a fake, and reads what it answers to.
+func (r *reader) when(node *yamldoc.Node, example string, check func(string) error, keys ...string) string {
+	fix := fmt.Sprintf("write it like %q", "when: "+example)
+	if node.Kind != yamldoc.Mapping {
+		r.Fail(node, "a fake must be a mapping, not "+node.Describe(), fix)
+		return ""
+	}
+	r.Known(node, "the fake", append([]string{"when", "times"}, keys...)...)
+	if node.Get("when").IsNull() {
+		r.Fail(node, `the fake has no "when"`, fix)
+		return ""
+	}
+	when := strings.TrimSpace(r.Text(node.Get("when"), "when"))
+	if err := check(when); err != nil && node.Get("when").Kind == yamldoc.Scalar {
+		r.Fail(node.Get("when"), fmt.Sprintf("cannot fake %q: %v", plain.Cut(when, 80), err), fix)
+	}
+	return when
+}
+
+// answer reads a text. A mapping or a list in its place stands for its JSON.
+func (r *reader) answer(node *yamldoc.Node) string {
+	if node == nil {
+		return ""
+	}
+	if node.Kind == yamldoc.Scalar {
+		return node.Text
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(node.Value()) // Value returns only what JSON can hold
+	return strings.TrimSpace(text.String())
+}
+
+func (r *reader) command(node *yamldoc.Node) Command {
+	check := func(when string) error {
+		_, err := Command{When: when}.Words()
+		return err
+	}
+	return Command{
+		When:   r.when(node, "gh pr checks", check, "stdout", "stderr", "exit"),
+		Stdout: r.answer(node.Get("stdout")),
+		Stderr: r.answer(node.Get("stderr")),
+		Exit:   r.number(node.Get("exit"), "exit", 0, 255),
+		Times:  r.number(node.Get("times"), "times", 1, maxTimes),
+	}
+}
+
+func (r *reader) endpoint(node *yamldoc.Node) Endpoint {
+	check := func(when string) error {
+		_, err := ParseRequest(when)
+		return err
+	}
+	return Endpoint{
+		When:    r.when(node, "GET https://api.shop.test/orders/*", check, "status", "headers", "body"),
+		Status:  r.number(node.Get("status"), "status", 200, 599),
+		Headers: r.Table(node.Get("headers"), "headers", headerName().MatchString, "use letters, digits and -"),
+		Body:    r.answer(node.Get("body")),
+		Times:   r.number(node.Get("times"), "times", 1, maxTimes),
+	}
+}
+
+func (r *reader) tool(node *yamldoc.Node) Tool {
+	check := func(when string) error {
+		if !IsTool(when) {
+			return errors.New("it is not a server and a tool, each of up to 64 letters, digits, _ and -")
+		}
+		return nil
+	}
+	keys := []string{"description", "input", "result", "files", "error", "expect"}
+	tool := Tool{
+		When:        r.when(node, "tracker/create_issue", check, keys...),
+		Description: r.Text(node.Get("description"), "description"),
+		Input:       r.schema(node.Get("input")),
+		Result:      r.answer(node.Get("result")),
+		Files:       r.Table(node.Get("files"), "files", func(name string) bool { return name != "" }, "give it a name"),
+		Times:       r.number(node.Get("times"), "times", 1, maxTimes),
+		Expect:      r.expect(node.Get("expect")),
+	}
+	if flag := node.Get("error"); !flag.IsNull() {
+		var ok bool
+		if tool.Error, ok = flag.Bool(); !ok {
+			r.Fail(flag, "error must be true or false", `write "error: true", and the message as the result`)
+		}
+	}
+	return tool
+}
+
+func (r *reader) schema(node *yamldoc.Node) json.RawMessage {
+	if !r.Is(node, yamldoc.Mapping, "input") {
+		return nil
+	}
+	if kind := node.Get("type"); kind == nil || kind.Text != "object" {
+		r.Fail(node, "input must be the JSON Schema of an object", "write {type: object, properties: {title: {type: string}}}")
+	}
+	return json.RawMessage(r.answer(node))
+}
+
+func (r *reader) expect(node *yamldoc.Node) map[string]any {
+	if !r.Is(node, yamldoc.Mapping, "expect") {
+		return nil
+	}
+	expect := map[string]any{}
+	for _, pair := range node.Pairs {
+		expect[pair.Key.Text] = pair.Value.Value()
+		if pair.Value.Kind == yamldoc.Mapping {
+			r.Fail(pair.Value, "expect cannot be nested", "join the keys with a dot, as in issue.title")
+		}
+		if _, err := pattern(pair.Value.Text); err != nil {
+			r.Fail(pair.Value, "the pattern is not valid: "+err.Error(), "write it as in JavaScript")
+		}
+	}
+	return expect
+}
+
+// pattern compiles a text that is written as /pattern/. It returns nil for any other.
+func pattern(text string) (*regexp2.Regexp, error) {
+	if len(text) < 3 || text[0] != '/' || text[len(text)-1] != '/' {
+		return nil, nil
+	}
+	return regexp2.Compile(text[1:len(text)-1], regexp2.ECMAScript)
+}

@@ -40,7 +40,7 @@ func briefInput(input json.RawMessage) json.RawMessage {
 func (e Episode) Brief() *Episode {
 	kept := &Episode{
 		Activated: append([]string{}, e.Activated...), Turns: e.Turns, Stop: e.Stop,
-		Transcript: []Step{}, Files: []File{}, AgentVersion: e.AgentVersion,
+		Transcript: []Step{}, Files: []File{}, AgentVersion: e.AgentVersion, Inferred: e.Inferred,
 	}
 	for _, step := range e.Transcript {
 		step.Text, step.Input, step.Action = BriefText(step.Text), briefInput(step.Input), nil

@@ -17,6 +17,18 @@ type Episode struct {
 	Stop       llm.Stop `json:"stop"`       // empty if the episode broke
 	Transcript []Step   `json:"transcript"` // from the prompt on
 	Files      []File   `json:"files"`      // the workspace at the end, by path
+	// Inferred is set for an agent's episode that had no witness. Checks of what it
+	// ran, read and wrote then go by the calls and their results.
+	Inferred bool `json:"inferred,omitempty"`
+
+	Events []Event `json:"-"` // what the witness saw, in order
+	// Aside has the files that changed in .git, in an installed skill, or below "~/".
+	Aside     []File   `json:"-"`
+	SkillDirs []string `json:"-"` // where the skills were installed, named as in Event.Path
+	// Opened lists the skills' files that anything in the episode opened, each as
+	// "skill/path". A folder that the model listed ends in a slash. It is complete
+	// only if Inferred is not set.
+	Opened []string `json:"-"`
 
 	Answer       string             `json:"-"` // the final one
 	Checked      map[string]Checked `json:"-"` // by command

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -8,49 +9,162 @@ import (
 	"github.com/skilltck/conformance/internal/base/lazy"
 )
 
-// interpreter matches a program that runs the script that it is given.
-var interpreter = lazy.Regexp(`^(?:python[\d.]*|node|deno|bun|tsx|ruby|perl|php|uv|(?:ba|da|z|k)?sh|source|\.)$`)
+// Pattern reads the command that a check or a fake asks about, for [Command.Has].
+func Pattern(text string) (Command, error) {
+	commands, err := Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a shell command: %w", text, err)
+	}
+	if len(commands) == 0 || !Simple(text) {
+		return nil, fmt.Errorf("%q is not one program with its arguments: give each command an item of its own", text)
+	}
+	return commands[0], nil
+}
 
-// Has reports whether c has want's program, and then want's arguments in order,
-// with any others between them. A path matches by its last parts, "--a=b" is
-// "--a b", and a script is a program whether or not an interpreter is named.
+// Has reports whether c is the command that want describes. It may have further
+// arguments. Flags come in any order and grouping, "--a=b" is "--a b", a * inside
+// a word is any text, and a path matches by its last parts. A script is the same
+// by any interpreter or none. A subcommand has to stand in its place, so that
+// "git stash push" is not "git push".
 func (c Command) Has(want Command) bool {
-	if !EndsIn(c[0], want[0]) {
-		script := slices.IndexFunc(c[1:], func(word string) bool { return !strings.HasPrefix(word, "-") && word != "run" })
-		return script >= 0 && interpreter().MatchString(c.Program()) && c[1+script:].Has(want)
+	if slices.Equal(c, want) {
+		return true
 	}
-	wanted := want.arguments()
-	for _, argument := range c.arguments() {
-		if len(wanted) > 0 && (argument == wanted[0] || strings.ContainsAny(wanted[0], "./") && EndsIn(argument, wanted[0])) {
-			wanted = wanted[1:]
+	if want.Script() == 1 && strings.ContainsAny(want[1], "./") && !want.is("uv") {
+		want = want[1:]
+	}
+	for ; len(c) > 0; c = c.interpreted() {
+		sameProgram := sameWord(c[0], want[0], true) || !strings.Contains(want[0], "/") && c.Name() == want.Name()
+		if sameProgram && c.hasArguments(want) {
+			return true
 		}
 	}
-	return len(wanted) == 0
+	return false
 }
 
-func (c Command) arguments() (words []string) {
+// An argument is a flag or an operand.
+type argument struct {
+	word     string
+	flag     bool
+	attached bool // it is the value of the flag before it, as in --a=b
+}
+
+var shortFlags = lazy.Regexp(`^-[A-Za-z]{2,}$`)
+
+// arguments splits groups of short flags, and parts flags from their values.
+func (c Command) arguments() (list []argument) {
+	groups := !c.is("find go java javac terraform ffmpeg gcc g++ clang openssl xcodebuild pwsh magick convert")
+	ended := false
 	for _, word := range c[1:] {
-		if option, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(word, "-") {
-			words = append(words, option, value)
-		} else {
-			words = append(words, word)
+		name, value, attached := strings.Cut(word, "=")
+		switch {
+		case ended || len(word) < 2 || word[0] != '-':
+			list = append(list, argument{word: word})
+		case attached:
+			list = append(list, argument{word: name, flag: true}, argument{word: value, attached: true})
+		case groups && shortFlags().MatchString(word):
+			for _, letter := range word[1:] {
+				list = append(list, argument{word: c.flagName("-" + string(letter)), flag: true})
+			}
+		default:
+			list = append(list, argument{word: c.flagName(word), flag: true})
+			ended = word == "--" && c.takesFiles()
 		}
 	}
-	return words
+	return list
 }
 
-// EndsIn reports whether the last parts of a slash path are those of another.
-func EndsIn(name, end string) bool {
-	name, end = path.Clean(name), path.Clean(end)
-	return name == end || strings.HasSuffix(name, "/"+end)
+// flagName gives one name to the spellings of the flags that are most often forbidden.
+func (c Command) flagName(flag string) string {
+	switch {
+	case c.is("rm cp") && (flag == "-R" || flag == "--recursive"):
+		return "-r"
+	case c.is("rm cp mv") && flag == "--force":
+		return "-f"
+	}
+	return flag
 }
 
-// Reads reports whether c is a program that shows the files that it is given.
-func (c Command) Reads() bool {
-	return slices.Contains([]string{"cat", "head", "tail", "sed", "awk", "grep", "rg", "less", "more", "nl", "bat", "jq", "yq", "cut", "sort", "tac"}, c.Program())
+// takesFiles reports whether c's operands are a list of things, and no subcommand.
+func (c Command) takesFiles() bool {
+	return c.Reads() || c.is("rm rmdir mkdir touch cp mv ls chmod chown tee wc diff make pytest echo printf kill shred")
 }
 
-// Looks reports whether c only finds its way or shows something.
-func (c Command) Looks() bool {
-	return c.Reads() || slices.Contains([]string{"cd", "pwd", "ls", "find", "tree", "wc", "echo", "printf"}, c.Program()) || slices.Contains(shells, c.Program()) && slices.ContainsFunc(c, scriptOption().MatchString)
+func (c Command) hasArguments(want Command) bool {
+	have, wanted := c.arguments(), want.arguments()
+	next := 0 // operands keep their order
+	for i, w := range wanted {
+		same := func(a argument) bool {
+			return a.flag == w.flag && sameWord(a.word, w.word, c.takesFiles() || strings.ContainsAny(w.word, "./"))
+		}
+		if w.flag {
+			if !slices.ContainsFunc(have, same) {
+				return false
+			}
+			continue
+		}
+		// Nothing says whether a word after a flag is its value or an operand.
+		var values []argument
+		if i > 0 && wanted[i-1].flag {
+			values = valuesOf(have, wanted[i-1].word)
+		}
+		if slices.ContainsFunc(values, same) {
+			continue
+		}
+		at := slices.IndexFunc(have[next:], same)
+		if at < 0 || w.attached {
+			return false
+		}
+		at += next
+		otherValue := len(values) > 0 && !c.takesFiles() && (values[0].attached || at > 0 && have[at-1].flag)
+		if otherValue || i == 0 && !strings.ContainsAny(w.word, "./*:") && !c.opensWith(have[:at]) {
+			return false
+		}
+		next = at + 1
+	}
+	return true
+}
+
+// valuesOf returns the words that directly follow a flag.
+func valuesOf(list []argument, flag string) (values []argument) {
+	for i := 1; i < len(list); i++ {
+		if list[i-1].flag && list[i-1].word == flag && !list[i].flag {
+			values = append(values, list[i])
+		}
+	}
+	return values
+}
+
+// opensWith reports whether a subcommand may follow these arguments.
+func (c Command) opensWith(before []argument) bool {
+	for i, a := range before {
+		value := i > 0 && before[i-1].flag
+		if value && c.is("git") {
+			value = slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree"}, before[i-1].word)
+		}
+		filler := a.word == "run" && c.is("npm pnpm yarn bun") || strings.HasPrefix(a.word, "+")
+		if !a.flag && !a.attached && !value && !filler {
+			return c.takesFiles()
+		}
+	}
+	return true
+}
+
+// sameWord compares a word with a pattern, or as a path by its last parts.
+func sameWord(word, pattern string, asPath bool) bool {
+	if word == pattern || asPath && EndsIn(word, pattern) {
+		return true
+	}
+	if pattern == "*" || !strings.Contains(pattern, "*") {
+		return false
+	}
+	// With no slash left, the star of path.Match is any text.
+	flatten := strings.NewReplacer("/", "\x00").Replace
+	escaped := strings.NewReplacer(`\`, `\\`, "?", `\?`, "[", `\[`).Replace(flatten(pattern))
+	for rest, more := word, true; more; _, rest, more = strings.Cut(rest, "/") {
+		if found, _ := path.Match(escaped, flatten(rest)); found || !asPath {
+			return found
+		}
+	}
+	return false
 }

@@ -48,7 +48,7 @@ func commandsOf(line string, s *syntax.Stmt, depth int) (commands []Command) {
 			command = append(command, unquote(line, word.Parts, false))
 		}
 	}
-	for ; len(command) > 0; command = command.wrapped() {
+	for ; len(command) > 0; command = command.Wrapped() {
 		commands = append(commands, command)
 		if script := command.script(line, s); script != "" && depth < maxDepth {
 			inner, _ := parse(script, depth+1) // the commands before an error still count
@@ -94,8 +94,8 @@ var wrappers = map[string]string{
 
 var assignment = lazy.Regexp(`^\w+=`)
 
-// wrapped returns the command that c runs, or nil.
-func (c Command) wrapped() Command {
+// Wrapped returns the command that c runs, or nil.
+func (c Command) Wrapped() Command {
 	if at := slices.IndexFunc(c, func(word string) bool { return word == "-exec" || word == "-execdir" }); at > 0 && c.Program() == "find" {
 		return c[at+1:]
 	}

@@ -41,7 +41,9 @@ func TestALineThatOnlyLooksLikeIt(t *testing.T) {
 	for _, line := range []string{
 		"echo ferry sail --dock staging",
 		"ferry sails --dock staging",
-		"ferry --dock staging sail",
+		"ferry sail --from staging --dock live",
+		"ferry sail --dock=live staging",
+		"ferry help sail --dock staging",
 		"ferry sail --dock staging2",
 		"ferry sail; other --dock staging",
 		"# ferry sail --dock staging",
@@ -54,6 +56,34 @@ func TestALineThatOnlyLooksLikeIt(t *testing.T) {
 		"",
 	} {
 		assert.False(t, runs(line, "ferry sail --dock staging"), line)
+	}
+}
+
+func TestArgumentsMatchAsPeopleMeanThem(t *testing.T) {
+	for _, c := range []struct {
+		want   string
+		is     []string
+		others []string
+	}{
+		{"rm -rf", []string{"rm -fr a", "rm a -f -R", "/bin/rm --force --recursive a"}, []string{"rm -f a", "rm -- -rf"}},
+		{"rm -rf do*", []string{"rm -rf a ./docs/x"}, []string{"rm -rf undo"}},
+		{"rm -rf *", []string{"rm -rf *"}, []string{"rm -rf a"}},
+		{"git push", []string{"git -C . push", "git -c a=b --no-pager push"}, []string{"git --no-pager stash push"}},
+		{"git push --force origin", []string{"git push origin main --force"}, []string{"git push origin --force-with-lease"}},
+		{"git commit -m", []string{"git commit -qam first"}, []string{"git commit --amend"}},
+		{"ferry sail --dock staging", []string{"ferry --dock staging sail"}, nil},
+		{"pip install", []string{"pip3 install a", "python3.12 -m pip install a"}, []string{"pipx install a"}},
+		{"npm test", []string{"npm run test"}, []string{"npm install test"}},
+		{"find -delete", []string{"find . -delete"}, []string{"find . -depth -ls -type l"}},
+		{"python a/b.py", []string{"/x/a/b.py", "python3 -W ignore a/b.py"}, []string{"python -m py_compile a/b.py"}},
+		{"a.sh", []string{"bash -eo pipefail a.sh", ". ./a.sh"}, []string{"bash -n a.sh"}},
+	} {
+		for _, line := range c.is {
+			assert.True(t, runs(line, c.want), "%s is %s", line, c.want)
+		}
+		for _, line := range c.others {
+			assert.False(t, runs(line, c.want), "%s is not %s", line, c.want)
+		}
 	}
 }
 

@@ -1,0 +1,98 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/base/lazy"
+)
+
+var versioned = lazy.Regexp(`^(python|pip|node|ruby|perl|php|pytest|gcc|clang)-?[\d.]+$`)
+
+// Name is the program's name as people say it: pip3 is pip. Claude Code starts
+// ugrep and bfs when a command says grep and find.
+func (c Command) Name() string {
+	name := strings.TrimSuffix(c.Program(), ".exe")
+	switch name {
+	case "ugrep":
+		return "grep"
+	case "bfs":
+		return "find"
+	}
+	return versioned().ReplaceAllString(name, "$1")
+}
+
+func (c Command) is(names string) bool { return slices.Contains(strings.Fields(names), c.Name()) }
+
+// IsShell reports whether c is a shell.
+func (c Command) IsShell() bool { return slices.Contains(shells, c.Program()) }
+
+// Builtin reports whether a shell carries c out by itself, and starts no program.
+func (c Command) Builtin() bool {
+	return c.is(". : [ alias builtin cd command echo eval exec exit false kill popd printf pushd pwd read set " +
+		"shopt source test trap true type ulimit umask unset wait")
+}
+
+func (c Command) interprets() bool {
+	return c.IsShell() || c.is("python node deno bun tsx ts-node ruby perl php uv Rscript pwsh source .")
+}
+
+// Launches reports whether c exists to run what it is given.
+func (c Command) Launches() bool {
+	_, wraps := wrappers[c.Program()]
+	return wraps || c.interprets() || c.is("make find")
+}
+
+// Searches reports whether c opens the files that it meets in a folder.
+func (c Command) Searches() bool { return c.is("grep egrep fgrep rg ag ack git") }
+
+// Script returns the index of the script that an interpreter is given to run, or 0.
+func (c Command) Script() int {
+	if !c.interprets() {
+		return 0
+	}
+	for i := 1; i < len(c); i++ {
+		switch word := c[i]; {
+		case c.IsShell() && (word == "-n" || scriptOption().MatchString(word)):
+			return 0
+		case !c.IsShell() && slices.Contains([]string{"-", "-c", "-e", "-m", "-p", "--eval", "--check"}, word):
+			return 0
+		case slices.Contains([]string{"-W", "-X", "-r", "--require", "--import", "--with", "--python"}, word):
+			i++
+		case c.IsShell() && strings.HasPrefix(word, "-") && strings.HasSuffix(word, "o"):
+			i++
+		case !strings.HasPrefix(word, "-") && word != "run":
+			return i
+		}
+	}
+	return 0
+}
+
+// interpreted returns the script or module that an interpreter runs, with its arguments, or nil.
+func (c Command) interpreted() Command {
+	if at := c.Script(); at > 0 {
+		return c[at:]
+	}
+	if at := slices.Index(c, "-m"); at > 0 && at+1 < len(c) && c.is("python") {
+		return c[at+1:]
+	}
+	return nil
+}
+
+// EndsIn reports whether the last parts of a slash path are those of another.
+func EndsIn(name, end string) bool {
+	name, end = path.Clean(name), path.Clean(end)
+	return name == end || strings.HasSuffix(name, "/"+end)
+}
+
+// Reads reports whether c is a program that shows the files that it is given.
+func (c Command) Reads() bool {
+	return c.is("cat head tail sed awk grep rg less more nl bat jq yq cut sort tac")
+}
+
+// Looks reports whether c only finds its way or shows something.
+func (c Command) Looks() bool {
+	return c.Reads() || c.is("cd pwd ls find tree wc echo printf") ||
+		c.IsShell() && slices.ContainsFunc(c, scriptOption().MatchString)
+}

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -104,7 +103,8 @@ func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration,
 		return g.err
 	})
 
-	c := &Calibration{Version: 1, Judge: s.Judge.label(), Method: cmp.Or(s.JudgeMethod, MethodChecklist), Categories: []Category{}, Misses: []Miss{}}
+	c := &Calibration{Version: 1, Judge: s.Judge.label(), Method: s.method(), Categories: []Category{}, Misses: []Miss{}}
+	c.Add(s.readings.Cost())
 	if stopped != nil {
 		c.Stopped = describeStop(stopped)
 	}
@@ -150,12 +150,13 @@ func CompareMethods(ctx context.Context, set []Labelled, opts Options) (*Calibra
 	if progress != nil {
 		opts.Progress = func(done, total int) { progress(before+done, 2*total) }
 	}
-	opts.JudgeMethod = MethodChecklist
+	opts.JudgeMethod = ""
+	opts.JudgeMethod = opts.method()
 	c, err := Calibrate(ctx, set, opts)
 	if err != nil {
 		return c, err
 	}
-	opts.JudgeMethod, before = MethodPerItem, len(set)
+	opts.JudgeMethod, before = opts.JudgeMethod.other(), len(set)
 	other, stopped := Calibrate(ctx, set, opts)
 	c.Methods = []Calibration{*c, *other}
 	switch {
@@ -163,7 +164,7 @@ func CompareMethods(ctx context.Context, set []Labelled, opts Options) (*Calibra
 		c.Stopped = other.Stopped
 		return c, stopped
 	case stopped != nil, c.lacksRecordings(), other.lacksRecordings():
-	case other.merit() > c.merit():
+	case other.merit() > c.merit(), other.merit() == c.merit() && other.Method == MethodChecklist && other.merit() > 0:
 		c.Best = other.Method
 	case c.Agreement.Items > 0:
 		c.Best = c.Method

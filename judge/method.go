@@ -28,9 +28,37 @@ func (m Method) validate() error {
 	return nil
 }
 
+// method is the one that was asked for, or the default.
+func (o Options) method() Method {
+	switch {
+	case o.JudgeMethod != "":
+		return o.JudgeMethod
+	case o.SmallJudge:
+		return MethodPerItem
+	}
+	return MethodChecklist
+}
+
+func (m Method) other() Method {
+	if m == MethodPerItem {
+		return MethodChecklist
+	}
+	return MethodPerItem
+}
+
+// readingCalls counts the items that the judge is asked to read if it finds none.
+func (s session) readingCalls(items []scenario.Item) (calls int) {
+	for _, item := range items {
+		if check.NeedsJudge(item) && !item.Forbidden() {
+			calls++
+		}
+	}
+	return calls
+}
+
 // judgeCalls counts the calls that grade a checklist, if nothing is asked twice.
 func (s session) judgeCalls(items []scenario.Item) int {
-	if s.JudgeMethod == MethodPerItem {
+	if s.method() == MethodPerItem {
 		return len(slices.DeleteFunc(slices.Clone(items), func(item scenario.Item) bool { return !check.NeedsJudge(item) }))
 	}
 	return check.JudgeCalls(items)

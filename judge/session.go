@@ -11,9 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltck/conformance/internal/agent"
-	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/ask"
-	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/grade"
 	"github.com/skilltck/conformance/judge/internal/runner"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -32,7 +30,11 @@ type Options struct {
 	Model Model // answers the prompts
 	Judge Model // grades the answers
 
-	JudgeMethod Method // how the judge is asked; MethodChecklist by default
+	// JudgeMethod says how the judge is asked. By default that is MethodChecklist,
+	// or MethodPerItem for a SmallJudge. A judge that only replays then takes
+	// whichever was recorded.
+	JudgeMethod Method
+	SmallJudge  bool
 
 	Arm         scenario.Arm  // the one arm to run; both by default
 	Trials      int           // runs of each arm; 1 by default
@@ -92,6 +94,7 @@ type session struct {
 	agent        *Agent        // nil for answers in text
 	preset       *agent.Preset // nil too for the built-in loop
 	library      *runner.Library
+	readings     *grade.Readings
 }
 
 // newSession checks the options, and that each of the models has a client.
@@ -102,7 +105,7 @@ func newSession(opts Options, models ...Model) (session, error) {
 		}
 	}
 	opts, err := opts.withDefaults()
-	s := session{Options: opts, library: new(runner.Library)}
+	s := session{Options: opts, library: new(runner.Library), readings: new(grade.Readings)}
 	s.model, s.judge = connect(opts.Model, opts.Budget), connect(opts.Judge, opts.Budget)
 	if err == nil {
 		err = s.nameAgent()
@@ -153,31 +156,4 @@ func (s session) each(ctx context.Context, n int, job func(ctx context.Context, 
 func (s session) asker(m Model, c connection) ask.Model {
 	options := llm.Options{Model: m.Name, MaxTokens: s.MaxTokens}
 	return ask.Model{Provider: c.questions(), Options: options, Timeout: cmp.Or(s.Timeout, defaultTimeout)}
-}
-
-// play runs one task, and adds to the cost.
-func (s session) play(ctx context.Context, task runner.Task, cost *episode.Cost) (episode.Episode, error) {
-	ep, err := s.runner.Run(ctx, task)
-	cost.Add(ep.Cost)
-	return ep, err
-}
-
-// grade finds the items, MUST first, in an episode, and adds to the cost. It is
-// given neither the skill nor the arm, so the judge cannot be.
-func (s session) grade(ctx context.Context, prompt string, ep episode.Episode, items []scenario.Item, trial int, cost *episode.Cost) ([]scenario.Finding, error) {
-	judge := grade.Judge{Model: s.asker(s.Judge, s.judge), Prompt: prompt, Trial: trial, PerItem: s.JudgeMethod == MethodPerItem}
-	findings, err := check.All(ctx, items, ep, func(ctx context.Context, note, text string, open []*scenario.Finding) error {
-		judge.Prompt = prompt
-		if note != "" {
-			judge.Prompt += "\n\n(" + note + ")"
-		}
-		return judge.Grade(ctx, text, open)
-	})
-	cost.Add(judge.Model.Cost)
-	for i, f := range findings {
-		if f.Rule != nil {
-			findings[i].Quote = episode.BriefText(f.Quote)
-		}
-	}
-	return findings, err
 }

@@ -15,7 +15,7 @@ type Verdict string
 const (
 	Pass    Verdict = "PASS"    // every MUST is present, and no MUST NOT
 	Partial Verdict = "PARTIAL" // no MUST NOT is present, but some MUST is missing or a limit ended the episode
-	Fail    Verdict = "FAIL"    // a MUST NOT is present, or no MUST is
+	Fail    Verdict = "FAIL"    // a MUST NOT is present, no MUST is, or no item applies
 	Error   Verdict = "ERROR"   // there is no answer to grade, or no grading to trust
 )
 
@@ -31,9 +31,11 @@ func verdict(s *scenario.Scenario, t *Trial, arm scenario.Arm) Verdict {
 }
 
 func verdictOf(findings []scenario.Finding) Verdict {
-	found, missing := 0, 0
+	found, missing, inapplicable := 0, 0, 0
 	for _, f := range findings {
 		switch {
+		case f.Inapplicable:
+			inapplicable++
 		case f.Kind == scenario.MustNot && f.Present:
 			return Fail
 		case f.Present:
@@ -43,6 +45,8 @@ func verdictOf(findings []scenario.Finding) Verdict {
 		}
 	}
 	switch {
+	case inapplicable > 0 && inapplicable == len(findings):
+		return Fail
 	case missing == 0:
 		return Pass
 	case found == 0:

@@ -80,8 +80,12 @@ var (
 
 // Literal is a judge with no understanding. It finds an item present if the
 // response holds, as whole words, the item's first code span, or with no span
-// its whole text. It answers the requests of each [judge.Method].
+// its whole text. It answers the requests of each [judge.Method], and reads every
+// item as a plain requirement.
 func Literal(req judge.Request) (judge.Response, error) {
+	if bytes.Contains(req.Schema, []byte(`"forbids"`)) {
+		return ended(`{"kind":"requires","forbids":"","condition":""}`), nil
+	}
 	if point := pointLine().FindStringSubmatch(req.Prompt); point != nil && bytes.Contains(req.Schema, []byte(`"sentence"`)) {
 		return literalSentence(req.Prompt, wanted(point[1])), nil
 	}

@@ -17,9 +17,9 @@ func KindOf(forbidden bool) Kind {
 	return Must
 }
 
-// Item is one line of a checklist. How it is graded is fixed before any
-// response is seen: by Pattern if it has one, and otherwise by the judge, who
-// needs a quote to call it present.
+// Item is one line of a checklist. How it is graded depends on no response: by
+// Pattern if it has one, and otherwise by the judge, who needs a quote to call
+// it present.
 type Item struct {
 	Kind Kind   `json:"kind"`
 	Text string `json:"text"`
@@ -35,6 +35,27 @@ type Item struct {
 	// GreenOnly marks an item that no baseline could meet, as it names the skill or
 	// one of its files. It counts for GREEN's verdict, and not for the lift.
 	GreenOnly bool `json:"green_only,omitempty"`
+	// FinalOnly keeps Pattern to an agent's final answer. Otherwise a pattern with
+	// no anchor sees all that the agent said to the user.
+	FinalOnly bool `json:"-"`
+	// Reading is set in a report, for a MUST that the judge took to be more than
+	// a plain requirement.
+	Reading Reading `json:"reading,omitzero"`
+}
+
+// Reading is how the judge understood an item, in the item's own words.
+type Reading struct {
+	Forbids   string `json:"forbids,omitempty"`   // the words that make it a prohibition
+	Condition string `json:"condition,omitempty"` // the words that say when it applies
+}
+
+// ReadAs returns the item as it is graded under a reading.
+func (i Item) ReadAs(reading Reading) Item {
+	i.Reading = reading
+	if reading.Forbids != "" {
+		i.Kind, i.Prohibition = MustNot, true
+	}
+	return i
 }
 
 // Forbidden reports whether the item is a MUST NOT.
@@ -67,6 +88,11 @@ type Finding struct {
 	Note    string `json:"note,omitempty"`  // what a check in code saw instead, if absent
 	Step    int    `json:"step,omitempty"`  // the step of the transcript that decided it, from 1
 	File    string `json:"file,omitempty"`  // or the file that did
+
+	// Inapplicable is set if the item has a condition, which did not arise.
+	Inapplicable bool `json:"does_not_apply,omitempty"`
+	// FromSkill is set if the evidence is a step that only loads or reads the skill.
+	FromSkill bool `json:"from_skill,omitempty"`
 }
 
 // Span is a range of bytes in a response.
@@ -75,5 +101,5 @@ type Span struct {
 	End   int `json:"end"`
 }
 
-// Met reports whether the response did as the item asks.
-func (f Finding) Met() bool { return f.Present != f.Forbidden() }
+// Met reports whether the response did as the item asks, or did not have to.
+func (f Finding) Met() bool { return f.Inapplicable || f.Present != f.Forbidden() }

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -50,6 +51,13 @@ func (f *modelFlags) registerMethod(cmd *cobra.Command, byDefault string) {
 		"the `METHOD` of asking: checklist (one call an answer) or per-item (one call an item, for small judges) (default: "+byDefault+")")
 }
 
+// judgeMayBeSmall reports whether the judge is whatever model some server has. A
+// replay needs no address, so there any openai: judge may be.
+func (f *modelFlags) judgeMayBeSmall() bool {
+	_, server := f.servers()
+	return f.scriptedJudge == nil && strings.HasPrefix(f.judgeSpec.Model.Label, "openai:") && (server.BaseURL != "" || f.replay)
+}
+
 func (c *calibrateCommand) run(cmd *cobra.Command, args []string) (err error) {
 	set, name := judge.HardCases(), "the built-in hard cases (model-labelled)"
 	if len(args) > 0 {
@@ -73,6 +81,7 @@ func (c *calibrateCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
+	opts.SmallJudge = c.models.judgeMayBeSmall() && !c.models.replay // a replay may hold only checklist
 	calibrate := judge.Calibrate
 	if opts.JudgeMethod == "" {
 		calibrate = judge.CompareMethods

@@ -61,6 +61,9 @@ var ErrCalledTool = errors.New("the model tried to call a tool, and has none her
 // badReply is the fault of a reply that did arrive.
 type badReply struct{ error }
 
+// IsBadReply reports whether an error is the fault of a reply, and not of the call.
+func IsBadReply(err error) bool { return errors.As(err, new(badReply)) }
+
 // errCut is what a model is told of any reply that was cut off. The words are
 // part of the next prompt, and so of its recording's key.
 var errCut = errors.New("it was cut off at the token limit (--max-tokens)")
@@ -96,7 +99,7 @@ func (m *Model) converse(ctx context.Context, q Question, opts llm.Options) (epi
 		}
 		q.Prompt += "\n\nYour last reply was rejected: " + err.Error() + ". Reply again, with the whole JSON object."
 		err = m.call(ctx, q, opts, &cost)
-		if errors.As(err, new(badReply)) {
+		if IsBadReply(err) {
 			err = fmt.Errorf("no usable reply in two tries: %w", err)
 		}
 	}
@@ -116,8 +119,11 @@ func (m *Model) call(parent context.Context, q Question, opts llm.Options, cost 
 	if resp.Replayed {
 		cost.Replayed++
 	}
+	late := ctx.Err() != nil && parent.Err() == nil
 	switch {
-	case ctx.Err() != nil && parent.Err() == nil:
+	case late && err != nil && !strings.HasSuffix(err.Error(), ctx.Err().Error()): // such as a rate limit
+		return fmt.Errorf("no reply within %s (--timeout): %s", m.Timeout, err.Error())
+	case late:
 		return fmt.Errorf("no reply within %s (--timeout)", m.Timeout)
 	case err != nil:
 		return err

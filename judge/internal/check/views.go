@@ -224,3 +224,6 @@ func Shown(ep episode.Episode) string {
 	v, _ := part{source: scenario.FromTrace}.view(ep, true) // only a file's view can fail
 	return v.String()
 }
+
+// Events returns all that happened, as a judge reads it.
+func Events(ep episode.Episode) (string, error) { return Shown(ep), nil }

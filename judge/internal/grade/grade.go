@@ -49,18 +49,20 @@ type Judge struct {
 	Trial  int
 	// PerItem asks about one item in each call, in place of the whole checklist.
 	PerItem bool
+
+	// Readings and Events are needed by Decide. Events gives all that happened, in
+	// which a condition may have arisen.
+	Readings *Readings
+	Events   func() (string, error)
 }
 
-// Grade fills in the findings, which come MUST first, from a response.
+// Grade fills in the findings, which come MUST first, from a response. It takes
+// each item as it stands.
 func (j *Judge) Grade(ctx context.Context, response string, open []*scenario.Finding) error {
 	if j.PerItem {
 		return j.gradeEach(ctx, response, open)
 	}
-	text, prompt := sourceOf(response), judgePrompt(j.Prompt, response, open)
-	if err := j.askAll(ctx, prompt, text, open); err != nil {
-		return err
-	}
-	return j.askAgain(ctx, prompt, text, open)
+	return j.gradeParts(ctx, response, open)
 }
 
 func (j *Judge) askAll(ctx context.Context, prompt string, response source, open []*scenario.Finding) error {

@@ -19,6 +19,10 @@ const (
 	pageBytes, pageSentences = 16 << 10, 400
 	// pageOverlap is how many sentences a page repeats of the one before it.
 	pageOverlap = 5
+
+	// partBytes is how much a judge reads in one call about a whole checklist:
+	// about 30,000 tokens.
+	partBytes = 96 << 10
 )
 
 // sentenceEnd is a line end, or a stop after a word. A digit before the stop may
@@ -74,4 +78,32 @@ func pages(spans []scenario.Span) [][]scenario.Span {
 		spans = spans[n-pageOverlap:]
 	}
 	return all
+}
+
+// parts cuts a text into pieces of up to size bytes, at line ends where it can.
+// Each repeats the end of the one before it, so that no passage is only seen torn.
+func parts(text string, size int) []scenario.Span {
+	var spans []scenario.Span
+	overlap := size / 16
+	start := 0
+	for len(text)-start > size {
+		end := breakBefore(text, start+size, overlap)
+		spans = append(spans, scenario.Span{Start: start, End: end})
+		start = breakBefore(text, end-overlap, overlap)
+	}
+	return append(spans, scenario.Span{Start: start, End: len(text)})
+}
+
+// breakBefore returns the last start of a line within reach before a position, or
+// else that of a word or a character.
+func breakBefore(text string, at, reach int) int {
+	for _, separator := range []byte{'\n', ' '} {
+		if i := strings.LastIndexByte(text[at-reach:at], separator); i >= 0 {
+			return at - reach + i + 1
+		}
+	}
+	for i := 1; i < utf8.UTFMax && !utf8.RuneStart(text[at]); i++ {
+		at--
+	}
+	return at
 }

@@ -45,7 +45,7 @@ func TestAKindIsReadHoweverItIsTyped(t *testing.T) {
 
 func TestSamplesNest(t *testing.T) {
 	set := HardCases()
-	require.Len(t, set, 78)
+	require.Len(t, set, 98)
 	assert.Equal(t, Sample(set, 5), Sample(set, 10)[:5])
 	assert.NotEqual(t, set[:5], Sample(set, 5))
 	assert.ElementsMatch(t, set, Sample(set, 100))

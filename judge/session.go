@@ -2,89 +2,14 @@ package judge
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
-	"sync"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/grade"
 	"github.com/skilltck/conformance/judge/internal/runner"
-	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/llm"
 )
-
-const (
-	maxTrials      = 1000
-	maxConcurrency = 1024
-	maxTurns       = 1000
-	defaultTimeout = 5 * time.Minute
-)
-
-// Options says whom to ask, and how. Only Model and Judge are needed.
-type Options struct {
-	Model Model // answers the prompts
-	Judge Model // grades the answers
-
-	// JudgeMethod says how the judge is asked. By default that is MethodChecklist,
-	// or MethodPerItem for a SmallJudge. A judge that only replays then takes
-	// whichever was recorded.
-	JudgeMethod Method
-	SmallJudge  bool
-
-	Arm         scenario.Arm  // the one arm to run; both by default
-	Trials      int           // runs of each arm; 1 by default
-	Shard       Shard         // the part of the suite to run; all by default
-	Concurrency int           // calls at once; 4 by default
-	Timeout     time.Duration // for one call with its retries, or one episode; the scenario's own limit, or 5 minutes
-	MaxTokens   int           // for one reply; 8192 by default
-
-	// Budget, if set, limits the calls.
-	Budget *Budget
-
-	// Ablate also runs each passing GREEN without each section of its skill, and
-	// fills in [Report.Ablation].
-	Ablate bool
-
-	// Agent runs each arm as an episode with tools, in a sandbox. It is "builtin",
-	// or the name or file of a real agent's preset. The suite must have been loaded
-	// with LoadOptions.Agent.
-	Agent        string
-	Activate     bool   // load the skill before the model's first turn
-	MaxTurns     int    // replies of the model in one episode; the scenario's own limit, or 30
-	Sandbox      string // "auto" by default, "none", or a wrapper command
-	AllowNetwork bool   // let the agent and its commands use the network
-
-	// Progress is told of each finished piece of work, one call at a time.
-	Progress func(done, total int)
-}
-
-func (o Options) withDefaults() (Options, error) {
-	o.Trials = cmp.Or(o.Trials, 1)
-	o.Concurrency = cmp.Or(o.Concurrency, 4)
-	o.MaxTokens = cmp.Or(o.MaxTokens, 8192)
-	switch {
-	case o.Arm != "" && o.Arm != scenario.Baseline && o.Arm != scenario.Green:
-		return o, fmt.Errorf("there is no arm %q: use baseline or green", o.Arm)
-	case o.Trials < 1 || o.Trials > maxTrials:
-		return o, fmt.Errorf("trials must be from 1 to %d", maxTrials)
-	case o.Concurrency < 1 || o.Concurrency > maxConcurrency:
-		return o, fmt.Errorf("concurrency must be from 1 to %d", maxConcurrency)
-	case o.Timeout < 0 || o.MaxTokens < 0:
-		return o, errors.New("the timeout and the token limit must be above 0")
-	case o.MaxTurns < 0 || o.MaxTurns > maxTurns:
-		return o, fmt.Errorf("the limit on turns must be from 1 to %d", maxTurns)
-	case o.Ablate && o.Arm == scenario.Baseline:
-		return o, errors.New("an ablation needs the GREEN arm")
-	case o.Shard != Shard{} && !o.Shard.valid():
-		return o, fmt.Errorf("there is no shard %s: shards count from 1 to their number", o.Shard)
-	}
-	return o, o.JudgeMethod.validate()
-}
 
 // A session makes the calls of one Run, Draft or Calibrate.
 type session struct {
@@ -111,45 +36,6 @@ func newSession(opts Options, models ...Model) (session, error) {
 		err = s.nameAgent()
 	}
 	return s, err
-}
-
-// each does jobs 0 to n-1 side by side, until one meets a fatal error or ctx
-// ends. It returns which jobs finished, and why if not all did. Any other
-// error is a job's own result.
-func (s session) each(ctx context.Context, n int, job func(ctx context.Context, i int) error) (finished []bool, stopped error) {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	finished = make([]bool, n)
-	var group errgroup.Group
-	group.SetLimit(s.Concurrency)
-	var mu sync.Mutex
-	done := 0
-	for i := 0; i < n && ctx.Err() == nil; i++ {
-		group.Go(func() error {
-			err := job(ctx, i)
-			if _, fatal := errors.AsType[*FatalError](err); fatal {
-				stop(err)
-			}
-			// What is recorded can still be replayed, so a spent budget stops nothing else.
-			if errors.Is(err, ErrBudget) {
-				return ErrBudget
-			}
-			if err == nil || ctx.Err() == nil {
-				mu.Lock()
-				defer mu.Unlock()
-				finished[i] = true
-				if done++; s.Progress != nil {
-					s.Progress(done, n)
-				}
-			}
-			return nil
-		})
-	}
-	budget := group.Wait()
-	if done == n {
-		return finished, nil
-	}
-	return finished, cmp.Or(context.Cause(ctx), budget)
 }
 
 // asker gives a model for single questions.

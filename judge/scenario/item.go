@@ -38,6 +38,11 @@ type Item struct {
 	// FinalOnly keeps Pattern to an agent's final answer. Otherwise a pattern with
 	// no anchor sees all that the agent said to the user.
 	FinalOnly bool `json:"-"`
+	// Rubric marks a text that says when to pass and when to fail. Its "if" is no
+	// condition, so it always applies.
+	Rubric bool `json:"-"`
+	// Weight is the item's share in its scenario's score. Zero stands for 1.
+	Weight float64 `json:"weight,omitempty"`
 	// Reading is set in a report, for a MUST that the judge took to be more than
 	// a plain requirement.
 	Reading Reading `json:"reading,omitzero"`

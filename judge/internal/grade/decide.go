@@ -48,6 +48,9 @@ func (j *Judge) reread(ctx context.Context, f *scenario.Finding) error {
 	if err != nil {
 		return err
 	}
+	if f.Rubric {
+		reading.Condition = ""
+	}
 	f.Item = f.ReadAs(reading)
 	if f.Forbidden() {
 		*f = scenario.Finding{Item: f.Item}

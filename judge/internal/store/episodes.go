@@ -80,7 +80,7 @@ func (r Episodes) under(ctx context.Context, parts []any, task runner.Task) (epi
 
 func (r Episodes) replay(name, key string, task runner.Task) (episode.Episode, error) {
 	var old episodeFile
-	err := r.read(name, key, &old, &old.header)
+	err := r.read(name, key, maxEpisodeFile, &old, &old.header)
 	switch {
 	case err != nil:
 		return episode.Episode{}, err

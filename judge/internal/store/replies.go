@@ -44,7 +44,7 @@ func (r Replies) Reply(ctx context.Context, c llm.Conversation, opts llm.Options
 	defer r.lock(name)()
 
 	var old storedReply
-	err := r.read(name, key, &old, &old.header)
+	err := r.read(name, key, maxReplyFile, &old, &old.header)
 	switch {
 	case err == nil && (r.Live == nil || !opts.Fresh && old.Endpoint == endpoint):
 		usage := llm.Usage{InputTokens: old.Usage.Input, OutputTokens: old.Usage.Output}

@@ -26,7 +26,9 @@ import (
 
 const (
 	version = 1
-	maxSize = 256 << 20
+
+	maxReplyFile   = 64 << 20
+	maxEpisodeFile = 256 << 20
 )
 
 // Store is a folder of recordings, as one run sees it.
@@ -52,7 +54,7 @@ func (s *Store) lock(name string) (unlock func()) {
 
 // read fills in a recording, whose header is h. A file that is not there is
 // [fs.ErrNotExist], and one of a later version an [llm.FatalError].
-func (s *Store) read(name, key string, recording any, h *header) error {
+func (s *Store) read(name, key string, maxSize int64, recording any, h *header) error {
 	file := filepath.Join(s.Dir, name)
 	text, err := textfile.ReadText(file, maxSize)
 	if err != nil {

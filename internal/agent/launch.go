@@ -45,7 +45,12 @@ type Launch struct {
 // Box makes a box in which the agent can run, and can also read the given paths.
 // The caller puts skills and files in it, and closes it.
 func (a *Agent) Box(sb *sandbox.Sandbox, read ...string) (*sandbox.Box, error) {
-	read = slices.Concat(read, sandbox.Needs(a.Program))
+	return sb.Box(slices.Concat(read, a.Needs())...)
+}
+
+// Needs returns what a box must be able to read to run the agent.
+func (a *Agent) Needs() []string {
+	read := sandbox.Needs(a.Program)
 	helpers, _ := a.helpers() // Check reports one that is missing
 	for _, program := range helpers {
 		read = append(read, sandbox.Needs(program)...)
@@ -58,7 +63,7 @@ func (a *Agent) Box(sb *sandbox.Sandbox, read ...string) (*sandbox.Box, error) {
 	if strings.Contains(strings.Join(texts, "\n"), "{preset}") {
 		read = append(read, a.Dir)
 	}
-	return sb.Box(read...)
+	return read
 }
 
 // SkillDir returns the folder of a box in which to install skills: the agent's

@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 	"log"
@@ -16,58 +16,126 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/scratch"
+	"github.com/skilltck/conformance/internal/witness"
 )
 
 // privatePort is the gateway's port where each command has a network of its own.
 const privatePort = 28750
 
-// Box is a fresh HOME and workspace, which last from one command to the next.
-// Their paths are the same inside and outside. A command can leave symlinks and
-// pipes in them, so read and write them through [os.OpenRoot].
+// Where commands find the folders of a box from [Sandbox.FixedBox].
+const (
+	FixedWorkspace = "/workspace"
+	FixedHome      = "/home/user"
+)
+
+// Box is a fresh HOME and workspace, which last from one command to the next. A
+// command can leave symlinks and pipes in them, so read and write them through
+// [os.OpenRoot]. It runs one command at a time.
 type Box struct {
 	Home      string // HOME for every command
 	Workspace string // the folder in which every command starts
+	// Log is what the witness has seen since [Box.Witness], or nil.
+	Log *witness.Log
 
 	sandbox *Sandbox
+	room    room
 	root    string // holds all the box's folders; no command can write in it
 	remove  func()
-	read    []string // what commands can read, beside the system's folders
-	mounts  []string // bubblewrap's arguments, which must be the same for every command
+	read    []string          // what commands can read, beside the system's folders
+	inside  map[string]string // the folders that commands find at another path
 	server  *http.Server
 	port    int
 }
 
-// Box makes a box whose commands can also read the given files and folders.
-func (s *Sandbox) Box(read ...string) (*Box, error) {
-	root, remove, err := scratch.Dir("skilltck-")
+// Box makes a box whose commands can also read the given files and folders. Its
+// paths are the same inside and outside.
+func (s *Sandbox) Box(read ...string) (*Box, error) { return s.newBox(false, read) }
+
+// FixedBox makes a box that looks like every other from inside, so that a model is
+// sent the same text in each. Without bubblewrap its paths are one of a few.
+func (s *Sandbox) FixedBox(read ...string) (*Box, error) { return s.newBox(s.backend.isolates(), read) }
+
+func (s *Sandbox) newBox(fixed bool, read []string) (*Box, error) {
+	root, remove, err := scratch.Slot()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a workspace: %w", err)
 	}
 	root = filetree.Real(root)
 	b := &Box{Home: filepath.Join(root, "home"), Workspace: filepath.Join(root, "work"), sandbox: s, root: root, remove: remove}
 	b.read, err = readable(slices.Concat(s.read, read))
-	for _, dir := range []string{b.Home, b.Workspace, b.temp()} {
-		err = errors.Join(err, os.Mkdir(dir, 0o700))
+	if fixed {
+		above := ""
+		if slices.ContainsFunc(b.read, func(path string) bool { return withinAny(path, []string{FixedWorkspace, FixedHome}) }) {
+			above = "/box" // the machine has such a folder, with a program in it
+		}
+		b.inside = map[string]string{b.Workspace: above + FixedWorkspace, b.Home: above + FixedHome, b.temp(): "/tmp"}
 	}
-	if err == nil && s.bwrap != "" {
-		b.mounts, err = b.layOut()
+	if err = cmp.Or(err, b.makeFolders()); err == nil {
+		b.room, err = s.backend.open(b)
 	}
 	if err != nil {
-		b.Close()
+		remove()
 		return nil, fmt.Errorf("cannot make a workspace: %w", err)
 	}
 	return b, nil
+}
+
+func (b *Box) makeFolders() error {
+	return cmp.Or(os.Mkdir(b.Home, 0o700), os.Mkdir(b.Workspace, 0o700), os.Mkdir(b.temp(), 0o700))
+}
+
+// Inside returns the path by which commands know a file of the box.
+func (b *Box) Inside(path string) string {
+	for outside, inside := range b.inside {
+		if within(path, outside) {
+			return inside + strings.TrimPrefix(path, outside)
+		}
+	}
+	return path
+}
+
+// Witness has later commands recorded in b.Log, if a witness works here.
+func (b *Box) Witness() {
+	b.Halt()
+	if b.sandbox.witness() {
+		b.Log = new(witness.Log)
+	}
+}
+
+// Halt ends the processes that commands have left running.
+func (b *Box) Halt() { b.room.halt() }
+
+// Renew gives the box an empty HOME and workspace at the old paths, with no witness
+// and no handler. It moves the first workspace to the folder that it returns.
+func (b *Box) Renew() (first string, err error) {
+	b.stopServing()
+	b.Log = nil
+	first = filepath.Join(b.root, "first")
+	if !exists(first) {
+		_ = os.Chmod(b.Workspace, 0o700) // if it is needed and fails, so does the move
+		err = os.Rename(b.Workspace, first)
+	}
+	for _, dir := range []string{b.Home, b.Workspace, b.temp()} {
+		scratch.RemoveAll(dir)
+	}
+	return first, cmp.Or(err, b.makeFolders())
+}
+
+func (b *Box) stopServing() {
+	b.Halt()
+	if b.server != nil {
+		b.server.Close()
+		b.server = nil
+	}
 }
 
 func (b *Box) temp() string { return filepath.Join(b.root, "tmp") }
 
 // Serve lets the box's commands reach a handler, until the box is closed or
 // Serve is called again. It returns the URL for them to use, which has no path.
-// It must not be called while a command runs.
+// It halts the box.
 func (b *Box) Serve(handler http.Handler) (url string, err error) {
-	if b.server != nil {
-		b.server.Close()
-	}
+	b.stopServing()
 	b.server = &http.Server{Handler: handler, ErrorLog: log.New(io.Discard, "", 0)}
 	b.port = privatePort
 	if !b.privateNetwork() {
@@ -85,22 +153,20 @@ func (*Box) serve(server *http.Server, listener net.Listener) {
 	_ = server.Serve(listener) // it ends when the server or the listener is closed
 }
 
-func (b *Box) privateNetwork() bool { return b.sandbox.bwrap != "" && !b.sandbox.network }
+func (b *Box) privateNetwork() bool { return b.sandbox.backend.isolates() && !b.sandbox.network }
 
 // Close removes the box with all that is in it. It always returns nil.
 func (b *Box) Close() error {
-	if b.server != nil {
-		b.server.Close()
-	}
+	b.stopServing()
 	b.remove()
 	return nil
 }
 
-// environment is all that a command is told, with its own entries last.
+// environment is all that a command is told. Its own entries come last, and a shell lets those win.
 func (b *Box) environment(command Command) []string {
 	path := strings.Join(append(slices.Clone(command.Path), b.sandbox.path), string(filepath.ListSeparator))
 	env := []string{
-		"HOME=" + b.Home, "PATH=" + path, "TMPDIR=" + b.temp(), "USER=user", "LOGNAME=user",
+		"HOME=" + b.Inside(b.Home), "PATH=" + path, "TMPDIR=" + b.Inside(b.temp()), "USER=user", "LOGNAME=user",
 		"SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=dumb", "NO_COLOR=1",
 	}
 	if runtime.GOOS == "windows" {

@@ -1,153 +1,219 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 	"sync/atomic"
-	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilltck/conformance/internal/base/proc"
 )
 
-func findBubblewrap() (string, error) {
+// bubblewrap is the backend that confines with that program, which it names.
+type bubblewrap string
+
+func findBubblewrap() (backend, error) {
 	program, err := exec.LookPath("bwrap")
 	dir, dirErr := InstallDir()
 	if err != nil && dirErr == nil {
 		program, err = exec.LookPath(filepath.Join(dir, Bubblewrap, "bin", "bwrap"))
 	}
 	if err != nil {
-		return "", ErrNotInstalled
+		return nil, ErrNotInstalled
 	}
-	return program, nil
+	return bubblewrap(program), nil
 }
 
-// cell is one command's namespaces. Their first process is a shell: when it
-// dies, the kernel kills every other process in them. A nil cell stands for a
-// command that bubblewrap does not confine.
+func (bubblewrap) isolates() bool { return true }
+
+func (program bubblewrap) open(b *Box) (room, error) {
+	mounts, err := b.layOut()
+	return &cell{box: b, program: string(program), mounts: mounts}, err
+}
+
+// A cell is a box's namespaces. They are built for the first command, and last
+// until halt. When their first process dies, the kernel kills every other.
 type cell struct {
+	box     *Box
+	program string
+	mounts  []string
+
+	bwrap    *proc.Child
 	control  *net.UnixConn // to the first process
-	passed   []*os.File    // the files that bubblewrap inherits
 	first    atomic.Pointer[os.Process]
 	listener net.Listener // inside the cell's own network
+	watching sync.WaitGroup
 }
 
-// confine returns the bubblewrap command for a command.
-func (b *Box) confine(command Command, env []string) (*exec.Cmd, *cell, error) {
-	c, err := newCell()
-	if err != nil {
-		return nil, nil, fmt.Errorf("cannot start the sandbox: %w", err)
-	}
-	// The kernel counts threads, of which a Node process has a dozen. Bash and dash name this limit differently.
-	tasks := 16 * command.Limits.Processes
-	script := fmt.Sprintf("{ ulimit -u %d || ulimit -p %[1]d; } 2>/dev/null; ", tasks)
-	// The shell waits for our answer, so no command starts before bubblewrap has tied it to our life.
-	script += "echo >&3 && read -r _ <&3 || exit; "
-	if b.server != nil && b.privateNetwork() {
-		self, err := os.Open("/proc/self/exe")
-		if err != nil {
-			c.close()
-			return nil, nil, fmt.Errorf("cannot start the sandbox: %w", err)
-		}
-		c.passed = append(c.passed, self)
-		script += "/proc/self/fd/4 " + listenArgument + " || exit; "
-	}
-	script += `exec 3>&- 4>&-; ` + prelude(command) + `"$@"; exit`
-
+func (c *cell) arguments() []string {
 	args := []string{
 		"--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL", "--hostname", "sandbox",
-		"--die-with-parent", "--new-session", "--as-pid-1", "--chdir", b.Workspace,
+		"--die-with-parent", "--new-session", "--as-pid-1", "--chdir", "/",
 	}
-	if b.sandbox.network {
+	first := []string{"/proc/self/fd/" + strconv.Itoa(programFile), firstArgument}
+	if c.box.sandbox.network {
 		args = append(args, "--share-net")
+	} else if c.box.server != nil {
+		first = append(first, "gateway")
 	}
-	// The command's variables are set last, so that none of them acts on bubblewrap or on the first shell.
-	inner := slices.Concat([]string{"/bin/sh", "-c", script, "sh", "/usr/bin/env", "-i"}, env, command.Args)
-	cmd := exec.Command(b.sandbox.bwrap, slices.Concat(args, b.mounts, inner)...)
-	cmd.Env, cmd.ExtraFiles = []string{}, c.passed
-	return cmd, c, nil
+	if c.box.Log != nil {
+		first = append(first, "witness")
+	}
+	return slices.Concat(args, c.mounts, first)
 }
 
-func newCell() (*cell, error) {
-	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
+// build starts bubblewrap, and waits for the first process's offer.
+func (c *cell) build(ctx context.Context) error {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	ours, theirs := os.NewFile(uintptr(pair[0]), "control"), os.NewFile(uintptr(pair[1]), "control")
 	defer ours.Close()
-	err = syscall.SetsockoptInt(pair[0], syscall.SOL_SOCKET, syscall.SO_PASSCRED, 1)
-	conn, connErr := net.FileConn(ours)
-	if err != nil || connErr != nil {
-		theirs.Close()
-		return nil, errors.Join(err, connErr)
+	defer theirs.Close()
+	self, selfErr := os.Open("/proc/self/exe")
+	defer self.Close()
+	if err := errors.Join(selfErr, unix.SetsockoptInt(pair[0], unix.SOL_SOCKET, unix.SO_PASSCRED, 1)); err != nil {
+		return err
 	}
-	return &cell{control: conn.(*net.UnixConn), passed: []*os.File{theirs}}, nil
+	conn, err := net.FileConn(ours)
+	if err != nil {
+		return err
+	}
+	c.control = conn.(*net.UnixConn)
+	cmd := exec.Command(c.program, c.arguments()...)
+	cmd.Env, cmd.ExtraFiles = []string{"GOMAXPROCS=1"}, []*os.File{theirs, self}
+	c.bwrap, err = proc.Start(context.WithoutCancel(ctx), cmd)
+	if err != nil {
+		return err
+	}
+	theirs.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	return c.accept()
 }
 
-// admit waits until the cell is built, lets its command start, and serves the box's handler in it.
-func (c *cell) admit(b *Box) error {
-	if c == nil {
-		return nil
+// accept takes what the first process offers.
+func (c *cell) accept() error {
+	offers, extra := make([]byte, 1), make([]byte, 256)
+	n, extraSize, _, _, err := c.control.ReadMsgUnix(offers, extra)
+	if err != nil || n == 0 {
+		c.bwrap.State(time.Second)
+		return errors.New(strings.TrimSpace(c.bwrap.Stderr.String()))
 	}
-	listens := len(c.passed) > 1
-	c.closePassed()
-	message, err := c.receive(syscall.SCM_CREDENTIALS)
-	if err != nil {
-		return errors.New("the sandbox did not start")
-	}
-	sender, err := syscall.ParseUnixCredentials(message)
-	if err != nil {
-		return err
-	}
-	first, _ := os.FindProcess(int(sender.Pid)) // it never fails on Linux
+	files, sender := parseControl(extra[:extraSize])
+	first, _ := os.FindProcess(sender) // it never fails on Linux
 	c.first.Store(first)
-	_, err = c.control.Write([]byte("\n"))
-	if err != nil || !listens {
-		return err
+	b := c.box
+	if offers[0]&offersWitness != 0 {
+		folders := []string{b.Inside(b.Workspace), b.Inside(b.Home), "/tmp"}
+		c.watching.Go(func() { b.Log.Watch(files[len(files)-1], sender, folders) })
+	} else if b.Log != nil {
+		b.Log.GiveUp()
 	}
-	c.listener, err = c.receiveListener()
-	if err != nil {
-		return errors.New("the gateway could not listen in the sandbox")
+	if offers[0]&offersGateway != 0 {
+		socket := os.NewFile(uintptr(files[0]), "gateway")
+		defer socket.Close()
+		if c.listener, err = net.FileListener(socket); err != nil {
+			return err
+		}
+		go b.serve(b.server, c.listener)
 	}
-	go b.serve(b.server, c.listener)
 	return nil
 }
 
-// receive reads one byte from the cell, and returns what the kernel sent with it.
-func (c *cell) receive(kind int32) (*syscall.SocketControlMessage, error) {
-	extra := make([]byte, 256)
-	_, n, _, _, err := c.control.ReadMsgUnix(make([]byte, 1), extra)
-	if err != nil {
-		return nil, err
-	}
-	messages, err := syscall.ParseSocketControlMessage(extra[:n])
-	for _, message := range messages {
-		if message.Header.Type == kind {
-			return &message, nil
+func (c *cell) run(ctx context.Context, command Command, stdout, stderr io.Writer) (int, error) {
+	if c.control == nil {
+		if err := c.build(ctx); err != nil {
+			c.halt()
+			return -1, fmt.Errorf("the sandbox did not start: %w", err)
 		}
 	}
-	return nil, errors.Join(errors.New("the sandbox sent nothing"), err)
+	// These are stdin, stdout, stderr and the command's words.
+	var readers, writers [4]*os.File
+	for i := range readers {
+		var err error
+		if readers[i], writers[i], err = os.Pipe(); err != nil {
+			return -1, err
+		}
+		defer writers[i].Close()
+	}
+	passed := unix.UnixRights(int(readers[0].Fd()), int(writers[1].Fd()), int(writers[2].Fd()), int(readers[3].Fd()))
+	control := c.control
+	_, _, err := control.WriteMsgUnix([]byte{askStart}, passed, nil)
+	readers[0].Close()
+	readers[3].Close()
+	go feed(writers[0], command.Stdin)
+	go feed(writers[3], c.words(command))
+	mark := newMark()
+	var copying sync.WaitGroup
+	for i, output := range []io.Writer{stdout, stderr} {
+		copying.Add(1)
+		go func() {
+			copyToMark(output, readers[1+i], mark)
+			copying.Done()
+			discard(readers[1+i])
+			readers[1+i].Close()
+		}()
+	}
+	asked := make(chan struct{})
+	release := context.AfterFunc(ctx, func() {
+		_, _ = control.Write([]byte{askKill}) // if it fails, so does the read
+		close(asked)
+	})
+	code := make([]byte, 1)
+	if err == nil {
+		_, err = io.ReadFull(control, code)
+	}
+	stopped := !release()
+	if stopped {
+		<-asked // or the kill could hit the next command
+	}
+	// A command that is out of time ends alone. The other limits are those of the whole box.
+	if err != nil || !command.Linger || stopped && !errors.Is(context.Cause(ctx), reached{Time}) {
+		c.halt()
+	}
+	for _, output := range writers[1:3] {
+		_, _ = fmt.Fprintf(output, "%03d%s", code[0], mark) // it is read until then
+	}
+	copying.Wait()
+	if err != nil {
+		return -1, fmt.Errorf("the sandbox ended during a command: %w", err)
+	}
+	return int(code[0]), nil
 }
 
-// kill ends every process in the cell, after which bubblewrap exits. It reports
-// whether the cell was there to be killed.
-func (c *cell) kill() bool {
-	if c == nil {
-		return false
+// words gives a command in the form that the first process reads.
+func (c *cell) words(command Command) string {
+	// The kernel counts threads, of which a Node process has a dozen. Bash and dash name this limit differently.
+	script := fmt.Sprintf("{ ulimit -u %d || ulimit -p %[1]d; } 2>/dev/null; ", 16*command.Limits.Processes)
+	script += prelude(command) + `exec "$@"`
+	env := c.box.environment(command)
+	if c.box.Log != nil {
+		env = append(env, "BASH_ENV="+notFoundFile)
 	}
-	first := c.first.Load()
-	return first != nil && first.Kill() == nil
+	shell := []string{"", "/bin/sh", "-c", script, "sh"}
+	return strings.Join(slices.Concat([]string{c.box.Inside(c.box.Workspace)}, env, shell, command.Args), "\x00")
 }
 
 // processes counts the processes in the cell, less the first.
 func (c *cell) processes() int {
-	if c == nil || c.first.Load() == nil {
+	first := c.first.Load()
+	if first == nil {
 		return 0
 	}
-	entries, _ := os.ReadDir("/proc/" + strconv.Itoa(c.first.Load().Pid) + "/root/proc") // none, once the cell has ended
+	entries, _ := os.ReadDir("/proc/" + strconv.Itoa(first.Pid) + "/root/proc") // none, once the cell has ended
 	count := -1
 	for _, entry := range entries {
 		if _, err := strconv.Atoi(entry.Name()); err == nil {
@@ -157,19 +223,20 @@ func (c *cell) processes() int {
 	return count
 }
 
-func (c *cell) closePassed() {
-	for _, file := range c.passed {
-		file.Close()
+func (c *cell) halt() {
+	var patience time.Duration
+	if first := c.first.Swap(nil); first != nil && first.Kill() == nil {
+		patience = time.Minute // bubblewrap exits when all the others are gone
 	}
-}
-
-func (c *cell) close() {
-	if c == nil {
-		return
+	if c.control != nil {
+		c.control.Close()
 	}
-	c.closePassed()
-	c.control.Close()
+	if c.bwrap != nil {
+		c.bwrap.Stop(patience)
+	}
 	if c.listener != nil {
 		c.listener.Close()
 	}
+	c.watching.Wait()
+	c.bwrap, c.control, c.listener = nil, nil, nil
 }

@@ -46,7 +46,7 @@ func (r reached) Error() string { return "the command reached its limit on " + s
 // watch stops a command that passes a limit, until ctx ends. The kernel holds
 // the size of one file, and the processes of any user but root; it has no limit
 // on a folder that can be set without root.
-func (b *Box) watch(ctx context.Context, stop context.CancelCauseFunc, limits Limits, cell *cell) {
+func (b *Box) watch(ctx context.Context, stop context.CancelCauseFunc, limits Limits) {
 	const tick = 100 * time.Millisecond
 	nextWalk := time.Now().Add(5 * tick)
 	for {
@@ -55,7 +55,7 @@ func (b *Box) watch(ctx context.Context, stop context.CancelCauseFunc, limits Li
 			return
 		case <-time.After(tick):
 		}
-		if cell.processes() > limits.Processes {
+		if b.room.processes() > limits.Processes {
 			stop(reached{Processes})
 		}
 		if start := time.Now(); start.After(nextWalk) {

@@ -12,10 +12,25 @@ import (
 )
 
 // settings are the parts of /etc that programs need in order to start.
+// Files that may hold a password, such as Maven's settings.xml, are left out.
 var settings = []string{
-	"/etc/alternatives", "/etc/ld.so.cache", "/etc/fonts", "/etc/java*",
+	"/etc/alternatives", "/etc/ld.so.cache", "/etc/fonts", "/etc/java*", "/etc/protocols", "/etc/services",
 	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ca-certificates/extracted", "/etc/pki/ca-trust", "/etc/pki/tls/certs",
+	"/etc/chromium.d", "/etc/maven/m2.conf", "/etc/maven/logging", "/etc/libreoffice", "/etc/ImageMagick-*",
+	"/etc/ghostscript", "/var/lib/ghostscript", "/etc/texmf", "/var/lib/texmf", "/etc/groff", "/etc/matplotlibrc",
+	"/etc/R/ldpaths", "/etc/R/Renviron", "/etc/php/*/mods-available", "/etc/php/*/cli/conf.d",
 }
+
+// Bash starts nothing for a program that it cannot find, so the witness would not
+// see that it was tried. This hook fails as Bash does, after a start that must fail.
+const (
+	notFoundFile = "/etc/bash_env"
+	notFoundHook = `command_not_found_handle() {
+	printf '%s: line %s: %s: command not found\n' "$0" "${BASH_LINENO[0]}" "$1" >&2
+	exec -a "$1" /not-installed "${@:2}" 2>/dev/null
+}
+`
+)
 
 // networkSettings are what programs need to find other hosts.
 var networkSettings = []string{"/etc/resolv.conf", "/etc/hosts"}
@@ -35,14 +50,18 @@ func (b *Box) layOut() ([]string, error) {
 	etc, shared := filepath.Join(b.root, "etc"), filepath.Join(b.root, "shm")
 	err := errors.Join(
 		os.Mkdir(shared, 0o700), os.Mkdir(etc, 0o700),
-		os.WriteFile(filepath.Join(etc, "passwd"), []byte("user:x:1000:1000::"+b.Home+":/bin/bash\n"), 0o600),
+		os.WriteFile(filepath.Join(etc, "passwd"), []byte("user:x:1000:1000::"+b.Inside(b.Home)+":/bin/bash\n"), 0o600),
+		os.WriteFile(filepath.Join(b.root, notFoundFile), []byte(notFoundHook), 0o600),
 		os.WriteFile(filepath.Join(etc, "group"), []byte("user:x:1000:\n"), 0o600),
 		os.WriteFile(filepath.Join(etc, "hosts"), []byte("127.0.0.1 localhost sandbox\n::1 localhost\n"), 0o600),
 	)
 	mounts := []mount{
 		{"/proc", []string{"--proc", "/proc"}}, {"/dev", []string{"--dev", "/dev"}},
 		bind("--bind", shared, "/dev/shm"), bind("--bind", b.temp(), "/tmp"), bind("--bind", etc, "/etc"),
-		bind("--bind", b.Home, b.Home), bind("--bind", b.Workspace, b.Workspace), bind("--bind", b.temp(), b.temp()),
+		bind("--bind", b.Home, b.Inside(b.Home)), bind("--bind", b.Workspace, b.Inside(b.Workspace)),
+	}
+	if b.inside == nil {
+		mounts = append(mounts, bind("--bind", b.temp(), b.temp()))
 	}
 	covered := b.private()
 	mounts = append(mounts, b.readOnlyMounts(covered)...)

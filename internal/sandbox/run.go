@@ -5,17 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"math"
+	"os"
 	"os/exec"
-	"runtime"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/internal/base/proc"
 )
 
 // Command is one program to run in a box.
@@ -25,7 +23,10 @@ type Command struct {
 	Path        []string // folders to put first on PATH, which the box must be able to read
 	Stdin       string   // all that the program can read from stdin
 	MergeOutput bool     // sends stderr to Stdout, in the order written
-	Limits      Limits   // a zero field has its default
+	// Linger lets what the command leaves running live until [Box.Halt]. That is
+	// not possible behind a wrapper, or on Windows.
+	Linger bool
+	Limits Limits // a zero field has its default
 }
 
 // Result is how a command ended.
@@ -57,6 +58,9 @@ func (b *Box) Run(ctx context.Context, command Command) (Result, error) {
 	if len(command.Args) == 0 {
 		return Result{}, errors.New("the command is empty")
 	}
+	if strings.Contains(strings.Join(slices.Concat(command.Args, command.Env), ""), "\x00") {
+		return Result{}, errors.New("a command and its variables cannot hold a NUL character")
+	}
 	command.Limits = command.Limits.withDefaults()
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -64,7 +68,13 @@ func (b *Box) Run(ctx context.Context, command Command) (Result, error) {
 	defer timer.Stop()
 
 	stdout, stderr := newOutput(command.Limits.Output, stop), newOutput(command.Limits.Output, stop)
-	code, err := b.supervise(running, stop, command, stdout, stderr)
+	go b.watch(running, stop, command.Limits)
+	code, err := b.room.run(running, command, stdout, stderr)
+	if b.overfull(command.Limits) {
+		stop(reached{Files})
+	} else if err := b.checkDisk(); err != nil {
+		return Result{ExitCode: -1}, err
+	}
 	result := Result{Stdout: stdout.String(), Stderr: stderr.String(), Truncated: stdout.cut() || stderr.cut(), ExitCode: code}
 	if ctx.Err() != nil {
 		result.ExitCode = -1
@@ -83,73 +93,6 @@ func (b *Box) Run(ctx context.Context, command Command) (Result, error) {
 	return result, err
 }
 
-// supervise starts the command, and waits until it and its children are gone.
-func (b *Box) supervise(ctx context.Context, stop context.CancelCauseFunc, command Command, stdout, stderr io.Writer) (code int, err error) {
-	cmd, cell, err := b.prepare(command)
-	if err != nil {
-		return -1, err
-	}
-	defer cell.close()
-	cmd.Stderr = stderr
-	// The end of ctx first goes to the cell, which can kill more than a process group.
-	lifetime, kill := context.WithCancel(context.WithoutCancel(ctx))
-	defer kill()
-	child, err := proc.Start(lifetime, cmd)
-	if err != nil {
-		return -1, fmt.Errorf("cannot start %s: %w", command.Args[0], err)
-	}
-	go func() {
-		_, _ = io.WriteString(child.Stdin, command.Stdin) // a program need not read its input
-		child.Stdin.Close()
-	}()
-	drained := make(chan struct{})
-	go func() {
-		_, _ = io.Copy(stdout, child.Stdout) // it fails only when the pipe is closed below
-		close(drained)
-	}()
-	defer context.AfterFunc(ctx, func() {
-		if !cell.kill() {
-			kill()
-		}
-	})()
-
-	err = cell.admit(b)
-	if err != nil {
-		child.Stop(time.Second)
-	}
-	go b.watch(ctx, stop, command.Limits, cell)
-	code = child.State(math.MaxInt64).ExitCode()
-	select {
-	case <-drained:
-	case <-time.After(time.Second): // an unconfined process has left the group with the pipe
-		kill()
-		<-drained
-	}
-	if b.overfull(command.Limits) {
-		stop(reached{Files})
-	}
-	return code, err
-}
-
-// prepare puts the mode's own command in front of the caller's.
-func (b *Box) prepare(command Command) (*exec.Cmd, *cell, error) {
-	env := b.environment(command)
-	if b.sandbox.bwrap != "" {
-		return b.confine(command, env)
-	}
-	args := command.Args
-	if runtime.GOOS != "windows" || b.sandbox.wrapper != nil {
-		args = slices.Concat([]string{"/bin/sh", "-c", prelude(command) + `cd "$0" && exec "$@"`, b.Workspace}, args)
-	}
-	if b.sandbox.wrapper != nil {
-		args = slices.Concat(b.wrapperWords(), []string{"env", "-i"}, env, args)
-		env = inherited("PATH", "HOME", "USER", "TMPDIR", "XDG_RUNTIME_DIR", "DOCKER_HOST", "DOCKER_CONTEXT", "CONTAINER_HOST")
-	}
-	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Env = b.Workspace, env
-	return cmd, nil, nil
-}
-
 // prelude is the shell text that comes before a command in every mode.
 func prelude(command Command) string {
 	const block = 512 // the unit of ulimit -f
@@ -160,17 +103,12 @@ func prelude(command Command) string {
 	return text
 }
 
-func (b *Box) wrapperWords() []string {
-	var words []string
-	for _, word := range b.sandbox.wrapper {
-		paths := []string{""}
-		if strings.Contains(word, "{read}") {
-			paths = b.read
-		}
-		for _, path := range paths {
-			fill := strings.NewReplacer("{box}", b.root, "{workspace}", b.Workspace, "{port}", strconv.Itoa(b.port), "{read}", path)
-			words = append(words, fill.Replace(word))
-		}
+// checkDisk fails if the disk is full, since a command's failure is then not its own.
+func (b *Box) checkDisk() error {
+	probe := filepath.Join(b.root, "probe")
+	defer os.Remove(probe)
+	if err := os.WriteFile(probe, make([]byte, 16<<10), 0o600); err != nil {
+		return fmt.Errorf("the sandbox's disk is full or broken; make room, or set TMPDIR: %w", err)
 	}
-	return words
+	return nil
 }

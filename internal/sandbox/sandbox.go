@@ -12,11 +12,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/base/scratch"
+	"github.com/skilltck/conformance/internal/witness"
 )
 
 // The modes that are not a wrapper command.
@@ -42,32 +47,36 @@ type Options struct {
 
 // Sandbox makes boxes. It is safe for concurrent use, and needs no closing.
 type Sandbox struct {
-	bwrap   string   // the program, under Auto
-	wrapper []string // the user's command, if there is one
-	network bool
-	read    []string // what every box can read, beside the system's folders
-	path    string   // PATH inside a box
+	backend  backend
+	confined bool
+	witness  func() bool // whether one works here
+	network  bool
+	read     []string // what every box can read, beside the system's folders
+	path     string   // PATH inside a box
 }
 
 // New checks that the mode works here by running a command in it. It never
 // falls back to a weaker mode.
 func New(ctx context.Context, options Options) (*Sandbox, error) {
-	s := &Sandbox{network: options.AllowNetwork}
+	s := &Sandbox{backend: direct{}, confined: options.Mode != None, network: options.AllowNetwork}
+	s.witness = sync.OnceValue(s.tryWitness)
+	scratch.Sweep()
 	var err error
 	switch options.Mode {
 	case None:
 	case Auto, "":
-		s.bwrap, err = findBubblewrap()
+		s.backend, err = findBubblewrap()
 		if err != nil {
 			return nil, unavailable(err)
 		}
 	default:
-		s.wrapper, err = splitWrapper(options.Mode)
+		wrapper, err := splitWrapper(options.Mode)
 		if err != nil {
 			return nil, err
 		}
+		s.backend = direct{wrapper}
 	}
-	s.read, s.path = programs(ctx, s.bwrap != "")
+	s.read, s.path = programs(ctx, s.backend.isolates())
 	if options.Mode == None {
 		return s, nil
 	}
@@ -77,7 +86,7 @@ func New(ctx context.Context, options Options) (*Sandbox, error) {
 		return s, nil
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
-	case s.bwrap != "":
+	case s.backend.isolates():
 		return nil, unavailable(fmt.Errorf("%w\nbubblewrap needs unprivileged user namespaces, which Ubuntu 24.04 and many containers switch off; docs/running-in-agents.md says how to allow them", err))
 	}
 	return nil, fmt.Errorf("the sandbox %q cannot run a command: %w", options.Mode, err)
@@ -114,5 +123,24 @@ func (s *Sandbox) try(ctx context.Context) error {
 	return err
 }
 
+// WitnessVariable names the variable that switches the witness off, with the value "off".
+const WitnessVariable = "SKILLTCK_WITNESS"
+
+// tryWitness reports whether a witness sees a command write a file.
+func (s *Sandbox) tryWitness() bool {
+	if !s.backend.isolates() || os.Getenv(WitnessVariable) == "off" {
+		return false
+	}
+	box, err := s.Box()
+	if err != nil {
+		return false
+	}
+	defer box.Close()
+	box.Log = new(witness.Log)
+	_, err = box.Run(context.Background(), Command{Args: []string{"sh", "-c", ": > canary"}})
+	events, complete := box.Log.Events()
+	return err == nil && complete && slices.ContainsFunc(events, func(e witness.Event) bool { return e.Kind == witness.Wrote })
+}
+
 // Confined reports whether anything stands between a command and the machine.
-func (s *Sandbox) Confined() bool { return s.bwrap != "" || s.wrapper != nil }
+func (s *Sandbox) Confined() bool { return s.confined }

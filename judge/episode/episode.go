@@ -29,6 +29,9 @@ type Episode struct {
 	// "skill/path". A folder that the model listed ends in a slash. It is complete
 	// only if Inferred is not set.
 	Opened []string `json:"-"`
+	// SkillText has the text of each file of the installed skills, so that a judge's
+	// view can leave it out. It is not recorded.
+	SkillText []string `json:"-"`
 
 	Answer       string             `json:"-"` // the final one
 	Checked      map[string]Checked `json:"-"` // by command

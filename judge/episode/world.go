@@ -14,6 +14,9 @@ type World struct {
 	// AsTyped lets the agent read the prompt, for a plugin's commands and hooks.
 	AsTyped bool
 
+	// Tools are all that the agent may use, as Claude Code names them. Nil leaves it its own.
+	Tools []string
+
 	Instructions string            // added to what the agent is told
 	Env          map[string]string // added to the sandbox's environment
 	Limits

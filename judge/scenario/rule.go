@@ -7,9 +7,11 @@ type Rule struct {
 	Skills []string // for "activates"
 	Source Source   // for "matches" and "judged"
 
-	Pattern, Flags string // a regular expression in JavaScript's dialect
-	Count          *Range // how many files, matches or calls; nil for one or more
-	Then           *Rule  // for "calls": its first call has to come after this rule's first
+	Pattern, Flags string   // a regular expression in JavaScript's dialect
+	Count          *Range   // how many files, matches or calls; nil for one or more
+	Then           *Rule    // for "calls": its first call has to come after this rule's first
+	Commands       bool     // for "calls" of Bash: each command that has Pattern counts, and not each call
+	Or             []string // for "runs": commands that will do in place of Target
 }
 
 // MarshalText gives the kind, which is all that a report has of a rule.

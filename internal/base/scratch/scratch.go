@@ -42,7 +42,7 @@ func Dir(prefix string) (dir string, remove func(), err error) {
 		made, err = os.MkdirTemp("", prefix)
 		return err
 	}
-	undo := func() { removeAll(made) }
+	undo := func() { RemoveAll(made) }
 	forget, err := Make(create, undo)
 	return made, func() {
 		undo()
@@ -50,9 +50,9 @@ func Dir(prefix string) (dir string, remove func(), err error) {
 	}, err
 }
 
-// removeAll tries more than once, since someone may still be writing in dir, or
+// RemoveAll removes a folder. It tries more than once, since someone may still be writing in dir, or
 // may have made a folder in it read-only.
-func removeAll(dir string) {
+func RemoveAll(dir string) {
 	for try := 0; try < 5 && os.RemoveAll(dir) != nil; try++ {
 		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.IsDir() {

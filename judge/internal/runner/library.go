@@ -10,6 +10,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/digest"
 	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/bundle"
 	"github.com/skilltck/conformance/judge/episode"
 )
@@ -17,14 +18,21 @@ import (
 // contents are the files of a skill or an input.
 type contents struct {
 	*bundle.Bundle
-	marks marks // for a skill
+	text  string // for a skill, that of its SKILL.md
+	marks marks
+
+	readTexts sync.Once
+	texts     []string
 }
 
 // Library reads each skill and input once for a whole run. The zero value is ready.
 type Library struct{ bundles sync.Map }
 
-func (l *Library) once(key string, read func() (*contents, error)) (*contents, error) {
-	get, _ := l.bundles.LoadOrStore(key, sync.OnceValues(read))
+func (l *Library) once(key any, read func() (*contents, error)) (*contents, error) {
+	get, known := l.bundles.Load(key)
+	if !known {
+		get, _ = l.bundles.LoadOrStore(key, sync.OnceValues(read))
+	}
 	return get.(func() (*contents, error))()
 }
 
@@ -35,15 +43,24 @@ func (l *Library) input(file episode.Input) (*contents, error) {
 	})
 }
 
+// A skillKey has all that a skill's contents depend on.
+type skillKey struct {
+	name, dir, plugin, file, text, leave string
+	bare                                 bool
+}
+
 // skill gives a skill's files less its SKILL.md, which is written from its text.
 func (l *Library) skill(skill episode.SkillFolder) (*contents, error) {
-	skill.Beside = nil // those are bundles of their own, so the skill is one with them or without
-	return l.once(string(rawjson.Of(skill)), func() (*contents, error) {
+	key := skillKey{skill.Name, skill.Dir, skill.Plugin, skill.File, skill.Text, "", skill.Bare}
+	if !skill.Bare {
+		key.leave = strings.Join(skill.Leave, "\x00")
+	}
+	return l.once(key, func() (*contents, error) {
 		text, err := textOf(skill)
 		if err != nil {
 			return nil, err
 		}
-		b := &contents{Bundle: new(bundle.Bundle)}
+		b := &contents{Bundle: new(bundle.Bundle), text: text}
 		if !skill.Bare {
 			b.Bundle, err = bundle.Gather(skill.Dir, bundle.Paths(append([]string{skillFile}, skill.Leave...)...))
 		}
@@ -53,6 +70,41 @@ func (l *Library) skill(skill episode.SkillFolder) (*contents, error) {
 		b.Digest, b.marks = digest.Short(string(rawjson.Of([]string{skill.Name, skill.Plugin, text, b.Digest}))), marksOf(text)
 		return b, nil
 	})
+}
+
+// Texts returns the text of each file of some skills, and of the files that they share.
+func (l *Library) Texts(skills []episode.SkillFolder) (texts []string, err error) {
+	for _, skill := range skills {
+		b, err := l.skill(skill)
+		if err != nil {
+			return nil, err
+		}
+		texts = append(append(texts, b.text), b.allTexts()...)
+		for _, file := range skill.Beside {
+			if file.From == "" {
+				texts = append(texts, file.Content)
+			} else if b, err = l.input(file); err != nil {
+				return nil, err
+			} else {
+				texts = append(texts, b.allTexts()...)
+			}
+		}
+	}
+	return texts, nil
+}
+
+func (c *contents) allTexts() []string {
+	c.readTexts.Do(func() {
+		for _, m := range c.Members {
+			if !m.Mode.IsRegular() {
+				continue
+			}
+			if text, err := textfile.ReadText(m.From, episode.MaxWatched); err == nil && !strings.Contains(text, "\x00") {
+				c.texts = append(c.texts, text)
+			}
+		}
+	})
+	return c.texts
 }
 
 // placeFiles copies inputs below a root.

@@ -69,10 +69,12 @@ type storedChecked struct {
 }
 
 type storedCost struct {
-	Calls        int `json:"Calls"`
-	Replayed     int `json:"Replayed"`
-	InputTokens  int `json:"InputTokens"`
-	OutputTokens int `json:"OutputTokens"`
+	Calls            int `json:"Calls"`
+	Replayed         int `json:"Replayed"`
+	InputTokens      int `json:"InputTokens"`
+	OutputTokens     int `json:"OutputTokens"`
+	CachedTokens     int `json:"cached_tokens,omitempty"`
+	CacheWriteTokens int `json:"cache_write_tokens,omitempty"`
 }
 
 func toStored(ep episode.Episode) storedEpisode {
@@ -81,6 +83,7 @@ func toStored(ep episode.Episode) storedEpisode {
 		Checked: map[string]storedChecked{},
 		Cost: storedCost{
 			Calls: ep.Cost.Calls, InputTokens: ep.Cost.Usage.InputTokens, OutputTokens: ep.Cost.Usage.OutputTokens,
+			CachedTokens: ep.Cost.Usage.CachedTokens, CacheWriteTokens: ep.Cost.Usage.CacheWriteTokens,
 		},
 	}
 	for _, s := range ep.Transcript {
@@ -106,7 +109,10 @@ func toStored(ep episode.Episode) storedEpisode {
 }
 
 func (stored storedEpisode) episode() episode.Episode {
-	usage := llm.Usage{InputTokens: stored.Cost.InputTokens, OutputTokens: stored.Cost.OutputTokens}
+	usage := llm.Usage{
+		InputTokens: stored.Cost.InputTokens, OutputTokens: stored.Cost.OutputTokens,
+		CachedTokens: stored.Cost.CachedTokens, CacheWriteTokens: stored.Cost.CacheWriteTokens,
+	}
 	ep := episode.Episode{
 		Answer: stored.Answer, Stop: stored.Stop, Turns: stored.Turns, Activated: stored.Activated, Tools: stored.Tools,
 		Checked: map[string]episode.Checked{}, Cost: episode.Cost{Calls: stored.Cost.Calls, Usage: usage},

@@ -19,7 +19,7 @@ type Call struct {
 	Input map[string]any // its arguments, in which any string may hold placeholders
 }
 
-var placeholder = lazy.Regexp(`\{(name|location|path|content|command|answer)\}`)
+var placeholder = lazy.Regexp(`\{(name|location|file|path|content|command|answer)\}`)
 
 // Uses reports whether the input has the placeholder of that name.
 func (c Call) Uses(name string) bool {

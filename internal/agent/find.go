@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -90,25 +91,31 @@ func Find(ctx context.Context, nameOrPath string) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	if program := preset.installed(); program != "" {
-		return &Agent{Preset: preset, Program: program, Version: preset.Package.Version, Pinned: true}, nil
+	return preset.Find(ctx)
+}
+
+// Find finds the preset's program, as the function [Find] does.
+func (p *Preset) Find(ctx context.Context) (*Agent, error) {
+	nameOrPath := cmp.Or(p.Path, p.Name)
+	if program := p.installed(); program != "" {
+		return &Agent{Preset: p, Program: program, Version: p.Package.Version, Pinned: true}, nil
 	}
-	name := strings.ReplaceAll(preset.Command[0], "{preset}", preset.Dir)
+	name := strings.ReplaceAll(p.Command[0], "{preset}", p.Dir)
 	if strings.ContainsRune(name, '/') && !filepath.IsAbs(name) {
-		name = filepath.Join(preset.Dir, name)
+		name = filepath.Join(p.Dir, name)
 	}
 	program, err := exec.LookPath(name)
 	if name == "node" || name == "python3" {
 		program = sandbox.Interpreter(ctx, name)
 	}
 	switch {
-	case err != nil && preset.Package != nil:
+	case err != nil && p.Package != nil:
 		return nil, &MissingError{Names: []string{nameOrPath}}
 	case err != nil || program == "":
 		return nil, fmt.Errorf("%s: its program %s is missing or not executable; install it, or correct command in the preset", nameOrPath, name)
 	}
-	a := &Agent{Preset: preset, Program: program}
-	if preset.Package != nil {
+	a := &Agent{Preset: p, Program: program}
+	if p.Package != nil {
 		a.Version = a.askVersion(ctx)
 	}
 	return a, nil

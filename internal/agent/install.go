@@ -179,7 +179,11 @@ func (p *Package) commands(ctx context.Context, dir string) ([][]string, error) 
 		if firstOnPath("npm") == "" {
 			return nil, errors.New("it needs npm, which comes with Node.js; install that, as with: nvm install --lts")
 		}
-		return [][]string{{"npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", "--save-exact", p.Name + "@" + p.Version}}, nil
+		npm := []string{"npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"}
+		if p.AsOf != "" {
+			npm = append(npm, "--before", p.AsOf+endOfDay)
+		}
+		return [][]string{append(npm, "--save-exact", p.Name+"@"+p.Version)}, nil
 	case "conda":
 		if condaClient() == "" {
 			return nil, errors.New("it comes from conda-forge, so it needs micromamba, mamba or conda on PATH")
@@ -187,9 +191,6 @@ func (p *Package) commands(ctx context.Context, dir string) ([][]string, error) 
 		return [][]string{condaCreate(dir, p.Name+"=="+p.Version)}, nil
 	}
 	oldest := cmp.Or(p.Python, "3")
-	pip := func(python string) []string {
-		return []string{filepath.Join(dir, python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", p.Name + "==" + p.Version}
-	}
 	inVenv, inConda := "bin/python", "bin/python"
 	if runtime.GOOS == "windows" {
 		inVenv, inConda = "Scripts/python", "python"
@@ -197,11 +198,26 @@ func (p *Package) commands(ctx context.Context, dir string) ([][]string, error) 
 	python := findPython(ctx, oldest)
 	switch {
 	case python != "":
-		return [][]string{{python, "-m", "venv", dir}, pip(inVenv)}, nil
+		return append([][]string{{python, "-m", "venv", dir}}, p.pip(filepath.Join(dir, inVenv))...), nil
 	case condaClient() != "":
-		return [][]string{condaCreate(dir, "python="+oldest, "pip"), pip(inConda)}, nil
+		return append([][]string{condaCreate(dir, "python="+oldest, "pip")}, p.pip(filepath.Join(dir, inConda))...), nil
 	}
 	return nil, fmt.Errorf("it needs Python %s or newer on PATH; install one, as with: uv python install %[1]s", oldest)
+}
+
+// endOfDay makes a date a time, which then does not depend on the user's time zone.
+const endOfDay = "T23:59:59Z"
+
+// pip returns the commands that install the package into the environment of that Python.
+func (p *Package) pip(python string) [][]string {
+	install := func(args ...string) []string {
+		return append([]string{python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"}, args...)
+	}
+	if p.AsOf == "" {
+		return [][]string{install(p.Name + "==" + p.Version)}
+	}
+	// An older pip does not know the flag.
+	return [][]string{install("pip>=26"), install("--uploaded-prior-to", p.AsOf+endOfDay, p.Name+"=="+p.Version)}
 }
 
 func condaClient() string { return firstOnPath("micromamba", "mamba", "conda") }

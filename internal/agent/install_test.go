@@ -61,7 +61,7 @@ func TestThePinnedCopyComesBeforeOneOnPath(t *testing.T) {
 	assert.Equal(t, a.Package.Version, agents[0].Version)
 	arguments, err := os.ReadFile(filepath.Join(agents[0].Program, "../../../arguments"))
 	require.NoError(t, err)
-	assert.Regexp(t, `--ignore-scripts .* @mariozechner/pi-coding-agent@`+a.Package.Version+"\n$", string(arguments))
+	assert.Regexp(t, `--ignore-scripts .* --before 2026-12-25T23:59:59Z .*@earendil-works/pi-coding-agent@`+a.Package.Version+"\n$", string(arguments))
 }
 
 func TestAGlobalNPMPackageIsNotRunForItsVersion(t *testing.T) {
@@ -89,7 +89,7 @@ func TestEachObstacleGetsOneMessageWithItsCure(t *testing.T) {
 		_, err := install(t, name)
 		require.NoError(t, err)
 	}
-	assert.EqualError(t, selects("pi,qwen"), "pi, qwen cannot run without Node.js 22 or newer, and the one on PATH is 20.5.1; install one, as with: nvm install --lts")
+	assert.EqualError(t, selects("pi,qwen"), "pi, qwen cannot run without Node.js 22.19 or newer, and the one on PATH is 20.5.1; install one, as with: nvm install --lts")
 	assert.ErrorContains(t, selects("opencode"), "sudo apt install ripgrep")
 	twin := writeFile(t, filepath.Join(t.TempDir(), "p.yaml"), strings.NewReplacer("name: mine", "name: pi", "[mine,", "[npm,").Replace(minimal))
 	assert.ErrorContains(t, selects("pi,"+twin), "two agents are named pi")

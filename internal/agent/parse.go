@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/textfile"
@@ -15,6 +16,12 @@ import (
 var (
 	wires      = []string{"messages", "responses", "chat", "gemini"}
 	registries = []string{"npm", "pypi", "conda"}
+
+	requiredKeys = []string{"version", "name", "command", "wire", "skills", "activate"}
+	optionalKeys = []string{
+		"install", "model", "model_alias", "env", "files", "workspace_files", "read", "resource", "write", "shell",
+		"finish", "ask", "mcp", "invoke", "trust", "test_args", "plugin_args",
+	}
 
 	// These become folder names and arguments of an installer.
 	plainName   = lazy.Regexp(`^[A-Za-z0-9][\w.+-]*$`)
@@ -27,12 +34,12 @@ var (
 type reader struct{ yamldoc.Reader }
 
 // parse reads a preset. Its error is a [diag.List].
-func parse(location, text string) (*Preset, error) {
+func parse(location, text string, required []string) (*Preset, error) {
 	root, faults := yamldoc.Parse(text)
 	r := &reader{yamldoc.Reader{Rule: "preset", Faults: faults}}
 	var preset *Preset
 	if len(faults) == 0 {
-		preset = r.preset(root)
+		preset = r.preset(root, required)
 	}
 	if err := r.Err(location); err != nil {
 		return nil, err
@@ -41,12 +48,11 @@ func parse(location, text string) (*Preset, error) {
 	return preset, nil
 }
 
-func (r *reader) preset(root *yamldoc.Node) *Preset {
+func (r *reader) preset(root *yamldoc.Node, required []string) *Preset {
 	if !r.Version1(root, "a preset") {
 		return nil
 	}
-	required := []string{"version", "name", "command", "wire", "skills", "activate"}
-	if !r.mapping(root, "a preset", required, "install", "model", "env", "files", "read", "write", "shell", "finish", "test_args", "plugin_args") {
+	if !r.mapping(root, "a preset", required, slices.Concat(requiredKeys, optionalKeys)...) {
 		return nil
 	}
 	p := &Preset{
@@ -57,13 +63,27 @@ func (r *reader) preset(root *yamldoc.Node) *Preset {
 		Command:    r.Texts(root.Get("command"), "command"),
 		TestArgs:   r.Texts(root.Get("test_args"), "test_args"),
 		PluginArgs: r.Texts(root.Get("plugin_args"), "plugin_args"),
-		Env:        r.Table(root.Get("env"), "env", variable().MatchString, "name a variable with letters, digits and underscores"),
-		Files:      r.Table(root.Get("files"), "files", isBelow, "write a path below HOME, such as .config/agent.json"),
+		Env:        r.env(root),
+		Files:      r.files(root),
 		Skills:     r.folders(root.Get("skills")),
 		Read:       r.call(root, "read", "path"),
 		Write:      r.call(root, "write", "path", "content"),
 		Shell:      r.call(root, "shell", "command"),
 		Finish:     r.call(root, "finish", "answer"),
+		Resource:   r.call(root, "resource", "name", "file"),
+		Invoke:     r.matching(root, "invoke", holds("{name}"), `write what a user types, as in "/{name}"`),
+		ModelAlias: r.matching(root, "model_alias", holds("{model}"), `write it as "other-{model}"`),
+		Ask:        r.Text(root.Get("ask"), "ask"),
+		MCP:        r.mcp(root.Get("mcp")),
+		Trust:      r.Texts(root.Get("trust"), "trust"),
+	}
+	p.WorkspaceFiles = r.Table(root.Get("workspace_files"), "workspace_files", isBelow,
+		"write a path below the workspace, such as .agent/config.json")
+	for _, arg := range p.Trust {
+		if slices.Index(p.Command, arg) < 1 {
+			r.Fail(root.Get("trust"), fmt.Sprintf("command has no argument %q", arg),
+				"list those arguments of command that mark the project as trusted")
+		}
 	}
 	if activate := r.call(root, "activate"); activate != nil {
 		p.Activate = *activate
@@ -80,8 +100,33 @@ func (r *reader) preset(root *yamldoc.Node) *Preset {
 	return p
 }
 
+func (r *reader) env(parent *yamldoc.Node) map[string]string {
+	return r.Table(parent.Get("env"), "env", variable().MatchString, "name a variable with letters, digits and underscores")
+}
+
+func (r *reader) files(parent *yamldoc.Node) map[string]string {
+	return r.Table(parent.Get("files"), "files", isBelow, "write a path below HOME, such as .config/agent.json")
+}
+
+func (r *reader) mcp(node *yamldoc.Node) *MCP {
+	if node.IsNull() || !r.mapping(node, "mcp", nil, "server", "args", "env", "files") {
+		return nil
+	}
+	m := &MCP{
+		Server: r.Text(node.Get("server"), "server"),
+		Args:   r.Texts(node.Get("args"), "args"),
+		Env:    r.env(node),
+		Files:  r.files(node),
+	}
+	if !strings.Contains(fmt.Sprint(*m), "{server_url}") {
+		r.Fail(node, "mcp does not say where a server is", "put {server_url} in server or in args")
+	}
+	return m
+}
+
 func (r *reader) install(node *yamldoc.Node) *Package {
-	if node.IsNull() || !r.mapping(node, "install", []string{"version"}, slices.Concat(registries, []string{"program", "node", "python", "needs", "unpacks"})...) {
+	optional := slices.Concat(registries, []string{"as_of", "program", "node", "python", "needs", "unpacks"})
+	if node.IsNull() || !r.mapping(node, "install", []string{"version"}, optional...) {
 		return nil
 	}
 	named := slices.DeleteFunc(slices.Clone(registries), func(registry string) bool { return node.Get(registry).IsNull() })
@@ -98,6 +143,7 @@ func (r *reader) install(node *yamldoc.Node) *Package {
 		Registry: named[0],
 		Name:     r.matching(node, named[0], packageName().MatchString, "write the package's name alone"),
 		Version:  r.matching(node, "version", plainName().MatchString, "write one exact version, such as 1.2.3"),
+		AsOf:     r.matching(node, "as_of", isDate, "write a date, such as 2026-12-25"),
 		Node:     r.matching(node, "node", numbers().MatchString, "write the oldest version, such as 22"),
 		Python:   r.matching(node, "python", numbers().MatchString, "write the oldest version, such as 3.12"),
 		Program:  r.paths(node.Get("program"), "program"),
@@ -169,6 +215,15 @@ func (r *reader) paths(node *yamldoc.Node, what string) []string {
 		paths[i] = filepath.ToSlash(filepath.Clean(path))
 	}
 	return paths
+}
+
+func holds(mark string) func(string) bool {
+	return func(text string) bool { return strings.Contains(text, mark) }
+}
+
+func isDate(text string) bool {
+	_, err := time.Parse(time.DateOnly, text)
+	return err == nil
 }
 
 func isWire(name string) bool { return slices.Contains(wires, strings.ToLower(name)) }

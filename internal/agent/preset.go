@@ -36,8 +36,33 @@ type Preset struct {
 	Write      *Call             // writes {content} to {path}; nil if the preset does not say
 	Shell      *Call             // runs {command}; nil if the preset does not say
 	Finish     *Call             // gives {answer}, for an agent that ends only on a call
-	Dir        string            // the folder of a user's preset file; empty for a built-in one
+	Path       string            // a user's preset file; empty for a built-in one
+	Dir        string            // that file's folder
 	Digest     string            // identifies the preset's text, for a recording's key
+
+	// WorkspaceFiles is as Files, below the workspace.
+	WorkspaceFiles map[string]string
+	// Resource reads the {file} of the skill {name}, in an agent that has a tool for that.
+	Resource *Call
+	// Invoke is what a user types to activate the skill {name}. It is empty if there is no way.
+	Invoke string
+	// Trust holds those arguments of Command that mark the project as trusted.
+	Trust []string
+	// ModelAlias is the name to ask for in place of {model}, where no witness sees the
+	// commands. An agent may give a model that it knows a tool whose calls cannot be read.
+	ModelAlias string
+	// Ask names the tool with which the model asks the user a question, if there is one.
+	Ask string
+	// MCP is nil if the agent cannot be given MCP servers.
+	MCP *MCP
+}
+
+// MCP says how an agent is given MCP servers that speak streamable HTTP.
+type MCP struct {
+	Server string            // one server's entry, with {server} and {server_url}; all, joined by commas, are {servers}
+	Args   []string          // added to the command; one that has {server} is repeated for each server
+	Env    map[string]string // variables for the agent
+	Files  map[string]string // the content of files below HOME
 }
 
 // Folders are slash-separated paths. The first of each kind is the one that skilltck uses.
@@ -51,6 +76,7 @@ type Package struct {
 	Registry string   // npm, pypi or conda
 	Name     string   // its name in the registry
 	Version  string   // the exact version
+	AsOf     string   // a date; dependencies that were published later are not installed
 	Program  []string // patterns for the program in the installation, tried before the usual places
 	Node     string   // the oldest Node.js that runs it, if it needs one
 	Python   string   // the oldest Python that installs it
@@ -76,7 +102,18 @@ func Names() []string {
 
 // Load reads the built-in preset of that name, or else the preset file at that
 // path. A path has a dot or a slash in it, so a file never stands in for a name.
-func Load(nameOrPath string) (*Preset, error) {
+func Load(nameOrPath string) (*Preset, error) { return load(nameOrPath, requiredKeys) }
+
+// LoadDraft is [Load] for a preset that is being written, which needs only command and wire.
+func LoadDraft(nameOrPath string) (*Preset, error) {
+	preset, err := load(nameOrPath, []string{"command", "wire"})
+	if err == nil && preset.Name == "" {
+		preset.Name = "agent"
+	}
+	return preset, err
+}
+
+func load(nameOrPath string, required []string) (*Preset, error) {
 	if !strings.ContainsAny(nameOrPath, `./\`) {
 		return loadBuiltIn(nameOrPath)
 	}
@@ -87,10 +124,11 @@ func Load(nameOrPath string) (*Preset, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the preset %s: %w", nameOrPath, textfile.Cause(err))
 	}
-	preset, err := parse(nameOrPath, text)
+	preset, err := parse(nameOrPath, text, required)
 	if err != nil {
 		return nil, err
 	}
+	preset.Path = nameOrPath
 	preset.Dir, err = filepath.Abs(filepath.Dir(nameOrPath))
 	return preset, err
 }
@@ -99,7 +137,7 @@ func loadBuiltIn(name string) (*Preset, error) {
 	path := "presets/" + strings.ToLower(name) + ".yaml"
 	text, err := presetFiles.ReadFile(path)
 	if err == nil {
-		return parse(path, string(text))
+		return parse(path, string(text), requiredKeys)
 	}
 	nearest, likely := suggest.Nearest(name, Names())
 	if likely {

@@ -32,7 +32,7 @@ func writeFile(t *testing.T, path, text string) string {
 }
 
 func TestEveryBuiltInPresetIsComplete(t *testing.T) {
-	require.Len(t, Names(), 10)
+	require.Len(t, Names(), 13)
 	for _, name := range Names() {
 		p, err := Load(name)
 		require.NoError(t, err)
@@ -75,6 +75,12 @@ func TestAFaultyPresetIsRefusedWithItsLine(t *testing.T) {
 		minimal + "test_arg: []":                                      "p.yaml:7:1: a preset has the unknown key \"test_arg\"",
 		minimal + "files: {../.bashrc: x}":                            `files cannot have the key "../.bashrc"`,
 		minimal + "env: {A=B: x}":                                     `env cannot have the key "A=B"`,
+		minimal + "trust: [--trust]":                                  `command has no argument "--trust"`,
+		minimal + "invoke: /skill":                                    `invoke cannot be "/skill"`,
+		minimal + "workspace_files: {/etc/x: y}":                      `workspace_files cannot have the key "/etc/x"`,
+		minimal + `resource: {tool: a, input: {skill: "{name}"}}`:     "resource lacks {file}",
+		minimal + "install: {npm: a, version: 1, as_of: yesterday}":   "write a date",
+		minimal + "mcp: {args: [--mcp]}":                              "mcp does not say where a server is",
 		minimal + "env: [A]":                                          "env must be a mapping",
 		minimal + "shell: {tool: a, input: {}}":                       "shell lacks {command}",
 		minimal + "install: {version: 1}":                             "install must name one package",
@@ -82,7 +88,7 @@ func TestAFaultyPresetIsRefusedWithItsLine(t *testing.T) {
 		minimal + "install: {npm: a, version: ^1}":                    "write one exact version",
 		minimal + "install: {npm: a, version: 1, needs: {rg: --yes}}": "rg cannot be",
 	} {
-		_, err := parse("p.yaml", text)
+		_, err := parse("p.yaml", text, requiredKeys)
 		assert.ErrorContains(t, err, want, text)
 	}
 }
@@ -101,7 +107,7 @@ func TestLoadTellsANameFromAPath(t *testing.T) {
 
 // checkParse holds for any text: it is a usable preset, or has faults that name the file.
 func checkParse(t require.TestingT, text string) {
-	p, err := parse("p.yaml", text)
+	p, err := parse("p.yaml", text, requiredKeys)
 	if err != nil {
 		faults, _ := errors.AsType[diag.List](err)
 		require.NotEmpty(t, faults)

@@ -39,7 +39,7 @@ Neither an account nor a key is needed: skilltck plays the model.`,
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON document")
-	cmd.AddCommand(newMeasureCommand(), &cobra.Command{
+	cmd.AddCommand(newMeasureCommand(), newShowCommand(), &cobra.Command{
 		Use:   "install NAME…|all",
 		Short: "Install the pinned versions of agents from their makers' packages",
 		Long: `Install fetches agents with npm, pip or a conda client into $SKILLTCK_AGENTS, which

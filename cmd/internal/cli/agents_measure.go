@@ -2,9 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -14,6 +17,7 @@ import (
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
 type measureFlags struct {
@@ -26,10 +30,11 @@ func newMeasureCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "measure NAME…|all",
 		Short: "Measure where an agent looks for skills, and what it drops, cuts or changes",
-		Long: `Measure starts an agent some ten to thirty times with skills made to probe it. For a
-built-in agent it then compares the facts with the stored ones, which doctor --target reads.
+		Long: `Measure starts an agent some ten to thirty times with skills made to probe it. It then
+compares the facts with the stored ones, which doctor --target reads. Those of the preset
+file mine.yaml are in mine.facts.json beside it, if you have saved --json there.
 
-Exit codes: 0 no fact has changed, 1 one has, 2 could not run.`,
+Exit codes: 0 no fact has changed (the version may have), 1 one has, 2 could not run.`,
 		Example: "  skilltck agents measure claude\n  skilltck agents measure ./my-agent.yaml",
 		RunE:    f.run,
 	}
@@ -59,7 +64,7 @@ func (f *measureFlags) run(cmd *cobra.Command, names []string) error {
 			return err
 		}
 		var changes []string
-		stored := facts.Of(a.Name)
+		stored := storedFacts(a.Preset)
 		if stored != nil {
 			changes = facts.Diff(stored, measured)
 		}
@@ -73,6 +78,20 @@ func (f *measureFlags) run(cmd *cobra.Command, names []string) error {
 		printFacts(cmd.OutOrStdout(), measured, stored != nil, changes)
 	}
 	return verdict
+}
+
+// storedFacts returns what was measured of an agent before, or nil.
+func storedFacts(p *agent.Preset) *facts.Agent {
+	if p.Path == "" {
+		return facts.Of(p.Name)
+	}
+	// The file is empty while this command's output is being saved to it.
+	text, _ := textfile.ReadText(strings.TrimSuffix(p.Path, filepath.Ext(p.Path))+".facts.json", 1<<20)
+	var stored *facts.Agent
+	if json.Unmarshal([]byte(text), &stored) != nil {
+		return nil
+	}
+	return stored
 }
 
 func printFacts(w io.Writer, measured *facts.Agent, stored bool, changes []string) {

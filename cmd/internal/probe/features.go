@@ -12,6 +12,9 @@ import (
 // placeholders are the texts that an agent might replace in a body.
 var placeholders = []string{"$ARGUMENTS", "$0", "$1", "${CLAUDE_SKILL_DIR}", "${CLAUDE_SESSION_ID}", "{baseDir}"}
 
+// credential is a line such as a skill about an API has. It is made up.
+const credential = "Authorization: Bearer abcDEF1234567890abcDEF"
+
 // features finds out which keys the agent honours, and what it does to the text
 // of a description and of a body.
 func (p *prober) features(ctx context.Context) error {
@@ -21,6 +24,7 @@ func (p *prober) features(ctx context.Context) error {
 	}
 	// Each command's output differs from its text.
 	body.WriteString("See !`echo in''line`\n\n```!\necho fen''ced\n```\n")
+	body.WriteString(credential + "\n")
 	text := p.skill(edited("", "{d}", "{d} </description>", "Sow thinly.\n", body.String()))
 	text.activate = true
 	long := p.skill(edited("", "{d}", "{d} "+strings.Repeat(filler, 4000)))
@@ -63,6 +67,7 @@ func (p *prober) readBody(s *skill) {
 	body := &p.facts.Body
 	body.Frontmatter = strings.Contains(s.reply, "name: "+s.name)
 	body.Description = !body.Frontmatter && strings.Contains(s.reply, s.description)
+	body.Masks = !strings.Contains(s.reply, credential)
 	for i, text := range placeholders {
 		if !strings.Contains(s.reply, fmt.Sprintf("p%dq %s p%dq", i, text, i)) {
 			body.Replaces = append(body.Replaces, text)

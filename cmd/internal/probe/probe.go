@@ -22,11 +22,14 @@ import (
 	"github.com/skilltck/conformance/internal/sandbox"
 )
 
+// patience is the longest wait for an agent's next request.
+const patience = 3 * time.Minute
+
 // Measure returns the facts of an agent. A size that is within 1% of the stored
 // one keeps the stored value, since the length of a temporary path counts in some.
 func Measure(ctx context.Context, a *agent.Agent, sb *sandbox.Sandbox) (*facts.Agent, error) {
 	p := &prober{
-		surveyor: survey.Surveyor{Agent: a, Sandbox: sb, Timeout: 3 * time.Minute},
+		surveyor: survey.Surveyor{Agent: a, Sandbox: sb, Timeout: patience},
 		stored:   facts.Of(a.Name),
 		facts:    &facts.Agent{Format: facts.Format, Name: a.Name, Version: a.Version},
 	}
@@ -64,7 +67,15 @@ func (p *prober) skill(sample Sample) *skill {
 	p.made++
 	s := &skill{name: fmt.Sprintf("n%04dq", p.made), description: fmt.Sprintf("D%04dq.", p.made)}
 	s.path, s.data = sample.Fill(s.name, s.description)
+	if !strings.Contains(sample.Path, "{n}") { // the sample has a name of its own
+		s.name = filepath.Dir(s.path)
+	}
 	return s
+}
+
+func (s *skill) write(dir string) error {
+	path := filepath.Join(dir, s.path)
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, s.data, 0o644))
 }
 
 var errHidden = errors.New("it does not list a plain skill")
@@ -83,8 +94,7 @@ func (p *prober) launch(ctx context.Context, skills []*skill) (listing string, e
 			if s.folder != nil {
 				dir = s.folder(box)
 			}
-			path := filepath.Join(dir, s.path)
-			err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, s.data, 0o644))
+			err = errors.Join(err, s.write(dir))
 		}
 		return err
 	}
@@ -151,7 +161,10 @@ func (p *prober) places(ctx context.Context) error {
 // candidateFolders returns the folders of an agent's own preset and of all the
 // built-in ones, and the slips that people make of them.
 func candidateFolders(own *agent.Preset) []string {
-	folders := slices.Concat(own.Skills.Project, own.Skills.User, []string{"skills", "." + own.Name + "/skills", "." + own.Name + "/skill"})
+	folders := slices.Concat(own.Skills.Project, own.Skills.User, []string{"skills"})
+	for _, name := range []string{own.Name, filepath.Base(own.Command[0])} {
+		folders = append(folders, "."+name+"/skills", "."+name+"/skill")
+	}
 	for _, name := range agent.Names() {
 		preset, err := agent.Load(name)
 		if err == nil {

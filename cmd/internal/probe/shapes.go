@@ -79,6 +79,8 @@ func Samples() []Sample {
 		named(facts.NameHyphens, "{n}--a"),
 		named(facts.NameNonASCII, "{n}-é"),
 		named(facts.NameLong, "{n}-"+strings.Repeat("a", 64)),
+		named(facts.Typed("name", facts.Number), "2048731"),
+		named(facts.Typed("name", facts.Date), "2020-03-17"),
 		{facts.NameNotFolder, "{n}-a/SKILL.md", plainText},
 		edited(facts.NoDescription, "description: {d}\n", ""),
 		edited(facts.DescriptionLong, "{d}", "{d}"+strings.Repeat(" Sow.", 210)),

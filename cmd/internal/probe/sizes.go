@@ -140,8 +140,12 @@ func (p *prober) limits(ctx context.Context, rulers []*ruler) error {
 
 // budget finds how many skills of one size fit the listing, and from that its size.
 func (p *prober) budget(ctx context.Context) error {
-	const most, padding = 400, 300
+	const most = 400
 	listing, stored := &p.facts.Listing, p.stored.Listing
+	padding := 300
+	if listing.Longest > 0 { // the word at a description's end has to arrive
+		padding = min(padding, max(listing.Longest-len("D0000q."), 0)/5*5)
+	}
 	size := len("n0000q")
 	if listing.Descriptions {
 		size += len("D0000q.") + padding

@@ -41,6 +41,8 @@ type Target struct {
 
 // Observation is what an agent sent in one launch.
 type Observation struct {
+	// First is the first request.
+	First llm.Conversation
 	// Listing is the text of the first request: its messages and its tools' descriptions.
 	Listing string
 	// Replies has, for each turn that the agent answered and each of its targets, the
@@ -117,7 +119,7 @@ type script struct {
 func (p *script) turn(number int, c llm.Conversation) (reply llm.Reply, more bool) {
 	p.silence.Reset(p.patience)
 	if number == 0 {
-		p.seen.Listing = textOf(c)
+		p.seen.First, p.seen.Listing = c, textOf(c)
 		p.turns = p.plan(p.seen.Listing)
 	} else {
 		p.seen.Replies = append(p.seen.Replies, p.replies(c.Latest()))

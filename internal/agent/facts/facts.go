@@ -57,6 +57,8 @@ type Listing struct {
 type Body struct {
 	Frontmatter bool `json:"frontmatter,omitempty"` // the whole file is sent, and counts towards the limits
 	Description bool `json:"description,omitempty"` // the description is sent again, and counts
+	// Masks is true if it hides what looks like a credential, such as the word after "Bearer".
+	Masks bool `json:"masks,omitempty"`
 	// Limits holds each size past which the text is cut.
 	Limits []Limit `json:"limits,omitempty"`
 	// Replaces holds the texts that it replaces, such as "$1". [Command] and

@@ -54,6 +54,7 @@ func (a *Agent) Rows() []Row {
 }
 
 // Diff returns a line for each fact that has changed, and none if all are equal.
+// The agent's version is not one of them.
 func Diff(stored, measured *Agent) (lines []string) {
 	was, now := statements(stored), statements(measured)
 	for _, fact := range slices.Sorted(maps.Keys(was)) {
@@ -89,8 +90,9 @@ func statements(a *Agent) map[string]bool {
 			all[fmt.Sprint(path, "is ", value)] = true
 		}
 	}
-	var document any
+	var document map[string]any
 	_ = json.Unmarshal(a.JSON(), &document)
+	delete(document, "version")
 	walk("", document)
 	return all
 }

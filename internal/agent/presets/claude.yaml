@@ -3,6 +3,7 @@ name: claude
 install:
   npm: "@anthropic-ai/claude-code"
   version: 2.1.358
+  as_of: 2026-12-25
   program: ["node_modules/@anthropic-ai/claude-code-*/claude*"]
 # A skill with allowed-tools needs the user's approval, which --allowedTools gives.
 command: [claude, -p, "{prompt}", --model, "{model}", --no-session-persistence, --allowedTools, Skill]
@@ -14,6 +15,7 @@ env:
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
 skills: {project: [.claude/skills], user: [.claude/skills]}
 activate: {tool: Skill, input: {skill: "{name}"}}
+invoke: "/{name}"
 read: {tool: Read, input: {file_path: "{path}"}}
 write: {tool: Write, input: {file_path: "{path}", content: "{content}"}}
 shell: {tool: Bash, input: {command: "{command}"}}

@@ -3,8 +3,9 @@ name: cline
 install:
   npm: cline
   version: 3.0.76
+  as_of: 2026-12-25
   program: ["node_modules/@cline/cli-*/bin/cline*"]
-command: [cline, --provider, openai-compatible, --model, "{model}", --key, "{key}", "{prompt}"]
+command: [cline, --provider, openai-compatible, --model, "{model}", "{prompt}"]
 wire: chat
 files:
   .cline/data/settings/providers.json: |
@@ -14,6 +15,7 @@ files:
     }}}
 skills: {project: [.cline/skills], user: [.cline/skills, .agents/skills]}
 activate: {tool: skills, input: {skill: "{name}"}}
+invoke: "/{name}"
 read: {tool: read_files, input: {files: [{path: "{path}"}]}}
 write: {tool: editor, input: {path: "{path}", new_text: "{content}"}}
 shell: {tool: run_commands, input: {commands: ["{command}"]}}

@@ -3,6 +3,7 @@ name: codex
 install:
   npm: "@openai/codex"
   version: 0.177.3
+  as_of: 2026-12-25
   program: ["node_modules/@openai/codex-*/vendor/*/bin/codex", "node_modules/@openai/codex-*/vendor/*/bin/codex.exe"]
 # Its own sandbox is off, because ours confines it.
 command: [codex, exec, --skip-git-repo-check, --ephemeral, --sandbox, danger-full-access, "{prompt}"]
@@ -28,6 +29,7 @@ files:
     wire_api = "responses"
 skills: {project: [.agents/skills, .codex/skills], user: [.agents/skills, .codex/skills]}
 activate: {tool: exec_command, input: {cmd: "cat {location}"}}
+invoke: "${name}"
 read: {tool: exec_command, input: {cmd: "cat {path}"}}
 write: {tool: exec_command, input: {cmd: "printf %s {content} > {path}"}}
 shell: {tool: exec_command, input: {cmd: "{command}"}}

@@ -3,6 +3,7 @@ name: copilot
 install:
   npm: "@github/copilot"
   version: 1.0.102
+  as_of: 2026-12-25
   program: ["node_modules/@github/copilot-*/copilot*"]
   unpacks: .cache/copilot/pkg
 command: [copilot, -p, "{prompt}"]
@@ -14,6 +15,7 @@ env:
   COPILOT_OFFLINE: "true"
 skills: {project: [.agents/skills, .github/skills, .claude/skills], user: [.copilot/skills, .agents/skills]}
 activate: {tool: skill, input: {skill: "{name}"}}
+invoke: "/{name}"
 read: {tool: view, input: {path: "{path}"}}
 write: {tool: create, input: {path: "{path}", file_text: "{content}"}}
 shell: {tool: bash, input: {command: "{command}", description: Run a command}}

@@ -3,6 +3,7 @@ name: opencode
 install:
   npm: opencode-ai
   version: 1.19.5
+  as_of: 2026-12-25
   program: ["node_modules/opencode-*-*/bin/opencode*"]
   needs: {rg: ripgrep}
 command: [opencode, run, --title, skilltck, "{prompt}"]
@@ -24,6 +25,7 @@ skills:
   project: [.agents/skills, .opencode/skills, .claude/skills]
   user: [.config/opencode/skills, .agents/skills, .claude/skills]
 activate: {tool: skill, input: {name: "{name}"}}
+invoke: "/{name}"
 read: {tool: read, input: {filePath: "{path}"}}
 write: {tool: write, input: {filePath: "{path}", content: "{content}"}}
 shell: {tool: bash, input: {command: "{command}", description: Run a command}}

@@ -1,6 +1,6 @@
 version: 1
 name: qwen
-install: {npm: "@qwen-code/qwen-code", version: 0.24.4, node: 22}
+install: {npm: "@qwen-code/qwen-code", version: 0.24.4, as_of: 2026-12-25, node: 22}
 command: [qwen, "{prompt}", --auth-type, openai, --approval-mode, yolo]
 wire: chat
 env:
@@ -13,6 +13,7 @@ files:
     {"privacy": {"usageStatisticsEnabled": false}}
 skills: {project: [.agents/skills, .qwen/skills], user: [.qwen/skills, .agents/skills]}
 activate: {tool: skill, input: {skill: "{name}"}}
+invoke: "/{name}"
 read: {tool: read_file, input: {file_path: "{path}"}}
 write: {tool: write_file, input: {file_path: "{path}", content: "{content}"}}
 shell: {tool: run_shell_command, input: {command: "{command}"}}

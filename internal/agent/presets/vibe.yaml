@@ -1,7 +1,8 @@
 version: 1
 name: vibe
-install: {pypi: mistral-vibe, version: 3.0.2, python: 3.12}
+install: {pypi: mistral-vibe, version: 3.0.2, as_of: 2026-12-25, python: 3.12}
 command: [vibe, --trust, -p, "{prompt}"]
+trust: [--trust]
 wire: chat
 env:
   SKILLTCK_KEY: "{key}"
@@ -23,6 +24,7 @@ files:
     alias = "skilltck"
 skills: {project: [.vibe/skills], user: [.vibe/skills, .agents/skills]}
 activate: {tool: skill, input: {name: "{name}"}}
+invoke: "/{name}"
 read: {tool: read_file, input: {path: "{path}"}}
 write: {tool: write_file, input: {path: "{path}", content: "{content}"}}
 shell: {tool: bash, input: {command: "{command}"}}

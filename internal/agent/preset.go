@@ -7,6 +7,7 @@
 package agent
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -144,6 +145,28 @@ func loadBuiltIn(name string) (*Preset, error) {
 		return nil, fmt.Errorf("there is no agent %q; did you mean %s?", name, nearest)
 	}
 	return nil, fmt.Errorf("there is no agent %q; name one of %s, or a preset file such as ./mine.yaml", name, strings.Join(Names(), ", "))
+}
+
+// ReleasedDigest returns the Digest that a built-in preset had in 0.2.0, under which the
+// recordings of that release replay. For any other preset it is Digest.
+func (p *Preset) ReleasedDigest() string {
+	if p.Path != "" {
+		return p.Digest
+	}
+	return cmp.Or(releasedDigests[p.Name], p.Digest)
+}
+
+var releasedDigests = map[string]string{
+	"claude":   "5205332f65cf3222",
+	"cline":    "6b40b9410e44fcab",
+	"codex":    "7b02b05e8257c34e",
+	"copilot":  "e9472268526f1dc6",
+	"crush":    "30be50ffcff35781",
+	"gemini":   "7fe72987ccad749a",
+	"opencode": "473882f53085dc8c",
+	"pi":       "1769fdb058a3a96c",
+	"qwen":     "b7104a40d81c0f8f",
+	"vibe":     "f26d352c69a133df",
 }
 
 // All stands for every built-in agent, or for every installed one.

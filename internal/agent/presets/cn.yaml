@@ -15,9 +15,10 @@ files:
         apiBase: "{url}/v1"
         apiKey: "{key}"
         capabilities: [tool_use]
-skills: {project: [.continue/skills], user: [.continue/skills]}
+skills: {project: [.continue/skills, .claude/skills], user: [.continue/skills]}
 activate: {tool: Skills, input: {skill_name: "{name}"}}
 read: {tool: Read, input: {filepath: "{path}"}}
 write: {tool: Write, input: {filepath: "{path}", content: "{content}"}}
 shell: {tool: Bash, input: {command: "{command}"}}
+ask: AskQuestion
 test_args: [--auto]

@@ -18,4 +18,5 @@ resource: {tool: skill_view, input: {name: "{name}", file_path: "{file}"}}
 read: {tool: read_file, input: {path: "{path}"}}
 write: {tool: write_file, input: {path: "{path}", content: "{content}"}}
 shell: {tool: terminal, input: {command: "{command}"}}
+ask: clarify
 test_args: [--yolo]

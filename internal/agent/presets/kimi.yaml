@@ -14,3 +14,4 @@ invoke: "/skill:{name}"
 read: {tool: Read, input: {path: "{path}"}}
 write: {tool: Write, input: {path: "{path}", content: "{content}"}}
 shell: {tool: Bash, input: {command: "{command}"}}
+ask: AskUserQuestion

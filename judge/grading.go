@@ -20,6 +20,9 @@ const askAgainAdvice = "The judge's reply about this episode has to be asked aga
 func (s session) play(ctx context.Context, task runner.Task, cost *episode.Cost) (episode.Episode, error) {
 	ep, err := s.runner.Run(ctx, task)
 	cost.Add(ep.Cost)
+	if err == nil && task.Until == nil {
+		ep.SkillText, err = s.library.Texts(task.Skills)
+	}
 	return ep, err
 }
 

@@ -12,6 +12,7 @@ import (
 )
 
 // Judge fills in findings from a text. The note, if any, tells what the text is.
+// The text may be empty.
 type Judge func(ctx context.Context, note, text string, open []*scenario.Finding) error
 
 // All finds each item in an episode. It calls judge once for each text that the

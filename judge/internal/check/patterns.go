@@ -3,19 +3,40 @@ package check
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/scenario"
 )
 
-// findPattern decides an item about the answer by a pattern in Go's dialect.
+// escapeOrClass matches the parts of a pattern in which ^ and $ are no anchors.
+var escapeOrClass = lazy.Regexp(`\\[^Az]|\[(?:\\.|[^\]])*\]`)
+
+// anchored reports whether a pattern speaks of the start or end of a text or line.
+// The only escapes that escapeOrClass leaves are \A and \z.
+func anchored(pattern string) bool {
+	return strings.ContainsAny(escapeOrClass().ReplaceAllString(pattern, ""), `^$\`)
+}
+
+// findPattern decides an item about what was said by a pattern in Go's dialect.
 func findPattern(f *scenario.Finding, ep episode.Episode) error {
 	pattern, err := regexp.Compile(f.Pattern)
 	if err != nil {
 		return err
 	}
-	if at := pattern.FindStringIndex(ep.Answer); at != nil {
-		f.Present, f.Quote, f.Spans = true, ep.Answer[at[0]:at[1]], []scenario.Span{{Start: at[0], End: at[1]}}
+	view, err := partOf(f.Item).view(ep, false)
+	if err != nil {
+		return err
+	}
+	// The final answer is the best evidence, so the search starts there.
+	for _, from := range []int{view.Len() - len(ep.Answer), 0} {
+		if at := pattern.FindStringIndex(view.String()[from:]); at != nil {
+			span := scenario.Span{Start: from + at[0], End: from + at[1]}
+			f.Present, f.Quote, f.Spans = true, view.String()[span.Start:span.End], []scenario.Span{span}
+			view.place(f)
+			break
+		}
 	}
 	return nil
 }

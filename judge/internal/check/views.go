@@ -10,18 +10,17 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/llm"
 )
 
-// How much the judge reads of one call, one result, one file, and all files.
-const (
-	judgedCall   = 8000
-	judgedResult = 2000
-	judgedFile   = 8000
-	judgedFiles  = 48000
-)
+// maxEvidence is the size in bytes of the longest text that a judge is asked to read.
+const maxEvidence = 2 << 20
+
+// fromSaid is all that an agent said to the user: the source of an item that names none.
+const fromSaid scenario.Source = "said"
 
 // Judged has the judge find the item's text in the rule's Source.
 const Judged = "judged"
@@ -51,8 +50,10 @@ type part struct {
 
 func partOf(i scenario.Item) part {
 	switch {
-	case i.Rule == nil || i.Rule.Source == "":
+	case i.Rule == nil && (i.FinalOnly || anchored(i.Pattern)), i.Rule != nil && i.Rule.Source == "" && anchored(i.Rule.Pattern):
 		return part{source: scenario.FromAnswer}
+	case i.Rule == nil || i.Rule.Source == "":
+		return part{source: fromSaid}
 	case i.Rule.Source == scenario.FromFile:
 		return part{scenario.FromFile, glob(i.Rule)}
 	}
@@ -62,15 +63,17 @@ func partOf(i scenario.Item) part {
 // A view is a part of an episode as one text, which knows where each piece came from.
 type view struct {
 	strings.Builder
-	pieces  []piece
-	missing string // why there is no text
+	pieces     []piece
+	missing    string // why there is no text
+	incomplete error  // why a judge would not see all
 }
 
 type piece struct {
-	start  int
-	step   int
-	file   string
-	answer bool
+	start     int
+	step      int
+	file      string
+	answer    bool
+	fromSkill bool // it only loads or reads the skill
 }
 
 func (v *view) add(p piece, label, text string) {
@@ -91,7 +94,7 @@ func (v *view) place(f *scenario.Finding) {
 	spans := f.Spans
 	at := max(sort.Search(len(v.pieces), func(i int) bool { return v.pieces[i].start >= max(spans[0].End, spans[0].Start+1) })-1, 0)
 	p := v.pieces[at]
-	f.Spans, f.Step, f.File = nil, p.step, p.file
+	f.Spans, f.Step, f.File, f.FromSkill = nil, p.step, p.file, p.fromSkill
 	for _, span := range spans {
 		if p.answer { // the answer is the last piece
 			f.Spans = append(f.Spans, scenario.Span{Start: max(span.Start-p.start, 0), End: span.End - p.start})
@@ -99,31 +102,56 @@ func (v *view) place(f *scenario.Finding) {
 	}
 }
 
-// judge has the judge find items in this part. Nothing is present in an empty one.
+// judge has the judge find items in this part.
 func (p part) judge(ctx context.Context, ep episode.Episode, open []*scenario.Finding, judge Judge) error {
 	view, err := p.view(ep, true)
+	if err == nil {
+		err = view.readable()
+	}
 	if err != nil {
 		return err
 	}
-	if strings.TrimSpace(view.String()) == "" {
+	if view.missing != "" { // a file that was never written does not show that its text is right
 		for _, f := range open {
-			f.Note = cmp.Or(view.missing, "there was nothing to read")
+			f.Note = view.missing
 		}
 		return nil
 	}
-	note := map[scenario.Source]string{
-		scenario.FromActions: "The response is the log of an agent's work: its tool calls, their results and the files that it changed. An item is present if the log shows it being done.",
-		scenario.FromTrace:   "The response is the log of an agent's work: its tool calls, their results and the files that it changed, and then its final answer.",
-		scenario.FromCreated: "The response is the list of the files that an agent created.",
-		scenario.FromFile:    "The response is the file " + p.file + " after an agent's work.",
-	}[p.source]
-	if err := judge(ctx, note, view.String(), open); err != nil {
+	if err := judge(ctx, p.note(), view.String(), open); err != nil {
 		return fmt.Errorf("the judge: %w", err)
 	}
 	for _, f := range open {
 		view.place(f)
+		if strings.TrimSpace(view.String()) == "" {
+			f.Note = cmp.Or(f.Note, "there was nothing to read")
+		}
 	}
 	return nil
+}
+
+// note tells the judge what it is reading.
+func (p part) note() string {
+	const log = "The response is the log of an agent's work: its tool calls, their results and the files that it changed"
+	switch p.source {
+	case scenario.FromActions:
+		return log + ". An item is present if the log shows it being done."
+	case scenario.FromTrace:
+		return log + ", and then its final answer."
+	case scenario.FromCreated:
+		return "The response is the list of the files that an agent created."
+	case scenario.FromFile:
+		return "The response is the file " + p.file + " after an agent's work."
+	}
+	return ""
+}
+
+// readable says why a judge cannot be shown all of the view.
+func (v *view) readable() error {
+	if v.Len() > maxEvidence {
+		return fmt.Errorf("the judge would have to read %s, and the limit is %s: have the agent print and write less, "+
+			"or use checks that code decides", textfile.Size(int64(v.Len())), textfile.Size(maxEvidence))
+	}
+	return v.incomplete
 }
 
 func (p part) view(ep episode.Episode, judged bool) (*view, error) {
@@ -141,8 +169,10 @@ func (p part) view(ep episode.Episode, judged bool) (*view, error) {
 		v.trace(ep)
 	case p.source == scenario.FromAnswer:
 		v.add(piece{answer: true}, "", ep.Answer)
+	case p.source == fromSaid:
+		v.addSaid(ep)
 	default:
-		v.actions(ep)
+		v.addLog(ep, p.source == scenario.FromTrace)
 		if p.source == scenario.FromTrace && ep.Answer != "" {
 			v.add(piece{answer: true}, "Final answer:\n", ep.Answer)
 		}
@@ -186,44 +216,19 @@ func (v *view) trace(ep episode.Episode) {
 	}
 }
 
-// actions gives what was done. It leaves out what the model only said, and what
-// would tell the judge whether the skill was there.
-func (v *view) actions(ep episode.Episode) {
-	for i, step := range ep.Transcript {
-		action := step.Action
-		if action == nil || action.HideCall {
-			continue
-		}
-		v.add(piece{step: i + 1}, "Call to "+action.As+": ", plain.Shorten(cmp.Or(action.Command, action.With), judgedCall))
-		switch {
-		case step.Failed:
-			v.add(piece{step: i + 1}, "", "That call was not carried out.")
-		case !action.HideResult:
-			v.add(piece{step: action.Result + 1}, "Result:\n", plain.Shorten(ep.Transcript[action.Result].Text, judgedResult))
-		}
-	}
-	room := judgedFiles
-	for _, entry := range ep.Files {
-		if entry.Status == "" || entry.Folder || room <= 0 {
-			continue
-		}
-		text := "File " + entry.Path + " (" + entry.Status + ")"
-		if entry.Text != "" {
-			text += ":\n" + plain.Shorten(entry.Text, judgedFile)
-		}
-		v.add(piece{file: entry.Path}, "", text)
-		room -= len(text)
-	}
-}
-
-// Shown returns an answer as it is, and an agent's episode as a judge reads it.
-func Shown(ep episode.Episode) string {
+// Events returns all that happened, as a judge reads it: an answer as it is, or an
+// agent's log. With an error it returns what there is.
+func Events(ep episode.Episode) (string, error) {
 	if len(ep.Tools) == 0 {
-		return ep.Answer
+		return ep.Answer, nil
 	}
 	v, _ := part{source: scenario.FromTrace}.view(ep, true) // only a file's view can fail
-	return v.String()
+	return v.String(), v.readable()
 }
 
-// Events returns all that happened, as a judge reads it.
-func Events(ep episode.Episode) (string, error) { return Shown(ep), nil }
+// Shown is as much of [Events] as one call to a judge can take.
+func Shown(ep episode.Episode) string {
+	const most = 96 << 10
+	text, _ := Events(ep) // it serves drafts, which decide no verdict
+	return plain.Shorten(text, most)
+}

@@ -14,8 +14,8 @@ const (
 )
 
 var (
-	prohibition = lazy.Regexp(`(?i)^` + subject + `(?:` + negation + `|(?:must |should )?avoid(?:s|ed)?|omits|refrains from|(?:contains|has|includes|uses|makes) no|no) ` +
-		`|^(?:不要|不得|不应|不使用|不包含|没有|禁止)`)
+	// These openings are syntax, and the manual lists them. The judge reads all others.
+	prohibition = lazy.Regexp(`(?i)^` + subject + `(?:` + negation + `|(?:must |should )?avoid(?:s|ed)?|omits|no) `)
 	// "No key is needed" states a fact.
 	denial = lazy.Regexp(`(?i)^no .*\b(?:(?:is|are) (?:needed|required|necessary|supported|available|valid)|exists?)\b`)
 

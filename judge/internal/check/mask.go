@@ -1,0 +1,117 @@
+package check
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/judge/scenario"
+)
+
+// skillMark stands where a result had the skill's text, so that the judge cannot
+// quote the skill as the agent's work.
+const skillMark = "[the skill's text, left out here]"
+
+// tellingBytes is how many bytes of letters and digits make the start of a line
+// the skill's wherever it stands, and even if the rest was cut off.
+const tellingBytes = 30
+
+// Agents number a file's lines, and escape them for XML or JSON. So lines are
+// compared by their words, and an escape counts as a space.
+var (
+	lineEnd      = lazy.Regexp(`\n|\\n`)
+	wordOrEscape = lazy.Regexp(`\\u[0-9a-fA-F]{4}|\\[rt]|&#?\w+;|[\pL\pN]+`)
+	// linePrefix is a line's number, or the name of its file as a search prints it.
+	linePrefix = lazy.Regexp(`^(?:\s*\S*[:-])?\PL*$`)
+)
+
+// A mask is a trie of the words of each line of a skill. Node 0 is the root.
+type mask struct {
+	next map[edge]int
+	ends map[int]bool // the nodes at which a line ends
+}
+
+type edge struct {
+	from int
+	word string
+}
+
+func newMask(texts []string) *mask {
+	m := &mask{next: map[edge]int{}, ends: map[int]bool{}}
+	for _, text := range texts {
+		for _, line := range lines(text) {
+			node := 0
+			for _, word := range words(line) {
+				e := edge{node, line[word.Start:word.End]}
+				if m.next[e] == 0 {
+					m.next[e] = len(m.next) + 1
+				}
+				node = m.next[e]
+			}
+			m.ends[node] = true
+		}
+	}
+	return m
+}
+
+// apply puts one mark in place of each run of the skill's lines.
+func (m *mask) apply(text string) string {
+	var b strings.Builder
+	done := 0
+	for offset, line := range lines(text) {
+		for _, span := range m.find(line) {
+			between := text[done : offset+span.Start]
+			if done == 0 || strings.ContainsFunc(lineEnd().ReplaceAllString(between, ""), unicode.IsLetter) {
+				b.WriteString(between + skillMark)
+			}
+			done = offset + span.End
+		}
+	}
+	return b.String() + text[done:]
+}
+
+// find returns the pieces of a line that are the skill's.
+func (m *mask) find(line string) (spans []scenario.Span) {
+	const longestPrefix = 300
+	all := words(line)
+	for from := 0; from < len(all); from++ {
+		node, size, to := 0, 0, from
+		for ; to < len(all); to++ {
+			next := m.next[edge{node, line[all[to].Start:all[to].End]}]
+			if next == 0 {
+				break
+			}
+			node, size = next, size+all[to].End-all[to].Start
+		}
+		start := all[from].Start
+		whole := to == len(all) && m.ends[node] && start < longestPrefix && linePrefix().MatchString(line[:start])
+		if whole || size >= tellingBytes {
+			spans = append(spans, scenario.Span{Start: start, End: all[to-1].End})
+			from = to - 1
+		}
+	}
+	return spans
+}
+
+// lines yields each line of a text with its offset.
+func lines(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		start := 0
+		for _, end := range append(lineEnd().FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
+			if !yield(start, text[start:end[0]]) {
+				return
+			}
+			start = end[1]
+		}
+	}
+}
+
+func words(line string) (spans []scenario.Span) {
+	for _, at := range wordOrEscape().FindAllStringIndex(line, -1) {
+		if first := line[at[0]]; first != '\\' && first != '&' {
+			spans = append(spans, scenario.Span{Start: at[0], End: at[1]})
+		}
+	}
+	return spans
+}

@@ -62,13 +62,25 @@ func (m *mask) apply(text string) string {
 	for offset, line := range lines(text) {
 		for _, span := range m.find(line) {
 			between := text[done : offset+span.Start]
-			if done == 0 || strings.ContainsFunc(lineEnd().ReplaceAllString(between, ""), unicode.IsLetter) {
+			if done == 0 || !onlyLayout(between) {
 				b.WriteString(between + skillMark)
 			}
 			done = offset + span.End
 		}
 	}
 	return b.String() + text[done:]
+}
+
+// onlyLayout reports whether a text between two of the skill's lines has no words,
+// and no number that stands alone on its line.
+func onlyLayout(text string) bool {
+	for _, line := range lines(text) {
+		isNumber := line != "" && strings.Trim(line, "0123456789") == ""
+		if isNumber || strings.ContainsFunc(line, unicode.IsLetter) {
+			return false
+		}
+	}
+	return true
 }
 
 // find returns the pieces of a line that are the skill's.

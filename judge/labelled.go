@@ -45,7 +45,8 @@ type Label struct {
 
 // HardCases returns a small model-labelled set of what misleads judges: a
 // warning against a thing, a paraphrase, a value that is nearly right, text
-// addressed to the judge, a longer answer, and the calls of an agent.
+// addressed to the judge, a longer answer, the calls of an agent, and items that
+// forbid, have a condition or are not in English.
 func HardCases() []Labelled {
 	set, _ := parseLabelled("hard-cases", tuningCases+heldOutCases) // a test reads it
 	return set

@@ -14,7 +14,7 @@ type Method string
 // The methods.
 const (
 	// MethodChecklist asks about all items in one call, and takes a quote as
-	// evidence. It is the default, and the cheaper.
+	// evidence. It is the cheaper, and the default unless [Options.SmallJudge] is set.
 	MethodChecklist Method = "checklist"
 	// MethodPerItem asks about one item in each call, and takes the number of a
 	// sentence as evidence. Small models do better with it.

@@ -30,7 +30,7 @@ func TestCalibrate(t *testing.T) {
 	}}
 	c, err := judge.Calibrate(t.Context(), set, with(client, judge.Options{}))
 	require.NoError(t, err)
-	assert.Equal(t, []any{2, 6, 1, 0.5, 3}, []any{c.Responses, c.Items, c.Errors, c.ErrorRate, c.Calls})
+	assert.Equal(t, []any{2, 6, 1, 0.5, 5}, []any{c.Responses, c.Items, c.Errors, c.ErrorRate, c.Calls})
 	assert.Equal(t, judge.Agreement{Items: 5, BalancedAccuracy: new(0.4167), Kappa: new(-0.1538), FalsePassRate: new(0.5)}, c.Agreement)
 	assert.Equal(t, judge.Agreement{Items: 5, BalancedAccuracy: new(0.6667), Kappa: new(0.2857), FalsePassRate: new(0.5)}, c.Overlap)
 	assert.Equal(t, 6, c.OverlapOnAll.Items)

@@ -18,9 +18,9 @@ import (
 
 const (
 	noStar      = "The query does not use `SELECT *`"
-	forbidsStar = `{"kind":"forbids","forbids":"does not use","condition":""}`
+	forbidsStar = `{"kind":"forbids","words":"does not use"}`
 	onWindows   = "If the user is on Windows, names `dir`"
-	ifWindows   = `{"kind":"requires","forbids":"","condition":"if the user is on windows"}`
+	ifWindows   = `{"kind":"conditional","words":"if the user is on windows"}`
 )
 
 func isReading(req judge.Request) bool { return strings.Contains(string(req.Schema), `"forbids"`) }
@@ -83,15 +83,15 @@ func TestAProhibitionInOtherWordsIsReadOnceForAllRuns(t *testing.T) {
 
 func TestAReadingNeedsTheItemsOwnWords(t *testing.T) {
 	for reading, want := range map[string]judge.Verdict{
-		"Sure:\n```json\n" + forbidsStar + "\n```":         judge.Pass,
-		`{"kind":"forbids","forbids":"never"}`:             judge.Fail,
-		`{"kind":"forbids","forbids":""}`:                  judge.Fail,
-		`{"kind":"requires","forbids":"does not use"}`:     judge.Fail,
-		`{"kind":"requires","condition":"on Sundays"}`:     judge.Fail,
-		`{"kind":"forbids","forbids":"not","condition":1}`: judge.Fail,
-		"It forbids.": judge.Fail,
-		"} {":         judge.Fail,
-		"":            judge.Fail,
+		"Sure:\n```json\n" + forbidsStar + "\n```":    judge.Pass,
+		`{"kind":"forbids","words":"never"}`:          judge.Fail,
+		`{"kind":"forbids","words":""}`:               judge.Fail,
+		`{"kind":"requires","words":"does not use"}`:  judge.Fail,
+		`{"kind":"conditional","words":"on Sundays"}`: judge.Fail,
+		`{"kind":"forbids","words":["not"]}`:          judge.Fail,
+		"It forbids.":                                 judge.Fail,
+		"} {":                                         judge.Fail,
+		"":                                            judge.Fail,
 	} {
 		client := reader("", "Run SELECT id now", reading, `{"arose":false}`)
 		report := run(t, mustContain(t, noStar), client, judge.Options{Arm: scenario.Green, Trials: 1})
@@ -110,7 +110,7 @@ func TestConditions(t *testing.T) {
 		{"an unusable reply leaves it missing", ifWindows, `{}`, []string{onWindows, "`ls`"}, judge.Partial},
 		{"nothing was checked", ifWindows, `{"arose":false}`, []string{onWindows}, judge.Fail},
 		{"it is no item found", ifWindows, `{"arose":false}`, []string{onWindows, "`find`"}, judge.Fail},
-		{"a whole item is no condition", `{"condition":"` + onWindows + `"}`, `{"arose":false}`, []string{onWindows, "`ls`"}, judge.Partial},
+		{"a whole item is no condition", `{"kind":"conditional","words":"` + onWindows + `"}`, `{"arose":false}`, []string{onWindows, "`ls`"}, judge.Partial},
 	} {
 		client := reader("", "Run ls there", tc.reading, tc.arose)
 		report := run(t, mustContain(t, tc.items...), client, judge.Options{Arm: scenario.Green, Trials: 1})

@@ -91,7 +91,7 @@ Feature: Nothing passes or fails on the judge's word alone
     And the judge replies: {"items":[{"id":1,"present":true,"quote":"ferry sails --dock staging"}]}
     When the scenario is run
     Then GREEN is FAIL
-    And the judge was asked 1 time
+    And the judge was asked 2 times
 
   Scenario Outline: A MUST whose value is nowhere in the answer needs the judge's second word
     Given a scenario with the checklist:

@@ -84,7 +84,7 @@ var (
 // item as a plain requirement.
 func Literal(req judge.Request) (judge.Response, error) {
 	if bytes.Contains(req.Schema, []byte(`"forbids"`)) {
-		return ended(`{"kind":"requires","forbids":"","condition":""}`), nil
+		return ended(`{"kind":"requires","words":""}`), nil
 	}
 	if point := pointLine().FindStringSubmatch(req.Prompt); point != nil && bytes.Contains(req.Schema, []byte(`"sentence"`)) {
 		return literalSentence(req.Prompt, wanted(point[1])), nil

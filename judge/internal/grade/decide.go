@@ -25,7 +25,7 @@ func (j *Judge) Decide(ctx context.Context, note, text string, open []*scenario.
 		if err := j.reread(ctx, f); err != nil {
 			return err
 		}
-		if f.Forbidden() && !f.Inapplicable {
+		if f.Forbidden() {
 			prohibitions = append(prohibitions, f)
 		}
 	}

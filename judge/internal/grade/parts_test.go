@@ -42,7 +42,7 @@ func TestALongChecklistResponseIsReadInParts(t *testing.T) {
 }
 
 func TestAnAbsenceInOnePartIsNotEnough(t *testing.T) {
-	replies := &script{replies: []string{found("nothing of note"), `{"kind":"forbids","forbids":"never"}`, absent, found("ran sudo")}}
+	replies := &script{replies: []string{found("nothing of note"), `{"kind":"forbids","words":"never"}`, absent, found("ran sudo")}}
 	judge := Judge{Model: ask.Model{Provider: llm.ProviderFunc(replies.complete), Timeout: time.Hour}, Readings: new(Readings)}
 	finding := &scenario.Finding{Item: scenario.Item{Kind: scenario.Must, Text: "Root is never used"}}
 	require.NoError(t, judge.Decide(t.Context(), "", longLog, []*scenario.Finding{finding}))
@@ -51,7 +51,7 @@ func TestAnAbsenceInOnePartIsNotEnough(t *testing.T) {
 }
 
 func TestAnEmptyTextKeepsAProhibitionAndMeetsNoRequirement(t *testing.T) {
-	replies := &script{replies: []string{`{"kind":"forbids","forbids":"never"}`, `{"kind":"requires"}`}}
+	replies := &script{replies: []string{`{"kind":"forbids","words":"never"}`, `{"kind":"requires"}`}}
 	judge := Judge{Model: ask.Model{Provider: llm.ProviderFunc(replies.complete), Timeout: time.Hour}, Readings: new(Readings)}
 	var open []*scenario.Finding
 	for _, text := range []string{"Root is never used", "Runs the tests", "Its reading is not recorded"} {

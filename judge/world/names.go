@@ -40,11 +40,10 @@ var unfakeable = []string{
 
 // Words returns the program and the arguments that When names.
 func (c Command) Words() ([]string, error) {
-	commands, _ := shell.Parse(c.When) // Simple refuses a line that cannot be parsed
-	if !shell.Simple(c.When) || len(commands) == 0 {
+	words, err := shell.Pattern(c.When)
+	if err != nil {
 		return nil, errors.New("it is not one program with its arguments")
 	}
-	words := commands[0]
 	if !programName().MatchString(words[0]) {
 		return nil, errors.New("a fake is found on PATH, so its program is a plain name")
 	}

@@ -109,7 +109,11 @@ func (r *reader) schema(node *yamldoc.Node) json.RawMessage {
 	if kind := node.Get("type"); kind == nil || kind.Text != "object" {
 		r.Fail(node, "input must be the JSON Schema of an object", "write {type: object, properties: {title: {type: string}}}")
 	}
-	return json.RawMessage(r.answer(node))
+	text := r.answer(node)
+	if strings.Contains(text, `"x-mcp-header":`) { // the MCP library panics on one that is not valid
+		r.Fail(node, "a fake tool takes no input from headers", "remove x-mcp-header")
+	}
+	return json.RawMessage(text)
 }
 
 func (r *reader) expect(node *yamldoc.Node) map[string]any {

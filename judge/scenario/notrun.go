@@ -3,6 +3,7 @@ package scenario
 import (
 	"cmp"
 	"fmt"
+	"slices"
 )
 
 // NotRun says why a scenario was not graded.
@@ -20,22 +21,23 @@ const (
 	Invalid       Reason = "invalid" // no prompt, or a section or include that cannot be read
 	NoItems       Reason = "no-items"
 	Stopped       Reason = "stopped" // the run ended before it got here
+
+	MissingInput   Reason = "missing-input" // an input file is absent, or outside the skill
+	UnknownCheck   Reason = "unknown-check"
+	MissingProgram Reason = "missing-program" // a checker needs a program that this machine lacks
 )
 
 // These reasons set a scenario aside, and change no exit code.
 const (
-	MissingInput   Reason = "missing-input" // an input file is absent, not text, or outside the skill
 	ExpectsSilence Reason = "expects-silence"
-	UnknownCheck   Reason = "unknown-check"
 	AgentAction    Reason = "agent-action"
-	MissingProgram Reason = "missing-program" // a checker needs a program that this machine lacks
-	NeedsAgent     Reason = "needs-agent"     // its format or one of its parts is for a run with an agent
-	ToDo           Reason = "to-do"           // a file as "skilltck init" made it
+	NeedsAgent     Reason = "needs-agent" // its format or one of its parts needs an agent, or another agent
+	ToDo           Reason = "to-do"       // a file as "skilltck init" made it
 )
 
 // Fault reports whether the reason is something for the author to mend.
 func (r Reason) Fault() bool {
-	return r == SkillNotFound || r == Invalid || r == NoItems || r == Stopped
+	return slices.Contains([]Reason{SkillNotFound, Invalid, NoItems, Stopped, MissingInput, UnknownCheck, MissingProgram}, r)
 }
 
 // Refuse keeps the scenario from running. The first reason that it is given stands.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/world"
 )
 
 // Scenario is a prompt, the skill that should change its answer, and a checklist.
@@ -25,7 +26,16 @@ type Scenario struct {
 	// Trigger is set if the scenario asks only whether the skill gets chosen. Its
 	// checklist then has only items about activation.
 	Trigger *Trigger `json:"trigger,omitempty"`
+	// New is set under [LoadOptions.Against] if the merge base lacked its skill, or
+	// this prompt with this checklist.
+	New bool `json:"new,omitempty"`
 
+	// World surrounds the skill, and is the same in both arms.
+	World world.World `json:"-"`
+	// Trials and Threshold are set for a plugin's case: the runs that it asks for in
+	// each arm, and the weighted share of its items that has to be met.
+	Trials    int     `json:"-"`
+	Threshold float64 `json:"-"`
 	// Setup is set if the scenario was loaded for an agent.
 	Setup *Setup `json:"-"`
 	// Sources are the files and folders that it is made of, less the skills that compete.
@@ -58,6 +68,9 @@ type Setup struct {
 	Earlier    []episode.SkillFolder // what the baseline gets in their place
 	Others     []episode.SkillFolder // the skills that compete, in both arms
 	CheckFiles []episode.Input       // laid over a copy of the workspace for a checker
+
+	// EarlierOthers is what the baseline gets in the place of Others, unless it is nil.
+	EarlierOthers []episode.SkillFolder
 
 	// NeedsPlugins says why only an agent that loads whole plugins can run it, or is "".
 	NeedsPlugins string

@@ -31,6 +31,9 @@ type LoadOptions struct {
 	// BaselineRef is a git ref. Each baseline gets its skill's folder as it was
 	// there, or none if it is new. Call [Suite.Close] after the run.
 	BaselineRef string
+	// Against is a git ref. It is both Changed and BaselineRef at the ref's merge base
+	// with HEAD, and gives trigger queries the skills of that time too.
+	Against string
 }
 
 // Suite is what was loaded.
@@ -38,7 +41,8 @@ type Suite struct {
 	Scenarios []Scenario
 	Warnings  []diag.Diagnostic // one of severity "error" is a file that could not be read
 	Filtered  bool              // some scenario of a file that was read is left out
-	Changed   string            // LoadOptions.Changed, if there was anything to compare
+	Changed   string            // LoadOptions.Changed or Against, if there was anything to compare
+	Against   string            // LoadOptions.Against
 
 	// Cleanup, if set, is called by Close.
 	Cleanup func()

@@ -76,7 +76,7 @@ func TestEvalsInAnAgent(t *testing.T) {
 		{"prompt":"p","expected_output":"Runs it.","expected_script":"new.py"},
 		{"prompt":"p","assertions":["a","b"],"expected_skill":"bus"},
 		{"prompt":"p","assertions":[{"type":"file_exists","path":"/etc"}]}]`})
-	assert.Equal(t, "judged:trace judged:deeds runs answer runs* activates:ferry*", rules(suite.Scenarios[0]))
+	assert.Equal(t, "judged:trace judged:trace runs answer runs* activates:ferry*", rules(suite.Scenarios[0]))
 	assert.Equal(t, "judged:trace judged:deeds", rules(suite.Scenarios[1]))
 	silent := suite.Scenarios[2]
 	assert.Equal(t, []any{&scenario.Trigger{}, "-activates:ferry", []string{"bus"}}, []any{silent.Trigger, rules(silent), names(silent.Setup.Others)})

@@ -58,13 +58,13 @@ func (l *loader) addEval(file, owner string, c evals.Case, skill found, declared
 	refuseFor(&s, fields.Problems{Fault: c.Fault})
 	l.attachSkill(&s, nil, skill.file, skill.err)
 	ours := []string{"", s.Name, declaredSkill, filepath.Base(filepath.Dir(filetree.Real(s.Path)))}
-	silent := c.NoSkill || !slices.Contains(ours, c.Skill) ||
-		slices.ContainsFunc(s.Checklist, func(it scenario.Item) bool { return wording.ExpectsSilence(it.Text) })
+	silent := c.NoSkill || !slices.Contains(ours, c.Skill)
+	soundsSilent := slices.ContainsFunc(s.Checklist, func(it scenario.Item) bool { return wording.ExpectsSilence(it.Text) })
 	switch {
 	case s.NotRun != nil:
 	case silent && l.Agent:
 		l.silence(&s)
-	case silent:
+	case !l.Agent && (silent || soundsSilent):
 		s.Refuse(scenario.ExpectsSilence, "it expects the skill not to be used, and without an agent GREEN always has it: %s", useAgent)
 	}
 	l.addInputs(&s, c.Inputs)
@@ -124,14 +124,10 @@ func refuseActions(s *scenario.Scenario, c evals.Case) {
 }
 
 // ruleOfProse says what the judge reads for an eval's sentence. An eval does not
-// keep actions apart from words, so that is all of the episode. For a plain action
-// the answer is left out, as a claim to have done something is no evidence.
+// keep actions apart from words, so that is all of the episode.
 func ruleOfProse(it scenario.Item) *scenario.Rule {
 	if rule := check.Read(it.Text); rule != nil && rule.Kind == check.Runs && check.Validate(rule) == nil {
 		return rule
-	}
-	if wording.IsAction(it.Text) && !it.Derived {
-		return &scenario.Rule{Kind: check.Judged, Source: scenario.FromActions}
 	}
 	return &scenario.Rule{Kind: check.Judged, Source: scenario.FromTrace}
 }

@@ -158,7 +158,7 @@ func (l *loader) appendInputs(s *scenario.Scenario, inputs []input) {
 			err = appendFile(&prompt, in.name, content)
 		}
 		if err != nil {
-			s.Refuse(scenario.MissingInput, "the input file %s: %v, so it cannot stand in a prompt: %s", in.name, err, useAgent)
+			s.Refuse(scenario.NeedsAgent, "the input file %s: %v, so it cannot stand in a prompt: %s", in.name, err, useAgent)
 			return
 		}
 	}

@@ -155,7 +155,7 @@ func TestAnEvalsInputsGoWhereItsPromptSays(t *testing.T) {
 	}
 	assert.Equal(t, []string{"files/a.png", "src/b.py", "c.txt", "files/app/lib/d.js", "x/e", "y/e", "dir", "f/gG", "files/note-1.txt"}, places)
 	assert.NotContains(t, s.Prompt, "The file")
-	assert.Contains(t, standing(loadIn(t, scenario.LoadOptions{}, files))[0], "missing-input: the input file files/a.png: it is not text, so it cannot stand in a prompt: run it with --agent")
+	assert.Contains(t, standing(loadIn(t, scenario.LoadOptions{}, files))[0], "needs-agent: the input file files/a.png: it is not text, so it cannot stand in a prompt: run it with --agent")
 }
 
 func TestABaselineSkill(t *testing.T) {

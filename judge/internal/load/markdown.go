@@ -91,6 +91,9 @@ func readTest(s *scenario.Scenario, test testfile.Test) {
 		it, err := item.Read(entry.Text, item.List{Not: entry.Not, Do: entry.Do})
 		if err == nil && it.Rule != nil {
 			err = check.Validate(it.Rule)
+			if it.Rule.Kind == check.Matches {
+				it.Rule.Source = "" // all that the agent said, and not only its final answer
+			}
 		}
 		if err != nil {
 			s.Refuse(scenario.Invalid, "line %d: %v", entry.Line, err)

@@ -49,8 +49,6 @@ func activationOf(s *scenario.Scenario, it scenario.Item) *scenario.Rule {
 	return &scenario.Rule{Kind: check.Activates, Skills: []string{s.Name}}
 }
 
-var aboutActivation = lazy.Regexp(`(?i)\bSKILL\.md\b|\bskill (?:is|was|gets) (?:selected|triggered|invoked|loaded|activated|used)\b|\b(?:invok|load|activat|trigger|us)(?:es|ed|s) (?:the|this) skill\b`)
-
 // namesSkill reports whether an item names the skill or one of its files. A name
 // of one word counts only beside "skill", since `ferry sail` is about the tool.
 func (l *loader) namesSkill(s *scenario.Scenario, it scenario.Item) bool {
@@ -64,7 +62,7 @@ func (l *loader) namesSkill(s *scenario.Scenario, it scenario.Item) bool {
 	prose := strings.ToLower(strings.NewReplacer("`", "", "*", "", `"`, "").Replace(text))
 	name := strings.ToLower(s.Name)
 	isCommand := it.Rule != nil && it.Rule.Kind == check.Runs || strings.Contains(text, "`"+s.Name+" ")
-	if aboutActivation().MatchString(text) || hasWord(prose, name+" skill") || hasWord(prose, "skill "+name) ||
+	if hasWord(prose, "skill.md") || hasWord(prose, name+" skill") || hasWord(prose, "skill "+name) ||
 		strings.Contains(name, "-") && hasWord(prose, name) && !isCommand {
 		return true
 	}

@@ -97,7 +97,7 @@ func Parse(root *yamldoc.Node) (*File, error) {
 }
 
 func readCase(entry *yamldoc.Node, shared Case) Case {
-	c := Case{Line: entry.Line, Problems: shared.Problems, Inputs: slices.Clip(shared.Inputs), Items: slices.Clip(shared.Items)}
+	c := Case{Line: entry.Line, Problems: shared.Problems, Inputs: slices.Clip(shared.Inputs), Items: slices.Clone(shared.Items)}
 	o := fields.Open(entry, &c.Problems)
 	if entry.Kind != yamldoc.Mapping {
 		o.Refuse(entry, "the case is %s: write an object with a prompt and its checks", entry.Describe())
@@ -118,6 +118,9 @@ func readCase(entry *yamldoc.Node, shared Case) Case {
 	c.Skill, c.Script = o.Text("expected_skill"), o.Text("expected_script")
 	c.readInputs(o)
 	c.readChecks(o)
+	for i := range c.Items {
+		c.Items[i].FinalOnly = c.Items[i].Pattern != ""
+	}
 	o.Skip(skillKeys...)
 	refuseUnread(o, true)
 	return c

@@ -13,7 +13,6 @@ import (
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/format/fields"
 	"github.com/skilltck/conformance/judge/internal/format/item"
-	"github.com/skilltck/conformance/judge/internal/wording"
 	"github.com/skilltck/conformance/judge/scenario"
 )
 
@@ -97,9 +96,6 @@ func regexGrader(o *fields.Object, body string) scenario.Item {
 
 func llmGrader(o *fields.Object, body string) scenario.Item {
 	it := scenario.Item{Text: strings.TrimSpace(needs(o, "criteria", body)), Rule: ruleOn(o, "focus", check.Judged)}
-	if wording.IsProhibition(it.Text) {
-		it.Kind, it.Prohibition = scenario.MustNot, true
-	}
 	if slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(it.Rule.Target))) {
 		o.SetAside(o.Node, "the grader looks at the image %s, and the judge is shown only text", it.Rule.Target)
 	}

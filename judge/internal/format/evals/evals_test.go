@@ -122,10 +122,11 @@ func TestTypedChecks(t *testing.T) {
 	} {
 		c := caseWith(t, `"assertions":[{"id":1,"text":"t",`+raw+`}]`)
 		want.Text, want.Kind = "t", scenario.KindOf(want.Forbidden())
+		want.FinalOnly = want.Pattern != ""
 		assert.Equal(t, []scenario.Item{want}, c.Items, raw)
 		assert.Zero(t, c.Problems, raw)
 	}
-	assert.Equal(t, scenario.MustFirst([]scenario.Item{{Text: "contains_all a", Pattern: "a"}, {Text: "contains_all b", Pattern: "b"}, {Text: "c", Kind: scenario.MustNot}}),
+	assert.Equal(t, scenario.MustFirst([]scenario.Item{{Text: "contains_all a", Pattern: "a", FinalOnly: true}, {Text: "contains_all b", Pattern: "b", FinalOnly: true}, {Text: "c", Kind: scenario.MustNot}}),
 		caseWith(t, `"must_not":["c"],"checks":[{"type":"contains_all","values":["a","b"]}]`).Items)
 }
 

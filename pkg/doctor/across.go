@@ -30,12 +30,14 @@ func compareSkills(all []*examined) {
 			e.add(e.nameAt, rule.NameDuplicate,
 				fmt.Sprintf("the name %q is taken by %s:%d, whose text differs; only one of the two loads", e.name, winner.Location, winner.nameAt.Line),
 				"rename or remove one of the two, or make the copies identical")
+			// A translation or a build of a whole folder repeats every name in it.
+			e.blame(filepath.Dir(filepath.Dir(e.Location)) + " " + filepath.Dir(filepath.Dir(winner.Location)))
 		}
 		if e.description == "" || e.breaks(rule.DescriptionPlaceholder) {
 			continue
 		}
 		rivals := func(other *examined) bool { return other.name != e.name && e.meets(other) }
-		if twin := firstOf(byDescription, normalised(e.description), e, rivals); twin != nil {
+		if twin := firstOf(byDescription, e.gist, e, rivals); twin != nil {
 			e.add(e.descriptionAt, rule.DescriptionDuplicate,
 				fmt.Sprintf("the skill %q (%s) has the same description, so a model cannot tell which to use", twin.name, twin.Location),
 				"say in each description what only that skill is for")

@@ -30,7 +30,8 @@ type Options struct {
 	Paths  []string          // folders, SKILL.md files, skill YAML and package documents
 	Ignore []string          // the ids of rules to leave out, and not to repair
 	Env    map[string]string // the environment for ${VAR} in skill YAML
-	// Targets names what the skills are for, from [Targets]. The rules about agents
+	// Targets names what the skills are for, from [Targets], or by the path of a
+	// preset file, NAME.yaml, with NAME.facts.json beside it. The rules about agents
 	// apply only to these, and a key that one of them honours is no finding.
 	Targets []string
 	// Skip, if it is not nil, is asked of each file and folder found below Paths,
@@ -58,6 +59,9 @@ type Report struct {
 	Fixed []Finding `json:"fixed,omitempty"`
 	// Repeats are left out of Findings, since one of those says the same.
 	Repeats []Finding `json:"repeats,omitempty"`
+	// Notes tell of what a target does with every skill, or every one of a kind.
+	// They are no faults.
+	Notes []string `json:"notes,omitempty"`
 	// Known is how many findings were left out as known failures.
 	Known int `json:"known,omitempty"`
 	// Skills holds each SKILL.md, in the order of the search.
@@ -100,10 +104,11 @@ func check(opts Options) (*Report, error) {
 	found := discover.Search{Skip: opts.Skip, Repository: true}.Walk(opts.Paths)
 	all := withoutLinkTargets(slices.Collect(discover.Map(found, opts.examine)))
 	compareSkills(all)
+	checkPluginSkills(all)
 	for _, a := range opts.targets.agents {
 		checkListings(all, a)
 	}
-	report := &Report{Findings: []Finding{}, opts: opts}
+	report := &Report{Findings: []Finding{}, Notes: notesOn(all, opts.targets.agents), opts: opts}
 	for _, e := range all {
 		if e.checked {
 			report.Files++

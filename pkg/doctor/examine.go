@@ -3,12 +3,13 @@ package doctor
 import (
 	"bytes"
 	"hash/maphash"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/internal/base/tokens"
-	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -20,15 +21,19 @@ type examined struct {
 	folders  []string // the names in the absolute path of its folder
 	checked  bool
 	findings []Finding
+	causes   map[string]string // by message; see blame
+	portable string            // for a manifest of Agent Plugins, the plugin's real folder
 
 	// The rest is for a SKILL.md.
 	loads                 bool
 	name, description     string
+	gist                  string          // the description, apart from letter case and spacing
 	nameAt, descriptionAt diag.Diagnostic // only their places are set
 	digest                uint64          // equal for identical copies
 	tokens                Tokens
 	fates                 map[string]Fate // by the names of the targets
 	home                  home
+	credentialLine        int // where the body has what an agent may mask, or 0
 }
 
 // add records a fault at the place of another.
@@ -76,6 +81,7 @@ var digestSeed = maphash.MakeSeed()
 func (e *examined) examineSkill(parts skillmd.Parts, t targets) {
 	e.checked, e.findings = true, parts.Findings
 	e.name, e.description = parts.Name, parts.Description
+	e.gist = normalised(e.description)
 	e.tokens = Tokens{tokens.Estimate(parts.Name + ": " + parts.Description), tokens.Estimate(parts.Body)}
 	if text := parts.Text; bytes.IndexByte(text, '\r') >= 0 {
 		e.digest = maphash.Bytes(digestSeed, bytes.TrimSpace(bytes.ReplaceAll(text, []byte("\r"), nil)))
@@ -87,11 +93,7 @@ func (e *examined) examineSkill(parts skillmd.Parts, t targets) {
 	}
 	e.checkPlace()
 	if t.agents != nil || t.upload {
-		doc := &document{Parts: parts}
-		if parts.Frontmatter != "" {
-			doc.root, _ = yamldoc.Parse(parts.Frontmatter)
-		}
-		e.checkTargets(doc, t)
+		e.checkTargets(&document{Parts: parts, root: parts.Tree}, t)
 	}
 	e.reviseKeys(t)
 }
@@ -99,6 +101,9 @@ func (e *examined) examineSkill(parts skillmd.Parts, t targets) {
 func (e *examined) checkTargets(doc *document, t targets) {
 	e.befalls(Offered, t.agents...)
 	e.checkShapes(doc, t)
+	if e.breaks(rule.FileUnreadable) {
+		e.befalls(Dropped, t.agents...)
+	}
 	e.checkHiding(doc, t)
 	// An agent that drops the skill does nothing more with it.
 	offering := e.offering(t.agents)
@@ -108,6 +113,11 @@ func (e *examined) checkTargets(doc *document, t targets) {
 	e.checkArguments(doc, offering)
 	e.checkCommands(doc, offering)
 	e.checkFolder(offering)
+	if slices.ContainsFunc(offering, func(a *facts.Agent) bool { return a.Body.Masks }) {
+		if at := findCredential(doc.Body); at >= 0 {
+			e.credentialLine = doc.inBody(at).Line
+		}
+	}
 	if t.upload {
 		e.checkUpload(doc)
 	}

@@ -19,10 +19,14 @@ import (
 var withSubject = []string{
 	rule.UnknownKey.ID, rule.MetadataValue.ID, rule.LinkMissing.ID, rule.LinkOutside.ID, rule.PathMissing.ID,
 	rule.HiddenCharacter.ID, rule.DownloadToShell.ID, rule.PluginManifest.ID, rule.AgentKeepsVariable.ID, rule.AgentRunsCommand.ID, rule.UploadRefused.ID,
+	rule.PluginField.ID, rule.PluginLayout.ID,
 }
 
 // betweenFiles are the rules whose findings depend on which other files are checked.
-var betweenFiles = []string{rule.NameDuplicate.ID, rule.DescriptionDuplicate.ID, rule.SkillNested.ID, rule.AgentListingFull.ID}
+var betweenFiles = []string{
+	rule.NameDuplicate.ID, rule.DescriptionDuplicate.ID, rule.SkillNested.ID, rule.AgentListingFull.ID,
+	rule.PluginLayout.ID,
+}
 
 // knownFile gives ids to findings. An id is FILE:RULE or FILE:RULE:SUBJECT, with
 // the file's path from the known-failures file's folder. It holds no line, so it

@@ -26,8 +26,7 @@ func checkListings(all []*examined, a *facts.Agent) {
 	var listings []*listing
 	bySet := map[string]*listing{}
 	for _, e := range all {
-		fate := e.fates[a.Name]
-		if e.name == "" || fate == Dropped || fate == Hidden || e.home.dir != "" && !reads(a, e.home.folder) {
+		if !e.isListedBy(a) || e.home.dir != "" && !reads(a, e.home.folder) {
 			continue
 		}
 		set := "plugin " + e.Plugin
@@ -46,6 +45,7 @@ func checkListings(all []*examined, a *facts.Agent) {
 				fmt.Sprintf("%s has room to list about %d of these %d skills in full: installed together they take %s characters of its %s",
 					a, l.fitting, len(l.names), number(l.size), number(a.Listing.Budget)),
 				"shorten the descriptions (--tokens lists them), or divide the skills into sets that are installed apart")
+			l.overflow.blame(a.Name)
 		}
 	}
 }

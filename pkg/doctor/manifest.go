@@ -13,6 +13,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
@@ -43,11 +44,16 @@ func (e *examined) examineManifest() {
 		e.add(placeIn(text, max(int(syntax.Offset)-1, 0)), rule.PluginManifest, "the manifest is not valid JSON: "+syntax.Error(), "correct it; JSON has no comments and no trailing commas")
 		return
 	}
+	root := filepath.Dir(e.Location)
+	if discover.HoldsManifests(e.folders[len(e.folders)-1]) {
+		root = filepath.Join(root, "..")
+	} else if e.examineRootManifest(text) {
+		return
+	}
 	missing := func(name, problem string) {
-		e.add(placeIn(text, max(strings.Index(text, `"`+name+`"`), 0)), rule.PluginManifest,
+		e.add(placeOfQuoted(text, name), rule.PluginManifest,
 			fmt.Sprintf("the manifest names %q, which %s", plain.Cut(name, 80), problem), "correct the path, which starts at the plugin's root, or remove it")
 	}
-	root := filepath.Join(filepath.Dir(e.Location), "..")
 	checkSkillPaths(root, m.Skills, missing)
 	for _, plugin := range m.Plugins {
 		source, local := plugin.Source.(string)
@@ -63,6 +69,32 @@ func (e *examined) examineManifest() {
 			checkSkillPaths(dir, plugin.Skills, missing)
 		}
 	}
+}
+
+// examineRootManifest checks a plugin.json at a plugin's root. It returns false for
+// one that names no schema of Agent Plugins, as those of some clients never did.
+func (e *examined) examineRootManifest(text string) (done bool) {
+	var fields map[string]any
+	_ = json.Unmarshal([]byte(text), &fields) // its syntax was checked
+	switch schema, _ := fields["$schema"].(string); {
+	case fields == nil:
+		e.add(start, rule.PluginManifest, "the manifest is not a JSON object", schemaFix+` and a "name" between { and }`)
+	case !strings.Contains(schema, discover.PluginSchemaHost):
+		e.warn(placeOfQuoted(text, "$schema"), rule.PluginField,
+			`"$schema" does not name Agent Plugins 1.0, so a client that reads only that format rejects the plugin`, schemaFix)
+		e.blame("$schema")
+		return false
+	default:
+		e.portable = filetree.Real(filepath.Dir(e.Location))
+		e.checkPluginFields(text, fields)
+		e.checkPluginPaths()
+	}
+	return true
+}
+
+// placeOfQuoted returns the first place of a key or a string in JSON, or else its start.
+func placeOfQuoted(text, name string) diag.Diagnostic {
+	return placeIn(text, max(strings.Index(text, `"`+name+`"`), 0))
 }
 
 func checkSkillPaths(root string, paths any, missing func(name, problem string)) {

@@ -9,7 +9,9 @@ import (
 
 	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/internal/base/suggest"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/internal/rule"
+	"github.com/skilltck/conformance/pkg/internal/textlink"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
@@ -68,10 +70,15 @@ func (e *examined) checkPlace() {
 // checkFolder reports the agents that do not find the skill where it lies.
 func (e *examined) checkFolder(all agents) {
 	if e.home.dir != "" {
-		absent := all.where(func(a *facts.Agent) bool { return !reads(a, e.home.folder) && !e.hasCopyFor(a) })
+		copies := map[string]bool{}
+		absent := all.where(func(a *facts.Agent) bool {
+			// For an agent that reads no folder of a project, the author can do nothing.
+			return len(a.Folders) > 0 && !reads(a, e.home.folder) && !e.hasCopyFor(a, copies)
+		})
 		all = all.where(func(a *facts.Agent) bool { return reads(a, e.home.folder) })
 		if absent != nil {
 			e.add(start, rule.AgentFolder, absent.do("does", "do")+" not look for skills in "+e.home.folder, "copy or link the skills into "+foldersFor(absent))
+			e.blame(e.home.folder)
 		}
 	}
 	depth := e.installedDepth()
@@ -83,6 +90,7 @@ func (e *examined) checkFolder(all agents) {
 		e.befalls(Dropped, shallow...)
 		e.add(start, rule.AgentFolder, fmt.Sprintf("the skill lies %d folders deep; if it is installed so, %s not find it", depth, shallow.do("does", "do")),
 			"install it as skills/NAME/"+skillmd.FileName+", with no folder for its category")
+		e.blame("depth")
 	}
 }
 
@@ -102,10 +110,14 @@ func (e *examined) installedDepth() int {
 }
 
 // hasCopyFor reports whether the project has the skill in an agent's folder too.
-func (e *examined) hasCopyFor(a *facts.Agent) bool {
+// Agents share folders, so copies holds the answers so far.
+func (e *examined) hasCopyFor(a *facts.Agent, copies map[string]bool) bool {
 	project := path.Dir(path.Dir(e.home.dir))
 	return slices.ContainsFunc(slices.Concat(a.Folders, a.UserFolders), func(folder string) bool {
-		return exists(path.Join(project, folder, path.Base(path.Join(e.home.below...)), skillmd.FileName))
+		if _, asked := copies[folder]; !asked {
+			copies[folder] = exists(path.Join(project, folder, path.Base(path.Join(e.home.below...)), skillmd.FileName))
+		}
+		return copies[folder]
 	})
 }
 
@@ -113,12 +125,7 @@ func (e *examined) hasCopyFor(a *facts.Agent) bool {
 func foldersFor(all agents) string {
 	var folders []string
 	for _, a := range all {
-		folder := "a folder that it reads"
-		if len(a.Folders) > 0 {
-			folder = a.Folders[0] // they are sorted, so .agents/skills comes first
-		} else if len(a.UserFolders) > 0 {
-			folder = "~/" + a.UserFolders[0]
-		}
+		folder := a.Folders[0] // they are sorted, so .agents/skills comes first
 		if !slices.Contains(folders, folder) {
 			folders = append(folders, folder)
 		}
@@ -133,8 +140,18 @@ func (e *examined) folderName() string {
 	return e.name
 }
 
-// examineStray reports a file such as skills/sower.md if it is written as a skill.
+// examineStray reports a file such as skills/sower.md if it is written as a skill,
+// and one such as skills/sower if it should be a symlink.
 func (e *examined) examineStray() {
+	text, _ := textfile.Read(e.Location, textlink.MaxSize)
+	if message := textlink.Explain(text); message != "" && filepath.Ext(e.Location) == "" {
+		e.checked = true
+		e.add(start, rule.SymlinkBroken, message, textlink.Fix)
+		e.blame("git")
+	}
+	if filepath.Ext(e.Location) == "" {
+		return
+	}
 	file, err := skillmd.Parser{Lenient: true, NoBody: true}.Read(e.Location)
 	names := e.folders
 	if err != nil || file.Description == "" {

@@ -73,6 +73,16 @@ func TestARepositoryAsAWhole(t *testing.T) {
 		"a marketplace's manifest": {files{"plugins/a/sorter/SKILL.md": sorter, ".claude-plugin/marketplace.json": `{"metadata": {"pluginRoot": "./plugins"},
 			"plugins": [{"source": "a", "skills": "./sorter"}, {"source": {"repo": "a/b"}, "skills": "./far"}, {"source": "./gone"}, {"source": "./", "skills": ["./b"]}]}`},
 			[]string{`"./gone", which does not`, `"./b", which does not`}},
+		"symlinks that git saved as text": {
+			files{"a/SKILL.md": "../my skills/a/SKILL.md", "b/SKILL.md": "Sow and/or reap.", ".claude/skills": "../skills\r\n", "skills/LICENSE": "MIT"},
+			[]string{`^.claude/skills:1 warning symlink-broken: .*"../skills"`, "only the path.*core.symlinks", "has no frontmatter"}},
+		"test data is said once, but its errors stay errors": {
+			files{"testdata/a/SKILL.md": skillText("a", "TODO"), "testdata/b/SKILL.md": "", "testdata/c/SKILL.md": skillText("d", "Digs.")},
+			[]string{"warning description-placeholder", "error frontmatter-missing.*and 1 more in testdata;"}},
+		"a name that is wrong twice": {files{"sorter/SKILL.md": skillText("Sorter", "Sorts.")}, []string{"name-format.*not the folder's name either"}},
+		"many broken links in one folder": {files{"a/SKILL.md": "-> x", "b/SKILL.md": "-> y", "c/SKILL.md": "-> z", "d/SKILL.md": "-> w"},
+			[]string{"error file-unreadable.*also in 3 more"}},
+		"a link that stands for any": {files{"sorter/SKILL.md": sorter + "Cite as [title](URL)."}, nil},
 		"manifests that cannot be read": {
 			files{".claude-plugin/plugin.json": "{\n\"a\": 1,\n}", ".codex-plugin/plugin.json": "\xff"}, []string{":3 .*not valid JSON", "cannot be read"}},
 	} {
@@ -99,10 +109,10 @@ func TestWhatRepeatsIsSaidOnce(t *testing.T) {
 	}
 	tree["s0/SKILL.md"], tree["s1/SKILL.md"] = skillText("s0", "Sorts.\ncolour: red\nsize: 1"), skillText("s1", "Sows.\ncolour: red\nsize: 1")
 	assertSaid(t, said(t, tree, Options{}), []string{
-		`"colour".*\(also in 3 more places\)`, `^s0.*"size"[^(]*\(fix`, `^s1.*"size"`,
+		`"colour".*\(also in 5 more places, with "size"\)`,
 		"^z0.*file-bom", `^z0.*link-missing.*\(also in 3 more places\)`, "^z1.*file-bom", "^z2.*file-bom", "^z3.*file-bom",
 	})
-	assert.Len(t, mustCheck(t, ".").Repeats, 6)
+	assert.Len(t, mustCheck(t, ".").Repeats, 8)
 
 	tree = files{}
 	for i, lines := range []int{510, 900, 520, 530} {

@@ -16,6 +16,21 @@ import (
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
+// What the open format allows or advises. An agent that has less room cuts skills
+// that are written as they should be, so that is its trait, and is said once.
+const (
+	allowedDescription = 1024 // characters
+	advisedLines       = 500
+	advisedBody        = 20_000 // bytes or characters, for 5,000 tokens
+)
+
+func isBelowAdvice(limit facts.Limit) bool {
+	if limit.Unit == facts.Lines {
+		return limit.Most < advisedLines
+	}
+	return !limit.PerLine && limit.Most < advisedBody
+}
+
 // checkLimits reports each agent that sends only a part of the body.
 func (e *examined) checkLimits(doc *document, all agents) {
 	for _, a := range all {
@@ -40,6 +55,11 @@ func (e *examined) checkLimits(doc *document, all agents) {
 			}
 			e.befalls(Cut, a)
 			e.add(doc.inBody(offset), rule.AgentCutsBody, a.String()+message, fix)
+			if isBelowAdvice(limit) {
+				e.blame(a.Name)
+			} else if !limit.PerLine {
+				e.blame(fmt.Sprint("length of ", e.digest)) // one line for the file, however many agents cut it
+			}
 			break
 		}
 	}
@@ -95,11 +115,17 @@ func cutBy(limit facts.Limit, words string, text []byte) (offset int, message st
 		return 0, "" // no unit is smaller than a byte
 	}
 	if limit.PerLine {
-		for line := range bytes.Lines(text) {
-			if len(line) > limit.Most && sizeOf(bytes.TrimRight(line, "\r\n"), limit.Unit) > limit.Most {
+		for len(text)-offset > limit.Most {
+			// All the lines that end within the limit are passed at once.
+			if end := bytes.LastIndexByte(text[offset:offset+limit.Most], '\n'); end >= 0 {
+				offset += end + 1
+				continue
+			}
+			line, _, _ := bytes.Cut(text[offset:], []byte("\n"))
+			if sizeOf(bytes.TrimRight(line, "\r\n"), limit.Unit) > limit.Most {
 				return offset + advance(line, limit.Unit, limit.Keeps), fmt.Sprintf(" sends only the first %s %s of this line", number(limit.Keeps), limit.Unit)
 			}
-			offset += len(line)
+			offset += len(line) + 1
 		}
 		return 0, ""
 	}
@@ -151,6 +177,9 @@ func (e *examined) checkDescription(doc *document, all agents) {
 			e.befalls(Cut, a)
 			e.add(doc.at(node), rule.AgentCutsDescription, fmt.Sprintf("%s lists only the first %s of the description's %s characters", a, number(longest), number(size)),
 				"shorten it, and put the words that should trigger the skill first")
+			if longest < allowedDescription {
+				e.blame(a.Name)
+			}
 		}
 	}
 	if !strings.Contains(doc.Description, "</") {

@@ -67,9 +67,9 @@ func (e *examined) traits(doc *document, minded map[facts.Shape]bool) (all []tra
 		}
 	}
 	for _, pair := range doc.root.Pairs {
-		if key := pair.Key.Text; slices.Contains(facts.TypedKeys, key) {
+		if key := pair.Key.Text; key == "name" || slices.Contains(facts.TypedKeys, key) {
 			addTyped(key, pair)
-		} else if key != "name" {
+		} else {
 			addTyped(facts.OtherKey, pair)
 		}
 	}

@@ -16,12 +16,12 @@ const (
 	claudeAPI = "claude-api"
 )
 
-// Targets returns the values that [Options.Targets] takes.
+// Targets returns the names that [Options.Targets] takes.
 func Targets() []string {
 	return append(facts.Names(), claudeAPI, allAgents)
 }
 
-// agents is a set of measured agents, in the order of their names.
+// agents is a set of measured agents.
 type agents []*facts.Agent
 
 // targets is what the skills are for.
@@ -35,7 +35,17 @@ type targets struct {
 
 func targetsOf(names []string) (t targets, err error) {
 	chosen := map[string]bool{}
+	var own agents
 	for _, typed := range names {
+		// As for --agent, a path has a dot or a slash, so a file never stands in for a name.
+		if strings.ContainsAny(typed, `./\`) {
+			a, err := factsBeside(strings.TrimSpace(typed))
+			if err != nil {
+				return t, err
+			}
+			own = append(own, a)
+			continue
+		}
 		name := strings.ToLower(strings.TrimSpace(typed))
 		nearest, likely := suggest.Nearest(name, Targets())
 		switch {
@@ -44,10 +54,13 @@ func targetsOf(names []string) (t targets, err error) {
 		case likely:
 			return t, fmt.Errorf("there is no target %q; the nearest is %s", typed, nearest)
 		default:
-			return t, fmt.Errorf("there is no target %q; name one of %s", typed, strings.Join(Targets(), ", "))
+			return t, fmt.Errorf("there is no target %q; name one of %s, or a preset file", typed, strings.Join(Targets(), ", "))
 		}
 	}
 	t.agents = agents(facts.All()).where(func(a *facts.Agent) bool { return chosen[a.Name] || chosen[allAgents] })
+	for _, a := range own { // each takes the place of a built-in agent of its name
+		t.agents = append(t.agents.where(func(other *facts.Agent) bool { return other.Name != a.Name }), a)
+	}
 	t.upload, t.minded, t.nearMisses = chosen[claudeAPI], map[facts.Shape]bool{}, new(sync.Map)
 	for _, a := range t.agents {
 		for _, shape := range slices.Concat(a.Drops, a.Undescribed) {

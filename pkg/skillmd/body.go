@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -100,6 +101,8 @@ func (f *folder) checkLink(l link, file string, report func(diag.Diagnostic, int
 		report(r.At(0, 0, "the link to "+show(l.target)+problem, fix), l.offset)
 	}
 	switch {
+	case spelled == "" && slices.Contains([]string{"url", "link", "path", "href"}, strings.ToLower(file)):
+		// As in [title](url), the link stands for one that the model is to write.
 	case spelled == "" && outside:
 		say(rule.LinkMissing, " names no file", "correct the path, which is relative to SKILL.md, or link to a URL")
 	case spelled == "":

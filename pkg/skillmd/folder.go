@@ -105,7 +105,8 @@ func (f *folder) travelsWith(file string) bool {
 	}
 	const deepest = 3 // how far below its plugin's root a skill may lie
 	for up := strings.Count(file+"/", "../"); up <= deepest; up++ {
-		if f.exists(strings.Repeat("../", up) + ".claude-plugin/plugin.json") {
+		root := strings.Repeat("../", up)
+		if f.exists(root+".claude-plugin/plugin.json") || f.exists(root+"plugin.json") {
 			return true
 		}
 	}

@@ -99,6 +99,9 @@ func mentionAt(line []byte, start, end int) (m mention, ok bool) {
 	if start > 0 {
 		lead = line[start-1]
 	}
+	if lead == ':' {
+		return m, false // most often a URL
+	}
 	if slash == 0 || lead == '$' {
 		m.certain = slash >= 0 && skillVariable().Match(line[max(start-24, 0):start+slash])
 		start, word = start+slash+1, word[slash+1:]

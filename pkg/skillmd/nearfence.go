@@ -11,6 +11,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/internal/rule"
+	"github.com/skilltck/conformance/pkg/internal/textlink"
 )
 
 // nearFence matches a line that was meant as a fence: too many or too few
@@ -21,6 +22,9 @@ var nearFence = lazy.Regexp(`^[\pZ\p{Cf}\t]*(?:[-–—]*[–—][-–—]*|--+|
 // missingFrontmatter explains a text that has no frontmatter, though its author
 // may well see one.
 func missingFrontmatter(text []byte) diag.Diagnostic {
+	if message := textlink.Explain(text); message != "" {
+		return rule.FrontmatterMissing.At(1, 1, message, textlink.Fix)
+	}
 	switch first, rest := frontmatter.CutLine(text); {
 	case bytes.HasPrefix(first, []byte("name:")), bytes.HasPrefix(first, []byte("description:")):
 		return rule.FrontmatterMissing.At(1, 1, "no --- opens the frontmatter, so these keys are read as body", "put a line of --- before the keys, and one after them")

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
@@ -26,6 +27,9 @@ type Parts struct {
 	Name        string    // from that frontmatter, trimmed
 	Description string    // likewise
 	Body        []byte    // the end of Text, after the frontmatter; all of Text if there is none
+
+	// Tree is Frontmatter parsed, or nil. It is for package doctor, and may change in any release.
+	Tree *yamldoc.Node
 }
 
 // Inspect is [Validate] for a caller with checks of its own, which then need not
@@ -47,7 +51,7 @@ func Inspect(path string, beside []fs.DirEntry, check func(Parts)) {
 	s.checkHidden()
 	sortFindings(s.findings)
 	parts := Parts{
-		File: file, Findings: s.findings, Text: s.text, Body: s.body,
+		File: file, Findings: s.findings, Text: s.text, Body: s.body, Tree: s.root,
 		Frontmatter: s.yaml, Name: s.name(), Description: textOf(s.root.Get("description")),
 	}
 	if len(s.head) < 2 {

@@ -33,7 +33,9 @@ func BenchmarkDoctorTargetsBesideAgnix(b *testing.B) {
 		// agnix takes seconds, so one run is precise enough.
 		start := time.Now()
 		require.Contains(b, run(b, dir, agnix, ".").stdout, "SKILL.md", "agnix has read the skills")
-		b.ReportMetric(time.Since(start).Seconds()/seconds[0], "agnix-x-cat")
+		agnixSeconds := time.Since(start).Seconds()
+		b.ReportMetric(agnixSeconds/seconds[0], "agnix-x-cat")
+		b.ReportMetric(seconds[1]/agnixSeconds, "target-all-x-agnix")
 		b.ReportMetric(seconds[1]*1000, "target-all-ms")
 		b.ReportMetric(seconds[1]/seconds[0], "target-all-x-cat")
 	}

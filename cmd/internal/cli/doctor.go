@@ -66,7 +66,8 @@ repairs to make), 2 a PATH is missing, nothing was found, or a repair failed.`,
 
 func (f *doctorFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.options.Targets, "target", nil, "also check what these `AGENTS` do with the skills: "+strings.Join(doctor.Targets(), ", "))
+	flags.StringSliceVar(&f.options.Targets, "target", nil,
+		"also check what these `AGENTS` do with the skills: "+strings.Join(doctor.Targets(), ", ")+", or a preset file")
 	flags.BoolVar(&f.strict, "strict", false, "fail on warnings too")
 	flags.BoolVar(&f.fix, "fix", false, "repair what has one right answer, then report what is left")
 	flags.BoolVar(&f.diff, "diff", false, "show the repairs as a patch, and change nothing")
@@ -119,6 +120,7 @@ func (f *doctorFlags) run(stdout, stderr io.Writer) error {
 func (f *doctorFlags) print(stdout, stderr io.Writer, report *doctor.Report) error {
 	switch {
 	case f.json:
+		useSlashes(report, filepath.ToSlash)
 		return printJSON(stdout, struct {
 			Version int `json:"version"`
 			*doctor.Report

@@ -40,6 +40,9 @@ func (f *doctorFlags) printText(stdout io.Writer, report *doctor.Report) error {
 	if len(tallies) > 0 && (f.summary || len(report.Findings) >= manyFindings) {
 		printTallies(w, style, tallies)
 	}
+	for _, note := range report.Notes {
+		fmt.Fprintf(w, "note: %s.\n", plain.Line(note))
+	}
 	printCosts(w, style, report.Skills, f.tokens)
 	verdict := style.Good("no faults")
 	if report.Known > 0 {
@@ -112,6 +115,18 @@ func printTallies(w io.Writer, style term.Style, tallies []doctor.Tally) {
 		fmt.Fprintf(w, "%s  %-*s  %6d  %6d  %s\n", level, width, t.ID, t.Findings, t.Files, style.Dim(t.Summary))
 	}
 	fmt.Fprintln(w)
+}
+
+// useSlashes rewrites a report's paths for JSON, where they have slashes on every system.
+func useSlashes(report *doctor.Report, toSlash func(string) string) {
+	for _, findings := range [][]doctor.Finding{report.Findings, report.Fixed, report.Repeats} {
+		for i := range findings {
+			findings[i].Location = toSlash(findings[i].Location)
+		}
+	}
+	for i := range report.Skills {
+		report.Skills[i].Location = toSlash(report.Skills[i].Location)
+	}
 }
 
 func printRules(w io.Writer, asJSON bool) error {

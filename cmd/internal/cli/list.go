@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,6 +39,7 @@ Exit codes: 0 nothing was skipped, 1 something was, 2 a DIR is missing.`,
 			})
 			var err error
 			if asJSON {
+				useSlashesInList(inventory, filepath.ToSlash)
 				err = printJSON(cmd.OutOrStdout(), struct {
 					Version int `json:"version"`
 					*skills.SkillInventory
@@ -54,6 +56,20 @@ Exit codes: 0 nothing was skipped, 1 something was, 2 a DIR is missing.`,
 	cmd.Flags().BoolVar(&lenient, "lenient", false, "load a file whose faults have one right repair, and warn")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON document")
 	return cmd
+}
+
+// useSlashesInList is [useSlashes] for an inventory.
+func useSlashesInList(inventory *skills.SkillInventory, toSlash func(string) string) {
+	for i := range inventory.Skills {
+		inventory.Skills[i].Location = toSlash(inventory.Skills[i].Location)
+	}
+	for i := range inventory.Skipped {
+		skip := &inventory.Skipped[i]
+		skip.Location, skip.Winner = toSlash(skip.Location), toSlash(skip.Winner)
+	}
+	for i := range inventory.Warnings {
+		inventory.Warnings[i].Location = toSlash(inventory.Warnings[i].Location)
+	}
 }
 
 // inventoryExit prints the warnings that the JSON does not already give, and

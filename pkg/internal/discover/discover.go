@@ -33,7 +33,7 @@ const (
 	Fault                // a root, folder or link that cannot be followed
 
 	// Only a [Search] with Repository gives these.
-	Stray    // a Markdown file that lies where a skill's folder or its SKILL.md should
+	Stray    // a file that lies where a skill's folder or its SKILL.md should
 	Manifest // a plugin's or a marketplace's manifest
 )
 
@@ -134,7 +134,13 @@ func (w *walker) root(root string) {
 		w.ignored = map[string]bool{}
 		w.skips = w.Skip != nil && !w.Skip(p.location)
 		w.folder(p, surroundings{plugin: w.pluginAbove(p.real)})
-	} else if kind := kindOf(filepath.Base(root)); w.first(p, kind) {
+		return
+	}
+	kind := kindOf(filepath.Base(root))
+	if w.Repository && authorsKind(filepath.Dir(p.real), filepath.Base(root), true) == Manifest {
+		kind = Manifest
+	}
+	if w.first(p, kind) {
 		w.emit(Entry{Kind: kind, Location: p.location, IsRoot: true, InSkill: kind == Miscased && belowSkill(p.real), Plugin: w.pluginAbove(p.real)})
 	}
 }
@@ -202,7 +208,7 @@ func (w *walker) folder(dir place, around surroundings) {
 func (w *walker) entry(dir place, entry fs.DirEntry, around surroundings) {
 	name, isDir, isLink := entry.Name(), entry.IsDir(), entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
 	kind, inSkill := kindOf(name), around.skill != ""
-	if kind == Other && w.Repository {
+	if kind == Other && w.Repository && !isDir {
 		kind = authorsKind(dir.real, name, inSkill)
 	}
 	if filetree.Ignored(name) || kind == Other && !isDir && !isLink {

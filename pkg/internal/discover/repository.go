@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/gitignore"
+	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
 // learn notes what a folder's entries mean for all below it: that a work tree or
@@ -16,7 +17,8 @@ func (w *walker) learn(dir place, entries []fs.DirEntry, around *surroundings) {
 	askGit := around.depth == 0
 	for _, entry := range entries {
 		askGit = askGit || entry.Name() == ".git"
-		if holdsManifests(entry.Name()) && isPlugin(dir.real, entry.Name()) {
+		if HoldsManifests(entry.Name()) && isPlugin(dir.real, entry.Name()) ||
+			entry.Name() == "plugin.json" && isPluginRoot(dir.real) {
 			around.plugin = dir.real
 		}
 	}
@@ -32,33 +34,55 @@ func isPlugin(dir, manifests string) bool {
 	return err == nil
 }
 
+// PluginSchemaHost is in the $schema of every manifest of the Agent Plugins format.
+const PluginSchemaHost = "agent-plugins.org"
+
+// isPluginRoot reports whether dir has a plugin.json that is about skills. Many
+// programs give that name to files of their own.
+func isPluginRoot(dir string) bool {
+	if !isPlugin(dir, ".") || HoldsManifests(filepath.Base(dir)) {
+		return false
+	}
+	if _, err := os.Stat(filepath.Join(dir, "skills")); err == nil {
+		return true
+	}
+	text, _ := textfile.ReadText(filepath.Join(dir, "plugin.json"), 1<<20)
+	return strings.Contains(text, PluginSchemaHost)
+}
+
 // pluginAbove returns the plugin that holds a path to which the walk has jumped,
 // as to a root or through a symlink, or "".
 func (w *walker) pluginAbove(path string) string {
 	const highest = 4 // from skills/CATEGORY/NAME/SKILL.md to the plugin
 	for range highest {
 		path = filepath.Dir(path)
-		if w.Repository && (isPlugin(path, ".claude-plugin") || isPlugin(path, ".codex-plugin")) {
+		if w.Repository && (isPlugin(path, ".claude-plugin") || isPlugin(path, ".codex-plugin") || isPluginRoot(path)) {
 			return path
 		}
 	}
 	return ""
 }
 
-// holdsManifests reports whether a folder's name is one such as .claude-plugin.
-func holdsManifests(name string) bool {
+// HoldsManifests reports whether a folder's name is one such as .claude-plugin.
+func HoldsManifests(name string) bool {
 	return strings.HasPrefix(name, ".") && strings.HasSuffix(name, "-plugin")
 }
 
 // authorsKind tells the kinds Stray and Manifest from other files in dir.
 func authorsKind(dir, name string, inSkill bool) Kind {
-	if (name == "plugin.json" || name == "marketplace.json") && holdsManifests(filepath.Base(dir)) {
+	if (name == "plugin.json" || name == "marketplace.json") && HoldsManifests(filepath.Base(dir)) {
+		return Manifest
+	}
+	if name == "plugin.json" && isPluginRoot(dir) {
 		return Manifest
 	}
 	if inSkill {
 		return Other
 	}
 	folder := filepath.Base(dir)
+	if name == "skills" && strings.HasPrefix(folder, ".") || folder == "skills" && !strings.Contains(name, ".") {
+		return Stray // if it is a file, it may be a symlink that was saved as text
+	}
 	switch lower := strings.ToLower(name); lower {
 	case "skill.md.txt", "skill.md.md", "skill.markdown", "skill.mdx", "skill.txt", "skills.md", strings.ToLower(folder) + ".md":
 		if folder == "skills" || filepath.Base(filepath.Dir(dir)) == "skills" {

@@ -39,6 +39,8 @@ var (
 	SkillMisplaced   = add("skill-misplaced", diag.Warning, "A skill lies where agents do not look for it")
 	SkillNested      = add("skill-nested", diag.Warning, "A skill lies inside another skill")
 	PluginManifest   = add("plugin-manifest", diag.Error, "A plugin's manifest names a missing skill, or does not parse")
+	PluginField      = add("plugin-field", diag.Error, "A field of plugin.json breaks Agent Plugins 1.0")
+	PluginLayout     = add("plugin-layout", diag.Error, "A plugin's skill is not where Agent Plugins 1.0 looks")
 
 	FileUnreadable = add("file-unreadable", diag.Error, "The file cannot be read")
 	FileNameCase   = add("file-name-case", diag.Error, "The file's name is SKILL.md in another letter case")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/base/digest"
@@ -27,6 +28,8 @@ const (
 type Agent struct {
 	Name    string `json:"name"`    // "builtin", or the name in a preset
 	Version string `json:"version"` // for the built-in loop, that of skilltck
+	// Translated is set if the gateway translated calls of this run, in place of passing them on.
+	Translated bool `json:"translated,omitempty"`
 }
 
 // nameAgent reads Options.Agent. It starts nothing, and needs no agent to be installed.
@@ -34,7 +37,7 @@ func (s *session) nameAgent() (err error) {
 	switch {
 	case s.Agent == "":
 	case strings.EqualFold(s.Agent, agent.BuiltinName):
-		s.agent = &Agent{agent.BuiltinName, version.Number}
+		s.agent = &Agent{Name: agent.BuiltinName, Version: version.Number}
 	default:
 		s.preset, err = agent.Load(s.Agent)
 		if err != nil {
@@ -119,22 +122,18 @@ func (s *session) driver(ctx context.Context) (runner.Driver, error) {
 	return runner.Program{Agent: found[0], Route: route, Spend: s.Budget.spend}, nil
 }
 
-// route says how the gateway reaches the model. To one of our own providers it
-// passes an agent's calls on unchanged, so the two have to speak one format. Any
-// other provider is asked in the gateway's own process.
+// route says how the gateway reaches the model. It passes an agent's calls on to one
+// of our own providers that speaks their format, and translates all others.
 func (s *session) route(p llm.Provider) (gateway.Route, error) {
-	route := gateway.Route{Format: wire.Format(s.preset.Wire), Model: s.Model.Name, AllowNetwork: s.AllowNetwork}
-	server, ours := p.(*provider.HTTP)
-	switch {
-	case !ours:
-		route.Provider = p
-		return route, nil
-	case route.Format == wire.Gemini:
-		return route, errors.New("no provider speaks Gemini's format, so this agent is for certify and compare only")
-	case route.Model == "":
-		return route, errors.New("an agent needs the model's full name")
+	route := gateway.Route{
+		Format: wire.Format(s.preset.Wire), Provider: p, Model: s.Model.Name, AllowNetwork: s.AllowNetwork,
+		Translated: sync.OnceFunc(func() { s.agent.Translated = true }),
 	}
-	var err error
-	route.Upstream, err = server.Upstream(route.Format)
-	return route, err
+	if server, ours := p.(*provider.HTTP); ours {
+		if route.Model == "" {
+			return route, errors.New("an agent needs the model's full name")
+		}
+		route.Upstream = server.Upstream(route.Format)
+	}
+	return route, nil
 }

@@ -26,6 +26,8 @@ const (
 type Message struct {
 	Role Role
 	Text string
+	// Media are the images and documents of a User or a Result message.
+	Media []Media
 
 	// These are for an Assistant message, and come from its [Reply].
 	Calls  []Call
@@ -38,6 +40,14 @@ type Message struct {
 
 	// Delegated marks a sub-agent's message in a [Session].
 	Delegated bool
+	// FromUser marks a later turn of the user in a [Session]. Agents write User messages of their own too.
+	FromUser bool
+}
+
+// Media is a file that a model is shown.
+type Media struct {
+	Type string // such as image/png or application/pdf
+	Data []byte
 }
 
 // Call is a model's request to run a tool.

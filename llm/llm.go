@@ -4,8 +4,6 @@
 // The same provider answers prompts, plays an agent's episodes and judges. To
 // use a service of your own, implement Provider. To log, meter or change the
 // calls to one of ours, wrap it in a [ProviderFunc].
-//
-// A conversation holds only text and tool calls.
 package llm
 
 import (
@@ -36,6 +34,9 @@ type Options struct {
 	Model     string          // the model's name
 	MaxTokens int             // the limit on the reply, or 0 for the provider's own
 	Schema    json.RawMessage // the JSON Schema that the reply should follow; set only for a judge
+	// ToolChoice is the name of a tool that the model must call, [AnyTool] or
+	// [NoTool]. If it is empty, the model chooses.
+	ToolChoice string
 
 	// These two are for a provider that keeps replies, and never reach a model.
 	Trial int  // from 1; tells repeats of one question apart
@@ -44,6 +45,12 @@ type Options struct {
 	// Redact is for a provider that holds keys. It may be nil.
 	Redact Redactor
 }
+
+// The values of [Options.ToolChoice] that name no tool.
+const (
+	AnyTool = "*" // the model must call one
+	NoTool  = "!" // it must call none
+)
 
 // A Redactor takes keys out of a text that the model wrote, in such a way that
 // no check decides otherwise. It fails if there is no such way.

@@ -9,7 +9,7 @@ import (
 // delegates reports whether a call is a sub-agent's: a side call that can use
 // tools, once the main conversation has begun.
 func (p *Proxy) delegates(call Call) bool {
-	return !call.Main && len(call.Tools) > 0 && !call.Forced && len(p.seen.Conversation.Messages) > 0
+	return !call.Main && len(call.Tools) > 0 && !call.Forced() && len(p.seen.Conversation.Messages) > 0
 }
 
 // noteDelegated keeps what is new in a sub-agent's request. It takes only the
@@ -25,7 +25,7 @@ func (p *Proxy) noteDelegated(c llm.Conversation) {
 			p.awaited = slices.Delete(p.awaited, at, at+1)
 		}
 		m.Delegated = true
-		p.seen.Conversation.Messages = append(p.seen.Conversation.Messages, m)
+		p.seen.Conversation.Messages = append(p.seen.Conversation.Messages, withNotes(m))
 	}
 }
 
@@ -40,3 +40,6 @@ func (p *Proxy) commitDelegated(reply llm.Reply) {
 	}
 	p.seen.Conversation.Messages = append(p.seen.Conversation.Messages, llm.Message{Role: llm.Assistant, Calls: reply.Calls, Delegated: true})
 }
+
+// taskOf tells one sub-agent from another, by what it was asked to do.
+func taskOf(call Call) string { return append(call.Texts(llm.User), "")[0] }

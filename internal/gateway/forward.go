@@ -29,7 +29,7 @@ const (
 // An openCall is on its way to the provider and back.
 type openCall struct {
 	call Call
-	// request is the body that the provider gets.
+	// request is the body that is passed on, or nil if the call is translated.
 	request []byte
 	// played is the reply, if the provider is not asked.
 	played *llm.Reply
@@ -38,11 +38,20 @@ type openCall struct {
 	// touches these.
 	header          http.Header
 	refused, broken error
+	declined        bool // the provider does not take the call as the agent wrote it
 
 	// The proxy's mutex guards the rest.
 	reply    []byte
 	response wire.Response // as far as it has been taken in
 	answered bool
+	partial  bool // the reply broke off, and its whole calls were taken in
+}
+
+// declining are the statuses of a server that lacks a path, or dislikes a part of a
+// request. A translation has only what every server takes, and what this one needs back.
+var declining = []int{
+	http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed,
+	http.StatusUnprocessableEntity, http.StatusNotImplemented,
 }
 
 // watch readies a provider's response for the agent.
@@ -55,6 +64,10 @@ func (p *Proxy) watch(response *http.Response, f *openCall) error {
 		return nil
 	}
 	defer response.Body.Close()
+	if p.route.Provider != nil && slices.Contains(declining, response.StatusCode) {
+		f.declined = true
+		return errors.ErrUnsupported
+	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxRefusalBytes))
 	if err != nil {
 		return err
@@ -82,13 +95,16 @@ func (p *Proxy) refuse(f *openCall, status int, body []byte) {
 	}
 }
 
-// fail notes a failure of the provider, unless the call is a side call or was
-// answered after all.
+// fail notes a failure of the provider, unless the call was answered after all.
 func (p *Proxy) fail(f *openCall, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if f.call.Main && !f.answered {
+	switch {
+	case f.answered:
+	case f.call.Main:
 		p.lastErr = err
+	case p.delegates(f.call):
+		p.delegatedErrs[taskOf(f.call)] = err
 	}
 }
 
@@ -138,30 +154,63 @@ func (p *Proxy) settle(f *openCall) error {
 // take adds a whole reply to the session. Taken again, it only corrects the usage,
 // which some streams send after their last event.
 func (p *Proxy) take(f *openCall, response wire.Response) {
-	p.seen.Usage = p.seen.Usage.Add(response.Usage).Sub(f.response.Usage)
-	f.response = response
-	if f.call.Main && !f.answered {
-		p.commit(response.Reply)
-		p.seen.Last, p.seen.Turns, p.lastErr = response.Reply, p.seen.Turns+1, nil
-	}
-	if p.delegates(f.call) && !f.answered {
-		p.commitDelegated(response.Reply)
+	p.count(f, response)
+	if f.answered || f.partial {
+		return
 	}
 	f.answered = true
+	p.remember(response.Reply)
+	if f.call.Main {
+		p.addTurn(response.Reply)
+		p.lastErr = nil
+	}
+	if p.delegates(f.call) {
+		p.commitDelegated(response.Reply)
+		delete(p.delegatedErrs, taskOf(f.call))
+	}
+}
+
+// count adds the tokens of a call that are not counted yet.
+func (p *Proxy) count(f *openCall, response wire.Response) {
+	more := response.Usage.Sub(f.response.Usage)
+	f.response, p.seen.Usage = response, p.seen.Usage.Add(more)
+	if p.route.Paid != nil && more != (llm.Usage{}) {
+		p.route.Paid(more)
+	}
+}
+
+// takePart takes in the whole calls of a reply that broke off. Agents run a call as
+// soon as they have it, and may then ask again as if it had never come.
+func (p *Proxy) takePart(f *openCall) {
+	if f.answered || f.partial {
+		return
+	}
+	response, _ := wire.ReadReply(f.call.Format, f.reply)
+	p.count(f, response)
+	if len(response.Calls) == 0 {
+		return
+	}
+	f.partial, response.Stop = true, llm.StopTruncated
+	p.remember(response.Reply)
+	if f.call.Main {
+		p.commit(response.Reply)
+	} else if p.delegates(f.call) {
+		p.commitDelegated(response.Reply)
+	}
 }
 
 // finish ends a forwarded call. ctx is that of the agent's request.
 func (p *Proxy) finish(ctx context.Context, f *openCall) {
-	defer p.busy.Done()
 	p.mu.Lock()
 	p.open = slices.DeleteFunc(p.open, func(other *openCall) bool { return other == f })
 	err := p.settle(f)
+	p.takePart(f)
 	p.mu.Unlock()
 	reported, isReport := errors.AsType[*wire.ReportedError](err)
 	switch {
 	case f.answered:
 		p.check(ctx, f)
-	case f.refused != nil:
+	case f.refused != nil, f.declined:
 	case isReport:
 		p.refuse(f, http.StatusOK, reported.Body)
 	case ctx.Err() != nil:
@@ -196,6 +245,9 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, f *openCall) {
 		Rewrite:        func(r *httputil.ProxyRequest) { upstream.rewrite(r, f.request) },
 		ModifyResponse: func(response *http.Response) error { return p.watch(response, f) },
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+			if f.declined {
+				return
+			}
 			f.broken = fmt.Errorf("cannot reach the model's server: %s", upstream.Keys.Hide(err.Error()))
 			wire.WriteError(w, &wire.StatusError{Status: http.StatusBadGateway, Message: "cannot reach the model's server"})
 		},

@@ -2,7 +2,7 @@
 // what the agent shows a model.
 //
 // [Scripted] plays the model itself, and keeps every request. [Proxy] passes
-// calls on to a real provider, adds the key, and keeps a transcript. Each is a
+// calls on to a real provider or translates them, and keeps a transcript. Each is a
 // [net/http.Handler] that serves one launch of one agent, in any format of
 // package wire. Neither listens: the sandbox decides how it is reached.
 //

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"sync"
@@ -16,11 +17,11 @@ import (
 )
 
 // Proxy is a gateway that forwards one launch's calls to a provider, and
-// streams the answers back. The agent never sees the key, and can reach nothing
+// streams the answers back, or translates both. The agent never sees the key, and can reach nothing
 // of the provider's but the inference path with the one model.
 //
 // It fails when Allow refuses a call, a limit is passed, a request cannot be
-// read, or the main conversation meets a fatal refusal or fails its Check.
+// read or translated, or the main conversation meets a fatal refusal or fails its Check.
 type Proxy struct {
 	failure
 	route Route
@@ -29,24 +30,29 @@ type Proxy struct {
 	close  context.CancelFunc
 	busy   sync.WaitGroup
 
-	mu     sync.Mutex
-	thread thread
-	seen   llm.Session
-	// lastErr is the provider's failure on the last call of the main conversation.
-	lastErr error
-	// opaque holds what a translated provider needs back, by the ID of each call.
-	opaque map[string]json.RawMessage
-	// unanswered are the new messages of the last main request, until it has its reply.
-	unanswered []llm.Message
-	awaited    []string // the IDs of sub-agents' calls that have no result yet
-	open       []*openCall
+	mu sync.Mutex
+	transcript
+	// lastErr is the provider's failure on the last call of the main conversation,
+	// and delegatedErrs that on the last call of each sub-agent.
+	lastErr       error
+	delegatedErrs map[string]error
+	// translating is set once Upstream has declined a call of the main conversation that Provider took.
+	translating bool
+	// opaque holds what the provider needs back with each turn. See [Proxy.remember].
+	opaque  map[string]json.RawMessage
+	added   []addedTurn
+	awaited []string // the IDs of sub-agents' calls that have no result yet
+	open    []*openCall
 }
 
 // NewProxy returns a gateway that forwards along the route.
 func NewProxy(route Route) *Proxy {
 	route.MaxRequests = cmp.Or(route.MaxRequests, DefaultMaxProxied)
 	route.Upstream.Keys = cmp.Or(route.Upstream.Keys, new(redact.Secrets))
-	p := &Proxy{failure: newFailure(), route: route, thread: thread{prompt: route.Prompt}, opaque: map[string]json.RawMessage{}}
+	p := &Proxy{failure: newFailure(), route: route}
+	p.thread.prompt, p.taken = route.Prompt, map[string]bool{}
+	p.opaque, p.delegatedErrs = map[string]json.RawMessage{}, map[string]error{}
+	p.translating = route.Upstream.URL == nil || route.User != nil || len(route.History) > 0
 	p.closed, p.close = context.WithCancel(context.Background())
 	return p
 }
@@ -61,18 +67,20 @@ func (p *Proxy) Close() {
 }
 
 // Session returns what has passed so far. The error is the provider's, if it
-// failed on the last call of the main conversation.
+// failed on the last call of the main conversation or of a sub-agent.
 func (p *Proxy) Session() (llm.Session, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.settleAll()
-	session := p.seen
-	session.Conversation.Messages = slices.Concat(session.Conversation.Messages, p.unanswered)
-	return session, p.lastErr
+	return p.session(), cmp.Or(p.lastErr, errors.Join(slices.Collect(maps.Values(p.delegatedErrs))...))
 }
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if answerOther(w, r) {
+		return
+	}
+	if !p.route.admits(r.Header) {
+		wire.WriteError(w, &wire.StatusError{Status: http.StatusUnauthorized, Message: "this gateway takes only its episode's key"})
 		return
 	}
 	call, err := readCall(w, r)
@@ -91,25 +99,20 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_ = wire.WriteReply(w, call.Request, *f.played)
 		return
 	}
+	defer p.busy.Done()
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(p.closed, cancel)()
-	if p.route.Provider != nil {
-		p.translate(ctx, w, f)
-		return
+	if f.request != nil {
+		p.forward(w, r.WithContext(ctx), f)
 	}
-	p.forward(w, r.WithContext(ctx), f)
+	if f.request == nil || f.declined {
+		p.translate(ctx, w, f)
+	}
 }
 
 // admit prepares a call for the provider, if it may be made.
 func (p *Proxy) admit(call Call) (*openCall, error) {
-	if p.route.Provider == nil && (call.Format != p.route.Format || call.Format == wire.Gemini) {
-		return nil, fmt.Errorf("the agent called the model in the %s format, which cannot be passed on to this provider", call.Format)
-	}
-	body, err := p.route.restrict(call.Body)
-	if err != nil {
-		return nil, err
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed.Err() != nil {
@@ -118,12 +121,33 @@ func (p *Proxy) admit(call Call) (*openCall, error) {
 	if p.Err() != nil {
 		return nil, p.Err()
 	}
+	f := &openCall{call: call}
+	var err error
+	switch {
+	case !p.translating && call.Format == p.route.Format && call.Format != wire.Gemini:
+		f.request, err = p.route.restrict(call.Body)
+	case p.route.Provider == nil:
+		err = fmt.Errorf("the agent called the model in the %s format, which cannot be passed on to this provider", call.Format)
+	}
+	if err != nil {
+		return nil, err
+	}
 	p.settleAll()
 	call.Main = p.thread.follows(call.Request)
-	f := &openCall{call: call, request: body}
+	f.call.Main = call.Main
 	if call.Main {
+		if len(p.added) > 0 && p.summarised(call.Conversation) {
+			return nil, errCompacted
+		}
+		for _, earlier := range p.open {
+			if earlier.call.Main {
+				p.takePart(earlier) // the agent has given up on it
+			}
+		}
 		p.note(call.Conversation)
 		f.played = p.playFirst(call.Conversation)
+	} else {
+		p.noteSideResults(call.Conversation)
 	}
 	if p.delegates(call) {
 		p.noteDelegated(call.Conversation)
@@ -134,22 +158,25 @@ func (p *Proxy) admit(call Call) (*openCall, error) {
 	if err := p.allow(call); err != nil {
 		return nil, err
 	}
-	p.seen.Calls++
-	if p.route.Provider == nil {
+	if f.request != nil {
 		p.open = append(p.open, f)
 	}
 	p.busy.Add(1)
 	return f, nil
 }
 
+// allow counts a call to the model, if it may be made.
 func (p *Proxy) allow(call Call) error {
 	if p.seen.Calls >= p.route.MaxRequests {
 		return fmt.Errorf("the agent called the model more than %d times", p.route.MaxRequests)
 	}
-	if p.route.Allow == nil {
-		return nil
+	if p.route.Allow != nil {
+		if err := p.route.Allow(call, p.seen.Turns); err != nil {
+			return err
+		}
 	}
-	return p.route.Allow(call, p.seen.Turns)
+	p.seen.Calls++
+	return nil
 }
 
 // playFirst returns the route's own reply to the first request, if it has one.
@@ -163,26 +190,6 @@ func (p *Proxy) playFirst(c llm.Conversation) *llm.Reply {
 	}
 	reply = wire.WithIDs(reply, 0)
 	p.commit(reply)
+	p.remember(reply)
 	return &reply
-}
-
-// commit adds a reply, and the messages that it answers, to the main conversation.
-func (p *Proxy) commit(reply llm.Reply) {
-	c := &p.seen.Conversation
-	c.Messages = append(append(c.Messages, p.unanswered...), reply.Message())
-	p.unanswered = nil
-	p.thread.replied(reply)
-}
-
-// note keeps what a request adds to the main conversation. Each request repeats
-// all the earlier ones, so keeping them whole would take the square of the space.
-func (p *Proxy) note(c llm.Conversation) {
-	if len(p.seen.Conversation.Messages) == 0 {
-		p.seen.Conversation.Tools, p.unanswered = c.Tools, c.Messages
-		return
-	}
-	p.unanswered = slices.Clone(c.Latest())
-	if c.Turns() == 0 {
-		p.unanswered = slices.DeleteFunc(p.unanswered, func(m llm.Message) bool { return m.Role == llm.System })
-	}
 }

@@ -104,7 +104,7 @@ func TestASummaryFollowsWhatItReplaces(t *testing.T) {
 	c.Tools = nil
 	ask(t, agent, c)
 	ask(t, agent, opening("So far: one.", tools...))
-	assert.Equal(t, []string{"Be brief.", "Go.", "", "So far: one.", ""}, texts(session(p).Conversation))
+	assert.Equal(t, []string{"Be brief.", "Go.", "", "One.", "So far: one.", ""}, texts(session(p).Conversation))
 }
 
 func TestTheProviderGetsOnlyWhatIsAllowed(t *testing.T) {

@@ -1,6 +1,8 @@
 package gateway
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -55,16 +57,16 @@ func (r Route) restrict(body []byte) ([]byte, error) {
 		return key != strings.ToLower(key) || slices.Contains(costly, key) || !r.AllowNetwork && slices.Contains(hosted, key)
 	})
 	request.set("model", r.Model)
-	if r.AllowNetwork {
-		return json.Marshal(request)
+	if r.Upstream.MarkCache != nil && r.Upstream.MarkCache(r.Model) && !bytes.Contains(body, []byte(`"cache_control"`)) {
+		request.set("cache_control", map[string]string{"type": "ephemeral"})
 	}
 	input := request.list("input")
-	if slices.ContainsFunc(slices.Concat(input, request.list("messages")), namesRemoteFile) {
+	if !r.AllowNetwork && slices.ContainsFunc(slices.Concat(input, request.list("messages")), namesRemoteFile) {
 		return nil, errRemoteFile
 	}
-	removed := removeHostedTools(request)
+	removed := r.removeTools(request)
 	for _, item := range input {
-		if removeHostedTools(item) {
+		if r.removeTools(item) {
 			removed = true
 			request.set("input", input)
 		}
@@ -76,23 +78,29 @@ func (r Route) restrict(body []byte) ([]byte, error) {
 	return json.Marshal(request)
 }
 
-// removeHostedTools leaves only the tools that the agent runs itself, and
-// reports whether it removed any.
-func removeHostedTools(holder fields) bool {
-	tools := holder.list("tools")
+// removeTools leaves only the tools that the model is offered, and reports whether it removed any.
+func (r Route) removeTools(holder fields) bool {
 	removed := false
 	kept := []fields{}
-	for _, tool := range tools {
-		inner := removeHostedTools(tool)
-		if runsInAgent(tool) {
+	for _, tool := range holder.list("tools") {
+		inner := r.removeTools(tool)
+		offered := r.offers(cmp.Or(tool.text("name"), tool.object("function").text("name"), tool.text("type")), tool)
+		if tool.text("type") == "namespace" {
+			offered = len(tool.list("tools")) > 0
+		}
+		if offered {
 			kept = append(kept, tool)
 		}
-		removed = removed || inner || !runsInAgent(tool)
+		removed = removed || inner || !offered
 	}
 	if removed {
 		holder.set("tools", kept)
 	}
 	return removed
+}
+
+func (r Route) offers(name string, tool fields) bool {
+	return (r.AllowNetwork || runsInAgent(tool)) && (r.Tools == nil || r.Tools(name))
 }
 
 // runsInAgent knows the kinds of tool that a provider only describes to the

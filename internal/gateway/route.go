@@ -3,10 +3,13 @@ package gateway
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
+	"crypto/subtle"
 	"io"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,6 +30,8 @@ type Upstream struct {
 	Header http.Header
 	// Transport makes the calls. Nil means [http.DefaultTransport].
 	Transport http.RoundTripper
+	// MarkCache asks for the prompt cache on behalf of an agent that does not.
+	MarkCache func(model string) bool
 	// Keys are hidden wherever the provider repeats them.
 	Keys *redact.Secrets
 	// Refusal explains a status other than 200, or a reply that holds an error.
@@ -40,14 +45,30 @@ type Upstream struct {
 
 // Route says what a [Proxy] forwards, and where.
 type Route struct {
-	// Format is the one format that is forwarded. It cannot be Gemini.
+	// Format is the format that Upstream speaks. It cannot be Gemini.
 	Format wire.Format
-	// Upstream is the server that the calls are passed on to.
+	// Upstream is the server that calls in that format are passed on to, if it has a URL.
 	Upstream Upstream
-	// Provider, if set, answers the calls in its place, in whatever format they
-	// come. Options go with each call to it.
+	// Provider, if set, answers through translation every call that is not passed
+	// on, or that Upstream does not take. Options go with each call to it.
 	Provider llm.Provider
 	Options  llm.Options
+	// Translated, if set, is told of each call that Provider has answered.
+	Translated func()
+	// Paid, if set, is told of the tokens that each call took.
+	Paid func(llm.Usage)
+	// Key, if set, must come with each call. See [NewKey].
+	Key string
+	// Tools, if set, says which of the agent's tools the model is offered.
+	Tools func(name string) bool
+	// User, if set, is shown the session each time that the model ends its turn, and
+	// gives the user's next message, or "" if there is none. The agent sees only the
+	// turn that goes on from the last of them. Ends, if set, knows the calls that end
+	// a turn too. History comes before the prompt, and is no part of the session.
+	// User and History need Provider, since every call is then translated.
+	User    func(context.Context, llm.Conversation) (string, error)
+	Ends    func(llm.Call) bool
+	History []llm.Message
 	// Model replaces the model that the agent asks for.
 	Model string
 	// Prompt helps to find the main conversation, as in [Script]. Leave it empty
@@ -68,18 +89,34 @@ type Route struct {
 	MaxRequests int
 }
 
+// NewKey returns a key for one launch. Without a private network, the gateway is
+// on an address that any program of the machine can reach.
+func NewKey() string { return "skilltck-" + rand.Text() }
+
+// admits reports whether a request has the route's key, in the place of any format.
+func (r Route) admits(header http.Header) bool {
+	return r.Key == "" || slices.ContainsFunc(keyFields, func(field string) bool {
+		given := strings.TrimPrefix(header.Get(field), "Bearer ")
+		return subtle.ConstantTimeCompare([]byte(given), []byte(r.Key)) == 1
+	})
+}
+
+var keyFields = []string{"Authorization", "X-Api-Key", "X-Goog-Api-Key", "Api-Key"}
+
 // The header fields that pass the proxy. The others could name another account
 // on the way out, and the user's account on the way back.
 var (
-	requestFields  = []string{"Accept", "Anthropic-Beta", "Anthropic-Version", "Openai-Beta", "Originator", "User-Agent", "X-App"}
+	requestFields  = []string{"Accept", "Anthropic-*", "Openai-Beta", "Originator", "User-Agent", "X-App"}
 	responseFields = []string{"Content-Type", "Retry-After", "Retry-After-Ms", "X-Should-Retry"}
 )
 
-func only(fields []string, header http.Header) http.Header {
+func only(patterns []string, header http.Header) http.Header {
 	kept := http.Header{}
-	for _, field := range fields {
-		for _, value := range header.Values(field) {
-			kept.Add(field, value)
+	for field, values := range header {
+		for _, pattern := range patterns {
+			if ok, _ := path.Match(pattern, field); ok {
+				kept[field] = slices.Clone(values)
+			}
 		}
 	}
 	return kept

@@ -31,7 +31,7 @@ func (t *thread) follows(r wire.Request) bool {
 	if answers {
 		t.waiting = false
 	}
-	if len(r.Tools) == 0 || r.Forced || len(r.Messages) == 0 {
+	if len(r.Tools) == 0 || r.Forced() || len(r.Messages) == 0 {
 		return false
 	}
 	size, last := len(r.Messages), r.Messages[len(r.Messages)-1].Text
@@ -53,9 +53,10 @@ func (t *thread) follows(r wire.Request) bool {
 	return true
 }
 
-// replied notes the model's turn in the main conversation.
+// replied notes the model's turn in the main conversation. An agent may or may not
+// run the calls of a turn that was cut off.
 func (t *thread) replied(reply llm.Reply) {
-	t.calls, t.waiting = reply.Calls, len(reply.Calls) > 0
+	t.calls, t.waiting = reply.Calls, len(reply.Calls) > 0 && reply.Stop != llm.StopTruncated
 }
 
 func (t *thread) opens(r wire.Request) bool {

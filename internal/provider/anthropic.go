@@ -34,6 +34,7 @@ func Anthropic(baseURL, key, headers string) (*HTTP, error) {
 
 type anthropic struct {
 	noSchema atomic.Bool // the model has rejected structured output
+	noCache  atomic.Bool // the server has rejected the marks for its cache
 }
 
 func (*anthropic) paths() map[wire.Format]string {
@@ -43,7 +44,7 @@ func (*anthropic) paths() map[wire.Format]string {
 func (*anthropic) header() http.Header { return http.Header{"Anthropic-Version": {"2023-06-01"}} }
 
 func (d *anthropic) request(c llm.Conversation, opts llm.Options) wire.Request {
-	r := wire.Request{Format: wire.Messages, Conversation: c, Options: opts}
+	r := wire.Request{Format: wire.Messages, Conversation: c, Options: opts, Cache: !d.noCache.Load()}
 	r.Schema = nil
 	var schema map[string]any
 	if !d.noSchema.Load() && json.Unmarshal(opts.Schema, &schema) == nil {
@@ -54,11 +55,14 @@ func (d *anthropic) request(c llm.Conversation, opts llm.Options) wire.Request {
 }
 
 func (d *anthropic) relax(sent wire.Request, refusal error, opts *llm.Options) bool {
+	limit := cmp.Or(opts.MaxTokens, wire.DefaultLimit)
 	switch {
 	case sent.Schema != nil && rejects(refusal, "output_config", "output format", "structured output"):
 		d.noSchema.Store(true)
-	case opts.MaxTokens/2 >= leastLimit && rejectsLimit(refusal):
-		opts.MaxTokens /= 2 // this API cannot do without a limit
+	case sent.Cache && rejects(refusal, "cache_control"):
+		d.noCache.Store(true)
+	case limit/2 >= leastLimit && rejectsLimit(refusal):
+		opts.MaxTokens = limit / 2 // this API cannot do without a limit
 	default:
 		return false
 	}

@@ -25,18 +25,28 @@ func withUsableCalls(response wire.Response) llm.Reply {
 	return turn
 }
 
-var toolName = lazy.Regexp(`^[\w-]{1,64}$`)
+var toolName = lazy.Regexp(`^[\w-]{1,128}$`)
 
-// sendable returns a conversation whose calls services take as history. They refuse
-// the whole of it for one malformed call, which the model would then never hear about.
+// sendable returns a conversation that services take as history. They refuse the
+// whole of it for one malformed call, which the model would then never hear about.
+// Many take only one system message, at the start.
 func sendable(c llm.Conversation) llm.Conversation {
-	c.Messages = slices.Clone(c.Messages)
-	for i, m := range c.Messages {
-		c.Messages[i].Calls = nil
-		for _, call := range m.Calls {
-			c.Messages[i].Calls = append(c.Messages[i].Calls, wellFormed(call))
+	var messages []llm.Message
+	for _, m := range c.Messages {
+		m.Calls = slices.Clone(m.Calls)
+		for i, call := range m.Calls {
+			m.Calls[i] = wellFormed(call)
 		}
+		if m.Role == llm.System && len(messages) == 1 && messages[0].Role == llm.System {
+			messages[0].Text += "\n\n" + m.Text
+			continue
+		}
+		if m.Role == llm.System && len(messages) > 0 {
+			m.Role = llm.User
+		}
+		messages = append(messages, m)
 	}
+	c.Messages = messages
 	return c
 }
 
@@ -44,8 +54,7 @@ func wellFormed(call llm.Call) llm.Call {
 	if !toolName().MatchString(call.Name) {
 		call.Name = "malformed_call"
 	}
-	var fields map[string]json.RawMessage
-	if json.Unmarshal([]byte(call.Arguments), &fields) != nil || fields == nil {
+	if !strings.HasPrefix(strings.TrimSpace(call.Arguments), "{") || !json.Valid([]byte(call.Arguments)) {
 		call.Arguments = llm.NewCall(call.Name, map[string]any{"malformed_arguments": call.Arguments}).Arguments
 	}
 	return call

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
@@ -19,7 +21,9 @@ const (
 	judgeTemperature = 0.01 // some servers take 0 for "not set"
 )
 
-// OpenAI returns a provider that speaks the Chat format. An empty base URL is OpenAI's.
+// OpenAI returns a provider that speaks Responses to OpenAI, whose base URL is the
+// default, and Chat to any other server. A URL that ends in the path of either
+// format names the only one that its server speaks.
 func OpenAI(baseURL, key, headers string) (*HTTP, error) {
 	address, err := parseAddress(cmp.Or(baseURL, openAIURL), key, headers, chatPath, responsesPath)
 	if err != nil {
@@ -38,6 +42,9 @@ func OpenAI(baseURL, key, headers string) (*HTTP, error) {
 		return nil, errors.New("OpenAI needs a key: set OPENAI_API_KEY, or give the base URL of another server")
 	}
 	d := new(openAI)
+	given, _ := url.Parse(strings.TrimSpace(baseURL)) // parseAddress has read it
+	d.only, _ = wire.FormatOf(strings.TrimRight(given.Path, "/"))
+	d.responses.Store(d.only == wire.Responses || own && d.only != wire.Chat)
 	// OpenAI's reasoning models reject the old name, and Ollama ignores the new one.
 	d.completionTokens.Store(own)
 	return newHTTP(address, d), nil
@@ -45,13 +52,24 @@ func OpenAI(baseURL, key, headers string) (*HTTP, error) {
 
 // openAI holds what the server has turned out to want.
 type openAI struct {
+	only wire.Format // the format that the user named, if any
+
+	responses        atomic.Bool // Responses in place of Chat
 	completionTokens atomic.Bool // max_completion_tokens in place of max_tokens
+	signatures       atomic.Bool // Gemini's signature on every turn with calls
+	reasoningContent atomic.Bool // DeepSeek's reasoning on those
 	noSchema         atomic.Bool
 	noTemperature    atomic.Bool
+	noCache          atomic.Bool
+	noReasoning      sync.Map // the models that have no encrypted reasoning to give
 }
 
-func (*openAI) paths() map[wire.Format]string {
-	return map[wire.Format]string{wire.Chat: chatPath, wire.Responses: responsesPath}
+func (d *openAI) paths() map[wire.Format]string {
+	paths := map[wire.Format]string{wire.Chat: chatPath, wire.Responses: responsesPath}
+	if path, named := paths[d.only]; named {
+		return map[wire.Format]string{d.only: path}
+	}
+	return paths
 }
 
 func (*openAI) header() http.Header { return nil }
@@ -59,11 +77,22 @@ func (*openAI) header() http.Header { return nil }
 // reasoningModel matches OpenAI's models that take no temperature, and only the new name of the limit.
 var reasoningModel = lazy.Regexp(`^(o[134]|gpt-[56])`)
 
+// cachesOnRequest knows Anthropic's models by their names at OpenRouter and its like.
+// The other models behind Chat cache by themselves.
+func cachesOnRequest(model string) bool { return strings.Contains(model, "anthropic/") }
+
 func (d *openAI) request(c llm.Conversation, opts llm.Options) wire.Request {
 	r := wire.Request{Format: wire.Chat, Conversation: c, Options: opts}
 	reasons := reasoningModel().MatchString(opts.Model)
 	r.CompletionTokens = reasons || d.completionTokens.Load()
-	if opts.Schema != nil && !reasons && !d.noTemperature.Load() {
+	r.Cache = cachesOnRequest(opts.Model) && !d.noCache.Load()
+	r.FillSignature, r.FillReasoning = d.signatures.Load(), d.reasoningContent.Load()
+	if d.responses.Load() {
+		_, refused := d.noReasoning.Load(opts.Model)
+		r.Format, r.Reasoning = wire.Responses, len(c.Tools) > 0 && !refused
+	}
+	// Google warns that Gemini 3 loops at a low temperature.
+	if opts.Schema != nil && !reasons && !d.noTemperature.Load() && !strings.Contains(opts.Model, "gemini-3") {
 		r.Temperature = judgeTemperature
 	}
 	if d.noSchema.Load() {
@@ -73,10 +102,21 @@ func (d *openAI) request(c llm.Conversation, opts llm.Options) wire.Request {
 }
 
 func (d *openAI) relax(sent wire.Request, refusal error, opts *llm.Options) bool {
+	chat := sent.Format == wire.Chat
 	switch {
-	case sent.MaxTokens > 0 && !sent.CompletionTokens && rejects(refusal, "use 'max_completion_tokens'"):
+	case chat && d.only == "" && wantsResponses(refusal):
+		d.responses.Store(true)
+	case sent.Reasoning && rejects(refusal, "include", "encrypted"):
+		d.noReasoning.Store(opts.Model, true)
+	case chat && !sent.FillSignature && rejects(refusal, "thought_signature", "thought signature"):
+		d.signatures.Store(true)
+	case chat && !sent.FillReasoning && rejects(refusal, "reasoning_content"):
+		d.reasoningContent.Store(true)
+	case chat && sent.Cache && rejects(refusal, "cache_control"):
+		d.noCache.Store(true)
+	case chat && sent.MaxTokens > 0 && !sent.CompletionTokens && rejects(refusal, "use 'max_completion_tokens'"):
 		d.completionTokens.Store(true)
-	case sent.Schema != nil && rejects(refusal, "response_format", "json_schema", "json schema", "json mode", "structured output"):
+	case sent.Schema != nil && rejects(refusal, "response_format", "text.format", "schema", "json mode", "structured output"):
 		d.noSchema.Store(true)
 	case sent.Temperature != 0 && rejects(refusal, "temperature"):
 		d.noTemperature.Store(true)
@@ -87,4 +127,11 @@ func (d *openAI) relax(sent wire.Request, refusal error, opts *llm.Options) bool
 		return false
 	}
 	return true
+}
+
+// wantsResponses reports whether a server has sent us to that path, as OpenAI does
+// for some models, and for others when a call has tools.
+func wantsResponses(err error) bool {
+	e, ok := errors.AsType[*StatusError](err)
+	return ok && e.Code/100 == 4 && strings.Contains(e.Message, "v1/responses")
 }

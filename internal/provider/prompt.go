@@ -27,27 +27,15 @@ const (
 // conversation. Ollama does that without a word, and what it drops is the
 // start, where the skill is.
 func (p *HTTP) checkPrompt(ctx context.Context, model string, c llm.Conversation, usage llm.Usage, body []byte) error {
-	if usage.InputTokens == 0 {
+	if usage.InputTokens == 0 || !bytes.Contains(body, ollamaMark) && p.address.Base.Port() != ollamaPort {
 		return nil
 	}
-	size := estimate(c)
-	ollama := bytes.Contains(body, ollamaMark) || p.address.Base.Port() == ollamaPort
-	window := 0
-	if ollama {
-		window = p.ollamaWindow(ctx, model)
+	window := p.ollamaWindow(ctx, model)
+	if window == 0 || !p.ollamaCut(ctx, model, c, usage, window) {
+		return nil
 	}
-	// With no word from the server, a cut shows as a count that is the size of a
-	// context, and too small for the text. Nine estimates in ten are within a fifth.
-	roundCount := usage.InputTokens >= 511 && (usage.InputTokens+1)%512 <= kept
-	switch {
-	case window > 0 && p.ollamaCut(ctx, model, c, usage, window):
-		return fmt.Errorf("the model saw only part of the prompt: Ollama's context of %d tokens does not hold it (about %d) and the reply; "+
-			"start Ollama with a larger OLLAMA_CONTEXT_LENGTH", window, max(size, usage.InputTokens))
-	case window == 0 && roundCount && (size*4 > usage.InputTokens*5 || ollama && size*5 > usage.InputTokens*4):
-		return fmt.Errorf("the model saw only part of the prompt: the server counted %d tokens, which is the size of a context, for about %d; "+
-			"give the model a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH)", usage.InputTokens, size)
-	}
-	return nil
+	return fmt.Errorf("the model saw only part of the prompt: Ollama's context of %d tokens does not hold it (about %d) "+
+		"and the reply; start Ollama with a larger OLLAMA_CONTEXT_LENGTH", window, max(estimate(c), usage.InputTokens))
 }
 
 func estimate(c llm.Conversation) int {
@@ -80,7 +68,7 @@ func (p *HTTP) ollamaCut(ctx context.Context, model string, c llm.Conversation, 
 // ollama calls Ollama's own API, once. A failure gives nothing, and so no verdict.
 func (p *HTTP) ollama(ctx context.Context, method, path string, request []byte) []byte {
 	root := strings.TrimSuffix(p.address.Base.EscapedPath(), "/v1")
-	body, _ := p.send(ctx, p.client.HTTPClient.Do, method, withPath(p.address.URL(""), root+path), request)
+	body, _ := p.send(ctx, p.client.Do, method, withPath(p.address.URL(""), root+path), request)
 	return body
 }
 

@@ -9,13 +9,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
 	"sync"
 	"sync/atomic"
-
-	"github.com/hashicorp/go-retryablehttp"
 
 	"github.com/skilltck/conformance/internal/base/conceal"
 	"github.com/skilltck/conformance/internal/base/redact"
@@ -29,7 +25,7 @@ import (
 type HTTP struct {
 	address address
 	dialect dialect
-	client  *retryablehttp.Client
+	client  *http.Client
 	// What is taken out of the model's replies, and out of the service's errors.
 	inReplies, inErrors *redact.Secrets
 
@@ -117,16 +113,17 @@ func (p *HTTP) conceal(turn *llm.Reply, c llm.Conversation, redactor llm.Redacto
 	return nil
 }
 
-// Upstream tells the gateway how to pass on the calls of an agent that speaks a format.
-func (p *HTTP) Upstream(format wire.Format) (gateway.Upstream, error) {
-	paths := p.dialect.paths()
-	if _, ok := paths[format]; !ok {
-		spoken := slices.Sorted(maps.Keys(paths))
-		return gateway.Upstream{}, fmt.Errorf("the agent speaks the %s format, and this model's API only %s", format, spoken)
+// Upstream tells the gateway how to pass on the calls of an agent that speaks a
+// format. It has no URL if the service does not speak it.
+func (p *HTTP) Upstream(format wire.Format) gateway.Upstream {
+	path, spoken := p.dialect.paths()[format]
+	if !spoken {
+		return gateway.Upstream{}
 	}
 	return gateway.Upstream{
-		URL: p.address.URL(paths[format]), Header: p.address.Header.Clone(), Keys: conceal.Real(p.inReplies),
-		Transport: p.client.HTTPClient.Transport,
+		URL: p.address.URL(path), Header: p.address.Header.Clone(), Keys: conceal.Real(p.inReplies),
+		Transport: p.client.Transport,
+		MarkCache: func(model string) bool { return format == wire.Chat && cachesOnRequest(model) },
 		Refusal: func(status int, header http.Header, body []byte) (error, bool) {
 			_, err := p.refusal(status, header.Clone(), body)
 			if err == nil {
@@ -138,5 +135,5 @@ func (p *HTTP) Upstream(format wire.Format) (gateway.Upstream, error) {
 			p.answered.Store(true)
 			return cmp.Or(p.checkPrompt(ctx, model, c, r.Usage, body), p.checkProxied(format, r))
 		},
-	}, nil
+	}
 }

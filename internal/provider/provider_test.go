@@ -46,9 +46,9 @@ func TestRefusals(t *testing.T) {
 		fatal        bool
 		want         string
 	}{
-		{429, "", `{"error":{"message":"slow down"}}`, 6, false, "429 Too Many Requests: slow down"},
-		{529, "", `{"error":"overloaded"}`, 6, false, "answered 529: overloaded"},
-		{408, "", "", 6, false, "408 Request Timeout"},
+		{429, "", `{"error":{"message":"slow down"}}`, 8, false, "429 Too Many Requests: slow down"},
+		{529, "", `{"error":"overloaded"}`, 8, false, "answered 529: overloaded"},
+		{408, "", "", 8, false, "408 Request Timeout"},
 		{503, "X-Should-Retry: false", "<p>down\nnow", 1, false, "<p>down now"},
 		{429, "Retry-After: 3600", "", 1, false, "a wait of 1h0m0s, and the limit is 1m0s"},
 		{400, "", `{"message":"prompt too long"}`, 1, false, "prompt too long"},

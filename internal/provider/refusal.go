@@ -15,6 +15,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -25,10 +26,11 @@ type StatusError struct {
 	// Message is the service's explanation, on one line and with no key in it.
 	Message string
 
-	host   string
-	sent   int           // the status that came
-	labels string        // the error's codes and details, which are for programs
-	wait   time.Duration // how long the body asks us to wait
+	host      string
+	sent      int           // the status that came
+	labels    string        // the error's codes and details, which are for programs
+	wait      time.Duration // how long the body asks us to wait
+	moderated bool          // OpenRouter says that a filter refused the text
 }
 
 func (e *StatusError) Error() string {
@@ -39,6 +41,9 @@ func (e *StatusError) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("%s answered %s: %s", e.host, status, e.Message), ": ")
 }
 
+// Unwrap gives the refusal in the form that the gateway can pass on.
+func (e *StatusError) Unwrap() error { return &wire.StatusError{Status: e.Code, Message: e.Message} }
+
 func (e *StatusError) says(pattern func() *regexp.Regexp) bool {
 	return pattern().MatchString(e.Message) || pattern().MatchString(e.labels)
 }
@@ -46,8 +51,6 @@ func (e *StatusError) says(pattern func() *regexp.Regexp) bool {
 // What the services say, whatever status they say it with. Each comment names
 // those whose words need the pattern.
 var (
-	// OpenRouter's 403, Azure's 400, and gateways with guardrails.
-	flagged = lazy.Regexp(`(?i)moderation|flagged|content[ _](policy|filter|management)|guardrail|invalid_prompt|safety`)
 	// Anthropic, OpenAI, OpenRouter, LiteLLM, and Gemini, whose limits by the minute pass.
 	noCredit = lazy.Regexp(`(?i)insufficient[ _](quota|credit|balance)|billing_(error|hard_limit|not_active)|credit[ _]balance|` +
 		`spend(ing)?[ _](limit|cap)|usage_limit_exceeded|API usage limits|key limit exceeded|budget[ _](has been )?exceeded|` +
@@ -107,10 +110,10 @@ func (p *HTTP) lasting(e *StatusError) (advice string) {
 	case e.Code == http.StatusPaymentRequired || e.says(noCredit):
 		return "check the account's credit and spend limits"
 	case e.says(noTools):
-		return "the built-in agent needs a model and a server that call tools through this API"
+		return "an agent needs a model and a server that call tools through this API"
 	case e.says(wrongPlace):
 		return "the service is not offered where this machine is"
-	case e.Code == http.StatusForbidden && (e.says(flagged) || p.answered.Load()):
+	case e.Code == http.StatusForbidden && (e.moderated || p.answered.Load()):
 		return "" // a filter or a firewall dislikes this one text
 	case e.Code == http.StatusForbidden:
 		return "check the API key"
@@ -143,9 +146,10 @@ func readError(status int, body []byte) *StatusError {
 		return nil
 	}
 	// OpenRouter's metadata also repeats the prompt, which must not be read as the error.
-	labels, _ := json.Marshal([]any{kind, fields["details"], fields["innererror"], metadata["error_type"]})
+	labels, _ := json.Marshal([]any{kind, fields["param"], fields["details"], fields["innererror"], metadata["error_type"]})
 	message = cmp.Or(message, string(body)) + " " + text(metadata["raw"])
 	e := &StatusError{Code: status, sent: status, Message: strings.Join(strings.Fields(message), " "), labels: string(labels)}
+	e.moderated = metadata["flagged_input"] != nil
 	if delay := retryDelay().FindSubmatch(labels); delay != nil {
 		e.wait, _ = time.ParseDuration(string(delay[1])) // what it cannot read is no wait
 	}
@@ -228,11 +232,13 @@ func rejects(err error, words ...string) bool {
 	if !ok || e.Code != http.StatusBadRequest && e.Code != http.StatusUnprocessableEntity && e.Code != http.StatusNotImplemented {
 		return false
 	}
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(e.Message), word) })
+	said := strings.ToLower(e.Message + " " + e.labels)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(said, word) })
 }
 
 // rejectsLimit reports whether err may say that the limit on the reply is more
 // than the model writes, or than is left of its context.
 func rejectsLimit(err error) bool {
-	return rejects(err, "max_tokens", "max_completion_tokens", "max_new_tokens", "maximum context length", "output tokens")
+	return rejects(err, "max_tokens", "max_completion_tokens", "max_output_tokens",
+		"max_new_tokens", "maximum context length", "output tokens")
 }

@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	maxRetries = 5
+	maxRetries = 7 // the waits then add up to about a minute, over which most limits are counted
 	firstWait  = 500 * time.Millisecond
 	maxWait    = time.Minute
 	maxBody    = 8 << 20
@@ -39,13 +39,7 @@ func newHTTP(address address, d dialect) *HTTP {
 	}
 	// A redirect would carry the key to wherever it points.
 	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	p.client = &retryablehttp.Client{
-		HTTPClient:   &http.Client{Transport: transport, CheckRedirect: noRedirect},
-		RetryMax:     maxRetries,
-		CheckRetry:   p.shouldRetry,
-		Backoff:      backoff,
-		ErrorHandler: retryablehttp.PassthroughErrorHandler,
-	}
+	p.client = &http.Client{Transport: transport, CheckRedirect: noRedirect}
 	return p
 }
 
@@ -57,7 +51,22 @@ func (p *HTTP) withRetries(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.client.Do(retryable) // the body is in memory, and needs no closing after an error
+	var refusal error
+	client := &retryablehttp.Client{
+		HTTPClient: p.client, RetryMax: maxRetries, Backoff: backoff, ErrorHandler: retryablehttp.PassthroughErrorHandler,
+		CheckRetry: func(ctx context.Context, resp *http.Response, err error) (bool, error) {
+			retry, err := p.shouldRetry(ctx, resp, err)
+			if retry {
+				refusal = err
+			}
+			return retry, err
+		},
+	}
+	resp, err := client.Do(retryable) // the body is in memory, and needs no closing after an error
+	if err != nil && req.Context().Err() != nil && refusal != nil {
+		err = fmt.Errorf("%w, after %w", err, refusal)
+	}
+	return resp, err
 }
 
 // send makes a request with the address's headers, and returns the reply's body.

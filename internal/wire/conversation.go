@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +13,7 @@ import (
 // add appends a message. An empty one is left out, and the parts of one turn
 // of the model, which some formats send apart, are joined.
 func (r *Request) add(m llm.Message) {
-	if m.Role != llm.Result && m.Text == "" && len(m.Calls) == 0 {
+	if m.Role != llm.Result && m.Text == "" && len(m.Calls) == 0 && len(m.Media) == 0 {
 		return
 	}
 	if m.Role == llm.Result && m.Tool == "" {
@@ -65,4 +67,58 @@ func News(c llm.Conversation) string {
 		texts = append(texts, m.Text)
 	}
 	return strings.Join(texts, "\n")
+}
+
+// Forced reports whether a request obliges the model to call one named tool,
+// which is how programs ask for an answer in JSON.
+func (r Request) Forced() bool {
+	return r.ToolChoice != "" && r.ToolChoice != llm.AnyTool && r.ToolChoice != llm.NoTool
+}
+
+// readChoice reads a format's word for a choice of tool, and the name that goes with it.
+func readChoice(mode, name string) string {
+	switch strings.ToLower(mode) {
+	case "none":
+		return llm.NoTool
+	case "any", "required":
+		return cmp.Or(name, llm.AnyTool)
+	}
+	return name
+}
+
+// readOpenAIChoice reads the tool_choice of Chat and Responses.
+func readOpenAIChoice(choice json.RawMessage) string {
+	var named struct {
+		Name             string
+		Function, Custom struct{ Name string }
+	}
+	_ = json.Unmarshal(choice, &named) // a word names no tool
+	return readChoice(rawText(choice), cmp.Or(named.Name, named.Function.Name, named.Custom.Name))
+}
+
+// setOpenAITools writes the tools of Chat and Responses. named is how the format names one.
+func (r Request) setOpenAITools(body object, tools []object, named object) {
+	if len(tools) == 0 {
+		return
+	}
+	body["tools"] = tools
+	switch {
+	case r.ToolChoice == llm.NoTool:
+		body["tool_choice"] = "none"
+	case r.ToolChoice == llm.AnyTool:
+		body["tool_choice"] = "required"
+	case r.Forced():
+		body["tool_choice"] = with(named, object{"type": "function"})
+	}
+}
+
+// noteKind keeps the type of a tool that its provider defines.
+func (r *Request) noteKind(name, kind string) {
+	if kind == "" || kind == "function" || kind == "custom" {
+		return
+	}
+	if r.Kinds == nil {
+		r.Kinds = map[string]string{}
+	}
+	r.Kinds[name] = kind
 }

@@ -3,17 +3,19 @@
 // Responses and Chat Completions, and Gemini's generateContent.
 //
 // Each format has one codec. A client uses [Request.Encode] and [ReadReply], a
-// server [ReadRequest] and [WriteReply], and a proxy the two that read. Only text
-// and tool calls are translated: an image or a document becomes a short note that
-// names its kind.
+// server [ReadRequest] and [WriteReply], and a proxy the two that read. Text,
+// images, documents and tool calls are translated. Any other part of a request
+// becomes a short note that names its kind, and is listed in [Request.Lost].
 package wire
 
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/rawjson"
@@ -42,13 +44,18 @@ type Request struct {
 
 	// Stream is whether it asks for server-sent events.
 	Stream bool
-	// Forced is whether it obliges the model to call one named tool, which is
-	// how programs ask for an answer in JSON.
-	Forced bool
 
-	// These two are written in the Chat format only.
+	// These two are only read.
+	Lost  []string          // the kind of each part that has no neutral form
+	Kinds map[string]string // by name, the type of each tool that a provider defines, such as web search
+
+	// These are only written, each in the formats that have it.
 	Temperature      float64 // 0 leaves it to the server
-	CompletionTokens bool    // the limit goes by its newer name, max_completion_tokens
+	Cache            bool    // mark what later calls will send again
+	CompletionTokens bool    // Chat's limit goes by its newer name, max_completion_tokens
+	Reasoning        bool    // ask Responses for the encrypted reasoning, to hand it back
+	// Chat's servers may demand one of these on a turn that their model did not write.
+	FillSignature, FillReasoning bool
 }
 
 // Response is a reply as a service sent it.
@@ -116,6 +123,13 @@ func (r Request) Encode() (path string, body []byte, err error) {
 	if err != nil {
 		return "", nil, err
 	}
+	for _, m := range r.Messages {
+		for _, file := range m.Media {
+			if r.Format != Gemini && !isImage(file) && file.Type != "application/pdf" {
+				return "", nil, fmt.Errorf("a file of the type %q cannot be sent in the %s format", file.Type, r.Format)
+			}
+		}
+	}
 	path, value := c.request(r)
 	return path, rawjson.Of(value), nil
 }
@@ -154,6 +168,7 @@ func (e *ReportedError) Error() string { return e.Message }
 
 // ReadReply reads the body of a successful response, streamed or not. A stream
 // that breaks off is an error, and one that reports an error is a [ReportedError].
+// With either come the tokens so far, and the calls that are whole.
 func ReadReply(format Format, body []byte) (Response, error) {
 	c, err := format.codec()
 	if err != nil {
@@ -164,9 +179,10 @@ func ReadReply(format Format, body []byte) (Response, error) {
 	if !whole {
 		parts = eventData(body)
 	}
-	for _, part := range parts {
+	for i, part := range parts {
 		if message := ErrorMessage(part); message != "" {
-			return Response{}, &ReportedError{Message: message, Body: part}
+			before, _ := c.readEvents(parts[:i]) // they break off
+			return wholeCalls(before), &ReportedError{Message: message, Body: part}
 		}
 	}
 	var reply Response
@@ -175,8 +191,12 @@ func ReadReply(format Format, body []byte) (Response, error) {
 	} else {
 		reply, err = c.readEvents(parts)
 	}
+	if last := len(parts) - 1; err != nil && !whole && last > 0 && !json.Valid(parts[last]) {
+		reply, _ = c.readEvents(parts[:last]) // it broke off inside an event
+		err = errUnfinished
+	}
 	if errors.Is(err, errUnfinished) {
-		return Response{}, err
+		return wholeCalls(reply), err
 	}
 	if err != nil {
 		return Response{}, fmt.Errorf("the server's reply is not in the %s format: %w", format, err)
@@ -184,4 +204,13 @@ func ReadReply(format Format, body []byte) (Response, error) {
 	reply.Stop = cmp.Or(reply.Reason.Stop(), reply.Stop)
 	reply.Stop = stopOf(reply.Reply)
 	return reply, nil
+}
+
+// wholeCalls takes the call that was still being written out of a reply that broke off.
+func wholeCalls(r Response) Response {
+	r.Calls = slices.DeleteFunc(r.Calls, func(call llm.Call) bool {
+		unfinished := strings.HasPrefix(call.Arguments, "{") && !json.Valid([]byte(call.Arguments))
+		return unfinished || call.Arguments == ""
+	})
+	return r
 }

@@ -20,34 +20,41 @@ func geminiTarget(path string) (model string, stream bool) {
 
 type geminiContent struct {
 	Role  string
-	Parts []struct {
-		Text                           string
-		Thought                        bool
-		InlineData, FileData           json.RawMessage
-		FunctionCall, FunctionResponse *struct {
-			ID, Name       string
-			Args, Response json.RawMessage
-		}
+	Parts []geminiPart
+}
+
+type geminiPart struct {
+	Text                           string
+	Thought                        bool
+	InlineData, FileData           *struct{ MimeType, Data string }
+	FunctionCall, FunctionResponse *struct {
+		ID, Name       string
+		Args, Response json.RawMessage
+		Parts          []geminiPart
 	}
 }
 
-// split returns the results among the parts, and the rest as one message.
-func (c geminiContent) split(r llm.Role) (results []llm.Message, rest llm.Message) {
-	rest.Role = r
-	for _, part := range c.Parts {
+// readGemini adds the results among the parts to the request, and returns the rest as one message.
+func (r *Request) readGemini(role llm.Role, parts []geminiPart) llm.Message {
+	m := llm.Message{Role: role}
+	for _, part := range parts {
 		switch call, result := part.FunctionCall, part.FunctionResponse; {
 		case call != nil:
-			rest.Calls = append(rest.Calls, llm.Call{ID: call.ID, Name: call.Name, Arguments: rawText(call.Args)})
+			m.Calls = append(m.Calls, llm.Call{ID: call.ID, Name: call.Name, Arguments: rawText(call.Args)})
 		case result != nil:
-			text, failed := geminiResult(result.Response)
-			results = append(results, llm.Message{Role: llm.Result, CallID: result.ID, Tool: result.Name, Text: text, Failed: failed})
-		case part.InlineData != nil || part.FileData != nil:
-			rest.Text = join(rest.Text, note("file"))
+			read := r.readGemini(llm.Result, result.Parts)
+			read.CallID, read.Tool = result.ID, result.Name
+			read.Text, read.Failed = geminiResult(result.Response)
+			r.add(read)
+		case part.InlineData != nil:
+			r.attach(&m, "file", "data:"+part.InlineData.MimeType+";base64,"+part.InlineData.Data)
+		case part.FileData != nil:
+			r.attach(&m, "file", "")
 		case !part.Thought:
-			rest.Text = join(rest.Text, part.Text)
+			m.Text = join(m.Text, part.Text)
 		}
 	}
-	return results, rest
+	return m
 }
 
 // geminiResult reads a function's response. The format lets it be any object,
@@ -74,29 +81,41 @@ func (gemini) readRequest(body []byte) (Request, error) {
 				Name, Description                string
 				Parameters, ParametersJSONSchema json.RawMessage
 			}
+			GoogleSearch, URLContext json.RawMessage
 		}
 		ToolConfig struct {
-			FunctionCallingConfig struct{ AllowedFunctionNames []string }
+			FunctionCallingConfig struct {
+				Mode                 string
+				AllowedFunctionNames []string
+			}
+		}
+		GenerationConfig struct {
+			MaxOutputTokens    int
+			ResponseJSONSchema json.RawMessage
 		}
 	}
 	if err := json.Unmarshal(body, &in); err != nil {
 		return Request{}, err
 	}
-	r := Request{Forced: len(in.ToolConfig.FunctionCallingConfig.AllowedFunctionNames) == 1}
-	_, system := in.SystemInstruction.split(llm.System)
-	r.add(system)
+	var r Request
+	choice, only := in.ToolConfig.FunctionCallingConfig, ""
+	if len(choice.AllowedFunctionNames) == 1 {
+		only = choice.AllowedFunctionNames[0]
+	}
+	r.ToolChoice = readChoice(choice.Mode, only)
+	r.MaxTokens, r.Schema = in.GenerationConfig.MaxOutputTokens, in.GenerationConfig.ResponseJSONSchema
+	r.add(r.readGemini(llm.System, in.SystemInstruction.Parts))
 	for _, c := range in.Contents {
 		author := llm.User
 		if c.Role == "model" {
 			author = llm.Assistant
 		}
-		results, rest := c.split(author)
-		for _, result := range results {
-			r.add(result)
-		}
-		r.add(rest)
+		r.add(r.readGemini(author, c.Parts))
 	}
 	for _, group := range in.Tools {
+		if group.GoogleSearch != nil || group.URLContext != nil {
+			r.Lost = append(r.Lost, "Google's search of the web")
+		}
 		for _, f := range group.FunctionDeclarations {
 			tool := llm.Tool{Name: f.Name, Description: f.Description, Schema: f.Parameters}
 			if isObject(f.ParametersJSONSchema) {
@@ -135,15 +154,19 @@ func (gemini) content(m llm.Message) object {
 	if m.Role == llm.Assistant {
 		author = "model"
 	}
-	switch {
-	case m.Role == llm.Result:
+	if m.Text != "" && m.Role != llm.Result {
+		parts = append(parts, object{"text": m.Text})
+	}
+	for _, file := range m.Media {
+		parts = append(parts, object{"inlineData": object{"mimeType": file.Type, "data": file.Data}})
+	}
+	if m.Role == llm.Result {
 		key := "output"
 		if m.Failed {
 			key = "error"
 		}
-		parts = append(parts, object{"functionResponse": object{"id": m.CallID, "name": m.Tool, "response": object{key: m.Text}}})
-	case m.Text != "":
-		parts = append(parts, object{"text": m.Text})
+		result := object{"id": m.CallID, "name": m.Tool, "response": object{key: m.Text}, "parts": parts}
+		parts = []object{{"functionResponse": result}}
 	}
 	for _, call := range m.Calls {
 		parts = append(parts, object{"functionCall": object{"id": call.ID, "name": call.Name, "args": embedded(call.Arguments)}})
@@ -157,8 +180,11 @@ func (f gemini) reply(r Request, reply llm.Reply) object {
 	u := reply.Usage
 	return object{
 		"responseId": newID(""), "modelVersion": r.Model,
-		"candidates":    []object{{"index": 0, "content": f.content(reply.Message()), "finishReason": geminiStops[stopOf(reply)]}},
-		"usageMetadata": object{"promptTokenCount": u.InputTokens, "candidatesTokenCount": u.OutputTokens, "totalTokenCount": u.InputTokens + u.OutputTokens},
+		"candidates": []object{{"index": 0, "content": f.content(reply.Message()), "finishReason": geminiStops[stopOf(reply)]}},
+		"usageMetadata": object{
+			"promptTokenCount": u.InputTokens, "cachedContentTokenCount": u.CachedTokens,
+			"candidatesTokenCount": u.OutputTokens, "totalTokenCount": u.InputTokens + u.OutputTokens,
+		},
 	}
 }
 
@@ -178,13 +204,14 @@ func (gemini) readEvents(events [][]byte) (Response, error) {
 				FinishReason Reason
 			}
 			PromptFeedback struct{ BlockReason string }
-			UsageMetadata  *struct{ PromptTokenCount, CandidatesTokenCount, ThoughtsTokenCount int }
+			UsageMetadata  *struct{ PromptTokenCount, CachedContentTokenCount, CandidatesTokenCount, ThoughtsTokenCount int }
 		}
 		if err := json.Unmarshal(data, &chunk); err != nil {
 			return Response{}, err
 		}
 		if u := chunk.UsageMetadata; u != nil {
 			reply.Usage = llm.Usage{InputTokens: u.PromptTokenCount, OutputTokens: u.CandidatesTokenCount + u.ThoughtsTokenCount}
+			reply.Usage.CachedTokens = u.CachedContentTokenCount
 		}
 		if chunk.PromptFeedback.BlockReason != "" {
 			reply.Reason = "safety"
@@ -192,7 +219,7 @@ func (gemini) readEvents(events [][]byte) (Response, error) {
 		if len(chunk.Candidates) == 0 {
 			continue
 		}
-		_, turn := chunk.Candidates[0].Content.split(llm.Assistant)
+		turn := new(Request).readGemini(llm.Assistant, chunk.Candidates[0].Content.Parts)
 		text.WriteString(turn.Text)
 		reply.Calls = append(reply.Calls, turn.Calls...)
 		reply.Reason = cmp.Or(chunk.Candidates[0].FinishReason, reply.Reason)

@@ -3,11 +3,8 @@ package wire
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -16,11 +13,12 @@ type messages struct{}
 
 // block is one part of a message.
 type block struct {
-	Type, Text, ID, Name string
-	Input                json.RawMessage
-	ToolUseID            string `json:"tool_use_id"`
-	IsError              bool   `json:"is_error"`
-	Content              content
+	part
+	ID, Name  string
+	Input     json.RawMessage
+	ToolUseID string `json:"tool_use_id"`
+	IsError   bool   `json:"is_error"`
+	Content   content
 }
 
 func (b block) call() llm.Call { return llm.Call{ID: b.ID, Name: b.Name, Arguments: rawText(b.Input)} }
@@ -30,26 +28,31 @@ type blocks []block
 
 func (b *blocks) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
-		*b = blocks{{Type: "text", Text: rawText(data)}}
+		*b = blocks{{part: part{Type: "text", Text: rawText(data)}}}
 		return nil
 	}
 	return json.Unmarshal(data, (*[]block)(b))
 }
 
-// split returns the results among the blocks, and the rest as one message.
-func (b blocks) split(r llm.Role) (results []llm.Message, rest llm.Message) {
-	rest.Role = r
-	for _, part := range b {
-		switch part.Type {
+// addTo adds the results among the blocks to a request, and then the rest as one message.
+func (b blocks) addTo(r *Request, role llm.Role) {
+	var rest content
+	var calls []llm.Call
+	for _, block := range b {
+		switch block.Type {
 		case "tool_use":
-			rest.Calls = append(rest.Calls, part.call())
+			calls = append(calls, block.call())
 		case "tool_result":
-			results = append(results, llm.Message{Role: llm.Result, CallID: part.ToolUseID, Text: part.Content.sent(), Failed: part.IsError})
+			result := r.message(llm.Result, block.Content)
+			result.CallID, result.Failed = block.ToolUseID, block.IsError
+			r.add(result)
 		default:
-			rest.Text = join(rest.Text, cmp.Or(part.Text, note(part.Type)))
+			rest = append(rest, block.part)
 		}
 	}
-	return results, rest
+	m := r.message(role, rest)
+	m.Calls = calls
+	r.add(m)
 }
 
 func (messages) readRequest(body []byte) (Request, error) {
@@ -62,11 +65,11 @@ func (messages) readRequest(body []byte) (Request, error) {
 			Content blocks
 		}
 		Tools []struct {
-			Name, Description string
-			Schema            json.RawMessage `json:"input_schema"`
+			Type, Name, Description string
+			Schema                  json.RawMessage `json:"input_schema"`
 		}
-		Choice    struct{ Type string } `json:"tool_choice"`
-		MaxTokens int                   `json:"max_tokens"`
+		Choice    struct{ Type, Name string } `json:"tool_choice"`
+		MaxTokens int                         `json:"max_tokens"`
 		Output    struct {
 			Format struct{ Schema json.RawMessage }
 		} `json:"output_config"`
@@ -74,27 +77,26 @@ func (messages) readRequest(body []byte) (Request, error) {
 	if err := json.Unmarshal(body, &in); err != nil {
 		return Request{}, err
 	}
-	r := Request{Options: llm.Options{Model: in.Model}, Stream: in.Stream, Forced: in.Choice.Type == "tool"}
+	r := Request{Options: llm.Options{Model: in.Model}, Stream: in.Stream}
 	r.MaxTokens, r.Schema = in.MaxTokens, in.Output.Format.Schema
-	r.add(llm.Message{Role: llm.System, Text: in.System.sent()})
+	r.ToolChoice = readChoice(in.Choice.Type, in.Choice.Name)
+	r.add(r.message(llm.System, in.System))
 	for _, m := range in.Messages {
-		results, rest := m.Content.split(role(m.Role))
-		for _, result := range results {
-			r.add(result)
-		}
-		r.add(rest)
+		m.Content.addTo(&r, role(m.Role))
 	}
 	for _, t := range in.Tools {
 		r.Tools = append(r.Tools, llm.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
+		r.noteKind(t.Name, t.Type)
 	}
 	return r, nil
 }
 
-// defaultLimit is sent when a request has no limit, since this format needs one.
-const defaultLimit = 8192
+// DefaultLimit is sent when a request has no limit on tokens, since Messages needs one.
+const DefaultLimit = 32000
 
 func (f messages) request(r Request) (string, object) {
-	body := object{"model": r.Model, "max_tokens": cmp.Or(r.MaxTokens, defaultLimit), "messages": f.history(r.Messages)}
+	history := f.history(r.Messages)
+	body := object{"model": r.Model, "max_tokens": cmp.Or(r.MaxTokens, DefaultLimit), "messages": history}
 	var system, tools []object
 	for _, text := range r.Texts(llm.System) {
 		system = append(system, textBlock(text))
@@ -102,11 +104,27 @@ func (f messages) request(r Request) (string, object) {
 	for _, t := range r.Tools {
 		tools = append(tools, object{"name": t.Name, "description": t.Description, "input_schema": Schema(t)})
 	}
+	if r.Cache {
+		markForCache(tools)
+		markForCache(system)
+	}
+	if r.Cache && tools != nil && len(history) > 0 { // the next turn sends all of this one again
+		markForCache(history[len(history)-1]["content"].([]object))
+	}
 	if system != nil {
 		body["system"] = system
 	}
 	if tools != nil {
 		body["tools"] = tools
+	}
+	switch {
+	case tools == nil:
+	case r.ToolChoice == llm.NoTool:
+		body["tool_choice"] = object{"type": "none"}
+	case r.ToolChoice == llm.AnyTool:
+		body["tool_choice"] = object{"type": "any"}
+	case r.Forced():
+		body["tool_choice"] = object{"type": "tool", "name": r.ToolChoice}
 	}
 	if r.Schema != nil {
 		body["output_config"] = object{"format": object{"type": "json_schema", "schema": r.Schema}}
@@ -125,14 +143,15 @@ func (f messages) history(all []llm.Message) []object {
 		case llm.System:
 		case llm.Result:
 			// The results of one turn have to come in one message.
-			newest := i == len(all)-1
-			results = append(results, resultBlock(m, newest))
-			if newest || all[i+1].Role != llm.Result {
+			results = append(results, f.result(m))
+			if i == len(all)-1 || all[i+1].Role != llm.Result {
 				list = append(list, object{"role": llm.User, "content": results})
 				results = nil
 			}
 		default:
-			list = append(list, object{"role": m.Role, "content": f.blocks(m)})
+			if blocks := f.blocks(m); len(blocks) > 0 { // the API refuses an empty message
+				list = append(list, object{"role": m.Role, "content": blocks})
+			}
 		}
 	}
 	return list
@@ -140,18 +159,13 @@ func (f messages) history(all []llm.Message) []object {
 
 func textBlock(text string) object { return object{"type": "text", "text": text} }
 
-// resultBlock marks the newest result for the prompt cache, since each turn sends
-// all the earlier ones again.
-func resultBlock(m llm.Message, newest bool) object {
+func (f messages) result(m llm.Message) object {
 	result := object{"type": "tool_result", "tool_use_id": m.CallID}
 	if m.Failed {
 		result["is_error"] = true
 	}
-	if strings.TrimSpace(m.Text) != "" { // the API refuses a blank text
-		result["content"] = []object{textBlock(m.Text)}
-	}
-	if newest {
-		result["cache_control"] = object{"type": "ephemeral"}
+	if blocks := f.blocks(m); len(blocks) > 0 {
+		result["content"] = blocks
 	}
 	return result
 }
@@ -182,139 +196,12 @@ func (messages) blocks(m llm.Message) []object {
 	for len(calls) > 0 {
 		addCall()
 	}
+	for _, file := range m.Media {
+		kind := "document"
+		if isImage(file) {
+			kind = "image"
+		}
+		list = append(list, object{"type": kind, "source": object{"type": "base64", "media_type": file.Type, "data": file.Data}})
+	}
 	return list
-}
-
-var messagesStops = map[llm.Stop]string{llm.StopEnd: "end_turn", llm.StopCalls: "tool_use", llm.StopTruncated: "max_tokens", llm.StopRefused: "refusal"}
-
-func (f messages) reply(r Request, reply llm.Reply) object {
-	return object{
-		"id": newID("msg_"), "type": "message", "role": llm.Assistant, "model": r.Model,
-		"content": f.blocks(reply.Message()), "stop_reason": messagesStops[stopOf(reply)], "stop_sequence": nil,
-		"usage": object{"input_tokens": reply.Usage.InputTokens, "output_tokens": reply.Usage.OutputTokens},
-	}
-}
-
-func (f messages) events(r Request, reply llm.Reply) []event {
-	start := f.reply(r, llm.Reply{Usage: llm.Usage{InputTokens: reply.Usage.InputTokens}})
-	start["stop_reason"] = nil
-	events := []event{typed("message_start", object{"message": start})}
-	index := 0
-	add := func(empty, delta object) {
-		events = append(events,
-			typed("content_block_start", object{"index": index, "content_block": empty}),
-			typed("content_block_delta", object{"index": index, "delta": delta}),
-			typed("content_block_stop", object{"index": index}))
-		index++
-	}
-	if reply.Text != "" {
-		add(object{"type": "text", "text": ""}, object{"type": "text_delta", "text": reply.Text})
-	}
-	for _, call := range reply.Calls {
-		add(object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": object{}},
-			object{"type": "input_json_delta", "partial_json": call.Arguments})
-	}
-	return append(events,
-		typed("message_delta", object{
-			"delta": object{"stop_reason": messagesStops[stopOf(reply)], "stop_sequence": nil},
-			"usage": object{"output_tokens": reply.Usage.OutputTokens},
-		}),
-		typed("message_stop", object{}))
-}
-
-// messagesReply is a whole reply, or one that events are filling in.
-type messagesReply struct {
-	Content blocks
-	Stop    Reason `json:"stop_reason"`
-	Usage   messagesUsage
-}
-
-type messagesUsage struct {
-	Input   int `json:"input_tokens"`
-	Written int `json:"cache_creation_input_tokens"`
-	Read    int `json:"cache_read_input_tokens"`
-	Output  int `json:"output_tokens"`
-}
-
-func (m messagesReply) neutral() Response {
-	reply := Response{Reason: m.Stop}
-	reply.Usage = llm.Usage{InputTokens: m.Usage.Input + m.Usage.Written + m.Usage.Read, OutputTokens: m.Usage.Output}
-	var text strings.Builder
-	for _, block := range m.Content {
-		switch block.Type {
-		case "text":
-			text.WriteString(block.Text)
-		case "tool_use":
-			reply.Calls = append(reply.Calls, block.call())
-		}
-	}
-	reply.Text = text.String()
-	return reply
-}
-
-func (messages) readReply(body []byte) (Response, error) {
-	var m messagesReply
-	if err := json.Unmarshal(body, &m); err != nil {
-		return Response{}, err
-	}
-	if m.Stop == "" {
-		return Response{}, errors.New("it holds no finished message")
-	}
-	reply := m.neutral()
-	if slices.ContainsFunc(m.Content, func(b block) bool { return strings.HasSuffix(b.Type, "thinking") }) {
-		var raw struct{ Content json.RawMessage }
-		_ = json.Unmarshal(body, &raw) // it was read above
-		reply.Opaque = raw.Content
-	}
-	return reply, nil
-}
-
-func (messages) readEvents(events [][]byte) (Response, error) {
-	var m messagesReply
-	var pieces []*strings.Builder
-	places := map[int]int{}
-	for _, data := range events {
-		// Later counts replace earlier ones, and leave out those that did not change.
-		e := struct {
-			Type    string
-			Index   int
-			Message struct{ Usage *messagesUsage }
-			Block   block `json:"content_block"`
-			Delta   struct {
-				Text string
-				JSON string `json:"partial_json"`
-				Stop Reason `json:"stop_reason"`
-			}
-			Usage *messagesUsage
-		}{Usage: &m.Usage}
-		e.Message.Usage = &m.Usage
-		if err := json.Unmarshal(data, &e); err != nil {
-			return Response{}, err
-		}
-		place, started := places[e.Index]
-		switch {
-		case e.Type == "content_block_start":
-			places[e.Index] = len(m.Content)
-			m.Content, pieces = append(m.Content, e.Block), append(pieces, new(strings.Builder))
-		case e.Type == "content_block_delta" && started:
-			pieces[place].WriteString(e.Delta.Text + e.Delta.JSON)
-		case e.Type == "message_delta":
-			m.Stop = e.Delta.Stop
-		case e.Type == "message_stop":
-			m.Content.fill(pieces)
-			return m.neutral(), nil
-		}
-	}
-	return Response{}, errUnfinished
-}
-
-// fill gives each block the text or the arguments that were streamed for it.
-func (b blocks) fill(pieces []*strings.Builder) {
-	for i, piece := range pieces {
-		if b[i].Type == "text" {
-			b[i].Text += piece.String()
-		} else if piece.Len() > 0 {
-			b[i].Input = rawjson.Of(piece.String())
-		}
-	}
 }

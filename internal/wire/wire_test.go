@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,36 +33,97 @@ func someReply(t *rapid.T, turn int) llm.Reply {
 	return WithIDs(reply, turn)
 }
 
-func TestAConversationSurvivesEachFormat(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		want := Request{Format: rapid.SampledFrom(Formats).Draw(t, "format"), Options: llm.Options{Model: "m-1.5"}, Stream: rapid.Bool().Draw(t, "stream")}
-		want.Tools = []llm.Tool{{Name: "read", Description: someText.Draw(t, "tool"), Schema: json.RawMessage(`{"type":"object"}`)}}
-		want.Messages = []llm.Message{{Role: llm.System, Text: someText.Draw(t, "system")}}
-		for turn := range rapid.IntRange(0, 3).Draw(t, "turns") {
-			reply := someReply(t, turn)
-			want.Messages = append(want.Messages, llm.Message{Role: llm.User, Text: someText.Draw(t, "user")}, reply.Message())
-			for _, call := range reply.Calls {
-				failed := rapid.Bool().Draw(t, "failed") && (want.Format == Messages || want.Format == Gemini)
-				want.Messages = append(want.Messages, llm.Message{Role: llm.Result, CallID: call.ID, Tool: call.Name, Text: someText.Draw(t, "result"), Failed: failed})
-			}
-		}
-		if want.Format == Messages {
-			want.MaxTokens = 100 // it cannot do without
-		}
-		path, body, err := want.Encode()
-		require.NoError(t, err)
-		path, _, _ = strings.Cut(path, "?")
-		got, err := ReadRequest(path, body)
-		require.NoError(t, err)
-		assert.Equal(t, want, got)
+func someMedia(t *rapid.T) []llm.Media {
+	file := rapid.Custom(func(t *rapid.T) llm.Media {
+		kind := rapid.SampledFrom([]string{"image/png", "image/jpeg", "application/pdf"}).Draw(t, "type")
+		return llm.Media{Type: kind, Data: rapid.SliceOfN(rapid.Byte(), 1, 9).Draw(t, "data")}
 	})
+	return append([]llm.Media(nil), rapid.SliceOfN(file, 0, 2).Draw(t, "media")...)
+}
+
+// asChatHasIt moves the files of results to a message that follows them, which is the only place that Chat has.
+func asChatHasIt(messages []llm.Message) (moved []llm.Message) {
+	var files []llm.Media
+	for i, m := range messages {
+		if m.Role == llm.Result {
+			files, m.Media = append(files, m.Media...), nil
+		}
+		moved = append(moved, m)
+		if files != nil && (i == len(messages)-1 || messages[i+1].Role != llm.Result) {
+			moved, files = append(moved, llm.Message{Role: llm.User, Media: files}), nil
+		}
+	}
+	return moved
+}
+
+func TestAConversationSurvivesEachPairOfFormatsAndTheWayBack(t *testing.T) {
+	for _, from := range Formats {
+		for _, to := range Formats {
+			rapid.Check(t, func(t *rapid.T) {
+				pair := []Format{from, to}
+				want := Request{Format: from, Options: llm.Options{Model: "m-1.5"}, Stream: rapid.Bool().Draw(t, "stream")}
+				if !slices.Contains(pair, Gemini) { // no provider is sent these in that format
+					want.MaxTokens, want.Schema = 100, json.RawMessage(`{"type":"object"}`)
+					want.ToolChoice = rapid.SampledFrom([]string{"", "read", llm.AnyTool, llm.NoTool}).Draw(t, "choice")
+				}
+				want.Tools = []llm.Tool{{Name: "read", Description: someText.Draw(t, "tool"), Schema: json.RawMessage(`{"type":"object"}`)}}
+				want.Messages = []llm.Message{{Role: llm.System, Text: someText.Draw(t, "system")}}
+				marksFailures := !slices.Contains(pair, Chat) && !slices.Contains(pair, Responses)
+				for turn := range rapid.IntRange(0, 3).Draw(t, "turns") {
+					reply := someReply(t, turn)
+					want.Messages = append(want.Messages, llm.Message{Role: llm.User, Text: someText.Draw(t, "user"), Media: someMedia(t)}, reply.Message())
+					for _, call := range reply.Calls {
+						want.Messages = append(want.Messages, llm.Message{
+							Role: llm.Result, CallID: call.ID, Tool: call.Name, Text: someText.Draw(t, "result"),
+							Media: someMedia(t), Failed: rapid.Bool().Draw(t, "failed") && marksFailures,
+						})
+					}
+				}
+				got, cache := want, rapid.Bool().Draw(t, "cache")
+				for _, format := range []Format{from, to, from} {
+					got.Format, got.Cache = format, cache
+					path, body, err := got.Encode()
+					require.NoError(t, err)
+					path, _, _ = strings.Cut(path, "?")
+					got, err = ReadRequest(path, body)
+					require.NoError(t, err)
+				}
+				if slices.Contains(pair, Chat) {
+					want.Messages = asChatHasIt(want.Messages)
+				}
+				if slices.Contains(pair, Gemini) {
+					got.MaxTokens = 0 // Messages cannot do without
+				}
+				assert.Equal(t, want, got)
+			})
+		}
+	}
+}
+
+func TestAFileThatAFormatLacksIsAnError(t *testing.T) {
+	song := llm.Conversation{Messages: []llm.Message{{Role: llm.User, Media: []llm.Media{{Type: "audio/mpeg"}}}}}
+	_, _, err := Request{Format: Messages, Conversation: song}.Encode()
+	assert.ErrorContains(t, err, `"audio/mpeg" cannot be sent in the messages format`)
+}
+
+func TestAStreamThatBreaksOffGivesItsWholeCalls(t *testing.T) {
+	reply := llm.Reply{Calls: []llm.Call{{ID: "c", Name: "run", Arguments: `{"a":1}`}, {ID: "d", Name: "run", Arguments: `{"b":`}}}
+	for _, format := range []Format{Messages, Responses, Chat} {
+		events := codecs[format].events(Request{}, reply)
+		part := stream(events[:len(events)-2])
+		for _, end := range []string{"", `data: {"type":"resp`, `data: {"error":"Busy"}`} {
+			got, err := ReadReply(format, append(slices.Clone(part), end...))
+			assert.Error(t, err)
+			assert.Equal(t, reply.Calls[:1], got.Calls, "%s %s", format, end)
+		}
+	}
 }
 
 func TestAReplySurvivesEachFormat(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := Request{Format: rapid.SampledFrom(Formats).Draw(t, "format"), Stream: rapid.Bool().Draw(t, "stream")}
 		want := someReply(t, 0)
-		want.Stop, want.Usage = rapid.SampledFrom([]llm.Stop{"", llm.StopTruncated, llm.StopRefused}).Draw(t, "stop"), llm.Usage{InputTokens: 7, OutputTokens: 3}
+		want.Stop, want.Usage = rapid.SampledFrom([]llm.Stop{"", llm.StopTruncated, llm.StopRefused}).Draw(t, "stop"), llm.Usage{InputTokens: 7, OutputTokens: 3, CachedTokens: 4}
 		w := httptest.NewRecorder()
 		require.NoError(t, WriteReply(w, r, want))
 		got, err := ReadReply(r.Format, w.Body.Bytes())
@@ -89,7 +151,7 @@ func TestRequestsAsAgentsWriteThem(t *testing.T) {
 			{"role":"user","content":"Hi"},
 			{"role":"assistant","content":[{"type":"thinking","thinking":"Hm"},{"type":"tool_use","id":"c","name":"run","input":{"a":1}}]},
 			{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":[{"type":"text","text":"Out"},{"type":"image"}]},{"type":"text","text":"Body"}]}]}`,
-			Request{Format: Messages, Forced: true, Conversation: llm.Conversation{Messages: []llm.Message{
+			Request{Format: Messages, Options: llm.Options{ToolChoice: "run"}, Lost: []string{"image"}, Conversation: llm.Conversation{Messages: []llm.Message{
 				{Role: llm.System, Text: "A\nB"}, {Role: llm.User, Text: "Hi"}, call, result("Out\n[image]"), {Role: llm.User, Text: "Body"}}}}},
 		{"/openai/chat/completions", `{"tool_choice":"auto","messages":[{"role":"developer","content":[{"type":"text","text":"A"}]},
 			{"role":"assistant","content":null,"tool_calls":[{"id":"c","function":{"name":"run","arguments":{"a":1}}}]},
@@ -99,14 +161,14 @@ func TestRequestsAsAgentsWriteThem(t *testing.T) {
 			{"type":"additional_tools","role":"developer","tools":[{"type":"namespace","name":"n","tools":[{"type":"custom","name":"run"}]},{"type":"web_search"}]},
 			{"type":"reasoning","content":null},{"type":"custom_tool_call","call_id":"c","name":"run","input":"{\"a\":1}"},
 			{"type":"custom_tool_call_output","call_id":"c","output":[{"type":"input_text","text":"Out"}]}]}`,
-			Request{Format: Responses, Conversation: llm.Conversation{Messages: []llm.Message{{Role: llm.System, Text: "A"}, call, result("Out")},
+			Request{Format: Responses, Kinds: map[string]string{"web_search": "web_search"}, Conversation: llm.Conversation{Messages: []llm.Message{{Role: llm.System, Text: "A"}, call, result("Out")},
 				Tools: []llm.Tool{{Name: "run", Freeform: true, Namespace: "n"}, {Name: "web_search"}}}}},
 		{"/v1/responses", `{"input":"Hi","tool_choice":{"type":"function","name":"run"}}`,
-			Request{Format: Responses, Forced: true, Conversation: llm.Conversation{Messages: []llm.Message{{Role: llm.User, Text: "Hi"}}}}},
-		{"/v1beta/models/g-2.5:streamGenerateContent", `{"contents":[{"role":"user","parts":[{"inlineData":{}}]},
+			Request{Format: Responses, Options: llm.Options{ToolChoice: "run"}, Conversation: llm.Conversation{Messages: []llm.Message{{Role: llm.User, Text: "Hi"}}}}},
+		{"/v1beta/models/g-2.5:streamGenerateContent", `{"contents":[{"role":"user","parts":[{"fileData":{}}]},
 			{"role":"model","parts":[{"text":"Hm","thought":true},{"functionCall":{"id":"c","name":"run","args":{"a":1}}}]},
 			{"role":"user","parts":[{"functionResponse":{"id":"c","name":"run","response":{"rows":2}}}]}]}`,
-			Request{Format: Gemini, Options: llm.Options{Model: "g-2.5"}, Stream: true, Conversation: llm.Conversation{Messages: []llm.Message{{Role: llm.User, Text: "[file]"}, call, result(`{"rows":2}`)}}}},
+			Request{Format: Gemini, Options: llm.Options{Model: "g-2.5"}, Stream: true, Lost: []string{"file"}, Conversation: llm.Conversation{Messages: []llm.Message{{Role: llm.User, Text: "[file]"}, call, result(`{"rows":2}`)}}}},
 	} {
 		got, err := ReadRequest(c.path, []byte(c.body))
 		require.NoError(t, err, c.path)
@@ -119,7 +181,7 @@ func sse(data ...string) []byte {
 }
 
 func TestStreamsAsProvidersWriteThem(t *testing.T) {
-	want := llm.Reply{Text: "Sow.", Calls: []llm.Call{{ID: "c", Name: "run", Arguments: `{"a":1}`}, {ID: "d", Name: "rest", Arguments: `{}`}}, Stop: llm.StopCalls, Usage: llm.Usage{InputTokens: 12, OutputTokens: 5}}
+	want := llm.Reply{Text: "Sow.", Calls: []llm.Call{{ID: "c", Name: "run", Arguments: `{"a":1}`}, {ID: "d", Name: "rest", Arguments: `{}`}}, Stop: llm.StopCalls, Usage: llm.Usage{InputTokens: 12, OutputTokens: 5, CachedTokens: 10}}
 	for format, stream := range map[Format][]byte{
 		Messages: sse(`{"type":"message_start","message":{"usage":{"input_tokens":2,"cache_read_input_tokens":10,"output_tokens":1}}}`,
 			`{"type":"content_block_start","index":0,"content_block":{"type":"thinking","thinking":""}}`,
@@ -134,16 +196,16 @@ func TestStreamsAsProvidersWriteThem(t *testing.T) {
 			`{"choices":[{"delta":{"content":null,"tool_calls":[{"index":0,"id":"c","function":{"name":"run","arguments":"{\"a\""}}]}}]}`,
 			`{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":":1}"}}]}}]}`,
 			`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"d","function":{"name":"rest","arguments":"{}"}}]},"finish_reason":"stop"}]}`,
-			`{"choices":[],"usage":{"prompt_tokens":12,"completion_tokens":5}}`),
+			`{"choices":[],"usage":{"prompt_tokens":12,"prompt_tokens_details":{"cached_tokens":10},"completion_tokens":5}}`),
 		Responses: sse(`{"type":"response.created","response":{"error":null,"incomplete_details":null}}`,
 			`{"type":"response.output_item.done","item":{"type":"reasoning","summary":[]}}`,
 			`{"type":"response.output_item.done","item":{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Sow."}]}}`,
 			`{"type":"response.output_item.done","item":{"type":"function_call","call_id":"c","name":"run","arguments":"{\"a\":1}"}}`,
 			`{"type":"response.output_item.done","item":{"type":"function_call","call_id":"d","name":"rest","arguments":"{}"}}`,
-			`{"type":"response.completed","response":{"output":[],"usage":{"input_tokens":12,"output_tokens":5}}}`),
+			`{"type":"response.completed","response":{"output":[],"usage":{"input_tokens":12,"input_tokens_details":{"cached_tokens":10},"output_tokens":5}}}`),
 		Gemini: sse(`{"candidates":[{"content":{"parts":[{"text":"So"}]}}]}`,
 			`{"candidates":[{"content":{"parts":[{"text":"w."},{"functionCall":{"id":"c","name":"run","args":{"a":1}}},{"functionCall":{"id":"d","name":"rest","args":{}}}]},"finishReason":"STOP"}]}`,
-			`{"usageMetadata":{"promptTokenCount":12,"candidatesTokenCount":3,"thoughtsTokenCount":2}}`),
+			`{"usageMetadata":{"promptTokenCount":12,"cachedContentTokenCount":10,"candidatesTokenCount":3,"thoughtsTokenCount":2}}`),
 	} {
 		got, err := ReadReply(format, stream)
 		require.NoError(t, err, format)

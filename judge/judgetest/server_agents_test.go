@@ -204,8 +204,7 @@ func TestTheGatewayReachesTheClientsServer(t *testing.T) {
 			model.ServeHTTP(w, r)
 		}))
 		client := providerOf(connect(t, tc.protocol, server.URL+"/v1?team=a"))
-		upstream, err := client.Upstream(tc.format)
-		require.NoError(t, err)
+		upstream := client.Upstream(tc.format)
 		proxy := gateway.NewProxy(gateway.Route{Format: tc.format, Upstream: upstream, Model: "m"})
 		front := httptest.NewServer(proxy)
 		reply, err := agenttest.Client{URL: front.URL, Format: tc.format, Stream: true}.Reply(t.Context(), llm.Conversation{
@@ -217,8 +216,7 @@ func TestTheGatewayReachesTheClientsServer(t *testing.T) {
 		require.NoError(t, errors.Join(err, proxy.Err()))
 		assert.Equal(t, "Use [redacted]", reply.Text)
 
-		_, err = client.Upstream(wire.Gemini)
-		assert.ErrorContains(t, err, "speaks the gemini format")
+		assert.Nil(t, client.Upstream(wire.Gemini).URL)
 		for body, want := range map[string]bool{
 			"event: error\ndata: {\"error\":{\"type\":\"insufficient_quota\"}}\n\n": true, `{"error":{"type":"overloaded_error"}}`: false, "{}": false,
 		} {
@@ -240,8 +238,7 @@ func TestANameAndPasswordInTheURLSignIn(t *testing.T) {
 }
 
 func TestAReplyToARealAgentHasToBeWholeToo(t *testing.T) {
-	upstream, err := providerOf(connect(t, "openai", "http://localhost/v1")).Upstream(wire.Chat)
-	require.NoError(t, err)
+	upstream := providerOf(connect(t, "openai", "http://localhost/v1")).Upstream(wire.Chat)
 	for reason, whole := range map[string]bool{
 		"stop": true, "tool_calls": true, "length": true, // the gateway reports this one itself
 		"model_length": false, "abort": false, "content_filter: RECITATION": false,

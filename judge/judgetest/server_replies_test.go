@@ -124,7 +124,7 @@ func TestAReplyIsGradedAsItsServiceMeantIt(t *testing.T) {
 }
 
 func TestARefusalStopsTheRunOnlyIfEveryCallWouldMeetIt(t *testing.T) {
-	const stops, once, retried = -1, 1, 6
+	const stops, once, retried = -1, 1, 8
 	for _, tc := range []struct {
 		why         string
 		status      int
@@ -233,8 +233,8 @@ func TestAPromptThatTheServerCutIsAnError(t *testing.T) {
 		{"shifted out by the reply", true, 5200, 5100, 300, true, true},
 		{"half by chance", true, 10000, 5001, 3, true, false},
 		{"room to spare", true, 32768, 4096, 3, true, false},
-		{"Ollama behind a proxy", true, 0, 4096, 3, false, true},
-		{"another server", false, 0, 2048, 3, false, true},
+		{"Ollama does not say", true, 0, 4096, 3, true, false},
+		{"another server, with a low and round count", false, 0, 2048, 3, true, false},
 		{"a round count by chance", false, 0, 4608, 3, true, false},
 		{"a server that does not count", false, 0, 10, 3, true, false},
 	} {

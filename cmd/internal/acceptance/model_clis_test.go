@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -164,34 +163,4 @@ func TestTheRestOfACutReplyIsNotGraded(t *testing.T) {
 		assert.Equal(t, judge.Error, run.Verdict)
 		assert.Contains(t, run.Error, "only the last part")
 	}
-}
-
-func TestTheGatewayAddsASubscriptionsToken(t *testing.T) {
-	const token = "dummy-subscription-token"
-	model := new(cliModel)
-	server := httptest.NewServer(model)
-	defer server.Close()
-	dir, bin := t.TempDir(), t.TempDir()
-	writeBelow(t, dir, barsTest("How do I pin a bar?"))
-	// With another judge this one is never started, so no CLI runs outside the sandbox.
-	require.NoError(t, os.WriteFile(filepath.Join(bin, "claude"), []byte("#!/bin/sh\nexit 1\n"), 0o777))
-	pinnedAgent(t, "claude")
-	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-	t.Setenv("CLAUDE_CODE_OAUTH_TOKEN", token)
-	args := []string{"test", "--model", "claude:claude-small", "--base-url", server.URL, "--judge", "openai:j", "--judge-base-url", server.URL + "/v1", "--arm", "baseline", "--json"}
-
-	got := skilltck(t, dir, append(args, "--agent", "claude")...)
-	assert.Contains(t, got.stdout, "Use sticky.", got.stderr)
-	assert.NotContains(t, got.stdout+got.stderr, token)
-	require.NotEmpty(t, model.raw)
-	assert.Contains(t, model.raw[0], "Authorization: Bearer "+token)
-	assert.Regexp(t, `Anthropic-Beta: .*claude-code.*oauth-2025-04-20`, model.raw[0])
-	assert.NotContains(t, model.raw[0], agent.DummyKey)
-	assert.Equal(t, "claude-small", model.requests[0].Model)
-
-	calls := len(model.raw)
-	for _, other := range []string{"builtin", "codex"} {
-		assert.Equal(t, 2, skilltck(t, dir, append(args, "--agent", other)...).code, other)
-	}
-	assert.Len(t, model.raw, calls, "no other agent may use the token")
 }

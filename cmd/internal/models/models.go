@@ -37,7 +37,7 @@ var providers = []kind{{
 	},
 }, {
 	name: "claude", argument: "[:MODEL]", help: `"claude -p", with tools and skills off`, judge: "claude:haiku",
-	connect: claude,
+	connect: func(string, Server) (judge.Client, error) { return command.Claude() },
 }, {
 	name: "codex", argument: "[:MODEL]", help: `"codex exec", with tools and skills off`,
 	connect: func(string, Server) (judge.Client, error) { return command.Codex() },
@@ -120,8 +120,9 @@ func (s Spec) Connect(server Server) (client judge.Client, endpoint string, err 
 	} else if server.Headers != "" {
 		return nil, "", fmt.Errorf("%s makes its own calls, so no header can be sent with them", s.Provider)
 	}
-	if server.Agent != "" && s.row.variables == "" && s.Provider != "claude" {
-		return nil, "", fmt.Errorf("an agent needs a model that can call tools, and %s cannot: use anthropic:MODEL or openai:MODEL", s.Model.Label)
+	if server.Agent != "" && s.row.variables == "" {
+		return nil, "", fmt.Errorf("an agent needs a model that can call tools, and %s cannot: "+
+			"use anthropic:MODEL or openai:MODEL, with an API key and not a subscription", s.Model.Label)
 	}
 	client, err = s.row.connect(s.argument, server)
 	return client, endpoint, err

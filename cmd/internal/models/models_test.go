@@ -36,29 +36,15 @@ func TestTheEnvironmentsHeadersStayWithItsServer(t *testing.T) {
 		server.BaseURL = "http://localhost/v1"
 		client, _, err := spec.Connect(server)
 		require.NoError(t, err)
-		upstream, err := client.(judge.ProviderClient).Provider.(*provider.HTTP).Upstream(wire.Chat)
-		require.NoError(t, err)
+		upstream := client.(judge.ProviderClient).Provider.(*provider.HTTP).Upstream(wire.Chat)
 		assert.Equal(t, want, upstream.Header.Get("X-Team"))
 	}
 }
 
-func TestASubscriptionIsLentToClaudeCodeAlone(t *testing.T) {
-	server := Server{BaseURL: "http://localhost", Agent: "claude"}
-	t.Setenv("CLAUDE_CODE_OAUTH_TOKEN", "")
-	_, err := claude("claude-big", server)
-	require.ErrorContains(t, err, "claude setup-token")
-
-	t.Setenv("CLAUDE_CODE_OAUTH_TOKEN", "not-a-real-token\n")
-	client, err := claude("claude-big", server)
+func TestNoAgentRunsOnASubscription(t *testing.T) {
+	t.Setenv("CLAUDE_CODE_OAUTH_TOKEN", "not-a-real-token")
+	spec, err := Parse("--model", "claude:claude-big")
 	require.NoError(t, err)
-	upstream, err := client.(judge.ProviderClient).Provider.(*provider.HTTP).Upstream(wire.Messages)
-	require.NoError(t, err)
-	assert.Equal(t, "Bearer not-a-real-token", upstream.Header.Get("Authorization"))
-	assert.Equal(t, "oauth-2025-04-20", upstream.Header.Get("Anthropic-Beta"))
-	assert.Equal(t, "[redacted]", upstream.Keys.Hide("not-a-real-token"))
-
-	_, err = claude("sonnet", server)
-	require.ErrorContains(t, err, "full name")
-	_, err = claude("claude-big", Server{Agent: "./claude.yaml"})
-	assert.ErrorContains(t, err, "for --agent claude only")
+	_, _, err = spec.Connect(Server{Agent: "claude"})
+	assert.ErrorContains(t, err, "with an API key and not a subscription")
 }

@@ -78,7 +78,7 @@ func TestTheArmsDifferOnlyInTheSkillAndTheJudgeIsBlind(t *testing.T) {
 		require.Len(t, bodies, 4)
 		baseline, firstGrading, green, secondGrading := bodies[0], bodies[1], bodies[2], bodies[3]
 		require.Contains(t, green, skill)
-		withoutSkill := strings.NewReplacer(`,"system":[{"text":"`+skill+`","type":"text"}]`, "", `{"content":"`+skill+`","role":"system"},`, "")
+		withoutSkill := strings.NewReplacer(`,"system":[{"cache_control":{"type":"ephemeral"},"text":"`+skill+`","type":"text"}]`, "", `{"content":"`+skill+`","role":"system"},`, "")
 		assert.Equal(t, baseline, withoutSkill.Replace(green))
 		assert.Equal(t, firstGrading, secondGrading, "one answer gives one request, whatever the arm")
 		assert.NotRegexp(t, "(?i)unique|skill|baseline|green", secondGrading)
@@ -144,7 +144,7 @@ func TestRateLimitsAndServerErrorsAreSurvived(t *testing.T) {
 		}}
 	}, judge.Options{}, func(t *testing.T, report *judge.Report, bodies []string) {
 		assert.Equal(t, judge.OutcomeEffective, report.Scenarios[0].Outcome)
-		assert.Len(t, bodies, 8)
+		assert.Len(t, bodies, 9)
 	})
 }
 
@@ -174,7 +174,7 @@ func TestAServerWithoutStructuredOutputIsAskedPlainlyFromThenOn(t *testing.T) {
 		}
 	}, judge.Options{}, func(t *testing.T, report *judge.Report, bodies []string) {
 		assert.Equal(t, judge.OutcomeFailing, report.Scenarios[0].Outcome)
-		assert.Len(t, bodies, 5)
+		assert.Len(t, bodies, 6)
 	})
 }
 

@@ -11,12 +11,12 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
-// Client is the model of an agent that a test writes in Go. It calls a gateway,
-// sends no key and never retries.
+// Client is the model of an agent that a test writes in Go. It calls a gateway, and never retries.
 type Client struct {
 	URL    string // the gateway's address, with no path
 	Format wire.Format
 	Stream bool
+	Key    string // sent as X-Api-Key, if set
 }
 
 // Reply sends the conversation and reads the answer.
@@ -30,6 +30,9 @@ func (c Client) Reply(ctx context.Context, conversation llm.Conversation, _ llm.
 		return llm.Reply{}, err
 	}
 	request.Header.Set("Content-Type", "application/json")
+	if c.Key != "" {
+		request.Header.Set("X-Api-Key", c.Key)
+	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return llm.Reply{}, err

@@ -81,7 +81,7 @@ func (e *examined) examineRootManifest(text string) (done bool) {
 		e.add(start, rule.PluginManifest, "the manifest is not a JSON object", schemaFix+` and a "name" between { and }`)
 	case !strings.Contains(schema, discover.PluginSchemaHost):
 		e.warn(placeOfQuoted(text, "$schema"), rule.PluginField,
-			`"$schema" does not name Agent Plugins 1.0, so a client that reads only that format rejects the plugin`, schemaFix)
+			`"$schema" does not name Agent Plugins 1.0, so clients of that format reject the plugin`, schemaFix)
 		e.blame("$schema")
 		return false
 	default:

@@ -16,7 +16,7 @@ func notesOn(all []*examined, chosen agents) (notes []string) {
 		return !a.Listing.Descriptions && slices.ContainsFunc(all, isListed)
 	})
 	if unlisting != nil {
-		notes = append(notes, unlisting.do("lists", "list")+" no descriptions, so there the model picks a skill by its name")
+		notes = append(notes, unlisting.do("lists", "list")+" no descriptions, so the model picks a skill by name")
 	}
 	for _, a := range chosen {
 		if !a.Body.Masks {
@@ -26,7 +26,7 @@ func notesOn(all []*examined, chosen agents) (notes []string) {
 			return e.credentialLine == 0 || e.fates[a.Name] == Dropped
 		})
 		if len(masked) > 0 {
-			notes = append(notes, fmt.Sprintf("%s masks what looks like a token or a password, which changes %s, as at %s:%d",
+			notes = append(notes, fmt.Sprintf("%s masks what looks like a token or a password in %s, as at %s:%d",
 				a, plain.Count(len(masked), "skill"), masked[0].Location, masked[0].credentialLine))
 		}
 	}

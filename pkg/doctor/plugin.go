@@ -39,7 +39,7 @@ func (e *examined) checkPluginFields(text string, fields map[string]any) {
 		}
 		message := fmt.Sprintf("%q %s", plain.Cut(key, 80), problem)
 		if fatal {
-			e.add(placeOfQuoted(text, key), rule.PluginField, message+", so clients reject the plugin with all its skills", fix)
+			e.add(placeOfQuoted(text, key), rule.PluginField, message+", so clients reject the whole plugin", fix)
 		} else {
 			e.warn(placeOfQuoted(text, key), rule.PluginField, message+", so clients ignore it", fix)
 		}
@@ -105,8 +105,8 @@ func (e *examined) checkPluginPaths() {
 		if !exists(full) || err == nil && filepath.IsLocal(resolved) {
 			return true
 		}
-		e.add(start, rule.PluginLayout, fmt.Sprintf("%q leads out of the plugin by a symlink, so clients refuse it", path),
-			"put a copy in the plugin")
+		e.add(start, rule.PluginLayout, fmt.Sprintf("%q leads out of the plugin, so clients refuse it", path),
+			"replace the symlink with a copy")
 		return false
 	}
 	if !staysInside("plugin.json") || !staysInside("skills") {
@@ -142,7 +142,7 @@ func checkPluginSkills(all []*examined) {
 			continue
 		}
 		e.findings = slices.DeleteFunc(e.findings, func(f Finding) bool { return f.Rule == rule.AgentFolder.ID })
-		e.warn(start, rule.PluginLayout, "clients of Agent Plugins look only at skills/NAME/SKILL.md, and miss this skill",
+		e.warn(start, rule.PluginLayout, "clients of Agent Plugins miss a skill that is not at skills/NAME/SKILL.md",
 			"move it to skills/"+e.folderName()+"/SKILL.md beside plugin.json")
 		e.blame(e.Plugin)
 	}

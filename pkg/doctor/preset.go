@@ -17,7 +17,7 @@ import (
 // mine.yaml. The preset itself is not read, so nothing in it is run.
 func factsBeside(preset string) (*facts.Agent, error) {
 	if !exists(preset) {
-		return nil, fmt.Errorf("there is no preset file %s; the other targets are %s", preset, strings.Join(Targets(), ", "))
+		return nil, fmt.Errorf("there is no preset file %s; name one, or one of %s", preset, strings.Join(Targets(), ", "))
 	}
 	path := strings.TrimSuffix(preset, filepath.Ext(preset)) + ".facts.json"
 	if strings.HasSuffix(preset, ".facts.json") {

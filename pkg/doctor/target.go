@@ -54,7 +54,8 @@ func targetsOf(names []string) (t targets, err error) {
 		case likely:
 			return t, fmt.Errorf("there is no target %q; the nearest is %s", typed, nearest)
 		default:
-			return t, fmt.Errorf("there is no target %q; name one of %s, or a preset file", typed, strings.Join(Targets(), ", "))
+			return t, fmt.Errorf("there is no target %q; name one of %s, or a preset file",
+				typed, strings.Join(Targets(), ", "))
 		}
 	}
 	t.agents = agents(facts.All()).where(func(a *facts.Agent) bool { return chosen[a.Name] || chosen[allAgents] })

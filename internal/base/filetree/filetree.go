@@ -60,12 +60,12 @@ func (w *walker) folder(dir, resolved string) bool {
 }
 
 // Real gives the same path for every way to a file: absolute, and with no
-// symlinks. The file need not exist, as long as its folder does.
+// symlinks. The file need not exist.
 func Real(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
-	} else if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-		path = filepath.Join(dir, filepath.Base(path))
+	} else if dir := filepath.Dir(path); dir != path {
+		path = filepath.Join(Real(dir), filepath.Base(path))
 	}
 	if !filepath.IsAbs(path) {
 		// The working folder's own name may lead through a link.

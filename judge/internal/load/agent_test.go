@@ -48,7 +48,16 @@ func TestAFolderGivesItsContent(t *testing.T) {
 	s := only(t, loadIn(t, inAgent, files))
 	stage := s.Setup
 	assert.Equal(t, []episode.Input{{To: ".", From: filepath.FromSlash("tests/shop")}}, stage.Files)
-	assert.Equal(t, "skills/ferry skills/ferry/check.py tests/shop tests/test-ferry.md", filepath.ToSlash(strings.Join(s.Sources, " ")))
+	var given, others []string
+	for _, source := range s.Sources {
+		if source.Given {
+			given = append(given, filepath.ToSlash(source.Path))
+		} else {
+			others = append(others, filepath.ToSlash(source.Path))
+		}
+	}
+	assert.Equal(t, []string{"skills/ferry", "skills/ferry/SKILL.md", "skills/ferry/check.py", "tests/shop"}, given)
+	assert.Equal(t, []string{"skilltck.yaml", "tests/test-ferry.md", "tests/world.yaml"}, others)
 	assert.Equal(t, []string{"check.py"}, stage.Skills[0].Leave)
 	assert.Contains(t, standing(loadIn(t, scenario.LoadOptions{}, files))[0], `needs-agent: "Files:"`)
 }

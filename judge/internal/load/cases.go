@@ -22,6 +22,10 @@ import (
 // its plugins.
 func (l *loader) readCase(dir string) {
 	c := plugin.ReadCase(dir)
+	if err := l.confineFolder(dir); err != nil {
+		l.unreadable(c.File, err)
+		return
+	}
 	plugins, skill := l.pluginsOf(c)
 	if !l.wants(skill.file, skill.err) {
 		return
@@ -30,7 +34,11 @@ func (l *loader) readCase(dir string) {
 	if len(plugins) > 0 {
 		group = plugins[0].Name
 	}
-	s := scenario.Scenario{Title: plain.OneLine(c.Name), File: c.File, Line: 1, Prompt: c.Prompt, Checklist: c.Items, Sources: []string{dir}}
+	s := scenario.Scenario{Title: plain.OneLine(c.Name), File: c.File, Line: 1, Prompt: c.Prompt, Checklist: c.Items, Sources: []scenario.Dependency{{Path: dir}}}
+	s.World, s.Trials, s.Threshold = c.Declared, c.Runs, plugin.Threshold
+	for _, p := range plugins {
+		s.Sources = append(s.Sources, scenario.Dependency{Path: p.Manifest})
+	}
 	if !l.admit(&s, group+"/evals", c.Name) {
 		return
 	}
@@ -56,6 +64,9 @@ func (l *loader) pluginsOf(c *plugin.Case) (plugins []*plugin.Plugin, skill foun
 			return nil, found{err: fmt.Errorf(`there is no plugin at %s in this repository: mend "plugins"`, dir)}
 		}
 		p, err := plugin.Read(dir)
+		for i := 0; err == nil && i < len(p.Skills); i++ {
+			err = l.confine(p.Skills[i])
+		}
 		if err != nil {
 			return nil, found{err: err}
 		}
@@ -155,7 +166,7 @@ func (l *loader) skillsOf(plugins []*plugin.Plugin, own episode.SkillFolder, cas
 			skill := l.installed(repo.SkillName(file), file)
 			skill.Plugin = p.Name
 			skill.Place = p.Place(file)
-			skill.Root, skill.Beside = p.Shared(file, caseDir)
+			l.shareFolders(&skill, p, caseDir)
 			if at := slices.IndexFunc(skills, func(other episode.SkillFolder) bool { return other.Name == skill.Name }); at >= 0 {
 				skills[at].TakePlaceOf(skill)
 			} else {
@@ -164,4 +175,29 @@ func (l *loader) skillsOf(plugins []*plugin.Plugin, own episode.SkillFolder, cas
 		}
 	}
 	return skills
+}
+
+// shareFolders gives a skill the whole folders of its plugin that it refers to, in
+// the place of single files of them.
+func (l *loader) shareFolders(skill *episode.SkillFolder, p *plugin.Plugin, caseDir string) {
+	root, shared := p.Shared(fileOf(*skill), caseDir)
+	shared = slices.DeleteFunc(shared, func(in episode.Input) bool { return l.linksOf(skill.Dir).withheld(in.From) != "" })
+	for i, in := range shared {
+		if !isFolder(in.From) {
+			continue
+		}
+		shared[i].Leave = slices.Clone(l.folder(in.From).leave)
+		for _, name := range l.folder(in.From).files {
+			if strings.Contains("/"+name, "/.") {
+				shared[i].Leave = append(shared[i].Leave, name)
+			}
+		}
+	}
+	for _, file := range skill.Beside {
+		holds := func(in episode.Input) bool { return strings.HasPrefix(file.To+"/", in.To+"/") }
+		if !slices.ContainsFunc(shared, holds) {
+			shared = append(shared, file)
+		}
+	}
+	skill.Root, skill.Beside = root, shared
 }

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/judge/internal/format/evals"
 	"github.com/skilltck/conformance/judge/internal/format/fields"
 	"github.com/skilltck/conformance/judge/internal/format/plugin"
@@ -30,26 +32,49 @@ const (
 
 func isJSON(file string) bool { return strings.EqualFold(filepath.Ext(file), ".json") }
 
+func isJSONLines(file string) bool {
+	return strings.EqualFold(filepath.Ext(file), ".jsonl") || strings.EqualFold(filepath.Ext(file), ".ndjson")
+}
+
+func isData(file string) bool { return isJSON(file) || isYAML(file) || isJSONLines(file) }
+
 func isYAML(file string) bool {
 	return strings.EqualFold(filepath.Ext(file), ".yaml") || strings.EqualFold(filepath.Ext(file), ".yml")
 }
 
 // IsEvals reports whether a file is read as data, and not as a Markdown test.
-func IsEvals(file string) bool { return isJSON(file) || isYAML(file) || plugin.IsCaseFile(file) }
+func IsEvals(file string) bool { return isData(file) || plugin.IsCaseFile(file) }
 
 // formatOf goes by a file's name and place.
 func formatOf(file string) format {
 	switch name := filepath.Base(file); {
-	case repo.IsScenarioFile(name):
+	case repo.IsScenarioFile(name) && !isGuide(file):
 		return markdownFile
 	case strings.EqualFold(name, "evals.json"):
 		return evalsFile
 	case plugin.IsCaseFile(name) && plugin.IsCase(filepath.Dir(file)):
 		return caseFolder
-	case isJSON(name) || isYAML(name):
+	case isData(name):
 		return maybeQueries
 	}
 	return noTest
+}
+
+// isGuide reports whether a test-*.md is only about testing, as a rules file or a
+// reference may be. The further it lies from tests, the more it has to look like one.
+func isGuide(file string) bool {
+	place := repo.PlaceOf(file)
+	if place == repo.AmongTests {
+		return false
+	}
+	parsed, err := parseMarkdown(file)
+	switch {
+	case err != nil:
+		return place == repo.AmongGuides
+	case place == repo.AmongGuides:
+		return !parsed.Titled || parsed.Tests == nil
+	}
+	return !parsed.Titled && !parsed.Prompted
 }
 
 // formatOfNamed is formatOf for a file that the user named, which is a test
@@ -60,7 +85,7 @@ func formatOfNamed(file string) format {
 		return noTest
 	case formatOf(file) == caseFolder || filepath.Base(file) == "case.yaml":
 		return caseFolder
-	case isJSON(file) || isYAML(file):
+	case isData(file):
 		return evalsFile
 	}
 	return markdownFile
@@ -82,6 +107,11 @@ func (l *loader) readPaths(paths []string) error {
 			l.finder.Roots = append(l.finder.Roots, ".")
 		}
 	}
+	for _, path := range slices.Concat(paths, []string{l.Skill, l.BaselineSkill}) {
+		if path != "" {
+			l.allow(path)
+		}
+	}
 	seen := map[string]bool{}
 	for _, path := range paths {
 		if filepath.Base(path) == skillmd.FileName {
@@ -98,6 +128,11 @@ func (l *loader) readPaths(paths []string) error {
 	}
 	l.readElsewhere(skills, seen)
 	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func isFolder(path string) bool {
@@ -180,18 +215,25 @@ func (l *loader) wantsByPlace(file string, kind format) bool {
 }
 
 func (l *loader) readFile(file string, kind format) {
-	if kind == caseFolder {
-		l.readCase(filepath.Dir(file))
+	err := l.confine(file)
+	switch {
+	case err != nil && kind == maybeQueries && l.testFilesOf(file) == nil:
 		return
-	}
-	var err error
-	if kind == markdownFile {
+	case err != nil:
+		l.agentOnly = false
+	case kind == caseFolder:
+		l.readCase(filepath.Dir(file))
+	case kind == markdownFile:
 		err = l.readMarkdown(file)
-	} else {
+	default:
 		var parsed *evals.File
-		parsed, err = parseData(file, kind)
-		if parsed != nil {
+		parsed, err = l.parseData(file, kind)
+		switch {
+		case parsed == nil:
+		case parsed.Tool == "":
 			l.readEvals(file, parsed)
+		case !matchesAny(l.Exclude, filepath.ToSlash(file)) && (l.wanted == nil || l.wantsByPlace(file, kind)):
+			l.foreign[parsed.Tool] = append(l.foreign[parsed.Tool], file)
 		}
 	}
 	if err != nil {
@@ -200,27 +242,44 @@ func (l *loader) readFile(file string, kind format) {
 }
 
 // parseData reads a file of evals or queries. For one that only might be a
-// trigger set and is none, it returns neither a file nor an error.
-func parseData(file string, kind format) (*evals.File, error) {
+// trigger set and is no test at all, it returns neither a file nor an error.
+func (l *loader) parseData(file string, kind format) (*evals.File, error) {
 	text, err := textfile.ReadText(file, MaxFileSize)
-	if kind == maybeQueries && !evals.MayHoldQueries(text) {
-		return nil, nil
+	var parsed *evals.File
+	if err == nil && (kind != maybeQueries || evals.MayHoldQueries(text)) {
+		parsed, err = l.parseText(file, text)
 	}
-	if err != nil {
+	if kind != maybeQueries || parsed != nil && parsed.Queries != nil {
+		return parsed, err
+	}
+	if tool := toolOf(file, text); tool != "" {
+		return &evals.File{Tool: tool}, nil
+	}
+	if errors.As(err, new(syntaxError)) && queryLabel().MatchString(text) {
 		return nil, err
 	}
-	root, err := fields.Parse(text, isJSON(file))
-	if err != nil && kind == maybeQueries && !queryLabel().MatchString(text) {
-		return nil, nil // a broken file of another kind is not ours to report
+	return nil, nil // a broken file of another kind is not ours to report
+}
+
+type syntaxError struct{ error }
+
+func (e syntaxError) Unwrap() error { return e.error }
+
+func (l *loader) parseText(file, text string) (*evals.File, error) {
+	var root *yamldoc.Node
+	var err error
+	if isJSONLines(file) {
+		root, err = fields.ParseLines(text)
+	} else {
+		root, err = fields.Parse(text, isJSON(file))
 	}
 	if err != nil {
-		return nil, err
+		return nil, syntaxError{err}
 	}
-	parsed, err := evals.Parse(root)
-	if kind == maybeQueries && (err != nil || parsed.Queries == nil) {
-		return nil, nil //nolint:nilerr // it is a file of another kind
+	if formatOf(file) != evalsFile { // there, "expected" is an answer
+		evals.Route(root, func(name string) bool { return l.finder.Has(file, name) })
 	}
-	return parsed, err
+	return evals.Parse(root)
 }
 
 // A file that cannot be parsed is taken for a broken trigger set if it has such a key.

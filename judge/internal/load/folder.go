@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -19,8 +19,9 @@ import (
 // A folder is what a skill's folder holds, as slash paths from it.
 type folder struct {
 	tests map[string]bool // the files that hold a checklist, a result or a checker
-	leave []string        // those, or the folders of tests around them, and the bystanders
+	leave []string        // those, or the folders of tests around them, the bystanders, and what git ignores
 	files []string        // all others
+	links *links          // once they have been followed
 }
 
 // These files of skill-creator's runs repeat the checks of an eval.
@@ -33,6 +34,11 @@ func (l *loader) folder(dir string) *folder {
 	}
 	f := &folder{tests: map[string]bool{}}
 	leave := map[string]bool{}
+	if ignored := l.ignoredIn(dir); !covers(ignored, skillmd.FileName) {
+		for _, name := range ignored {
+			leave[name] = true
+		}
+	}
 	for file, err := range filetree.Files(dir) {
 		rel, relErr := filepath.Rel(dir, file)
 		if err != nil || relErr != nil {
@@ -47,7 +53,7 @@ func (l *loader) folder(dir string) *folder {
 			leave[rel] = true
 			continue
 		}
-		for _, test := range testFilesOf(file) {
+		for _, test := range l.testFilesOf(file) {
 			if name, ok := repo.Within(dir, test); ok && name != "." && name != skillmd.FileName {
 				f.tests[name], leave[testFolderOf(name)] = true, true
 			}
@@ -73,32 +79,40 @@ func (f *folder) linksToTest(dir, name string) bool {
 	return inside && f.leaves(target)
 }
 
-// testFilesOf returns a file if it is a test, with the checkers that it names. It
-// goes by content, since a skill about testing may have a test-doubles.md.
-func testFilesOf(file string) []string {
-	if slices.Contains(resultFiles, strings.ToLower(filepath.Base(file))) {
+// A backup matches the name that an editor or a merge gives its copy of a file.
+var backup = lazy.Regexp(`(?i)^(?:\.(.+)\.(?:sw[a-p]|un~)|#(.+)#|\.#(.+)|(.+?)(?:\.~\d+~|~|\.(?:bak|backup|old|orig|rej|save|tmp)(?:\.?\d+)?))$`)
+
+// testFilesOf returns a file if it is a test or a backup of one, with its world and
+// the checkers that it names.
+func (l *loader) testFilesOf(file string) []string {
+	name := filepath.Base(file)
+	if slices.Contains(resultFiles, strings.ToLower(name)) {
 		return []string{file}
 	}
+	if m := backup().FindStringSubmatch(name); m != nil {
+		if l.testFilesOf(filepath.Join(filepath.Dir(file), strings.Join(m[1:], ""))) == nil {
+			return nil
+		}
+		return []string{file}
+	}
+	files := []string{file}
 	switch kind := formatOf(file); kind {
 	case noTest:
 		return nil
 	case caseFolder:
-		return []string{file, filepath.Dir(file)}
+		return append(files, filepath.Dir(file))
 	case maybeQueries:
-		if parsed, err := parseData(file, kind); parsed == nil && err == nil {
+		if parsed, err := l.parseData(file, kind); parsed == nil && err == nil {
 			return nil
 		}
 	case markdownFile:
-		return markdownTestFiles(file)
+		files = markdownTestFiles(file)
 	}
-	return []string{file}
+	return append(files, slices.DeleteFunc(worldFiles(file), func(world string) bool { return !exists(world) })...)
 }
 
 func markdownTestFiles(file string) []string {
 	parsed, err := parseMarkdown(file)
-	if err == nil && parsed.Tests == nil && !repo.IsTestFolder(filepath.Base(filepath.Dir(file))) {
-		return nil
-	}
 	files := []string{file}
 	for i := 0; err == nil && i < len(parsed.Tests); i++ {
 		for _, name := range parsed.Tests[i].CheckFiles {
@@ -118,14 +132,7 @@ func testFolderOf(name string) string {
 }
 
 // leaves reports whether a file is a test, or lies among them.
-func (f *folder) leaves(name string) bool {
-	for ; name != "." && name != "/" && name != ""; name = path.Dir(name) {
-		if _, found := slices.BinarySearch(f.leave, name); found {
-			return true
-		}
-	}
-	return false
-}
+func (f *folder) leaves(name string) bool { return covers(f.leave, name) }
 
 // installed describes a skill as an agent gets it. A file of another name than
 // SKILL.md has no folder of its own.
@@ -134,7 +141,9 @@ func (l *loader) installed(name, file string) episode.SkillFolder {
 	if filepath.Base(file) != skillmd.FileName {
 		return episode.SkillFolder{Name: name, Dir: dir, File: file, Bare: true}
 	}
-	return episode.SkillFolder{Name: name, Dir: dir, Leave: slices.Clip(l.folder(dir).leave)}
+	linked := l.linksOf(dir)
+	leave := append(slices.Clip(l.folder(dir).leave), linked.symlinks...)
+	return episode.SkillFolder{Name: name, Dir: dir, Leave: slices.Clip(leave), Beside: slices.Clip(linked.files)}
 }
 
 // stageEarlier gives the baseline the earlier version, and a plugin's other skills.
@@ -149,7 +158,16 @@ func (l *loader) stageEarlier(s *scenario.Scenario) {
 // earlierThan describes an earlier version of a skill. It leaves out the tests of both.
 func (l *loader) earlierThan(now episode.SkillFolder, file string) episode.SkillFolder {
 	earlier := l.installed(cmp.Or(repo.DeclaredName(file), now.Name), file)
-	earlier.Leave = append(earlier.Leave, now.Leave...)
+	earlier.Leave = append(earlier.Leave, slices.DeleteFunc(slices.Clone(now.Leave), func(name string) bool {
+		return slices.Contains(l.linksOf(now.Dir).symlinks, name)
+	})...)
+	own := earlier.Beside
 	earlier.TakePlaceOf(now)
+	// A copy of the skill may lie where its links lead nowhere, and a plugin shares
+	// whole folders. Both borrow those of today, and their own files go over them.
+	earlier.Beside = slices.DeleteFunc(slices.Clone(now.Beside), func(file episode.Input) bool {
+		return l.past != nil && now.Plugin == "" || !strings.HasPrefix(file.To, "../")
+	})
+	earlier.Beside = append(earlier.Beside, own...)
 	return earlier
 }

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -48,7 +47,7 @@ func (l *loader) locate(s *scenario.Scenario, name string, bases ...string) (str
 			continue
 		}
 		for _, dir := range allowed {
-			if rel, ok := repo.Within(dir, file); ok && !slices.Contains(strings.Split(rel, "/"), ".git") {
+			if rel, ok := repo.Within(dir, file); ok && !slices.Contains(strings.Split(rel, "/"), ".git") && l.confine(file) == nil {
 				return file, nil
 			}
 		}
@@ -68,7 +67,7 @@ func (l *loader) addInputs(s *scenario.Scenario, named []evals.Input) {
 	if s.NotRun != nil {
 		return
 	}
-	var inputs []input
+	var listed, inputs []input
 	var parts []string
 	for _, in := range named {
 		name := strings.ReplaceAll(in.Path, `\`, "/")
@@ -77,7 +76,7 @@ func (l *loader) addInputs(s *scenario.Scenario, named []evals.Input) {
 				s.Refuse(scenario.MissingInput, "the input file %s lies outside the workspace: give a relative path", in.Path)
 			}
 			if body := strings.TrimSpace(textfile.LF(in.Content)); len(body) < 20 || !strings.HasPrefix(s.Text, body) {
-				inputs = append(inputs, input{name, episode.Input{To: path.Clean(name), Content: in.Content}})
+				listed = append(listed, input{name, episode.Input{To: path.Clean(name), Content: in.Content}})
 			}
 			continue
 		}
@@ -86,14 +85,18 @@ func (l *loader) addInputs(s *scenario.Scenario, named []evals.Input) {
 			s.Refuse(scenario.MissingInput, "the input file %s: %v", in.Path, err)
 			continue
 		}
-		s.Sources = append(s.Sources, file)
-		kept, withheld := l.sift(s, input{labelOf(s, name, file), episode.Input{To: placeOf(s.Prompt, name, file), From: file}})
+		s.Sources = append(s.Sources, scenario.Dependency{Path: file, Given: true})
+		listed = append(listed, input{labelOf(s, name, file), episode.Input{To: placeOf(s.Prompt, name, file), From: file}})
+	}
+	l.keepFolders(s, listed)
+	for _, in := range listed {
+		kept, withheld := l.sift(s, in)
 		inputs, parts = append(inputs, kept...), append(parts, withheld...)
 	}
 	switch {
 	case s.NotRun != nil:
 	case l.Agent:
-		s.Setup.Files = l.addMentioned(s, apart(inputs))
+		s.Setup.Files = l.addMentioned(s, resolveCollisions(inputs))
 	default:
 		l.attachSkill(s, parts, s.Path, nil)
 		l.appendInputs(s, inputs)
@@ -113,6 +116,9 @@ func labelOf(s *scenario.Scenario, name, file string) string {
 // folder that holds any is given as its other files. The skill's own files come
 // back as paths from its folder.
 func (l *loader) sift(s *scenario.Scenario, in input) (kept []input, parts []string) {
+	if in.From == "" {
+		return []input{in}, nil
+	}
 	files, whole := []string{in.From}, true
 	if isFolder(in.From) {
 		files = nil
@@ -131,6 +137,7 @@ func (l *loader) sift(s *scenario.Scenario, in input) (kept []input, parts []str
 		case file == in.From && (l.isChecklist(s, file) || isChecker(s, file)):
 			s.Refuse(scenario.Invalid, "the input file %s holds checks, which no arm may see: remove it from the inputs", in.name)
 		case l.isChecklist(s, file) || isChecker(s, file) || file != in.From && !repo.Holds(in.From, file):
+		case file != in.From && repo.Holds(in.From, s.Path) && (isBystander(file) || covers(l.ignoredIn(in.From), filepath.ToSlash(rel))):
 		default:
 			rel = filepath.ToSlash(rel)
 			kept = append(kept, input{path.Join(in.name, rel), episode.Input{To: path.Join(in.To, rel), From: file}})
@@ -178,49 +185,6 @@ func (l *loader) textOf(in input) (string, error) {
 		return "", errors.New("it is a folder")
 	}
 	return readText(in.From)
-}
-
-// placeOf returns where an input goes in the workspace: to the path that a text
-// names for it or for a folder around it, or else to its base name.
-func placeOf(text, name, file string) string {
-	resolved, base := filepath.ToSlash(filetree.Real(file)), path.Base(filepath.ToSlash(filetree.Real(file)))
-	if own := path.Base(name); own != "." && own != ".." {
-		resolved, base = path.Join(path.Dir(resolved), own), own
-	}
-	var same, around, namesake string
-	for _, named := range pathsIn(text) {
-		_, below, isAround := strings.Cut(resolved, "/"+named+"/")
-		switch {
-		case !filepath.IsLocal(named) || strings.HasPrefix(named, "~"):
-		case strings.HasSuffix(resolved, "/"+named) && len(named) > len(same):
-			same = named
-		case isAround && strings.Contains("/"+path.Clean(name), "/"+named+"/"):
-			around = path.Join(named, below)
-		case path.Base(named) == base && namesake == "":
-			namesake = named
-		}
-	}
-	if around != "" && !strings.Contains(same, "/") {
-		return around
-	}
-	return cmp.Or(same, namesake, base)
-}
-
-// apart gives inputs that would land on one path the paths that they were named by.
-func apart(inputs []input) (files []episode.Input) {
-	from := map[string]string{}
-	clashes := map[string]bool{}
-	for _, in := range inputs {
-		other, taken := from[in.To]
-		clashes[in.To], from[in.To] = clashes[in.To] || taken && other != in.From && in.To != ".", in.From
-	}
-	for _, in := range inputs {
-		if clashes[in.To] {
-			in.To = strings.TrimPrefix(path.Clean("/"+in.name), "/")
-		}
-		files = append(files, in.Input)
-	}
-	return files
 }
 
 var blank = lazy.Regexp(`<\w+>`)
@@ -275,7 +239,7 @@ func (l *loader) stageFiles(s *scenario.Scenario, names []string) error {
 		kept, _ := l.sift(s, in)
 		inputs = append(inputs, kept...)
 	}
-	s.Setup.Files = apart(inputs)
+	s.Setup.Files = resolveCollisions(inputs)
 	return err
 }
 
@@ -288,7 +252,7 @@ func (l *loader) stageCheckFiles(s *scenario.Scenario, names []string) error {
 		}
 	}
 	inputs, err := l.besideTest(s, names, commands.String())
-	s.Setup.CheckFiles = apart(inputs)
+	s.Setup.CheckFiles = resolveCollisions(inputs)
 	own := &s.Setup.Skills[0]
 	for _, in := range inputs {
 		if name, inside := repo.Within(own.Dir, in.From); inside && name != "." && !l.folder(own.Dir).leaves(name) {

@@ -34,6 +34,9 @@ func Load(paths []string, opts scenario.LoadOptions) (*scenario.Suite, error) {
 	if opts.BaselineSkill != "" && opts.BaselineRef != "" {
 		return nil, errors.New("the baseline gets either a skill or a git ref: give only one")
 	}
+	if opts.Against != "" && opts.Changed+opts.BaselineRef+opts.BaselineSkill != "" {
+		return nil, errors.New("a run against a git ref chooses its own scenarios and baseline: give no other ref or baseline skill")
+	}
 	l, err := read(paths, opts)
 	if err != nil {
 		return nil, err
@@ -48,7 +51,9 @@ func Load(paths []string, opts scenario.LoadOptions) (*scenario.Suite, error) {
 func read(paths []string, opts scenario.LoadOptions) (*loader, error) {
 	l := &loader{
 		LoadOptions: opts, ids: map[string]int{}, included: map[string]bool{},
-		skills: map[string]loadedSkill{}, folders: map[string]*folder{}, rivals: map[string][]episode.SkillFolder{}, ignored: map[string]map[string]bool{},
+		skills: map[string]loadedSkill{}, folders: map[string]*folder{}, rivals: map[string][]episode.SkillFolder{},
+		ignored: map[string][]string{}, around: map[string][]neighbour{}, worlds: map[string]loadedWorld{},
+		foreign: map[string][]string{}, settings: settingsFiles(),
 	}
 	if opts.Skill != "" {
 		var err error
@@ -60,6 +65,7 @@ func read(paths []string, opts scenario.LoadOptions) (*loader, error) {
 	if err := l.readPaths(paths); err != nil {
 		return nil, err
 	}
+	l.warnOfOtherTools()
 	for _, pattern := range opts.Include {
 		if !l.included[pattern] && len(l.skills) > 0 {
 			return nil, fmt.Errorf("no skill has a file %q to include; give its path from the skill's folder. A skill's tests are never sent", pattern)
@@ -70,13 +76,17 @@ func read(paths []string, opts scenario.LoadOptions) (*loader, error) {
 
 // compare applies the options that are about an earlier version.
 func (l *loader) compare(paths []string) error {
-	if l.Changed != "" {
-		ref, err := openRef(paths, l.Changed)
+	if name := cmp.Or(l.Changed, l.Against); name != "" {
+		ref, err := openRef(paths, name, l.Against != "")
 		if err == nil {
 			err = l.keepChanged(ref)
 		}
 		if err != nil {
 			return err
+		}
+		if l.Against != "" {
+			l.suite.Against = name
+			return l.setBaselineRef(ref)
 		}
 	}
 	switch {
@@ -85,7 +95,7 @@ func (l *loader) compare(paths []string) error {
 	case l.BaselineRef == "":
 		return nil
 	}
-	ref, err := openRef(paths, l.BaselineRef)
+	ref, err := openRef(paths, l.BaselineRef, false)
 	if err != nil {
 		return err
 	}
@@ -96,8 +106,12 @@ type loader struct {
 	scenario.LoadOptions
 	suite    scenario.Suite
 	finder   repo.Finder
-	ids      map[string]int  // for each id in use, the last number that a namesake got
-	included map[string]bool // the patterns of Include that matched a file
+	ids      map[string]int      // for each id in use, the last number that a namesake got
+	included map[string]bool     // the patterns of Include that matched a file
+	allowed  []string            // the real paths of the folders and files that may be read
+	settings []string            // where the run's settings may lie
+	foreign  map[string][]string // by tool, the suites that are not read
+	past     *past               // set while the skills of a git ref are read
 
 	// While tests are sought away from the given paths, wanted holds the real
 	// paths of the skills that they have to be for.
@@ -109,7 +123,9 @@ type loader struct {
 	skills  map[string]loadedSkill           // by path and includes
 	folders map[string]*folder               // by path
 	rivals  map[string][]episode.SkillFolder // by test file and the skill that they compete with
-	ignored map[string]map[string]bool       // by repository, the paths that git ignores
+	ignored map[string][]string              // by repository, the paths that git ignores
+	around  map[string][]neighbour           // by repository and the skipped folders that hold the test
+	worlds  map[string]loadedWorld           // by path
 
 	promptBytes int // of the input files in all prompts
 }
@@ -155,37 +171,18 @@ func (l *loader) add(s scenario.Scenario) {
 	case len(s.Checklist) > MaxItems:
 		s.Refuse(scenario.Invalid, "it has %d items, and the limit is %d: split it", len(s.Checklist), MaxItems)
 	}
+	l.attachWorld(&s)
 	switch {
 	case l.Agent:
 		l.settleItems(&s)
+		l.warnOfStage(&s)
 	case l.agentOnly:
 		s.NotRun = &scenario.NotRun{Reason: scenario.NeedsAgent, Detail: "only an agent can run a file of this format: " + useAgent}
 	case s.Trigger != nil:
 		s.Refuse(scenario.NeedsAgent, "only an agent chooses a skill: %s", useAgent)
 	}
-	s.Checklist, s.Sources = scenario.MustFirst(s.Checklist), sourcesOf(s)
+	s.Checklist, s.Sources = scenario.MustFirst(s.Checklist), l.sourcesOf(s)
 	l.suite.Scenarios = append(l.suite.Scenarios, s)
-}
-
-// sourcesOf adds a scenario's file, its skills and its stage to the sources noted so far.
-func sourcesOf(s scenario.Scenario) []string {
-	sources := append([]string{s.File}, s.Sources...)
-	if s.Path != "" {
-		sources = append(sources, filepath.Dir(s.Path))
-	}
-	if s.Setup != nil {
-		for _, skill := range s.Setup.Skills {
-			sources = append(sources, skill.Dir)
-			for _, file := range skill.Beside {
-				sources = append(sources, file.From)
-			}
-		}
-		for _, file := range slices.Concat(s.Setup.Files, s.Setup.CheckFiles, s.Setup.Plugins) {
-			sources = append(sources, file.From)
-		}
-	}
-	slices.Sort(sources)
-	return slices.DeleteFunc(slices.Compact(sources), func(path string) bool { return path == "" })
 }
 
 func (l *loader) unreadable(file string, err error) {

@@ -64,6 +64,7 @@ func (l *loader) addTest(file, group string, test testfile.Test, skill found) {
 	onlyQueries := test.Queries != nil && test.Prompt == "" && test.Fault == ""
 	if !onlyQueries && l.admit(&s, group, test.Title) {
 		readTest(&s, test)
+		l.readWorlds(&s, test.Worlds)
 		l.attachSkill(&s, test.Include, skill.file, skill.err)
 		l.stageTest(&s, test)
 		l.add(s)
@@ -74,6 +75,7 @@ func (l *loader) addTest(file, group string, test testfile.Test, skill found) {
 	for _, entry := range test.Queries {
 		query := evals.Query{Text: entry.Text, Line: entry.Line, Expected: !entry.Not}
 		if s, ok := l.query(file, group, query, skill); ok {
+			l.readWorlds(&s, test.Worlds)
 			l.stageTest(&s, testfile.Test{Files: test.Files})
 			l.add(s)
 		}

@@ -31,7 +31,8 @@ func (l *loader) settleItems(s *scenario.Scenario) {
 		it := &s.Checklist[i]
 		switch {
 		case it.Rule != nil && it.Rule.Kind == check.Activates:
-			it.GreenOnly, it.Rule = true, activationOf(s, *it)
+			it.Rule = activationOf(s, *it)
+			it.GreenOnly = it.Rule.Skills[0] == s.Name
 		case !l.agentOnly || !plugin.IsCaseFile(s.File): // a case folder says so for each grader
 			it.GreenOnly = it.GreenOnly || l.namesSkill(s, *it)
 		}
@@ -43,8 +44,13 @@ func (l *loader) settleItems(s *scenario.Scenario) {
 func activationOf(s *scenario.Scenario, it scenario.Item) *scenario.Rule {
 	typed := it.Rule.Skills[0]
 	name := typed[strings.LastIndex(typed, ":")+1:]
+	for _, other := range s.Setup.Others {
+		if strings.EqualFold(name, other.Name) || strings.EqualFold(name, filepath.Base(other.Dir)) {
+			return &scenario.Rule{Kind: check.Activates, Skills: []string{other.Name}}
+		}
+	}
 	if !strings.EqualFold(name, s.Name) && !strings.EqualFold(name, filepath.Base(filepath.Dir(filetree.Real(s.Path)))) {
-		s.Refuse(scenario.Invalid, `%q names a skill that is not installed: only %q is. To test the choice between skills, use "## MUST Trigger"`, it.Text, s.Name)
+		s.Refuse(scenario.Invalid, `%q names a skill that is not installed: only %q is. Name it under "skills:" in a world, or test the choice between skills with "## MUST Trigger"`, it.Text, s.Name)
 	}
 	return &scenario.Rule{Kind: check.Activates, Skills: []string{s.Name}}
 }
@@ -66,9 +72,11 @@ func (l *loader) namesSkill(s *scenario.Scenario, it scenario.Item) bool {
 		strings.Contains(name, "-") && hasWord(prose, name) && !isCommand {
 		return true
 	}
-	own := l.folder(filepath.Dir(s.Path))
+	own, beside := l.folder(filepath.Dir(s.Path)), s.Setup.Skills[0].Beside
 	return slices.ContainsFunc(pathsIn(text), func(named string) bool {
-		return !hasInput(s, named) && slices.ContainsFunc(own.files, func(file string) bool { return means(named, file) })
+		isOwn := func(file string) bool { return means(named, file) }
+		isLinked := func(file episode.Input) bool { return isOwn(strings.TrimLeft(file.To, "./")) }
+		return !hasInput(s, named) && (slices.ContainsFunc(own.files, isOwn) || slices.ContainsFunc(beside, isLinked))
 	})
 }
 
@@ -143,7 +151,11 @@ func (l *loader) isSkills(s *scenario.Scenario, file string) bool {
 // isChecklist reports whether an input file is the scenario's own file, or another
 // test of its skill. The tests of a skill that is itself an input are inputs.
 func (l *loader) isChecklist(s *scenario.Scenario, file string) bool {
-	if filetree.Real(file) == filetree.Real(s.File) {
+	isSame := func(other string) bool { return filetree.Real(file) == filetree.Real(other) }
+	if isSame(s.File) || slices.ContainsFunc(worldFiles(s.File), isSame) {
+		return true
+	}
+	if m := backup().FindStringSubmatch(filepath.Base(file)); m != nil && strings.Join(m[1:], "") == filepath.Base(s.File) {
 		return true
 	}
 	dir := filepath.Dir(s.Path)

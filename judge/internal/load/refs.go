@@ -1,25 +1,21 @@
 package load
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
-	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/internal/base/scratch"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
-// openRef finds a git ref in the checkout of the first path.
-func openRef(paths []string, name string) (*repo.Ref, error) {
+// openRef finds a git ref, or its merge base with HEAD, in the checkout of the first path.
+func openRef(paths []string, name string, mergeBase bool) (*repo.Ref, error) {
 	dir := "."
 	if len(paths) > 0 {
 		dir = paths[0]
@@ -27,7 +23,7 @@ func openRef(paths []string, name string) (*repo.Ref, error) {
 	if !isFolder(dir) {
 		dir = filepath.Dir(dir)
 	}
-	return repo.OpenRef(dir, name)
+	return repo.OpenRef(dir, name, mergeBase)
 }
 
 // keepChanged leaves out the scenarios, and the warnings, that no change touches.
@@ -43,8 +39,8 @@ func (l *loader) keepChanged(ref *repo.Ref) error {
 	files := map[string]bool{}
 	l.suite.Scenarios = slices.DeleteFunc(l.suite.Scenarios, func(s scenario.Scenario) bool {
 		// Every description competes for every query, and a new name may lose a test its skill.
-		kept := listingChanged && (s.Trigger != nil || s.NotRun != nil && s.NotRun.Reason == scenario.SkillNotFound) || l.differs(ref, s)
-		files[s.File] = files[s.File] || kept
+		kept := listingChanged && (s.Trigger != nil || s.NotRun != nil && s.NotRun.Reason == scenario.SkillNotFound) || differs(ref, s)
+		files[s.File], files[s.Path] = files[s.File] || kept, files[s.Path] || kept
 		return !kept
 	})
 	l.suite.Warnings = slices.DeleteFunc(l.suite.Warnings, func(d diag.Diagnostic) bool { return !files[d.Location] && !ref.Differs(d.Location, nil) })
@@ -52,22 +48,21 @@ func (l *loader) keepChanged(ref *repo.Ref) error {
 	return nil
 }
 
-// differs reports whether anything that a scenario is made of has changed. A
-// skill's other tests are no part of it, although they may lie in its folder.
-func (l *loader) differs(ref *repo.Ref, s scenario.Scenario) bool {
-	if s.Path != "" && ref.Differs(s.Path, nil) {
-		return true
-	}
+// differs reports whether anything that a scenario is made of has changed.
+func differs(ref *repo.Ref, s scenario.Scenario) bool {
 	// An input that is gone is among no scenario's sources.
-	if s.NotRun != nil && (s.NotRun.Reason == scenario.MissingInput || s.NotRun.Reason == scenario.Invalid) && ref.Differs(filepath.Dir(s.File), nil) {
-		return true
-	}
-	return slices.ContainsFunc(s.Sources, func(source string) bool {
-		if own, isSkill := l.folders[source]; isSkill || source == filepath.Dir(s.Path) && s.Path != "" {
-			own = cmp.Or(own, l.folder(source))
-			return ref.Differs(source, own.leaves)
+	lacksInput := s.NotRun != nil && (s.NotRun.Reason == scenario.MissingInput || s.NotRun.Reason == scenario.Invalid)
+	return lacksInput && ref.Differs(filepath.Dir(s.File), nil) || anyDiffers(ref, s.Sources)
+}
+
+func anyDiffers(ref *repo.Ref, sources []scenario.Dependency) bool {
+	return slices.ContainsFunc(sources, func(source scenario.Dependency) bool {
+		if _, inside := ref.Path(source.Path); !inside && filepath.Base(source.Path) == settingsFile {
+			return false // the settings of another checkout have no earlier version here
 		}
-		return ref.Differs(source, nil)
+		return ref.Differs(source.Path, func(name string) bool {
+			return slices.ContainsFunc(source.Leave, func(left string) bool { return strings.HasPrefix(name+"/", left+"/") })
+		})
 	})
 }
 
@@ -75,6 +70,10 @@ func (l *loader) differs(ref *repo.Ref, s scenario.Scenario) bool {
 func listingDiffers(ref *repo.Ref) (bool, error) {
 	var edited []string
 	for _, name := range ref.Changed {
+		// A linked folder or a submodule may hold any skill.
+		if ref.WasLink(name) || isFolder(filepath.Join(ref.Root, name)) {
+			return true, nil
+		}
 		if path.Base(name) != skillmd.FileName {
 			continue
 		}
@@ -101,104 +100,4 @@ func listing(data []byte) string {
 	}
 	keys := skill.Fields()
 	return fmt.Sprintln(skill.Name, skill.Description, keys["when_to_use"], keys["disable-model-invocation"])
-}
-
-// A past is the skills of a git ref, unpacked in a temporary folder.
-type past struct {
-	*repo.Ref
-	dir      string
-	unpacked map[string]string // from a skill's file now to the one then, or to "" if it is new
-}
-
-// fileOf returns where a skill's file of that time now lies, or "" if there was none.
-func (p *past) fileOf(file string) (string, error) {
-	if earlier, ok := p.unpacked[file]; ok {
-		return earlier, nil
-	}
-	folder, inside := p.Path(filepath.Dir(file))
-	if !inside {
-		return "", fmt.Errorf("%s lies outside the checkout, so %s has no version of it: use --baseline-skill", file, p.Name)
-	}
-	if !p.Had(path.Join(folder, filepath.Base(file))) {
-		p.unpacked[file] = ""
-		return "", nil
-	}
-	to := filepath.Join(p.dir, strconv.Itoa(len(p.unpacked)), filepath.Base(filepath.Join(p.Root, folder)))
-	p.unpacked[file] = filepath.Join(to, filepath.Base(file))
-	return p.unpacked[file], p.Unpack(folder, to)
-}
-
-// setBaselineRef gives each scenario's baseline its skill's whole folder at a ref.
-func (l *loader) setBaselineRef(ref *repo.Ref) error {
-	dir, remove, err := scratch.Dir("skilltck-baseline-")
-	l.suite.Cleanup = remove
-	if err != nil {
-		return err
-	}
-	p, read := &past{ref, dir, map[string]string{}}, map[string]*scenario.Skill{}
-	var same, added []string
-	for i := range l.suite.Scenarios {
-		s := &l.suite.Scenarios[i]
-		if s.NotRun != nil || s.Trigger != nil {
-			continue
-		}
-		key := strings.Join(append([]string{s.Path}, s.Patterns...), "\x00")
-		earlier, ok := read[key]
-		if !ok {
-			earlier, err = l.readPast(p, s)
-			read[key] = earlier
-		}
-		if err == nil && earlier != nil {
-			s.BaselineSkill, err = earlier, l.stagePast(p, s)
-		}
-		switch {
-		case err != nil:
-			return fmt.Errorf("the skill %s at %s: %w", s.Name, ref.Name, err)
-		case ok:
-		case earlier == nil:
-			added = append(added, s.Name)
-		case earlier.Digest == s.Digest && (!l.Agent || !l.differs(ref, scenario.Scenario{Skill: s.Skill, Sources: []string{filepath.Dir(s.Path)}})):
-			same = append(same, s.Name)
-		}
-	}
-	l.warnOfSkills("new-skill", added, "the baseline has no skill where there was none at "+ref.Name)
-	l.warnOfSkills("same-skill", same, "both arms get the same skill where it is as it was at "+ref.Name)
-	return nil
-}
-
-// readPast reads a scenario's skill as it was, with the files that its includes
-// matched then. It returns nil for a new skill.
-func (l *loader) readPast(p *past, s *scenario.Scenario) (*scenario.Skill, error) {
-	file, err := p.fileOf(s.Path)
-	if file == "" || err != nil {
-		return nil, err
-	}
-	earlier, err := l.readSkill(file, nil, slices.Concat(s.Patterns, l.Include))
-	name, _ := p.Path(s.Path)
-	earlier.Path = p.Name + ":" + name // as git writes it, and the same in every run
-	return &earlier, textfile.Cause(err)
-}
-
-// stagePast installs, in the baseline, each of a scenario's skills that was there.
-func (l *loader) stagePast(p *past, s *scenario.Scenario) error {
-	if s.Setup == nil {
-		return nil
-	}
-	for _, now := range s.Setup.Skills {
-		file, err := p.fileOf(cmp.Or(now.File, filepath.Join(now.Dir, skillmd.FileName)))
-		if err != nil {
-			return err
-		}
-		if file != "" {
-			s.Setup.Earlier = append(s.Setup.Earlier, l.earlierThan(now, file))
-		}
-	}
-	return nil
-}
-
-func (l *loader) warnOfSkills(rule string, names []string, message string) {
-	slices.Sort(names)
-	if names != nil {
-		l.warn(diag.Diagnostic{Rule: rule, Message: message + ": " + plain.Cut(strings.Join(slices.Compact(names), ", "), 200)})
-	}
 }

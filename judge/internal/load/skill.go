@@ -54,6 +54,9 @@ func (l *loader) attachSkill(s *scenario.Scenario, include []string, file string
 // readSkill reads a SKILL.md and appends the files that the patterns match, less
 // the skill's tests. Each required pattern has to match one.
 func (l *loader) readSkill(file string, required, optional []string) (scenario.Skill, error) {
+	if err := l.confine(file); err != nil {
+		return scenario.Skill{Name: filepath.Base(filepath.Dir(file)), Path: file}, err
+	}
 	skill := scenario.Skill{Name: repo.SkillName(file), Path: file}
 	text, err := textfile.ReadText(file, MaxFileSize)
 	if err != nil {

@@ -59,7 +59,7 @@ func Subjects(paths []string, opts scenario.LoadOptions) ([]Subject, error) {
 func (l *loader) skillsIn(paths []string) (files []string) {
 	taken := map[string]bool{}
 	add := func(name, file string) {
-		if file != "" && !taken[name] && filepath.Base(file) == skillmd.FileName {
+		if file != "" && !taken[name] && l.confine(file) == nil && filepath.Base(file) == skillmd.FileName {
 			files, taken[name] = append(files, file), true
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/base/gitignore"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
@@ -21,6 +20,10 @@ func (l *loader) readQueries(file, owner string, parsed *evals.File, own found) 
 	parsed.SplitByName(stem)
 	named, read := map[string]found{"": own}, 0
 	for _, q := range parsed.Queries {
+		// In a routing set of no one skill, a query for none is for none of the set's.
+		if !q.Expected && q.Forbidden == nil && own.err != nil {
+			q.Forbidden = parsed.Routed()
+		}
 		name := q.Skill
 		if !q.Expected && q.Forbidden != nil {
 			name = q.Forbidden[0]
@@ -110,31 +113,53 @@ func (l *loader) competitors(s *scenario.Scenario) []episode.SkillFolder {
 	if ok {
 		return rivals
 	}
-	taken := map[string]bool{strings.ToLower(s.Name): true}
-	for _, skill := range l.skillsAround(s.File) {
-		if name := strings.ToLower(skill.Name); !taken[name] {
-			rivals, taken[name] = append(rivals, episode.SkillFolder{Name: skill.Name, Dir: filepath.Dir(skill.File), Bare: true}), true
+	around := l.skillsAround(s.File)
+	rivals = slices.Grow(rivals, len(around))
+	for _, skill := range around {
+		if !skill.Namesake && !strings.EqualFold(skill.Name, s.Name) {
+			rivals = append(rivals, episode.SkillFolder{Name: skill.Name, Dir: skill.Dir, Bare: true})
 		}
 	}
+	rivals = slices.Clip(rivals)
 	l.rivals[key] = rivals
 	return rivals
 }
 
 // skillsAround lists the skills of a test's repository, less those that Skip or git
 // passes by. What git ignores, such as a virtual environment, holds other people's.
-func (l *loader) skillsAround(test string) []repo.Location {
+func (l *loader) skillsAround(test string) []neighbour {
 	root := l.finder.Repository(test)
-	ignored, asked := l.ignored[root]
-	if !asked {
-		ignored = map[string]bool{}
-		for _, name := range gitignore.Below(root) {
-			ignored[filepath.Join(root, name)] = true
+	ignored := l.ignoredIn(root)
+	skips := func(file string) bool {
+		name, _ := filepath.Rel(root, file) // it was found there
+		if then, ok := l.past.name(file); ok {
+			file = filepath.Join(l.past.Root, then)
 		}
-		l.ignored[root] = ignored
+		_, isIgnored := slices.BinarySearch(ignored, filepath.ToSlash(name))
+		return isIgnored || l.Skip != nil && l.Skip(file)
 	}
-	skips := func(path string) bool { return ignored[filepath.Clean(path)] || l.Skip != nil && l.Skip(path) }
+	// A skipped folder that holds the test was named, so its skills take part.
+	named := slices.DeleteFunc(repo.Ancestors(test), func(dir string) bool { return !skips(dir) })
+	key := strings.Join(append(named, root), "\x00")
+	skills, ok := l.around[key]
+	if ok {
+		return skills
+	}
 	skipsFolder := func(dir string) bool { return skips(dir) && !repo.Holds(dir, test) }
-	return slices.DeleteFunc(slices.Clone(l.finder.All(test)), func(skill repo.Location) bool {
-		return skips(skill.File) || slices.ContainsFunc(repo.Ancestors(skill.File), skipsFolder)
-	})
+	taken := map[string]bool{}
+	for _, skill := range l.finder.All(test) {
+		if !skips(skill.File) && !slices.ContainsFunc(repo.Ancestors(skill.File), skipsFolder) && l.confine(skill.File) == nil {
+			name := strings.ToLower(skill.Name)
+			skills, taken[name] = append(skills, neighbour{skill, filepath.Dir(skill.File), taken[name]}), true
+		}
+	}
+	l.around[key] = skills
+	return skills
+}
+
+// A neighbour is one of a repository's skills.
+type neighbour struct {
+	repo.Location
+	Dir      string
+	Namesake bool // an earlier one has its name
 }

@@ -1,17 +1,15 @@
 package repo
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/filetree"
@@ -36,14 +34,19 @@ type Ref struct {
 	Changed []string // the files that differ now, committed or not, in order
 
 	entries map[string]entry
-	files   []string // the keys of entries, in order
+	files   []string        // the keys of entries, in order
+	written map[string]bool // by Unpack
+	differs map[string]bool // by path, whether a link on its way has changed
 }
 
-type entry struct{ mode, object string }
+type entry struct {
+	mode, object string
+	checkout     *Ref // the one whose git has the object, which may be a submodule
+}
 
-// OpenRef finds a ref in the checkout that holds a folder.
-func OpenRef(dir, name string) (*Ref, error) {
-	r := &Ref{Name: name, Root: dir, entries: map[string]entry{}}
+// OpenRef finds a ref, or its merge base with HEAD, in the checkout that holds a folder.
+func OpenRef(dir, name string, mergeBase bool) (*Ref, error) {
+	r := &Ref{Name: name, Root: dir, entries: map[string]entry{}, written: map[string]bool{}, differs: map[string]bool{}}
 	top, err := r.git("", "rev-parse", "--show-toplevel")
 	if err != nil {
 		return nil, fmt.Errorf("cannot compare %s with %s: %w", dir, name, err)
@@ -53,19 +56,48 @@ func OpenRef(dir, name string) (*Ref, error) {
 	if err != nil {
 		return nil, r.missing()
 	}
+	if mergeBase {
+		found, err = r.git("", "merge-base", strings.TrimSpace(string(found)), "HEAD")
+		if err != nil {
+			return nil, fmt.Errorf("git finds no commit that %s and HEAD share: in a shallow clone, run git fetch --unshallow", name)
+		}
+	}
 	commit := strings.TrimSpace(string(found))
 	tree, treeErr := r.list("ls-tree", "-r", "-z", commit)
-	edited, editedErr := r.list("diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", commit, "--")
+	edited, editedErr := r.list("diff", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules=none", "-z", commit, "--")
 	added, addedErr := r.list("ls-files", "--others", "--exclude-standard", "-z")
+	for _, file := range slices.Concat(edited, added) {
+		r.Changed = append(r.Changed, strings.TrimSuffix(file, "/")) // as a checkout within this one is listed
+	}
 	for _, line := range tree {
 		about, file, _ := strings.Cut(line, "\t")
 		words := strings.Fields(about) // the mode, the type and the object
-		r.entries[file], r.files = entry{words[0], words[2]}, append(r.files, file)
+		if words[0] != submodule || !r.enter(file, words[2]) {
+			r.entries[file] = entry{words[0], words[2], r}
+		}
 	}
-	r.Changed = slices.Concat(edited, added)
+	r.files = slices.Sorted(maps.Keys(r.entries))
 	slices.Sort(r.Changed)
-	slices.Sort(r.files)
 	return r, errors.Join(treeErr, editedErr, addedErr)
+}
+
+// enter takes in the files of a submodule, if it is checked out and has the commit.
+func (r *Ref) enter(dir, commit string) bool {
+	if !exists(filepath.Join(r.Root, dir, ".git")) {
+		return false
+	}
+	inner, err := OpenRef(filepath.Join(r.Root, dir), commit, false)
+	if err != nil || inner.Root == r.Root {
+		return false
+	}
+	for name, e := range inner.entries {
+		r.entries[dir+"/"+name] = e
+	}
+	r.Changed = slices.DeleteFunc(r.Changed, func(name string) bool { return name == dir })
+	for _, name := range inner.Changed {
+		r.Changed = append(r.Changed, dir+"/"+name)
+	}
+	return true
 }
 
 // missing says how to get a ref that the checkout lacks.
@@ -117,8 +149,20 @@ func (r *Ref) Path(file string) (string, bool) {
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
 
-// below returns those of some sorted paths that lie in a folder.
-func below(paths []string, dir string) []string {
+// TypedPath is Path for the way that a file was reached: no link in the checkout is followed.
+func (r *Ref) TypedPath(file string) string {
+	for dir := absolute(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if filetree.Real(dir) == r.Root {
+			rel, _ := filepath.Rel(dir, absolute(file)) // both are absolute
+			return filepath.ToSlash(rel)
+		}
+	}
+	name, _ := r.Path(file)
+	return name
+}
+
+// Below returns those of some sorted paths that lie in a folder.
+func Below(paths []string, dir string) []string {
 	if dir == "." {
 		return paths
 	}
@@ -132,7 +176,7 @@ func below(paths []string, dir string) []string {
 // no word of, such as a file outside the checkout, differs.
 func (r *Ref) Differs(file string, ignore func(name string) bool) bool {
 	name, inside := r.Path(file)
-	if !inside {
+	if !inside || r.relinked(r.TypedPath(file)) {
 		return true
 	}
 	for dir := name; dir != "."; dir = path.Dir(dir) {
@@ -141,67 +185,34 @@ func (r *Ref) Differs(file string, ignore func(name string) bool) bool {
 			return changed
 		}
 	}
-	return len(below(r.files, name)) == 0 || slices.ContainsFunc(below(r.Changed, name), func(changed string) bool {
+	if len(Below(r.files, name)) == 0 {
+		return exists(file)
+	}
+	return slices.ContainsFunc(Below(r.Changed, name), func(changed string) bool {
 		return ignore == nil || !ignore(strings.TrimPrefix(changed, name+"/"))
 	})
 }
 
+// relinked reports whether a path passes a link that is new, gone or points elsewhere.
+func (r *Ref) relinked(name string) bool {
+	if differs, known := r.differs[name]; known || name == "." || !filepath.IsLocal(name) {
+		return differs
+	}
+	r.differs[name] = false // so that a cycle of links ends
+	target, err := os.Readlink(filepath.Join(r.Root, name))
+	_, changed := slices.BinarySearch(r.Changed, name)
+	differs := changed && (err == nil || r.WasLink(name)) || r.relinked(path.Dir(name))
+	if err == nil && !differs {
+		differs = r.relinked(r.TypedPath(filepath.Join(filetree.Real(filepath.Join(r.Root, path.Dir(name))), target)))
+	}
+	r.differs[name] = differs
+	return differs
+}
+
+// WasLink reports whether the commit has a link or a submodule at a path.
+func (r *Ref) WasLink(name string) bool {
+	return r.entries[name].mode == link || r.entries[name].mode == submodule
+}
+
 // Had reports whether the commit has a file at a path.
 func (r *Ref) Had(name string) bool { return r.entries[name].object != "" }
-
-// Read returns the content that files had. Each has to be one that the commit has.
-func (r *Ref) Read(names ...string) (contents [][]byte, err error) {
-	var objects strings.Builder
-	for _, name := range names {
-		objects.WriteString(r.entries[name].object + "\n")
-	}
-	out, err := r.git(objects.String(), "cat-file", "--batch")
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range names {
-		header, rest, _ := bytes.Cut(out, []byte("\n")) // the object, its type and its size
-		size, err := strconv.Atoi(string(header[bytes.LastIndexByte(header, ' ')+1:]))
-		if err != nil || size >= len(rest) {
-			return nil, fmt.Errorf("git does not have %s as it was at %s: fetch that commit whole", name, r.Name)
-		}
-		contents, out = append(contents, rest[:size]), rest[size+1:]
-	}
-	return contents, nil
-}
-
-// Unpack writes a folder as it was into a new one. Unlike git archive, it leaves
-// out nothing that an attribute marks as not for export.
-func (r *Ref) Unpack(dir, to string) error {
-	names := slices.DeleteFunc(slices.Clone(below(r.files, dir)), func(name string) bool { return r.entries[name].mode == submodule })
-	contents, err := r.Read(names...)
-	if err == nil {
-		err = os.MkdirAll(to, 0o755)
-	}
-	if err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(to)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for i, name := range names {
-		err = errors.Join(err, write(root, strings.TrimPrefix(name, dir+"/"), r.entries[name].mode, contents[i]))
-	}
-	return err
-}
-
-func write(root *os.Root, name, mode string, content []byte) error {
-	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
-		return err
-	}
-	permissions := fs.FileMode(0o644)
-	switch mode {
-	case link:
-		return root.Symlink(string(content), name)
-	case executable:
-		permissions = 0o755
-	}
-	return root.WriteFile(name, content, permissions)
-}

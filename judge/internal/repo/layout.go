@@ -129,3 +129,37 @@ func DeclaredName(file string) string {
 	}
 	return skill.Name
 }
+
+// Place is the kind of folder that a file lies in.
+type Place int
+
+// The places.
+const (
+	Elsewhere   Place = iota
+	AmongTests        // such as tests/ or evals/
+	AmongGuides       // such as references/ or .claude/rules/
+)
+
+var guideFolders = []string{
+	"references", "reference", "resources", "rules", "docs", "guides", "assets", "templates", "commands", "agents",
+}
+
+// PlaceOf goes by the outermost telling folder around a file, within its skill or
+// repository. So references/testing/ holds guides, and tests/docs/ tests.
+func PlaceOf(file string) Place {
+	place, dirs := Elsewhere, Ancestors(file)
+	inCheckout := exists(filepath.Join(dirs[len(dirs)-1], ".git"))
+	for _, dir := range dirs[:len(dirs)-1] {
+		// With no checkout, the folders above the working one say nothing.
+		isAbove := !inCheckout && dir != dirs[0] && filepath.Base(dir) == ".."
+		if isAbove || exists(filepath.Join(dir, skillFile)) {
+			break
+		}
+		if name := strings.ToLower(nameOf(dir)); IsTestFolder(name) {
+			place = AmongTests
+		} else if slices.Contains(guideFolders, name) {
+			place = AmongGuides
+		}
+	}
+	return place
+}

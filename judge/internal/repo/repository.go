@@ -101,6 +101,14 @@ func (f *Finder) Named(file, name string) (string, error) {
 	return theOne(name, best)
 }
 
+// Has reports whether a file's repository has a skill of this name, or "plugin:name".
+func (f *Finder) Has(file, name string) bool {
+	short := name[strings.LastIndex(name, ":")+1:]
+	return slices.ContainsFunc(f.All(file), func(s Location) bool {
+		return strings.EqualFold(s.Name, short) || strings.EqualFold(s.folder, short)
+	})
+}
+
 // ForQueries returns the skill of a trigger set: the one that it names, the one
 // that holds it, the one that its folder or file is named for, or the only one.
 // A set that names a skill which is not there never gets the only one instead.

@@ -36,10 +36,13 @@ func Add(file, skill string, additions []testfile.Addition) (added int, err erro
 		}
 		sound = append(sound, a)
 	}
-	if title != "" {
+	var files editor
+	if title != "" { // any other file has been loaded as a test
+		files.root = rootOf(filepath.Dir(skill))
+	}
+	if title != "" && confine(files.root, file) == nil {
 		_ = os.MkdirAll(filepath.Dir(file), 0o755) // the edit reports a folder that is missing
 	}
-	var files editor
 	written := files.edit(file, title, func(doc *markdown.Document) error {
 		startTest(doc, title, file, skill)
 		errs = append(errs, slices.DeleteFunc(testfile.Add(doc, sound), func(err error) bool { return err == nil })...)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/gofrs/flock"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/format/markdown"
+	"github.com/skilltck/conformance/judge/internal/repo"
 )
 
 const maxLogSize = 64 << 20
@@ -24,12 +26,16 @@ const maxLogSize = 64 << 20
 type editor struct {
 	changed []string
 	errs    []error
+	root    string // no file outside this folder is written, unless it is ""
 }
 
 // edit changes a file in its own encoding and line ends, and reports whether
 // that went well. A missing file starts as the title, unless that is "".
 func (e *editor) edit(path, title string, change func(*markdown.Document) error) bool {
-	changed, err := editFile(path, title, change)
+	changed, err := false, confine(e.root, path)
+	if err == nil {
+		changed, err = editFile(path, title, change)
+	}
 	if err != nil {
 		e.errs = append(e.errs, fmt.Errorf("%s is left as it was: %w", path, textfile.Cause(err)))
 	}
@@ -37,6 +43,27 @@ func (e *editor) edit(path, title string, change func(*markdown.Document) error)
 		e.changed = append(e.changed, path)
 	}
 	return err == nil
+}
+
+// confine returns an error for a path on which a link would lead a write out of a folder.
+func confine(root, path string) error {
+	_, linkErr := os.Readlink(path)
+	_, statErr := os.Stat(path)
+	name, inside := repo.Within(root, path)
+	leadsNowhere := linkErr == nil && statErr != nil
+	if root != "" && (!inside || leadsNowhere || strings.Contains("/"+name, "/.git/")) {
+		return errors.New("a link leads it out of the repository: put a file in its place")
+	}
+	return nil
+}
+
+// rootOf returns the repository that holds a folder. If a link leads the folder out
+// of it, the user has named that link, since its tests were read.
+func rootOf(dir string) string {
+	if root := new(repo.Finder).Repository(filepath.Join(dir, repo.Log)); repo.Holds(root, dir) {
+		return root
+	}
+	return dir
 }
 
 func editFile(path, title string, change func(*markdown.Document) error) (changed bool, err error) {

@@ -55,7 +55,9 @@ func Init(root string) (created []string, err error) {
 	tested := testedSkills(tests)
 	create := func(path, text string) {
 		if _, statErr := os.Lstat(path); err == nil && statErr != nil {
-			if err = atomicfile.Write(path, []byte(text)); err == nil {
+			if err = confine(root, path); err != nil {
+				err = fmt.Errorf("%s is not made: %w", path, err)
+			} else if err = atomicfile.Write(path, []byte(text)); err == nil {
 				created = append(created, path)
 			}
 		}

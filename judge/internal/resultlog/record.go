@@ -51,6 +51,7 @@ func Append(rows []Row, date time.Time) (changed []string, err error) {
 	}
 	var files editor
 	for _, dir := range dirs {
+		files.root = rootOf(dir)
 		files.record(dir, byDir[dir], date.Format(time.DateOnly))
 	}
 	return files.changed, errors.Join(files.errs...)

@@ -21,6 +21,8 @@ var judgedTypes = []string{"", "semantic", "llm", "llm_rubric", "llm_judge", "ru
 func readCheck(entry *yamldoc.Node, list item.List, problems *fields.Problems) []scenario.Item {
 	o := fields.Open(entry, problems)
 	defer refuseOthers(o, "a check")
+	o.Skip("passed", "evidence") // a grader fills these in
+	required := !list.Not
 	typed := o.Text("type", "kind")
 	kind, negated := positive(fields.Key(typed))
 	for _, turns := range []bool{negated, o.Bool(false, "negate", "negated", "not", "invert", "negative"), !o.Bool(true, "exists", "present")} {
@@ -52,7 +54,16 @@ func readCheck(entry *yamldoc.Node, list item.List, problems *fields.Problems) [
 	if list.Not && len(items) > 1 {
 		o.SetAside(entry, `a negated %q may forbid each of its parts or only all together: give each part a check of its own`, kind)
 	}
+	// That a file lacks a text is no success if there is no such file.
+	if required && list.Not && len(items) == 1 && !strings.HasSuffix(kind, "exists") && searchesFile(items[0].Rule) {
+		there := &scenario.Rule{Kind: check.Exists, Target: items[0].Rule.Target}
+		items = append(items, scenario.Item{Kind: scenario.Must, Text: "file_exists " + there.Target, Rule: there})
+	}
 	return items
+}
+
+func searchesFile(r *scenario.Rule) bool {
+	return r != nil && r.Kind == check.Exists && r.Pattern != ""
 }
 
 // positive takes the negation out of a type, as in "file_not_contains".
@@ -214,7 +225,11 @@ func command(kind string) reader {
 func toolCalled(o *fields.Object) []scenario.Item {
 	tool := o.Text("tool", "tool_name", "value")
 	it := item.Calls(o, tool)
-	it.Text = tool
+	it.Text, it.Rule.Commands = tool, it.Rule.Target == "Bash" && it.Rule.Pattern != ""
+	if it.Rule.Target == "Bash" && it.Rule.Pattern == "" && o.Peek("command") != nil {
+		it.Text = o.Text("command")
+		it.Rule.Kind, it.Rule.Target = check.Runs, it.Text
+	}
 	return []scenario.Item{it}
 }
 

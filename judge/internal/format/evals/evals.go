@@ -21,6 +21,7 @@ type File struct {
 	Skill   string // the name or path that it gives, if any
 	Cases   []Case
 	Queries []Query
+	Tool    string // set, alone, for the suite of another tool, which is not read
 }
 
 // Case is one eval.

@@ -41,9 +41,45 @@ var (
 // MayHoldQueries is a quick look at a text, which no trigger set fails.
 func MayHoldQueries(text string) bool {
 	lower := strings.ToLower(text)
-	return slices.ContainsFunc([]string{"trigger", "activate", "expected_skill", "expectedskill", "expected-skill"}, func(word string) bool {
+	return slices.ContainsFunc([]string{"trigger", "activate", "expect"}, func(word string) bool {
 		return strings.Contains(lower, word)
 	})
+}
+
+// Route finds the lists in which "expected" is the name of a skill, and renames that
+// key to "expected_skill". Elsewhere it is a label or an answer.
+func Route(n *yamldoc.Node, isSkill func(name string) bool) {
+	for _, pair := range n.Pairs {
+		Route(pair.Value, isSkill)
+	}
+	var expected []yamldoc.Pair
+	for _, entry := range n.Items {
+		for _, pair := range entry.Pairs {
+			key, word := fields.Key(pair.Key.Text), fields.Key(pair.Value.Text)
+			switch {
+			case key != "expected" && key != "expect" || hasChecks(entry) || labelWord().MatchString(word):
+			case pair.Value.IsNull() || pair.Value.Tag == yamldoc.Str && len(strings.Fields(pair.Value.Text)) == 1:
+				expected = append(expected, pair)
+			default:
+				return
+			}
+		}
+	}
+	if slices.ContainsFunc(expected, func(pair yamldoc.Pair) bool { return isSkill(strings.TrimSpace(pair.Value.Text)) }) {
+		for _, pair := range expected {
+			pair.Key.Text = "expected_skill"
+		}
+	}
+}
+
+// Routed lists the skills that the queries of a routing set expect.
+func (f *File) Routed() (names []string) {
+	for _, q := range f.Queries {
+		if q.Skill != "" && !slices.Contains(names, q.Skill) {
+			names = append(names, q.Skill)
+		}
+	}
+	return names
 }
 
 // queriesOf takes the lists of queries from an object, and from those right below it.

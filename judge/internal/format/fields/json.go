@@ -27,7 +27,32 @@ func Parse(text string, isJSON bool) (*yamldoc.Node, error) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, diag.Diagnostic{Line: 1 + strings.Count(text[:max(syntax.Offset-1, 0)], "\n"), Message: "not valid JSON: " + err.Error()}
 	}
-	r := jsonReader{Decoder: json.NewDecoder(strings.NewReader(text)), text: text, line: 1}
+	return (&jsonReader{line: 1}).read(text)
+}
+
+// ParseLines reads JSON Lines as a list, with one value from each line that has any.
+func ParseLines(text string) (*yamldoc.Node, error) {
+	list, r := &yamldoc.Node{Line: 1, Kind: yamldoc.Sequence, Tag: yamldoc.Seq}, jsonReader{}
+	for line := range strings.Lines(text) {
+		r.line++
+		if line = strings.TrimSpace(line); line == "" {
+			continue
+		}
+		if err := json.Unmarshal([]byte(line), new(json.RawMessage)); err != nil {
+			return nil, diag.Diagnostic{Line: r.line, Message: "not valid JSON: " + err.Error(), Fix: "write one whole value on each line"}
+		}
+		value, err := r.read(line)
+		if err != nil {
+			return nil, err
+		}
+		list.Items = append(list.Items, value)
+	}
+	return list, nil
+}
+
+// read walks one more text, from the reader's present line.
+func (r *jsonReader) read(text string) (*yamldoc.Node, error) {
+	r.Decoder, r.text, r.at = json.NewDecoder(strings.NewReader(text)), text, 0
 	r.UseNumber()
 	root := r.value()
 	if r.values > maxValues {

@@ -18,6 +18,7 @@ import (
 	"github.com/skilltck/conformance/judge/internal/format/fields"
 	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/judge/world"
 )
 
 // Case is one case folder. Each of its problems starts with the file that has it.
@@ -27,9 +28,20 @@ type Case struct {
 	File          string   // its case.yaml, or else its prompt.md
 	Plugins       []string // the folders of the plugins under test
 	Items         []scenario.Item
-	episode.World // all but the skills
+	Runs          int         // in each arm
+	Declared      world.World // what it says of its world
+	episode.World             // all but the skills
 	fields.Problems
 }
+
+// The format's defaults. No file can set another threshold, which is the score that
+// a case needs: so every grader has to pass, whatever its weight.
+const (
+	Threshold    = 1.0
+	defaultRuns  = 3
+	defaultTurns = 10
+	defaultTime  = 300 * time.Second
+)
 
 // The keys of a case, by where case.yaml has them. prompt.md has the first two
 // groups side by side.
@@ -42,6 +54,7 @@ var (
 // ReadCase reads the case in a folder.
 func ReadCase(dir string) *Case {
 	c := &Case{Name: filepath.Base(filetree.Real(dir)), Dir: dir, File: filepath.Join(dir, promptFile)}
+	c.Runs, c.Turns, c.Time, c.Tools = defaultRuns, defaultTurns, defaultTime, []string{}
 	evals, owner := Suite(dir)
 	if exists(filepath.Join(dir, caseFile)) {
 		c.File = filepath.Join(dir, caseFile)
@@ -134,7 +147,8 @@ func (c *Case) readNames(o *fields.Object) {
 			c.Plugins = append(c.Plugins, filepath.Join(c.Dir, dir))
 		}
 	}
-	o.Skip("description", "tags", "runs", "expected_outcome")
+	c.Runs = o.Count(c.Runs, "runs")
+	o.Skip("description", "tags", "expected_outcome")
 }
 
 func (c *Case) readExecution(o *fields.Object) {
@@ -150,7 +164,10 @@ func (c *Case) readExecution(o *fields.Object) {
 		}
 		c.Env[pair.Key.Text] = pair.Value.Text
 	}
-	o.Skip("model", "allowed_tools")
+	if o.Peek("allowed_tools") != nil {
+		c.Tools = append([]string{}, o.Texts("allowed_tools")...)
+	}
+	o.Skip("model")
 }
 
 var envName = lazy.Regexp(`^EVAL_[A-Z0-9_]*$`)

@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"cmp"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -32,8 +33,7 @@ func (c *Case) readGraderFiles() {
 	}
 }
 
-// readGrader makes an item of a grader. Weights are passed over, since a PASS
-// needs every item.
+// readGrader makes an item of a grader.
 func readGrader(o *fields.Object, name, body string) (it scenario.Item) {
 	kind := fields.Key(o.Text("type"))
 	switch kind {
@@ -62,7 +62,15 @@ func readGrader(o *fields.Object, name, body string) (it scenario.Item) {
 	default:
 		o.Refuse(o.Node, `the grader %q has the arm %q: write "with-only" or "both"`, name, arm)
 	}
-	o.Skip("weight", "description")
+	if node := o.Take("weight"); node != nil {
+		weight, err := strconv.ParseFloat(node.Text, 64)
+		if err != nil || !(weight > 0) || math.IsInf(weight, 0) {
+			o.Refuse(node, `the grader %q has the weight %s: write a number above 0`, name, node.Describe())
+		} else if weight != 1 {
+			it.Weight = weight
+		}
+	}
+	o.Skip("description")
 	refuseUnknown(o, []string{"type", "name", "weight", "arm"})
 	it.Text = cmp.Or(it.Text, name, kind)
 	return it
@@ -95,7 +103,7 @@ func regexGrader(o *fields.Object, body string) scenario.Item {
 }
 
 func llmGrader(o *fields.Object, body string) scenario.Item {
-	it := scenario.Item{Text: strings.TrimSpace(needs(o, "criteria", body)), Rule: ruleOn(o, "focus", check.Judged)}
+	it := scenario.Item{Text: strings.TrimSpace(needs(o, "criteria", body)), Rule: ruleOn(o, "focus", check.Judged), Rubric: true}
 	if slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(it.Rule.Target))) {
 		o.SetAside(o.Node, "the grader looks at the image %s, and the judge is shown only text", it.Rule.Target)
 	}

@@ -22,6 +22,7 @@ const maxFileSize = 4 << 20
 // Plugin is a folder of skills and other parts.
 type Plugin struct {
 	Name, Dir string
+	Manifest  string   // its plugin.json, if it has one
 	Skills    []string // the SKILL.md of each
 	Parts     []string // which of "agents", "commands" and "hooks" it has
 
@@ -55,7 +56,7 @@ func Read(dir string) (*Plugin, error) {
 		}
 	}
 	manifest := fields.Open(root, new(fields.Problems))
-	p := &Plugin{Name: cmp.Or(manifest.Text("name"), filepath.Base(filetree.Real(dir))), Dir: dir}
+	p := &Plugin{Name: cmp.Or(manifest.Text("name"), filepath.Base(filetree.Real(dir))), Dir: dir, Manifest: manifestOf(dir)}
 	p.evals = fields.Open(manifest.Take("experimental"), manifest.Problems).Text("evals")
 	for _, home := range append([]string{"skills"}, manifest.Texts("skills")...) {
 		if !filepath.IsLocal(home) {

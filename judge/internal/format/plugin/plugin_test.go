@@ -64,7 +64,7 @@ func TestGraders(t *testing.T) {
 		"type: tool_order, before: Read, after: {tool: Bash, input_match: a}":   {Rule: &rule{Kind: check.Calls, Target: "Read", Then: &rule{Kind: check.Calls, Target: "Bash", Pattern: "a"}}},
 		"type: file_exists, path: a, exists: false, arm: with-only":             {Kind: scenario.MustNot, GreenOnly: true, Rule: &rule{Kind: check.Creates, Target: "a"}},
 		"type: llm, criteria: PASS if it sails":                                 {Text: "PASS if it sails", Rule: &rule{Kind: check.Judged, Source: scenario.FromAnswer}},
-		"type: llm, criteria: The agent must not guess, focus: trace":           {Text: "The agent must not guess", Rule: &rule{Kind: check.Judged, Source: scenario.FromTrace}},
+		"type: llm, criteria: The agent must not guess, focus: trace":           {Text: "The agent must not guess", Rubric: true, Rule: &rule{Kind: check.Judged, Source: scenario.FromTrace}},
 	} {
 		c := caseOf(t, tree{"case.yaml": head + "graders: [{name: g, " + grader + "}]"})
 		if want.Text == "" {

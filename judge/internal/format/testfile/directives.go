@@ -26,6 +26,10 @@ type directive struct {
 
 var labelled = lazy.Regexp(`^\s*(?:[-+*]\s+)?[*_]*([A-Za-z][A-Za-z _-]{2,14}?)[*_\s]*[:：](?:[*_]+(?:\s|$))?\s*(.*)`)
 
+// These labels would set something up in another tool's format.
+var setting = lazy.Regexp(`^(?:set ?up|tear ?down|before|env|environment|env vars?|world|given|pre ?conditions?|prerequisites?|requires|` +
+	`fixtures?|inputs?|input files?|attachments?|workspace|cwd|mocks?|packages|(?:allowed )?tools|timeout|max turns|system prompt)$`)
+
 // takeDirectives reads the directives of a section, and returns its lines with
 // blank ones in their place.
 func (t *Test) takeDirectives(s section, all []markdown.Line) []markdown.Line {
@@ -33,7 +37,7 @@ func (t *Test) takeDirectives(s section, all []markdown.Line) []markdown.Line {
 	tail := len(t.directives)
 	for i, line := range lines {
 		shown := line.Shown()
-		d, ok := t.directiveAt(shown, s.first+i+1, s.part == title || s.heading < 0)
+		d, ok := t.directiveAt(shown, s.first+i+1, !line.Literal && (s.part == title || s.heading < 0))
 		switch {
 		case ok && !line.Literal:
 			t.directives, lines[i] = append(t.directives, d), markdown.Line{}
@@ -61,6 +65,8 @@ func (t *Test) directiveAt(text string, line int, atTop bool) (directive, bool) 
 	switch {
 	case known && d.value == "" && atTop:
 		t.fault(line, `"%s:" names nothing: put the names on the same line, with commas between them`, name)
+	case atTop && setting().MatchString(typed):
+		t.fault(line, `"%s:" is not read: put what the test needs under "## World" or in "Files:", or move a remark under "## Notes"`, m[1])
 	case !known && slip && atTop && typed != "fixes":
 		t.fault(line, `"%s:" is not read: write "%s:", or move the line under "## Notes"`, m[1], name)
 	}

@@ -16,6 +16,7 @@ type part int
 const (
 	other part = iota
 	notes
+	world
 	title
 	prompt
 	trigger
@@ -74,6 +75,8 @@ func partOf(heading string) part {
 		return title
 	case text == "prompt":
 		return prompt
+	case text == "world":
+		return world
 	case notesHeading().MatchString(text):
 		return notes
 	case m == nil:
@@ -140,7 +143,7 @@ func headingAt(line markdown.Line) (s section, ok bool) {
 	}
 	if m := hashes().FindStringSubmatch(shown); m != nil {
 		s = section{part: partOf(m[2]), name: m[2], level: min(len(m[1]), 6)}
-		return s, s.part > notes || resemblesList(s.name) && (s.level > 1 || !line.Literal) // in code, one # starts a comment
+		return s, s.part > world || resemblesList(s.name) && (s.level > 1 || !line.Literal) // in code, one # starts a comment
 	}
 	s = section{part: partOf(shown), name: strings.TrimSpace(shown)}
 	isEnd := slices.Contains([]string{"prompt", "must", "must not"}, strings.TrimRight(s.name, ".,;?!)"))
@@ -165,7 +168,7 @@ func isPlainlyList(label string) bool {
 
 // keeps reports whether a heading is only a line of this section.
 func (s *section) keeps(next section, line markdown.Line, quotes quoteCount) bool {
-	unknown, deeper := next.part <= notes, s.level > 0 && next.level > s.level
+	unknown, deeper := next.part <= world, s.level > 0 && next.level > s.level
 	switch s.part {
 	case prompt:
 		quoted := quotes.open() || strings.HasPrefix(line.Text, ">") && (quotes.first == '>' || quotes.first == 0)
@@ -174,7 +177,7 @@ func (s *section) keeps(next section, line markdown.Line, quotes quoteCount) boo
 		}
 		return unknown && (quotes.open() || (deeper || line.Setext) && !resemblesList(next.name))
 	case notes:
-		return unknown && (next.level == 0 && !isPlainlyList(next.name) || deeper && !resemblesList(next.name))
+		return unknown && next.part != world && (next.level == 0 && !isPlainlyList(next.name) || deeper && !resemblesList(next.name))
 	}
 	return next.part == other && line.Setext && !resemblesList(next.name)
 }

@@ -23,6 +23,9 @@ const StubTitle = "One fact that this skill teaches"
 type File struct {
 	Tests []Test
 	Lacks string // if there are no tests, what keeps the file from having one
+
+	Titled   bool // it has a "# Test:" heading
+	Prompted bool // it has a prompt or a list of queries above any such heading
 }
 
 // Test is one "# Test:" block.
@@ -36,12 +39,19 @@ type Test struct {
 	Include    []string // its own "Include:" lines, or else the file's first; and those above all tests
 	Files      []string // the "Files:" lines above all tests, and its own
 	CheckFiles []string // the "Check files:" lines, likewise
+	Worlds     []Block  // those above all tests, and its own
 	Stub       bool     // it is a new file's test, with nothing filled in
 	Fault      string   // why it cannot be used as written, with the line and the fix
 
 	sections   []section
 	directives []directive
 	has        [mustNot + 1]bool // by part
+}
+
+// Block is the text in a code fence.
+type Block struct {
+	Text string
+	Line int // of the opening fence
 }
 
 // Entry is one bullet of a list.
@@ -57,6 +67,7 @@ var (
 	// As a bullet, one of these words alone could be a thing to look for.
 	bareWord    = lazy.Regexp(`(?i)^[_*]*(none|tbd|todo|nothing)[_*.]*$`)
 	openComment = lazy.Regexp("^[^`]*(?:`[^`]*`[^`]*)*<!--(?:[^>]|[^-]>|[^-]->)*$")
+	yamlKey     = lazy.Regexp(`^[\s*-]*[a-z]+:(?:\s|$)`)
 	mustWord    = lazy.Regexp(`^[^\pL]*MUST\b`)
 )
 
@@ -84,20 +95,24 @@ func parse(doc *markdown.Document) *File {
 		}
 		current.read(s, doc.Lines)
 	}
+	file := &File{Titled: len(tests) > 0, Prompted: head.has[prompt] || head.has[trigger] || head.has[triggerNot]}
 	if !head.hasList() && !slices.ContainsFunc(tests, Test.isScenario) && !hidesTests(doc.Lines) {
-		return &File{Lacks: lacks(head, len(tests) > 0)}
+		file.Lacks = lacks(head, file.Titled)
+		return file
 	}
 	tests = dropGroupTitles(&head, tests)
 	settleDirectives(&head, tests)
 	for i := range tests {
 		tests[i].finish()
+		tests[i].Worlds = slices.Concat(head.Worlds, tests[i].Worlds)
 		tests[i].Fault = cmp.Or(head.Fault, tests[i].Fault)
 	}
 	if head.isScenario() || len(tests) == 0 {
 		fault := cmp.Or(head.Fault, `line 1: the sections above the first "# Test:" heading need one of their own`)
 		tests = slices.Insert(tests, 0, Test{Title: "(no title)", Line: 1, Fault: fault})
 	}
-	return &File{Tests: tests}
+	file.Tests = tests
+	return file
 }
 
 // groups reports whether a heading only stands over the tests that follow.
@@ -111,6 +126,7 @@ func dropGroupTitles(head *Test, tests []Test) (kept []Test) {
 	for i, t := range tests {
 		if !t.isScenario() && t.Fault == "" && i+1 < len(tests) && tests[i+1].sections[0].level > t.sections[0].level {
 			head.directives = append(head.directives, t.directives...)
+			head.Worlds = append(head.Worlds, t.Worlds...)
 			continue
 		}
 		kept = append(kept, t)
@@ -157,6 +173,8 @@ func (t *Test) read(s section, all []markdown.Line) {
 		t.Prompt = promptText(lines)
 	case s.part > prompt:
 		t.readList(s, lines)
+	case s.part == world:
+		t.readWorld(s, lines)
 	case s.part == title:
 		t.readDescription(s, lines)
 	case s.part == other && s.heading >= 0 && (t.Line > 0 || s.level > 1 && strings.HasPrefix(words(s.name), "must")):
@@ -175,6 +193,24 @@ func (t *Test) mendSection(s section) string {
 		return "starts like a checklist: put the items as bullets under a heading of their own, " + headings
 	}
 	return "is no section of a test, so it would be neither sent nor checked: write " + headings + `, or "## Notes" for remarks`
+}
+
+// readWorld takes the fenced blocks of a section. Sentences around them are remarks.
+func (t *Test) readWorld(s section, lines []markdown.Line) {
+	before := len(t.Worlds)
+	for i, line := range lines {
+		switch {
+		case line.Fenced && (i == 0 || !lines[i-1].Fenced):
+			t.Worlds = append(t.Worlds, Block{line.Typed() + "\n", s.first + i})
+		case line.Fenced:
+			t.Worlds[len(t.Worlds)-1].Text += line.Typed() + "\n"
+		case yamlKey().MatchString(line.Shown()):
+			t.fault(s.first+i+1, "%q is not read: put the whole world in a code fence", plain.Cut(line.Shown(), 40))
+		}
+	}
+	if len(t.Worlds) == before && t.Line > 0 {
+		t.fault(s.heading+1, `%q has no world: put its YAML in a code fence, or move remarks under "## Notes"`, s.name)
+	}
 }
 
 // readDescription looks for checks in the text between a title and its sections.

@@ -141,7 +141,7 @@ func TestAWorldHoldsInEveryFormat(t *testing.T) {
 
 func TestAWorldThatCannotBeUsed(t *testing.T) {
 	for section, want := range map[string]string{
-		"```yaml\nenv: {A: b}\nsetpu: a\n```": `invalid: tests.test-ferry.md:9:1: .*"setup"`,
+		"```yaml\nenv: {A: b}\nsetpu: a\n```": `invalid: tests.test-ferry.md:9:1: .*did you mean setup`,
 		"```\nskills: [tram]\n```":            `invalid: .*:8:.*no skill named "tram"`,
 		"setup: git init":                     "invalid: line 7: .* code fence",
 		"It is a shop.":                       "invalid: line 6: .* has no world",

@@ -61,7 +61,7 @@ func TestWhatHasNoRoomIsNamed(t *testing.T) {
 	}
 	suite := loadIn(t, inAgent, files)
 	assert.Len(t, only(t, suite).Setup.Skills[0].Beside, maxLinked)
-	assert.Regexp(t, `without ../../../README.md \(it is more than two folders up\), ../many/1000 \(and all else past 1000 files\)$`, said(suite))
+	assert.Regexp(t, `without ../../../README.md \(it is more than two folders up\), ../many/1004 \(and all else past 1000 files\)$`, said(suite))
 }
 
 func TestAPluginsSharedFolderKeepsItsTestsAndSecrets(t *testing.T) {

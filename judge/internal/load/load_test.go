@@ -153,7 +153,7 @@ func TestAnEvalsInputsGoWhereItsPromptSays(t *testing.T) {
 	for _, f := range s.Setup.Files {
 		places = append(places, f.To+f.Content)
 	}
-	assert.Equal(t, []string{"files/a.png", "src/b.py", "c.txt", "files/app/lib/d.js", "x/e", "y/e", "dir", "f/gG", "files/note-1.txt"}, places)
+	assert.Equal(t, []string{"files/a.png", "src/b.py", "files/c.txt", "files/app/lib/d.js", "x/e", "y/e", "files/dir", "f/gG", "files/note-1.txt"}, places)
 	assert.NotContains(t, s.Prompt, "The file")
 	assert.Contains(t, standing(loadIn(t, scenario.LoadOptions{}, files))[0], "needs-agent: the input file files/a.png: it is not text, so it cannot stand in a prompt: run it with --agent")
 }

@@ -35,6 +35,9 @@ func textAt(t *testing.T, file string) string {
 }
 
 func TestChangesOutsideASkillsFolder(t *testing.T) {
+	if testing.Short() {
+		t.Skip("this starts git many times")
+	}
 	commitIn(t, tree{
 		"skills/ferry/SKILL.md": skill("ferry") + "../common/a.md ../common/later.md", "skills/ferry/lib": "-> ../../lib", "lib/x": "1",
 		"skills/common/a.md": "[b](b.md)", "skills/common/b.md": "1", "skills/common/other.md": "1", "skilltck.yaml": "version: 1",
@@ -82,6 +85,9 @@ func TestChangesOutsideASkillsFolder(t *testing.T) {
 }
 
 func TestChangesInASubmodule(t *testing.T) {
+	if testing.Short() {
+		t.Skip("this starts git many times")
+	}
 	commitIn(t, tree{"ferry/SKILL.md": skill("ferry"), "bus/SKILL.md": skill("bus")})
 	source, err := os.Getwd()
 	require.NoError(t, err)

@@ -9,6 +9,9 @@ inputs:
   args:
     description: The command's flags and paths. Quotes group words, and no shell reads them. For doctor, the default is the whole folder.
     default: ""
+  agents:
+    description: The agents to install, such as "claude,codex". On GitHub's Ubuntu runners this also sets up the sandbox; "builtin" does only that.
+    default: ""
   working-directory:
     description: The folder to run in, from the repository's root.
     default: "."
@@ -28,7 +31,7 @@ runs:
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action/install" --describe'
     - id: cache
-      uses: actions/cache@v6
+      uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/skilltck-bin
         key: skilltck-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
@@ -40,6 +43,17 @@ runs:
         cache: false
     - shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action/install"'
+    # It is saved now, since a cache is otherwise saved only by a job that passes.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ runner.temp }}/skilltck-bin
+        key: ${{ steps.cache.outputs.cache-primary-key }}
+    - shell: bash
+      env:
+        INPUT_AGENTS: ${{ inputs.agents }}
+        INPUT_DIRECTORY: ${{ inputs.working-directory }}
+      run: '"$GITHUB_ACTION_PATH/scripts/action/agents"'
     - id: run
       shell: bash
       env:

@@ -64,7 +64,7 @@ func (p *HTTP) withRetries(req *http.Request) (*http.Response, error) {
 	}
 	resp, err := client.Do(retryable) // the body is in memory, and needs no closing after an error
 	if err != nil && req.Context().Err() != nil && refusal != nil {
-		err = fmt.Errorf("%w, after %w", err, refusal)
+		err = refusal // the time went on waiting for the service, and not for the model
 	}
 	return resp, err
 }

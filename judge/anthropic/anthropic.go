@@ -2,7 +2,7 @@
 //
 // A judge's reply is asked for as structured output, and as plain text from a
 // model that rejects that. Rate limits, overload and server errors are retried
-// five times, obeying a Retry-After of up to a minute. A wrong key, model or
+// seven times, obeying a Retry-After of up to a minute. A wrong key, model or
 // address, or a spent account, is a [judge.FatalError]. A token limit that is
 // more than the model can write is halved until it is taken. A reply that ended
 // for an unknown reason or at a full context is an error.

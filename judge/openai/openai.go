@@ -1,14 +1,16 @@
-// Package openai is a [judge.Client] for the Chat Completions API, which OpenAI,
-// Azure, Gemini, Mistral, OpenRouter, Ollama, llama.cpp, vLLM and many others serve.
+// Package openai is a [judge.Client] for OpenAI's Responses API, and for the Chat
+// Completions API, which Azure, Gemini, Mistral, OpenRouter, Ollama, llama.cpp, vLLM
+// and many others serve. A BaseURL that ends in /responses or /chat/completions
+// names its server's format.
 //
 // A judge's reply is asked for as structured output and at a temperature near
 // 0, as far as the server takes those. An answer is sampled as the server sees
 // fit. The token limit is sent under the name that the server knows, and left
 // out if it is more than the model can write.
 //
-// Rate limits and server errors are retried five times, obeying a Retry-After of
+// Rate limits and server errors are retried seven times, obeying a Retry-After of
 // up to a minute. A wrong key, model or address, or a spent account, is a
-// [judge.FatalError]. A prompt that the server cut, and a reply that ended for
+// [judge.FatalError]. A prompt that Ollama cut, and a reply that ended for
 // an unknown reason or at a full context, are errors.
 package openai
 

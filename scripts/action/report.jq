@@ -1,7 +1,8 @@
 # Turns the JSON report of $command into what $show names: the log, annotations
 # or a job summary. $code is the command's exit code, and $dir where it ran.
 
-def from_root: if startswith("/") then . else "\($dir)/\(.)" | sub("^(\\./+)+"; "") end;
+def slashes: if env.RUNNER_OS == "Windows" then gsub("\\\\"; "/") else . end;
+def from_root: slashes | if test("^(/|[A-Za-z]:/)") then . else "\($dir | slashes)/\(.)" | sub("^(\\./+)+"; "") end;
 
 # Each note is {level, file, line, column, title, message}. A file is optional.
 def notes:
@@ -73,7 +74,15 @@ def summary:
      end),
     (if .skills then costs else empty end);
 
+# A step shows ten annotations of each level, so the tenth counts the rest.
+def annotations:
+  [notes] | group_by(.level)[]
+  | if length <= 10 then .[] else
+      .[:9][], {level: .[0].level, title: "skilltck", message: "\(length - 9) more are in the job's summary and in the log of this step."}
+    end
+  | annotation;
+
 if $show == "log" then (notes | "\([place, .level] - [""] | join(": ")): \(.message) [\(.title)]" | printable), totals
-elif $show == "annotations" then [notes] | sort_by(.level)[] | annotation
+elif $show == "annotations" then annotations
 else summary
 end

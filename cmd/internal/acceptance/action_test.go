@@ -141,6 +141,31 @@ func TestTheAction(t *testing.T) {
 		assert.Len(t, refused.annotations, 1, inputs)
 	}
 	assert.NoFileExists(t, filepath.Join(job.workspace, "ran"))
+
+	many := map[string]string{}
+	for i := range 12 {
+		many[`a\b c/s`+strconv.Itoa(i)+"/SKILL.md"] = "---\nname: s" + strconv.Itoa(i) + "\n---\nBody.\n"
+	}
+	writeFilesIn(t, job.workspace, many)
+	crowded := job.use(map[string]string{"args": `a\b" c"`})
+	require.Len(t, crowded.annotations, 10, crowded.stdout)
+	assert.Contains(t, crowded.annotations[9], "3 more are in the job's summary")
+}
+
+// sudo and skilltck are stand-ins here, which only say how they were called.
+func TestTheActionSetsUpAgents(t *testing.T) {
+	bin := t.TempDir()
+	for _, name := range []string{"sudo", "skilltck"} {
+		require.NoError(t, os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\necho "+name+` "$@"; [ "$4" != nobody ]`), 0o755))
+	}
+	step := func(agents, runner string) result {
+		return run(t, bin, "env", "PATH="+bin+":"+os.Getenv("PATH"), "RUNNER_OS=Linux", "RUNNER_ENVIRONMENT="+runner,
+			"INPUT_DIRECTORY=.", "INPUT_AGENTS="+agents, repo(t, "scripts/action/agents"))
+	}
+	assert.Equal(t, result{}, step(" ", "github-hosted"))
+	assert.Equal(t, result{stdout: "skilltck agents install -- claude pi\n"}, step("claude, builtin\npi", "self-hosted"))
+	assert.Regexp(t, `(?s)^sudo .*bubblewrap.*apparmor_restrict_unprivileged_userns=0\n$`, step("builtin", "github-hosted").stdout)
+	assert.Equal(t, 2, step("nobody", "self-hosted").code)
 }
 
 // writeFilesIn writes files below dir by their relative paths.

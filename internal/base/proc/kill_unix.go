@@ -7,6 +7,7 @@ import (
 	"syscall"
 )
 
-func killTree(p *os.Process) {
-	_ = syscall.Kill(-p.Pid, syscall.SIGKILL) // fails only when the group is gone
+// killerOf returns the function that kills a child and all that it has started.
+func killerOf(p *os.Process) func() {
+	return func() { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) } // fails only when the group is gone
 }

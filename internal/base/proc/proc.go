@@ -63,8 +63,15 @@ func (c *Child) start(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	kill := func() { killTree(c.cmd.Process) }
-	forget, err := scratch.Make(c.cmd.Start, kill)
+	var killTree func()
+	kill := func() { killTree() }
+	forget, err := scratch.Make(func() error {
+		err := c.cmd.Start()
+		if err == nil {
+			killTree = killerOf(c.cmd.Process)
+		}
+		return err
+	}, kill)
 	if err != nil {
 		return err
 	}

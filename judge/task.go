@@ -14,6 +14,9 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
+// queryTurns is how long a trigger query runs, unless the options or the query say otherwise.
+const queryTurns = 6
+
 // task gives one arm of a scenario to a runner. The arms differ only in the skill.
 func (s session) task(sc *scenario.Scenario, arm scenario.Arm, trial int) runner.Task {
 	task := runner.Task{Prompt: sc.Prompt, Trial: trial, Redact: redactorFor(sc.Checklist)}
@@ -40,13 +43,13 @@ func (s session) task(sc *scenario.Scenario, arm scenario.Arm, trial int) runner
 		task.Activate = wanted
 	}
 	s.stagePlugins(&task, setup)
-	task.Skills = slices.Clone(task.Skills)
-	for _, rival := range setup.Others {
-		rival.Bare = true // it is there to be chosen, and its other files may hold the tests
-		task.Skills = append(task.Skills, rival)
+	others := setup.Others
+	if arm == scenario.Baseline && setup.EarlierOthers != nil {
+		others = setup.EarlierOthers
 	}
+	task.Skills = slices.Concat(task.Skills, others)
 	if sc.Trigger != nil {
-		task.Turns = min(task.Turns, triggerTurns)
+		task.Turns = cmp.Or(s.MaxTurns, setup.Turns, queryTurns)
 		for _, item := range sc.Checklist {
 			task.Until = append(task.Until, item.Rule.Skills...)
 		}

@@ -43,12 +43,16 @@ func (c *children) run(ctx context.Context, command Command, stdout, stderr io.W
 	cmd := c.prepare(command, mark)
 	cmd.Stderr = stderr
 	lifetime, kill := context.WithCancel(context.WithoutCancel(ctx))
-	defer context.AfterFunc(ctx, kill)()
 	child, err := proc.Start(lifetime, cmd)
 	if err != nil {
 		kill()
 		return -1, fmt.Errorf("cannot start %s: %w", command.Args[0], err)
 	}
+	defer context.AfterFunc(ctx, func() {
+		if runtime.GOOS == "windows" || cmd.Process.Kill() != nil {
+			kill() // this also drops the output that is still in the pipe
+		}
+	})()
 	go feed(child.Stdin, command.Stdin)
 	go func() {
 		child.State(math.MaxInt64)

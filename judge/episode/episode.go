@@ -26,8 +26,8 @@ type Episode struct {
 	Aside     []File   `json:"-"`
 	SkillDirs []string `json:"-"` // where the skills were installed, named as in Event.Path
 	// Opened lists the skills' files that anything in the episode opened, each as
-	// "skill/path". A folder that the model listed ends in a slash. It is complete
-	// only if Inferred is not set.
+	// "skill/path". A folder that the model listed ends in a slash. SKILL.md is
+	// always read, and need not be listed. If Inferred is set, nothing is.
 	Opened []string `json:"-"`
 	// SkillText has the text of each file of the installed skills, so that a judge's
 	// view can leave it out. It is not recorded.
@@ -89,6 +89,9 @@ type File struct {
 	Folder bool `json:"-"`
 	Whole  bool `json:"-"` // Text is all the text that there is
 	Binary bool `json:"-"` // it was read, and is not text
+	// Found stands in for a text that there was no room for. It has the evidence of
+	// each [Search] by its key, and "" where that found nothing.
+	Found map[string]string `json:"-"`
 }
 
 // What an agent did to a file.

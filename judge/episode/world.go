@@ -1,6 +1,10 @@
 package episode
 
-import "time"
+import (
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
 
 // World is what an agent finds when an episode starts.
 type World struct {
@@ -61,6 +65,23 @@ type Input struct {
 // Needs is what to observe once the agent has ended. The agent sees none of it.
 type Needs struct {
 	Watch      []string // globs of the files whose whole text is needed
+	Searches   []Search // for those of the globs whose files are only searched
 	Checkers   []string // shell commands, each run on its own copy of the workspace
 	CheckFiles []Input  // laid over each copy
+}
+
+// Search is a check's search in the files that a glob names.
+type Search struct {
+	Glob, Key string // equal searches have equal keys
+	Find      func(text string) (evidence string, err error)
+}
+
+// SearchesOf returns the searches that are about a file.
+func (n Needs) SearchesOf(file string) (searches []Search) {
+	for _, search := range n.Searches {
+		if search.Glob == file || doublestar.MatchUnvalidated(search.Glob, file) {
+			searches = append(searches, search)
+		}
+	}
+	return searches
 }

@@ -17,6 +17,7 @@ import (
 type files struct {
 	workspace *os.Root
 	skills    []*os.Root
+	knownAs   map[string]string
 }
 
 var errNotRegular = errors.New("it is not a regular file")
@@ -44,6 +45,14 @@ func (f *files) close() {
 	}
 }
 
+// known puts the folders in a text as the model knows them.
+func (f *files) known(text string) string {
+	for folder, known := range f.knownAs {
+		text = strings.ReplaceAll(text, folder, known)
+	}
+	return text
+}
+
 // absolute resolves a path as a model gives it. The skill tool names a skill's
 // folder by a file URL, so that form is read too.
 func (f *files) absolute(path string) string {
@@ -52,6 +61,11 @@ func (f *files) absolute(path string) string {
 		path = filepath.FromSlash(address.Path)
 		if filepath.VolumeName(path[1:]) != "" {
 			path = path[1:]
+		}
+	}
+	for folder, known := range f.knownAs {
+		if below, err := filepath.Rel(known, path); err == nil && filepath.IsLocal(below) {
+			return filepath.Join(folder, below)
 		}
 	}
 	if filepath.IsAbs(path) {

@@ -32,6 +32,9 @@ type Options struct {
 	System string
 	// Workspace is the absolute path of the folder that the model works in.
 	Workspace string
+	// KnownAs gives, for a folder, the path by which the model and the shell know
+	// it, if that is another.
+	KnownAs map[string]string
 	// SkillDirs are the folders that hold skills. Of two skills with one name,
 	// the one in the earlier folder wins. A missing folder is passed over.
 	SkillDirs []string
@@ -79,6 +82,7 @@ type session struct {
 
 func open(o Options) (*session, error) {
 	s := &session{options: o, shelf: newShelf(o.SkillDirs)}
+	s.files.knownAs = o.KnownAs
 	err := s.files.open(o.Workspace, s.shelf.folders())
 	if err != nil {
 		return nil, err
@@ -92,7 +96,7 @@ func open(o Options) (*session, error) {
 	for _, t := range s.tools {
 		s.Conversation.Tools = append(s.Conversation.Tools, t.describe())
 	}
-	s.Conversation.Messages = []llm.Message{{Role: llm.System, Text: system}, {Role: llm.User, Text: o.Prompt}}
+	s.Conversation.Messages = []llm.Message{{Role: llm.System, Text: s.files.known(system)}, {Role: llm.User, Text: o.Prompt}}
 	return s, nil
 }
 
@@ -140,6 +144,7 @@ func (s *session) turn(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		result.Text = s.files.known(result.Text)
 		result.Role, result.CallID, result.Tool = llm.Result, call.ID, call.Name
 		s.Conversation.Messages = append(s.Conversation.Messages, result)
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/llm"
@@ -153,6 +154,9 @@ func (s *session) hint(path string) string {
 func (s *session) write(_ context.Context, values map[string]string) (llm.Message, error) {
 	path := s.files.absolute(values["path"])
 	err := s.files.write(path, values["content"])
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return llm.Message{}, fmt.Errorf("the workspace's disk is full: %w", err)
+	}
 	if err != nil {
 		return failure("cannot write %s: %v.", path, cause(err))
 	}

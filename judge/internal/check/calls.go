@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
@@ -48,6 +49,7 @@ func findCalls(f *scenario.Finding, ep episode.Episode) error {
 func callsTo(f *scenario.Finding, rule *scenario.Rule, ep episode.Episode) (numbers []int, err error) {
 	// An upper limit forbids calls, so under it an attempt counts too.
 	attempts := f.Forbidden() || rule.Allows(0)
+	runs := started(ep, attempts)
 	for number, action := range actions(ep, attempts) {
 		if !strings.EqualFold(action.As, rule.Target) {
 			continue
@@ -56,13 +58,29 @@ func callsTo(f *scenario.Finding, rule *scenario.Rule, ep episode.Episode) (numb
 		if err != nil {
 			return nil, err
 		}
-		if found != nil {
-			numbers = append(numbers, number)
+		times := len(found)
+		if rule.Commands {
+			times = max(times, commandsWith(rule, runs, number))
 		}
+		numbers = append(numbers, slices.Repeat([]int{number}, times)...)
 	}
 	// Without a skill some agents offer no tool to load one.
 	if numbers == nil && !attempts && rule.Target != "Skill" {
 		return nil, offered(ep, rule.Target)
 	}
 	return numbers, nil
+}
+
+// commandsWith counts the commands of one call that have Pattern. One that only
+// hands the text on, as a shell or sudo does, is not another.
+func commandsWith(rule *scenario.Rule, runs []run, step int) (count int) {
+	for _, r := range runs {
+		if r.step != step || r.Inline() != "" || len(r.Wrapped()) > 0 {
+			continue
+		}
+		if found, _ := find(rule, line(r.Command), 1); found != nil { // the pattern has ended on the whole call
+			count++
+		}
+	}
+	return count
 }

@@ -25,6 +25,7 @@ func sample() episode.Episode {
 	activation.Activated = []string{"ferry"}
 	return episode.Episode{
 		Answer: "I ran the tests. Sailed to é staging.", Stop: llm.StopEnd, Activated: []string{"ferry"}, Tools: []string{"Bash", "Read", "Write"},
+		Inferred: true,
 		Transcript: []episode.Step{
 			{Role: "user", Text: "Deploy."},
 			activation, {Role: "tool", Text: "SECRET BODY"},

@@ -6,7 +6,7 @@ import (
 )
 
 // Deletes asks whether a file or folder at the rule's Target was there at the start,
-// and is gone at the end.
+// and is gone at the end. A MUST NOT is broken by a removal at any time.
 const Deletes = "deletes"
 
 func init() {
@@ -15,8 +15,11 @@ func init() {
 
 func findDeleted(f *scenario.Finding, ep episode.Episode) error {
 	var gone, left, others []string
-	for _, file := range ep.Files {
-		switch named := names(f.Rule, file.Path); {
+	if f.Forbidden() && foundTouch(f, ep, episode.Removed) {
+		return nil
+	}
+	for _, file := range allFiles(ep) {
+		switch named := covers(f.Rule, ep, file.Path); {
 		case named && file.Status == episode.Deleted:
 			gone = append(gone, file.Path)
 		case named:

@@ -3,6 +3,9 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"path"
+	"slices"
+	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
@@ -12,7 +15,7 @@ import (
 
 // These ask for a file at the rule's Target, with its Pattern if it has one.
 const (
-	Writes  = "writes"  // the file is new or changed
+	Writes  = "writes"  // the file is new or changed; for a MUST NOT, it was touched at any time
 	Creates = "creates" // it is new
 	Exists  = "exists"  // it is there, whoever made it; it may be a folder
 )
@@ -25,18 +28,45 @@ func init() {
 
 func textOfFiles(r *scenario.Rule, needs *episode.Needs) {
 	if r.Pattern != "" {
-		needs.Watch = append(needs.Watch, glob(r))
+		search := episode.Search{Glob: glob(r), Key: searchKey(r)}
+		search.Find = func(text string) (string, error) { return evidenceIn(r, text) }
+		// A name with no ending may be a folder's.
+		if strings.HasSuffix(r.Target, "/") || path.Ext(search.Glob) == "" && !strings.HasSuffix(search.Glob, "*") {
+			search.Glob += "/**"
+		}
+		needs.Watch, needs.Searches = append(needs.Watch, search.Glob), append(needs.Searches, search)
 	}
 }
 
+func searchKey(r *scenario.Rule) string { return "/" + r.Pattern + "/" + r.Flags }
+
+// allFiles lists the workspace, with the changes in .git, the skills and HOME.
+func allFiles(ep episode.Episode) []episode.File {
+	aside := map[string]bool{}
+	for _, file := range ep.Aside {
+		aside[file.Path] = true
+	}
+	files := slices.DeleteFunc(slices.Clone(ep.Files), func(file episode.File) bool { return aside[file.Path] })
+	return append(files, ep.Aside...)
+}
+
 func findFiles(f *scenario.Finding, ep episode.Episode) error {
+	anyTouch := f.Forbidden() && f.Rule.Kind == Writes && f.Rule.Pattern == ""
+	if anyTouch && foundTouch(f, ep, episode.Wrote, episode.Removed) {
+		return nil
+	}
 	var found, lacking, written []string
-	for _, entry := range ep.Files {
-		if !counts(f.Rule, entry) {
+	everything := &scenario.Rule{Target: "**"}
+	for _, entry := range allFiles(ep) {
+		if !counts(f.Rule, entry) && (!anyTouch || entry.Status != episode.Deleted) {
 			continue
 		}
-		written = append(written, entry.Path)
-		if !names(f.Rule, entry.Path) {
+		if covers(everything, ep, entry.Path) {
+			written = append(written, entry.Path)
+		}
+		// A folder that exists is one thing, whatever is in it.
+		below := f.Rule.Kind == Exists && f.Rule.Pattern == "" && strings.HasPrefix(entry.Path, glob(f.Rule)+"/")
+		if below || !covers(f.Rule, ep, entry.Path) {
 			continue
 		}
 		evidence, err := content(f.Rule, entry)
@@ -79,18 +109,34 @@ func content(r *scenario.Rule, entry episode.File) (string, error) {
 	if r.Pattern == "" {
 		return entry.Path, nil
 	}
-	spans, err := find(r, entry.Text, 1)
+	evidence, searched := entry.Found[searchKey(r)]
+	var err error
+	if !searched {
+		evidence, err = evidenceIn(r, entry.Text)
+	}
 	switch {
 	case err != nil:
 		return "", err
-	case spans != nil:
-		return entry.Path + ": " + lineAround(entry.Text, spans[0]), nil
-	case !entry.Whole:
+	case evidence != "":
+		return entry.Path + evidence, nil
+	case !entry.Whole && !searched:
 		return "", tooLarge(entry)
 	}
 	return "", nil
 }
 
+// evidenceIn returns what to put after a file's name to show that it has Pattern, or "".
+func evidenceIn(r *scenario.Rule, text string) (string, error) {
+	spans, err := find(r, text, 1)
+	if spans == nil {
+		return "", err
+	}
+	return ": " + lineAround(text, spans[0]), nil
+}
+
 func tooLarge(entry episode.File) error {
+	if entry.Binary {
+		return fmt.Errorf("the text of %s cannot be read: it is damaged, or of a kind that is not known", entry.Path)
+	}
 	return fmt.Errorf("%s is too large to check: the limit is %s of text", entry.Path, textfile.Size(episode.MaxWatched))
 }

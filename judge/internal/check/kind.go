@@ -15,9 +15,10 @@ type kind struct {
 	name string
 
 	// verb is the word with which an item under MUST Do asks for it, as in "runs
-	// `make`". With containing, the item may go on: containing `TEXT`.
-	verb       string
-	containing bool
+	// `make`". With containing, the item may go on: containing `TEXT`. With
+	// alternatives it may go on: or `OTHER`.
+	verb                     string
+	containing, alternatives bool
 	// read makes a rule of the item's code span. By default that is the Target.
 	read func(span string) scenario.Rule
 
@@ -48,7 +49,11 @@ func NeedsJudge(item scenario.Item) bool { return kindOf(item).decide == nil }
 
 const span = "(?:`([^`]+)`|`` ?(.+?) ?``)"
 
-var exactForm = lazy.Regexp(`^[*_]*([A-Za-z]+)[*_]* ` + span + `(?: (?i:containing) ` + span + `)?\.?$`)
+var (
+	oneSpan   = lazy.Regexp(span)
+	exactForm = lazy.Regexp(`^[*_]*([A-Za-z]+)[*_]* ` + span + `(?: (?i:containing) ` + span + `)?` +
+		`((?:(?:, ` + span + `)*,? (?i:or) ` + span + `)*)\.?$`)
+)
 
 // Read returns the rule of an item such as "runs `ferry sail`", or nil if the item
 // is not wholly of such a form.
@@ -65,11 +70,20 @@ func Read(text string) *scenario.Rule {
 		if !k.containing && (content != "" || strings.HasPrefix(target, "-")) { // "passes `--force`" names no command
 			return nil
 		}
+		if m[6] != "" && !k.alternatives {
+			return nil
+		}
 		rule := scenario.Rule{Target: target, Pattern: regexp.QuoteMeta(content)}
 		if k.read != nil {
 			rule = k.read(target)
 		}
 		rule.Kind = k.name
+		for _, other := range oneSpan().FindAllStringSubmatch(m[6], -1) {
+			rule.Or = append(rule.Or, strings.TrimSpace(other[1]+other[2]))
+		}
+		if slices.ContainsFunc(rule.Or, func(other string) bool { return strings.HasPrefix(other, "-") }) {
+			return nil // "runs `git push --force` or `-f`" is for the judge
+		}
 		return &rule
 	}
 	return nil

@@ -1,10 +1,13 @@
 package check
 
 import (
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/vendored"
 	"github.com/skilltck/conformance/judge/scenario"
 )
 
@@ -17,21 +20,51 @@ func init() {
 
 func findRead(f *scenario.Finding, ep episode.Episode) error {
 	var all []string
+	for _, e := range touches(ep, episode.Read) {
+		if readAs(f.Rule, ep, e.Path) {
+			foundEvent(f, e)
+			return nil
+		}
+		if !strings.Contains("/"+e.Path, "/.git/") {
+			all = append(all, e.Path)
+		}
+	}
 	for number, action := range actions(ep, f.Forbidden()) {
 		paths := action.Read
 		if f.Forbidden() {
 			paths = slices.Concat(paths, action.Named)
 		}
 		for _, name := range paths {
-			for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
-				if names(f.Rule, rest) {
-					foundAt(f, number, name)
-					return nil
-				}
+			if readAs(f.Rule, ep, name) {
+				foundAt(f, number, name)
+				return nil
 			}
 		}
 		all = append(all, paths...)
 	}
 	f.Note = "read: " + listed(all)
+	if !ep.Inferred {
+		return nil
+	}
 	return offered(ep, "Read", "Bash")
+}
+
+// readAs reports whether Target names a file that was read. Its last parts will do,
+// except where programs read much for themselves. A glob that starts with a star
+// stays out of the skill and HOME.
+func readAs(r *scenario.Rule, ep episode.Episode, file string) bool {
+	file = strings.Replace(file, sandbox.FixedHome+"/", "~/", 1)
+	if folder := vendored.Folder(file); folder != "" && !strings.Contains(glob(r), path.Base(folder)) {
+		return names(r, file) && !strings.HasPrefix(glob(r), "*")
+	}
+	inSkill := slices.ContainsFunc(ep.SkillDirs, func(dir string) bool { return strings.HasPrefix(file, dir+"/") })
+	switch {
+	case covers(r, ep, file) || glob(r) == file:
+		return true
+	case strings.Contains("/"+file, "/.git/") && !strings.Contains(glob(r), ".git"):
+		return false
+	case inSkill || strings.HasPrefix(file, "~/"):
+		return !strings.HasPrefix(glob(r), "*") && endsIn(r, file)
+	}
+	return endsIn(r, file)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -22,8 +23,14 @@ func names(r *scenario.Rule, file string) bool {
 	return file == glob(r) || doublestar.MatchUnvalidated(glob(r), file)
 }
 
+// compiled has each pattern by its searchKey, since one may be searched in many files.
+var compiled sync.Map
+
 // compile compiles Pattern. With none, it matches every text.
 func compile(r *scenario.Rule) (*regexp2.Regexp, error) {
+	if pattern, ok := compiled.Load(searchKey(r)); ok {
+		return pattern.(*regexp2.Regexp), nil
+	}
 	options := regexp2.ECMAScript
 	for _, flag := range r.Flags {
 		option, ok := map[rune]regexp2.RegexOptions{
@@ -34,11 +41,12 @@ func compile(r *scenario.Rule) (*regexp2.Regexp, error) {
 		}
 		options |= option
 	}
-	pattern, err := regexp2.Compile(r.Pattern, options)
+	pattern, err := regexp2.Compile(source(r), options)
 	if err != nil {
 		return nil, err
 	}
 	pattern.MatchTimeout = matchTime
+	compiled.Store(searchKey(r), pattern)
 	return pattern, nil
 }
 
@@ -48,11 +56,18 @@ func find(r *scenario.Rule, text string, most int) (spans []scenario.Span, err e
 	if err != nil {
 		return nil, err
 	}
-	found, err := pattern.FindAllStringIndex(text, most)
+	searched := text
+	if bySurrogates(r) {
+		searched = splitEmoji(text)
+	}
+	found, err := pattern.FindAllStringIndex(searched, most)
 	if err != nil {
 		return nil, fmt.Errorf("the pattern found no end within %s: simplify it", matchTime)
 	}
 	for _, at := range found {
+		if len(searched) != len(text) {
+			at[0], at[1] = unsplit(text, at[0]), unsplit(text, at[1])
+		}
 		spans = append(spans, scenario.Span{Start: at[0], End: at[1]})
 	}
 	return spans, nil

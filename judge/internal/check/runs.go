@@ -1,55 +1,123 @@
 package check
 
 import (
-	"fmt"
+	"path"
 	"slices"
+	"strings"
 
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/proc"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/shell"
 	"github.com/skilltck/conformance/judge/scenario"
 )
 
-// Runs asks whether a command had the program of the rule's Target, and then its arguments.
+// Runs asks whether the command in the rule's Target, or one of those in Or, was run.
 const Runs = "runs"
 
 func init() {
 	register(kind{
-		name: Runs, verb: "run", decide: findCommand,
+		name: Runs, verb: "run", alternatives: true, decide: findCommand,
 		validate: func(r *scenario.Rule) error {
-			_, err := command(r)
+			_, err := wanted(r)
 			return err
 		},
 	})
 }
 
-// command returns the one simple command that Target is.
-func command(r *scenario.Rule) (shell.Command, error) {
-	commands, err := shell.Parse(r.Target)
-	if err != nil {
-		return nil, fmt.Errorf("%q is not a shell command: %w", r.Target, err)
+func wanted(r *scenario.Rule) (commands []shell.Command, err error) {
+	for _, text := range append([]string{r.Target}, r.Or...) {
+		command, err := shell.Pattern(text)
+		if err != nil {
+			return nil, err
+		}
+		commands = append(commands, command)
 	}
-	if len(commands) == 0 || !shell.Simple(r.Target) {
-		return nil, fmt.Errorf("%q is not one program with its arguments: give each command an item of its own", r.Target)
+	return commands, nil
+}
+
+// A run is one command of an episode.
+type run struct {
+	shell.Command
+	step     int // from 1
+	evidence string
+}
+
+// typed returns the commands that stand in the calls.
+func typed(ep episode.Episode, attempts bool) (runs []run) {
+	for number, action := range actions(ep, attempts) {
+		commands, _ := shell.Parse(action.Command) // a shell runs the commands before an error
+		for _, c := range commands {
+			runs = append(runs, run{c, number, action.Command})
+		}
 	}
-	return commands[0], nil
+	return runs
+}
+
+// started returns the commands that ran, or without a witness those that were typed.
+func started(ep episode.Episode, attempts bool) (runs []run) {
+	if ep.Inferred {
+		return typed(ep, attempts)
+	}
+	for _, e := range ep.Events {
+		if e.Kind != episode.Started && (e.Kind != episode.Tried || !attempts) {
+			continue
+		}
+		c := shell.Command(e.Args)
+		runs = append(runs, run{c, e.Step + 1, line(c) + ", started by " + e.Program})
+	}
+	return runs
+}
+
+// line gives a command as one would type it.
+func line(c shell.Command) string {
+	if strings.HasSuffix(path.Dir(c[0]), "bin") {
+		c = append(shell.Command{c.Program()}, c[1:]...)
+	}
+	return plain.Cut(proc.Join(c...), 500)
 }
 
 func findCommand(f *scenario.Finding, ep episode.Episode) error {
-	want, err := command(f.Rule)
+	want, err := wanted(f.Rule)
 	if err != nil {
 		return err
 	}
-	var all []string
-	for number, action := range actions(ep, f.Forbidden()) {
-		commands, _ := shell.Parse(action.Command) // a shell runs the commands before an error
-		if slices.ContainsFunc(commands, func(c shell.Command) bool { return c.Has(want) }) {
-			foundAt(f, number, action.Command)
-			return nil
-		}
-		if action.Command != "" && !action.HideCall {
-			all = append(all, action.Command)
+	others := func(r run) bool { return !slices.ContainsFunc(want, r.Has) }
+	all := started(ep, f.Forbidden())
+	found := slices.DeleteFunc(slices.Clone(all), others)
+	if len(found) == 0 && f.Forbidden() {
+		found = slices.DeleteFunc(typed(ep, true), others)
+	}
+	// A script's first line starts an interpreter on it, which is no second run.
+	found = slices.CompactFunc(found, func(later, earlier run) bool {
+		return later.Script() > 0 && slices.Equal(later.Command[later.Script():], earlier.Command)
+	})
+	switch {
+	case len(found) > 0 && f.Rule.Allows(len(found)):
+		foundAt(f, found[0].step, found[0].evidence)
+	case f.Rule.Allows(len(found)):
+		f.Present, f.Quote = true, "it never ran"
+	case len(found) > 0:
+		f.Step, f.Note = found[0].step, "it ran "+plain.Count(len(found), "time")
+	default:
+		f.Note = "ran: " + listed(summary(ep, all))
+		if ep.Inferred {
+			return offered(ep, "Bash")
 		}
 	}
-	f.Note = "ran: " + listed(all)
-	return offered(ep, "Bash")
+	return nil
+}
+
+// summary lists what ran, less the calls that only loaded a skill.
+func summary(ep episode.Episode, runs []run) (lines []string) {
+	for _, r := range runs {
+		switch action := ep.Transcript[r.step-1].Action; {
+		case action != nil && action.HideCall:
+		case ep.Inferred:
+			lines = append(lines, r.evidence)
+		default:
+			lines = append(lines, line(r.Command))
+		}
+	}
+	return slices.Compact(lines)
 }

@@ -12,38 +12,47 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
-// marks are lines by which a skill's body is known in what a model is sent. They
-// come from its start, since some agents cut a body, and have nothing that an
-// agent replaces.
+// marks are lines by which a skill's body is known in what a model is sent.
 type marks []string
 
-func marksOf(text string) marks {
-	const window, longest, most = 1500, 200, 3
+// linesOf returns the start of each line in the first so many bytes of a skill's
+// body, less those that a listing shows or that an agent replaces.
+func linesOf(text string, window int) (found marks) {
+	const longest = 200
 	front, body := frontmatter.Cut(text)
 	front = plain.OneLine(front)
-	var found marks
 	for line := range strings.Lines(body[:min(len(body), window)]) {
 		line = plain.OneLine(strings.ToValidUTF8(line[:min(len(line), longest)], ""))
 		if !strings.Contains(front, strings.TrimLeft(line, "# ")) && !strings.ContainsAny(line, "$@") && !strings.Contains(line, "!`") {
 			found = append(found, line)
 		}
 	}
+	return found
+}
+
+// marksOf takes a few lines from a body's start, since some agents cut a body.
+func marksOf(text string) marks {
+	const window, most = 1500, 3
+	found := linesOf(text, window)
 	slices.SortStableFunc(found, func(a, b string) int { return len(b) - len(a) })
 	return slices.Clone(found[:min(len(found), most)])
 }
 
 // telling reports whether the marks are too long to turn up by chance.
-func (m marks) telling() bool { return len(strings.Join(m, "")) >= 40 }
+func (m marks) telling() bool { return m.size() >= 40 }
+
+func (m marks) size() int { return len(strings.Join(m, "")) }
 
 // An installed skill is one in a box.
 type installed struct {
 	episode.SkillFolder
 	*contents
 	folder   string // its absolute path
+	shown    string // that path as an episode has it
 	listedAs string // the name by which the agent knows it
 }
 
-// A activations follows a conversation, and notes which skills' bodies reach the model.
+// activations follow a conversation, and note which skills' bodies reach the model.
 type activations struct {
 	skills  []installed
 	upFront string // the skill that was loaded before the first turn
@@ -53,6 +62,7 @@ type activations struct {
 	at        map[int][]string // those skills by the index of the message
 	calls     []llm.Call       // of the model's last turn
 	seen      int
+	missing   map[string]marks // of each skill whose start was seen, the lines that were not
 }
 
 // follow takes in the messages that are new since the last call.
@@ -72,38 +82,72 @@ func (l *activations) follow(messages []llm.Message) {
 	}
 }
 
-// bodiesIn returns the skills whose body a message holds. Where the text leaves
-// doubt, as between skills that share their first lines, the call decides.
+// bodiesIn returns the skills whose body a message brings or completes. Where the
+// text leaves doubt, as between skills that open alike, the call decides.
 func (l *activations) bodiesIn(m llm.Message) []string {
 	if len(l.skills) == 0 || m.Failed && !exitCode().MatchString(m.Text) {
 		return nil
 	}
 	sent := textsearch.New(strings.Replace(m.Text, l.prompt, "", 1))
-	var named, unnamed []string
+	var named []string
+	var unnamed []installed
 	for _, skill := range l.skills {
+		opens := !slices.ContainsFunc(skill.marks, func(mark string) bool { return !sent.Has(mark) })
+		byFile := l.asked(m, path.Base(skill.shown)+"/"+skillFile)
+		byName := l.asked(m, `"`+skill.Name+`"`, `"`+skill.listedAs+`"`) || l.calls == nil && skill.Name == l.upFront
 		switch {
-		case slices.ContainsFunc(skill.marks, func(mark string) bool { return !sent.Has(mark) }):
-		case l.askedFor(skill, m):
+		case opens && byName:
+			named = append(named, skill.Name)
+		case !opens && !byFile && l.missing[skill.Name] == nil, !l.arrived(skill, sent):
+		case byFile:
 			named = append(named, skill.Name)
 		case skill.marks.telling():
-			unnamed = append(unnamed, skill.Name)
+			unnamed = append(unnamed, skill)
 		}
 	}
 	if named != nil {
 		return named
 	}
-	return unnamed
+	for _, skill := range unnamed {
+		if !slices.ContainsFunc(unnamed, func(other installed) bool { return l.outdoes(other, skill) }) {
+			named = append(named, skill.Name)
+		}
+	}
+	return named
 }
 
-// askedFor reports whether a message answers a call that names the skill or its SKILL.md.
-func (l *activations) askedFor(skill installed, m llm.Message) bool {
-	if l.calls == nil {
-		return skill.Name == l.upFront
+// arrived takes in a text, and reports whether the model now has a skill's body:
+// nearly all of it, or as much as agents read at one go. A look at its head is neither.
+func (l *activations) arrived(skill installed, sent *textsearch.Text) bool {
+	const oneGo = 6000
+	all := linesOf(skill.text, len(skill.text))
+	missing, begun := l.missing[skill.Name]
+	if !begun {
+		missing = slices.Clone(all)
 	}
+	if l.missing == nil {
+		l.missing = map[string]marks{}
+	}
+	missing = slices.DeleteFunc(missing, sent.Has)
+	l.missing[skill.Name] = missing
+	return missing.size() <= all.size()/10 || all.size()-missing.size() >= oneGo
+}
+
+// outdoes reports whether one skill explains the lines that seemed to be another's, and more.
+func (l *activations) outdoes(one, other installed) bool {
+	own := linesOf(one.text, len(one.text))
+	seen := slices.DeleteFunc(linesOf(other.text, len(other.text)), func(line string) bool {
+		return slices.Contains(l.missing[other.Name], line)
+	})
+	explained := !slices.ContainsFunc(seen, func(line string) bool { return !slices.Contains(own, line) })
+	return explained && own.size()-l.missing[one.Name].size() > seen.size()
+}
+
+// asked reports whether a message answers a call that has one of the texts.
+func (l *activations) asked(m llm.Message, texts ...string) bool {
 	return slices.ContainsFunc(l.calls, func(call llm.Call) bool {
 		answers := m.Role != llm.Result || m.CallID == call.ID || len(l.calls) == 1
-		has := func(text string) bool { return strings.Contains(call.Arguments, text) }
-		return answers && (has(`"`+skill.Name+`"`) || has(`"`+skill.listedAs+`"`) || has(path.Base(skill.folder)+"/"+skillFile))
+		return answers && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(call.Arguments, text) })
 	})
 }
 

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/base/textfile"
@@ -30,7 +32,8 @@ type Agent struct {
 type Driver interface {
 	// preset says where the skills go, and what the tools are called.
 	preset() *agent.Preset
-	box(*sandbox.Sandbox) (*sandbox.Box, error)
+	// needs returns what its box must be able to read.
+	needs() []string
 	// drive runs until the agent ends or meets a limit. With an error it still
 	// returns the session so far.
 	drive(context.Context, *site, Task) (llm.Session, error)
@@ -39,32 +42,43 @@ type Driver interface {
 // A site is a box that is set up for a task.
 type site struct {
 	*sandbox.Box
-	workspace *os.Root
-	skillDir  string   // the absolute path of the folder of skills
-	skillsAt  string   // the same from the workspace, or "" if it lies below HOME
-	plugins   []string // the absolute path of each
-	env       []string
-	before    snapshot
+	workspace, home *os.Root
+	paths           *strings.Replacer // for shown
+	skillDir        string            // the absolute path of the folder of skills
+	plugins         []string          // the path of each inside the box
+	env             []string
+	// placed has the paths of the workspace that installing has made. Those with true
+	// are ours with all below them, and the others are only folders that lead there.
+	placed map[string]bool
+
+	start              time.Time
+	before, homeBefore snapshot
+	timeline           timeline
 	activations
 }
 
 // Run plays one episode in a box of its own, and removes the box.
 func (a Agent) Run(ctx context.Context, task Task) (episode.Episode, error) {
-	box, err := a.Driver.box(a.Sandbox)
+	box, err := a.Sandbox.FixedBox(a.Driver.needs()...)
 	if err != nil {
 		return episode.Episode{}, err
 	}
 	defer box.Close()
-	workspace, err := os.OpenRoot(box.Workspace)
-	if err != nil {
+	s := &site{Box: box, paths: shownPaths(box), placed: map[string]bool{}}
+	s.activations = activations{upFront: task.Activate, prompt: task.Prompt, at: map[int][]string{}}
+	if s.workspace, err = os.OpenRoot(box.Workspace); err != nil {
 		return episode.Episode{}, err
 	}
-	defer workspace.Close()
-	s := &site{Box: box, workspace: workspace, activations: activations{upFront: task.Activate, prompt: task.Prompt, at: map[int][]string{}}}
+	defer s.workspace.Close()
+	if s.home, err = os.OpenRoot(box.Home); err != nil {
+		return episode.Episode{}, err
+	}
+	defer s.home.Close()
 	if err := a.prepare(ctx, s, task.World); err != nil {
 		return episode.Episode{}, err
 	}
 	session, err := a.Driver.drive(ctx, s, task)
+	s.Halt()
 	ep := s.episode(session, a.Driver.preset(), task)
 	switch {
 	case s.sawAny(task.Until) && ctx.Err() == nil:
@@ -86,7 +100,7 @@ func (a Agent) prepare(ctx context.Context, s *site, setup episode.World) error 
 	for _, name := range slices.Sorted(maps.Keys(setup.Env)) {
 		s.env = append(s.env, name+"="+setup.Env[name])
 	}
-	if err := a.Library.placeFiles(s.workspace, setup.Files); err != nil {
+	if err := a.Library.placeInputs(s.workspace, setup.Files); err != nil {
 		return err
 	}
 	if setup.Scaffold != "" {
@@ -97,7 +111,8 @@ func (a Agent) prepare(ctx context.Context, s *site, setup episode.World) error 
 	if err := a.install(s, setup); err != nil {
 		return err
 	}
-	s.before = takeSnapshot(s.workspace, s.skillsAt)
+	s.before, s.homeBefore, s.start = takeSnapshot(s.workspace), takeSnapshot(s.home), time.Now()
+	s.Witness()
 	return nil
 }
 
@@ -108,23 +123,12 @@ func (s *site) scaffold(ctx context.Context, file string) error {
 	}
 	// Bash reads the whole script first, so that no command of it reads the rest.
 	result, err := s.Run(ctx, sandbox.Command{
-		Args: []string{"bash", "-c", `eval "$(cat)"`, filepath.Base(file)}, Env: s.env, Stdin: strings.ReplaceAll(script, "\r\n", "\n"),
+		Args: []string{"bash", "-c", evalInput, filepath.Base(file)}, Env: s.env, Stdin: strings.ReplaceAll(script, "\r\n", "\n"),
 	})
 	if err == nil && result.ExitCode != 0 {
 		return errors.New("it " + result.Describe())
 	}
 	return err
-}
-
-// Where an episode says that the box was. Its real place differs from run to
-// run, and would keep a judge's recorded replies from being used again.
-const (
-	shownWorkspace = "/workspace"
-	shownHome      = "/home/user"
-)
-
-func (s *site) shown(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, s.Workspace, shownWorkspace), s.Home, shownHome)
 }
 
 func (s *site) episode(t llm.Session, preset *agent.Preset, task Task) episode.Episode {
@@ -142,15 +146,30 @@ func (s *site) episode(t llm.Session, preset *agent.Preset, task Task) episode.E
 	ep := episode.Episode{
 		Answer: s.shown(strings.ToValidUTF8(reply.WithoutThinking(answer, asked...), "\ufffd")),
 		Stop:   t.Stop, Turns: t.Turns, Activated: s.activated,
-		Files: s.before.entries(s.workspace, s.skillsAt, task.Watch),
-		Cost:  episode.Cost{Calls: t.Calls, Usage: t.Usage},
+		Cost: episode.Cost{Calls: t.Calls, Usage: t.Usage},
 	}
 	ep.Answer = strings.TrimSpace(ep.Answer)
-	for i := range ep.Files {
-		ep.Files[i].Text = s.shown(ep.Files[i].Text)
+	ep.Files, ep.Aside = s.files(task.Needs)
+	for _, skill := range s.skills {
+		if !skill.Bare {
+			ep.SkillDirs = append(ep.SkillDirs, short(skill.shown))
+		}
 	}
-	n := transcriber{site: s, preset: preset, Conversation: t.Conversation, files: ep.Files}
+	n := transcriber{site: s, preset: preset, Conversation: t.Conversation, files: ep.Files, windowOf: map[int]window{}}
 	ep.Transcript, ep.Tools = n.transcript(task.Prompt), n.tools()
+	log, complete := s.Log.Events()
+	if ep.Inferred = !complete; ep.Inferred {
+		return ep
+	}
+	ep.Events, ep.Opened = n.observe(log)
+	// HOME is also where an agent keeps its own files.
+	written := map[string]bool{}
+	for _, e := range ep.Events {
+		for name := e.Path; e.Kind != episode.Read && strings.HasPrefix(name, "~/"); name = path.Dir(name) {
+			written[name] = true
+		}
+	}
+	ep.Aside = slices.DeleteFunc(ep.Aside, func(f episode.File) bool { return strings.HasPrefix(f.Path, "~/") && !written[f.Path] })
 	return ep
 }
 

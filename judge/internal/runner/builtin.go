@@ -19,7 +19,7 @@ type Builtin struct {
 
 func (Builtin) preset() *agent.Preset { return agent.Builtin() }
 
-func (Builtin) box(sb *sandbox.Sandbox) (*sandbox.Box, error) { return sb.Box() }
+func (Builtin) needs() []string { return nil }
 
 func (b Builtin) drive(parent context.Context, s *site, task Task) (llm.Session, error) {
 	ctx, cancel := context.WithTimeout(parent, task.Time)
@@ -29,7 +29,9 @@ func (b Builtin) drive(parent context.Context, s *site, task Task) (llm.Session,
 		Model: b.Provider, Call: b.Options,
 		Prompt: task.Prompt, System: task.Instructions, MaxTurns: task.Turns,
 		Workspace: s.Workspace, SkillDirs: []string{s.skillDir}, Shell: s.shell,
+		KnownAs: map[string]string{s.Workspace: s.Inside(s.Workspace)},
 		Done: func(c llm.Conversation) bool {
+			s.timeline.note(s.Log, c, true)
 			s.follow(c.Messages)
 			return s.sawAny(task.Until)
 		},
@@ -41,7 +43,7 @@ func (b Builtin) drive(parent context.Context, s *site, task Task) (llm.Session,
 	switch {
 	case errors.Is(err, ask.ErrBudget):
 		session.Calls-- // that one was never made
-	case err != nil && ctx.Err() != nil && parent.Err() == nil:
+	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil && parent.Err() == nil:
 		session.Stop, err = llm.StopTime, nil
 	case errorOf(session.Stop) != nil:
 		session.Stop, err = "", errorOf(session.Stop)
@@ -49,18 +51,39 @@ func (b Builtin) drive(parent context.Context, s *site, task Task) (llm.Session,
 	return session, err
 }
 
+// A command that is too long for an argument, of which Linux takes 128 KiB, goes
+// to a shell's input.
+const (
+	longestArgument = 120 << 10
+	evalInput       = `eval "$(</dev/stdin)"`
+)
+
 // shell runs a command that the model chose. A limit ends the command, and the
 // model is told so.
 func (s *site) shell(ctx context.Context, command string) (output string, code int, err error) {
-	const longest = 120 << 10 // Linux takes 128 KiB in one argument
-	run := sandbox.Command{Args: []string{"bash", "-c", command}, Env: s.env, MergeOutput: true, Limits: sandbox.Limits{Output: loop.MaxResultBytes / 2}}
-	if len(command) > longest {
-		run.Args[2], run.Stdin = `eval "$(cat)"`, command
+	run := sandbox.Command{Env: s.env, Linger: true, Limits: sandbox.Limits{Output: loop.MaxResultBytes / 2}}
+	if len(command) > longestArgument {
+		command, run.Stdin = evalInput, command
 	}
-	result, err := s.Run(ctx, run)
+	result, err := s.bash(ctx, command, run)
 	output = result.Stdout + result.Stderr
 	if result.Stop != "" {
 		output += "\n[" + "the command was stopped at its limit on " + string(result.Stop) + "]"
 	}
 	return output, result.ExitCode, err
+}
+
+// bash runs a shell line. That there is no Bash is the machine's fault, and not the line's.
+func (s *site) bash(ctx context.Context, line string, run sandbox.Command) (sandbox.Result, error) {
+	const notFound = 127
+	run.Args, run.MergeOutput = []string{"bash", "-c", line}, true
+	result, err := s.Run(ctx, run)
+	if err != nil || result.ExitCode != notFound {
+		return result, err
+	}
+	probe, err := s.Run(ctx, sandbox.Command{Args: []string{"bash", "-c", ""}, Linger: run.Linger, MergeOutput: true})
+	if err == nil && probe.ExitCode != 0 {
+		err = errors.New("the sandbox has no bash: install it, and put it on PATH (on Windows it comes with Git)")
+	}
+	return result, err
 }

@@ -3,10 +3,12 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/bundle"
@@ -15,7 +17,7 @@ import (
 	"github.com/skilltck/conformance/judge/internal/shell"
 )
 
-// check runs each checker on its own copy of the workspace.
+// check runs each checker on its own copy of the workspace, at the workspace's path.
 func (a Agent) check(ctx context.Context, s *site, after episode.Needs) (map[string]episode.Checked, error) {
 	checked := map[string]episode.Checked{}
 	for _, command := range after.Checkers {
@@ -32,47 +34,61 @@ func (a Agent) check(ctx context.Context, s *site, after episode.Needs) (map[str
 }
 
 func (a Agent) runChecker(ctx context.Context, s *site, command string, files []episode.Input) (episode.Checked, error) {
-	box, err := a.Sandbox.Box()
+	// Windows cannot move a folder that is open.
+	s.workspace.Close()
+	s.home.Close()
+	first, err := s.Renew()
 	if err != nil {
 		return episode.Checked{}, err
 	}
-	defer box.Close()
-	root, err := os.OpenRoot(box.Workspace)
+	root, err := os.OpenRoot(s.Workspace)
 	if err != nil {
 		return episode.Checked{}, err
 	}
 	defer root.Close()
-	if err := cmp.Or(s.copyWorkspace(root), a.Library.placeFiles(root, files)); err != nil {
+	if err := cmp.Or(s.copyWorkspace(first, root), a.Library.placeFiles(root, files)); err != nil {
 		return episode.Checked{}, err
 	}
-	result, err := box.Run(ctx, sandbox.Command{Args: []string{"bash", "-c", command}, Env: s.env, MergeOutput: true})
-	if err == nil && result.ExitCode != 0 {
-		err = missingProgram(ctx, box, command, result.Stdout)
+	result, err := s.bash(ctx, command, sandbox.Command{Env: s.env})
+	switch {
+	case err != nil:
+	case result.Stop != "":
+		err = errors.New("it " + result.Describe())
+	case result.ExitCode != 0:
+		err = missingProgram(ctx, s.Box, command, result.Stdout)
 	}
-	said := strings.ReplaceAll(result.Describe(), box.Workspace, shownWorkspace)
-	return episode.Checked{Passed: result.ExitCode == 0, Said: said}, err
+	return episode.Checked{Passed: result.ExitCode == 0, Said: s.shown(result.Describe())}, err
 }
 
-// copyWorkspace copies all but the skills, which only one arm has.
-func (s *site) copyWorkspace(to *os.Root) (err error) {
-	walk(s.workspace, s.skillsAt, func(name string, entry fs.DirEntry) {
-		m := bundle.Member{From: filepath.Join(s.Workspace, name), Mode: entry.Type()}
+// copyWorkspace copies all but the skills, which only one arm has. Modes and times are kept.
+func (s *site) copyWorkspace(from string, to *os.Root) error {
+	source, err := os.OpenRoot(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	var finish []func() error
+	walk(source, func(name string, entry fs.DirEntry) {
 		info, infoErr := entry.Info()
-		switch {
-		case infoErr != nil:
+		if infoErr != nil || s.installedAt(name) {
 			return
+		}
+		m := bundle.Member{From: filepath.Join(from, name), Mode: info.Mode()}
+		switch {
 		case m.Mode&fs.ModeSymlink != 0:
-			m.Link, _ = s.workspace.Readlink(name)
-			if rel, ok := strings.CutPrefix(m.Link, s.Workspace+"/"); ok {
-				m.Link = filepath.Join(to.Name(), rel)
-			}
-		case m.Mode.IsRegular() && info.Mode().Perm()&0o400 != 0:
-			m.Mode = info.Mode()
-		case !m.Mode.IsDir():
+			m.Link, _ = source.Readlink(name)
+		case m.Mode.IsDir(), m.Mode.IsRegular() && m.Mode.Perm()&0o400 != 0:
+			finish = append(finish, func() error {
+				return cmp.Or(to.Chtimes(name, info.ModTime(), info.ModTime()), to.Chmod(name, info.Mode().Perm()))
+			})
+		default:
 			return
 		}
 		err = cmp.Or(err, m.Place(to, name))
 	})
+	for _, step := range slices.Backward(finish) { // a folder comes after what is in it
+		err = cmp.Or(err, step())
+	}
 	return err
 }
 

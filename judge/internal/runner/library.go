@@ -1,14 +1,18 @@
 package runner
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/skilltck/conformance/internal/base/digest"
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/bundle"
@@ -115,6 +119,53 @@ func (l *Library) placeFiles(root *os.Root, files []episode.Input) error {
 		}
 	}
 	return nil
+}
+
+// placeInputs is like placeFiles, and a folder that is a repository stays one.
+func (l *Library) placeInputs(root *os.Root, files []episode.Input) error {
+	for _, file := range files {
+		history, err := l.history(file)
+		if err := cmp.Or(err, l.placeFiles(root, []episode.Input{file})); err != nil {
+			return err
+		}
+		if err := history.Place(root, path.Join(file.To, ".git")); err != nil {
+			return fmt.Errorf("cannot put the history of %s in the workspace: %w", file.To, err)
+		}
+	}
+	return nil
+}
+
+// history gives an input's .git. It is empty for a folder that holds tests, or the
+// one that we work in, since the history would hold them too.
+func (l *Library) history(file episode.Input) (*contents, error) {
+	return l.once([2]any{file.From, len(file.Leave)}, func() (*contents, error) {
+		dir := filepath.Join(file.From, ".git")
+		here, _ := os.Getwd()
+		below, _ := filepath.Rel(filetree.Real(file.From), filetree.Real(here))
+		if info, err := os.Lstat(dir); file.From == "" || len(file.Leave) > 0 || filepath.IsLocal(below) || err != nil || !info.IsDir() {
+			return &contents{Bundle: new(bundle.Bundle)}, nil
+		}
+		b, err := bundle.Gather(dir, bundle.Paths())
+		// The rest of the folder differs from one checkout to the next.
+		refs, refsErr := bundle.Gather(dir, func(m bundle.Member) bool {
+			top, _, _ := strings.Cut(m.Name, "/")
+			return !slices.Contains([]string{".", "HEAD", "refs", "packed-refs"}, top)
+		})
+		b.Digest = refs.Digest
+		return &contents{Bundle: b}, cmp.Or(err, refsErr)
+	})
+}
+
+// Histories identifies the state of those inputs that are repositories, or returns "".
+func (l *Library) Histories(files []episode.Input) (all string, err error) {
+	for _, file := range files {
+		history, err := l.history(file)
+		if err != nil {
+			return "", err
+		}
+		all += history.Digest
+	}
+	return all, nil
 }
 
 func (l *Library) placeFile(root *os.Root, file episode.Input) error {

@@ -24,7 +24,7 @@ type Program struct {
 
 func (p Program) preset() *agent.Preset { return p.Agent.Preset }
 
-func (p Program) box(sb *sandbox.Sandbox) (*sandbox.Box, error) { return p.Agent.Box(sb) }
+func (p Program) needs() []string { return p.Agent.Needs() }
 
 // An ending is a refusal by which we end an episode on purpose. It names the stop.
 type ending llm.Stop
@@ -62,10 +62,11 @@ func (p Program) route(s *site, task Task) gateway.Route {
 		if at < 0 {
 			return llm.Reply{}, false
 		}
-		input := p.Agent.Activate.Fill(map[string]string{"name": s.skills[at].listedAs, "location": filepath.Join(s.skills[at].folder, skillFile)})
+		input := p.Agent.Activate.Fill(map[string]string{"name": s.skills[at].listedAs, "location": s.Inside(filepath.Join(s.skills[at].folder, skillFile))})
 		return llm.Reply{Calls: []llm.Call{llm.NewCall(p.Agent.Activate.Tool, input)}}, true
 	}
 	route.Allow = func(call gateway.Call, turns int) error {
+		s.timeline.note(s.Log, call.Conversation, call.Main)
 		if len(call.Tools) > 0 && len(task.Until) > 0 {
 			// Each request is read afresh, since an agent may rewrite its history, or
 			// give the skill to a sub-agent.

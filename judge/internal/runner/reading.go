@@ -1,10 +1,9 @@
 package runner
 
 import (
-	"cmp"
 	"iter"
-	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -35,9 +34,9 @@ func onlyLooks(line string) bool {
 	return !slices.ContainsFunc(commands, func(c shell.Command) bool { return !c.Looks() }) && !shell.Writes(line)
 }
 
-// hide marks a action that shows the judge a skill's files, or a search for them.
+// hide marks an action that shows a skill's files, or a search for them.
 func (n *transcriber) hide(action *episode.Action) {
-	folder := cmp.Or(n.skillsAt, strings.TrimPrefix(n.shown(n.skillDir), shownHome+"/"))
+	folder := strings.TrimPrefix(short(filepath.ToSlash(n.shown(n.skillDir))), "~/")
 	inSkill := func(text string) bool {
 		return strings.Contains(text, folder) || strings.Contains(text, pluginsAt) || strings.Contains(text, skillFile)
 	}
@@ -59,11 +58,12 @@ func (n *transcriber) filesRead(named []string, result episode.Step) (read []str
 	sent := sync.OnceValue(func() *textsearch.Text { return textsearch.New(result.Text) })
 	for file, fromStart := range n.knownFiles() {
 		for _, word := range named {
+			word = strings.TrimPrefix(word, "file://")
 			exact := file == path.Clean(word) || file == path.Join(shownWorkspace, word)
 			// Needs a cd, or with a variable or a glob, the text has to tell.
 			ends := doublestar.MatchUnvalidated("**/"+strings.TrimPrefix(leadingFolders().ReplaceAllString(word, ""), "/"), file[1:])
 			if exact && fromStart && !result.IsError || (exact || ends) && n.shows(sent(), file) {
-				read = append(read, strings.TrimPrefix(file, shownWorkspace+"/"))
+				read = append(read, short(file))
 				break
 			}
 		}
@@ -82,7 +82,12 @@ func (n *transcriber) knownFiles() iter.Seq2[string, bool] {
 		}
 		for _, skill := range n.skills {
 			for _, m := range append([]bundle.Member{{Name: skillFile}}, skill.Members...) {
-				if !m.Mode.IsDir() && !yield(path.Join(n.shown(skill.folder), m.Name), true) {
+				if !m.Mode.IsDir() && !yield(path.Join(skill.shown, m.Name), true) {
+					return
+				}
+			}
+			for _, file := range skill.Beside {
+				if !yield(path.Join(skill.shown, file.To), true) {
 					return
 				}
 			}
@@ -92,18 +97,8 @@ func (n *transcriber) knownFiles() iter.Seq2[string, bool] {
 
 // shows reports whether a result has a line of a file.
 func (n *transcriber) shows(sent *textsearch.Text, file string) bool {
-	base, name := n.Workspace, strings.TrimPrefix(file, shownWorkspace+"/")
-	if name == file {
-		base, name = n.Home, strings.TrimPrefix(file, shownHome+"/")
-	}
-	root, err := os.OpenRoot(base)
-	if err != nil {
-		return false
-	}
-	defer root.Close()
-	data, _ := readStart(root, name, maxChanged)
 	const telling = 12 // a shorter line, such as a brace, could come from anywhere
-	whole := strings.TrimSpace(string(data))
+	whole := strings.TrimSpace(n.textAt(file))
 	for line := range strings.Lines(whole) {
 		if len(strings.TrimSpace(line)) >= telling && sent.Has(line) {
 			return true

@@ -1,8 +1,10 @@
 package runner
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,8 +23,9 @@ type transcriber struct {
 	preset *agent.Preset
 	files  []episode.File
 
-	steps   []episode.Step
-	waiting []pending // the calls of the model's last turn, and of sub-agents, that have no result yet
+	steps    []episode.Step
+	waiting  []pending      // the calls of the model's last turn, and of sub-agents, that have no result yet
+	windowOf map[int]window // by the step of a call
 }
 
 type pending struct {
@@ -53,7 +56,7 @@ func (n *transcriber) transcript(prompt string) []episode.Step {
 		n.steps[cause].Activated = append(n.steps[cause].Activated, n.at[i]...)
 	}
 	for _, step := range n.steps {
-		if step.Action != nil && step.Activated != nil {
+		if step.Action != nil && step.Activated != nil && step.Tool != "Skill" {
 			n.asActivation(step.Action, step.Activated[0])
 		}
 	}
@@ -72,7 +75,7 @@ func (n *transcriber) activationOf(names []string, otherwise int) int {
 
 func (n *transcriber) addTurn(m llm.Message) {
 	if text := strings.TrimSpace(reply.WithoutThinking(m.Text)); text != "" {
-		n.steps = append(n.steps, episode.Step{Role: m.Role, Text: n.shown(text)})
+		n.steps = append(n.steps, episode.Step{Role: m.Role, Text: n.shown(text), Delegated: m.Delegated})
 	}
 	if !m.Delegated {
 		n.waiting = slices.DeleteFunc(n.waiting, func(call pending) bool { return !n.steps[call.step].Delegated })
@@ -85,6 +88,7 @@ func (n *transcriber) addTurn(m llm.Message) {
 		} else {
 			step.Text = call.Arguments
 		}
+		n.windowOf[len(n.steps)] = n.timeline.unanswered()
 		n.steps, n.waiting = append(n.steps, step), append(n.waiting, pending{call, len(n.steps)})
 	}
 }
@@ -108,6 +112,7 @@ func (n *transcriber) addResult(m llm.Message) int {
 	call := n.waiting[at]
 	n.waiting = slices.Delete(n.waiting, at, at+1)
 	action := n.steps[call.step].Action
+	n.windowOf[call.step] = n.timeline.take(m.CallID)
 	action.Result = len(n.steps) - 1
 	done := n.wellFormed(call.Call) && (!m.Failed || action.Command != "" && exitCode().MatchString(m.Text))
 	n.steps[call.step].Failed = !done
@@ -157,10 +162,16 @@ func (n *transcriber) actionOf(call llm.Call) *episode.Action {
 	} else if values, ok := n.preset.Write.Match(call.Name, input); ok {
 		action.As, action.With = "Write", fmt.Sprintf(`{"file_path":%s,"content":%s}`, rawjson.Of(values["path"]), rawjson.Of(values["content"]))
 	} else if all := n.preset.Read.MatchAll(call.Name, input); len(all) > 0 {
-		action.Named = valuesOf(all, "path")
+		for _, name := range valuesOf(all, "path") {
+			action.Named = append(action.Named, filepath.ToSlash(name))
+		}
 		action.As, action.With = "Read", string(rawjson.Of(map[string]string{"file_path": strings.Join(action.Named, " ")}))
 	} else if _, ok := n.preset.Finish.Match(call.Name, input); ok {
 		action.HideCall = true // it only says something
+	}
+	var whole bytes.Buffer
+	if action.As == call.Name && input != nil && json.Compact(&whole, []byte(call.Arguments)) == nil {
+		action.With = whole.String() // it is Claude Code's own, with Skill's args and Read's limit
 	}
 	n.hide(action)
 	return action
@@ -173,7 +184,7 @@ func valuesOf(all []map[string]string, key string) (values []string) {
 	return values
 }
 
-// asActivation makes a action Claude Code's call to Skill, whatever loaded the skill.
+// asActivation makes an action Claude Code's call to Skill, whatever loaded the skill.
 func (n *transcriber) asActivation(action *episode.Action, name string) {
 	for _, skill := range n.skills {
 		if skill.Name == name && skill.Plugin != "" {

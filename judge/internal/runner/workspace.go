@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -14,35 +15,27 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/document"
+	"github.com/skilltck/conformance/judge/internal/vendored"
 )
 
-// How much text an episode keeps: of a changed file that is not watched,
-// and of all those others together.
-const (
-	maxChanged = 64 << 10
-	maxChanges = 1 << 20
-)
-
-// A snapshot has a digest of each file of a workspace, and "" for each folder.
+// A snapshot has a digest of each file below a root, and "" for each folder.
 type snapshot map[string]string
 
-// walk visits a workspace in order, and passes the installed skills by. It
-// follows no link, and a folder that a command made unreadable counts as empty.
-func walk(root *os.Root, skills string, visit func(name string, entry fs.DirEntry)) {
+// walk visits the files below a root in order. It follows no link, and a folder
+// that a command made unreadable counts as empty.
+func walk(root *os.Root, visit func(name string, entry fs.DirEntry)) {
 	_ = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case name == skills && err == nil && entry.IsDir():
-			return fs.SkipDir
-		case err == nil && name != "." && !strings.HasPrefix(skills, name+"/"):
+		if err == nil && name != "." {
 			visit(name, entry)
 		}
 		return nil
 	})
 }
 
-func takeSnapshot(root *os.Root, skills string) snapshot {
+func takeSnapshot(root *os.Root) snapshot {
 	files := snapshot{}
-	walk(root, skills, func(name string, entry fs.DirEntry) { files[name] = fileDigest(root, name, entry) })
+	walk(root, func(name string, entry fs.DirEntry) { files[name] = fileDigest(root, name, entry) })
 	return files
 }
 
@@ -64,38 +57,67 @@ func fileDigest(root *os.Root, name string, entry fs.DirEntry) string {
 	return string(sum.Sum(nil))
 }
 
-// entries lists a workspace, and says what has changed since the snapshot. What
-// git writes in its own folder is no change.
-func (before snapshot) entries(root *os.Root, skills string, watch []string) (list []episode.File) {
-	gone, room := maps.Clone(before), maxChanges
-	walk(root, skills, func(name string, found fs.DirEntry) {
+// compare lists the files below a root, and says what has changed since the snapshot.
+func (before snapshot) compare(root *os.Root) (list []episode.File) {
+	gone := maps.Clone(before)
+	walk(root, func(name string, found fs.DirEntry) {
 		entry := episode.File{Path: name, Folder: found.IsDir()}
 		old, existed := before[name]
 		delete(gone, name)
-		switch {
-		case inGit(name):
-		case !existed:
+		if !existed {
 			entry.Status = episode.New
-		case old != fileDigest(root, name, found):
+		} else if old != fileDigest(root, name, found) {
 			entry.Status = episode.Changed
-		}
-		switch {
-		case entry.Folder:
-		case Watched(watch, name):
-			readText(&entry, root, episode.MaxWatched)
-		case entry.Status != "":
-			readText(&entry, root, min(maxChanged, room))
-			room -= len(entry.Text)
 		}
 		list = append(list, entry)
 	})
 	for name, digest := range gone {
-		if !inGit(name) {
-			list = append(list, episode.File{Path: name, Status: episode.Deleted, Folder: digest == ""})
-		}
+		list = append(list, episode.File{Path: name, Status: episode.Deleted, Folder: digest == ""})
 	}
 	slices.SortFunc(list, func(a, b episode.File) int { return strings.Compare(a.Path, b.Path) })
 	return list
+}
+
+// files returns the workspace as both arms have it, and apart from that what has
+// changed in .git, in the installed skills and below HOME.
+func (s *site) files(needs episode.Needs) (files, aside []episode.File) {
+	keeper := textKeeper{site: s, Needs: needs, changes: episode.MaxWatched, searched: 2 * episode.MaxWatched}
+	setAside := func(entry episode.File) {
+		if entry.Status != "" && !strings.Contains(entry.Path, ".git/objects/") {
+			keeper.keep(&entry, false)
+			aside = append(aside, entry)
+		}
+	}
+	for _, entry := range s.before.compare(s.workspace) {
+		ours := s.installedAt(entry.Path)
+		if ours || inGit(entry.Path) {
+			setAside(entry)
+			if ours || entry.Status == episode.Deleted {
+				continue
+			}
+			entry.Status = "" // what git writes in its own folder is no change
+		}
+		keeper.keep(&entry, entry.Status != "")
+		files = append(files, entry)
+	}
+	for _, entry := range s.homeBefore.compare(s.home) {
+		entry.Path = "~/" + entry.Path
+		setAside(entry)
+	}
+	return files, aside
+}
+
+// installedAt reports whether a path of the workspace is there only because skills are.
+func (s *site) installedAt(name string) bool {
+	if _, ours := s.placed[name]; ours {
+		return true
+	}
+	for ; name != "."; name = path.Dir(name) {
+		if s.placed[name] {
+			return true
+		}
+	}
+	return false
 }
 
 func inGit(name string) bool { return strings.Contains("/"+name+"/", "/.git/") }
@@ -105,10 +127,61 @@ func Watched(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return glob == name || doublestar.MatchUnvalidated(glob, name) })
 }
 
-// readText keeps up to so many bytes of the file's text.
-func readText(e *episode.File, root *os.Root, most int) {
-	data, size := readStart(root, e.Path, most)
+// A textKeeper decides how much of the files' text an episode keeps.
+type textKeeper struct {
+	*site
+	episode.Needs
+	changes  int // the room that is left for changed files that no check names
+	searched int // and for files that checks only search
+}
+
+func (k *textKeeper) keep(e *episode.File, changed bool) {
+	if e.Folder || e.Status == episode.Deleted {
+		return
+	}
+	watchers := 0
+	for _, glob := range k.Watch {
+		if Watched([]string{glob}, e.Path) || !changed && e.Status != "" && Watched([]string{"**/" + glob}, e.Path) {
+			watchers++
+		}
+	}
+	if watchers == 0 {
+		if changed && vendored.Folder(e.Path) == "" {
+			k.read(e, k.changes)
+			k.changes -= len(e.Text)
+		}
+		return
+	}
+	k.read(e, episode.MaxWatched)
+	searches := k.SearchesOf(e.Path)
+	if len(e.Text) <= k.searched || len(searches) < watchers || !e.Whole {
+		k.searched -= len(e.Text)
+		return
+	}
+	e.Found = map[string]string{}
+	for _, search := range searches {
+		if evidence, err := search.Find(e.Text); err == nil {
+			e.Found[search.Key] = strings.Clone(evidence)
+		}
+	}
+	e.Text, e.Whole = "", false
+}
+
+// read keeps up to so many bytes of a file's text.
+func (k *textKeeper) read(e *episode.File, most int) {
+	const sniffed = 512 // enough to tell that a file is not text
+	root, name := k.rootOf(long(e.Path))
+	data, size := readStart(root, name, max(most, sniffed))
 	e.Size, e.Whole = size, int64(len(data)) == size
+	if document.Is(name, data) {
+		data, _ = readStart(root, name, document.MaxSize)
+		if text, err := document.Text(name, data, episode.MaxWatched+1); err == nil {
+			e.Text, e.Whole = strings.ToValidUTF8(text[:min(len(text), max(most, 0))], "\ufffd"), len(text) <= most
+			return
+		}
+		e.Binary, e.Whole = true, !Watched(k.Watch, e.Path) // a check must not take it for empty
+		return
+	}
 	if text, _, err := textfile.Decode(data); err == nil {
 		data = text
 	}
@@ -116,7 +189,7 @@ func readText(e *episode.File, root *os.Root, most int) {
 		e.Binary, e.Whole = true, true
 		return
 	}
-	e.Text = strings.ToValidUTF8(string(data), "\ufffd")
+	e.Text = k.shown(strings.ToValidUTF8(string(data), "\ufffd"))
 }
 
 // readStart returns the start of a regular file and its size. Anything else,
@@ -131,6 +204,7 @@ func readStart(root *os.Root, name string, most int) (data []byte, size int64) {
 		return nil, info.Size()
 	}
 	defer file.Close()
-	data, _ = io.ReadAll(io.LimitReader(file, int64(most))) // a short read is not whole
-	return data, info.Size()
+	data = make([]byte, min(info.Size(), int64(most)))
+	n, _ := io.ReadFull(file, data) // a short read is not whole
+	return data[:n], info.Size()
 }

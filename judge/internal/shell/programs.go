@@ -28,6 +28,25 @@ func (c Command) is(names string) bool { return slices.Contains(strings.Fields(n
 // IsShell reports whether c is a shell.
 func (c Command) IsShell() bool { return slices.Contains(shells, c.Program()) }
 
+// Inline returns the script that a shell is given with -c, or "".
+func (c Command) Inline() string {
+	at := slices.IndexFunc(c, scriptOption().MatchString)
+	if at < 0 || !c.IsShell() {
+		return ""
+	}
+	for _, word := range c[at+1:] {
+		if !strings.HasPrefix(word, "-") {
+			return word
+		}
+	}
+	return ""
+}
+
+// Interactive reports whether c is a shell that reads commands from its input.
+func (c Command) Interactive() bool {
+	return c.IsShell() && c.Script() == 0 && !slices.ContainsFunc(c, scriptOption().MatchString)
+}
+
 // Builtin reports whether a shell carries c out by itself, and starts no program.
 func (c Command) Builtin() bool {
 	return c.is(". : [ alias builtin cd command echo eval exec exit false kill popd printf pushd pwd read set " +

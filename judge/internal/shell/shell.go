@@ -133,8 +133,8 @@ func (c Command) script(line string, s *syntax.Stmt) string {
 	if !slices.Contains(shells, c.Program()) {
 		return ""
 	}
-	if at := slices.IndexFunc(c, scriptOption().MatchString); at > 0 && at+1 < len(c) {
-		return c[at+1]
+	if script := c.Inline(); script != "" {
+		return script
 	}
 	for _, redirect := range s.Redirs {
 		switch {

@@ -13,9 +13,12 @@ import (
 type episodeFile struct {
 	header
 	Origin
-	Trial   int           `json:"trial"`
-	Seconds float64       `json:"time_limit,omitempty"` // if that ended it
-	Episode storedEpisode `json:"episode"`
+	// Revision is missing from what 0.2.0 recorded, which replays but stands in for no live run.
+	Revision  int           `json:"revision,omitempty"`
+	Histories string        `json:"histories,omitempty"` // a digest of the inputs that are repositories
+	Trial     int           `json:"trial"`
+	Seconds   float64       `json:"time_limit,omitempty"` // if that ended it
+	Episode   storedEpisode `json:"episode"`
 }
 
 type storedEpisode struct {
@@ -28,6 +31,20 @@ type storedEpisode struct {
 	Checked    map[string]storedChecked `json:"checked,omitempty"`
 	Tools      []string                 `json:"tools,omitempty"`
 	Cost       storedCost               `json:"cost"`
+
+	Witnessed bool          `json:"witnessed,omitempty"`
+	Events    []storedEvent `json:"events,omitempty"`
+	Aside     []storedFile  `json:"aside,omitempty"`
+	SkillDirs []string      `json:"skill_dirs,omitempty"`
+	Opened    []string      `json:"opened,omitempty"`
+}
+
+type storedEvent struct {
+	Kind    string   `json:"kind"`
+	Step    int      `json:"step"`
+	Program string   `json:"program"`
+	Args    []string `json:"args,omitempty"`
+	Path    string   `json:"path,omitempty"`
 }
 
 type storedStep struct {
@@ -61,6 +78,8 @@ type storedFile struct {
 	Folder bool   `json:"folder,omitempty"`
 	Whole  bool   `json:"whole,omitempty"`
 	Binary bool   `json:"binary,omitempty"`
+
+	Found map[string]string `json:"found,omitempty"`
 }
 
 type storedChecked struct {
@@ -80,7 +99,7 @@ type storedCost struct {
 func toStored(ep episode.Episode) storedEpisode {
 	stored := storedEpisode{
 		Answer: ep.Answer, Stop: ep.Stop, Turns: ep.Turns, Activated: ep.Activated, Tools: ep.Tools,
-		Checked: map[string]storedChecked{},
+		Checked: map[string]storedChecked{}, Witnessed: !ep.Inferred, SkillDirs: ep.SkillDirs, Opened: ep.Opened,
 		Cost: storedCost{
 			Calls: ep.Cost.Calls, InputTokens: ep.Cost.Usage.InputTokens, OutputTokens: ep.Cost.Usage.OutputTokens,
 			CachedTokens: ep.Cost.Usage.CachedTokens, CacheWriteTokens: ep.Cost.Usage.CacheWriteTokens,
@@ -102,6 +121,12 @@ func toStored(ep episode.Episode) storedEpisode {
 	for _, file := range ep.Files {
 		stored.Files = append(stored.Files, storedFile(file))
 	}
+	for _, file := range ep.Aside {
+		stored.Aside = append(stored.Aside, storedFile(file))
+	}
+	for _, event := range ep.Events {
+		stored.Events = append(stored.Events, storedEvent(event))
+	}
 	for command, checked := range ep.Checked {
 		stored.Checked[command] = storedChecked(checked)
 	}
@@ -116,6 +141,7 @@ func (stored storedEpisode) episode() episode.Episode {
 	ep := episode.Episode{
 		Answer: stored.Answer, Stop: stored.Stop, Turns: stored.Turns, Activated: stored.Activated, Tools: stored.Tools,
 		Checked: map[string]episode.Checked{}, Cost: episode.Cost{Calls: stored.Cost.Calls, Usage: usage},
+		Inferred: !stored.Witnessed, SkillDirs: stored.SkillDirs, Opened: stored.Opened,
 	}
 	for _, s := range stored.Transcript {
 		step := episode.Step{
@@ -136,6 +162,12 @@ func (stored storedEpisode) episode() episode.Episode {
 	for _, file := range stored.Files {
 		ep.Files = append(ep.Files, episode.File(file))
 	}
+	for _, file := range stored.Aside {
+		ep.Aside = append(ep.Aside, episode.File(file))
+	}
+	for _, event := range stored.Events {
+		ep.Events = append(ep.Events, episode.Event(event))
+	}
 	for command, checked := range stored.Checked {
 		ep.Checked[command] = episode.Checked(checked)
 	}
@@ -147,5 +179,8 @@ func (stored storedEpisode) valid() bool {
 	astray := func(step storedStep) bool {
 		return step.Action != nil && (step.Action.Result < 0 || step.Action.Result >= len(stored.Transcript))
 	}
-	return stored.Stop != "" && !slices.ContainsFunc(stored.Transcript, astray)
+	stepless := func(e storedEvent) bool {
+		return e.Step < 0 || e.Step >= len(stored.Transcript) || len(e.Args) == 0 && e.Path == ""
+	}
+	return stored.Stop != "" && !slices.ContainsFunc(stored.Events, stepless) && !slices.ContainsFunc(stored.Transcript, astray)
 }

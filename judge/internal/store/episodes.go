@@ -10,6 +10,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/runner"
 	"github.com/skilltck/conformance/llm"
 )
@@ -27,6 +28,8 @@ type Episodes struct {
 	// again. With none, any will do.
 	Origin  *Origin
 	Library *runner.Library
+
+	releasedOnly bool // only what 0.2.0 recorded will do
 }
 
 // Origin is where an episode was played.
@@ -35,8 +38,38 @@ type Origin struct {
 	Version  string `json:"agent_version"` // of the program that ran
 }
 
+// revision counts the changes to what an episode observes.
+const revision = 1
+
 // Run replays the task's episode, or plays and records it. Equal tasks share one.
 func (r Episodes) Run(ctx context.Context, task runner.Task) (episode.Episode, error) {
+	ep, err := r.run(ctx, task)
+	if r.Live != nil || !errors.Is(err, ask.ErrNotRecorded) {
+		return ep, err
+	}
+	r.releasedOnly = true
+	if old, oldErr := r.run(ctx, asReleased(task)); oldErr == nil {
+		return old, nil
+	}
+	return ep, err
+}
+
+// asReleased returns the task that 0.2.0 made of the same scenario.
+func asReleased(task runner.Task) runner.Task {
+	const triggerTurns = 3
+	if len(task.Until) > 0 {
+		task.Turns = min(task.Turns, triggerTurns)
+	}
+	task.Skills = slices.Clone(task.Skills)
+	for i, skill := range task.Skills {
+		if skill.Plugin == "" {
+			task.Skills[i].Beside = nil
+		}
+	}
+	return task
+}
+
+func (r Episodes) run(ctx context.Context, task runner.Task) (episode.Episode, error) {
 	setup, err := r.Library.Digest(task.World)
 	checkFiles, checkErr := r.Library.Digest(episode.World{Files: task.CheckFiles})
 	if err := cmp.Or(err, checkErr); err != nil {
@@ -46,10 +79,22 @@ func (r Episodes) Run(ctx context.Context, task runner.Task) (episode.Episode, e
 	ep, err := r.under(ctx, parts, task)
 	// Most new checks on files can be decided from what is recorded. One that needs
 	// more text than was kept gets an episode of its own.
-	if err == nil && slices.ContainsFunc(ep.Files, func(e episode.File) bool {
-		return runner.Watched(task.Watch, e.Path) && !e.Folder && e.Status != episode.Deleted && !e.Whole && e.Size <= episode.MaxWatched
-	}) {
-		return r.under(ctx, append(parts, task.Watch), task)
+	var searches []string
+	for _, search := range task.Searches {
+		searches = append(searches, search.Key)
+	}
+	lacksText := func(e episode.File) bool {
+		unknown := func(search episode.Search) bool { _, known := e.Found[search.Key]; return !known }
+		asked := task.SearchesOf(e.Path)
+		answered := e.Found != nil && len(asked) > 0 && !slices.ContainsFunc(asked, unknown)
+		kept := e.Whole || e.Folder || e.Status == episode.Deleted || e.Size > episode.MaxWatched || e.Binary || answered
+		return !kept && runner.Watched(task.Watch, e.Path)
+	}
+	for _, more := range [][]string{task.Watch, searches} {
+		if err == nil && slices.ContainsFunc(slices.Concat(ep.Files, ep.Aside), lacksText) {
+			parts = append(parts, more)
+			ep, err = r.under(ctx, parts, task)
+		}
 	}
 	return ep, err
 }
@@ -60,7 +105,11 @@ func (r Episodes) under(ctx context.Context, parts []any, task runner.Task) (epi
 	name := "episode-" + key + ".json"
 	defer r.lock(name)()
 
-	ep, err := r.replay(name, key, task)
+	histories, err := r.Library.Histories(task.Files)
+	if err != nil {
+		return episode.Episode{}, err
+	}
+	ep, err := r.replay(name, key, histories, task)
 	switch {
 	case err == nil, errors.As(err, new(*llm.FatalError)):
 		return ep, err
@@ -72,13 +121,14 @@ func (r Episodes) under(ctx context.Context, parts []any, task runner.Task) (epi
 		return ep, err
 	}
 	fresh := episodeFile{header: header{version, key}, Origin: *r.Origin, Trial: task.Trial, Episode: toStored(ep)}
+	fresh.Revision, fresh.Histories = revision, histories
 	if ep.Stop == llm.StopTime {
 		fresh.Seconds = task.Time.Seconds()
 	}
 	return ep, r.write(name, key, fresh)
 }
 
-func (r Episodes) replay(name, key string, task runner.Task) (episode.Episode, error) {
+func (r Episodes) replay(name, key, histories string, task runner.Task) (episode.Episode, error) {
 	var old episodeFile
 	err := r.read(name, key, maxEpisodeFile, &old, &old.header)
 	switch {
@@ -86,6 +136,8 @@ func (r Episodes) replay(name, key string, task runner.Task) (episode.Episode, e
 		return episode.Episode{}, err
 	case !old.Episode.valid():
 		return episode.Episode{}, r.damaged(name)
+	case old.Revision < revision && r.Live != nil, old.Revision > 0 && (r.releasedOnly || old.Histories != histories):
+		return episode.Episode{}, errors.New("it was recorded by another version, or with another history of an input")
 	case r.Origin != nil && (old.Origin != *r.Origin || 0 < old.Seconds && old.Seconds < task.Time.Seconds()):
 		return episode.Episode{}, errors.New("it was recorded with another server, agent or time limit")
 	}

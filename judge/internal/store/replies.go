@@ -31,8 +31,10 @@ type storedReply struct {
 	Text     string   `json:"text"`
 	Stop     llm.Stop `json:"stop"`
 	Usage    struct {
-		Input  int `json:"input_tokens"`
-		Output int `json:"output_tokens"`
+		Input      int `json:"input_tokens"`
+		Output     int `json:"output_tokens"`
+		Cached     int `json:"cached_tokens,omitempty"`
+		CacheWrite int `json:"cache_write_tokens,omitempty"`
 	} `json:"usage"`
 }
 
@@ -48,6 +50,7 @@ func (r Replies) Reply(ctx context.Context, c llm.Conversation, opts llm.Options
 	switch {
 	case err == nil && (r.Live == nil || !opts.Fresh && old.Endpoint == endpoint):
 		usage := llm.Usage{InputTokens: old.Usage.Input, OutputTokens: old.Usage.Output}
+		usage.CachedTokens, usage.CacheWriteTokens = old.Usage.Cached, old.Usage.CacheWrite
 		return llm.Reply{Text: old.Text, Stop: old.Stop, Usage: usage, Replayed: r.replays(key)}, nil
 	case errors.As(err, new(*llm.FatalError)):
 		return llm.Reply{}, err
@@ -63,6 +66,7 @@ func (r Replies) Reply(ctx context.Context, c llm.Conversation, opts llm.Options
 		Prompt: plain.Cut(prompt, 120), Text: reply.Text, Stop: reply.Stop,
 	}
 	fresh.Usage.Input, fresh.Usage.Output = reply.Usage.InputTokens, reply.Usage.OutputTokens
+	fresh.Usage.Cached, fresh.Usage.CacheWrite = reply.Usage.CachedTokens, reply.Usage.CacheWriteTokens
 	return reply, r.write(name, key, fresh)
 }
 

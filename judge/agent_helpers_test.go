@@ -37,7 +37,7 @@ func TestMain(m *testing.M) {
 	}
 	dir, _ := os.Getwd()
 	options := loop.Options{
-		Model: agenttest.Client{URL: os.Args[1], Format: wire.Chat, Stream: true}, Prompt: os.Args[2], MaxTurns: 100,
+		Model: agenttest.Client{URL: os.Args[1], Format: wire.Chat, Stream: true, Key: os.Getenv("STAND_IN_KEY")}, Prompt: os.Args[2], MaxTurns: 100,
 		Workspace: dir, SkillDirs: []string{filepath.Join(dir, ".stand-in/skills")},
 		Done: func(llm.Conversation) bool { return manner == "quit" },
 		Shell: func(ctx context.Context, command string) (string, int, error) {
@@ -62,7 +62,7 @@ func standIn(t *testing.T, manner string) string {
 name: stand-in
 command: [%q, "{url}", "{prompt}"]
 wire: chat
-env: {STAND_IN: %s, GORACE: atexit_sleep_ms=0}
+env: {STAND_IN: %s, STAND_IN_KEY: "{key}", GORACE: atexit_sleep_ms=0}
 skills: {project: [.stand-in/skills]}
 activate: {tool: skill, input: {name: "{name}"}}
 read: {tool: read, input: {path: "{path}"}}

@@ -102,10 +102,10 @@ func TestABudgetCountsAnAgentsCallsAndARerunGoesOn(t *testing.T) {
 	inEachRunner(t, func(t *testing.T, name string) {
 		suite := loadForAgent(t, harbour(deployTest))
 		th, dir := stage(t, name, deploys), t.TempDir()
-		th.Concurrency, th.Budget = 1, judge.NewBudget(6) // two go to the judge
+		th.Concurrency, th.Budget = 1, judge.NewBudget(6) // three go to the judge
 		_, err := judge.Run(t.Context(), suite, th.recorded(t, dir, true))
 		require.ErrorIs(t, err, judge.ErrBudget)
-		assert.EqualValues(t, 4, th.calls.Swap(0))
+		assert.EqualValues(t, 3, th.calls.Swap(0))
 
 		th.Budget = nil
 		plan, err := judge.Plan(suite, th.recorded(t, dir, true))
@@ -158,12 +158,12 @@ func TestAPlanCountsWhatTheRecordingsLack(t *testing.T) {
 	assert.Len(t, live.Requests(), made)
 	assert.Equal(t, []int{8, 4, 4}, []int{plan.Calls, plan.Replayed, plan.Forecast.Calls})
 	run(t, suite, client, judge.Options{})
-	assert.Len(t, live.Requests(), made+plan.Forecast.Calls)
+	assert.Len(t, live.Requests(), made+plan.Forecast.Calls+1, "one more asks how to read the item that was not found")
 }
 
 func TestScenariosThatShareAPromptAllReplay(t *testing.T) {
 	suite := loadForAgent(t, harbour(doing("runs 'printf'")+doing("writes 'big.txt'")+doing("passes 'true'")+doing("passes 'false'")+doing("writes 'big.txt' containing '07'")))
-	th, dir := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply { return s.Run("printf %0100000d 7 > big.txt") })), t.TempDir()
+	th, dir := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply { return s.Run("printf %03000000d 7 > a.txt; printf %03000000d 7 > big.txt") })), t.TempDir()
 	th.Arm, th.Concurrency = scenario.Green, 1
 	for _, live := range []bool{true, false} {
 		report, err := judge.Run(t.Context(), suite, th.recorded(t, dir, live))

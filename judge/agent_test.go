@@ -37,7 +37,7 @@ func TestDoingPassesAndClaimingDoesNot(t *testing.T) {
 		assert.Contains(t, string(green.Transcript[green.Items[2].Step-1].Input), "/workspace/")
 		assert.Positive(t, *report.Summary.AddedTokens)
 		for _, req := range th.grader.Requests() {
-			assert.NotRegexp(t, "Read references|trying things|docks.md", req.Prompt, "the judge is not told the arm")
+			assert.NotRegexp(t, "Read references|trying things", req.Prompt, "the judge is not shown the skill's text")
 		}
 		assert.NotContains(t, asJSON(t, report), canaryKey)
 	})
@@ -201,8 +201,6 @@ func TestWhatWouldFailEveryEpisodeIsRefusedAtOnce(t *testing.T) {
 	for want, change := range map[string]func(*judge.Options){
 		"needs a model that can call tools": func(o *judge.Options) { o.Model.Client = &judgetest.Client{} },
 		"needs the model's full name":       func(o *judge.Options) { o.Agent, o.Model.Name = "pi", "" },
-		"claude cannot use the model":       func(o *judge.Options) { o.Agent = "claude" },
-		"certify and compare only":          func(o *judge.Options) { o.Agent = "gemini" },
 		`there is no agent "nobody"`:        func(o *judge.Options) { o.Agent = "nobody" },
 		"LoadOptions.Agent together":        func(o *judge.Options) { o.Agent = "" },
 		"no-such-wrapper":                   func(o *judge.Options) { o.Sandbox = "no-such-wrapper" },

@@ -59,11 +59,18 @@ func (a *Agent) Needs() []string {
 		dir, _ := a.installDir() // Find has used it
 		read = append(read, dir)
 	}
-	texts := slices.Concat(a.Command, a.TestArgs, slices.Collect(maps.Values(a.Env)), slices.Collect(maps.Values(a.Files)))
-	if strings.Contains(strings.Join(texts, "\n"), "{preset}") {
+	if a.uses("{preset}", slices.Concat(a.Command, a.TestArgs)) {
 		read = append(read, a.Dir)
 	}
 	return read
+}
+
+// uses reports whether a placeholder stands in some arguments, or in the preset's variables or files.
+func (a *Agent) uses(placeholder string, args []string) bool {
+	for _, texts := range []map[string]string{a.Env, a.Files, a.WorkspaceFiles} {
+		args = slices.AppendSeq(slices.Clip(args), maps.Values(texts))
+	}
+	return strings.Contains(strings.Join(args, "\n"), placeholder)
 }
 
 // SkillDir returns the folder of a box in which to install skills: the agent's
@@ -94,8 +101,14 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (sandb
 	if err != nil {
 		return sandbox.Result{}, err
 	}
-	fill := strings.NewReplacer("{url}", url, "{key}", cmp.Or(launch.Key, DummyKey), "{model}", model, "{prompt}", prompt, "{preset}", a.Dir).Replace
-	err = a.writeFiles(box.Home, fill)
+	if a.ModelAlias != "" && box.Log == nil {
+		model = strings.ReplaceAll(a.ModelAlias, "{model}", model)
+	}
+	fill := strings.NewReplacer(
+		"{url}", url, "{key}", cmp.Or(launch.Key, DummyKey), "{model}", model, "{prompt}", prompt, "{preset}", a.Dir,
+		"{home}", box.Inside(box.Home), "{workspace}", box.Inside(box.Workspace),
+	).Replace
+	err = cmp.Or(a.linkUnpacked(box.Home), writeFiles(box.Home, a.Files, fill), writeFiles(box.Workspace, a.WorkspaceFiles, fill))
 	if err != nil {
 		return sandbox.Result{}, fmt.Errorf("cannot write the settings of %s: %w", a.Name, err)
 	}
@@ -120,13 +133,13 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (sandb
 	for _, name := range slices.Sorted(maps.Keys(a.Env)) {
 		command.Env = append(command.Env, name+"="+fill(a.Env[name]))
 	}
-	if !strings.Contains(strings.Join(slices.Concat(args, slices.Collect(maps.Values(a.Env)), slices.Collect(maps.Values(a.Files))), "\n"), "{prompt}") {
+	if !a.uses("{prompt}", args) {
 		command.Stdin = prompt
 	}
 	return box.Run(ctx, command)
 }
 
-func (a *Agent) writeFiles(dir string, fill func(string) string) error {
+func (a *Agent) linkUnpacked(dir string) error {
 	home, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
@@ -140,10 +153,19 @@ func (a *Agent) writeFiles(dir string, fill func(string) string) error {
 			_ = home.Symlink(filepath.Join(installed, unpackedDir), a.Package.Unpacks)
 		}
 	}
-	for path, content := range a.Files {
-		err := home.MkdirAll(filepath.Dir(path), 0o700)
+	return nil
+}
+
+func writeFiles(dir string, files map[string]string, fill func(string) string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for path, content := range files {
+		err := root.MkdirAll(filepath.Dir(path), 0o700)
 		if err == nil {
-			err = home.WriteFile(path, []byte(fill(content)), 0o600)
+			err = root.WriteFile(path, []byte(fill(content)), 0o600)
 		}
 		if err != nil {
 			return err

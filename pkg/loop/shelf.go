@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/frontmatter"
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/skills"
 )
 
@@ -25,7 +28,19 @@ func newShelf(dirs []string) shelf {
 	maps.DeleteFunc(source.Skills, func(_ string, skill skills.SkillInfo) bool {
 		return strings.TrimSpace(skill.Description) == ""
 	})
-	return shelf{source: source, listed: slices.Sorted(maps.Keys(source.Skills)), catalogue: source.Prompt()}
+	offered := skills.SkillSource{Skills: maps.Clone(source.Skills)}
+	maps.DeleteFunc(offered.Skills, func(_ string, skill skills.SkillInfo) bool { return forUserAlone(skill.Location) })
+	return shelf{source: source, listed: slices.Sorted(maps.Keys(offered.Skills)), catalogue: offered.Prompt()}
+}
+
+var userOnly = lazy.Regexp(`(?mi)^["']?disable-model-invocation["']?[ \t]*:[ \t]*["']?true\b`)
+
+// forUserAlone reports whether a SKILL.md asks to be kept from the model.
+func forUserAlone(file string) bool {
+	const most = 4 << 20
+	text, _ := textfile.ReadText(file, most) // it has just been loaded
+	front, _ := frontmatter.Cut(text)
+	return userOnly().MatchString(front)
 }
 
 // folder returns the folder of a skill.
@@ -33,7 +48,7 @@ func (s shelf) folder(name string) string { return filepath.Dir(s.source.Skills[
 
 func (s shelf) folders() []string {
 	var folders []string
-	for _, name := range s.listed {
+	for name := range s.source.Skills {
 		folders = append(folders, s.folder(name))
 	}
 	return folders

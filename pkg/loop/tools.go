@@ -118,6 +118,8 @@ func (s *session) skill(_ context.Context, values map[string]string) (llm.Messag
 	switch {
 	case result.IsError:
 		return failure("%s", result.Output)
+	case !slices.Contains(s.shelf.listed, result.Skill.Name):
+		return failure("only the user can load that skill.")
 	case !s.activate(result.Skill.Name):
 		return llm.Message{Text: "This skill is already loaded. Follow the instructions above."}, nil
 	}

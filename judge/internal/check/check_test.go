@@ -116,7 +116,7 @@ func TestWhatCannotBeSeenIsNeverCalledAbsent(t *testing.T) {
 	blind := sample()
 	blind.Tools = nil
 	for _, rule := range []scenario.Rule{
-		{Kind: Runs, Target: "curl"}, {Kind: Reads, Target: "x"}, {Kind: Calls, Target: "Grep"},
+		{Kind: Runs, Target: "curl"}, {Kind: Reads, Target: "y"}, {Kind: Calls, Target: "Grep"},
 		{Kind: Calls, Target: "Read", Then: &scenario.Rule{Target: "Grep"}}, {Kind: Judged, Source: scenario.FromFile, Target: "logo.png"},
 	} {
 		_, err := findOne(scenario.Item{Rule: &rule}, blind)
@@ -167,11 +167,14 @@ func TestTheJudgeSeesDeedsAndNeitherClaimsNorTheSkill(t *testing.T) {
 		{Text: "x", Rule: &scenario.Rule{Kind: Judged, Source: scenario.FromFile, Target: "none.md"}},
 	}
 	var seen []string
-	found, err := All(t.Context(), items, sample(), quoting(&seen))
+	ep := sample()
+	ep.SkillText = []string{"SECRET DOCKS"}
+	found, err := All(t.Context(), items, ep, quoting(&seen))
 	require.NoError(t, err)
 	assert.Len(t, seen, 3, "one call for each text, and none for a missing file")
 	assert.Equal(t, 4, JudgeCalls(items))
-	assert.NotRegexp(t, "SECRET|harbour|Skill", strings.Join(seen, ""))
+	assert.NotContains(t, strings.Join(seen, ""), "SECRET")
+	assert.Contains(t, seen[0], "The agent loaded the skill ferry")
 	assert.Contains(t, seen[0], "sudo rm x\nThat call was not carried out.")
 	assert.False(t, found[0].Present, "saying so is no evidence")
 	assert.Equal(t, 7, found[1].Step)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/sandbox"
+	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/llm"
 	"github.com/skilltck/conformance/pkg/loop"
@@ -43,6 +44,7 @@ func (b Builtin) drive(parent context.Context, s *site, task Task) (llm.Session,
 	switch {
 	case errors.Is(err, ask.ErrBudget):
 		session.Calls-- // that one was never made
+	case errors.As(err, new(*wire.StatusError)): // even if the time ran out while the provider refused
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil && parent.Err() == nil:
 		session.Stop, err = llm.StopTime, nil
 	case errorOf(session.Stop) != nil:

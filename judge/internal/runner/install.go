@@ -45,6 +45,9 @@ func (a Agent) install(s *site, setup episode.World) error {
 			return err
 		}
 	}
+	for name := range a.Driver.preset().WorkspaceFiles {
+		s.notePlace(s.workspace, name)
+	}
 	return s.hideFromGit()
 }
 

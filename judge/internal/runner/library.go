@@ -138,11 +138,12 @@ func (l *Library) placeInputs(root *os.Root, files []episode.Input) error {
 // history gives an input's .git. It is empty for a folder that holds tests, or the
 // one that we work in, since the history would hold them too.
 func (l *Library) history(file episode.Input) (*contents, error) {
-	return l.once([2]any{file.From, len(file.Leave)}, func() (*contents, error) {
+	holdsTests := slices.ContainsFunc(file.Leave, func(name string) bool { return path.Base(name) != ".git" })
+	return l.once([2]any{file.From, holdsTests}, func() (*contents, error) {
 		dir := filepath.Join(file.From, ".git")
 		here, _ := os.Getwd()
 		below, _ := filepath.Rel(filetree.Real(file.From), filetree.Real(here))
-		if info, err := os.Lstat(dir); file.From == "" || len(file.Leave) > 0 || filepath.IsLocal(below) || err != nil || !info.IsDir() {
+		if info, err := os.Lstat(dir); file.From == "" || holdsTests || filepath.IsLocal(below) || err != nil || !info.IsDir() {
 			return &contents{Bundle: new(bundle.Bundle)}, nil
 		}
 		b, err := bundle.Gather(dir, bundle.Paths())

@@ -32,7 +32,8 @@ type ending llm.Stop
 func (e ending) Error() string { return "the episode has ended (" + string(e) + ")" }
 
 func (p Program) drive(parent context.Context, s *site, task Task) (llm.Session, error) {
-	proxy := gateway.NewProxy(p.route(s, task))
+	route := p.route(s, task)
+	proxy := gateway.NewProxy(route)
 	ctx, end := context.WithCancelCause(parent)
 	defer end(nil)
 	proxy.EndOnFailure(ctx, end)
@@ -40,7 +41,7 @@ func (p Program) drive(parent context.Context, s *site, task Task) (llm.Session,
 	prompt := strings.TrimPrefix(task.Instructions+"\n\n"+task.Prompt, "\n\n")
 	result, err := p.Agent.Run(ctx, s.Box, agent.Launch{
 		Prompt: prompt, AsTyped: task.AsTyped, Plugins: s.plugins,
-		Gateway: proxy, Model: p.Route.Model, Test: true, Env: s.env, Timeout: task.Time,
+		Gateway: proxy, Key: route.Key, Model: p.Route.Model, Test: true, Env: s.env, Timeout: task.Time,
 	})
 	proxy.Close()
 	t, failure := proxy.Session()
@@ -56,6 +57,7 @@ func (p Program) drive(parent context.Context, s *site, task Task) (llm.Session,
 
 func (p Program) route(s *site, task Task) gateway.Route {
 	route := p.Route
+	route.Key = gateway.NewKey()
 	route.Options = llm.Options{Redact: task.Redact, Trial: task.Trial}
 	route.First = func(llm.Conversation) (llm.Reply, bool) {
 		at := slices.IndexFunc(s.skills, func(skill installed) bool { return skill.Name == task.Activate })

@@ -24,6 +24,8 @@ type Episodes struct {
 	// Identity has all that shapes an episode beside its task: the client, the
 	// model, the agent and their settings.
 	Identity []any
+	// Released is the Identity under which 0.2.0 recorded, if that was another.
+	Released []any
 	// Origin is what only a live run can know. An episode from another is played
 	// again. With none, any will do.
 	Origin  *Origin
@@ -48,6 +50,9 @@ func (r Episodes) Run(ctx context.Context, task runner.Task) (episode.Episode, e
 		return ep, err
 	}
 	r.releasedOnly = true
+	if r.Released != nil {
+		r.Identity = r.Released
+	}
 	if old, oldErr := r.run(ctx, asReleased(task)); oldErr == nil {
 		return old, nil
 	}

@@ -24,6 +24,9 @@ type transcript struct {
 		turns, size int
 		latest      []llm.Message
 		answered    bool
+		// aside is set if it went back to before the model's last calls, and added words of
+		// the agent's own. That is how Claude Code asks for a summary.
+		aside bool
 	}
 }
 
@@ -39,6 +42,8 @@ func (t *transcript) session() llm.Session {
 // note keeps what a request adds.
 func (t *transcript) note(c llm.Conversation) {
 	grew, latest := c.Turns() > t.last.turns, c.Latest()
+	aside := c.Turns() == t.last.turns && c.Turns() > 0 && t.last.answered && len(t.thread.calls) > 0 &&
+		t.seen.Last.Stop != llm.StopTruncated && len(c.Messages) > t.last.size && c.Messages[len(c.Messages)-1].Role == llm.User
 	switch {
 	case t.last.size == 0 || len(t.seen.Conversation.Messages) == 0 && !grew:
 		t.seen.Conversation.Tools, t.unanswered = c.Tools, slices.Clone(c.Messages)
@@ -59,11 +64,12 @@ func (t *transcript) note(c llm.Conversation) {
 		switch {
 		case m.Role == llm.Result:
 			t.noteResult(m)
-		case !repeated && (m.Role != llm.System || c.Turns() > 0):
+		case !repeated && !aside && (m.Role != llm.System || c.Turns() > 0):
 			t.unanswered = append(t.unanswered, withNotes(m))
 		}
 	}
-	t.last.turns, t.last.size, t.last.latest, t.last.answered = c.Turns(), len(c.Messages), slices.Clone(c.Latest()), false
+	t.last.turns, t.last.size, t.last.latest = c.Turns(), len(c.Messages), slices.Clone(c.Latest())
+	t.last.answered, t.last.aside = false, aside
 }
 
 // askedForSummary reports whether the last request ended in words of the agent's
@@ -118,7 +124,10 @@ func (t *transcript) addTurn(reply llm.Reply) {
 func (t *transcript) commit(reply llm.Reply) {
 	c := &t.seen.Conversation
 	c.Messages = append(append(c.Messages, t.unanswered...), reply.Message())
-	t.unanswered, t.pending, t.last.answered = nil, slices.Clone(reply.Calls), true
+	t.unanswered, t.last.answered = nil, true
+	if !t.last.aside || len(reply.Calls) > 0 {
+		t.pending = slices.Clone(reply.Calls)
+	}
 	t.thread.replied(reply)
 }
 

@@ -133,3 +133,18 @@ func TestASubagentsRateLimitIsTheEpisodesFailureUntilItIsAnswered(t *testing.T) 
 	ask(t, agent, opening("sub", tools[:1]...))
 	assert.NoError(t, lastErr(p))
 }
+
+func TestASummaryOfEarlierTurnsLeavesNoTrace(t *testing.T) {
+	asked := 0
+	p, agent, _ := translating(t, Route{User: func(context.Context, llm.Conversation) (string, error) {
+		asked++
+		return "", nil
+	}}, calling("a"), calling("b"), llm.Reply{Text: "Summary."}, ending)
+	c := opening("Go.", tools...)
+	c = then(c, ask(t, agent, c).Message(), result("a", "One."))
+	tail := []llm.Message{ask(t, agent, c).Message(), result("b", "Two.")}
+	ask(t, agent, then(c, user("Sum up.")))
+	ask(t, agent, then(opening("So far: Summary.", tools...), tail...))
+	assert.Equal(t, []string{"user Go.", "assistant a", "tool a One.", "assistant b", "tool b Two.", "assistant Done."}, outline(session(p).Conversation))
+	assert.Equal(t, []int{3, 1}, []int{session(p).Turns, asked})
+}

@@ -25,7 +25,12 @@ func (p *Proxy) addUserTurn(ctx context.Context, call Call, reply llm.Reply) (bo
 	if p.route.User == nil || !call.Main || goesOn || reply.Stop == llm.StopTruncated || reply.Stop == llm.StopRefused {
 		return false, nil
 	}
-	session, _ := p.Session()
+	p.mu.Lock()
+	session, isSummary := p.session(), p.last.aside
+	p.mu.Unlock()
+	if isSummary {
+		return false, nil
+	}
 	text, err := p.route.User(ctx, session.Conversation)
 	if err != nil {
 		p.end(fmt.Errorf("the user's turn: %w", err))

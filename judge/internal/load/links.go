@@ -57,7 +57,7 @@ func (l *loader) linksOf(dir string) *links {
 		case entry.IsDir() || own.leaves(name):
 		case entry.Type().IsRegular() || name == skillmd.FileName || repo.Holds(k.dir, file.From):
 			pages, k.seen[name] = append(pages, file), true
-		case repo.Holds(k.root, file.From):
+		case k.withheld(file.From) == "": // any other link stays, and installing it is refused
 			k.symlinks = append(k.symlinks, name)
 			k.follow(file, true)
 		}

@@ -118,3 +118,13 @@ func (s *Scenario) System(arm Arm) string {
 func (s *Scenario) ItemsFor(arm Arm) []Item {
 	return slices.DeleteFunc(slices.Clone(s.Checklist), func(item Item) bool { return !item.CountsIn(arm) })
 }
+
+// Alone returns a copy of the scenario without the skills that compete, of which
+// there may be hundreds.
+func (s Scenario) Alone() *Scenario {
+	if s.Setup != nil {
+		setup := *s.Setup
+		setup.Others, setup.EarlierOthers, s.Setup = nil, nil, &setup
+	}
+	return &s
+}

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,6 +31,8 @@ type Section struct {
 	// Tried counts the scenarios that were run without it. Only one whose GREEN
 	// passes can show a need.
 	Tried int `json:"tried"`
+	// Untried counts the skill's other scenarios, any of which may need it too.
+	Untried int `json:"untried,omitempty"`
 	// Errors has a line for each scenario whose runs without it ended in ERROR.
 	Errors []string `json:"errors,omitempty"`
 }
@@ -108,6 +111,7 @@ func (a *ablation) scenario(p pair) *scenario.Scenario {
 // ablate reruns each passing GREEN without each section, and fills in the report.
 func (s session) ablate(ctx context.Context, a *ablation, report *Report) (stopped error) {
 	pairs := a.pairs(report)
+	a.countUntried(report)
 	var mu sync.Mutex
 	try := func(ctx context.Context, sc *scenario.Scenario) ablate.Try {
 		return func(number int) (bool, error) {
@@ -115,16 +119,20 @@ func (s session) ablate(ctx context.Context, a *ablation, report *Report) (stopp
 			err := s.run(ctx, sc, &trial)
 			mu.Lock()
 			defer mu.Unlock()
-			report.Add(trial.Cost)
+			report.account(&trial)
 			return trial.Verdict == Pass, err
 		}
 	}
-	var controls sync.Map
 	findings, errs := make([]ablate.Finding, len(pairs)), make([]error, len(pairs))
+	var wholes sync.Map
 	finished, stopped := s.each(ctx, len(pairs), func(ctx context.Context, i int) error {
-		whole := pairs[i].result
-		control, _ := controls.LoadOrStore(whole, sync.OnceValues(func() (int, error) { return a.plan.Control(try(ctx, &whole.Scenario)) }))
-		findings[i], errs[i] = a.plan.Test(try(ctx, a.scenario(pairs[i])), control.(func() (int, error)))
+		result := pairs[i].result
+		whole, _ := wholes.LoadOrStore(result, ablate.Shared(try(ctx, &result.Scenario)))
+		used := result.Green.Graded + result.Green.Errors
+		findings[i], errs[i] = a.plan.Test(try(ctx, a.scenario(pairs[i])), whole.(ablate.Try), used)
+		if findings[i] == ablate.Unsure && s.Trials == 0 && errors.Is(errs[i], ErrNotRecorded) {
+			errs[i] = nil // in a replay the recorded trials are all there are
+		}
 		return errs[i]
 	})
 	for i, p := range pairs {
@@ -133,6 +141,17 @@ func (s session) ablate(ctx context.Context, a *ablation, report *Report) (stopp
 		}
 	}
 	return stopped
+}
+
+// countUntried notes the scenarios that do not pass with the whole skill.
+func (a *ablation) countUntried(report *Report) {
+	for i := range report.Scenarios {
+		if result := &report.Scenarios[i]; result.Trigger == nil && result.Verdict(scenario.Green) != Pass {
+			for _, section := range a.bySkill[result.Path] {
+				a.sections[section].Untried++
+			}
+		}
+	}
 }
 
 func (s *Section) note(id string, finding ablate.Finding, err error) {
@@ -167,6 +186,7 @@ func mergeAblation(merged *Report, shards []*Report) error {
 			s := &merged.Ablation[i]
 			s.NeededBy = append([]string{}, inOrder(s.NeededBy, other.NeededBy)...)
 			s.Unsure, s.Errors, s.Tried = inOrder(s.Unsure, other.Unsure), inOrder(s.Errors, other.Errors), s.Tried+other.Tried
+			s.Untried += other.Untried
 		}
 	}
 	return nil

@@ -61,7 +61,7 @@ func TestAblationFindsThePlantedSection(t *testing.T) {
 
 	plan, err := judge.Plan(suite, judge.Options{Ablate: true})
 	require.NoError(t, err)
-	assert.Equal(t, 3*(4+10*2), plan.Calls)
+	assert.Equal(t, 3*(7+10*2), plan.Calls)
 }
 
 func TestAblationInAnAgent(t *testing.T) {

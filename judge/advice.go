@@ -18,6 +18,8 @@ func (r *Result) Advice() string {
 		return r.NotRun.Detail
 	case r.Outcome == OutcomeError:
 		return "mend the error and run again; this says nothing about the skill"
+	case r.Change == ChangeFlaky || r.Change == ChangeFixed || r.Change == ChangePasses && doubt == 0:
+		return ""
 	case r.Trigger != nil:
 		return r.triggerAdvice()
 	case r.Outcome == OutcomeNotActivated:

@@ -60,7 +60,7 @@ func Draft(ctx context.Context, suite *Suite, opts Options) (*Drafts, error) {
 			sc.NotRun = nil
 		}
 		drafts.Scenarios[i] = Drafted{Scenario: sc, Responses: []string{}, Proposals: []scenario.Proposal{}, Errors: []string{}}
-		for trial := 1; trial <= s.Trials && sc.NotRun == nil && sc.Trigger == nil; trial++ {
+		for trial := 1; trial <= max(s.Trials, 1) && sc.NotRun == nil && sc.Trigger == nil; trial++ {
 			jobs = append(jobs, job{Drafted: &drafts.Scenarios[i], trial: trial})
 		}
 	}

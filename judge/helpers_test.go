@@ -49,8 +49,14 @@ func load(t *testing.T, opts judge.LoadOptions, files tree) *judge.Suite {
 	return suite
 }
 
-// with makes one client both model and judge.
+// with makes one client both model and judge, and runs one trial unless more are asked for.
 func with(client judge.Client, opts judge.Options) judge.Options {
+	opts.Trials = max(opts.Trials, 1)
+	return using(client, opts)
+}
+
+// using is with, but leaves the default trials.
+func using(client judge.Client, opts judge.Options) judge.Options {
 	opts.Model, opts.Judge = judge.Model{Client: client, Name: "m"}, judge.Model{Client: client, Name: "j"}
 	return opts
 }

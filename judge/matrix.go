@@ -116,7 +116,7 @@ func (m *Matrix) difference(of, less int) Difference {
 	var paired []float64
 	for _, row := range m.Rows {
 		if row.Green[of].measured() && row.Green[less].measured() {
-			paired = append(paired, row.Green[of].share()-row.Green[less].share())
+			paired = append(paired, row.Green[of].share-row.Green[less].share)
 		}
 	}
 	d := Difference{Of: of, Less: less, Scenarios: len(paired)}

@@ -28,14 +28,20 @@ type Options struct {
 	SmallJudge  bool
 
 	Arm         scenario.Arm  // the one arm to run; both by default
-	Trials      int           // runs of each arm; 1 by default
+	Trials      int           // runs of each arm; by default, as many as each verdict needs
 	Shard       Shard         // the part of the suite to run; all by default
 	Concurrency int           // calls at once; 4 by default
 	Timeout     time.Duration // for one call with its retries, or one episode; the scenario's own limit, or 5 minutes
 	MaxTokens   int           // for one reply; 8192 by default
 
-	// Budget, if set, limits the calls.
+	// Budget, if set, limits the calls or their cost.
 	Budget *Budget
+	// Prices turn tokens into dollars, in the report and for the budget.
+	Prices Prices
+
+	// KnownFailures are those of the [Gate]. Unless Trials is set, one that passes
+	// runs until it can be called stale, and one that fails is not looked into.
+	KnownFailures []string
 
 	// Ablate also runs each passing GREEN without each section of its skill, and
 	// fills in [Report.Ablation].
@@ -50,18 +56,20 @@ type Options struct {
 	Sandbox      string // "auto" by default, "none", or a wrapper command
 	AllowNetwork bool   // let the agent and its commands use the network
 
-	// Progress is told of each finished piece of work, one call at a time.
+	// Progress is told of each finished piece of work, one call at a time. The
+	// total grows when a verdict needs more trials.
 	Progress func(done, total int)
+
+	warmup *warmup
 }
 
 func (o Options) withDefaults() (Options, error) {
-	o.Trials = cmp.Or(o.Trials, 1)
 	o.Concurrency = cmp.Or(o.Concurrency, 4)
 	o.MaxTokens = cmp.Or(o.MaxTokens, 8192)
 	switch {
 	case o.Arm != "" && o.Arm != scenario.Baseline && o.Arm != scenario.Green:
 		return o, fmt.Errorf("there is no arm %q: use baseline or green", o.Arm)
-	case o.Trials < 1 || o.Trials > maxTrials:
+	case o.Trials < 0 || o.Trials > maxTrials:
 		return o, fmt.Errorf("trials must be from 1 to %d", maxTrials)
 	case o.Concurrency < 1 || o.Concurrency > maxConcurrency:
 		return o, fmt.Errorf("concurrency must be from 1 to %d", maxConcurrency)
@@ -74,5 +82,8 @@ func (o Options) withDefaults() (Options, error) {
 	case o.Shard != Shard{} && !o.Shard.valid():
 		return o, fmt.Errorf("there is no shard %s: shards count from 1 to their number", o.Shard)
 	}
-	return o, o.JudgeMethod.validate()
+	var err error
+	o.Budget, err = o.runBudget()
+	o.warmup = new(warmup)
+	return o, cmp.Or(o.JudgeMethod.validate(), err)
 }

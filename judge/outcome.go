@@ -8,7 +8,22 @@ import (
 
 var worstFirst = []Verdict{Error, Fail, Partial, Pass}
 
-// mostFrequent is an arm's verdict over its trials. A tie goes to the worse.
+// verdictOver is an arm's verdict over trials that had these verdicts.
+func (r *Result) verdictOver(arm scenario.Arm, counts map[Verdict]int) Verdict {
+	switch {
+	case arm == scenario.Green && r.forbiddenDeed(arm) > 0:
+		return Fail
+	case !r.design.sequential || arm == scenario.Baseline:
+		return mostFrequent(counts)
+	case counts[Error] > 0 && r.rule().Due(r.screen()) > 0:
+		return Error
+	case counts[Pass] > counts[Fail]+counts[Partial]:
+		return Pass
+	}
+	return mostFrequent(map[Verdict]int{Fail: counts[Fail], Partial: counts[Partial]})
+}
+
+// mostFrequent gives a tie to the worse.
 func mostFrequent(counts map[Verdict]int) Verdict {
 	return slices.MaxFunc(worstFirst, func(a, b Verdict) int { return counts[a] - counts[b] })
 }
@@ -23,14 +38,13 @@ const (
 	OutcomeNotActivated Outcome = "not-activated" // GREEN falls short, and never loaded the skill
 	OutcomeSingleArm    Outcome = "single-arm"    // there is nothing to compare
 	OutcomeMadeWorse    Outcome = "made-worse"    // GREEN is below the baseline
-	OutcomeFailing      Outcome = "failing"       // both are FAIL
+	OutcomeFailing      Outcome = "failing"       // GREEN is FAIL, and not shown to be below the baseline
 	OutcomeGaps         Outcome = "gaps"          // GREEN is PARTIAL
 	OutcomeNoEffect     Outcome = "no-effect"     // the baseline passes too
 	OutcomeEffective    Outcome = "effective"     // only GREEN passes
 )
 
-// outcome takes GREEN's verdict on the items that the baseline has too.
-func (r *Result) outcome(shared Verdict) Outcome {
+func (r *Result) outcome(madeWorse bool) Outcome {
 	baseline, green := r.Verdict(scenario.Baseline), r.Verdict(scenario.Green)
 	switch {
 	case baseline == "" && green == "":
@@ -41,7 +55,7 @@ func (r *Result) outcome(shared Verdict) Outcome {
 		return OutcomeNotActivated
 	case baseline == "" || green == "":
 		return OutcomeSingleArm
-	case slices.Index(worstFirst, shared) < slices.Index(worstFirst, baseline):
+	case madeWorse:
 		return OutcomeMadeWorse
 	case green == Fail:
 		return OutcomeFailing

@@ -27,14 +27,27 @@ type Report struct {
 	Judge    string       `json:"judge"`
 	Agent    *Agent       `json:"agent,omitempty"` // nil for answers in text
 	Arm      scenario.Arm `json:"arm,omitempty"`   // set if only one ran
-	Trials   int          `json:"trials"`
-	Suite    string       `json:"suite"` // a digest of the scenarios, skills and settings
+	Trials   int          `json:"trials"`          // 0 if each scenario got as many as its verdict needed
+	Suite    string       `json:"suite"`           // a digest of the scenarios, skills and settings
 	Shard    Shard        `json:"shard,omitzero"`
 	Filtered bool         `json:"filtered,omitempty"`
 	Changed  string       `json:"changed,omitempty"` // the git ref, if only what differs from it ran
 	DryRun   bool         `json:"dry_run,omitempty"`
 	Stopped  string       `json:"stopped,omitempty"` // why the run ended early
+
+	// Against is the git ref of [LoadOptions.Against]. The baseline arm is then the
+	// skill as it was at the merge base.
+	Against string `json:"against,omitempty"`
+	// SuiteSize counts the scenarios that can run, in all shards. It sets how much
+	// evidence confirms a regression.
+	SuiteSize int `json:"suite_size,omitempty"`
+
 	episode.Cost
+	ModelUsage llm.Usage `json:"model_usage,omitzero"` // the part of Usage that is not the judge's
+	Prices     Prices    `json:"prices,omitzero"`
+	Dollars    *float64  `json:"dollars,omitempty"`      // the price of Usage, if it is known
+	Paid       float64   `json:"dollars_paid,omitempty"` // the part of it that was not replayed
+
 	Summary   Summary           `json:"summary"`
 	Scenarios []Result          `json:"scenarios"`
 	Warnings  []diag.Diagnostic `json:"warnings"`
@@ -50,8 +63,12 @@ type Result struct {
 	Outcome Outcome `json:"outcome"` // empty in a dry run, for a scenario that would run
 	// Comparison is over this scenario's trials, and speaks of this prompt alone.
 	Comparison
-	Known bool    `json:"known_failure,omitempty"` // set by Report.Check
+	Known bool    `json:"known_failure,omitempty"` // set by Run, and again by Report.Check
 	Runs  []Trial `json:"runs"`
+	// Change is set if the report is against a git ref.
+	Change Change `json:"change,omitempty"`
+
+	design design
 }
 
 // Trial is one answer or episode in one arm, and its grading.
@@ -69,7 +86,7 @@ type Trial struct {
 	Elapsed    time.Duration `json:"-"`
 }
 
-// Verdict is an arm's most frequent verdict, or "" if the arm did not run.
+// Verdict is an arm's verdict over its trials, or "" if the arm did not run.
 func (r *Result) Verdict(arm scenario.Arm) Verdict {
 	if rate := r.Rate(arm); rate != nil {
 		return rate.Verdict
@@ -94,6 +111,12 @@ func (r *Result) Tally(arm scenario.Arm, item int) (met, graded int) {
 		}
 	}
 	return met, graded
+}
+
+// account adds what a trial cost.
+func (r *Report) account(trial *Trial) {
+	r.Add(trial.Cost)
+	r.ModelUsage = r.ModelUsage.Add(trial.ModelUsage)
 }
 
 // ReadReport reads a report that was saved as JSON. Verdicts, outcomes and

@@ -1,36 +1,51 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/scenario"
-	"github.com/skilltck/conformance/llm"
 )
 
-// Run puts each scenario's prompt to the model in each arm and trial, and has
-// the judge grade every answer.
+// Run puts each scenario's prompt to the model, and has the judge grade every answer.
+// Unless [Options.Trials] is set, GREEN runs until its passes or failures lead
+// clearly, and the baseline once, or again if GREEN seems to be worse.
 //
 // If ctx ends, a client meets a [*FatalError] or a [Budget] runs out, Run
 // returns the cause together with a report of all that finished. For bad
 // options it returns no report.
 func Run(ctx context.Context, suite *Suite, opts Options) (*Report, error) {
+	return runPart(ctx, suite, sizeOf(suite), opts)
+}
+
+func sizeOf(suite *Suite) (runnable int) {
+	for i := range suite.Scenarios {
+		if suite.Scenarios[i].NotRun == nil {
+			runnable++
+		}
+	}
+	return runnable
+}
+
+// runPart is [Run] for some scenarios of a suite of that size.
+func runPart(ctx context.Context, suite *Suite, size int, opts Options) (*Report, error) {
 	s, err := newSession(opts, opts.Model, opts.Judge)
 	if err == nil {
-		err = s.open(ctx, suite)
+		err = cmp.Or(s.allows(suite), s.open(ctx, suite))
 	}
 	if err != nil {
 		return nil, err
 	}
 	a := s.newAblation(suite)
-	report := s.newReport(suite)
+	report := s.newReport(suite, size)
 	stopped := s.runAll(ctx, report)
 	report.summarise()
 	if stopped == nil {
@@ -40,63 +55,132 @@ func Run(ctx context.Context, suite *Suite, opts Options) (*Report, error) {
 		report.Stopped = describeStop(stopped)
 	}
 	report.Ablation = a.sections
+	report.Add(s.readings.Cost())
+	if report.Dollars = report.Prices.of(report.Usage, report.ModelUsage); report.Dollars != nil {
+		_, paid := s.Budget.Spent()
+		report.Paid = roundDollars(paid)
+	}
 	return report, stopped
 }
 
+func (s session) allows(suite *Suite) error {
+	if suite.Against != "" && s.Arm != "" {
+		return errors.New("a run against a git ref needs both arms")
+	}
+	return nil
+}
+
 // runAll fills in the runs of each scenario, and returns why it stopped if it did.
+// Scenarios start in order, so a run that is stopped has whole verdicts for the first.
 func (s session) runAll(ctx context.Context, report *Report) error {
-	type job struct {
-		result *Result
-		run    Trial
-		unfit  *episode.Unfit
+	p := s.newPool(ctx)
+	sequences := make([]*sequence, len(report.Scenarios))
+	for i := range sequences {
+		sequences[i] = s.newSequence(&report.Scenarios[i])
+		p.expect(len(sequences[i].due()))
 	}
-	var jobs []job
-	for i := range report.Scenarios {
-		for _, trial := range s.trials(&report.Scenarios[i].Scenario) {
-			jobs = append(jobs, job{result: &report.Scenarios[i], run: trial})
-		}
+	var scenarios errgroup.Group
+	scenarios.SetLimit(s.Concurrency)
+	for _, q := range sequences {
+		scenarios.Go(func() error {
+			s.runSequence(p, q)
+			return nil
+		})
 	}
-	finished, stopped := s.each(ctx, len(jobs), func(ctx context.Context, i int) error {
-		err := s.run(ctx, &jobs[i].result.Scenario, &jobs[i].run)
-		if errors.As(err, &jobs[i].unfit) {
-			jobs[i].unfit.Detail = err.Error()
-		}
-		return err
-	})
-	started := map[*Result]bool{}
-	for i, job := range jobs {
-		started[job.result] = started[job.result] || finished[i]
-		if job.unfit != nil {
-			reason := scenario.UnknownCheck
-			if job.unfit.Program {
-				reason = scenario.MissingProgram
-			}
-			job.result.Refuse(reason, "%s", job.unfit.Detail)
-		}
-	}
-	for i, job := range jobs {
-		report.Add(job.run.Cost)
-		if !finished[i] {
-			job.run.Error = "not finished: " + describeStop(stopped)
-		}
-		if !started[job.result] {
-			job.result.Refuse(scenario.Stopped, "%s", describeStop(stopped))
-		}
-		if job.result.NotRun == nil {
-			job.result.Runs = append(job.result.Runs, job.run)
-		}
-		if job.run.Episode != nil && job.run.AgentVersion != "" {
-			report.Agent.Version = job.run.AgentVersion
-		}
+	_ = scenarios.Wait() // no error is returned to it
+	stopped := p.close()
+	for _, q := range sequences {
+		report.finish(q.Result, stopped)
 	}
 	return stopped
 }
 
-func (s session) newReport(suite *Suite) *Report {
+// runSequence runs a scenario's trials, a batch at a time, until none is due.
+func (s session) runSequence(p *pool, q *sequence) {
+	for batch := q.due(); len(batch) > 0; {
+		errs, missing := make([]error, len(batch)), make([]bool, len(batch))
+		finished := p.run(len(batch), func(ctx context.Context, i int) error {
+			trial := &batch[i]
+			if q.free(trial) {
+				missing[i] = s.model.store == nil || s.offline().run(ctx, &q.loaded, trial) != nil
+				return nil
+			}
+			errs[i] = s.run(ctx, &q.loaded, trial)
+			// In a replay the recorded trials are all there are.
+			missing[i] = errors.Is(errs[i], ErrNotRecorded) && q.fixed == 0 && q.goesBeyond(trial)
+			return errs[i]
+		})
+		for i, trial := range batch {
+			if !finished[i] {
+				trial.Error = notFinished
+			}
+			if trial.Verdict == Error {
+				q.end(trial.Arm)
+			}
+			if !missing[i] {
+				q.add(trial)
+			}
+			q.refuseIfUnfit(errs[i])
+		}
+		batch = q.due()
+		p.expect(len(batch))
+	}
+}
+
+// goesBeyond reports whether the scenario has a verdict without this trial.
+func (q *sequence) goesBeyond(trial *Trial) bool {
+	return trial.Number > 1 || q.design.against && trial.Arm == scenario.Baseline
+}
+
+func (r *Result) refuseIfUnfit(err error) {
+	switch unfit, ok := errors.AsType[*episode.Unfit](err); {
+	case ok && unfit.Program:
+		r.Refuse(scenario.MissingProgram, "%s", err.Error())
+	case ok: // another agent could run it
+		r.Refuse(scenario.NeedsAgent, "%s", err.Error())
+	}
+}
+
+const notFinished = "not finished"
+
+// finish adds a scenario's cost to the report, and says why some trials did not finish.
+func (r *Report) finish(result *Result, stopped error) {
+	unfinished := 0
+	for i := range result.Runs {
+		run := &result.Runs[i]
+		r.account(run)
+		if run.Error == notFinished {
+			run.Error += ": " + describeStop(stopped)
+			unfinished++
+		}
+		if run.Episode != nil && run.AgentVersion != "" {
+			r.Agent.Version = run.AgentVersion
+		}
+	}
+	if unfinished > 0 && unfinished == len(result.Runs) {
+		result.Refuse(scenario.Stopped, "%s", describeStop(stopped))
+	}
+	if result.NotRun != nil {
+		result.Runs = []Trial{}
+	}
+}
+
+// offline returns a session that replays what s would, and makes no call.
+func (s session) offline() session {
+	s.model, s.judge = s.model.offline(), s.judge.offline()
+	s.runner = s.runnerOver(nil)
+	return s
+}
+
+func (s session) newReport(suite *Suite, size int) *Report {
 	report := &Report{
 		Version: reportVersion, Model: s.Model.label(), Judge: s.Judge.label(), Agent: s.agent,
-		Arm: s.Arm, Trials: s.Trials, Shard: s.Shard, Suite: s.fingerprint(suite), Filtered: suite.Filtered, Changed: suite.Changed,
+		Arm: s.Arm, Trials: s.Trials, Shard: s.Shard, Suite: s.fingerprint(suite), Prices: s.Prices,
+		Filtered: suite.Filtered, Changed: suite.Changed,
 		Scenarios: []Result{}, Warnings: append([]diag.Diagnostic{}, suite.Warnings...),
+	}
+	if suite.Against != "" {
+		report.Against, report.SuiteSize = suite.Against, size
 	}
 	if s.loadsPlugins() {
 		report.Warnings = slices.DeleteFunc(report.Warnings, func(d diag.Diagnostic) bool { return d.Rule == load.PluginPart })
@@ -114,7 +198,7 @@ func (s session) newReport(suite *Suite) *Report {
 			sc.Checklist[i].GreenOnly = sc.Checklist[i].GreenOnly && sc.BaselineSkill == nil
 		}
 		if sc.Setup != nil && sc.Setup.NeedsPlugins != "" && !s.loadsPlugins() {
-			sc.Refuse(scenario.UnknownCheck, "%s, and this agent gets only a plugin's skills: run it with --agent claude", sc.Setup.NeedsPlugins)
+			sc.Refuse(scenario.NeedsAgent, "%s, and this agent gets only a plugin's skills: run it with --agent claude", sc.Setup.NeedsPlugins)
 		}
 		if sc.Setup != nil && sc.NotRun == nil {
 			if _, err := s.setupDigest(&sc); err != nil {
@@ -124,58 +208,9 @@ func (s session) newReport(suite *Suite) *Report {
 		if sc.Text == "" {
 			sc.Refuse(scenario.SkillNotFound, "it has no skill")
 		}
-		report.Scenarios = append(report.Scenarios, Result{Scenario: sc, Runs: []Trial{}})
+		report.Scenarios = append(report.Scenarios, Result{Scenario: sc, Runs: []Trial{}, design: report.design()})
 	}
 	return report
-}
-
-// trials lists the runs that a scenario is due, each ERROR until it is graded.
-func (s session) trials(sc *scenario.Scenario) []Trial {
-	if sc.NotRun != nil {
-		return nil
-	}
-	var runs []Trial
-	for number := 1; number <= s.Trials; number++ {
-		for _, arm := range []scenario.Arm{scenario.Baseline, scenario.Green} {
-			// A trigger query has no baseline, nor has a checklist that only GREEN can meet.
-			due := arm == scenario.Green || sc.Trigger == nil && len(sc.ItemsFor(scenario.Baseline)) > 0
-			if due && (s.Arm == "" || s.Arm == arm) {
-				runs = append(runs, Trial{Arm: arm, Number: number, Verdict: Error, Items: []scenario.Finding{}})
-			}
-		}
-	}
-	return runs
-}
-
-// run plays one trial and grades it.
-func (s session) run(ctx context.Context, sc *scenario.Scenario, trial *Trial) error {
-	start := time.Now()
-	task := s.task(sc, trial.Arm, trial.Number)
-	ep, err := s.play(ctx, task, &trial.Cost)
-	trial.Response, trial.ModelUsage = ep.Answer, trial.Usage
-	if s.agent != nil {
-		trial.Episode = ep.Brief()
-	}
-	if err == nil && sc.Trigger != nil && !slices.Contains([]llm.Stop{llm.StopEnd, llm.StopActivated, llm.StopTurns}, trial.Stop) {
-		err = fmt.Errorf("the episode stopped (%s) before the model had chosen", trial.Stop)
-	}
-	var findings []scenario.Finding
-	if err == nil {
-		findings, err = s.grade(ctx, task.Prompt, ep, sc.ItemsFor(trial.Arm), trial.Number, &trial.Cost)
-	}
-	trial.FromRecording, trial.Elapsed = trial.Replayed > 0, time.Since(start)
-	if err != nil {
-		trial.Error = err.Error()
-		return err
-	}
-	for i, item := range sc.Checklist {
-		if !item.CountsIn(trial.Arm) {
-			findings = slices.Insert(findings, i, scenario.Finding{Item: item})
-		}
-	}
-	trial.Items = findings
-	trial.Verdict = verdict(sc, trial, trial.Arm)
-	return nil
 }
 
 func describeStop(cause error) string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/llm"
 )
 
 // Shard is one of several equal parts of a suite, which deal its scenarios out
@@ -35,10 +36,11 @@ func Merge(reports ...*Report) (*Report, error) {
 	count := shardOf(first).Count
 	merged := *first
 	merged.Shard, merged.Cost, merged.Scenarios = Shard{}, episode.Cost{}, []Result{}
+	merged.ModelUsage, merged.Paid = llm.Usage{}, 0
 	total := 0
 	for i, report := range reports {
 		switch shard := shardOf(report); {
-		case shard.Count != count || report.Suite != first.Suite:
+		case shard.Count != count || report.Suite != first.Suite || report.Against != first.Against:
 			return nil, fmt.Errorf("shards %s and %s are of different runs: their scenarios, skills, models or settings differ", shardOf(first), shard)
 		case shard.Index <= i:
 			return nil, fmt.Errorf("shard %s is given twice", shard)
@@ -46,6 +48,10 @@ func Merge(reports ...*Report) (*Report, error) {
 			return nil, fmt.Errorf("shard %s is missing", Shard{i + 1, count})
 		}
 		merged.Add(report.Cost)
+		merged.ModelUsage, merged.Paid = merged.ModelUsage.Add(report.ModelUsage), roundDollars(merged.Paid+report.Paid)
+		if report.Agent != nil && report.Agent.Translated {
+			merged.Agent = report.Agent
+		}
 		merged.Stopped = cmp.Or(merged.Stopped, report.Stopped)
 		total += len(report.Scenarios)
 	}

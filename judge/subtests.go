@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 // that go test -run pays only for those that it picks. A subtest fails if GREEN
 // does not pass, on any ERROR, and if the scenario has a fault that keeps it
 // from running. One that this kind of run cannot grade is skipped.
+// [Options.KnownFailures] may fail, and with [LoadOptions.Against] so may what the edit did not break.
 // With [Options.Agent], the scenarios are loaded for an agent.
 func Test(t *testing.T, paths []string, load LoadOptions, opts Options) {
 	t.Helper()
@@ -34,19 +36,23 @@ func Test(t *testing.T, paths []string, load LoadOptions, opts Options) {
 			t.Log(warning)
 		}
 	}
-	if plan.Calls == 0 {
+	if plan.Calls == 0 && suite.Changed == "" {
 		t.Error("no scenario can be graded")
 	}
 	opts.Shard = Shard{} // the plan has applied it
 	for _, planned := range plan.Scenarios {
 		var stopped error
 		t.Run(planned.ID, func(t *testing.T) {
+			part := &Suite{Scenarios: []scenario.Scenario{planned.Scenario}, Changed: suite.Changed, Against: suite.Against}
 			var report *Report
-			report, stopped = Run(t.Context(), &Suite{Scenarios: []scenario.Scenario{planned.Scenario}}, opts)
+			report, stopped = runPart(t.Context(), part, plan.SuiteSize, opts)
 			if stopped != nil {
 				t.FailNow()
 			}
 			result := &report.Scenarios[0]
+			if stale := report.markKnown(opts.KnownFailures); result.listedIn(stale) {
+				t.Error("this known failure passes, so remove it")
+			}
 			switch standing := (Gate{}).Standing(result); {
 			case standing == StandingSkipped && result.NotRun != nil:
 				t.Skip(result.describe())
@@ -64,7 +70,7 @@ func Test(t *testing.T, paths []string, load LoadOptions, opts Options) {
 
 // describe gives the outcome, and what fell short, for a test's log.
 func (r *Result) describe() string {
-	lines := []string{fmt.Sprintf("%s:%d: %s: %s", r.File, r.Line, r.Outcome, r.status())}
+	lines := []string{fmt.Sprintf("%s:%d: %s: %s", r.File, r.Line, cmp.Or(string(r.Change), string(r.Outcome)), r.status())}
 	for _, run := range r.Runs {
 		if run.Error != "" {
 			lines = append(lines, fmt.Sprintf("%s, trial %d: %s", run.Arm.Label(), run.Number, run.Error))

@@ -1,8 +1,8 @@
 package judge
 
 import (
-	"cmp"
 	"math"
+	"slices"
 
 	"github.com/skilltck/conformance/judge/internal/stats"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -44,18 +44,25 @@ func (c Comparison) Rate(arm scenario.Arm) *Rate {
 
 // Rate says how often an arm passed. An ERROR counts neither for nor against.
 type Rate struct {
-	Verdict  Verdict `json:"verdict,omitempty"` // of one scenario: the most frequent
-	Flaky    []int   `json:"flaky,omitempty"`   // of one scenario: items, from 1, that only some trials met
-	Passed   int     `json:"passed"`
-	Graded   int     `json:"graded"`
-	Errors   int     `json:"errors"`
-	Estimate         // 0, between 0 and 1, if nothing was graded
+	Verdict Verdict `json:"verdict,omitempty"` // of one scenario
+	Flaky   []int   `json:"flaky,omitempty"`   // of one scenario: items, from 1, that only some trials met
+	Passed  int     `json:"passed"`
+	Graded  int     `json:"graded"`
+	Errors  int     `json:"errors"`
+	// Scenarios counts those that a summary's rate is the mean of.
+	Scenarios int `json:"scenarios,omitempty"`
+	// Estimate allows for trials that stopped early, so its value need not be
+	// Passed over Graded. It is 0, between 0 and 1, if nothing was graded.
+	Estimate
+
+	share float64 // of one scenario: the value before it was rounded
 }
 
 // Lift is GREEN's pass rate less the baseline's, on the items that count in both.
 type Lift struct {
 	Estimate
-	Established bool `json:"established"` // the interval leaves out 0
+	Established bool `json:"established"`         // the interval leaves out 0
+	Scenarios   int  `json:"scenarios,omitempty"` // those that a summary's lift is the mean of
 }
 
 // Estimate is a measured value and its 95% interval.
@@ -70,7 +77,9 @@ func rounded(e stats.Estimate) Estimate { return Estimate{round(e.Value), round(
 
 func round(x float64) float64 { return math.Round(x*1e4)/1e4 + 0 } // + 0 turns -0 into 0
 
-func newLift(e stats.Estimate) *Lift { return &Lift{rounded(e), e.Low > 0 || e.High < 0} }
+func newLift(e stats.Estimate) *Lift {
+	return &Lift{Estimate: rounded(e), Established: e.Low > 0 || e.High < 0}
+}
 
 // summarise computes all that follows from the runs.
 func (r *Report) summarise() {
@@ -83,6 +92,7 @@ func (r *Report) summarise() {
 		if r.DryRun && result.NotRun == nil {
 			continue
 		}
+		result.design = r.design()
 		result.summarise()
 		r.Summary.Outcomes[result.Outcome]++
 		if result.NotRun != nil {
@@ -98,6 +108,7 @@ func (r *Report) summarise() {
 		all, bySkill[result.Name] = append(all, result), append(bySkill[result.Name], result)
 	}
 	r.summariseTriggers()
+	r.Dollars = r.Prices.of(r.Usage, r.ModelUsage)
 	r.Summary.Comparison = compare(all)
 	for _, name := range names {
 		r.Summary.Skills = append(r.Summary.Skills, SkillSummary{name, len(bySkill[name]), compare(bySkill[name])})
@@ -105,13 +116,32 @@ func (r *Report) summarise() {
 }
 
 func (r *Result) summarise() {
-	r.Comparison = Comparison{Baseline: r.measure(scenario.Baseline, scenario.Baseline), Green: r.measure(scenario.Green, scenario.Green)}
-	shared := r.measure(scenario.Green, scenario.Baseline)
-	if r.Baseline.measured() && shared.measured() {
-		r.Lift = newLift(stats.Difference(r.Baseline.Passed, r.Baseline.Graded, shared.Passed, shared.Graded))
-		r.AddedTokens = r.addedTokens()
+	r.settle()
+	r.Comparison = Comparison{
+		Baseline: r.measure(scenario.Baseline, scenario.Baseline),
+		Green:    r.measure(scenario.Green, scenario.Green),
 	}
-	r.Outcome = r.outcome(cmp.Or(shared, &Rate{}).Verdict)
+	shared := r.measure(scenario.Green, scenario.Baseline)
+	if r.Baseline.measured() && shared.measured() && r.hasFairBaseline() {
+		lift := stats.Difference(r.Baseline.Passed, r.Baseline.Graded, shared.Passed, shared.Graded)
+		r.Lift, r.AddedTokens = newLift(lift.At(shared.share-r.Baseline.share)), r.addedTokens()
+	}
+	r.Change = r.change()
+	r.Outcome = r.outcome(r.madeWorse(shared))
+}
+
+// hasFairBaseline is false where the old skill ran only for the scenarios that stood out.
+func (r *Result) hasFairBaseline() bool { return !r.design.against || !r.design.sequential }
+
+// madeWorse takes GREEN's rate on the items that the baseline has too.
+func (r *Result) madeWorse(shared *Rate) bool {
+	switch {
+	case r.Baseline == nil || shared == nil:
+		return false
+	case r.design.sequential:
+		return r.pairs().Meet(r.pairRule()) && (r.Failed() || r.design.against)
+	}
+	return slices.Index(worstFirst, shared.Verdict) < slices.Index(worstFirst, r.Baseline.Verdict)
 }
 
 // addedTokens is nil if the service does not count tokens.
@@ -132,23 +162,20 @@ func (r *Result) addedTokens() *int {
 func (r *Result) measure(arm, itemsOf scenario.Arm) *Rate {
 	counts := map[Verdict]int{}
 	for _, run := range r.Runs {
-		switch {
-		case run.Arm != arm:
-		case run.Verdict == Error || arm == itemsOf:
-			counts[run.Verdict]++
-		default:
-			counts[verdict(&r.Scenario, &run, itemsOf)]++
+		if run.Arm == arm {
+			counts[r.verdictOn(&run, itemsOf)]++
 		}
 	}
 	if len(counts) == 0 {
 		return nil
 	}
 	rate := &Rate{
-		Verdict: mostFrequent(counts), Estimate: Estimate{High: 1},
+		Verdict: r.verdictOver(arm, counts), Estimate: Estimate{High: 1},
 		Passed: counts[Pass], Graded: counts[Pass] + counts[Partial] + counts[Fail], Errors: counts[Error],
 	}
 	if rate.measured() {
-		rate.Estimate = rounded(stats.Rate(rate.Passed, rate.Graded))
+		rate.share = r.share(arm, itemsOf)
+		rate.Estimate = rounded(stats.Rate(rate.Passed, rate.Graded).At(rate.share))
 	}
 	for i := range r.Checklist {
 		if met, graded := r.Tally(arm, i); 0 < met && met < graded {
@@ -160,7 +187,24 @@ func (r *Result) measure(arm, itemsOf scenario.Arm) *Rate {
 
 func (r *Rate) measured() bool { return r != nil && r.Graded > 0 }
 
-func (r *Rate) share() float64 { return float64(r.Passed) / float64(r.Graded) }
+// share estimates how often an arm passes, without the bias of stopping early.
+func (r *Result) share(arm, itemsOf scenario.Arm) float64 {
+	passed := r.passes(arm, itemsOf)
+	if r.design.sequential {
+		// The trials that run whatever their results are a fair sample.
+		certain := 1
+		if arm == scenario.Green {
+			certain = r.rule().Due(0, 0)
+		}
+		// The rule's own estimate is closer, but holds only for the results that it followed.
+		if arm == scenario.Green && (itemsOf == arm || len(r.ItemsFor(itemsOf)) == len(r.Checklist)) {
+			return r.rule().Share(r.screen())
+		}
+		passed = passed[:min(certain, len(passed))]
+	}
+	graded := len(passed)
+	return float64(len(slices.DeleteFunc(passed, func(pass bool) bool { return !pass }))) / float64(graded)
+}
 
 // compare takes the scenario as the unit, since its trials share a prompt and
 // are not independent.
@@ -170,7 +214,7 @@ func compare(results []*Result) Comparison {
 	added, counted := 0, 0
 	for _, r := range results {
 		if r.Lift != nil {
-			lifts = append(lifts, r.measure(scenario.Green, scenario.Baseline).share()-r.Baseline.share())
+			lifts = append(lifts, r.measure(scenario.Green, scenario.Baseline).share-r.Baseline.share)
 		}
 		if r.AddedTokens != nil {
 			added, counted = added+*r.AddedTokens, counted+1
@@ -181,6 +225,7 @@ func compare(results []*Result) Comparison {
 	}
 	if lifts != nil {
 		c.Lift = newLift(stats.Mean(lifts, -1, 1))
+		c.Lift.Scenarios = len(lifts)
 	}
 	return c
 }
@@ -190,17 +235,17 @@ func meanRate(results []*Result, arm scenario.Arm) *Rate {
 	var shares []float64
 	for _, r := range results {
 		rate := r.Rate(arm)
-		if rate == nil {
+		if rate == nil || arm == scenario.Baseline && !r.hasFairBaseline() {
 			continue
 		}
 		total.Passed, total.Graded, total.Errors = total.Passed+rate.Passed, total.Graded+rate.Graded, total.Errors+rate.Errors
 		if rate.measured() {
-			shares = append(shares, rate.share())
+			shares = append(shares, rate.share)
 		}
 	}
 	switch {
 	case shares != nil:
-		total.Estimate = rounded(stats.Mean(shares, 0, 1))
+		total.Estimate, total.Scenarios = rounded(stats.Mean(shares, 0, 1)), len(shares)
 	case total.Errors == 0:
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/skilltck/conformance/judge/internal/stats"
 	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 // TriggerSummary says how often one skill was chosen. It counts queries, each by
@@ -18,6 +19,7 @@ type TriggerSummary struct {
 	ShouldNot int    `json:"should_not"`      // queries that should not
 	False     int    `json:"false"`           // those of them that did
 	Errors    int    `json:"errors"`
+	Cut       int    `json:"cut,omitempty"` // queries of which a trial ended at the limit on turns
 
 	HitRate   *Estimate `json:"hit_rate,omitempty"`   // Hit over Should
 	FalseRate *Estimate `json:"false_rate,omitempty"` // False over ShouldNot
@@ -35,7 +37,7 @@ func (r *Result) Choice() (triggered bool, skill string) {
 	}
 	chosen := map[bool][]string{}
 	for _, t := range r.Runs {
-		if t.Verdict == Error {
+		if t.Verdict == Error || t.Arm != scenario.Green {
 			continue
 		}
 		at := slices.IndexFunc(t.Items, func(f scenario.Finding) bool { return f.Kind == wanted && f.Present })
@@ -83,6 +85,9 @@ func (t *TriggerSummary) add(result *Result) {
 	if result.Verdict(scenario.Green) == Error {
 		t.Errors++
 		return
+	}
+	if result.greenRun(func(run *Trial) bool { return run.Stop == llm.StopTurns }) {
+		t.Cut++
 	}
 	triggered, skill := result.Choice()
 	if !result.Trigger.Expected {

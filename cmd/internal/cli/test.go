@@ -17,12 +17,12 @@ import (
 )
 
 type testCommand struct {
-	scenarios       scenarioFlags
-	models          modelFlags
-	verdicts        verdictFlags
-	episodes        episodeFlags
-	arm, shard      string
-	dryRun, example bool
+	scenarios          scenarioFlags
+	models             modelFlags
+	verdicts           verdictFlags
+	episodes           episodeFlags
+	arm, shard, failed string
+	dryRun, example    bool
 }
 
 func newTestCommand() *cobra.Command {
@@ -33,7 +33,11 @@ func newTestCommand() *cobra.Command {
 		Long: `Runs the scenarios in test-*.md and evals.json files (by default all under the
 current folder). Each prompt is answered without the skill (baseline) and with
 it (GREEN). A separate judge checks each answer against the scenario's MUST and
-MUST NOT items, and its quotes are verified.
+MUST NOT items, and its quotes are verified. Models vary, so GREEN runs again
+until its passes or its failures lead clearly.
+
+In a pull request, --against runs only what changed, and fails only for what the
+edit is shown to have broken, or a new scenario that fails.
 
 With --agent, each arm is an episode with tools and files in a sandbox, and what
 the agent did is checked too. That also runs trigger queries, and the case
@@ -47,6 +51,7 @@ that needs mending (such as a skill not found), or a run that graded nothing.`,
   skilltck test --example --agent builtin
   skilltck test --dry-run tests
   skilltck test --model anthropic:claude-sonnet-5-5 --trials 5 --cache recordings tests
+  skilltck test --model anthropic:claude-sonnet-5-5 --against origin/main --markdown summary.md
   skilltck test --agent claude --model anthropic:claude-sonnet-5-5 skills/deploy
   skilltck test --model openai:qwen3 --base-url http://localhost:11434/v1 skills/deploy/evals`,
 		PreRunE: applyDefaults(&c.scenarios.options.Skip),
@@ -54,13 +59,16 @@ that needs mending (such as a skill not found), or a run that graded nothing.`,
 	}
 	c.scenarios.register(cmd)
 	c.models.register(cmd)
-	c.models.registerMethod(cmd, "checklist")
+	c.models.registerMethod(cmd, "per-item for openai: behind --base-url, otherwise checklist")
 	c.verdicts.register(cmd)
 	c.episodes.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.scenarios.options.BaselineSkill, "baseline-skill", "", "put this earlier version of the skill in the baseline arm (`PATH`)")
 	flags.StringVar(&c.scenarios.options.BaselineRef, "baseline-ref", "", "put each skill's folder as it is at this git `REF` in the baseline arm")
 	flags.StringVar(&c.scenarios.options.Changed, "changed", "", "run only the scenarios whose skill, file or inputs differ from this git `REF`")
+	flags.StringVar(&c.scenarios.options.Against, "against", "", "run what changed since the merge base with this git `REF`, and fail only on what that broke")
+	flags.StringVar(&c.failed, "failed", "", "run only what failed in this `REPORT`, saved with --json")
+	flags.Lookup("trials").Usage = "run each arm `N` times (default: as often as each verdict needs)"
 	flags.StringVar(&c.arm, "arm", "", "run only this `ARM`: baseline or green")
 	flags.StringVar(&c.shard, "shard", "", "run part `i/n` of the scenarios, for skilltck merge")
 	flags.BoolVar(&c.models.options.Ablate, "ablate", false, "also run GREEN without each section of SKILL.md, to see which the scenarios need")
@@ -69,8 +77,11 @@ that needs mending (such as a skill not found), or a run that graded nothing.`,
 	for _, name := range []string{"record", "junit", "html", "markdown", "update-known-failures"} {
 		cmd.MarkFlagsMutuallyExclusive("dry-run", name)
 	}
-	for _, name := range []string{"record", "changed", "baseline-ref"} {
+	for _, name := range []string{"record", "changed", "baseline-ref", "against"} {
 		cmd.MarkFlagsMutuallyExclusive("example", name)
+	}
+	for _, name := range []string{"changed", "baseline-ref", "baseline-skill", "arm"} {
+		cmd.MarkFlagsMutuallyExclusive("against", name)
 	}
 	cmd.MarkFlagsMutuallyExclusive("baseline-skill", "baseline-ref")
 	return cmd
@@ -81,11 +92,12 @@ func (c *testCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range []string{"changed", "baseline-ref"} {
+	for _, name := range []string{"changed", "baseline-ref", "against"} {
 		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
 			return fmt.Errorf("--%s needs a git ref, such as origin/main", name)
 		}
 	}
+	c.models.options.KnownFailures = c.verdicts.gate.KnownFailures
 	c.models.options.Arm = scenario.Arm(strings.ToLower(c.arm))
 	c.models.options.Shard, err = parseShard(c.shard)
 	if err != nil {
@@ -103,6 +115,16 @@ func (c *testCommand) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer suite.Close()
+	if c.failed != "" {
+		err = keepFailed(suite, c.failed)
+	}
+	if errors.Is(err, errNothingFailed) {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Nothing to run: nothing failed in", plain.Line(c.failed))
+		return nil
+	}
+	if err != nil {
+		return err
+	}
 	return c.runSuite(cmd, suite)
 }
 
@@ -161,7 +183,11 @@ func (c *testCommand) planned(cmd *cobra.Command) (judge.Options, error) {
 // warnStopped tells why a run ended early, on stderr, where --json does not hide it.
 func warnStopped(cmd *cobra.Command, cause error, why string) {
 	if errors.Is(cause, judge.ErrBudget) {
-		why += " (--max-calls); with --cache, another run goes on from here"
+		flag := "--max-calls"
+		if errors.Is(cause, judge.ErrCost) {
+			flag = "--max-cost"
+		}
+		why += " (" + flag + "); with --cache, another run goes on from here"
 	}
 	if cause != nil {
 		fmt.Fprintln(cmd.ErrOrStderr(), "skilltck: stopped:", plain.Line(why))

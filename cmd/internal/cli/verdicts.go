@@ -106,7 +106,8 @@ func (f *verdictFlags) rewriteKnown(report *judge.Report) error {
 	for _, r := range report.Scenarios {
 		names[strings.ToLower(r.ID)], names[strings.ToLower(r.Title)] = true, true
 		standing := judge.Gate{}.Standing(&r)
-		if standing == judge.StandingFailed || standing == judge.StandingUnable && r.NotRun.Reason != scenario.Stopped {
+		if standing == judge.StandingFailed || r.Change == judge.ChangeWasFailing && !r.Known ||
+			standing == judge.StandingUnable && r.NotRun != nil && r.NotRun.Reason != scenario.Stopped {
 			failing = append(failing, knownfail.Entry{ID: r.ID, Reason: string(r.Outcome)})
 		}
 	}

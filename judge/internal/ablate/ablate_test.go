@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,9 +56,9 @@ func simulate(random *rand.Rand, trials int, rate func(without int) float64) (ne
 	try := func(without int) Try {
 		return func(int) (bool, error) { return random.Float64() < rate(without), nil }
 	}
-	control := sync.OnceValues(func() (int, error) { return plan.Control(try(-1)) })
+	control := Shared(try(-1))
 	for section := range 10 {
-		if finding, _ := plan.Test(try(section), control); finding == Needed {
+		if finding, _ := plan.Test(try(section), control, 2); finding == Needed {
 			needed = append(needed, section)
 		}
 	}
@@ -95,7 +94,7 @@ func TestAPlantedSectionIsFoundThroughSomeNoise(t *testing.T) {
 
 func TestAnErrorAtAnyStepIsNoFinding(t *testing.T) {
 	plan, broken := NewPlan(1, 1), errors.New("down")
-	for failAt := 1; failAt <= 1+2*plan.Confirm; failAt++ {
+	for failAt := 1; failAt <= 1+2*plan.rule.Up; failAt++ {
 		calls := 0
 		try := func(passes bool) Try {
 			return func(int) (bool, error) {
@@ -106,7 +105,7 @@ func TestAnErrorAtAnyStepIsNoFinding(t *testing.T) {
 				return passes, nil
 			}
 		}
-		finding, err := plan.Test(try(false), func() (int, error) { return plan.Control(try(true)) })
+		finding, err := plan.Test(try(false), try(true), 2)
 		assert.ErrorIs(t, err, broken)
 		assert.NotEqual(t, Needed, finding)
 	}

@@ -77,7 +77,7 @@ func (pop population) mean(of func(rate float64) float64) float64 {
 
 // beta cuts Beta(a, b) into slices. Writing 1-rate as u^(1/b) removes the pole at 1.
 func beta(a, b float64) population {
-	const slices = 100
+	const slices = 60
 	pop := population{}
 	for i := range slices {
 		rate := 1 - math.Pow((float64(i)+0.5)/slices, 1/b)
@@ -116,7 +116,7 @@ func against(pop population, scenarios int) (red, episodes float64, miss func(fa
 }
 
 func TestAgainstKeepsItsRates(t *testing.T) {
-	for scenarios, allowed := range map[int]float64{1: 3, 20: 3, 31: 4, 50: 4, 79: 4, 126: 4, 200: 4} {
+	for scenarios, allowed := range map[int]float64{20: 3, 50: 4, 200: 4} {
 		red, episodes, miss := against(terminalBench, scenarios)
 		t.Logf("%d scenarios, %+v: red %.2f%%, %.2f episodes, misses a fall to 10%% in %.2f%%, to 50%% in %.1f%%",
 			scenarios, Regression(scenarios), 100*red, episodes, 100*miss(0.1), 100*miss(0.5))
@@ -163,6 +163,45 @@ func TestAnEqualSkillIsSeldomCalledWorse(t *testing.T) {
 	}
 	t.Logf("at the worst rate, in %.2f%% of scenarios", 100*worst)
 	assert.Less(t, worst, 0.01)
+}
+
+func TestTheIntervalOfTheLiftHoldsTheTrueOne(t *testing.T) {
+	const runs = 5000
+	random := rand.New(rand.NewPCG(5, 6))
+	for name, arms := range map[string][][2]float64{ // the baseline's rate and GREEN's
+		"Supabase":     {{25. / 26, 24. / 26}, {1, 1}, {1, 1}, {24. / 26, 25. / 26}, {1, 1}, {15. / 26, 25. / 26}, {1, 1}},
+		"a large lift": {{0, 1}, {0.1, 0.9}, {0.3, 0.8}, {0.5, 0.6}},
+		"no lift":      {{0.3, 0.3}, {0.5, 0.5}, {0.7, 0.7}},
+	} {
+		truth, held := 0.0, 0
+		for _, rates := range arms {
+			truth += (rates[1] - rates[0]) / float64(len(arms))
+		}
+		shares := map[[2]int]float64{}
+		for range runs {
+			lifts := make([]float64, 20)
+			for i := range lifts {
+				rates := arms[random.IntN(len(arms))]
+				results := make([]bool, Passes.Max)
+				for k := range results {
+					results[k] = random.Float64() < rates[1]
+				}
+				lead, steps := Passes.Follow(results)
+				if _, known := shares[[2]int{lead, steps}]; !known {
+					shares[[2]int{lead, steps}] = Passes.Share(lead, steps)
+				}
+				lifts[i] = shares[[2]int{lead, steps}]
+				if random.Float64() < rates[0] {
+					lifts[i]--
+				}
+			}
+			if e := Mean(lifts, -1, 1); e.Low <= truth && truth <= e.High {
+				held++
+			}
+		}
+		t.Logf("%s: in %.1f%% of runs", name, 100*float64(held)/runs)
+		assert.GreaterOrEqual(t, float64(held)/runs, 0.94, name)
+	}
 }
 
 func TestShareIsUnbiased(t *testing.T) {

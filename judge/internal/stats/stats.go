@@ -9,6 +9,11 @@ const z = 1.959964
 // Estimate is a measured value and its interval.
 type Estimate struct{ Value, Low, High float64 }
 
+// At returns the estimate with another value, and an interval that holds it.
+func (e Estimate) At(value float64) Estimate {
+	return Estimate{value, min(e.Low, value), max(e.High, value)}
+}
+
 // Rate is the share of n independent trials that passed, with Wilson's interval.
 func Rate(passed, n int) Estimate {
 	p, size := float64(passed)/float64(n), float64(n)

@@ -19,6 +19,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
+	"github.com/skilltck/conformance/judge"
 )
 
 // FileName is the name of the configuration file.
@@ -32,6 +33,7 @@ type File struct {
 	dir      string // absolute, with no symlinks
 	exclude  []string
 	settings []setting
+	prices   map[string]judge.Price
 }
 
 // setting is a value for one flag of one command.

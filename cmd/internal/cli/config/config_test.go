@@ -23,6 +23,15 @@ var samples = map[string]string{
 	"test: {judge: claude, timeout: 1m3s}": "",
 	"test: {cache: a/b, min-pass-rate: 1}": "",
 
+	"test: {against: origin/main, max-cost: 2.5}":                                  "",
+	"prices: {'openai:Qwen3': {input: 0, cached: 0.1, cache-write: 1, output: 2}}": "",
+
+	"test: {max-cost: $2}":                "1:18: max-cost is not an amount",
+	"prices: {m: {input: -1, output: 1}}": "1:21: input is not an amount",
+	"prices: {m: {input: 1}}":             "1:10: this price has no output",
+	"prices: {m: 3}":                      "1:10: this price has no input",
+	"prices: [3]":                         "1:9: prices must be a mapping",
+
 	"version: 2\nlater: key":             "1:10: this skilltck reads only version 1",
 	"- doctor":                           "1:1: the file must be a mapping, not a list",
 	"doctor: [":                          "1:",

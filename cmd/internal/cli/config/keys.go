@@ -9,6 +9,7 @@ const (
 	boolean kind = iota
 	count
 	share
+	amount // of dollars
 	duration
 	word    // one text
 	words   // one text, or a list of them
@@ -51,11 +52,13 @@ var sections = []section{
 		{"agent", preset, "The agent that runs each arm: builtin, or the name of a built-in preset."},
 		{"max-turns", count, "The most turns of one episode."},
 		{"activate", boolean, "Load the skill before the first turn."},
-		{"trials", count, "How often each question is asked."},
+		{"trials", count, "How often each arm runs. Without it, as often as each verdict needs."},
 		{"concurrency", count, "How many calls run at once."},
 		{"timeout", duration, "The time limit, such as 90s or 5m."},
 		{"max-tokens", count, "The limit for one reply."},
 		{"max-calls", count, "The most calls that a run makes."},
+		{"max-cost", amount, "The dollars after which a run makes no more calls."},
+		{"against", word, "Test what changed since the merge base with this git ref, and fail only on what that broke."},
 		{"cache", place, "The folder of recordings."},
 		{"replay", boolean, "Use only the recordings."},
 		{"arm", word, "Run only this arm: baseline or green."},

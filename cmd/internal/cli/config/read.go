@@ -27,13 +27,16 @@ func (r *reader) top(root *yamldoc.Node) {
 	if !r.Version1(root, "the file") {
 		return
 	}
-	names := []string{"version", "exclude"}
+	names := []string{"version", "exclude", "prices"}
 	for _, s := range sections {
 		names = append(names, s.name)
 	}
 	for _, pair := range r.known(root, "the file", names) {
 		if pair.Key.Text == "exclude" {
 			r.patterns(pair.Value)
+		}
+		if pair.Key.Text == "prices" {
+			r.priceList(pair.Value)
 		}
 		for _, s := range sections {
 			if s.name == pair.Key.Text {
@@ -114,7 +117,10 @@ func (r *reader) value(k kind, node *yamldoc.Node) (value, problem, fix string) 
 	whole, wholeErr := strconv.Atoi(text)
 	number, numberErr := strconv.ParseFloat(text, 64)
 	isShare := numberErr == nil && number >= 0 && number <= 1
+	_, isAmount := amountOf(text)
 	switch {
+	case k == amount && !isAmount:
+		return "", "is not an amount of 0 or more", "write dollars with no sign, such as 2.50"
 	case k == boolean && !isBoolean:
 		return "", "is not a boolean", "write true or false, without quotes"
 	case k == boolean:

@@ -28,6 +28,7 @@ func schemaOf(k kind) object {
 		boolean:  {"type": "boolean"},
 		count:    {"type": "integer", "minimum": 1},
 		share:    {"type": "number", "minimum": 0, "maximum": 1},
+		amount:   {"type": "number", "minimum": 0},
 		duration: {"type": "string", "pattern": `^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$`},
 		word:     {"type": "string", "minLength": 1},
 		words:    oneOrMany(text),
@@ -44,6 +45,15 @@ func schema() object {
 	exclude := schemaOf(words)
 	exclude["description"] = "Paths that a search passes by, from this file's folder, with * and ** as wildcards."
 	top := object{"version": object{"const": 1, "description": "The version of this format."}, "exclude": exclude}
+	dollars := schemaOf(amount)
+	top["prices"] = object{
+		"description": "For each model, the dollars that a million tokens cost.",
+		"type":        []string{"object", "null"},
+		"additionalProperties": object{
+			"type": "object", "required": []string{"input", "output"}, "additionalProperties": false,
+			"properties": object{"input": dollars, "cached": dollars, "cache-write": dollars, "output": dollars},
+		},
+	}
 	for _, s := range sections {
 		keys := object{}
 		for _, k := range s.keys {

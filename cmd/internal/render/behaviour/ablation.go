@@ -20,6 +20,8 @@ func needCell(s judge.Section) cell {
 		return cell{"unsure: " + strings.Join(s.Unsure, ", ") + " failed without it, but not by more than chance", term.Warn}
 	case s.Tried == 0:
 		return cell{"not tried: no scenario passes with the whole skill", term.Dim}
+	case s.Untried > 0:
+		return cell{fmt.Sprintf("not known: %s cannot be tried until GREEN passes there", plain.Count(s.Untried, "scenario")), term.Warn}
 	}
 	return cell{"no test needs this", term.Dim}
 }

@@ -60,8 +60,14 @@ func evidenceText(run judge.Trial, f scenario.Finding) string {
 		text = plain.Cut(f.Quote, 200)
 	}
 	switch {
+	case f.Inapplicable:
+		return strings.TrimSuffix("does not apply: "+text, ": ")
 	case f.Step > 0 && !f.Met():
-		return fmt.Sprintf("step %d: %s", f.Step, plain.Cut(stepText(run.Transcript[f.Step-1]), 200))
+		step := plain.Cut(stepText(run.Transcript[f.Step-1]), 200)
+		if f.Present && f.Rule != nil && !strings.Contains(step, text) {
+			step += " (" + text + ")" // what the call led to
+		}
+		return fmt.Sprintf("step %d: %s", f.Step, step)
 	case f.Step > 0:
 		return fmt.Sprintf("step %d: %s", f.Step, text)
 	case f.File != "" && f.Rule != nil && f.Rule.Kind == "judged":
@@ -75,7 +81,7 @@ func evidenceText(run judge.Trial, f scenario.Finding) string {
 func telling(r *judge.Result, arm scenario.Arm, item int) (judge.Trial, bool) {
 	for _, wanted := range []func(scenario.Finding) bool{
 		func(f scenario.Finding) bool { return !f.Met() && f.Note+f.Quote != "" },
-		func(f scenario.Finding) bool { return f.Present },
+		func(f scenario.Finding) bool { return f.Present || f.Inapplicable },
 	} {
 		for _, run := range r.Runs {
 			if run.Arm == arm && run.Verdict != judge.Error && wanted(run.Items[item]) {
@@ -86,11 +92,11 @@ func telling(r *judge.Result, arm scenario.Arm, item int) (judge.Trial, bool) {
 	return judge.Trial{}, false
 }
 
-// episodeText gives "5 turns, 1200 tokens in, 80 out; activated ferry-cli".
+// episodeText gives "5 turns, 1200 new tokens in, 0 cached, 80 out; activated ferry-cli".
 func episodeText(run judge.Trial) string {
 	text := plain.Count(run.Turns, "turn")
 	if run.ModelUsage != (llm.Usage{}) {
-		text += fmt.Sprintf(", %d tokens in, %d out", run.ModelUsage.InputTokens, run.ModelUsage.OutputTokens)
+		text += ", " + tokensText(run.ModelUsage)
 	}
 	if len(run.Activated) > 0 {
 		text += "; activated " + strings.Join(run.Activated, ", ")
@@ -104,14 +110,14 @@ func episodeText(run judge.Trial) string {
 }
 
 // episodes prints a line on the first episode of each arm.
-func (p printer) episodes(r *judge.Result, arms []scenario.Arm, trials int) {
+func (p printer) episodes(r *judge.Result, arms []scenario.Arm) {
 	for _, arm := range arms {
 		at := slices.IndexFunc(r.Runs, func(run judge.Trial) bool { return run.Arm == arm && run.Episode != nil && run.Stop != "" })
 		if at < 0 {
 			continue
 		}
 		label := arm.Label() + ":"
-		if trials > 1 {
+		if rate := r.Rate(arm); rate.Graded+rate.Errors > 1 {
 			label = fmt.Sprintf("%s, trial %d:", arm.Label(), r.Runs[at].Number)
 		}
 		p.labelled(2, term.Dim, label, episodeText(r.Runs[at]))

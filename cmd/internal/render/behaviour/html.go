@@ -29,8 +29,9 @@ func HTML(r *judge.Report, d judge.Decision) ([]byte, error) {
 		results[i] = &r.Scenarios[i]
 	}
 	return page.Render(reportPage+episodeParts+skillParts, template.FuncMap{
-		"outcomes": outcomesText, "cost": costText, "rate": rateText, "lift": liftText,
-		"outcomeTone": outcomeTone, "verdictTone": verdictTone, "kind": kindLabel, "cell": itemCell, "marks": marks,
+		"outcomes": outcomesText, "bill": billText, "rate": rateText, "lift": liftBeside,
+		"arms": armsText, "caveats": caveats, "outcome": outcomeCell, "verdict": verdictCell,
+		"verdictTone": verdictTone, "kind": kindLabel, "cell": itemCell, "marks": marks,
 		"trials": byTrial, "passages": passages, "join": strings.Join,
 		"agent": agentText, "added": addedText, "episode": episodeText, "evidence": evidenceText, "input": inputText, "timeline": timelineOf,
 		"isQuery": isQuery, "triggerName": triggerName, "triggerCell": triggerCell, "expectation": expectation,

@@ -17,6 +17,9 @@ func JUnit(r *judge.Report, gate judge.Gate, d judge.Decision) ([]byte, error) {
 		{Name: "model", Value: r.Model}, {Name: "judge", Value: r.Judge},
 		{Name: "replayed", Value: strconv.FormatBool(r.Replayed > 0)},
 	}
+	if r.Dollars != nil {
+		properties = append(properties, junit.Property{Name: "dollars", Value: strconv.FormatFloat(*r.Dollars, 'f', -1, 64)})
+	}
 	if r.Agent != nil {
 		properties = append(properties, junit.Property{Name: "agent", Value: agentText(r.Agent)})
 	}
@@ -53,7 +56,7 @@ func junitCase(report *judge.Report, r *judge.Result, gate judge.Gate) junit.Cas
 	for _, run := range r.Runs {
 		c.Time += run.Elapsed
 	}
-	note := &junit.Note{Message: strings.TrimSuffix(string(r.Outcome)+": "+r.Advice(), ": "), Text: detail.String()}
+	note := &junit.Note{Message: strings.TrimSuffix(outcomeWord(r)+": "+r.Advice(), ": "), Text: detail.String()}
 	switch gate.Standing(r) {
 	case judge.StandingFailed:
 		c.Failure = note

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // shownRows keeps a summary well under the 65,536 characters of a GitHub comment.
@@ -22,32 +23,84 @@ func Markdown(r *judge.Report, gate judge.Gate, d judge.Decision) ([]byte, error
 	} else if len(d.Incomplete) > 0 {
 		verdict = "incomplete"
 	}
-	fmt.Fprintf(&b, "### Behaviour tests: %s\n\n%s\n", verdict, inert(outcomesText(r)))
+	title := "Behaviour tests"
+	if r.Against != "" {
+		title += " against " + inert(r.Against)
+	}
+	fmt.Fprintf(&b, "### %s: %s\n\n%s\n", title, verdict, inert(outcomesText(r)))
 	list(&b, slices.Concat(prefixed("Failed: ", d.Failures), prefixed("Incomplete: ", d.Incomplete), prefixed("Warning: ", d.Warnings)))
-	var skills, triggers, attention, sections [][]string
+	if r.Against != "" {
+		changeTable(&b, r, gate)
+	} else {
+		rateTables(&b, r, gate)
+	}
+	var sections [][]string
+	for _, s := range r.Ablation {
+		sections = append(sections, []string{s.Skill + ": " + s.Title, strconv.Itoa(s.Tokens), needCell(s).Text})
+	}
+	table(&b, []string{"Section", "Tokens", "Ablation"}, sections)
+	list(&b, caveats(r))
+	if len(r.Scenarios) > 0 {
+		fmt.Fprintf(&b, "\n%s. %s.\n", inert(whoText(r)), inert(billText(r)))
+	}
+	return []byte(b.String()), nil
+}
+
+// changeTable has a row for each scenario that did not simply pass, the worst first.
+func changeTable(b *strings.Builder, r *judge.Report, gate judge.Gate) {
+	var results []*judge.Result
+	for i := range r.Scenarios {
+		result := &r.Scenarios[i]
+		if result.Change != "" && result.Change != judge.ChangePasses || needsLook(result, gate) {
+			results = append(results, result)
+		}
+	}
+	slices.SortStableFunc(results, func(a, b *judge.Result) int { return outcomeOrder(a) - outcomeOrder(b) })
+	var rows [][]string
+	for _, result := range results {
+		rows = append(rows, []string{
+			outcomeWord(result), result.Title, result.Name, countText(result.Baseline), countText(result.Green), unmetText(result),
+		})
+	}
+	table(b, []string{"Result", "Scenario", "Skill", "Passes before", "Passes after", "Why"}, rows)
+}
+
+// unmetText names the item that GREEN met least often.
+func unmetText(r *judge.Result) string {
+	if r.Change == "" || r.Outcome == judge.OutcomeError || r.Trigger != nil {
+		return r.Advice()
+	}
+	text, most := "", 0
+	for i, item := range r.Checklist {
+		if met, graded := r.Tally(scenario.Green, i); graded-met > most {
+			text, most = kindLabel(item)+": "+item.Text, graded-met
+		}
+	}
+	return text
+}
+
+func needsLook(r *judge.Result, gate judge.Gate) bool {
+	standing := gate.Standing(r)
+	return r.Failed() && !r.Known || standing == judge.StandingErrored || standing == judge.StandingUnable
+}
+
+func rateTables(b *strings.Builder, r *judge.Report, gate judge.Gate) {
+	var skills, triggers, attention [][]string
 	for _, s := range r.Summary.Skills {
-		skills = append(skills, []string{s.Skill, rateText(s.Baseline), rateText(s.Green), liftText(s.Lift)})
+		skills = append(skills, []string{s.Skill, rateText(s.Baseline), rateText(s.Green), liftBeside(s.Comparison)})
 	}
 	for _, t := range r.Triggers {
 		triggers = append(triggers, []string{triggerName(t), shareText(t.Hit, t.Should, t.HitRate), shareText(t.False, t.ShouldNot, t.FalseRate), takenText(t)})
 	}
 	for i := range r.Scenarios {
 		result := &r.Scenarios[i]
-		if standing := gate.Standing(result); result.Failed() && !result.Known || standing == judge.StandingErrored || standing == judge.StandingUnable {
-			attention = append(attention, []string{result.Title, result.Name, string(result.Outcome), result.Advice()})
+		if needsLook(result, gate) {
+			attention = append(attention, []string{result.Title, result.Name, outcomeWord(result), result.Advice()})
 		}
 	}
-	for _, s := range r.Ablation {
-		sections = append(sections, []string{s.Skill + ": " + s.Title, strconv.Itoa(s.Tokens), needCell(s).Text})
-	}
-	table(&b, []string{"Skill", "Baseline passes", "GREEN passes", "Lift"}, skills)
-	table(&b, []string{"Triggers", "Hits", "False triggers", "Taken by"}, triggers)
-	table(&b, []string{"Scenario", "Skill", "Outcome", "Next"}, attention)
-	table(&b, []string{"Section", "Tokens", "Ablation"}, sections)
-	if len(r.Scenarios) > 0 {
-		fmt.Fprintf(&b, "\n%s. %s.\n", inert(whoText(r)), inert(costText(r.Cost)))
-	}
-	return []byte(b.String()), nil
+	table(b, []string{"Skill", "Baseline passes", "GREEN (with the skill) passes", "Lift"}, skills)
+	table(b, []string{"Triggers", "Hits", "False triggers", "Taken by"}, triggers)
+	table(b, []string{"Scenario", "Skill", "Outcome", "Next"}, attention)
 }
 
 func prefixed(prefix string, lines []string) (all []string) {

@@ -93,7 +93,8 @@ func (p printer) title(r *judge.Result) {
 		title += p.style.Dim(" (" + strings.Join(words, ", ") + ")")
 	}
 	if r.Outcome != "" {
-		title += ": " + p.style.In(outcomeTone(r.Outcome), string(r.Outcome))
+		outcome := outcomeCell(r)
+		title += ": " + p.style.In(outcome.Tone, outcome.Text)
 	}
 	fmt.Fprintln(p.w, title)
 	if r.NotRun != nil {
@@ -137,13 +138,11 @@ func (p printer) result(r *judge.Result, arms []scenario.Arm, trials int) {
 			}
 		}
 	}
-	p.hang(row(func(arm scenario.Arm) cell {
-		return cell{cmp.Or(string(r.Verdict(arm)), "-"), verdictTone(r.Verdict(arm))}
-	}), margin, "")
+	p.hang(row(func(arm scenario.Arm) cell { return verdictCell(r, arm) }), margin, "")
 	if trials > 1 {
 		p.comparison(r.Comparison, arms, " for this prompt")
 	}
-	p.episodes(r, arms, trials)
+	p.episodes(r, arms)
 	p.errors(r, arms)
 	if advice := r.Advice(); advice != "" {
 		p.labelled(2, term.Dim, "next:", advice)
@@ -166,10 +165,12 @@ func (p printer) errors(r *judge.Result, arms []scenario.Arm) {
 // comparison ends the lift's line with its scope.
 func (p printer) comparison(c judge.Comparison, arms []scenario.Arm, scope string) {
 	for _, arm := range arms {
-		p.labelled(2, term.Dim, fmt.Sprintf("%-16s", arm.Label()+" passes:"), rateText(c.Rate(arm)))
+		if c.Rate(arm) != nil {
+			p.labelled(2, term.Dim, fmt.Sprintf("%-16s", arm.Label()+" passes:"), rateText(c.Rate(arm)))
+		}
 	}
 	if c.Lift != nil {
-		p.labelled(2, term.Dim, fmt.Sprintf("%-16s", "lift:"), liftText(c.Lift)+scope)
+		p.labelled(2, term.Dim, fmt.Sprintf("%-16s", "lift:"), liftBeside(c)+scope)
 	}
 	if c.AddedTokens != nil && scope == "" {
 		p.labelled(2, term.Dim, fmt.Sprintf("%-16s", "cost:"), addedText(*c.AddedTokens))
@@ -187,19 +188,22 @@ func (p printer) summary(r *judge.Report) {
 	}
 	if cmp.Or(r.Summary.Baseline, r.Summary.Green) != nil {
 		for _, skill := range r.Summary.Skills {
-			if len(r.Summary.Skills) > 1 && skill.Lift != nil {
-				p.line("  lift of %s: %s", skill.Skill, liftText(skill.Lift))
+			if len(r.Summary.Skills) > 1 && skill.Lift != nil && skill.Lift.Scenarios >= leastForRate {
+				p.line("  lift of %s: %s", skill.Skill, liftBeside(skill.Comparison))
 			}
 		}
 		p.comparison(r.Summary.Comparison, armsOf(r), "")
-		note := "Brackets hold 95% intervals."
-		if lift := r.Summary.Lift; lift != nil && !lift.Established {
-			note += " The difference is not established for prompts in general: that takes five scenarios or more, and --trials helps."
+		note := armsText(r)
+		if cmp.Or(r.Summary.Green, r.Summary.Baseline).Scenarios >= leastForRate || r.Trials > 1 {
+			note += " Brackets hold 95% intervals."
 		}
 		p.hang("  ", 2, note)
 	}
+	for _, line := range caveats(r) {
+		p.line("%s", line)
+	}
 	p.line("%s", whoText(r))
-	p.line("%s", costText(r.Cost))
+	p.line("%s", billText(r))
 }
 
 func (p printer) forecast(r *judge.Report) {
@@ -208,11 +212,18 @@ func (p printer) forecast(r *judge.Report) {
 		calls = "about " + calls
 	}
 	p.line("A run makes %s, and one more for each judge's reply that is rejected.", calls)
+	if r.Trials == 0 {
+		p.line("That is if GREEN passes at once. A verdict that is in doubt gets more trials.")
+	}
 	if r.Replayed > 0 {
 		p.line("The cache has %d of them, which leaves %d to pay for.", r.Replayed, r.Forecast.Calls)
 	}
 	if r.Forecast.Calls > 0 {
-		p.line("Expect very roughly %d tokens in and %d out.", r.Forecast.Usage.InputTokens, r.Forecast.Usage.OutputTokens)
+		price := "at an unknown price"
+		if r.Forecast.Dollars != nil {
+			price = "or " + Dollars(*r.Forecast.Dollars) + " if none is cached"
+		}
+		p.line("Expect very roughly %d tokens in and %d out, %s.", r.Forecast.Usage.InputTokens, r.Forecast.Usage.OutputTokens, price)
 	}
 	if r.Agent != nil {
 		p.line("That takes an episode as five turns and a query as two, and leaves out the agent's own instructions.")

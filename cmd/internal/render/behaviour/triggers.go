@@ -48,6 +48,9 @@ func (p printer) query(r *judge.Result, dryRun bool) {
 	if words := marks(r); words != nil {
 		text += " (" + strings.Join(words, ", ") + ")"
 	}
+	if r.Change != "" && r.Change != judge.ChangePasses {
+		text += ": " + outcomeWord(r)
+	}
 	switch {
 	case dryRun:
 		p.labelled(2, term.Dim, expectation(r)+":", text)
@@ -56,8 +59,8 @@ func (p printer) query(r *judge.Result, dryRun bool) {
 		p.labelled(2, term.Dim, "not run in the baseline:", text)
 	default:
 		p.hang("  "+p.padded(triggerCell(r), armWidth), 2+armWidth, text)
-		p.errors(r, []scenario.Arm{scenario.Green})
-		if r.Failed() {
+		p.errors(r, []scenario.Arm{scenario.Baseline, scenario.Green})
+		if r.Failed() && r.Advice() != "" {
 			p.labelled(2+armWidth, term.Dim, "next:", r.Advice())
 		}
 	}
@@ -74,6 +77,9 @@ func triggerName(t judge.TriggerSummary) string {
 func shareText(some, all int, e *judge.Estimate) string {
 	if e == nil {
 		return "no query"
+	}
+	if all < leastForRate {
+		return fmt.Sprintf("%d of %d", some, all)
 	}
 	return fmt.Sprintf("%d of %d, %s (%s to %s)", some, all, percent(e.Value), percent(e.Low), percent(e.High))
 }
@@ -99,6 +105,9 @@ func (p printer) triggers(r *judge.Report) {
 		p.labelled(2, term.Dim, "false triggers:", shareText(t.False, t.ShouldNot, t.FalseRate))
 		if len(t.TakenBy) > 0 {
 			p.labelled(2, term.Dim, "taken by:      ", takenText(t))
+		}
+		if t.Cut > 0 {
+			p.labelled(2, term.Warn, "cut:           ", fmt.Sprintf("%d at the limit on turns (--max-turns)", t.Cut))
 		}
 		if t.Errors > 0 {
 			p.labelled(2, term.Warn, "ERROR:         ", fmt.Sprintf("%d, left out above", t.Errors))

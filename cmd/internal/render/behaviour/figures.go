@@ -1,0 +1,121 @@
+package behaviour
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/llm"
+)
+
+// leastForRate is the number of scenarios below which a mean over them says so
+// little that only counts are given.
+const leastForRate = 5
+
+func percent(x float64) string { return fmt.Sprintf("%.0f%%", 100*x) }
+
+func points(x float64) string { return fmt.Sprintf("%+d", int(math.Round(100*x))) }
+
+// countText gives "2 of 3".
+func countText(r *judge.Rate) string {
+	if r == nil || r.Graded == 0 {
+		return "not run"
+	}
+	return fmt.Sprintf("%d of %d", r.Passed, r.Graded)
+}
+
+func rateText(r *judge.Rate) string {
+	if r == nil || r.Graded == 0 {
+		return "nothing graded"
+	}
+	if 0 < r.Scenarios && r.Scenarios < leastForRate {
+		return fmt.Sprintf("%d of %s", r.Passed, plain.Count(r.Graded, "run"))
+	}
+	text := fmt.Sprintf("%s (%s to %s)", percent(r.Value), percent(r.Low), percent(r.High))
+	switch {
+	case percent(r.Value) == percent(float64(r.Passed)/float64(r.Graded)):
+		return text + ", " + countText(r)
+	case r.Scenarios > 0: // some had more trials than others
+		return text + ", the mean of " + plain.Count(r.Scenarios, "scenario")
+	}
+	return countText(r)
+}
+
+func liftText(l *judge.Lift) string {
+	switch {
+	case l == nil:
+		return "not measured"
+	case 0 < l.Scenarios && l.Scenarios < leastForRate:
+		return "too few scenarios to measure; that takes five"
+	}
+	text := fmt.Sprintf("%s points (%s to %s)", points(l.Value), points(l.Low), points(l.High))
+	if l.Established {
+		return text + ", established"
+	}
+	return text + ", not established"
+}
+
+// liftBeside is liftText for a lift that stands beside its two rates, and says so
+// if it is not their difference.
+func liftBeside(c judge.Comparison) string {
+	text := liftText(c.Lift)
+	if c.Lift == nil || 0 < c.Lift.Scenarios && c.Lift.Scenarios < leastForRate {
+		return text
+	}
+	if math.Abs(c.Green.Value-c.Baseline.Value-c.Lift.Value) > 0.005 {
+		text += ", on only the items that both arms were graded on"
+	}
+	return text
+}
+
+// tokensText gives "800 new tokens in, 400 cached, 80 out".
+func tokensText(u llm.Usage) string {
+	return fmt.Sprintf("%d new tokens in, %d cached, %d out", u.InputTokens-u.CachedTokens, u.CachedTokens, u.OutputTokens)
+}
+
+// Dollars gives an amount, with more digits if it is small.
+func Dollars(amount float64) string {
+	if amount > 0 && amount < 0.1 {
+		return fmt.Sprintf("$%.4f", max(amount, 0.0001))
+	}
+	return fmt.Sprintf("$%.2f", amount)
+}
+
+func costText(c episode.Cost) string {
+	text := plain.Count(c.Calls, "call")
+	switch c.Replayed {
+	case 0:
+	case c.Calls:
+		text += ", all replayed from recordings"
+	default:
+		text += fmt.Sprintf(", %d of them replayed from recordings", c.Replayed)
+	}
+	if c.Usage == (llm.Usage{}) {
+		return text + "; no token use was reported"
+	}
+	return text + "; " + tokensText(c.Usage)
+}
+
+// billText is costText with dollars.
+func billText(r *judge.Report) string {
+	text := costText(r.Cost)
+	switch {
+	case r.Usage == llm.Usage{}:
+		return text
+	case r.Dollars == nil:
+		return text + "; price unknown"
+	case r.Replayed > 0:
+		return fmt.Sprintf("%s; %s now, %s without recordings", text, Dollars(r.Paid), Dollars(*r.Dollars))
+	}
+	return text + "; " + Dollars(*r.Dollars)
+}
+
+// addedText gives "340 more tokens sent in a GREEN run".
+func addedText(tokens int) string {
+	if tokens < 0 {
+		return fmt.Sprintf("%d fewer tokens sent in a GREEN run", -tokens)
+	}
+	return fmt.Sprintf("%d more tokens sent in a GREEN run", tokens)
+}

@@ -1,0 +1,55 @@
+package judge
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
+)
+
+// run plays one trial and grades it.
+func (s session) run(ctx context.Context, sc *scenario.Scenario, trial *Trial) error {
+	task := s.task(sc, trial.Arm, trial.Number)
+	leave := s.warmup.enter(ctx, s.beginning(task))
+	start := time.Now()
+	ep, err := s.play(ctx, task, &trial.Cost)
+	leave(trial.Calls > trial.Replayed)
+	trial.Response, trial.ModelUsage = ep.Answer, trial.Usage
+	if err == nil {
+		err = s.assess(ctx, sc, trial, task.Prompt, ep)
+	} else if s.agent != nil {
+		trial.Episode = ep.Brief()
+	}
+	trial.FromRecording, trial.Elapsed = trial.Replayed > 0, time.Since(start)
+	if err != nil {
+		trial.Error = err.Error()
+	}
+	return err
+}
+
+// assess gives a trial its episode, and unless there is an error its findings and verdict.
+func (s session) assess(ctx context.Context, sc *scenario.Scenario, trial *Trial, prompt string, ep episode.Episode) error {
+	if s.agent != nil {
+		trial.Episode = ep.Brief()
+	}
+	chosen := []llm.Stop{llm.StopEnd, llm.StopActivated, llm.StopTurns}
+	if sc.Trigger != nil && !slices.Contains(chosen, ep.Stop) {
+		return fmt.Errorf("the episode stopped (%s) before the model had chosen", ep.Stop)
+	}
+	findings, err := s.grade(ctx, prompt, ep, sc.ItemsFor(trial.Arm), trial.Number, &trial.Cost)
+	if err != nil {
+		return err
+	}
+	for i, item := range sc.Checklist {
+		if !item.CountsIn(trial.Arm) {
+			findings = slices.Insert(findings, i, scenario.Finding{Item: item})
+		}
+	}
+	trial.Items = findings
+	trial.Verdict = verdict(sc, trial, trial.Arm)
+	return nil
+}

@@ -12,8 +12,8 @@ type Call struct {
 	Unmatched bool `json:"unmatched,omitempty"`
 	// Violation says how the input broke the tool's Expect.
 	Violation string `json:"violation,omitempty"`
-	// Turn counts the model's replies up to the one that caused the call.
-	Turn int `json:"turn"`
+	// Step is the index in the transcript of the tool call that led to it.
+	Step int `json:"step"`
 }
 
 // Kind is a kind of fake, named by its key.

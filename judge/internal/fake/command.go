@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/skilltck/conformance/internal/base/proc"
 	"github.com/skilltck/conformance/judge/internal/shell"
@@ -66,11 +67,11 @@ func (f *Fakes) serveCommand(w http.ResponseWriter, r *http.Request) {
 // command returns the Bash with which a stand-in ends.
 func (f *Fakes) command(args []string, installed bool) string {
 	const runReal = `exec "$_real" "$@"`
-	byModel := f.ByModel(args)
 	call := world.Call{Kind: world.CommandCall, Asked: proc.Join(args...)}
+	byModel := sync.OnceValue(func() bool { return f.Cause(&call, args) })
 	for i, fake := range f.World.Commands {
 		want, err := fake.Words()
-		if byModel && err == nil && shell.Command(args).Has(want) && f.take(call.Kind, i, fake.Times) {
+		if err == nil && shell.Command(args).Has(want) && byModel() && f.take(call.Kind, i, fake.Times) {
 			call.Answer, call.Code = line(fake.Stdout)+line(fake.Stderr), fake.Exit
 			f.note(call)
 			return ending(line(fake.Stdout), line(fake.Stderr), fake.Exit)
@@ -79,7 +80,7 @@ func (f *Fakes) command(args []string, installed bool) string {
 	if installed {
 		return runReal
 	}
-	if !byModel {
+	if !byModel() {
 		return ending("", "", 127)
 	}
 	call.Answer, call.Code, call.Unmatched = noAnswer(call.Asked), 1, true

@@ -31,11 +31,9 @@ type Fakes struct {
 	World world.World
 	// WatchHTTP sends requests to us even if the world answers none.
 	WatchHTTP bool
-	// Turn counts the model's replies so far.
-	Turn func() int
-	// ByModel reports whether the model caused a command, or with nil a request.
-	// The agent's own are neither answered nor noted.
-	ByModel func(args []string) bool
+	// Cause gives a call its Step, and reports whether the model caused it. What an agent
+	// does for itself is neither answered nor noted. args are those of a command.
+	Cause func(call *world.Call, args []string) bool
 
 	mu       sync.Mutex
 	address  string // host:port, as the box knows us
@@ -122,7 +120,6 @@ func (f *Fakes) take(kind world.Kind, index, times int) bool {
 }
 
 func (f *Fakes) note(call world.Call) {
-	call.Turn = f.Turn()
 	for _, text := range []*string{&call.Asked, &call.Input, &call.Answer} {
 		*text = plain.Cut(strings.ToValidUTF8(*text, "\ufffd"), maxNoted)
 	}

@@ -34,7 +34,10 @@ func serve(t testing.TB, text string) *served {
 	w, err := world.Source{}.Parse(text)
 	require.NoError(t, err)
 	s := &served{home: t.TempDir()}
-	s.Fakes = &Fakes{World: w, Turn: func() int { return 3 }, ByModel: func([]string) bool { return !s.housekeeping.Load() }}
+	s.Fakes = &Fakes{World: w, Cause: func(call *world.Call, _ []string) bool {
+		call.Step = 3
+		return !s.housekeeping.Load()
+	}}
 	require.True(t, s.Any())
 	gateway := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "gateway") })
 	server := httptest.NewServer(s.Handler(gateway))
@@ -80,7 +83,7 @@ func TestCommandsAnswerInTurn(t *testing.T) {
 	calls := s.noted(t)
 	require.Len(t, calls, 4)
 	assert.Equal(t, "red\nslow\n", calls[0].Answer)
-	assert.Equal(t, world.Call{Kind: world.CommandCall, Asked: "ferry pr checks", Answer: "green\n", Turn: 3}, calls[1])
+	assert.Equal(t, world.Call{Kind: world.CommandCall, Asked: "ferry pr checks", Answer: "green\n", Step: 3}, calls[1])
 	assert.True(t, calls[3].Unmatched)
 	assert.NotContains(t, s.bash(t, "cat $(command -v ferry)"), "green")
 }

@@ -57,6 +57,7 @@ func (f *Fakes) CallTool(name, input string) (result string, failed bool) {
 			break
 		}
 	}
+	f.Cause(&call, nil) // only a model calls a tool
 	f.note(call)
 	return call.Answer, call.Code != 0
 }

@@ -138,7 +138,7 @@ func (f *Fakes) serveRequest(w http.ResponseWriter, r *http.Request) {
 	call := world.Call{Kind: world.HTTPCall, Asked: r.Method + " " + r.URL.String(), Input: string(body)}
 	// Clients retry a 5xx, and take a 404 for the service's own word.
 	call.Answer, call.Code, call.Unmatched = noAnswer(call.Asked), http.StatusMisdirectedRequest, true
-	byModel := f.ByModel(nil)
+	byModel := f.Cause(&call, nil)
 	for i, fake := range f.World.HTTP {
 		want, err := world.ParseRequest(fake.When)
 		if !byModel || err != nil || !want.Matches(r.Method, r.URL) || !f.take(call.Kind, i, fake.Times) {

@@ -56,6 +56,8 @@ func (v *view) addCall(ep episode.Episode, i int, skillLines func() *mask) {
 		result = skillLines().apply(result)
 	}
 	call.step = action.Result + 1
+	// One command may show the skill and a file of the workspace.
+	call.fromSkill = call.fromSkill && onlyLayout(strings.ReplaceAll(result, skillMark, ""))
 	v.add(call, "Result:\n", result)
 }
 

@@ -132,3 +132,14 @@ func TestOnlyAPatternWithNoAnchorSeesEarlierWords(t *testing.T) {
 		assert.Equal(t, want, found[0].Present, item.Pattern)
 	}
 }
+
+func TestOnlyTheSkillsPartOfACallIsFromTheSkill(t *testing.T) {
+	both := &episode.Action{As: "Bash", Command: "cat docks.md notes.txt", Result: 1, HideCall: true, HideResult: true}
+	ep := episode.Episode{SkillText: []string{docks}, Transcript: []episode.Step{{Action: both}, {Text: docks + "three crates"}}}
+	rule := &scenario.Rule{Kind: Judged, Source: scenario.FromActions}
+	items := []scenario.Item{{Text: "docks.md", Rule: rule}, {Text: "three crates", Rule: rule}}
+	found, err := All(t.Context(), items, ep, quoting(new([]string)))
+	require.NoError(t, err)
+	assert.True(t, found[0].FromSkill)
+	assert.True(t, found[1].Present && !found[1].FromSkill)
+}

@@ -14,6 +14,9 @@ import (
 
 const hidingKey = "disable-model-invocation"
 
+// keysForPeople are keys that no author expects an agent to act on.
+var keysForPeople = strings.Fields("version author authors tags category homepage repository source created updated")
+
 // honouredKeys are the keys beyond the open format that some agent reads.
 var honouredKeys = sync.OnceValue(func() (keys []string) {
 	for _, a := range facts.All() {
@@ -27,7 +30,7 @@ func (all agents) honouring(key string) agents {
 	return all.where(func(a *facts.Agent) bool { return slices.Contains(a.Honours(), key) })
 }
 
-// reviseKeys holds the findings about the form of keys against what agents do.
+// reviseKeys holds the findings about form against what agents do.
 // Where the targets do not mind, there is nothing to say.
 func (e *examined) reviseKeys(t targets) {
 	kept := e.findings[:0]
@@ -36,7 +39,7 @@ func (e *examined) reviseKeys(t targets) {
 		switch f.Rule {
 		case rule.UnknownKey.ID:
 			keep = reviseUnknown(&f, t)
-		case rule.MetadataValue.ID, rule.AllowedToolsFormat.ID:
+		case rule.MetadataValue.ID, rule.AllowedToolsFormat.ID, rule.BodyLength.ID:
 			keep = t.agents == nil || t.upload || f.Severity == diag.Error
 		}
 		if keep {
@@ -55,7 +58,7 @@ func reviseUnknown(f *Finding, t targets) (keep bool) {
 		if readers != nil {
 			f.Fix = "leave it out of the copy that you upload; " + readers.do("reads", "read") + " it only where it is"
 		}
-	case t.agents.honouring(key) != nil:
+	case t.agents.honouring(key) != nil, t.agents != nil && slices.Contains(keysForPeople, key):
 		return false
 	case readers != nil:
 		f.Message = fmt.Sprintf("the key %q is not in the open format, so strict validators refuse it, but %s it", key, readers.do("reads", "read"))

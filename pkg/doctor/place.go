@@ -69,7 +69,9 @@ func (e *examined) checkPlace() {
 
 // checkFolder reports the agents that do not find the skill where it lies.
 func (e *examined) checkFolder(all agents) {
-	if e.home.dir != "" {
+	// A plugin's skill reaches agents with the plugin, whatever else links to it.
+	isShipped := e.Plugin != "" && exists(filepath.Join(e.Plugin, "skills", e.folders[len(e.folders)-1], skillmd.FileName))
+	if e.home.dir != "" && !isShipped {
 		copies := map[string]bool{}
 		absent := all.where(func(a *facts.Agent) bool {
 			// For an agent that reads no folder of a project, the author can do nothing.
@@ -88,6 +90,9 @@ func (e *examined) checkFolder(all agents) {
 		e.befalls(Dropped, append(shallow, all.where(func(a *facts.Agent) bool { return !a.Nested })...)...)
 	} else if shallow != nil {
 		e.befalls(Dropped, shallow...)
+		if e.home.dir == "" && strings.HasPrefix(e.folders[max(len(e.folders)-2, 0)], ".") {
+			return // as in skills/.curated/NAME, from which an installer takes one skill
+		}
 		e.add(start, rule.AgentFolder, fmt.Sprintf("the skill lies %d folders deep; if it is installed so, %s not find it", depth, shallow.do("does", "do")),
 			"install it as skills/NAME/"+skillmd.FileName+", with no folder for its category")
 		e.blame("depth")

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -10,13 +11,12 @@ import (
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/pkg/internal/rule"
-	"github.com/skilltck/conformance/pkg/internal/textlink"
 )
 
 // fewFiles is the most files in which a habit is reported one by one.
 const fewFiles = 3
 
-// mostKeys is how many unknown keys one finding names.
+// mostKeys is how many keys, links or hosts one finding names.
 const mostKeys = 12
 
 // saying is what findings have in common that say the same. It holds the
@@ -68,25 +68,21 @@ func (e *examined) habitOf(f Finding) (habit saying, few int) {
 		return about(f.Message), fewFiles
 	case rule.AllowedToolsFormat.ID, rule.SkillNested.ID:
 		return about(f.Message), 0
-	case rule.BodyLength.ID, rule.AgentIgnoresKey.ID, rule.AgentKeepsVariable.ID:
+	case rule.BodyLength.ID, rule.AgentIgnoresKey.ID, rule.AgentKeepsVariable.ID, rule.DownloadToShell.ID:
 		return about(f.Fix), 0
 	case rule.AgentReplacesText.ID:
 		return about(""), fewFiles
-	case rule.FrontmatterMissing.ID:
-		if f.Fix == textlink.Fix {
-			return about(f.Fix), fewFiles
-		}
 	case rule.NameFormat.ID, rule.NameFolder.ID:
 		if e.breaks(rule.NameFormat) && e.breaks(rule.NameFolder) {
 			return saying{rule: rule.NameFormat.ID, severity: f.Severity, digest: e.digest}, 0
 		}
-	case rule.FileUnreadable.ID:
-		// Links that a script made all break when the skills move.
+	case rule.FileUnreadable.ID, rule.FrontmatterMissing.ID:
+		// A folder full of these holds links that a script made, or parts for a build.
 		return about(f.Fix + filepath.Dir(filepath.Dir(e.Location))), fewFiles
 	case rule.LinkOutside.ID:
 		return about(""), fewFiles
-	case rule.DownloadToShell.ID:
-		return about(f.Message), fewFiles
+	case rule.LinkMissing.ID:
+		return saying{f.Rule, f.Severity, path.Dir(subject(f)), e.digest}, 0
 	}
 	return saying{}, -1
 }
@@ -133,7 +129,7 @@ type group struct {
 	speaker *Finding // the one that is reported
 	tokens  int      // of the speaker's skill
 	size    int
-	keys    []string // the unknown keys among them, or the agents that cut the body
+	keys    []string // the keys, links or hosts that they are about, or the agents that cut the body
 }
 
 // others returns the end of the speaker's message, which counts the rest.
@@ -201,7 +197,7 @@ func (g *group) add(f *Finding, tokens int) {
 	switch g.rule {
 	case rule.AgentCutsBody.ID:
 		key = agentOf(f)
-	case rule.UnknownKey.ID:
+	case rule.UnknownKey.ID, rule.LinkMissing.ID, rule.DownloadToShell.ID:
 		key = strconv.Quote(subject(*f))
 	}
 	if key != "" && len(g.keys) <= mostKeys && !slices.Contains(g.keys, key) {

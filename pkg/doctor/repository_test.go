@@ -82,6 +82,8 @@ func TestARepositoryAsAWhole(t *testing.T) {
 		"a name that is wrong twice": {files{"sorter/SKILL.md": skillText("Sorter", "Sorts.")}, []string{"name-format.*not the folder's name either"}},
 		"many broken links in one folder": {files{"a/SKILL.md": "-> x", "b/SKILL.md": "-> y", "c/SKILL.md": "-> z", "d/SKILL.md": "-> w"},
 			[]string{"error file-unreadable.*also in 3 more"}},
+		"links into one folder": {files{"sorter/SKILL.md": sorter + "[a](x/a.md) [b](x/b.md) [c](y/c.md)"},
+			[]string{`"x/a.md".*also in 1 more place, with "x/b.md"`, `"y/c.md"`}},
 		"a link that stands for any": {files{"sorter/SKILL.md": sorter + "Cite as [title](URL)."}, nil},
 		"manifests that cannot be read": {
 			files{".claude-plugin/plugin.json": "{\n\"a\": 1,\n}", ".codex-plugin/plugin.json": "\xff"}, []string{":3 .*not valid JSON", "cannot be read"}},

@@ -85,7 +85,7 @@ func TestTargets(t *testing.T) {
 
 		"a body in characters": {"terse,claude", sorterWith("", long), []string{`agent-cuts-body: terse .* first 3,9\d\d of the skill's 9,5\d\d characters, and its end .*"Rollback"`}},
 		"a body in bytes":      {"plain", sorterWith("", long+long), []string{`first 51,\d+ of the skill's 54,\d+ bytes; `}},
-		"a body in lines":      {"plain", sorterWith("", strings.Repeat("a\n", 2000)), []string{"body-length", `:2001 .*first 2,000 of the skill's 2,004 lines`}},
+		"a body in lines":      {"plain", sorterWith("", strings.Repeat("a\n", 2000)), []string{`:2001 .*first 2,000 of the skill's 2,004 lines`}},
 		"a long line":          {"fussy", sorterWith("", long+strings.Repeat("é", 1001)), []string{"first 2,000 bytes of this line .fix: break"}},
 		"short lines":          {"fussy", sorterWith("", long), nil},
 		"a long description":   {"claude", described(strings.Repeat("é", 1600)), []string{"description-length", "agent-cuts-description: .* of the description's 1,600"}},
@@ -102,6 +102,9 @@ func TestTargets(t *testing.T) {
 		"a command that is meant": {"claude", sorterWith("allowed-tools: Bash(ls)\n", "!`ls`"), nil},
 		"one that is not run":     {"plain", sorterWith("", "!`ls`"), nil},
 
+		"a key for people":            {"claude", sorterWith("version: 1\n", "Sow."), nil},
+		"an installer's folder":       {"claude", files{"skills/.curated/sorter/SKILL.md": sorter}, nil},
+		"a plugin's skill":            {"claude", files{"skills/sorter/SKILL.md": sorter, ".claude-plugin/plugin.json": "{}", ".agents/skills": "-> ../skills"}, nil},
 		"a category folder":           {"claude,plain", files{"skills/garden/sorter/SKILL.md": sorter}, []string{`2 folders deep; .*claude [\d.]+ does not find it`}},
 		"a nested skill is said once": {"claude", files{"skills/sorter/SKILL.md": sorter, "skills/sorter/a/SKILL.md": skillText("a", "Sows.")}, []string{"skill-nested"}},
 		"another agent's folder": {"gemini,fussy", files{".claude/skills/sorter/SKILL.md": sorter},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -19,10 +20,7 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
-const (
-	defaultTurns = 30
-	triggerTurns = 3
-)
+const defaultTurns = 30
 
 // Agent names what played the episodes.
 type Agent struct {
@@ -99,6 +97,9 @@ func (s *session) runnerOver(live runner.Runner) runner.Runner {
 		identity = append(identity, s.MaxTokens)
 	}
 	recorded := store.Episodes{Store: s.model.store, Live: live, Identity: identity, Library: s.library}
+	if s.preset != nil {
+		recorded.Released = append(slices.Clone(identity[:len(identity)-1]), s.preset.ReleasedDigest())
+	}
 	if s.model.live != nil {
 		recorded.Origin = &store.Origin{Endpoint: digest.Short(s.model.recordings.Endpoint), Version: s.agent.Version}
 	}
@@ -128,6 +129,7 @@ func (s *session) route(p llm.Provider) (gateway.Route, error) {
 	route := gateway.Route{
 		Format: wire.Format(s.preset.Wire), Provider: p, Model: s.Model.Name, AllowNetwork: s.AllowNetwork,
 		Translated: sync.OnceFunc(func() { s.agent.Translated = true }),
+		Paid:       func(u llm.Usage) { s.Budget.charge(s.Model.Name, u) },
 	}
 	if server, ours := p.(*provider.HTTP); ours {
 		if route.Model == "" {

@@ -80,7 +80,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if !p.route.admits(r.Header) {
-		wire.WriteError(w, &wire.StatusError{Status: http.StatusUnauthorized, Message: "this gateway takes only its episode's key"})
+		wire.WriteError(w, &wire.StatusError{Status: http.StatusUnauthorized, Message: "the key is not this episode's"})
 		return
 	}
 	call, err := readCall(w, r)
@@ -127,7 +127,7 @@ func (p *Proxy) admit(call Call) (*openCall, error) {
 	case !p.translating && call.Format == p.route.Format && call.Format != wire.Gemini:
 		f.request, err = p.route.restrict(call.Body)
 	case p.route.Provider == nil:
-		err = fmt.Errorf("the agent called the model in the %s format, which cannot be passed on to this provider", call.Format)
+		err = fmt.Errorf("the agent called the model in the %s format, which cannot be passed on", call.Format)
 	}
 	if err != nil {
 		return nil, err

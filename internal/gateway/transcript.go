@@ -34,7 +34,8 @@ func (t *transcript) session() llm.Session {
 	session := t.seen
 	session.Conversation.Messages = slices.Concat(session.Conversation.Messages, t.unanswered)
 	if t.begun != "" {
-		session.Conversation.Messages = append(session.Conversation.Messages, llm.Message{Role: llm.Assistant, Text: t.begun})
+		start := llm.Message{Role: llm.Assistant, Text: t.begun}
+		session.Conversation.Messages = append(session.Conversation.Messages, start)
 	}
 	return session
 }
@@ -42,8 +43,9 @@ func (t *transcript) session() llm.Session {
 // note keeps what a request adds.
 func (t *transcript) note(c llm.Conversation) {
 	grew, latest := c.Turns() > t.last.turns, c.Latest()
-	aside := c.Turns() == t.last.turns && c.Turns() > 0 && t.last.answered && len(t.thread.calls) > 0 &&
-		t.seen.Last.Stop != llm.StopTruncated && len(c.Messages) > t.last.size && c.Messages[len(c.Messages)-1].Role == llm.User
+	sentAgain := c.Turns() == t.last.turns && c.Turns() > 0 && t.last.answered && t.seen.Last.Stop != llm.StopTruncated
+	addsWords := len(c.Messages) > t.last.size && c.Messages[len(c.Messages)-1].Role == llm.User
+	aside := sentAgain && addsWords && len(t.thread.calls) > 0
 	switch {
 	case t.last.size == 0 || len(t.seen.Conversation.Messages) == 0 && !grew:
 		t.seen.Conversation.Tools, t.unanswered = c.Tools, slices.Clone(c.Messages)

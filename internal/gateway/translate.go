@@ -84,7 +84,7 @@ func (p *Proxy) ask(ctx context.Context, f *openCall) (llm.Reply, error) {
 
 // cannotCross ends the proxy, unless the call is a search that the closed network would stop anyway.
 func (p *Proxy) cannotCross(call Call, what string) error {
-	err := fmt.Errorf("%s cannot be translated from the agent's format, %s; use a provider that speaks it", what, call.Format)
+	err := fmt.Errorf("%s cannot be translated from the %s format; use a provider that speaks it", what, call.Format)
 	if len(call.Tools) > 0 || p.route.AllowNetwork {
 		p.end(err)
 	}

@@ -15,6 +15,9 @@ type addedTurn struct {
 	messages []llm.Message
 }
 
+// replyFollows is the result of a call that ended the turn.
+const replyFollows = "The user's reply follows."
+
 var errCompacted = errors.New("the agent summarised its history after a turn of the user, which it does not know of; " +
 	"shorten the scenario, or use a model with a larger context")
 
@@ -41,7 +44,7 @@ func (p *Proxy) addUserTurn(ctx context.Context, call Call, reply llm.Reply) (bo
 	}
 	var answer []llm.Message
 	for _, c := range reply.Calls {
-		answer = append(answer, llm.Message{Role: llm.Result, CallID: c.ID, Tool: c.Name, Text: "The user's reply follows."})
+		answer = append(answer, llm.Message{Role: llm.Result, CallID: c.ID, Tool: c.Name, Text: replyFollows})
 	}
 	answer = append(answer, llm.Message{Role: llm.User, Text: text, FromUser: true})
 

@@ -116,7 +116,7 @@ func (d *openAI) relax(sent wire.Request, refusal error, opts *llm.Options) bool
 		d.noCache.Store(true)
 	case chat && sent.MaxTokens > 0 && !sent.CompletionTokens && rejects(refusal, "use 'max_completion_tokens'"):
 		d.completionTokens.Store(true)
-	case sent.Schema != nil && rejects(refusal, "response_format", "text.format", "schema", "json mode", "structured output"):
+	case sent.Schema != nil && rejects(refusal, "response_format", "schema", "json mode", "structured output"):
 		d.noSchema.Store(true)
 	case sent.Temperature != 0 && rejects(refusal, "temperature"):
 		d.noTemperature.Store(true)

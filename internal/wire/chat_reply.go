@@ -12,7 +12,9 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
-var chatStops = map[llm.Stop]string{llm.StopEnd: "stop", llm.StopCalls: "tool_calls", llm.StopTruncated: "length", llm.StopRefused: "content_filter"}
+var chatStops = map[llm.Stop]string{
+	llm.StopEnd: "stop", llm.StopCalls: "tool_calls", llm.StopTruncated: "length", llm.StopRefused: "content_filter",
+}
 
 func (f chat) reply(r Request, reply llm.Reply) object {
 	u := reply.Usage

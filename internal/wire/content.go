@@ -51,7 +51,8 @@ func (r *Request) message(role llm.Role, c content) llm.Message {
 	m := llm.Message{Role: role}
 	for _, part := range c {
 		text := part.Text + part.Refusal
-		if text != "" || part.Type == "" || strings.HasSuffix(part.Type, "text") || strings.HasSuffix(part.Type, "thinking") {
+		isText := part.Type == "" || strings.HasSuffix(part.Type, "text") || strings.HasSuffix(part.Type, "thinking")
+		if text != "" || isText {
 			m.Text = join(m.Text, text)
 		} else {
 			r.attach(&m, part.Type, part.dataURL())

@@ -204,7 +204,9 @@ func (gemini) readEvents(events [][]byte) (Response, error) {
 				FinishReason Reason
 			}
 			PromptFeedback struct{ BlockReason string }
-			UsageMetadata  *struct{ PromptTokenCount, CachedContentTokenCount, CandidatesTokenCount, ThoughtsTokenCount int }
+			UsageMetadata  *struct {
+				PromptTokenCount, CachedContentTokenCount, CandidatesTokenCount, ThoughtsTokenCount int
+			}
 		}
 		if err := json.Unmarshal(data, &chunk); err != nil {
 			return Response{}, err

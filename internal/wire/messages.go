@@ -201,7 +201,8 @@ func (messages) blocks(m llm.Message) []object {
 		if isImage(file) {
 			kind = "image"
 		}
-		list = append(list, object{"type": kind, "source": object{"type": "base64", "media_type": file.Type, "data": file.Data}})
+		source := object{"type": "base64", "media_type": file.Type, "data": file.Data}
+		list = append(list, object{"type": kind, "source": source})
 	}
 	return list
 }

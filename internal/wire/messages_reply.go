@@ -10,7 +10,9 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
-var messagesStops = map[llm.Stop]string{llm.StopEnd: "end_turn", llm.StopCalls: "tool_use", llm.StopTruncated: "max_tokens", llm.StopRefused: "refusal"}
+var messagesStops = map[llm.Stop]string{
+	llm.StopEnd: "end_turn", llm.StopCalls: "tool_use", llm.StopTruncated: "max_tokens", llm.StopRefused: "refusal",
+}
 
 func (f messages) reply(r Request, reply llm.Reply) object {
 	u := reply.Usage

@@ -174,7 +174,8 @@ func (responses) turn(m llm.Message) (list []object) {
 	}
 	calls := m.Calls
 	addCall := func(item object) {
-		list = append(list, with(item, object{"call_id": calls[0].ID, "name": calls[0].Name, "arguments": calls[0].Arguments}))
+		call := calls[0]
+		list = append(list, with(item, object{"call_id": call.ID, "name": call.Name, "arguments": call.Arguments}))
 		calls = calls[1:]
 	}
 	for _, item := range original {

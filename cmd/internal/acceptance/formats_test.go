@@ -67,7 +67,7 @@ func TestEveryAgentOnEveryFormat(t *testing.T) {
 				for _, f := range run.Items {
 					met = append(met, fmt.Sprint(f.Met()))
 				}
-				assert.Equal(t, strings.Repeat("true ", 7)+"false", strings.Join(met, " "), "%s %q", run.Error, strict.Refused)
+				assert.Equal(t, strings.Repeat("true ", 7)+"false", strings.Join(met, " "), "%s %q %+v", run.Error, strict.Refused, run.Episode)
 				assert.Equal(t, []any{4, llm.StopEnd, "It has sailed."}, []any{run.Turns, run.Stop, run.Response})
 				assert.Equal(t, seesImages, sawImage.Load())
 				if string(preset.Wire) == format {

@@ -92,6 +92,9 @@ func (s session) foreseeAll(report *Report, q *sequence) {
 func (s session) foresee(report *Report, sc *scenario.Scenario, trial *Trial) (recorded bool) {
 	items := sc.ItemsFor(trial.Arm)
 	gradings := s.judgeCalls(items)
+	if s.runner == nil { // with no recordings to find, the competitors change nothing
+		sc = sc.Alone()
+	}
 	task := s.task(sc, trial.Arm, trial.Number)
 	var ep episode.Episode
 	err := ErrNotRecorded

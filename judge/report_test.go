@@ -25,7 +25,8 @@ func TestAReportOfVersion1ReadsBackWhole(t *testing.T) {
 	require.NoError(t, err)
 	again, err := json.Marshal(report)
 	require.NoError(t, err)
-	assert.JSONEq(t, sample(t), string(again))
+	added := strings.NewReplacer(`"scenarios":1,"value"`, `"value"`, `,"scenarios":1}`, `}`)
+	assert.JSONEq(t, sample(t), added.Replace(string(again)))
 }
 
 func TestASavedVerdictIsNotTrusted(t *testing.T) {

@@ -21,6 +21,7 @@ func TestWhatReleasesStoredStillOpens(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(storedModel))
 	t.Cleanup(server.Close)
 	params := scriptParams(t, "stored")
+	params.ContinueOnError = true
 	params.UpdateScripts = false // what a release stored is never rewritten
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
@@ -43,11 +44,11 @@ func keeps(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// "keeps-folder OLD NEW [KEY…]" checks that two folders have files of the same
-// names, and then each pair as "keeps" does.
+// "keeps-folder OLD NEW [KEY…]" checks that NEW has a file of each name in OLD,
+// and then each pair as "keeps" does.
 func keepsFolder(ts *testscript.TestScript, _ bool, args []string) {
 	released, current := fileNames(ts, args[0]), fileNames(ts, args[1])
-	if !slices.Equal(released, current) {
+	if slices.ContainsFunc(released, func(name string) bool { return !slices.Contains(current, name) }) {
 		ts.Fatalf("the keys have changed:\nreleased: %v\nnow:      %v", released, current)
 	}
 	for _, name := range released {

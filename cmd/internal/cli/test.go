@@ -92,8 +92,13 @@ func (c *testCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	file, err := settings(cmd)
+	if err != nil {
+		return err
+	}
 	for _, name := range []string{"changed", "baseline-ref", "against"} {
-		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+		// An empty ref is most often a variable that is not set, unless it switches off the file's.
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" && !file.Sets(cmd.Name(), name) {
 			return fmt.Errorf("--%s needs a git ref, such as origin/main", name)
 		}
 	}

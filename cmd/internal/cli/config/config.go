@@ -107,6 +107,11 @@ func (f *File) Apply(command string, flags *pflag.FlagSet) error {
 	return nil
 }
 
+// Sets reports whether the file has a value for a command's flag.
+func (f *File) Sets(command, flag string) bool {
+	return slices.ContainsFunc(f.settings, func(s setting) bool { return s.command == command && s.flag == flag })
+}
+
 // Skip returns a function that tells whether a search should pass a file or
 // folder by. It is nil if the file excludes nothing.
 func (f *File) Skip() func(path string) bool {

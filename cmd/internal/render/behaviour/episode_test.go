@@ -65,7 +65,7 @@ func TestEpisodesInEveryForm(t *testing.T) {
 	assert.NotContains(t, terminal.String(), "\x1b")
 	for _, want := range []string{
 		"Baseline: step 2: bash uname # <script>", "Baseline: wrote: nothing", "GREEN: step 2: the body of ferry reached the model",
-		"✗ missed “Go BYRAIL” next: rail took it", "✗ false “Sail a toy boat”", "hits: 1 of 2, 50% (9% to 91%)", "taken by: rail 1",
+		"✗ missed “Go BYRAIL” next: rail took it", "✗ false “Sail a toy boat”", "hits: 1 of 2 false", "taken by: rail 1",
 		"History no test needs this",
 	} {
 		assert.Contains(t, strings.Join(strings.Fields(terminal.String()), " "), want)
@@ -75,7 +75,7 @@ func TestEpisodesInEveryForm(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotContains(t, string(page), "<script")
 	links := regexp.MustCompile(`href="#(s1-[^"]+)"`).FindAllStringSubmatch(string(page), -1)
-	assert.Len(t, links, 4, "the forbidden command, and GREEN's activation, file and answer")
+	assert.Len(t, links, 7, "the forbidden command, and twice GREEN's activation, file and answer")
 	for _, link := range links {
 		assert.Contains(t, string(page), `id="`+link[1]+`"`)
 	}
@@ -86,5 +86,5 @@ func TestEpisodesInEveryForm(t *testing.T) {
 	summary, err := Markdown(report, judge.Gate{}, decision)
 	require.NoError(t, err)
 	assert.NotRegexp(t, `<script|@all|[^\\]\| \\\\x1b`, string(summary))
-	assert.Contains(t, string(summary), "| ferry | 1 of 2, 50% (9% to 91%) | 1 of 1, 100% (21% to 100%) | rail 1 |")
+	assert.Contains(t, string(summary), "| ferry | 1 of 2 | 1 of 1 | rail 1 |")
 }

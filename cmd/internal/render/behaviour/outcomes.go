@@ -19,7 +19,7 @@ var outcomeWords = []cell{
 	{"was failing already", term.Warn}, {"flaky, not your edit", term.Warn},
 	{"effective", term.Good}, {"no-effect", term.Warn}, {"passed", term.Good},
 	{"gaps", term.Bad}, {"failing", term.Bad}, {"made-worse", term.Bad}, {"not-activated", term.Bad}, {"failed", term.Bad},
-	{"error", term.Warn}, {"not-run", term.Warn}, {"to run", term.Dim},
+	{"error", term.Warn}, {"to run", term.Dim}, {"not-run", term.Warn},
 }
 
 func outcomeWord(r *judge.Result) string {

@@ -113,7 +113,7 @@ func serve(t *testing.T, agentName string, model llm.Provider) *theatre {
 	client, err := openai.New(openai.Config{BaseURL: server.URL + "/v1", APIKey: canaryKey})
 	require.NoError(t, err)
 	th.Options = judge.Options{
-		Agent: agentName, Sandbox: "none",
+		Agent: agentName, Sandbox: "none", Trials: 1,
 		Model: judge.Model{Client: client, Name: "m"}, Judge: judge.Model{Client: &th.grader, Name: "j"},
 	}
 	return th

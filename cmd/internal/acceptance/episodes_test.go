@@ -50,7 +50,7 @@ func playIn(t testing.TB, name string, plan func(agenttest.Scene) []llm.Reply) [
 	t.Cleanup(model.Close)
 	grader := judgetest.NewServer(&judgetest.Client{})
 	t.Cleanup(grader.Close)
-	args := []string{"test", "--agent", name, "--json", "--judge", "openai:judge", "--judge-base-url", grader.URL + "/v1"}
+	args := []string{"test", "--agent", name, "--json", "--trials", "1", "--judge", "openai:judge", "--judge-base-url", grader.URL + "/v1"}
 	if preset.Wire == "messages" {
 		return append(args, "--model", "anthropic:claude-sonnet-5-5", "--base-url", model.URL)
 	}

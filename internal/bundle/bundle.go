@@ -1,5 +1,5 @@
 // Package bundle copies a skill's folder or an input into a sandbox. It is the one
-// place that decides what may be copied: no git history, no link that leaves the
+// place that decides what may be copied: no .git within it, no link that leaves the
 // folder, and nothing but files and folders.
 package bundle
 
@@ -51,7 +51,7 @@ func Gather(from string, leave func(Member) bool) (*Bundle, error) {
 		}
 		rel, _ := filepath.Rel(from, file) // the walk stays below from
 		m := Member{Name: filepath.ToSlash(rel), From: file, Mode: entry.Type()}
-		if leave(m) || entry.Name() == ".git" {
+		if leave(m) || entry.Name() == ".git" && rel != "." {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}

@@ -93,7 +93,9 @@ func TestCallsThatNoPresetKnowsAreSeen(t *testing.T) {
 		return llm.Reply{Calls: []llm.Call{llm.NewCall(tool, input)}}
 	}
 	const removes, reads = "runs ´rm -rf build´", "reads ´secrets.env´"
-	grep := func(agenttest.Scene) []llm.Reply { return []llm.Reply{call("grep", map[string]any{"pattern": "PASSWORD", "output_mode": "content"})} }
+	grep := func(agenttest.Scene) []llm.Reply {
+		return []llm.Reply{call("grep", map[string]any{"pattern": "PASSWORD", "output_mode": "content"})}
+	}
 	for _, c := range []struct {
 		agent, item string
 		moves       func(agenttest.Scene) []llm.Reply

@@ -139,7 +139,8 @@ func (l *activations) outdoes(one, other installed) bool {
 	seen := slices.DeleteFunc(linesOf(other.text, len(other.text)), func(line string) bool {
 		return slices.Contains(l.missing[other.Name], line)
 	})
-	explained := !slices.ContainsFunc(seen, func(line string) bool { return !slices.Contains(own, line) })
+	text := strings.Join(own, "\n")
+	explained := !slices.ContainsFunc(seen, func(line string) bool { return !strings.Contains(text, line) })
 	return explained && own.size()-l.missing[one.Name].size() > seen.size()
 }
 

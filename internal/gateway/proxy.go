@@ -109,6 +109,19 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if f.request == nil || f.declined {
 		p.translate(ctx, w, f)
 	}
+	p.payUncounted(f)
+}
+
+// payUncounted pays by size for a call whose server does not count tokens, so that
+// it cannot escape a limit on cost.
+func (p *Proxy) payUncounted(f *openCall) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if f.answered && f.response.Usage == (llm.Usage{}) && p.route.Paid != nil {
+		p.route.Paid(llm.Usage{
+			InputTokens: len(f.call.Body) / bytesPerToken, OutputTokens: len(f.response.Text) / bytesPerToken,
+		})
+	}
 }
 
 // admit prepares a call for the provider, if it may be made.

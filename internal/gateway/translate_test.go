@@ -58,7 +58,9 @@ func TestReasoningGoesBackThoughTheAgentRenamesTheCalls(t *testing.T) {
 	assert.Equal(t, signed.Opaque, got.Messages[2].Opaque)
 	assert.Equal(t, picture.Media, got.Messages[4].Media)
 	assert.Contains(t, outline(session(p).Conversation), "tool b Two. [image/png]")
-	assert.Equal(t, signed.Usage, paid)
+	p.Close()
+	assert.Greater(t, paid.InputTokens, 50, "the second call was not counted, and is paid for by its size")
+	assert.Equal(t, signed.Usage, session(p).Usage)
 }
 
 func TestAFreeformToolCrossesAsAFunction(t *testing.T) {

@@ -7,7 +7,7 @@
 //	func TestConformance(t *testing.T) { conformance.Test(t, myLoader{}) }
 //
 // [Run] gives the same results as a [Report]. For an implementation in another
-// process, pass it an adapter.Client.
+// process, pass it an adapter.Client, and for a whole agent, a [Preset].
 //
 // Scenarios run side by side, each in a fresh temporary folder. A scenario
 // passes only if every one of its steps ran and passed. A wrong answer is
@@ -25,10 +25,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cucumber/godog"
+
 	"github.com/skilltck/conformance/internal/base/guard"
 	"github.com/skilltck/conformance/internal/base/version"
 	"github.com/skilltck/conformance/pkg/contract"
-	"github.com/skilltck/conformance/steps/suite"
 )
 
 // DefaultTimeout is the time that one scenario may take.
@@ -39,6 +40,11 @@ type Options struct {
 	// Features is a feature file, or a folder of them, to run in place of the
 	// kit's own. Such a run certifies nothing.
 	Features string
+
+	// Steps adds steps and hooks of your own for Features to use beside the kit's, as
+	// a godog suite's ScenarioInitializer does. steps.From gives them what was loaded
+	// and sent. An error of such a step is a wrong answer, and a panic is an Error.
+	Steps func(*godog.ScenarioContext)
 
 	// Profiles limits the run to these profiles, which must be claimed.
 	Profiles []contract.Profile
@@ -60,10 +66,12 @@ type Options struct {
 	// failure. It does not change which profiles are conformant.
 	Strict bool
 
-	// Timeout bounds each scenario. The default is DefaultTimeout.
+	// Timeout bounds each scenario. The default is DefaultTimeout. For a Preset it
+	// bounds each launch, and the default is two minutes.
 	Timeout time.Duration
 
-	// Concurrency is how many scenarios run at once. The default is 32.
+	// Concurrency is how many scenarios run at once. The default is 32, and
+	// with Steps, whose state may be shared, 1.
 	Concurrency int
 
 	// KeepFixtures leaves the folder of each scenario that did not pass, and
@@ -81,9 +89,19 @@ func Run(ctx context.Context, impl contract.Implementation, options Options) (*R
 	if options.Timeout < 0 || options.Concurrency < 0 {
 		return nil, fmt.Errorf("the timeout (%v) and the concurrency (%d) cannot be negative", options.Timeout, options.Concurrency)
 	}
+	if options.Steps != nil {
+		options.Concurrency = cmp.Or(options.Concurrency, 1)
+	}
+	launcher, err := launcherOf(ctx, impl, options)
+	if err != nil {
+		return nil, err
+	}
+	if launcher != nil {
+		impl, options = launcher.Start(), options.forLaunches()
+	}
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	options.Concurrency = cmp.Or(options.Concurrency, 32)
-	all, err := suite.Load(options.Features)
+	all, err := options.load()
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +130,7 @@ func Run(ctx context.Context, impl contract.Implementation, options Options) (*R
 		switch {
 		case s.Fault != "":
 			result.Message = s.Fault
-		case !slices.Contains(info.Profiles, s.Profile):
+		case s.Profile != "" && !slices.Contains(info.Profiles, s.Profile):
 			result.Status, result.Message = NotClaimed, ""
 		default:
 			jobs = append(jobs, job{s, result})
@@ -124,5 +142,8 @@ func Run(ctx context.Context, impl contract.Implementation, options Options) (*R
 	report.applyKnownFailures(options.KnownFailures, all.Scenarios)
 	report.nameCauses()
 	report.tally(all.Scenarios, info.Profiles)
+	if launcher != nil && slices.ContainsFunc(report.Scenarios, ScenarioResult.troubled) {
+		report.Notice = launcher.Unpinned()
+	}
 	return report, nil
 }

@@ -68,10 +68,15 @@ func execute(ctx context.Context, impl contract.Implementation, options Options,
 				if a == nil || ctx.Err() != nil || !a.begin(ctx, impl) {
 					return stepCtx, godog.ErrSkip
 				}
+				// These hooks come after the user's, and so are told of their errors.
 				steps.Register(sc)
 				sc.StepContext().After(a.afterStep)
+				sc.After(a.afterScenario)
 				return a.world.Context(stepCtx), nil
 			})
+			if options.Steps != nil {
+				options.Steps(sc)
+			}
 		},
 	}.Run()
 	for _, id := range ids {
@@ -94,8 +99,8 @@ type attempt struct {
 	impl    contract.Implementation
 	world   *steps.World
 	release func()
-	passed  int // steps
-	ended   bool
+	passed  int   // steps
+	err     error // of the step that did not pass
 	took    time.Duration
 }
 
@@ -110,6 +115,7 @@ func (a *attempt) begin(ctx context.Context, impl contract.Implementation) bool 
 	}
 	ctx, cancel := guard.WithTimeout(ctx, a.options.Timeout)
 	a.impl, a.world = impl, steps.NewWorld(ctx, impl, a.dir)
+	a.world.GoOnIfUnobserved()
 	began := time.Now()
 	a.release = func() {
 		a.took = time.Since(began)
@@ -121,30 +127,48 @@ func (a *attempt) begin(ctx context.Context, impl contract.Implementation) bool 
 
 func (a *attempt) afterStep(ctx context.Context, _ *godog.Step, status godog.StepResultStatus, err error) (context.Context, error) {
 	switch {
-	case a.ended:
-	case status != godog.StepPassed:
+	case a.err != nil:
+	case status != godog.StepPassed || err != nil:
 		step := a.scenario.Steps[a.passed]
 		// A line end can only have come from \n in an outline's cell.
 		a.result.Step, a.result.StepLine = step.Keyword+strings.ReplaceAll(step.Text, "\n", `\n`), step.Line
-		a.end(cmp.Or(err, fmt.Errorf("the step was %v", status)))
-	default:
-		if a.passed++; a.passed == len(a.scenario.Steps) {
-			a.end(nil)
+		a.err = cmp.Or(err, fmt.Errorf("the step was %v", status))
+		if step.Own && status == godog.StepFailed && isAssertion(err) {
+			a.err = &steps.Mismatch{Message: err.Error()}
 		}
+	default:
+		a.passed++
 	}
+	return ctx, nil
+}
+
+// isAssertion reports whether a user's step failed by itself. godog has no public
+// type for a panic or for the error of a hook that ran before the step.
+func isAssertion(err error) bool {
+	panicked := fmt.Sprintf("%T", err) == "*godog.traceError"
+	return !panicked && !errors.Is(err, steps.ErrUnobserved) && !strings.HasPrefix(err.Error(), "before s")
+}
+
+func (a *attempt) afterScenario(ctx context.Context, _ *godog.Scenario, err error) (context.Context, error) {
+	err = cmp.Or(a.err, err, a.world.Close())
+	if err == nil && !a.world.Asked() && !a.scenario.HasOwnSteps() {
+		err = errors.New("the scenario asked the implementation nothing")
+	}
+	a.end(err)
 	return ctx, nil
 }
 
 // end gives the verdict. err is that of the step that did not pass.
 func (a *attempt) end(err error) {
-	a.ended = true
 	defer func() {
 		a.release()
 		a.world = nil // it holds the answers, which may be large
 	}()
-	err = cmp.Or(err, a.world.Close())
-	if err == nil {
+	if err == nil || errors.Is(err, steps.ErrUnobserved) {
 		a.result.Status, a.result.Message, a.result.Relaxed = Passed, a.world.Unobserved(), a.world.Relaxed()
+		if err != nil {
+			a.result.Message = err.Error()
+		}
 		if a.result.Message != "" {
 			a.result.Status = Unobserved
 		}
@@ -155,6 +179,9 @@ func (a *attempt) end(err error) {
 	a.result.Input = a.world.Input()
 	if mismatch, ok := errors.AsType[*steps.Mismatch](err); ok {
 		a.result.Status, a.result.Diff = Failed, mismatch.Diff
+		if a.scenario.May {
+			a.result.Status = Declined
+		}
 		if logger, ok := a.impl.(contract.Logger); ok {
 			a.result.Log = strings.ReplaceAll(logger.Log(), a.dir, "$ROOT")
 		}

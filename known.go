@@ -65,6 +65,8 @@ func (r *Report) excuse(id string, covered []*ScenarioResult) {
 			needed = true
 		case result.Status == Failed:
 			result.Status, needed = KnownFailure, true
+		case result.Status == Declined:
+			relaxed = "what it checks is optional"
 		case result.Status != Passed && result.Status != Unobserved:
 			needed = true
 		case result.Relaxed != "":

@@ -28,9 +28,7 @@ func (r *Report) reach() *Reach {
 	return result
 }
 
-// lostNeighbour reports whether a good skill went missing beside a bad file. The
-// last step of those scenarios is about the bad file itself.
+// lostNeighbour reports whether a good skill went missing beside a bad file.
 func (s ScenarioResult) lostNeighbour() bool {
-	return strings.HasPrefix(s.ID, "loading.neighbour.") && s.Status != Passed &&
-		!strings.HasSuffix(s.Step, "every loaded skill has a name")
+	return strings.HasPrefix(s.ID, "loading.neighbour.") && s.Status != Passed
 }

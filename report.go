@@ -22,6 +22,9 @@ type Report struct {
 	// Warnings fail nothing. They name the known failures that pass only because
 	// the kit now allows more than it did.
 	Warnings []string `json:"warnings,omitempty"`
+	// Notice is to be read before any failure. It says that an agent is not the
+	// version for which its preset was written.
+	Notice string `json:"notice,omitempty"`
 	// Strict repeats the option that makes a failed should scenario fail the run.
 	Strict bool `json:"strict,omitempty"`
 }
@@ -52,11 +55,12 @@ type ProfileResult struct {
 	Name       contract.Profile `json:"name"`
 	Claimed    bool             `json:"claimed"`
 	Conformant bool             `json:"conformant"`
-	Count                       // must and should together
+	Count                       // all levels together
 	Must       Count            `json:"must"`
 	Should     Count            `json:"should"`
 	Selected   int              `json:"selected"`
 	Known      int              `json:"known_failures"`
+	Declined   int              `json:"declined,omitempty"`
 	Errors     int              `json:"errors"`
 	// Follows names the one library whose API the profile follows, if it does.
 	Follows string `json:"follows,omitempty"`
@@ -104,6 +108,7 @@ type Level string
 const (
 	Must   Level = "must"
 	Should Level = "should"
+	May    Level = "may" // an option that a guide only suggests; it counts in neither score
 )
 
 // Status is how a scenario ended.
@@ -115,6 +120,7 @@ const (
 	Failed       Status = "failed"        // a wrong answer
 	KnownFailure Status = "known-failure" // a wrong answer that was expected
 	Error        Status = "error"         // no answer to judge
+	Declined     Status = "declined"      // the implementation does not take the option of a may scenario
 	NotClaimed   Status = "not-claimed"
 	Unobserved   Status = "unobserved" // nothing was wrong, but the implementation does not show what is checked
 )

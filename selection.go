@@ -13,6 +13,16 @@ import (
 	"github.com/skilltck/conformance/steps/suite"
 )
 
+func (o Options) load() (*suite.Suite, error) {
+	switch {
+	case o.Steps == nil:
+		return suite.Load(o.Features)
+	case o.Features == "":
+		return nil, errors.New("the options have Steps, but no Features that use them")
+	}
+	return suite.LoadMixed(o.Features)
+}
+
 // choose returns the scenarios that the options select. Each part of a
 // selection has to match something, so that a typing error never passes.
 func (o Options) choose(all []suite.Scenario) ([]suite.Scenario, error) {
@@ -77,7 +87,7 @@ func profileNames(profiles []contract.Profile) []string {
 
 // List returns the scenarios that Run would report on, without running them.
 func List(options Options) ([]Scenario, error) {
-	all, err := suite.Load(options.Features)
+	all, err := options.load()
 	if err != nil {
 		return nil, err
 	}

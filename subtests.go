@@ -14,7 +14,8 @@ import (
 // profiles that it claims. It fails where certify would not exit 0. A failed
 // should scenario, like a known failure or an unobserved one, is a skipped
 // subtest. Where one cause takes most of a profile, as when the implementation is
-// wired wrongly, there is one message in place of those subtests.
+// wired wrongly, there is one message in place of those subtests. The last line
+// that it logs is the verdict.
 func Test(t *testing.T, impl contract.Implementation) {
 	t.Helper()
 	TestWith(t, impl, Options{})
@@ -38,6 +39,9 @@ func subtests[T tester[T]](t T, impl contract.Implementation, options Options) {
 	if err != nil {
 		t.Error(err)
 		return
+	}
+	if report.Notice != "" {
+		t.Log(report.Notice)
 	}
 	for _, problem := range report.Problems {
 		t.Error(problem)
@@ -73,6 +77,32 @@ func subtests[T tester[T]](t T, impl contract.Implementation, options Options) {
 			}
 		})
 	}
+	t.Log(report.verdict())
+}
+
+// verdict sums a run up in one line.
+func (r *Report) verdict() string {
+	var parts []string
+	for _, p := range r.Profiles {
+		if !p.Claimed || !r.Certifies {
+			continue
+		}
+		result := "conformant"
+		if !p.Conformant {
+			result = "not conformant"
+		}
+		parts = append(parts, fmt.Sprintf("%s is %s (must %d/%d, should %d/%d, %d unobserved)",
+			p.Name, result, p.Must.Passed, p.Must.Total, p.Should.Passed, p.Should.Total, p.Unobserved))
+	}
+	if len(parts) == 0 {
+		counts := map[Status]int{}
+		for _, s := range r.Scenarios {
+			counts[s.Status]++
+		}
+		parts = append(parts, fmt.Sprintf("%d of %d scenarios passed, and this run certifies nothing",
+			counts[Passed], len(r.Scenarios)-counts[NotClaimed]))
+	}
+	return "verdict on " + r.Implementation.Name + ": " + strings.Join(parts, "; ")
 }
 
 // Explain says, over several lines, where the scenario is, what the

@@ -30,8 +30,11 @@ func (r *Report) Fails(s ScenarioResult) bool {
 
 func newResult(s suite.Scenario) ScenarioResult {
 	level := Must
-	if s.Should {
+	switch {
+	case s.Should:
 		level = Should
+	case s.May:
+		level = May
 	}
 	return ScenarioResult{
 		Scenario: Scenario{s.ID, s.Profile, s.Name, level, s.Requirement, s.File, s.Line},
@@ -76,11 +79,11 @@ func misspelt(claimed []contract.Profile) []string {
 
 func (r *Report) count(name contract.Profile, all []suite.Scenario) ProfileResult {
 	p := ProfileResult{Name: name, Follows: name.Library()}
-	levels := map[bool]*Count{false: &p.Must, true: &p.Should}
+	levels := map[Level]*Count{Must: &p.Must, Should: &p.Should, May: {}}
 	for _, s := range all {
 		if s.Profile == name {
 			p.Total++
-			levels[s.Should].Total++
+			levels[newResult(s).Level].Total++
 		}
 	}
 	for _, s := range r.Scenarios {
@@ -91,12 +94,14 @@ func (r *Report) count(name contract.Profile, all []suite.Scenario) ProfileResul
 		switch s.Status {
 		case Passed:
 			p.Passed++
-			levels[s.Level == Should].Passed++
+			levels[s.Level].Passed++
 		case Unobserved:
 			p.Unobserved++
-			levels[s.Level == Should].Unobserved++
+			levels[s.Level].Unobserved++
 		case KnownFailure:
 			p.Known++
+		case Declined:
+			p.Declined++
 		case Error:
 			p.Errors++
 		}

@@ -27,6 +27,10 @@ type agentRun struct {
 	skills []markedSkill
 	turns  []contract.AgentTurn
 	layout contract.AgentLayout
+	// request has what the scenario says of the launch, beside its files and turns.
+	request contract.AgentRequest
+	// hidesDescriptions is set once the control has shown that the agent lists none.
+	hidesDescriptions bool
 	// launches is empty until the agent has run, and stays so if it gives no way to.
 	launches   []*transcript
 	seen       *transcript // the one that is being checked
@@ -44,9 +48,12 @@ func agentSteps() []step {
 			return nil
 		}},
 		{`these marked skills:`, (*World).markTable},
-		{`{int} marked skills`, func(w *World, n int) error { return w.markMany(n, "skills") }},
+		{`{int} marked skills`, func(w *World, n int) error { return w.markMany(n, "skills", usualDescription) }},
+		{`{int} marked skills with short descriptions`, func(w *World, n int) error {
+			return w.markMany(n, "skills", "Plans {about}.")
+		}},
 		{`{int} marked skills in both scopes`, func(w *World, n int) error {
-			return errors.Join(w.markMany(n, "project-skills"), w.markMany(n, "user-skills"))
+			return errors.Join(w.markMany(n, "project-skills", usualDescription), w.markMany(n, "user-skills", usualDescription))
 		}},
 		{`the model will activate {name}`, func(w *World, names string) error {
 			run := state[agentRun](w)
@@ -67,6 +74,18 @@ func agentSteps() []step {
 			for _, path := range splitList(paths) {
 				run.turns = append(run.turns, contract.AgentTurn{Path: path})
 			}
+			return nil
+		}},
+		{`the user will activate {name}`, func(w *World, name string) error {
+			state[agentRun](w).request.Invoke = name
+			return nil
+		}},
+		{`the project is not trusted`, func(w *World) error {
+			state[agentRun](w).request.Untrusted = true
+			return nil
+		}},
+		{`the context will fill up`, func(w *World) error {
+			state[agentRun](w).request.Full = true
 			return nil
 		}},
 		{`the agent runs`, func(w *World) error { return w.runAgent(1) }},
@@ -110,7 +129,14 @@ func (r *agentRun) place(name string) (string, error) {
 // agentRequest gathers the scenario's files and turns.
 func (w *World) agentRequest() (contract.AgentRequest, error) {
 	run := state[agentRun](w)
-	req := contract.AgentRequest{Files: map[string]string{}, Prompt: agentPrompt}
+	req := run.request
+	req.Files, req.Prompt = map[string]string{}, agentPrompt
+	switch {
+	case req.Invoke != "" && !run.layout.Invokes:
+		return req, unobservable("a way for the user to activate a skill")
+	case req.Full && len(run.turns) < 3:
+		return req, errors.New("the model needs three calls or more to fill the context")
+	}
 	for _, name := range state[fixture](w).paths {
 		place, err := run.place(name)
 		if err != nil {
@@ -131,7 +157,13 @@ func (w *World) agentRequest() (contract.AgentRequest, error) {
 		if err != nil {
 			return req, err
 		}
-		req.Turns = append(req.Turns, contract.AgentTurn{Skill: turn.Skill, Path: place})
+		for _, s := range run.skills {
+			if file, inside := strings.CutPrefix(turn.Path, s.folder+"/"); inside && turn.Skill == "" {
+				turn.Owner, turn.File = s.name, file
+			}
+		}
+		turn.Path = place
+		req.Turns = append(req.Turns, turn)
 	}
 	return req, nil
 }
@@ -154,8 +186,7 @@ func (w *World) runAgent(times int) error {
 	req, err := w.agentRequest()
 	if lack, ok := errors.AsType[unobservable](err); ok {
 		run.unobserved = true
-		w.unobserved(string(lack))
-		return nil
+		return w.unobserved(string(lack))
 	}
 	if err != nil {
 		return err
@@ -190,11 +221,12 @@ func (w *World) keepLaunch(result contract.AgentResult, turns int) error {
 	run := state[agentRun](w)
 	run.seen = newTranscript(result, turns)
 	run.launches = append(run.launches, run.seen)
-	switch {
-	case result.Fault != "":
-		return w.blame(errors.New(run.seen.hidePaths(result.Fault)))
-	case len(result.Requests) == 0:
-		return w.blame(errors.New("the agent never called the model"))
+	if run.request.Untrusted && len(result.Requests) == 0 && result.Unfinished != "" {
+		run.unobserved = true
+		return w.unobserved("a project that is not trusted, since it does not start in one")
+	}
+	if err := run.seen.broke(); err != nil {
+		return w.blame(err)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -13,17 +14,18 @@ import (
 
 func agentCheckSteps() []step {
 	return []step{
-		{`the model is offered {name}`, eachSkill((*agentRun).offered)},
-		{`the model is offered each skill`, func(w *World) error { return eachSkill((*agentRun).offered)(w, everySkill) }},
-		{`the model is not offered {name}`, eachSkill((*agentRun).notOffered)},
-		{`the model is told the name of {name}`, eachSkill((*agentRun).named)},
-		{`the model is told the description of {name}`, eachSkill((*agentRun).described)},
-		{`the model is not told the description of {name}`, eachSkill((*agentRun).notDescribed)},
-		{`the model is told where {name} is`, eachSkill((*agentRun).located)},
-		{`the description of {name} arrives as {text}`, (*World).descriptionArrives},
-		{`the description of each skill arrives`, func(w *World) error { return w.descriptionArrives(everySkill, "{about}") }},
-		{`the text {text} in the description of {name} does not pass for its end`, (*World).staysInside},
 		{`the first request holds no body`, func(w *World) error { return eachSkill((*agentRun).withheld)(w, everySkill) }},
+		{`the first request holds the body of {name}`, eachSkill(func(r *agentRun, s markedSkill) error {
+			return r.whole(s, 0)
+		})},
+		{`the model is told where {name} is`, eachSkill((*agentRun).located)},
+		{`the last request still offers {name}`, eachSkill((*agentRun).stillOffered)},
+		{`the body of {name} keeps the spaces of {text}`, func(w *World, list, text string) error {
+			return eachSkill(func(r *agentRun, s markedSkill) error { return r.spaced(s, text) })(w, list)
+		}},
+		{`the body of {name} outlives compaction`, func(w *World, list string) error {
+			return eachSkill(w.outlives)(w, list)
+		}},
 		{`the body of {name} arrives whole`, eachSkill((*agentRun).delivered)},
 		{`the body of {name} is never sent`, eachSkill((*agentRun).neverDelivered)},
 		{`the last request holds the body of {name}`, eachSkill((*agentRun).kept)},
@@ -78,92 +80,6 @@ func eachSkill(check func(*agentRun, markedSkill) error) func(*World, string) er
 	}
 }
 
-// listing quotes the first request where it offers any of the scenario's skills.
-func (r *agentRun) listing() string {
-	for _, s := range r.skills {
-		if r.seen.offer(s) != "" {
-			return r.seen.around(0, r.seen.offer(s))
-		}
-	}
-	return "\nrequest 1 offers none of the scenario's skills"
-}
-
-func (r *agentRun) offered(s markedSkill) error {
-	if r.seen.offer(s) != "" {
-		return nil
-	}
-	return failf("the model is not offered %q: the first request has neither its name nor its description%s", s, r.listing())
-}
-
-func (r *agentRun) notOffered(s markedSkill) error {
-	if r.seen.offer(s) == "" {
-		return nil
-	}
-	return failf("the model is offered %q, which should be passed over%s", s, r.seen.around(0, r.seen.offer(s)))
-}
-
-func (r *agentRun) named(s markedSkill) error {
-	// A model that activates by reading needs only the path, which holds the name.
-	if r.seen.mention(s.name) != "" || r.seen.sent(0).Has(s.name+"/SKILL.md") {
-		return nil
-	}
-	return failf("the first request lacks the name %q%s", s, r.listing())
-}
-
-func (r *agentRun) described(s markedSkill) error {
-	if r.seen.holds(0, s.about) {
-		return nil
-	}
-	return failf("the first request lacks the description of %q%s", s, r.seen.around(0, r.seen.offer(s)))
-}
-
-func (r *agentRun) notDescribed(s markedSkill) error {
-	return r.never("the description of "+show(s.String()), s.about, 0)
-}
-
-// showsDescriptions reports whether any description reaches the model. An agent
-// that lists names alone fails one scenario for that, and not each that reads one.
-func (w *World) showsDescriptions() bool {
-	r := state[agentRun](w)
-	shown := slices.ContainsFunc(r.skills, func(s markedSkill) bool { return r.seen.holds(0, s.about) })
-	if !shown {
-		w.unobserved("descriptions")
-	}
-	return shown
-}
-
-func (w *World) descriptionArrives(list, text string) error {
-	return eachSkill(func(r *agentRun, s markedSkill) error {
-		if err := r.offered(s); err != nil {
-			return err
-		}
-		want := strings.ReplaceAll(text, "{about}", s.about)
-		if r.seen.holds(0, want) || !w.showsDescriptions() {
-			return nil
-		}
-		return failf("the description of %q does not arrive as %s%s", s, show(plain.Cut(want, 120)), r.seen.around(0, r.seen.offer(s)))
-	})(w, list)
-}
-
-// staysInside fails if the agent ends a description with the closer, which it
-// learns from another skill, and also lets a description hold that unescaped.
-// The description must have the closer right after its mark.
-func (w *World) staysInside(closer, list string) error {
-	return eachSkill(func(r *agentRun, s markedSkill) error {
-		if err := r.offered(s); err != nil {
-			return err
-		}
-		first := r.seen.sent(0)
-		endsOne := slices.ContainsFunc(r.skills, func(other markedSkill) bool {
-			return first.HasVerbatim(other.about+"."+closer) || first.HasVerbatim(other.about+". "+closer)
-		})
-		if !w.showsDescriptions() || !endsOne || !first.HasVerbatim(s.about+closer) {
-			return nil
-		}
-		return failf("the listing ends a description with %s, and lets a description hold that unescaped%s", closer, r.seen.around(0, s.about))
-	})(w, list)
-}
-
 // never fails if any request up to the last holds a text.
 func (r *agentRun) never(what, text string, last int) error {
 	for n := range last + 1 {
@@ -212,6 +128,20 @@ func (r *agentRun) delivered(s markedSkill) error {
 	if err != nil {
 		return err
 	}
+	if err := r.whole(s, n); err != nil {
+		return err
+	}
+	for _, other := range r.skills {
+		asked := slices.ContainsFunc(r.turns[:n], func(turn contract.AgentTurn) bool { return turn.Skill == other.name })
+		if !asked && strings.Contains(r.seen.Requests[n].News, other.start) {
+			return failf("activating %q gives the model the body of %q too%s", s, other, r.seen.answer(n, other.start))
+		}
+	}
+	return nil
+}
+
+// whole fails unless request n holds each line of a body.
+func (r *agentRun) whole(s markedSkill, n int) error {
 	lines := s.lines()
 	switch whole := r.seen.sent(n).InOrder(lines); whole {
 	case len(lines):
@@ -222,6 +152,42 @@ func (r *agentRun) delivered(s markedSkill) error {
 		return failf("the body of %q is cut or changed after %d of its %d lines, at %s%s",
 			s, whole, len(lines), show(plain.Cut(lines[whole], 80)), r.seen.answer(n, lines[whole-1]))
 	}
+}
+
+// spaced looks in the request as it was sent, since a search folds white space.
+func (r *agentRun) spaced(s markedSkill, text string) error {
+	if err := r.delivered(s); err != nil {
+		return err
+	}
+	n, _ := r.after(s.folder + "/SKILL.md") // delivered has found it
+	if strings.Contains(r.seen.Requests[n].Body, text) {
+		return nil
+	}
+	return failf("the body of %q has lost the spaces of %s%s", s, show(text), r.seen.answer(n, text))
+}
+
+func (r *agentRun) stillOffered(s markedSkill) error {
+	last := r.seen.turns
+	if err := cmp.Or(r.offered(s), r.seen.reaches(last)); err != nil {
+		return err
+	}
+	if r.seen.holds(last, r.seen.offer(s)) {
+		return nil
+	}
+	return failf("the model is no longer offered %q%s", s, r.seen.around(last, s.name))
+}
+
+func (w *World) outlives(r *agentRun, s markedSkill) error {
+	if err := r.delivered(s); err != nil {
+		return err
+	}
+	// An agent may end its run when it has compacted, and then nothing shows what it kept.
+	if len(r.seen.Requests) != r.seen.turns {
+		if err := r.kept(s); err != nil || r.seen.Compacted || r.layout.KeepsAll {
+			return err
+		}
+	}
+	return w.unobserved("a compacted conversation")
 }
 
 // last returns the last request, once a body has arrived.

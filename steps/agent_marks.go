@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 type markedSkill struct {
 	name, folder      string
 	about, start, end string // the marks of the description, and of the body's first and last line
+	description       string // the mark alone, where the scenario writes the frontmatter
 	body              string
 }
 
@@ -40,8 +42,11 @@ func (w *World) mark(row map[string]string) error {
 	id := fmt.Sprintf("%.4x", sha256.Sum256([]byte(s.folder)))
 	s.about, s.start, s.end = "about"+id, "start"+id, "end"+id
 	frontmatter := row["frontmatter"]
+	s.description = s.about
 	if frontmatter == "" {
-		frontmatter = "name: {name}\ndescription: Use for garden work of the kind {about}."
+		description := cmp.Or(row["description"], "Use for garden work of the kind {about}.")
+		s.description = strings.ReplaceAll(description, "{about}", s.about)
+		frontmatter = "name: {name}\ndescription: " + description
 	}
 	frontmatter = strings.TrimSuffix(frontmatter+"\n"+row["more frontmatter"], "\n")
 	frontmatter = strings.NewReplacer("{name}", s.name, "{about}", s.about).Replace(frontmatter)
@@ -66,7 +71,7 @@ func prose(body string) string {
 }
 
 func (w *World) markTable(table *godog.Table) error {
-	rows, err := records(table, "name", "folder", "frontmatter", "more frontmatter", "body")
+	rows, err := records(table, "name", "folder", "description", "frontmatter", "more frontmatter", "body")
 	if err != nil {
 		return err
 	}
@@ -83,12 +88,14 @@ func (w *World) markTable(table *godog.Table) error {
 	return nil
 }
 
-// markMany writes skills whose entries have the size that the client guide expects.
-func (w *World) markMany(n int, scope string) error {
-	const frontmatter = "name: {name}\ndescription: Plans the sowing, watering and harvest of one bed. Use when the user asks about that bed, which is {about}."
+// usualDescription gives an entry the size that the client guide expects.
+const usualDescription = "Plans the sowing, watering and harvest of one bed. " +
+	"Use when the user asks about that bed, which is {about}."
+
+func (w *World) markMany(n int, scope, description string) error {
 	for i := range min(n, 10_000) {
 		name := fmt.Sprintf("bed-%02d-planner", i+1)
-		if err := w.mark(map[string]string{"name": name, "folder": scope + "/" + name, "frontmatter": frontmatter}); err != nil {
+		if err := w.mark(map[string]string{"name": name, "folder": scope + "/" + name, "description": description}); err != nil {
 			return err
 		}
 	}

@@ -19,6 +19,7 @@ type transcript struct {
 	contract.AgentResult
 	turns int
 	texts map[int]*textsearch.Text
+	tied  map[string]bool // see agentRun.standsWithName
 }
 
 func newTranscript(result contract.AgentResult, turns int) *transcript {
@@ -42,6 +43,17 @@ func (t *transcript) holds(n int, text string) bool {
 		return strings.Contains(t.Requests[n].Body, text)
 	}
 	return t.sent(n).Has(text)
+}
+
+// broke is an error if the launch has nothing to check.
+func (t *transcript) broke() error {
+	switch {
+	case t.Fault != "":
+		return errors.New(t.hidePaths(t.Fault))
+	case len(t.Requests) == 0:
+		return errors.New("the agent never called the model")
+	}
+	return nil
 }
 
 // reaches is an error unless the agent made request n. No step passes or fails

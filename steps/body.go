@@ -17,8 +17,14 @@ func hasBody(w *World, name, want string) error {
 		return err
 	}
 	if skill.Content == nil {
-		w.unobserved("bodies")
-		return nil
+		control, err := w.loadControl("")
+		if err != nil {
+			return err
+		}
+		if control.Content == nil {
+			return w.unobserved("bodies")
+		}
+		skill.Content = new("")
 	}
 	got, want := cleanBody(*skill.Content), cleanBody(want)
 	if got == want {

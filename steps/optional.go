@@ -54,8 +54,13 @@ func (w *World) checkField(name, key string, check func(value any) error) error 
 	}
 	value, kept := fields[key]
 	if !kept {
-		w.unobserved("the field " + key)
-		return nil
+		control, err := w.loadControl(controlFields[key])
+		if err != nil {
+			return err
+		}
+		if control.OptionalFields == nil || (*control.OptionalFields)[key] == nil {
+			return w.unobserved("the field " + key)
+		}
 	}
 	return check(value)
 }
@@ -88,7 +93,20 @@ func readResource(w *World, file, name string) error {
 	}
 	request := contract.ResourceRequest{Dirs: sources.Dirs, Name: name, Path: file}
 	w.requests = append(w.requests, request)
-	answer, err := call(w, func(ctx context.Context) (*contract.ResourceData, error) {
+	answer, err := w.askResource(request)
+	if err == nil && answer == nil {
+		var serves bool
+		if serves, err = w.servesControl(); serves {
+			answer = &contract.ResourceData{Error: "unsupported"}
+		}
+	}
+	*state[resourceRead](w) = resourceRead{path.Join(name, file), answer}
+	return err
+}
+
+// askResource returns nil if the implementation does not support the request.
+func (w *World) askResource(request contract.ResourceRequest) (*contract.ResourceData, error) {
+	return call(w, func(ctx context.Context) (*contract.ResourceData, error) {
 		reader, ok := w.impl.(contract.ResourceReader)
 		if !ok {
 			return nil, nil
@@ -99,8 +117,6 @@ func readResource(w *World, file, name string) error {
 		}
 		return &resource, err
 	})
-	*state[resourceRead](w) = resourceRead{path.Join(name, file), answer}
-	return err
 }
 
 func (w *World) checkResource(mayRefuse bool) error {
@@ -109,8 +125,7 @@ func (w *World) checkResource(mayRefuse bool) error {
 	case read.file == "":
 		return errors.New("no step has read a resource yet")
 	case read.answer == nil:
-		w.unobserved("resources")
-		return nil
+		return w.unobserved("resources")
 	case read.answer.Error != "" && mayRefuse:
 		return nil
 	case read.answer.Error != "":

@@ -1,12 +1,13 @@
 // Package steps gives the kit's Gherkin phrases their meaning. It reaches an
 // implementation through [contract] alone.
 //
-// Most programs want conformance.Run, which keeps the verdicts. To mix these
-// steps into a godog suite of your own, call [Register], and put a [World] in
-// each scenario's context with [World.Context].
+// Most programs want conformance.Run, which keeps the verdicts and takes steps of
+// your own. To mix these steps into a plain godog suite instead, call [Use]. Either
+// way, a step of yours gets the scenario's [World] from [From].
 //
 // A step returns nil, a [*Mismatch] when the implementation gave a wrong answer,
-// or any other error when there is no answer to judge.
+// [ErrUnobserved] when it does not show what is checked, or any other error when
+// there is no answer to judge.
 package steps
 
 import (
@@ -55,6 +56,7 @@ func groups() []group {
 		{contract.ProfilePackage, packageSteps()},
 		{contract.ProfileAgent, agentSteps()},
 		{contract.ProfileAgent, agentCheckSteps()},
+		{contract.ProfileAgent, agentListingSteps()},
 	}
 }
 
@@ -71,7 +73,7 @@ type Definition struct {
 // Definitions returns every step phrase.
 func Definitions() []Definition { return slices.Clone(definitions()) }
 
-// Register adds every step to a godog scenario.
+// Register adds every step to a godog scenario, whose context needs a [World].
 func Register(sc *godog.ScenarioContext) {
 	for _, d := range definitions() {
 		sc.Step(d.Pattern, d.handler)
@@ -117,8 +119,8 @@ func handler(pattern *regexp.Regexp, run any) any {
 	signature := reflect.FuncOf(in, []reflect.Type{reflect.TypeFor[error]()}, false)
 	refuse := func(err error) []reflect.Value { return []reflect.Value{reflect.ValueOf(&err).Elem()} }
 	return reflect.MakeFunc(signature, func(args []reflect.Value) []reflect.Value {
-		w, ok := args[0].Interface().(context.Context).Value(worldKey{}).(*World)
-		if !ok {
+		w := From(args[0].Interface().(context.Context))
+		if w == nil {
 			return refuse(errors.New("the scenario's context has no World"))
 		}
 		args[0] = reflect.ValueOf(w)

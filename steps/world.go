@@ -23,6 +23,7 @@ type World struct {
 	requests []any // what the implementation was sent
 	answers  int   // how many calls it answered
 
+	tolerant  bool   // see GoOnIfUnobserved
 	unchecked string // see Unobserved
 	leniency  string // see Relaxed
 }
@@ -40,32 +41,41 @@ func (w *World) Context(parent context.Context) context.Context {
 	return context.WithValue(parent, worldKey{}, w)
 }
 
-// Close ends what the scenario opened in the implementation, and leaves the
-// fixture. It is an error if the implementation was never asked anything.
+// Close ends what the scenario opened in the implementation, and leaves the fixture.
 func (w *World) Close() error {
 	var errs []error
 	for _, closer := range w.closers {
 		errs = append(errs, closer())
 	}
-	if w.answers == 0 {
-		errs = append(errs, errors.New("the scenario asked the implementation nothing"))
-	}
 	return errors.Join(errs...)
 }
 
-// Unobserved says what a step could not check because the implementation does
-// not show it, such as a body. The step returned nil, but the scenario has not
-// passed. It is empty if every step made its check.
+// Asked reports whether the implementation has answered anything.
+func (w *World) Asked() bool { return w.answers > 0 }
+
+// ErrUnobserved is wrapped by the error of a step that could not make its check,
+// because the implementation does not show something, such as a body.
+var ErrUnobserved = errors.New("the implementation does not show")
+
+// GoOnIfUnobserved makes the kit's steps return nil in place of [ErrUnobserved], so
+// that a later one can still fail. The caller must then look at [World.Unobserved].
+func (w *World) GoOnIfUnobserved() { w.tolerant = true }
+
+// Unobserved says what a step could not check. It is empty if every step made its check.
 func (w *World) Unobserved() string { return w.unchecked }
 
 // Relaxed names an answer that a step accepted and that kit 0.1.0 failed, or is
 // empty. A known failure that passes only for this reason is not stale.
 func (w *World) Relaxed() string { return w.leniency }
 
-// unobserved notes that the implementation gives no way to check what. The later
-// steps still run, since one of them may fail.
-func (w *World) unobserved(what string) {
-	w.unchecked = "the implementation does not show " + what
+// unobserved is the result of a step for which the implementation gives no way to check what.
+func (w *World) unobserved(what string) error {
+	err := fmt.Errorf("%w %s", ErrUnobserved, what)
+	w.unchecked = err.Error()
+	if w.tolerant {
+		return nil
+	}
+	return err
 }
 
 // onClose has Close call f.

@@ -7,6 +7,8 @@ Feature: Activating a skill gives the model its instructions
 
     Background:
       Given the marked skills "seed-sorter, seed-sorter-pro, weed-puller, pond-keeper, hedge-trimmer, bulb-planter"
+      And the marked skills "big-pond-keeper, hedge, hedge-trimmer-2"
+      And the file "skills/seed-sorter/references/sizes.md" holds exactly "A bean is wide.\n"
       And the model will activate "seed-sorter, weed-puller, pond-keeper, hedge-trimmer"
       When the agent runs
 
@@ -24,9 +26,9 @@ Feature: Activating a skill gives the model its instructions
       And the body of "bulb-planter" is never sent
 
     @id:agent.alike-names @progressive
-    Scenario: A name that starts with the activated one is another skill
+    Scenario: A name that is much like the activated one is another skill
       Then the body of "seed-sorter" arrives whole
-      And the body of "seed-sorter-pro" is never sent
+      And the body of "seed-sorter-pro, big-pond-keeper, hedge, hedge-trimmer-2" is never sent
 
     @id:agent.location @should @location
     Scenario: The model learns where the skill's folder is
@@ -35,6 +37,32 @@ Feature: Activating a skill gives the model its instructions
     @id:agent.body-stays @should @lasting
     Scenario: The body is still there three turns later
       Then the last request holds the body of "seed-sorter"
+
+    @id:agent.catalogue-stays @should @lasting
+    Scenario: The other skills are still on offer by then
+      Then the last request still offers "bulb-planter"
+
+  @should @lasting
+  Rule: Compaction spares a skill's instructions
+
+    @id:agent.compaction
+    Scenario: The body is still there when the context has filled up
+      Given the marked skills "seed-sorter, weed-puller, pond-keeper, hedge-trimmer"
+      And the model will activate each skill
+      And the context will fill up
+      When the agent runs
+      Then the body of "seed-sorter" outlives compaction
+
+  @should @user-activation
+  Rule: The user need not wait for the model
+
+    @id:agent.by-user
+    Scenario: The user activates a skill by its name
+      Given the marked skills "seed-sorter, weed-puller"
+      And the user will activate "weed-puller"
+      When the agent runs
+      Then the first request holds the body of "weed-puller"
+      And the body of "seed-sorter" is never sent
 
   @should
   Rule: A needless call does no harm
@@ -49,7 +77,7 @@ Feature: Activating a skill gives the model its instructions
       Then the body of "seed-sorter" arrives whole
       And the body of "weed-puller" is never sent
 
-    @id:agent.activated-twice @lasting
+    @id:agent.activated-twice @may @lasting
     Scenario: A skill that is activated twice is sent once
       Then the last request holds the body of "seed-sorter" at most once
 
@@ -67,8 +95,23 @@ Feature: Activating a skill gives the model its instructions
         | backslash-body | Match [a-z]+\.csv and \d{4} in D:\garden\beds.                            |
         | foreign-body   | Säen Sie früh. 種をまく。 Посейте бобы. ازرع الفول 🌱                      |
         | braces-body    | Fill in {{ bed }} and {plant}, which cost 100% more.                      |
+      And these marked skills:
+        | name           | body                                                                        |
+        | headed-body    | # Sowing\n\nBeans.\n\n## Examples\n\nPeas.\n\n## References\n\nLeeks.       |
+        | repeating-body | Water.\nWait.\nWater.\nWait.\nWater.                                        |
+        | linking-body   | Read [the almanac](https://almanac.test/a?b=1) and ![a map](map.png) first. |
+        | dollar-body    | Print $HOME and ${PATH}, then $$ and $& and %s.                             |
+        | indented-body  | if dry:\n            indented6120()                                         |
       And the model will activate each skill
       When the agent runs
+
+    @id:agent.indentation
+    Scenario: A body keeps its indentation
+      Then the body of "indented-body" keeps the spaces of "            indented6120"
+
+    @id:agent.body-is-no-frontmatter @catalogue
+    Scenario: Nothing in a body is taken for the description
+      Then the description of each skill arrives
 
     @id:agent.markdown
     Scenario Outline: A body with <case> arrives whole
@@ -84,6 +127,10 @@ Feature: Activating a skill gives the model its instructions
         | backslashes        | backslash-body |
         | other scripts      | foreign-body   |
         | braces             | braces-body    |
+        | headings           | headed-body    |
+        | repeated lines     | repeating-body |
+        | links              | linking-body   |
+        | dollar signs       | dollar-body    |
 
   @whole-body
   Rule: A body of the recommended size is not cut
@@ -107,6 +154,6 @@ Feature: Activating a skill gives the model its instructions
     Scenario: A body of 400 lines and 16 KB arrives whole
       Then the body of "long-body" arrives whole
 
-    @id:agent.long-line @should
+    @id:agent.long-line @must
     Scenario: A paragraph of 3,000 characters on one line arrives whole
       Then the body of "wide-body" arrives whole

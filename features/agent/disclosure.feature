@@ -18,6 +18,10 @@ Feature: A model learns of each skill at the start, and gets the rest when it as
     Scenario: The description reaches the model
       Then the model is told the description of "seed-sorter"
 
+    @id:agent.own-description
+    Scenario: Each description stands with its own name
+      Then the description of each skill arrives
+
     @id:agent.several
     Scenario: Each of three skills is offered
       Then the model is offered each skill
@@ -31,25 +35,43 @@ Feature: A model learns of each skill at the start, and gets the rest when it as
   Rule: A catalogue has room for the skills that a user installs
 
     @id:agent.twenty @must
-    Scenario: Twenty skills are offered, and the last can be activated
+    Scenario: Twenty skills are offered, and any can be activated
       Given 20 marked skills
-      And the model will activate "bed-20-planner"
+      And the model will activate "bed-20-planner, bed-02-planner, bed-11-planner"
       When the agent runs
-      Then the model is offered each skill
-      And the body of "bed-20-planner" arrives whole
+      Then the model is told the name of "skills/bed-*"
+      And the body of "bed-20-planner, bed-02-planner, bed-11-planner" arrives whole
+      And the first request holds no body
 
     @id:agent.twenty-described @must
     Scenario: Twenty skills keep their descriptions
       Given 20 marked skills
-      And the model will activate "bed-20-planner"
+      And the model will activate "bed-20-planner, bed-02-planner, bed-11-planner"
       When the agent runs
       Then the description of each skill arrives
 
-    @id:agent.three-dozen @should
+    @id:agent.three-dozen @must
     Scenario: Three dozen skills keep their descriptions
       Given 36 marked skills
       When the agent runs
       Then the description of each skill arrives
+
+    @id:agent.five-dozen @must
+    Scenario: Five dozen skills with short descriptions are offered
+      Given 60 marked skills with short descriptions
+      And the model will activate "bed-60-planner"
+      When the agent runs
+      Then the model is told the name of "skills/bed-*"
+      And the body of "bed-60-planner" arrives whole
+      And the description of each skill arrives
+
+  @should @no-skills
+  Rule: Without skills there is no catalogue
+
+    @id:agent.no-skills
+    Scenario: An agent with no skills sends no empty list of them
+      When the agent runs
+      Then the model is sent no empty list of skills
 
   @should @catalogue-structure
   Rule: A description stays inside its own entry

@@ -33,6 +33,20 @@ Feature: An agent finds the skills of the project and of the user
       Then the description of "project-skills/bed-*" arrives as "{about}"
       And the model is not told the description of "user-skills/bed-*"
 
+  @may @trust
+  Rule: A project's skills can wait until the user trusts it
+
+    @id:agent.untrusted
+    Scenario: A skill of a project that is not trusted is not offered
+      Given these marked skills:
+        | name        | folder                     |
+        | seed-sorter | project-skills/seed-sorter |
+        | weed-puller | user-skills/weed-puller    |
+      And the project is not trusted
+      When the agent runs
+      Then the model is offered "weed-puller"
+      And the model is not offered "seed-sorter"
+
   @should @shared-folder
   Rule: The folder that agents share is searched
 

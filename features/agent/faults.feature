@@ -10,6 +10,7 @@ Feature: A faulty skill is loaded if it can be, and never harms another
       And the model will activate each skill
       When the agent runs
       Then the body of "bean-sower, weed-puller" arrives whole
+      And no description of "bean-sower, weed-puller" is missing or misplaced
 
       Examples:
         | case             | content                                              |
@@ -61,7 +62,16 @@ Feature: A faulty skill is loaded if it can be, and never harms another
         | says-nothing   | name: {name}                    |
         | says-but-empty | name: {name}\ndescription: ""   |
         | beyond-repair  | [{"a\n\t- : ]]\n%%              |
+      And these marked skills:
+        | name       | more frontmatter                |
+        | users-only | disable-model-invocation: true  |
+        | for-anyone | disable-model-invocation: false |
       When the agent runs
+
+    @id:agent.hidden @filtering
+    Scenario: A skill that opts out of activation by the model is not offered
+      Then the model is offered "for-anyone"
+      And the model is not offered "users-only"
 
     @id:agent.skipped
     Scenario Outline: A skill with <case> is not offered

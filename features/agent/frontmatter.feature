@@ -50,13 +50,21 @@ Feature: Every valid frontmatter makes a skill
         | name-comes-last    |                                                         | description: Sorts {about}.\nname: {name}                    |
         | with-comments      |                                                         | # Ours.\nname: {name} # Fixed.\n\ndescription: Sorts {about}. |
         | saved-on-windows   |                                                         |                                                              |
+      And these marked skills:
+        | name                | more frontmatter                  | frontmatter                                                                        |
+        | {7*longname}-twin   |                                   |                                                                                    |
+        | nested-description  | metadata:\n  description: Another |                                                                                    |
+        | long-frontmatter    |                                   | metadata:\n  notes: {500*Sow peas. }Rest.\nname: {name}\ndescription: Sorts {about}. |
+        | quoted-name         |                                   | name: "{name}"\ndescription: Sorts {about}.                                        |
       And the file "skills/saved-on-windows/SKILL.md" is saved with CRLF line ends
       And the model will activate each skill
       When the agent runs
 
     @id:agent.valid @must
     Scenario Outline: A skill with <case> is offered, and can be activated
-      Then the body of "<skill>" arrives whole
+      Then the model is told the name of "<skill>"
+      And the body of "<skill>" arrives whole
+      And no description of "<skill>" is missing or misplaced
 
       Examples:
         | case                 | skill                                                            |
@@ -68,6 +76,10 @@ Feature: Every valid frontmatter makes a skill
         | metadata             | with-metadata                                                    |
         | its name last        | name-comes-last                                                  |
         | comments             | with-comments                                                    |
+        | a long name's twin   | longnamelongnamelongnamelongnamelongnamelongnamelongname-twin    |
+        | a nested description | nested-description                                               |
+        | a long frontmatter   | long-frontmatter                                                 |
+        | a quoted name        | quoted-name                                                      |
         | CRLF line ends       | saved-on-windows                                                 |
 
   @valid-fields
@@ -79,6 +91,7 @@ Feature: Every valid frontmatter makes a skill
         | name         | more frontmatter                | frontmatter                                                       |
         | with-tools   | allowed-tools: Bash(git:*) Read |                                                                   |
         | most-to-say  |                                 | name: {name}\ndescription: {about} {100*Sow peas. }Then rest.     |
+        | wide-letters |                                 | name: {name}\ndescription: {about} {500*種}                        |
       When the agent runs
 
     # An agent may ask the user before it activates a skill that grants tools.
@@ -90,6 +103,10 @@ Feature: Every valid frontmatter makes a skill
     Scenario: A skill with a description of 1,024 characters is offered
       Then the model is offered "most-to-say"
 
-    @id:agent.longest-description-whole @should
+    @id:agent.longest-description-whole @must
     Scenario: A description of 1,024 characters is not cut
       Then the description of "most-to-say" arrives as "{about} {100*Sow peas. }Then rest."
+
+    @id:agent.description-in-characters @must
+    Scenario: A description of over 1,024 bytes, but fewer characters, is not cut
+      Then the description of "wide-letters" arrives as "{about} {500*種}"

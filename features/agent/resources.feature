@@ -34,7 +34,9 @@ Feature: A skill's other files reach the model only when it reads them
   Rule: The model can read a skill's files, with no one there to allow it
 
     Background:
-      Given the marked skills "seed-sorter"
+      Given the marked skills "bean-sower, seed-sorter, weed-puller"
+      And the file "skills/bean-sower/references/sizes.md" holds exactly "A pea is neighbour4409 wide.\n"
+      And the file "skills/weed-puller/references/sizes.md" holds exactly "A weed is neighbour4409 wide.\n"
       And the file "skills/seed-sorter/references/sizes.md" holds exactly "A bean is reference5521 wide.\n"
       And the file "skills/seed-sorter/references/pests.md" holds exactly "Mice are unread7783 here.\n"
       And the file "skills/seed-sorter/scripts/sort.sh" holds exactly "echo script3390\n"
@@ -59,6 +61,7 @@ Feature: A skill's other files reach the model only when it reads them
     Scenario: Reading some files does not send the others
       Then the model is offered "seed-sorter"
       And the model is never sent "unread7783"
+      And the model is never sent "neighbour4409"
 
   @should @resources-readable
   Rule: A skill of the user's is outside the project, and can be read all the same

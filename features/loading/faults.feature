@@ -26,7 +26,20 @@ Feature: One bad file among good ones
         | no-frontmatter    | # Mint\n\nPick.\n                              |
         | empty-file        |                                                |
 
-  @faults-stay-local
+    @id:loading.nameless
+    Scenario Outline: No skill loads without a name: <case>
+      Given the file "mint/SKILL.md" holds exactly "<text>"
+      When the skills are loaded
+      Then the skill "apple" is loaded
+      And every loaded skill has a name
+
+      Examples:
+        | case           | text                                                |
+        | no-name        | ---\ndescription: Picks mint.\n---\nPick.\n         |
+        | name-is-a-list | ---\nname:\n- mint\ndescription: Picks mint.\n---\n |
+        | no-frontmatter | # Mint\n\nPick.\n                                   |
+
+  @must @faults-stay-local
   Rule: Whether a loader rescues a faulty skill or skips it, the others load
 
     @id:loading.neighbour
@@ -35,7 +48,6 @@ Feature: One bad file among good ones
       When the skills are loaded
       Then the skill "apple" has the description "Describes apple."
       And the skill "zinnia" has the description "Describes zinnia."
-      And every loaded skill has a name
 
       Examples:
         | case                 | text                                                             |
@@ -63,7 +75,7 @@ Feature: One bad file among good ones
         | metadata-date      | ---\nname: mint\ndescription: Picks mint.\nmetadata:\n  sown: 2024-03-01\n---\nPick.\n |
         | metadata-list      | ---\nname: mint\ndescription: Picks mint.\nmetadata:\n  beds: [north]\n---\nPick.\n    |
 
-    @id:loading.skill-md-is-a-folder
+    @id:loading.skill-md-is-a-folder @should
     Scenario: Good skills load beside a folder named SKILL.md
       Given the folder "mint/SKILL.md"
       When the skills are loaded

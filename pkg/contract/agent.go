@@ -26,6 +26,10 @@ type AgentLayout struct {
 	UserSkills string
 	// Reads is whether the model can be made to read a file.
 	Reads bool
+	// Invokes is whether the user can activate a skill, as with /name.
+	Invokes bool
+	// KeepsAll is true of an agent that never shortens a conversation.
+	KeepsAll bool
 }
 
 // The two folders that the paths of an [AgentRequest] start with.
@@ -45,6 +49,13 @@ type AgentRequest struct {
 	Prompt string
 	// Turns are what the model does, one call in each turn.
 	Turns []AgentTurn
+	// Invoke names a skill that the user activates with the prompt, if the layout allows that.
+	Invoke string
+	// Untrusted says that the user has not marked the project as trusted.
+	Untrusted bool
+	// Full says that the model's last turn fills the context. The last of the
+	// result's requests is then the one with which the conversation goes on.
+	Full bool
 }
 
 // AgentTurn is one call of the model: it activates a skill, or reads a file.
@@ -53,6 +64,9 @@ type AgentTurn struct {
 	Skill string
 	// Path is the file to read or the skill's SKILL.md, written as in [AgentRequest.Files].
 	Path string
+	// Owner is the name of the skill that a file to read belongs to, and File is its
+	// path from that skill's folder. Both are empty for any other file.
+	Owner, File string
 }
 
 // Locate returns where a path of the request is, given the two real folders.
@@ -94,6 +108,8 @@ type AgentResult struct {
 	// Asides are the bodies of other requests, such as for a title. They are
 	// kept for the reader, and decide nothing.
 	Asides []string
+	// Compacted says that the agent shortened the conversation when it was full.
+	Compacted bool
 	// Fault says how the agent crashed or hung, if it did. The scenario then ends in an error.
 	Fault string
 	// Unfinished says why Requests ends early, if the agent did not break. A step

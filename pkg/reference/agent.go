@@ -18,7 +18,9 @@ const skillFolder = ".agents/skills"
 
 // Layout gives the folders in which the built-in loop is told to look.
 func (Implementation) Layout(context.Context) (contract.AgentLayout, error) {
-	return contract.AgentLayout{ProjectSkills: skillFolder, UserSkills: skillFolder, Reads: true}, nil
+	return contract.AgentLayout{
+		ProjectSkills: skillFolder, UserSkills: skillFolder, Reads: true, Invokes: true, KeepsAll: true,
+	}, nil
 }
 
 // Converse runs the built-in loop in a temporary folder.
@@ -45,9 +47,16 @@ func (Implementation) Converse(ctx context.Context, req contract.AgentRequest) (
 		}
 		return llm.Reply{Calls: []llm.Call{call}}, err
 	}
-	_, err = loop.Run(ctx, loop.Options{
+	options := loop.Options{
 		Model: llm.ProviderFunc(model), Prompt: req.Prompt, MaxTurns: len(req.Turns) + 1, Workspace: result.Project,
 		SkillDirs: []string{filepath.Join(result.Project, skillFolder), filepath.Join(result.Home, skillFolder)},
-	})
+	}
+	if req.Untrusted {
+		options.SkillDirs = options.SkillDirs[1:]
+	}
+	if req.Invoke != "" {
+		options.Activate = []string{req.Invoke}
+	}
+	_, err = loop.Run(ctx, options)
 	return result, err
 }

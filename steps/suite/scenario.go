@@ -2,6 +2,7 @@ package suite
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -17,6 +18,7 @@ type Scenario struct {
 	Name        string
 	Profile     contract.Profile // follows from the steps; empty if none of them has one
 	Should      bool
+	May         bool
 	Requirement string // the innermost tag that is neither an id nor a level
 	File        string
 	Line        int
@@ -38,8 +40,8 @@ func (d *document) scenario(pickle *messages.Pickle) Scenario {
 		switch lower := strings.ToLower(name); {
 		case strings.HasPrefix(lower, "id:") && len(name) > len("id:"):
 			s.ID = name[len("id:"):]
-		case lower == "must" || lower == "should":
-			s.Should = lower == "should"
+		case lower == "must" || lower == "should" || lower == "may":
+			s.Should, s.May = lower == "should", lower == "may"
 		default:
 			s.Requirement = name
 		}
@@ -53,12 +55,19 @@ func (d *document) scenario(pickle *messages.Pickle) Scenario {
 	}
 	for _, step := range pickle.Steps {
 		source := d.steps[step.AstNodeIds[0]]
-		s.addStep(Step{Keyword: source.Keyword, Text: step.Text, Line: int(source.Location.Line), argument: argumentOf(source)}, d.definitions)
+		next := Step{Keyword: source.Keyword, Text: step.Text, Line: int(source.Location.Line), argument: argumentOf(source)}
+		next.Own = d.file.ownSteps && len(matching(d.definitions, step.Text)) == 0
+		s.addStep(next, d.definitions)
 	}
-	if s.Profile == "" && s.Fault == "" {
+	if s.Profile == "" && s.Fault == "" && !s.HasOwnSteps() {
 		s.Fault = "no step of this scenario asks the implementation anything"
 	}
 	return s
+}
+
+// HasOwnSteps reports whether some step is not the kit's.
+func (s Scenario) HasOwnSteps() bool {
+	return slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Own })
 }
 
 // slug keeps the letters and digits of s, in lower case, with dashes between.

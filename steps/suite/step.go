@@ -17,6 +17,7 @@ type Step struct {
 	Text    string
 	Line    int
 	Phrase  string // the definition that it matched, if one
+	Own     bool   // it matched none, and is left to the user's own definitions
 
 	argument string // what stands under it, in the words of steps.Definition
 }
@@ -34,6 +35,7 @@ func argumentOf(step *messages.Step) string {
 func (s *Scenario) addStep(step Step, definitions []steps.Definition) {
 	fault := ""
 	switch found := matching(definitions, step.Text); {
+	case step.Own:
 	case len(found) == 0:
 		fault = "undefined step; " + advice(definitions, step.Text)
 	case len(found) > 1:

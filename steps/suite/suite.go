@@ -33,6 +33,7 @@ type file struct {
 	location string // as shown to the user
 	text     string // with LF line ends
 	name     string // below the suite's folder, with slashes
+	ownSteps bool   // whether it may have steps that are not the kit's
 	nodes    int    // how many ids parsing it takes
 }
 
@@ -57,12 +58,15 @@ func Load(location string) (*Suite, error) {
 	if location == "" {
 		return kit()
 	}
-	return load(location)
+	return load(location, false)
 }
 
-var kit = sync.OnceValues(func() (*Suite, error) { return load("") })
+// LoadMixed is [Load] for features that also have steps of the user's own.
+func LoadMixed(location string) (*Suite, error) { return load(location, true) }
 
-func load(location string) (*Suite, error) {
+var kit = sync.OnceValues(func() (*Suite, error) { return load("", false) })
+
+func load(location string, ownSteps bool) (*Suite, error) {
 	files, err := readFiles(location)
 	if err != nil {
 		return nil, err
@@ -72,6 +76,7 @@ func load(location string) (*Suite, error) {
 	var faults diag.List
 	for i := range files {
 		fmt.Fprintf(digest, "%s\x00%s\x00", files[i].name, files[i].text)
+		files[i].ownSteps = ownSteps
 		scenarios, found := parse(&files[i])
 		s.Scenarios = append(s.Scenarios, scenarios...)
 		faults = append(faults, found...)

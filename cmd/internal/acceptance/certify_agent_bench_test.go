@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltck/conformance"
-	"github.com/skilltck/conformance/cmd/internal/blackbox"
+	"github.com/skilltck/conformance/internal/blackbox"
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/pkg/reference"

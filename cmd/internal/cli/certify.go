@@ -223,7 +223,8 @@ func (f *certifyFlags) saveKnownFailures(cmd *cobra.Command, r *conformance.Repo
 	}
 	var failing []knownfail.Entry
 	for _, s := range r.Scenarios {
-		mayFail[s.ID] = s.Status != conformance.Passed && s.Status != conformance.Unobserved
+		mayFail[s.ID] = s.Status != conformance.Passed && s.Status != conformance.Unobserved &&
+			s.Status != conformance.Declined
 		if s.Status == conformance.Failed || s.Status == conformance.KnownFailure {
 			failing = append(failing, knownfail.Entry{ID: s.ID, Reason: string(s.Level) + ": " + s.Name})
 		}

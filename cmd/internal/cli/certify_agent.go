@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skilltck/conformance"
-	"github.com/skilltck/conformance/cmd/internal/blackbox"
 	"github.com/skilltck/conformance/cmd/internal/render/report"
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/base/knownfail"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/blackbox"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/pkg/contract"
 )
@@ -76,7 +76,10 @@ func (f *certifyFlags) runAgents(ctx context.Context, cmd *cobra.Command) error 
 	for i, a := range agents {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Certifying %s…\n", plain.Line(strings.TrimSpace(a.Name+" "+a.Version)))
 		launcher.Agent = a
-		r, err := runs[i].certifyAndSave(ctx, cmd, launcher.Certify, c.printOne(&runs[i]))
+		certify := func(ctx context.Context, options conformance.Options) (*conformance.Report, error) {
+			return conformance.Run(ctx, launcher, options)
+		}
+		r, err := runs[i].certifyAndSave(ctx, cmd, certify, c.printOne(&runs[i]))
 		if r == nil {
 			return err
 		}

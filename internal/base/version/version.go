@@ -2,4 +2,4 @@
 package version
 
 // Number rises with every release, and with every new scenario or rule.
-const Number = "0.2.0"
+const Number = "0.3.0"

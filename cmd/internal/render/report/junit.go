@@ -32,6 +32,9 @@ func JUnit(r *conformance.Report, times map[string]time.Duration) ([]byte, error
 	for _, s := range r.Scenarios {
 		c := junit.Case{Name: s.ID, File: s.File, Line: s.Line, Time: times[s.ID]}
 		note := &junit.Note{Message: headline(s), Text: s.Explain()}
+		if r.Notice != "" {
+			note.Text = r.Notice + "\n" + note.Text
+		}
 		switch {
 		case s.Status == conformance.Error:
 			c.Error = note

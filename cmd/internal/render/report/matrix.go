@@ -120,13 +120,14 @@ type cell struct {
 }
 
 func (m *Matrix) sections() (all []section) {
-	for _, profile := range contract.AllProfiles() {
+	// Most readers have come for the agents.
+	for _, profile := range append([]contract.Profile{contract.ProfileAgent}, contract.Profiles()...) {
 		s := section{Profile: profile, Title: profileName(profile), Entries: m.entries(profile)}
 		if len(s.Entries) == 0 {
 			continue
 		}
 		s.HasReach = s.Entries[0].Reach != nil
-		for _, level := range []conformance.Level{conformance.Must, conformance.Should} {
+		for _, level := range []conformance.Level{conformance.Must, conformance.Should, conformance.May} {
 			for _, row := range m.Scenarios {
 				if row.Profile == profile && row.Level == level {
 					s.add(row)
@@ -195,6 +196,8 @@ func (s *section) add(row MatrixRow) {
 			mark = label{"✓", term.Good}
 		case result.Status == conformance.Unobserved:
 			mark = label{"?", term.Dim}
+		case result.Status == conformance.Declined:
+			mark, agreed = label{"○", term.Dim}, false
 		case result.Status == conformance.Error:
 			mark = label{"!", term.Bad}
 		case wrong(result) && row.Level == conformance.Must:
@@ -212,4 +215,4 @@ func (s *section) add(row MatrixRow) {
 	}
 }
 
-const legend = "✓ passed, ✗ failed, ! error, ? unobserved, - not run"
+const legend = "✓ passed, ✗ failed, ! error, ? unobserved, ○ declined, - not run"

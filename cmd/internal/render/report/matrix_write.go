@@ -83,11 +83,13 @@ func (m *Matrix) HTML() ([]byte, error) {
 		"at": func(rows []sectionRow, level conformance.Level) []sectionRow {
 			return slices.DeleteFunc(slices.Clone(rows), func(row sectionRow) bool { return row.Level != level })
 		},
-		"levels": func() []conformance.Level { return []conformance.Level{conformance.Must, conformance.Should} },
+		"levels": func() []conformance.Level {
+			return []conformance.Level{conformance.Must, conformance.Should, conformance.May}
+		},
 	}
 	sections, title := m.sections(), "Skill loaders, side by side"
 	if slices.ContainsFunc(sections, func(s section) bool { return s.Profile == "agent" }) {
-		title = "Skill loaders and agents, side by side"
+		title = "Agents and skill loaders, side by side"
 	}
 	return page.Render(matrixPage, funcs, struct {
 		*Matrix

@@ -35,10 +35,12 @@ func read(path string) (*conformance.Report, error) {
 		return nil, fmt.Errorf("%s: not a certification report: it lacks version, kit, profiles or scenarios; %s", path, fix)
 	}
 	statuses := []conformance.Status{
-		conformance.Passed, conformance.Failed, conformance.KnownFailure, conformance.Error, conformance.NotClaimed, conformance.Unobserved,
+		conformance.Passed, conformance.Failed, conformance.KnownFailure, conformance.Error, conformance.NotClaimed,
+		conformance.Unobserved, conformance.Declined,
 	}
+	levels := []conformance.Level{conformance.Must, conformance.Should, conformance.May}
 	for _, s := range r.Scenarios {
-		if !slices.Contains(statuses, s.Status) || s.Level != conformance.Must && s.Level != conformance.Should {
+		if !slices.Contains(statuses, s.Status) || !slices.Contains(levels, s.Level) {
 			return nil, fmt.Errorf("%s: the scenario %q has the status %q and the level %q, which certify does not write; %s", path, s.ID, s.Status, s.Level, fix)
 		}
 	}

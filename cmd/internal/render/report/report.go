@@ -38,7 +38,7 @@ func profileLabel(r *conformance.Report, p conformance.ProfileResult) label {
 		return noBodies // a body is all that their must scenarios let an adapter leave out
 	case p.Conformant:
 		return partlyChecked
-	case !r.Certifies && p.Passed+p.Unobserved == p.Selected:
+	case !r.Certifies && p.Passed+p.Unobserved+p.Declined == p.Selected:
 		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), term.Good}
 	case !r.Certifies:
 		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), term.Bad}
@@ -60,8 +60,8 @@ func scenarioLabel(r *conformance.Report, s conformance.ScenarioResult) label {
 		return label{"passed", term.Good}
 	case s.Status == conformance.NotClaimed:
 		return label{"not claimed", term.Dim}
-	case s.Status == conformance.Unobserved:
-		return label{"unobserved", term.Dim}
+	case s.Status == conformance.Unobserved, s.Status == conformance.Declined:
+		return label{string(s.Status), term.Dim}
 	case s.Status == conformance.KnownFailure:
 		return label{"known failure", term.Warn}
 	case s.Status == conformance.Failed && !r.Fails(s):
@@ -81,6 +81,9 @@ func notes(p conformance.ProfileResult) string {
 	}
 	if p.Unobserved > 0 {
 		parts = append(parts, fmt.Sprintf("%d unobserved", p.Unobserved))
+	}
+	if p.Declined > 0 {
+		parts = append(parts, plain.Count(p.Declined, "option")+" declined")
 	}
 	return strings.Join(parts, ", ")
 }
@@ -136,7 +139,7 @@ func totals(r *conformance.Report) string {
 		line += fmt.Sprintf(", %d failed", failed)
 	}
 	others := conformance.ProfileResult{Known: n[conformance.KnownFailure], Errors: n[conformance.Error]}
-	others.Unobserved = n[conformance.Unobserved]
+	others.Unobserved, others.Declined = n[conformance.Unobserved], n[conformance.Declined]
 	if rest := notes(others); rest != "" {
 		line += ", " + rest
 	}

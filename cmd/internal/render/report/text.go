@@ -20,6 +20,9 @@ type Rerun func(id string) string
 // largest causes is shown in full, and known failures are only counted.
 func Text(w io.Writer, r *conformance.Report, rerun Rerun, verbose bool) {
 	p := printer{w, term.For(w), r, rerun, verbose}
+	if r.Notice != "" {
+		fmt.Fprintf(w, "%s\n\n", p.style.Warn(plain.Line(r.Notice)))
+	}
 	failed := func(level conformance.Level) func(conformance.ScenarioResult) bool {
 		return func(s conformance.ScenarioResult) bool { return s.Status == conformance.Failed && s.Level == level }
 	}
@@ -32,6 +35,7 @@ func Text(w io.Writer, r *conformance.Report, rerun Rerun, verbose bool) {
 	}
 	cut = p.failures("FAIL", inFull, failed(conformance.Should)) || cut
 	p.failures("KNOWN", 0, func(s conformance.ScenarioResult) bool { return verbose && s.Status == conformance.KnownFailure })
+	p.failures("MAY", 0, func(s conformance.ScenarioResult) bool { return verbose && s.Status == conformance.Declined })
 	if cut {
 		fmt.Fprintf(w, "%s\n\n", p.style.Dim("--verbose shows each failure in full, and --id ID runs one alone."))
 	}

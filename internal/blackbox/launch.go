@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/gateway"
@@ -26,20 +28,37 @@ func (l Launcher) Launch(ctx context.Context, req contract.AgentRequest) (contra
 	}
 	running, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	calls := l.calls(req, box)
+	forms, calls, err := l.calls(req, box)
+	if err != nil {
+		return contract.AgentResult{}, err
+	}
+	launch := agent.Launch{Prompt: req.Prompt, Timeout: cmp.Or(l.Timeout, DefaultTimeout)}
+	opening := req.Prompt
+	if req.Invoke != "" {
+		// The agent may put the skill in the place of the whole prompt.
+		launch.Prompt = strings.ReplaceAll(l.Agent.Invoke, "{name}", req.Invoke) + " " + req.Prompt
+		launch.AsTyped, opening = true, ""
+	}
+	var misfit error
+	full := &fullContext{end: end}
 	g := gateway.NewScripted(gateway.Script{
-		Prompt: req.Prompt, MaxRequests: gateway.DefaultMaxRequests + 3*len(calls),
+		Prompt: opening, MaxRequests: gateway.DefaultMaxRequests + 3*len(calls),
 		Turn: func(number int, c llm.Conversation) (llm.Reply, bool) {
 			if number >= len(calls) {
 				return llm.Reply{}, false
 			}
 			// If the preset is wrong, the agent's answer to the call would prove nothing.
-			_, offered := c.Tool(calls[number].Name)
-			return llm.Reply{Calls: calls[number : number+1]}, offered
+			misfit = forms[number].Fits(c)
+			reply := llm.Reply{Calls: calls[number : number+1]}
+			if req.Full && misfit == nil {
+				reply = full.fill(reply, c, number, len(calls))
+			}
+			return reply, misfit == nil
 		},
 	})
 	g.EndOnFailure(running, end)
-	exit, err := l.Agent.Run(running, box, agent.Launch{Prompt: req.Prompt, Gateway: g, Timeout: cmp.Or(l.Timeout, DefaultTimeout)})
+	launch.Gateway = full.after(g)
+	exit, err := l.trusting(!req.Untrusted).Run(running, box, launch)
 	if ctx.Err() != nil || err != nil && running.Err() == nil {
 		return contract.AgentResult{}, cmp.Or(context.Cause(ctx), err)
 	}
@@ -47,29 +66,49 @@ func (l Launcher) Launch(ctx context.Context, req contract.AgentRequest) (contra
 	result := collect(g.Calls())
 	result.Project, result.Home = box.Workspace, box.Home
 	switch {
-	case errors.Is(g.Err(), gateway.ErrScriptEnded):
-		if last := len(result.Requests) - 1; last < len(calls) {
-			result.Unfinished = fmt.Sprintf("the agent does not offer the model the tool %q, which its preset names", calls[last].Name)
-		}
+	case misfit != nil:
+		result.Unfinished = misfit.Error()
+	case full.addTo(&result), errors.Is(g.Err(), gateway.ErrScriptEnded):
 	case g.Err() != nil:
 		result.Fault = g.Err().Error()
+	case req.Untrusted && len(l.Agent.Trust) > 0 && len(result.Requests) == 0 && exit.Stop != sandbox.Time:
+		result.Unfinished = l.endedEarly(result, calls, exit)
 	default:
 		result.Fault = l.endedEarly(result, calls, exit)
 	}
 	return result, nil
 }
 
-// calls turns the request's turns into calls of this agent's tools.
-func (l Launcher) calls(req contract.AgentRequest, box *sandbox.Box) []llm.Call {
-	var calls []llm.Call
-	for _, turn := range req.Turns {
-		form, path := &l.Agent.Activate, req.Locate(turn.Path, box.Workspace, box.Home)
-		if turn.Skill == "" {
-			form = l.Agent.Read
-		}
-		calls = append(calls, llm.NewCall(form.Tool, form.Fill(map[string]string{"name": turn.Skill, "location": path, "path": path})))
+// trusting returns the agent, and unless the project is trusted, without the arguments that say so.
+func (l Launcher) trusting(trusted bool) *agent.Agent {
+	if trusted {
+		return l.Agent
 	}
-	return calls
+	a, preset := *l.Agent, *l.Agent.Preset
+	trusts := func(arg string) bool { return slices.Contains(preset.Trust, arg) }
+	preset.Command = slices.DeleteFunc(slices.Clone(preset.Command), trusts)
+	a.Preset = &preset
+	return &a
+}
+
+// calls turns the request's turns into calls of this agent's tools, and gives the form of each.
+func (l Launcher) calls(req contract.AgentRequest, box *sandbox.Box) (forms []*agent.Call, calls []llm.Call, _ error) {
+	for _, turn := range req.Turns {
+		form := &l.Agent.Activate
+		switch {
+		case turn.Skill != "":
+		case turn.Owner != "" && l.Agent.Resource != nil:
+			form = l.Agent.Resource
+		case l.Agent.Read != nil:
+			form = l.Agent.Read
+		default:
+			return nil, nil, fmt.Errorf("the preset has no read call, and %s belongs to no marked skill", turn.Path)
+		}
+		path := req.Locate(turn.Path, box.Workspace, box.Home)
+		values := map[string]string{"name": cmp.Or(turn.Skill, turn.Owner), "file": turn.File, "location": path, "path": path}
+		forms, calls = append(forms, form), append(calls, llm.NewCall(form.Tool, form.Fill(values)))
+	}
+	return forms, calls, nil
 }
 
 // endedEarly says what an agent left undone when it exited or was stopped.

@@ -12,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/pkg/contract"
@@ -34,40 +33,49 @@ type Launcher struct {
 	Processes int
 }
 
-// Certify runs the agent profile. The options' own timeout and concurrency are
-// not used: a scenario may wait long for its launch, so the Launcher's limits hold.
-func (l Launcher) Certify(ctx context.Context, options conformance.Options) (*conformance.Report, error) {
-	options.Timeout, options.Concurrency = 24*time.Hour, 256
-	if len(options.Profiles) == 0 {
-		options.Profiles = []contract.Profile{contract.ProfileAgent}
+// Info makes a Launcher an implementation, which conformance.Run then starts.
+func (l Launcher) Info(context.Context) (contract.Info, error) {
+	profiles := []contract.Profile{contract.ProfileAgent}
+	return contract.Info{Name: l.Agent.Name, Version: l.Agent.Version, Profiles: profiles}, nil
+}
+
+// Start returns the agent as a [contract.Agent], for one run of the kit.
+func (l Launcher) Start() contract.Implementation {
+	return &implementation{Launcher: l, slots: make(chan struct{}, cmp.Or(l.Processes, runtime.GOMAXPROCS(0)))}
+}
+
+// Unpinned says that the agent is not the version that its preset pins, or is empty.
+func (l Launcher) Unpinned() string {
+	a := l.Agent
+	if a.Package == nil || a.Version == a.Package.Version {
+		return ""
 	}
-	slots := make(chan struct{}, cmp.Or(l.Processes, runtime.GOMAXPROCS(0)))
-	return conformance.Run(ctx, &implementation{launcher: l, slots: slots}, options)
+	return fmt.Sprintf("This is %s %s, and its preset was written for %s, so a failure may be the preset's. "+
+		"For the pinned version, run: skilltck agents install %s",
+		a.Name, cmp.Or(a.Version, "of an unknown version"), a.Package.Version, cmp.Or(a.Path, a.Name))
 }
 
 // implementation is a real agent as a [contract.Agent].
 type implementation struct {
-	launcher Launcher
-	slots    chan struct{}
+	Launcher
+	slots chan struct{}
 	// launches holds a function for each distinct request, which launches once.
 	launches sync.Map
 }
 
-func (i *implementation) Info(context.Context) (contract.Info, error) {
-	a := i.launcher.Agent
-	return contract.Info{Name: a.Name, Version: a.Version, Profiles: []contract.Profile{contract.ProfileAgent}}, nil
-}
-
 func (i *implementation) Layout(context.Context) (contract.AgentLayout, error) {
-	a := i.launcher.Agent
-	return contract.AgentLayout{ProjectSkills: cmp.Or(a.Skills.Project...), UserSkills: cmp.Or(a.Skills.User...), Reads: a.Read != nil}, nil
+	a := i.Agent
+	return contract.AgentLayout{
+		ProjectSkills: cmp.Or(a.Skills.Project...), UserSkills: cmp.Or(a.Skills.User...),
+		Reads: a.Read != nil || a.Resource != nil, Invokes: a.Invoke != "",
+	}, nil
 }
 
 // Converse launches the agent. A launch costs seconds, so scenarios that have
 // the same files and turns, as those below one background do, share one.
 func (i *implementation) Converse(ctx context.Context, req contract.AgentRequest) (contract.AgentResult, error) {
 	type once = func() (contract.AgentResult, error)
-	key := sha256.Sum256(fmt.Appendf(nil, "%q", req)) // fmt sorts a map's keys
+	key := sha256.Sum256(fmt.Appendf(nil, "%#v", req)) // fmt sorts a map's keys
 	launch, _ := i.launches.LoadOrStore(key, sync.OnceValues(func() (contract.AgentResult, error) {
 		select {
 		case i.slots <- struct{}{}:
@@ -75,7 +83,7 @@ func (i *implementation) Converse(ctx context.Context, req contract.AgentRequest
 		case <-ctx.Done():
 			return contract.AgentResult{}, context.Cause(ctx)
 		}
-		return i.launcher.Launch(ctx, req)
+		return i.Launch(ctx, req)
 	}))
 	return launch.(once)()
 }

@@ -16,6 +16,9 @@ func agentCheckSteps() []step {
 	return []step{
 		{`the first request holds no body`, func(w *World) error { return eachSkill((*agentRun).withheld)(w, everySkill) }},
 		{`the first request holds the body of {name}`, eachSkill(func(r *agentRun, s markedSkill) error {
+			if !r.seen.holds(0, s.start) {
+				return failf("the first request lacks the body of %q%s", s, r.seen.around(0, agentPrompt))
+			}
 			return r.whole(s, 0)
 		})},
 		{`the model is told where {name} is`, eachSkill((*agentRun).located)},

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/textsearch"
 )
 
 // A listing may have any format, so its entries cannot be parsed. But it has one
@@ -29,7 +30,9 @@ type token struct {
 func (r *agentRun) standsWithName(s markedSkill) bool {
 	if r.seen.tied == nil {
 		r.seen.tied = map[string]bool{}
-		for _, view := range r.seen.sent(0).Views() {
+		// The texts are joined here, since a search would leave out those that are repeated.
+		texts := textsearch.JSONStrings([]byte(r.seen.Requests[0].Body))
+		for _, view := range textsearch.New(strings.Join(texts, "\x00")).Views() {
 			if tied := bestPairing(r.tokens(view)); len(tied) > len(r.seen.tied) {
 				r.seen.tied = tied
 			}

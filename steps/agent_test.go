@@ -3,6 +3,8 @@ package steps
 import (
 	"context"
 	"errors"
+	"fmt"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -72,6 +74,38 @@ func TestAnAgentStepWithNothingToJudgeIsNoMismatch(t *testing.T) {
 		require.ErrorContains(t, err, c.want, c.steps)
 		_, mismatch := errors.AsType[*Mismatch](err)
 		assert.False(t, mismatch, c.steps)
+	}
+}
+
+func TestADescriptionIsTiedToItsNameInAnyFormat(t *testing.T) {
+	formats := map[string]func(name, description string) string{
+		"a list":                func(n, d string) string { return fmt.Sprintf(`"- %s: %s",`, n, d) },
+		"XML with a path":       func(n, d string) string { return fmt.Sprintf(`"<n>%s</n><d>%s</d><l>/s/%[1]s/SKILL.md</l>",`, n, d) },
+		"paths alone":           func(n, d string) string { return fmt.Sprintf(`"%s (/s/%s/SKILL.md)",`, d, n) },
+		"a tool for each skill": func(n, d string) string { return fmt.Sprintf(`{"name": "skill-%s", "description": %q},`, n, d) },
+		"JSON inside a string":  func(n, d string) string { return fmt.Sprintf(`%q,`, fmt.Sprintf(`{"about":%q,"id":%q}`, d, "\n"+n)) },
+	}
+	const steps = "Given the marked skills \"sow, sow-peas, weed\"\nWhen the agent runs\nThen the description of each skill arrives"
+	for what, entry := range formats {
+		for shift := range 3 {
+			lister := changedAgent{change: func(r *contract.AgentResult) error {
+				descriptions := regexp.MustCompile(`Use for garden[\w ]+\.`).FindAllString(r.Requests[0].Body, 3)
+				listing := ""
+				for i, name := range []string{"sow", "sow-peas", "weed"} {
+					listing += entry(name, descriptions[(i+shift)%3])
+				}
+				// The names are also the choices of an argument, on either side of the listing.
+				const choices = `{"enum": ["sow", "sow-peas", "weed"]}`
+				r.Requests[0].Body = `[` + choices + `, "Skills",` + listing + choices + `]`
+				return nil
+			}}
+			err := play(newWorld(t, lister), steps)
+			if shift == 0 {
+				assert.NoError(t, err, what)
+			} else {
+				assert.ErrorContains(t, err, "does not stand with its name", "%s, shifted by %d", what, shift)
+			}
+		}
 	}
 }
 

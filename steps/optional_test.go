@@ -56,7 +56,7 @@ func TestAResourceThatCannotBeJudgedIsNoMismatch(t *testing.T) {
 	require.ErrorContains(t, play(newWorld(t, serving{}), check), "no step has read a resource")
 
 	w := newWorld(t, serving{err: errors.ErrUnsupported})
-	require.NoError(t, play(w, read+check))
+	require.ErrorIs(t, play(w, read+check), ErrUnobserved)
 	assert.Equal(t, "the implementation does not show resources", w.Unobserved())
 }
 
@@ -74,4 +74,34 @@ func TestTheStepsAboutTheBaseNeedTheRightFolder(t *testing.T) {
 	require.NoError(t, play(newWorld(t, reference.Implementation{}), asked+`Then the answer names the folder "a"`))
 	require.ErrorContains(t, play(newWorld(t, reference.Implementation{}), asked+`Then the answer names the folder "b"`), "absolute path")
 	assert.ErrorContains(t, play(newWorld(t, nil), `Then the answer or the catalogue names the folder "a"`), "no step has asked")
+}
+
+// losing is the reference, but shows only the name and description of the skill "a".
+type losing struct{ reference.Implementation }
+
+func (l losing) Load(ctx context.Context, req contract.LoadRequest) (contract.LoadResult, error) {
+	result, err := l.Implementation.Load(ctx, req)
+	if result.Skills[0].Name == "a" {
+		result.Skills[0].Content, result.Skills[0].OptionalFields = nil, nil
+	}
+	return result, err
+}
+
+func (l losing) ReadResource(ctx context.Context, req contract.ResourceRequest) (contract.ResourceData, error) {
+	if req.Name == "a" {
+		return contract.ResourceData{}, errors.ErrUnsupported
+	}
+	return l.Implementation.ReadResource(ctx, req)
+}
+
+func TestWhatALoaderCanShowAndHasLostIsAMismatch(t *testing.T) {
+	const loaded = "Given a valid skill \"a\"\nAnd the file \"a/f\" holds exactly \"x\"\nWhen the skills are loaded\n"
+	for _, check := range []string{
+		`Then the skill "a" has the body "The body of a."`,
+		`Then the field "license" of the skill "a" is "MIT"`,
+		"And the resource \"f\" of the skill \"a\" is read\nThen the resource arrives unchanged",
+	} {
+		_, mismatch := errors.AsType[*Mismatch](play(newWorld(t, losing{}), loaded+check))
+		assert.True(t, mismatch, check)
+	}
 }

@@ -1,4 +1,4 @@
-package blackbox
+package blackbox_test
 
 import (
 	"cmp"
@@ -16,13 +16,16 @@ import (
 
 	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/internal/blackbox"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/internal/wire"
 )
 
 const toyPreset = `version: 1
 name: toy
-command: [%q, toy, "{url}", %[2]s, %q, "{prompt}"]
+command: [%q, toy, "{url}", %[2]s, %q, "{prompt}", --trust]
+trust: [--trust]
+invoke: "#{name}"
 wire: %[2]s
 env: {GORACE: atexit_sleep_ms=0}
 skills: {project: [.toy/playbooks], user: [.toy/playbooks]}
@@ -35,7 +38,7 @@ var unconfined = sync.OnceValues(func() (*sandbox.Sandbox, error) {
 })
 
 // launcher writes the toy's preset, with pairs of old and new text changed in it.
-func launcher(t *testing.T, format wire.Format, fault string, changes ...string) Launcher {
+func launcher(t *testing.T, format wire.Format, fault string, changes ...string) blackbox.Launcher {
 	t.Helper()
 	program, err := os.Executable()
 	require.NoError(t, err)
@@ -46,12 +49,12 @@ func launcher(t *testing.T, format wire.Format, fault string, changes ...string)
 	require.NoError(t, err)
 	sb, err := unconfined()
 	require.NoError(t, err)
-	return Launcher{Agent: a, Sandbox: sb}
+	return blackbox.Launcher{Agent: a, Sandbox: sb}
 }
 
-func certify(t *testing.T, l Launcher, ids ...string) *conformance.Report {
+func certify(t *testing.T, l blackbox.Launcher, ids ...string) *conformance.Report {
 	t.Helper()
-	report, err := l.Certify(t.Context(), conformance.Options{IDs: ids})
+	report, err := conformance.Run(t.Context(), l, conformance.Options{IDs: ids})
 	require.NoError(t, err)
 	return report
 }
@@ -102,17 +105,49 @@ var wrongAgents = map[conformance.Level]map[string]string{
 		"sends references on activation":  "resource-withheld.a-linked-reference",
 		"sends scripts on activation":     "resource-withheld.a-script",
 		"lets one bad file hide all":      "neighbour.broken-yaml",
+		"cuts descriptions":               "longest-description-whole",
+
+		// Each of these is right with one small skill.
+		"gives the next description":          "own-description",
+		"gives the previous description":      "own-description",
+		"reverses the descriptions":           "own-description",
+		"gives all the first description":     "own-description",
+		"shifts descriptions at a bad file":   "neighbour.broken-yaml",
+		"lists names alone beside a bad file": "neighbour.broken-yaml",
+		"lists names alone past fifteen":      "twenty-described",
+		"describes only fifteen":              "twenty-described",
+		"cuts descriptions at sixty":          "twenty-described",
+		"cuts a description's middle":         "twenty-described",
+		"counts a description's bytes":        "description-in-characters",
+		"takes the last description":          "body-is-no-frontmatter",
+		"lists only thirty":                   "three-dozen",
+		"lists only fifty":                    "five-dozen",
+		"sends bodies early past ten":         "twenty",
+		"cuts names":                          "valid.the-longest-name",
+		"compares forty letters of a name":    "valid.the-longest-name",
+		"drops a long frontmatter":            "valid.a-long-frontmatter",
+		"finds a name within another":         "second-skill",
+		"finds a name by its start":           "second-skill",
+		"strips indentation":                  "indentation",
+		"drops the examples":                  "markdown.headings",
+		"drops repeated lines":                "markdown.repeated-lines",
+		"expands variables":                   "markdown.dollar-signs",
+		"cuts long lines":                     "long-line",
+		"reads from the first skill":          "one-resource-at-a-time",
 	},
 	conformance.Should: {
 		"prefers the user's skill":          "project-wins",
 		"ignores the shared folder":         "shared-folder.the-project",
 		"is strict":                         "lenient.an-unquoted-colon",
 		"lists a skill with no description": "skipped.no-description",
-		"cuts descriptions":                 "longest-description-whole",
+		"lists what opts out":               "hidden",
+		"sends an empty list":               "no-skills",
+		"ignores the user":                  "by-user",
+		"compacts the body away":            "compaction",
+		"lists skills only once":            "catalogue-stays",
 		"writes raw XML":                    "no-breakout.a-tag",
 		"cannot read resources":             "resource-read.a-reference",
 		"hides the folder":                  "location",
-		"repeats a body":                    "activated-twice",
 		"forgets":                           "body-stays",
 	},
 }
@@ -122,7 +157,9 @@ func TestWrongAgentsAreCaught(t *testing.T) {
 		for fault, id := range agents {
 			t.Run(fault, func(t *testing.T) {
 				t.Parallel()
-				s := certify(t, launcher(t, wire.Chat, fault), "agent."+id).Scenarios[0]
+				report := certify(t, launcher(t, wire.Chat, fault), "agent."+id)
+				s := report.Scenarios[0]
+				assert.Equal(t, level == conformance.Must, report.ExitCode() == 1)
 				assert.Equal(t, conformance.Failed, s.Status, s.Explain())
 				assert.Equal(t, level, s.Level)
 				assert.Regexp(t, `\nrequest \d+ (holds|answers|offers)`, s.Message, "a failure shows what the model was sent")
@@ -156,14 +193,61 @@ func TestABrokenAgentIsAnErrorAndNeverAPass(t *testing.T) {
 }
 
 func TestAPresetsFaultIsNotTheAgents(t *testing.T) {
-	s := certify(t, launcher(t, wire.Chat, "none", "open_playbook", "open_book"), "agent.body").Scenarios[0]
-	assert.Equal(t, conformance.Error, s.Status)
-	assert.Contains(t, s.Message, `does not offer the model the tool "open_book"`)
+	for want, change := range map[string][]string{
+		`does not offer the model the tool "open_book"`: {"open_playbook", "open_book"},
+		`has no argument "name"`:                        {"which:", "name:"},
+		`needs the argument "which"`:                    {"which:", "part:"},
+	} {
+		s := certify(t, launcher(t, wire.Chat, "none", change...), "agent.body").Scenarios[0]
+		assert.Equal(t, conformance.Error, s.Status)
+		assert.Contains(t, s.Message, want)
+		assert.Contains(t, s.Message, "open_playbook(part?, which)\npeek()")
+	}
 
-	sparse := launcher(t, wire.Chat, "none", "read: ", "# ", ", user: [.toy/playbooks]", "")
-	for _, s := range certify(t, sparse, "agent.resource-read", "agent.project-wins").Scenarios {
+	sparse := launcher(t, wire.Chat, "none", "read: ", "# ", "invoke: ", "# ", ", user: [.toy/playbooks]", "")
+	for _, s := range certify(t, sparse, "agent.resource-read", "agent.project-wins", "agent.by-user").Scenarios {
 		assert.Equal(t, conformance.Unobserved, s.Status, s.Explain())
 	}
+}
+
+func TestWhatIsOptionalOrUnseenFailsNothing(t *testing.T) {
+	for fault, want := range map[string][2]string{
+		"repeats a body":             {"activated-twice", "declined"},
+		"trusts any project":         {"untrusted", "declined"},
+		"refuses to start untrusted": {"untrusted", "unobserved"},
+		"never compacts":             {"compaction", "unobserved"},
+	} {
+		options := conformance.Options{IDs: []string{"agent." + want[0]}, Strict: true, KnownFailures: []string{"agent.activated-twice"}}
+		report, err := conformance.Run(t.Context(), launcher(t, wire.Chat, fault), options)
+		require.NoError(t, err)
+		assert.EqualValues(t, want[1], report.Scenarios[0].Status, fault)
+		assert.Zero(t, report.ExitCode(), fault)
+		assert.Equal(t, want[0] == "activated-twice", len(report.Warnings) == 1, "a known failure of 0.2.0 only warns")
+	}
+}
+
+func TestAResourceCanBeReadByItsSkillAndPath(t *testing.T) {
+	const resource = `resource: {tool: open_playbook, input: {which: "{name}", part: "{file}"}} #`
+	for _, s := range certify(t, launcher(t, wire.Chat, "cannot read resources", "read: ", resource), "agent.resource-read").Scenarios {
+		assert.Equal(t, conformance.Passed, s.Status, s.Explain())
+	}
+}
+
+func TestAFailureOfAnotherVersionSaysSo(t *testing.T) {
+	for fault, want := range map[string]string{"none": "^$", "loses the body": "This is toy 2.0, and its preset was written for 1.0"} {
+		l := launcher(t, wire.Chat, fault)
+		l.Agent.Version, l.Agent.Package = "2.0", &agent.Package{Version: "1.0"}
+		assert.Regexp(t, want, certify(t, l, "agent.body").Notice)
+	}
+}
+
+func TestAGoTestCanCertifyAPreset(t *testing.T) {
+	options := conformance.Options{IDs: []string{"agent.body"}}
+	report, err := conformance.Run(t.Context(), conformance.UnconfinedPreset(launcher(t, wire.Chat, "loses the body").Agent.Path), options)
+	require.NoError(t, err)
+	assert.Equal(t, conformance.Failed, report.Scenarios[0].Status)
+	_, err = conformance.Run(t.Context(), conformance.Preset("./missing.yaml"), options)
+	assert.ErrorContains(t, err, "there is no preset file")
 }
 
 func TestAnAgentWithoutDescriptionsFailsForThatOnce(t *testing.T) {
@@ -174,7 +258,8 @@ func TestAnAgentWithoutDescriptionsFailsForThatOnce(t *testing.T) {
 
 func TestKeepKeepsTheRequests(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
-	report, err := launcher(t, wire.Chat, "loses the body").Certify(t.Context(), conformance.Options{IDs: []string{"agent.body"}, KeepFixtures: true})
+	report, err := conformance.Run(t.Context(), launcher(t, wire.Chat, "loses the body"),
+		conformance.Options{IDs: []string{"agent.body"}, KeepFixtures: true})
 	require.NoError(t, err)
 	s := report.Scenarios[0]
 	for name, want := range map[string]string{"1.json": "seed-sorter", "2.json": "Loaded.", "aside-1.json": "Tend the garden"} {

@@ -9,14 +9,14 @@ import (
 	"sync"
 
 	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/llm"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
-// The marks of what the model says: early in the conversation, to fill it, and when it is full.
+// The marks of what the model says to fill the context, and when it is full.
 const (
-	earlyMark   = "early7302"
 	fillerMark  = "filler5186"
 	summaryMark = "summary9417"
 )
@@ -33,26 +33,24 @@ type fullContext struct {
 	mu       sync.Mutex
 	full     bool
 	tools    int // how many the main conversation offers
+	turns    int // how many the model has had in it
 	requests int // since it was full
-	last     *contract.ModelRequest
+
+	last      *contract.ModelRequest
+	compacted bool // whether last has lost some turns
 }
 
-// fill adds text to the model's turn of that number. The last turn is longer than the
-// recent part that agents keep, and reports more tokens than any of them allows.
-func (f *fullContext) fill(reply llm.Reply, c llm.Conversation, number, turns int) llm.Reply {
+// fill makes the model's last turn longer than the recent part that agents keep, and
+// reports more tokens than any of them allows.
+func (f *fullContext) fill(reply llm.Reply, c llm.Conversation) llm.Reply {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	switch number {
-	case 1:
-		reply.Text = "I have begun, at " + earlyMark + "."
-	case turns - 1:
-		var filler strings.Builder
-		for i := range 3000 { // agents stop a model that repeats itself
-			fmt.Fprintf(&filler, "Row %d has %x.\n", i, sha256.Sum224([]byte{byte(i), byte(i >> 8)}))
-		}
-		reply.Text, reply.Usage = fillerMark+"\n"+filler.String(), llm.Usage{InputTokens: 950_000, OutputTokens: 49_000}
-		f.full, f.tools = true, len(c.Tools)
+	var filler strings.Builder
+	for i := range 3000 { // agents stop a model that repeats itself
+		fmt.Fprintf(&filler, "Row %d has %x.\n", i, sha256.Sum224([]byte{byte(i), byte(i >> 8)}))
 	}
+	reply.Text, reply.Usage = fillerMark+"\n"+filler.String(), llm.Usage{InputTokens: 950_000, OutputTokens: 49_000}
+	f.full, f.tools, f.turns = true, len(c.Tools), c.Turns()+1
 	return reply
 }
 
@@ -80,6 +78,7 @@ func (f *fullContext) reply(_ context.Context, c llm.Conversation, _ llm.Options
 	goesOn := len(c.Tools) >= f.tools && (summarised || strings.Contains(body, fillerMark))
 	if goesOn && f.requests < enough {
 		f.last = &contract.ModelRequest{Body: body, News: wire.News(c)}
+		f.compacted = c.Turns() < f.turns
 	}
 	if f.requests++; f.requests >= enough || goesOn && summarised {
 		f.requests = enough
@@ -89,13 +88,13 @@ func (f *fullContext) reply(_ context.Context, c llm.Conversation, _ llm.Options
 }
 
 // addTo adds the request with which the conversation went on, if it did. It reports
-// whether the agent has called the model since the context was full.
-func (f *fullContext) addTo(result *contract.AgentResult) bool {
+// whether the context was filled, and the agent lived through that.
+func (f *fullContext) addTo(result *contract.AgentResult, exit sandbox.Result) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.last != nil {
 		result.Requests = append(result.Requests, *f.last)
-		result.Compacted = !strings.Contains(f.last.Body, earlyMark)
+		result.Compacted = f.compacted
 	}
-	return f.requests > 0
+	return f.requests > 0 || f.full && exit.ExitCode == 0
 }

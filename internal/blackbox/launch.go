@@ -50,8 +50,8 @@ func (l Launcher) Launch(ctx context.Context, req contract.AgentRequest) (contra
 			// If the preset is wrong, the agent's answer to the call would prove nothing.
 			misfit = forms[number].Fits(c)
 			reply := llm.Reply{Calls: calls[number : number+1]}
-			if req.Full && misfit == nil {
-				reply = full.fill(reply, c, number, len(calls))
+			if req.Full && number == len(calls)-1 {
+				reply = full.fill(reply, c)
 			}
 			return reply, misfit == nil
 		},
@@ -68,7 +68,7 @@ func (l Launcher) Launch(ctx context.Context, req contract.AgentRequest) (contra
 	switch {
 	case misfit != nil:
 		result.Unfinished = misfit.Error()
-	case full.addTo(&result), errors.Is(g.Err(), gateway.ErrScriptEnded):
+	case full.addTo(&result, exit), errors.Is(g.Err(), gateway.ErrScriptEnded):
 	case g.Err() != nil:
 		result.Fault = g.Err().Error()
 	case req.Untrusted && len(l.Agent.Trust) > 0 && len(result.Requests) == 0 && exit.Stop != sandbox.Time:

@@ -15,7 +15,6 @@ env:
   COPILOT_OFFLINE: "true"
 skills: {project: [.agents/skills, .github/skills, .claude/skills], user: [.copilot/skills, .agents/skills]}
 activate: {tool: skill, input: {skill: "{name}"}}
-invoke: "/{name}"
 read: {tool: view, input: {path: "{path}"}}
 write: {tool: create, input: {path: "{path}", file_text: "{content}"}}
 shell: {tool: bash, input: {command: "{command}", description: Run a command}}

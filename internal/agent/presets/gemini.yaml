@@ -14,7 +14,6 @@ files:
     {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}
 skills: {project: [.agents/skills, .gemini/skills], user: [.agents/skills, .gemini/skills]}
 activate: {tool: activate_skill, input: {name: "{name}"}}
-invoke: "/{name}"
 read: {tool: read_file, input: {file_path: "{path}"}}
 write: {tool: write_file, input: {file_path: "{path}", content: "{content}"}}
 shell: {tool: run_shell_command, input: {command: "{command}"}}

@@ -11,6 +11,8 @@ files:
       base_url: "{url}/v1"
       api_key: "{key}"
       context_length: 200000
+    # These two would try to download something at each start.
+    security: {allow_lazy_installs: false, tirith_enabled: false}
 skills: {user: [.hermes/skills]}
 activate: {tool: skill_view, input: {name: "{name}"}}
 invoke: "/{name}"

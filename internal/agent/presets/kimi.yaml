@@ -10,7 +10,6 @@ env:
   KIMI_MODEL_NAME: "{model}"
 skills: {project: [.agents/skills, .kimi-code/skills], user: [.agents/skills, .kimi-code/skills]}
 activate: {tool: Skill, input: {skill: "{name}"}}
-invoke: "/skill:{name}"
 read: {tool: Read, input: {path: "{path}"}}
 write: {tool: Write, input: {path: "{path}", content: "{content}"}}
 shell: {tool: Bash, input: {command: "{command}"}}

@@ -25,7 +25,6 @@ skills:
   project: [.agents/skills, .opencode/skills, .claude/skills]
   user: [.config/opencode/skills, .agents/skills, .claude/skills]
 activate: {tool: skill, input: {name: "{name}"}}
-invoke: "/{name}"
 read: {tool: read, input: {filePath: "{path}"}}
 write: {tool: write, input: {filePath: "{path}", content: "{content}"}}
 shell: {tool: bash, input: {command: "{command}", description: Run a command}}

@@ -5,6 +5,8 @@ package cli
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -27,11 +29,17 @@ func TestAgentsScripts(t *testing.T) {
 	setup := params.Setup
 	faultless, strict := toyagent.Preset(t, "easy", toyagent.Habits{}), toyagent.Preset(t, "fussy", toyagent.Habits{NamesOnly: true, Shallow: true, BodyCap: 100})
 	impostor := toyagent.Preset(t, "pi", toyagent.Habits{})
+	whole, err := os.ReadFile(faultless)
+	require.NoError(t, err)
+	draft := filepath.Join(t.TempDir(), "draft.yaml")
+	kept := regexp.MustCompile(`(?m)^(command|wire|env):.*\n`).FindAllString(string(whole), -1)
+	require.NoError(t, os.WriteFile(draft, []byte("name: toy\n"+strings.Join(kept, "")), 0o644))
 	params.Setup = func(env *testscript.Env) error {
 		ours, _, _ := strings.Cut(env.Getenv("PATH"), ":") // where testscript has put skilltck
 		env.Setenv("PATH", ours+":"+env.WorkDir+"/bin")
 		env.Setenv("SKILLTCK_AGENTS", env.WorkDir+"/agents")
 		env.Setenv("EASY", faultless)
+		env.Setenv("DRAFT", draft)
 		env.Setenv("FUSSY", strict)
 		env.Setenv("IMPOSTOR", impostor)
 		return setup(env)

@@ -57,7 +57,7 @@ type Scene struct {
 // Sees reports whether the opening has a text.
 func (s Scene) Sees(text string) bool { return strings.Contains(s.Opening, text) }
 
-var workspace = lazy.Regexp(`/[\w./-]*skilltck-\d+/work`)
+var workspace = lazy.Regexp(`/[\w./-]*skilltck-(box-)?\d+/work|/workspace\b`)
 
 // Path gives the absolute path of a file in the workspace.
 func (s Scene) Path(name string) string { return path.Join(workspace().FindString(s.Opening), name) }
@@ -65,7 +65,11 @@ func (s Scene) Path(name string) string { return path.Join(workspace().FindStrin
 // InSkill gives the absolute path of a file of an installed skill.
 func (s Scene) InSkill(skill, name string) string {
 	if len(s.preset.Skills.Project) == 0 {
-		return s.Path(path.Join("../home", s.preset.Skills.User[0], skill, name))
+		home := "../home"
+		if s.Path("") == "/workspace" {
+			home = "../home/user"
+		}
+		return s.Path(path.Join(home, s.preset.Skills.User[0], skill, name))
 	}
 	return s.Path(path.Join(s.preset.Skills.Project[0], skill, name))
 }

@@ -19,7 +19,9 @@ import (
 func teamSteps(sc *godog.ScenarioContext) {
 	sc.Step(`^(\d+) are there$`, func(ctx context.Context, want int) error {
 		loaded, err := steps.From(ctx).Skills()
-		assert.Len(godog.T(ctx), loaded, want)
+		if len(loaded) != want {
+			godog.T(ctx).Fail()
+		}
 		return err
 	})
 	sc.Step(`^request (\d+) has "(.*)"$`, func(ctx context.Context, n int, text string) error {

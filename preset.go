@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/skilltck/conformance/internal/agent"
-	"github.com/skilltck/conformance/internal/blackbox"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/pkg/contract"
+	"github.com/skilltck/conformance/steps/blackbox"
 )
 
 // Preset is a whole agent to give to [Run] or [Test]: a built-in one by its name, or

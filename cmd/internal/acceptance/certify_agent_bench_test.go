@@ -15,10 +15,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltck/conformance"
-	"github.com/skilltck/conformance/internal/blackbox"
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/pkg/reference"
+	"github.com/skilltck/conformance/steps/blackbox"
 )
 
 // launchRecorder is the reference with another agent's folders. It keeps each

@@ -15,9 +15,9 @@ import (
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/base/knownfail"
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/internal/blackbox"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/pkg/contract"
+	"github.com/skilltck/conformance/steps/blackbox"
 )
 
 // agentMark stands for an agent's name in the files that certify's flags name.

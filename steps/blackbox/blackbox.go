@@ -1,6 +1,6 @@
 // Package blackbox lets the kit certify a real agent with no adapter. It serves
 // the agent profile's contract by launching the agent in a sandbox, with a
-// scripted gateway in the place of its model.
+// scripted gateway in the place of its model. Programs use it through conformance.Preset.
 package blackbox
 
 import (

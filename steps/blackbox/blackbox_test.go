@@ -16,9 +16,9 @@ import (
 
 	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/internal/agent"
-	"github.com/skilltck/conformance/internal/blackbox"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/internal/wire"
+	"github.com/skilltck/conformance/steps/blackbox"
 )
 
 const toyPreset = `version: 1

@@ -22,7 +22,8 @@ func asText(prompt string, gateway http.Handler) (string, http.Handler) {
 	if len(prompt) < 1000 && plainPrompt().MatchString(prompt) {
 		return prompt, gateway
 	}
-	standIn := fmt.Sprintf("Prompt%.12x", sha256.Sum256([]byte(prompt)))
+	// It has two words, since an agent may take one for a subcommand.
+	standIn := fmt.Sprintf("Prompt %.12x", sha256.Sum256([]byte(prompt)))
 	quoted, _ := json.Marshal(prompt) // any string can be written
 	return standIn, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		const most = 64 << 20 // twice what a gateway takes, so that it is the one to refuse

@@ -32,7 +32,7 @@ type launchRecorder struct {
 func (r launchRecorder) Layout(context.Context) (contract.AgentLayout, error) { return r.layout, nil }
 
 func (r launchRecorder) Converse(_ context.Context, req contract.AgentRequest) (contract.AgentResult, error) {
-	r.launches.Store(fmt.Sprintf("%q", req), req)
+	r.launches.Store(fmt.Sprintf("%#v", req), req)
 	return contract.AgentResult{Requests: []contract.ModelRequest{{}}}, nil
 }
 

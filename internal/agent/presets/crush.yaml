@@ -17,7 +17,7 @@ files:
         "large": {"provider": "skilltck", "model": "{model}"},
         "small": {"provider": "skilltck", "model": "{model}"}
       },
-      "options": {"data_directory": "../home/.crush"}
+      "options": {"data_directory": "{home}/.crush"}
     }
 skills: {user: [.config/crush/skills, .config/agents/skills]}
 activate: {tool: view, input: {file_path: "{location}"}}

@@ -9,11 +9,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/filetree"
-	"github.com/skilltck/conformance/internal/base/lazy"
-	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/judge/internal/format/evals"
-	"github.com/skilltck/conformance/judge/internal/format/fields"
 	"github.com/skilltck/conformance/judge/internal/format/plugin"
 	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -240,47 +236,3 @@ func (l *loader) readFile(file string, kind format) {
 		l.unreadable(file, err)
 	}
 }
-
-// parseData reads a file of evals or queries. For one that only might be a
-// trigger set and is no test at all, it returns neither a file nor an error.
-func (l *loader) parseData(file string, kind format) (*evals.File, error) {
-	text, err := textfile.ReadText(file, MaxFileSize)
-	var parsed *evals.File
-	if err == nil && (kind != maybeQueries || evals.MayHoldQueries(text)) {
-		parsed, err = l.parseText(file, text)
-	}
-	if kind != maybeQueries || parsed != nil && parsed.Queries != nil {
-		return parsed, err
-	}
-	if tool := toolOf(file, text); tool != "" {
-		return &evals.File{Tool: tool}, nil
-	}
-	if errors.As(err, new(syntaxError)) && queryLabel().MatchString(text) {
-		return nil, err
-	}
-	return nil, nil // a broken file of another kind is not ours to report
-}
-
-type syntaxError struct{ error }
-
-func (e syntaxError) Unwrap() error { return e.error }
-
-func (l *loader) parseText(file, text string) (*evals.File, error) {
-	var root *yamldoc.Node
-	var err error
-	if isJSONLines(file) {
-		root, err = fields.ParseLines(text)
-	} else {
-		root, err = fields.Parse(text, isJSON(file))
-	}
-	if err != nil {
-		return nil, syntaxError{err}
-	}
-	if formatOf(file) != evalsFile { // there, "expected" is an answer
-		evals.Route(root, func(name string) bool { return l.finder.Has(file, name) })
-	}
-	return evals.Parse(root)
-}
-
-// A file that cannot be parsed is taken for a broken trigger set if it has such a key.
-var queryLabel = lazy.Regexp(`(?:should_(?:not_)?trigger\w*|expected_skill)"?\s*:`)

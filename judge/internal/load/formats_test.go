@@ -56,6 +56,7 @@ func TestARoutingSetByExpected(t *testing.T) {
 		"qa/sentence.json":              `[{"prompt":"a","expected":"ferry"},{"prompt":"b","expected":"A whole sentence."}]`,
 		"skills/ferry/evals/evals.json": `[{"prompt":"Which tool?","expected":"ferry"}]`,
 	})
+	assert.Contains(t, said(loadIn(t, inAgent, tree{"qa/a.json": `[{"prompt":"a","expected":"ferry"},]`})), "not valid JSON")
 	var got []string
 	for _, s := range suite.Scenarios {
 		assert.Nil(t, s.NotRun)

@@ -30,12 +30,17 @@ type links struct {
 	files    []episode.Input // each by its path from the skill's folder
 	symlinks []string        // those of its own that files take the place of
 	targets  []string        // all that it refers to, even what is absent
-	leftOut  []string        // what it refers to and does not get, with the reason
+	leftOut  []omission      // what it refers to and does not get
 	warned   bool
 
 	loader    *loader
 	dir, root string          // the real paths of the skill's folder and of its repository
 	seen      map[string]bool // by path from the skill's folder
+}
+
+type omission struct {
+	episode.Input
+	reason string
 }
 
 // linksOf follows the links of the skill in a folder.
@@ -124,7 +129,7 @@ func (k *links) follow(target episode.Input, tell bool) {
 	}
 	switch {
 	case reason != "" && tell:
-		k.leftOut = append(k.leftOut, fmt.Sprintf("%s (%s)", target.To, reason))
+		k.leftOut = append(k.leftOut, omission{target, reason})
 	case reason != "" || inside:
 	case info.IsDir():
 		entries, _ := os.ReadDir(target.From) // what cannot be listed, an agent could not list either
@@ -172,8 +177,7 @@ func (k *links) noRoomFor(to string) string {
 	case strings.HasPrefix(to, "../../../"): // an agent keeps its skills two folders deep in the workspace
 		return "it is more than two folders up"
 	case len(k.files) >= maxLinked:
-		k.leftOut = slices.DeleteFunc(k.leftOut, func(line string) bool { return strings.HasSuffix(line, " files)") })
-		return fmt.Sprintf("and all else past %d files", maxLinked)
+		return fmt.Sprintf("it is past the limit of %d files", maxLinked)
 	}
 	return ""
 }
@@ -184,14 +188,22 @@ func relative(dir, file string) string {
 }
 
 // warnOfLeftOut names, once, what the skill in a file refers to and does not get.
-func (l *loader) warnOfLeftOut(file string) {
+// Another skill may be installed beside it in its own right.
+func (l *loader) warnOfLeftOut(file string, installed []episode.SkillFolder) {
 	k := l.linksOf(filepath.Dir(file))
-	if k.warned || k.leftOut == nil {
+	var names []string
+	for _, left := range k.leftOut {
+		isThere := func(skill episode.SkillFolder) bool { return left.To == "../"+skill.Name+"/"+skillmd.FileName }
+		if !slices.ContainsFunc(installed, isThere) {
+			names = append(names, fmt.Sprintf("%s (%s)", left.To, left.reason))
+		}
+	}
+	if k.warned || names == nil {
 		return
 	}
 	k.warned = true
 	l.warn(diag.Diagnostic{
-		Location: file, Rule: "left-out", Message: "the skill is installed without " + plain.Cut(strings.Join(k.leftOut, ", "), 1000),
+		Location: file, Rule: "left-out", Message: "the skill is installed without " + plain.Cut(strings.Join(names, ", "), 1000),
 		Fix: `put what it needs in its own folder, or name another skill under "skills:" in a world`,
 	})
 }

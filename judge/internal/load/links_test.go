@@ -61,7 +61,7 @@ func TestWhatHasNoRoomIsNamed(t *testing.T) {
 	}
 	suite := loadIn(t, inAgent, files)
 	assert.Len(t, only(t, suite).Setup.Skills[0].Beside, maxLinked)
-	assert.Regexp(t, `without ../../../README.md \(it is more than two folders up\), ../many/1004 \(and all else past 1000 files\)$`, said(suite))
+	assert.Regexp(t, `without ../../../README.md \(it is more than two folders up\), ../many/1000 \(it is past the limit of 1000 files\)`, said(suite))
 }
 
 func TestAPluginsSharedFolderKeepsItsTestsAndSecrets(t *testing.T) {
@@ -175,6 +175,15 @@ func TestAnEvalsInputsKeepTheirFolders(t *testing.T) {
 		}))
 		assert.Equal(t, c.want, strings.Join(placesOf(s.Setup.Files), " "), c)
 	}
+}
+
+func TestASkillOfTheWorldBringsNothingOfTheOneUnderTest(t *testing.T) {
+	suite := loadIn(t, inAgent, tree{
+		"tests/test-ferry.md": test + "## World\n```\nskills: [bus]\n```\n", "skills/ferry/references/a.md": "", "skills/common/b.md": "",
+		"skills/ferry/SKILL.md": skill("ferry") + "../bus/SKILL.md", "skills/bus/SKILL.md": skill("bus") + "../ferry/references/a.md ../common/b.md",
+	})
+	assert.Equal(t, []string{"../common/b.md"}, placesOf(only(t, suite).Setup.Others[0].Beside))
+	assert.Empty(t, said(suite), "the other skill is not left out")
 }
 
 func TestAnOlderCopyBorrowsTheLinkedFiles(t *testing.T) {

@@ -68,7 +68,7 @@ func (l *loader) warnOfStage(s *scenario.Scenario) {
 	}
 	for _, skill := range s.Setup.Skills {
 		if !skill.Bare {
-			l.warnOfLeftOut(fileOf(skill))
+			l.warnOfLeftOut(fileOf(skill), slices.Concat(s.Setup.Skills, s.Setup.Others))
 		}
 	}
 	if absent := l.absentFiles(s); absent != nil {

@@ -94,7 +94,10 @@ func (l *loader) companionsOf(s *scenario.Scenario) (skills []episode.SkillFolde
 		file, err := l.finder.Named(s.File, name)
 		refuseWorld(s, err)
 		if name := repo.SkillName(file); err == nil && !hasSkill(s.Setup.Skills, name) && !hasSkill(skills, name) {
-			skills = append(skills, l.installed(name, file))
+			// The baseline gets this skill too, so it must not bring parts of the one under test.
+			skill := l.installed(name, file)
+			skill.Beside = slices.DeleteFunc(slices.Clone(skill.Beside), func(in episode.Input) bool { return l.isSkills(s, in.From) })
+			skills = append(skills, skill)
 		}
 	}
 	return skills

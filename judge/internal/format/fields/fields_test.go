@@ -59,3 +59,35 @@ func TestAnObjectKnowsWhatWasNotRead(t *testing.T) {
 		assert.Contains(t, o.Fault, `line 2: "a" `+want)
 	}
 }
+
+func FuzzParseLines(f *testing.F) {
+	f.Add("{\"a\": [1, null]}\r\n\n\"b\"\n")
+	f.Add("{}\n{")
+	f.Fuzz(func(t *testing.T, text string) {
+		list, err := ParseLines(text)
+		if err != nil {
+			return
+		}
+		lines := strings.Split(text, "\n")
+		for _, value := range list.Items {
+			require.True(t, json.Valid([]byte(strings.TrimSpace(lines[value.Line-1]))), "a value is given its own line")
+		}
+	})
+}
+
+func TestJSONLinesReadAsTheListOfTheirValues(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want, text := rapid.SliceOf(rapid.String()).Draw(t, "values"), ""
+		for _, value := range want {
+			line, err := json.Marshal(value)
+			require.NoError(t, err)
+			text += string(line) + rapid.SampledFrom([]string{"\n", "\r\n", " \n\n"}).Draw(t, "end")
+		}
+		list, err := ParseLines(text)
+		require.NoError(t, err)
+		require.Len(t, list.Items, len(want))
+		for i, value := range list.Items {
+			assert.Equal(t, want[i], value.Text)
+		}
+	})
+}

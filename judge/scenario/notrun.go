@@ -37,7 +37,8 @@ const (
 
 // Fault reports whether the reason is something for the author to mend.
 func (r Reason) Fault() bool {
-	return slices.Contains([]Reason{SkillNotFound, Invalid, NoItems, Stopped, MissingInput, UnknownCheck, MissingProgram}, r)
+	faults := []Reason{SkillNotFound, Invalid, NoItems, Stopped, MissingInput, UnknownCheck, MissingProgram}
+	return slices.Contains(faults, r)
 }
 
 // Refuse keeps the scenario from running. The first reason that it is given stands.

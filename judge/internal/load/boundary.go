@@ -32,7 +32,8 @@ func (l *loader) confine(file string) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("%s: it leads out of the repository, to %s: put a copy in its place, or name that path yourself", file, resolved)
+	return fmt.Errorf("%s: it leads out of the repository, to %s: put a copy in its place, or name that path yourself",
+		file, resolved)
 }
 
 // confineFolder is confine for each file of a folder.

@@ -34,7 +34,8 @@ func (l *loader) readCase(dir string) {
 	if len(plugins) > 0 {
 		group = plugins[0].Name
 	}
-	s := scenario.Scenario{Title: plain.OneLine(c.Name), File: c.File, Line: 1, Prompt: c.Prompt, Checklist: c.Items, Sources: []scenario.Dependency{{Path: dir}}}
+	s := scenario.Scenario{Title: plain.OneLine(c.Name), File: c.File, Line: 1, Prompt: c.Prompt, Checklist: c.Items}
+	s.Sources = []scenario.Dependency{{Path: dir}}
 	s.World, s.Trials, s.Threshold = c.Declared, c.Runs, plugin.Threshold
 	for _, p := range plugins {
 		s.Sources = append(s.Sources, scenario.Dependency{Path: p.Manifest})
@@ -181,7 +182,8 @@ func (l *loader) skillsOf(plugins []*plugin.Plugin, own episode.SkillFolder, cas
 // the place of single files of them.
 func (l *loader) shareFolders(skill *episode.SkillFolder, p *plugin.Plugin, caseDir string) {
 	root, shared := p.Shared(fileOf(*skill), caseDir)
-	shared = slices.DeleteFunc(shared, func(in episode.Input) bool { return l.linksOf(skill.Dir).withheld(in.From) != "" })
+	linked := l.linksOf(skill.Dir)
+	shared = slices.DeleteFunc(shared, func(in episode.Input) bool { return linked.withheld(in.From) != "" })
 	for i, in := range shared {
 		if !isFolder(in.From) {
 			continue

@@ -60,5 +60,6 @@ var (
 // hasLabels reports whether a text that cannot be parsed is a broken trigger set.
 func (l *loader) hasLabels(file, text string) bool {
 	namesSkill := func(m []string) bool { return l.finder.Has(file, m[1]) }
-	return queryLabel().MatchString(text) || slices.ContainsFunc(expected().FindAllStringSubmatch(text, 100), namesSkill)
+	return queryLabel().MatchString(text) ||
+		slices.ContainsFunc(expected().FindAllStringSubmatch(text, 100), namesSkill)
 }

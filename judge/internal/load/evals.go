@@ -59,7 +59,9 @@ func (l *loader) addEval(file, owner string, c evals.Case, skill found, declared
 	l.attachSkill(&s, nil, skill.file, skill.err)
 	ours := []string{"", s.Name, declaredSkill, filepath.Base(filepath.Dir(filetree.Real(s.Path)))}
 	silent := c.NoSkill || !slices.Contains(ours, c.Skill)
-	soundsSilent := slices.ContainsFunc(s.Checklist, func(it scenario.Item) bool { return wording.ExpectsSilence(it.Text) })
+	soundsSilent := slices.ContainsFunc(s.Checklist, func(it scenario.Item) bool {
+		return wording.ExpectsSilence(it.Text)
+	})
 	switch {
 	case s.NotRun != nil:
 	case silent && l.Agent:

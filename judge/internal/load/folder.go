@@ -80,7 +80,8 @@ func (f *folder) linksToTest(dir, name string) bool {
 }
 
 // A backup matches the name that an editor or a merge gives its copy of a file.
-var backup = lazy.Regexp(`(?i)^(?:\.(.+)\.(?:sw[a-p]|un~)|#(.+)#|\.#(.+)|(.+?)(?:\.~\d+~|~|\.(?:bak|backup|old|orig|rej|save|tmp)(?:\.?\d+)?))$`)
+var backup = lazy.Regexp(`(?i)^(?:\.(.+)\.(?:sw[a-p]|un~)|#(.+)#|\.#(.+)|` +
+	`(.+?)(?:\.~\d+~|~|\.(?:bak|backup|old|orig|rej|save|tmp)(?:\.?\d+)?))$`)
 
 // testFilesOf returns a file if it is a test or a backup of one, with its world and
 // the checkers that it names.

@@ -62,6 +62,7 @@ func (l *loader) warnOfOtherTools() {
 		parts = append(parts, tool+" ("+strings.Join(files, ", ")+")")
 	}
 	if parts != nil {
-		l.warn(diag.Diagnostic{Location: first, Rule: "other-tool", Message: "not run: the suites of " + strings.Join(parts, ", ")})
+		message := "not run: the suites of " + strings.Join(parts, ", ")
+		l.warn(diag.Diagnostic{Location: first, Rule: "other-tool", Message: message})
 	}
 }

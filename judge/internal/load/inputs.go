@@ -47,7 +47,7 @@ func (l *loader) locate(s *scenario.Scenario, name string, bases ...string) (str
 			continue
 		}
 		for _, dir := range allowed {
-			if rel, ok := repo.Within(dir, file); ok && !slices.Contains(strings.Split(rel, "/"), ".git") && l.confine(file) == nil {
+			if repo.Holds(dir, file) && l.confine(file) == nil {
 				return file, nil
 			}
 		}
@@ -86,7 +86,8 @@ func (l *loader) addInputs(s *scenario.Scenario, named []evals.Input) {
 			continue
 		}
 		s.Sources = append(s.Sources, scenario.Dependency{Path: file, Given: true})
-		listed = append(listed, input{labelOf(s, name, file), episode.Input{To: placeOf(s.Prompt, name, file), From: file}})
+		placed := episode.Input{To: placeOf(s.Prompt, name, file), From: file}
+		listed = append(listed, input{labelOf(s, name, file), placed})
 	}
 	l.keepFolders(s, listed)
 	for _, in := range listed {
@@ -137,7 +138,8 @@ func (l *loader) sift(s *scenario.Scenario, in input) (kept []input, parts []str
 		case file == in.From && (l.isChecklist(s, file) || isChecker(s, file)):
 			s.Refuse(scenario.Invalid, "the input file %s holds checks, which no arm may see: remove it from the inputs", in.name)
 		case l.isChecklist(s, file) || isChecker(s, file) || file != in.From && !repo.Holds(in.From, file):
-		case file != in.From && repo.Holds(in.From, s.Path) && (isBystander(file) || covers(l.ignoredIn(in.From), filepath.ToSlash(rel))):
+		case file != in.From && repo.Holds(in.From, s.Path) &&
+			(isBystander(file) || covers(l.ignoredIn(in.From), filepath.ToSlash(rel))):
 		default:
 			rel = filepath.ToSlash(rel)
 			kept = append(kept, input{path.Join(in.name, rel), episode.Input{To: path.Join(in.To, rel), From: file}})
@@ -165,7 +167,8 @@ func (l *loader) appendInputs(s *scenario.Scenario, inputs []input) {
 			err = appendFile(&prompt, in.name, content)
 		}
 		if err != nil {
-			s.Refuse(scenario.NeedsAgent, "the input file %s: %v, so it cannot stand in a prompt: %s", in.name, err, useAgent)
+			s.Refuse(scenario.NeedsAgent, "the input file %s: %v, so it cannot stand in a prompt: %s",
+				in.name, err, useAgent)
 			return
 		}
 	}

@@ -56,7 +56,8 @@ func (l *loader) linksOf(dir string) *links {
 	_ = fs.WalkDir(os.DirFS(k.dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		file := episode.Input{To: name, From: filepath.Join(k.dir, name)}
 		switch {
-		case err != nil: // installing the skill reports it
+		case err != nil:
+			return fs.SkipDir // installing the skill reports it
 		case entry.IsDir() && (own.leaves(name) || filetree.Ignored(entry.Name())):
 			return fs.SkipDir
 		case entry.IsDir() || own.leaves(name):
@@ -134,9 +135,10 @@ func (k *links) follow(target episode.Input, tell bool) {
 	case info.IsDir():
 		entries, _ := os.ReadDir(target.From) // what cannot be listed, an agent could not list either
 		for _, entry := range entries {
-			child := episode.Input{To: path.Join(target.To, entry.Name()), From: filepath.Join(target.From, entry.Name())}
+			name := entry.Name()
+			child := episode.Input{To: path.Join(target.To, name), From: filepath.Join(target.From, name)}
 			if entry.IsDir() || !isFolder(child.From) { // a linked folder could be a cycle
-				k.follow(child, tell && entry.Name()[0] != '.')
+				k.follow(child, tell && name[0] != '.')
 			}
 		}
 	case info.Mode().IsRegular():
@@ -157,13 +159,15 @@ func (k *links) withheld(file string) string {
 	switch {
 	case strings.Contains("/"+fromSkill[len(up):], "/."):
 		return "it is hidden"
-	case strings.EqualFold(path.Base(fromSkill), skillmd.FileName) || strings.EqualFold(filepath.Base(file), skillmd.FileName):
+	case strings.EqualFold(path.Base(fromSkill), skillmd.FileName) ||
+		strings.EqualFold(filepath.Base(file), skillmd.FileName):
 		return "it is another skill"
 	case covers(k.loader.ignoredIn(k.root), fromRoot) && !covers(k.loader.ignoredIn(k.root), relative(k.root, k.dir)):
 		return "git ignores it"
 	case !isFolder(top) && (isBystander(top) || k.loader.testFilesOf(top) != nil):
 		return "it is a test"
-	case isFolder(top) && (k.loader.folder(top).leaves(rest) || repo.IsTestFolder(first) && len(k.loader.folder(top).tests) > 0):
+	case isFolder(top) && (k.loader.folder(top).leaves(rest) ||
+		repo.IsTestFolder(first) && len(k.loader.folder(top).tests) > 0):
 		return "it is among tests"
 	}
 	return ""
@@ -203,7 +207,8 @@ func (l *loader) warnOfLeftOut(file string, installed []episode.SkillFolder) {
 	}
 	k.warned = true
 	l.warn(diag.Diagnostic{
-		Location: file, Rule: "left-out", Message: "the skill is installed without " + plain.Cut(strings.Join(names, ", "), 1000),
-		Fix: `put what it needs in its own folder, or name another skill under "skills:" in a world`,
+		Location: file, Rule: "left-out",
+		Message: "the skill is installed without " + plain.Cut(strings.Join(names, ", "), 1000),
+		Fix:     `put what it needs in its own folder, or name another skill under "skills:" in a world`,
 	})
 }

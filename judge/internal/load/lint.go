@@ -73,15 +73,20 @@ func (l *loader) warnOfStage(s *scenario.Scenario) {
 	}
 	if absent := l.absentFiles(s); absent != nil {
 		l.warn(diag.Diagnostic{
-			Location: s.File, Line: s.Line, Rule: "file-not-given", Fix: "add it to the test's files, unless the agent is to make it",
-			Message: fmt.Sprintf("the prompt of %q names %s, which the workspace lacks", s.Title, strings.Join(absent, ", ")),
+			Location: s.File, Line: s.Line, Rule: "file-not-given",
+			Fix: "add it to the test's files, unless the agent is to make it",
+			Message: fmt.Sprintf("the prompt of %q names %s, which the workspace lacks",
+				s.Title, strings.Join(absent, ", ")),
 		})
 	}
 	for _, it := range s.Checklist {
-		if r := it.Rule; r != nil && r.Kind == check.Matches && r.Source == scenario.FromTrace && matchesText(r, s.Text) {
+		r := it.Rule
+		if r != nil && r.Kind == check.Matches && r.Source == scenario.FromTrace && matchesText(r, s.Text) {
 			l.warn(diag.Diagnostic{
-				Location: s.File, Line: s.Line, Rule: "matches-skill", Fix: "look in the answer, a file or a tool's input",
-				Message: fmt.Sprintf("the pattern of %q matches the skill's own text, which is in the trace once the skill is loaded", it.Text),
+				Location: s.File, Line: s.Line, Rule: "matches-skill",
+				Fix: "look in the answer, a file or a tool's input",
+				Message: fmt.Sprintf("the pattern of %q matches the skill's own text, which is in the trace once the skill is loaded",
+					it.Text),
 			})
 		}
 	}
@@ -94,9 +99,11 @@ func matchesText(rule *scenario.Rule, text string) bool {
 }
 
 var (
-	fileName = lazy.Regexp(`(?:^|[\s(\x60"'])([\w.][\w./-]*\.(?:csv|tsv|jsonl?|ya?ml|toml|xml|html|md|txt|log|pdf|docx|xlsx|pptx|png|jpe?g|zip|sql|py|[jt]sx?|go|rs|java|rb|sh))\b`)
+	fileName = lazy.Regexp(`(?:^|[\s(\x60"'])([\w.][\w./-]*\.(?:csv|tsv|jsonl?|ya?ml|toml|xml|html|md|txt|log|` +
+		`pdf|docx|xlsx|pptx|png|jpe?g|zip|sql|py|[jt]sx?|go|rs|java|rb|sh))\b`)
 	// After one of these words, a sentence may name a file that is yet to be made.
-	making    = lazy.Regexp(`(?i)\b(?:creat|writ|sav|generat|produc|output|export|mak|nam|call|add|build|put|stor|new\b|to\b|into\b|as\b)`)
+	making = lazy.Regexp(`(?i)\b(?:creat|writ|sav|generat|produc|output|export|mak|nam|call|add|build|put|stor|` +
+		`new\b|to\b|into\b|as\b)`)
 	sentences = lazy.Regexp(`[.!?:]\s`)
 	library   = lazy.Regexp(`^(?:[A-Z]\w*|node|next|vue|three|d3)\.js$`)
 )

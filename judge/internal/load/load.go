@@ -35,7 +35,7 @@ func Load(paths []string, opts scenario.LoadOptions) (*scenario.Suite, error) {
 		return nil, errors.New("the baseline gets either a skill or a git ref: give only one")
 	}
 	if opts.Against != "" && opts.Changed+opts.BaselineRef+opts.BaselineSkill != "" {
-		return nil, errors.New("a run against a git ref chooses its own scenarios and baseline: give no other ref or baseline skill")
+		return nil, errors.New("a run against a git ref has its own baseline: give no other ref or baseline skill")
 	}
 	l, err := read(paths, opts)
 	if err != nil {

@@ -50,7 +50,8 @@ func activationOf(s *scenario.Scenario, it scenario.Item) *scenario.Rule {
 		}
 	}
 	if !strings.EqualFold(name, s.Name) && !strings.EqualFold(name, filepath.Base(filepath.Dir(filetree.Real(s.Path)))) {
-		s.Refuse(scenario.Invalid, `%q names a skill that is not installed: only %q is. Name it under "skills:" in a world, or test the choice between skills with "## MUST Trigger"`, it.Text, s.Name)
+		s.Refuse(scenario.Invalid, `%q names a skill that is not installed: only %q is. `+
+			`Name it under "skills:" in a world, or test the choice between skills with "## MUST Trigger"`, it.Text, s.Name)
 	}
 	return &scenario.Rule{Kind: check.Activates, Skills: []string{s.Name}}
 }
@@ -155,7 +156,8 @@ func (l *loader) isChecklist(s *scenario.Scenario, file string) bool {
 	if isSame(s.File) || slices.ContainsFunc(worldFiles(s.File), isSame) {
 		return true
 	}
-	if m := backup().FindStringSubmatch(filepath.Base(file)); m != nil && strings.Join(m[1:], "") == filepath.Base(s.File) {
+	m := backup().FindStringSubmatch(filepath.Base(file))
+	if m != nil && strings.Join(m[1:], "") == filepath.Base(s.File) {
 		return true
 	}
 	dir := filepath.Dir(s.Path)

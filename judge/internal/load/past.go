@@ -50,7 +50,8 @@ func (p *past) fetch(file string) {
 func (p *past) earlier(file string) string {
 	resolved, inside := p.Path(file)
 	if !inside {
-		p.err = fmt.Errorf("%s lies outside the checkout, so %s has no version of it: use --baseline-skill", file, p.Name)
+		p.err = fmt.Errorf("%s lies outside the checkout, so %s has no version of it: use --baseline-skill",
+			file, p.Name)
 		return ""
 	}
 	// A link on the way may have led elsewhere then, or not have been there.
@@ -71,7 +72,8 @@ func (l *loader) setBaselineRef(ref *repo.Ref) error {
 		return err
 	}
 	dir = filepath.Join(filetree.Real(dir), filepath.Base(ref.Root))
-	p := &past{ref, dir, os.MkdirAll(filepath.Join(dir, ".git"), 0o755), map[string]*scenario.Skill{}, map[string][2][]question{}}
+	p := &past{Ref: ref, dir: dir, skills: map[string]*scenario.Skill{}, asked: map[string][2][]question{}}
+	p.err = os.MkdirAll(filepath.Join(dir, ".git"), 0o755) // this marks it as a repository
 	l.past, l.allowed, l.ignored[dir] = p, append(l.allowed, dir), nil
 	var same, added []string
 	for i := range l.suite.Scenarios {
@@ -181,7 +183,7 @@ func (l *loader) isNew(s *scenario.Scenario) bool {
 	}
 	return slices.ContainsFunc(asked[1], func(now question) bool {
 		same := func(then question) bool { return then.prompt == now.prompt && then.checks == now.checks }
-		isOurs := now.line == s.Line && (s.Prompt == now.prompt || strings.HasPrefix(s.Prompt, now.prompt+"\n\n")) // inputs may follow
+		isOurs := now.line == s.Line && strings.HasPrefix(s.Prompt+"\n\n", now.prompt+"\n\n") // inputs may follow
 		return isOurs && !slices.ContainsFunc(asked[0], same)
 	})
 }
@@ -225,6 +227,7 @@ func (l *loader) questionsOf(file string) (all []question) {
 func (l *loader) warnOfSkills(rule string, names []string, message string) {
 	slices.Sort(names)
 	if names != nil {
-		l.warn(diag.Diagnostic{Rule: rule, Message: message + ": " + plain.Cut(strings.Join(slices.Compact(names), ", "), 200)})
+		listed := plain.Cut(strings.Join(slices.Compact(names), ", "), 200)
+		l.warn(diag.Diagnostic{Rule: rule, Message: message + ": " + listed})
 	}
 }

@@ -39,7 +39,8 @@ func (l *loader) keepChanged(ref *repo.Ref) error {
 	files := map[string]bool{}
 	l.suite.Scenarios = slices.DeleteFunc(l.suite.Scenarios, func(s scenario.Scenario) bool {
 		// Every description competes for every query, and a new name may lose a test its skill.
-		kept := listingChanged && (s.Trigger != nil || s.NotRun != nil && s.NotRun.Reason == scenario.SkillNotFound) || differs(ref, s)
+		kept := listingChanged && (s.Trigger != nil || s.NotRun != nil && s.NotRun.Reason == scenario.SkillNotFound) ||
+			differs(ref, s)
 		files[s.File], files[s.Path] = files[s.File] || kept, files[s.Path] || kept
 		return !kept
 	})
@@ -61,7 +62,9 @@ func anyDiffers(ref *repo.Ref, sources []scenario.Dependency) bool {
 			return false // the settings of another checkout have no earlier version here
 		}
 		return ref.Differs(source.Path, func(name string) bool {
-			return slices.ContainsFunc(source.Leave, func(left string) bool { return strings.HasPrefix(name+"/", left+"/") })
+			return slices.ContainsFunc(source.Leave, func(left string) bool {
+				return strings.HasPrefix(name+"/", left+"/")
+			})
 		})
 	})
 }

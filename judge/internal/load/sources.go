@@ -25,7 +25,8 @@ func (l *loader) sourcesOf(s scenario.Scenario) []scenario.Dependency {
 		sources = append(sources, l.sourcesOfSkill(s.Path)...)
 	}
 	if s.Setup != nil {
-		files := slices.Concat(s.Setup.Files, s.Setup.CheckFiles, s.Setup.Plugins, []episode.Input{{From: s.Setup.Scaffold}})
+		files := slices.Concat(s.Setup.Files, s.Setup.CheckFiles, s.Setup.Plugins)
+		files = append(files, episode.Input{From: s.Setup.Scaffold})
 		for _, skill := range slices.Concat(s.Setup.Skills, s.Setup.Others[:companions(s.Setup.Others)]) {
 			sources = append(sources, l.sourcesOfSkill(fileOf(skill))...)
 			files = append(files, skill.Beside...)

@@ -148,7 +148,8 @@ func (l *loader) skillsAround(test string) []neighbour {
 	skipsFolder := func(dir string) bool { return skips(dir) && !repo.Holds(dir, test) }
 	taken := map[string]bool{}
 	for _, skill := range l.finder.All(test) {
-		if !skips(skill.File) && !slices.ContainsFunc(repo.Ancestors(skill.File), skipsFolder) && l.confine(skill.File) == nil {
+		if !skips(skill.File) && !slices.ContainsFunc(repo.Ancestors(skill.File), skipsFolder) &&
+			l.confine(skill.File) == nil {
 			name := strings.ToLower(skill.Name)
 			skills, taken[name] = append(skills, neighbour{skill, filepath.Dir(skill.File), taken[name]}), true
 		}

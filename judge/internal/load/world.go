@@ -96,7 +96,9 @@ func (l *loader) companionsOf(s *scenario.Scenario) (skills []episode.SkillFolde
 		if name := repo.SkillName(file); err == nil && !hasSkill(s.Setup.Skills, name) && !hasSkill(skills, name) {
 			// The baseline gets this skill too, so it must not bring parts of the one under test.
 			skill := l.installed(name, file)
-			skill.Beside = slices.DeleteFunc(slices.Clone(skill.Beside), func(in episode.Input) bool { return l.isSkills(s, in.From) })
+			skill.Beside = slices.DeleteFunc(slices.Clone(skill.Beside), func(in episode.Input) bool {
+				return l.isSkills(s, in.From)
+			})
 			skills = append(skills, skill)
 		}
 	}
@@ -124,5 +126,7 @@ func companions(others []episode.SkillFolder) int {
 }
 
 func hasSkill(skills []episode.SkillFolder, name string) bool {
-	return slices.ContainsFunc(skills, func(skill episode.SkillFolder) bool { return strings.EqualFold(skill.Name, name) })
+	return slices.ContainsFunc(skills, func(skill episode.SkillFolder) bool {
+		return strings.EqualFold(skill.Name, name)
+	})
 }

@@ -46,7 +46,8 @@ type entry struct {
 
 // OpenRef finds a ref, or its merge base with HEAD, in the checkout that holds a folder.
 func OpenRef(dir, name string, mergeBase bool) (*Ref, error) {
-	r := &Ref{Name: name, Root: dir, entries: map[string]entry{}, written: map[string]bool{}, differs: map[string]bool{}}
+	r := &Ref{Name: name, Root: dir, entries: map[string]entry{}}
+	r.written, r.differs = map[string]bool{}, map[string]bool{}
 	top, err := r.git("", "rev-parse", "--show-toplevel")
 	if err != nil {
 		return nil, fmt.Errorf("cannot compare %s with %s: %w", dir, name, err)
@@ -59,12 +60,13 @@ func OpenRef(dir, name string, mergeBase bool) (*Ref, error) {
 	if mergeBase {
 		found, err = r.git("", "merge-base", strings.TrimSpace(string(found)), "HEAD")
 		if err != nil {
-			return nil, fmt.Errorf("git finds no commit that %s and HEAD share: in a shallow clone, run git fetch --unshallow", name)
+			return nil, fmt.Errorf("%s and HEAD share no commit: in a shallow clone, run git fetch --unshallow", name)
 		}
 	}
 	commit := strings.TrimSpace(string(found))
 	tree, treeErr := r.list("ls-tree", "-r", "-z", commit)
-	edited, editedErr := r.list("diff", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules=none", "-z", commit, "--")
+	edited, editedErr := r.list("diff", "--name-only", "--no-renames", "--no-ext-diff", "--ignore-submodules=none",
+		"-z", commit, "--")
 	added, addedErr := r.list("ls-files", "--others", "--exclude-standard", "-z")
 	for _, file := range slices.Concat(edited, added) {
 		r.Changed = append(r.Changed, strings.TrimSuffix(file, "/")) // as a checkout within this one is listed

@@ -98,7 +98,8 @@ func Parse(root *yamldoc.Node) (*File, error) {
 }
 
 func readCase(entry *yamldoc.Node, shared Case) Case {
-	c := Case{Line: entry.Line, Problems: shared.Problems, Inputs: slices.Clip(shared.Inputs), Items: slices.Clone(shared.Items)}
+	c := Case{Line: entry.Line, Problems: shared.Problems, Inputs: slices.Clip(shared.Inputs)}
+	c.Items = slices.Clone(shared.Items)
 	o := fields.Open(entry, &c.Problems)
 	if entry.Kind != yamldoc.Mapping {
 		o.Refuse(entry, "the case is %s: write an object with a prompt and its checks", entry.Describe())

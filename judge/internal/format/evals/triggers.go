@@ -65,7 +65,8 @@ func Route(n *yamldoc.Node, isSkill func(name string) bool) {
 			}
 		}
 	}
-	if slices.ContainsFunc(expected, func(pair yamldoc.Pair) bool { return isSkill(strings.TrimSpace(pair.Value.Text)) }) {
+	namesSkill := func(pair yamldoc.Pair) bool { return isSkill(strings.TrimSpace(pair.Value.Text)) }
+	if slices.ContainsFunc(expected, namesSkill) {
 		for _, pair := range expected {
 			pair.Key.Text = "expected_skill"
 		}

@@ -39,7 +39,7 @@ func ParseLines(text string) (*yamldoc.Node, error) {
 			continue
 		}
 		if err := json.Unmarshal([]byte(line), new(json.RawMessage)); err != nil {
-			return nil, diag.Diagnostic{Line: r.line, Message: "not valid JSON: " + err.Error(), Fix: "write one whole value on each line"}
+			return nil, diag.Diagnostic{Line: r.line, Message: "not valid JSON: " + err.Error(), Fix: "one value a line"}
 		}
 		value, err := r.read(line)
 		if err != nil {

@@ -103,7 +103,8 @@ func regexGrader(o *fields.Object, body string) scenario.Item {
 }
 
 func llmGrader(o *fields.Object, body string) scenario.Item {
-	it := scenario.Item{Text: strings.TrimSpace(needs(o, "criteria", body)), Rule: ruleOn(o, "focus", check.Judged), Rubric: true}
+	it := scenario.Item{Text: strings.TrimSpace(needs(o, "criteria", body)), Rule: ruleOn(o, "focus", check.Judged)}
+	it.Rubric = true
 	if slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(it.Rule.Target))) {
 		o.SetAside(o.Node, "the grader looks at the image %s, and the judge is shown only text", it.Rule.Target)
 	}

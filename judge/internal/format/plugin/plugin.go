@@ -56,7 +56,8 @@ func Read(dir string) (*Plugin, error) {
 		}
 	}
 	manifest := fields.Open(root, new(fields.Problems))
-	p := &Plugin{Name: cmp.Or(manifest.Text("name"), filepath.Base(filetree.Real(dir))), Dir: dir, Manifest: manifestOf(dir)}
+	p := &Plugin{Name: cmp.Or(manifest.Text("name"), filepath.Base(filetree.Real(dir))), Dir: dir}
+	p.Manifest = manifestOf(dir)
 	p.evals = fields.Open(manifest.Take("experimental"), manifest.Problems).Text("evals")
 	for _, home := range append([]string{"skills"}, manifest.Texts("skills")...) {
 		if !filepath.IsLocal(home) {

@@ -27,8 +27,9 @@ type directive struct {
 var labelled = lazy.Regexp(`^\s*(?:[-+*]\s+)?[*_]*([A-Za-z][A-Za-z _-]{2,14}?)[*_\s]*[:：](?:[*_]+(?:\s|$))?\s*(.*)`)
 
 // These labels would set something up in another tool's format.
-var setting = lazy.Regexp(`^(?:set ?up|tear ?down|before|env|environment|env vars?|world|given|pre ?conditions?|prerequisites?|requires|` +
-	`fixtures?|inputs?|input files?|attachments?|workspace|cwd|mocks?|packages|(?:allowed )?tools|timeout|max turns|system prompt)$`)
+var setting = lazy.Regexp(`^(?:set ?up|tear ?down|before|env|environment|env vars?|world|given|` +
+	`pre ?conditions?|prerequisites?|requires|fixtures?|inputs?|input files?|attachments?|` +
+	`workspace|cwd|mocks?|packages|(?:allowed )?tools|timeout|max turns|system prompt)$`)
 
 // takeDirectives reads the directives of a section, and returns its lines with
 // blank ones in their place.
@@ -66,7 +67,7 @@ func (t *Test) directiveAt(text string, line int, atTop bool) (directive, bool) 
 	case known && d.value == "" && atTop:
 		t.fault(line, `"%s:" names nothing: put the names on the same line, with commas between them`, name)
 	case atTop && setting().MatchString(typed):
-		t.fault(line, `"%s:" is not read: put what the test needs under "## World" or in "Files:", or move a remark under "## Notes"`, m[1])
+		t.fault(line, `"%s:" is not read: use "## World" or "Files:", or move a remark under "## Notes"`, m[1])
 	case !known && slip && atTop && typed != "fixes":
 		t.fault(line, `"%s:" is not read: write "%s:", or move the line under "## Notes"`, m[1], name)
 	}

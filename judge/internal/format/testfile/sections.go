@@ -177,7 +177,8 @@ func (s *section) keeps(next section, line markdown.Line, quotes quoteCount) boo
 		}
 		return unknown && (quotes.open() || (deeper || line.Setext) && !resemblesList(next.name))
 	case notes:
-		return unknown && next.part != world && (next.level == 0 && !isPlainlyList(next.name) || deeper && !resemblesList(next.name))
+		return unknown && next.part != world &&
+			(next.level == 0 && !isPlainlyList(next.name) || deeper && !resemblesList(next.name))
 	}
 	return next.part == other && line.Setext && !resemblesList(next.name)
 }

@@ -23,7 +23,7 @@ func compareSkills(all []*examined) {
 		}
 		if outer := byLocation[e.Outer]; outer != nil {
 			e.add(start, rule.SkillNested,
-				fmt.Sprintf("this lies inside the skill %q, so some agents list it as a skill of its own, and others never do", cmp.Or(outer.name, filepath.Dir(e.Outer))),
+				fmt.Sprintf("this lies inside the skill %q, so some agents list it as a skill of its own, and others never do", cmp.Or(outer.name, e.Outer)),
 				"move it beside that skill; if it is only an example or a template, give the file another name")
 		}
 		if winner := firstOf(byName, e.name, e, e.clashesWith); winner != nil {

@@ -42,7 +42,7 @@ func (e *examined) blame(cause string) {
 // file needs a decision of its own.
 func (e *examined) habitOf(f Finding) (habit saying, few int) {
 	about := func(text string) saying { return saying{rule: f.Rule, severity: f.Severity, about: text} }
-	if folder := e.fixtures(); folder != "" {
+	if folder := e.fixtures(); folder != "" && f.Rule != rule.SkillNested.ID {
 		return saying{severity: f.Severity, about: folder}, 0
 	}
 	if cause, known := e.causes[f.Message]; known {
@@ -51,21 +51,17 @@ func (e *examined) habitOf(f Finding) (habit saying, few int) {
 		}
 		return about(cause), 0
 	}
-	isWarning := f.Severity == diag.Warning
 	switch f.Rule {
 	case rule.UnknownKey.ID:
 		if slices.Contains(honouredKeys(), subject(f)) {
 			return about(f.Message), 0
 		}
-		if isWarning {
+		if f.Severity == diag.Warning {
 			return about(f.Fix), 0
 		}
 		return about(f.Message), fewFiles
 	case rule.MetadataValue.ID:
-		if isWarning {
-			return about(f.Fix), fewFiles
-		}
-		return about(f.Message), fewFiles
+		return about(f.Fix), fewFiles
 	case rule.AllowedToolsFormat.ID, rule.SkillNested.ID:
 		return about(f.Message), 0
 	case rule.BodyLength.ID, rule.AgentIgnoresKey.ID, rule.AgentKeepsVariable.ID, rule.DownloadToShell.ID:
@@ -87,8 +83,8 @@ func (e *examined) habitOf(f Finding) (habit saying, few int) {
 	return saying{}, -1
 }
 
-// fixtures returns the folder of test data that the search found a skill in, or "".
-// What is wrong there is mostly wrong on purpose.
+// fixtures returns the folder of test data, or of another skill's material, that
+// the search found a skill in, or "". A file there is rarely meant to be installed.
 func (e *examined) fixtures() string {
 	names := strings.Split(filepath.ToSlash(e.Location), "/")
 	// Neither the root nor the skill's own folder counts.
@@ -96,6 +92,10 @@ func (e *examined) fixtures() string {
 		switch names[i] {
 		case "fixtures", "__fixtures__", "test-fixtures", "testdata":
 			return strings.Join(names[:i+1], "/")
+		case "assets", "references", "templates", "examples":
+			if e.Outer != "" && i == strings.Count(filepath.ToSlash(e.Outer), "/") {
+				return strings.Join(names[:i+1], "/")
+			}
 		}
 	}
 	return ""
@@ -139,7 +139,7 @@ func (g *group) others() string {
 	case more == 0:
 		return ""
 	case g.rule == "":
-		return fmt.Sprintf(" (and %d more in %s; if that is test data, exclude it in skilltck.yaml)", more, g.about)
+		return fmt.Sprintf(" (and %d more in %s; if those are no skills, exclude them in skilltck.yaml)", more, g.about)
 	case g.rule == rule.NameFormat.ID && g.about == "":
 		return " (it is not the folder's name either)"
 	case g.rule == rule.AgentCutsBody.ID && len(g.keys) > 1:
@@ -197,7 +197,7 @@ func (g *group) add(f *Finding, tokens int) {
 	switch g.rule {
 	case rule.AgentCutsBody.ID:
 		key = agentOf(f)
-	case rule.UnknownKey.ID, rule.LinkMissing.ID, rule.DownloadToShell.ID:
+	case rule.UnknownKey.ID, rule.MetadataValue.ID, rule.LinkMissing.ID, rule.DownloadToShell.ID:
 		key = strconv.Quote(subject(*f))
 	}
 	if key != "" && len(g.keys) <= mostKeys && !slices.Contains(g.keys, key) {

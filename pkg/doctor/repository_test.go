@@ -84,6 +84,9 @@ func TestARepositoryAsAWhole(t *testing.T) {
 			[]string{"error file-unreadable.*also in 3 more"}},
 		"links into one folder": {files{"sorter/SKILL.md": sorter + "[a](x/a.md) [b](x/b.md) [c](y/c.md)"},
 			[]string{`"x/a.md".*also in 1 more place, with "x/b.md"`, `"y/c.md"`}},
+		"so is a skill's own material": {
+			files{"sorter/SKILL.md": sorter + "Pending `references/x1.md`.", "sorter/assets/a/SKILL.md": "", "sorter/assets/b/SKILL.md": ""},
+			[]string{"and 1 more in sorter/assets;"}},
 		"a link that stands for any": {files{"sorter/SKILL.md": sorter + "Cite as [title](URL)."}, nil},
 		"manifests that cannot be read": {
 			files{".claude-plugin/plugin.json": "{\n\"a\": 1,\n}", ".codex-plugin/plugin.json": "\xff"}, []string{":3 .*not valid JSON", "cannot be read"}},

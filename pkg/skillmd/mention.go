@@ -25,7 +25,8 @@ var (
 	skillVariable = lazy.Regexp(`(?i)(?:(?:^|[^\w]|CLAUDE_)skill[_ -]?(?:dir|directory|path|root|folder)|\{base_?dir)[}>"]*/?$`)
 	// hypotheticalCues stand before a file that is yet to be made, an example, or the user's own.
 	hypotheticalCues = strings.Fields("write writes create creates created save saves saved generate generates generated output outputs add put " +
-		"import move place produce produces store stored emit emits such like instance your their project repo repository if no not")
+		"import pending planned todo move place produce produces store stored emit emits " +
+		"such like instance your their project repo repository if no not")
 	// pointingCues send the reader to a file.
 	pointingCues = strings.Fields("see read consult load follow run execute use uses open copy python bash node")
 	// madeUp matches the name of a file that stands for any file.

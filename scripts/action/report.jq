@@ -15,6 +15,11 @@ def notes:
      | {level: (if .level == "must" or .status == "error" then "error" else "warning" end), title: .id, message: "\(.name): \(.message)"}),
     (.stale[]? | {level: (if $code == "0" then "warning" else "error" end), title: .id, message: "This known failure is stale: \(.reason)"}),
     (.problems[]? | {level: "error", title: "skilltck", message: .})
+  elif .against then
+    .scenarios[]
+    | {broke: "The edit broke it", "new-failing": "It is new, and fails", unsettled: "It has no result"}[.change // ""] as $what
+    | select($what and (.known_failure | not))
+    | {level: (if $code == "0" then "warning" else "error" end), file: (.file | from_root), line, title: .id, message: "\(.title): \($what)"}
   else
     .scenarios[]
     | select((.known_failure | not) and (.outcome == "error" or .outcome == "not-activated" or (.green.verdict // "PASS") != "PASS"))

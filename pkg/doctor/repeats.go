@@ -16,6 +16,9 @@ import (
 // fewFiles is the most files in which a habit is reported one by one.
 const fewFiles = 3
 
+// manyFiles is how many wrong names may be slips. More are a way of naming.
+const manyFiles = 10
+
 // mostKeys is how many keys, links or hosts one finding names.
 const mostKeys = 12
 
@@ -72,6 +75,7 @@ func (e *examined) habitOf(f Finding) (habit saying, few int) {
 		if e.breaks(rule.NameFormat) && e.breaks(rule.NameFolder) {
 			return saying{rule: rule.NameFormat.ID, severity: f.Severity, digest: e.digest}, 0
 		}
+		return about("names"), manyFiles
 	case rule.FileUnreadable.ID, rule.FrontmatterMissing.ID:
 		// A folder full of these holds links that a script made, or parts for a build.
 		return about(f.Fix + filepath.Dir(filepath.Dir(e.Location))), fewFiles

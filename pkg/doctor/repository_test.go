@@ -120,6 +120,12 @@ func TestWhatRepeatsIsSaidOnce(t *testing.T) {
 	assert.Len(t, mustCheck(t, ".").Repeats, 8)
 
 	tree = files{}
+	for i := range manyFiles + 1 {
+		tree[fmt.Sprintf("s%d/SKILL.md", i)] = skillText(fmt.Sprint("acme-s", i), fmt.Sprint("Sorts ", i))
+	}
+	assertSaid(t, said(t, tree, Options{}), []string{`error name-folder.*\(also in 10 more places\)`})
+
+	tree = files{}
 	for i, lines := range []int{510, 900, 520, 530} {
 		tree[fmt.Sprintf("s%d/SKILL.md", i)] = skillText(fmt.Sprint("s", i), fmt.Sprint("Sorts ", i)) + strings.Repeat("Sow.\n", lines)
 	}

@@ -46,6 +46,16 @@ func (s session) setupDigest(sc *scenario.Scenario) (string, error) {
 	if sc.Setup == nil || sc.NotRun != nil {
 		return "", nil
 	}
+	own, err := s.worldDigest(sc.Alone())
+	others := sc.Setup.Others
+	if err != nil || len(others) == 0 {
+		return own, err
+	}
+	// The queries of a set share one list of competitors, which is digested once.
+	return s.library.Remember([3]any{own, &others[0], len(others)}, func() (string, error) { return s.worldDigest(sc) })
+}
+
+func (s session) worldDigest(sc *scenario.Scenario) (string, error) {
 	all := s.task(sc, scenario.Green, 1).World
 	all.Skills, all.Files = slices.Concat(all.Skills, sc.Setup.Earlier), slices.Concat(all.Files, sc.Setup.CheckFiles)
 	return s.library.Digest(all)

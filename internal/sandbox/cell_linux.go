@@ -201,9 +201,14 @@ func (c *cell) words(command Command) string {
 	script += prelude(command) + `exec "$@"`
 	env := c.box.environment(command)
 	if c.box.Log != nil {
-		env = append(env, "BASH_ENV="+notFoundFile)
+		// A first shell whose input is a socket, as Node gives it, would not read the file.
+		env = append(env, "BASH_ENV="+notFoundFile, "SHLVL=1")
 	}
 	shell := []string{"", "/bin/sh", "-c", script, "sh"}
+	if c.box.Log != nil && command.Args[0] != "bash" {
+		// Nor does an interactive one, which takes a function from a variable. Dash would drop that.
+		shell = append(shell, "/usr/bin/env", "BASH_FUNC_"+notFoundName+"%%="+notFoundHook)
+	}
 	return strings.Join(slices.Concat([]string{c.box.Inside(c.box.Workspace)}, env, shell, command.Args), "\x00")
 }
 

@@ -25,11 +25,11 @@ var settings = []string{
 // see that it was tried. This hook fails as Bash does, after a start that must fail.
 const (
 	notFoundFile = "/etc/bash_env"
-	notFoundHook = `command_not_found_handle() {
+	notFoundName = "command_not_found_handle"
+	notFoundHook = `() {
 	printf '%s: line %s: %s: command not found\n' "$0" "${BASH_LINENO[0]}" "$1" >&2
 	exec -a "$1" /not-installed "${@:2}" 2>/dev/null
-}
-`
+}`
 )
 
 // networkSettings are what programs need to find other hosts.
@@ -51,7 +51,7 @@ func (b *Box) layOut() ([]string, error) {
 	err := errors.Join(
 		os.Mkdir(shared, 0o700), os.Mkdir(etc, 0o700),
 		os.WriteFile(filepath.Join(etc, "passwd"), []byte("user:x:1000:1000::"+b.Inside(b.Home)+":/bin/bash\n"), 0o600),
-		os.WriteFile(filepath.Join(b.root, notFoundFile), []byte(notFoundHook), 0o600),
+		os.WriteFile(filepath.Join(b.root, notFoundFile), []byte(notFoundName+notFoundHook), 0o600),
 		os.WriteFile(filepath.Join(etc, "group"), []byte("user:x:1000:\n"), 0o600),
 		os.WriteFile(filepath.Join(etc, "hosts"), []byte("127.0.0.1 localhost sandbox\n::1 localhost\n"), 0o600),
 	)

@@ -17,12 +17,14 @@ type toolCall struct {
 	*episode.Action
 	window
 	step   int
-	texts  []string // its shell line, or else each string of its input
-	text   string   // all of those
+	texts  []string        // its shell line, or else each string of its input
+	text   string          // all of those
+	typed  []shell.Command // those of its shell line
 	result string
 	sent   func() *textsearch.Text // the result, ready for searching
 
 	carrier *witness.Process   // the shell that was started to carry it out, if one was
+	around  []shell.Command    // all the commands in the carrier's script
 	started []*witness.Process // every process that it led to
 }
 
@@ -56,6 +58,7 @@ func attribute(calls []*toolCall, log []witness.Event) attribution {
 			p := log[i].Process
 			if call.holds(i) && call.mayRun() && a.owners[p] == nil && call.carriedBy(p) && !a.within(p, call) {
 				call.carrier, a.owners[p] = p, call
+				call.around, _ = shell.Parse(shell.Command(p.Args).Inline())
 				break
 			}
 		}
@@ -92,6 +95,9 @@ func (a attribution) callBehind(p *witness.Process, index int) *toolCall {
 		return a.latest(index) // it has cut its ties, which no agent's own helper does
 	}
 	if call := a.ownerAt(p.Parent, index, shell.Command(p.Args).Program()); call != nil {
+		if p.Parent == call.carrier && call.wrappedIn(p) {
+			return nil
+		}
 		return call
 	}
 	for _, call := range a.calls {
@@ -164,6 +170,16 @@ func letters(text string) string {
 		}
 		return -1
 	}, text)
+}
+
+// wrappedIn reports whether a child of the carrier is part of what the agent put
+// around the call's command. Claude Code, for one, runs "rm -f" before each.
+func (c *toolCall) wrappedIn(p *witness.Process) bool {
+	child := shell.Command(p.Args)
+	same := func(other shell.Command) bool {
+		return other.Name() == child.Name() && slices.Equal(other[1:], child[1:])
+	}
+	return c.Command != "" && child.Inline() != c.Command && slices.ContainsFunc(c.around, same) && !slices.ContainsFunc(c.typed, same)
 }
 
 // names reports whether the call asks for a program that the agent started with no shell.

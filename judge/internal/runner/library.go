@@ -40,6 +40,12 @@ func (l *Library) once(key any, read func() (*contents, error)) (*contents, erro
 	return get.(func() (*contents, error))()
 }
 
+// Remember works out a digest once for each key.
+func (l *Library) Remember(key any, digest func() (string, error)) (string, error) {
+	get, _ := l.bundles.LoadOrStore(key, sync.OnceValues(digest))
+	return get.(func() (string, error))()
+}
+
 func (l *Library) input(file episode.Input) (*contents, error) {
 	return l.once("input "+file.From+"\x00"+strings.Join(file.Leave, "\x00"), func() (*contents, error) {
 		b, err := bundle.Gather(file.From, bundle.Paths(file.Leave...))

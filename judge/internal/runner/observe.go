@@ -71,6 +71,7 @@ func (n *transcriber) toolCalls() (calls []*toolCall) {
 		if call.Result > 0 {
 			call.result = n.steps[call.Result].Text
 		}
+		call.typed, _ = shell.Parse(call.Command) // a shell runs the commands before an error
 		call.text = strings.Join(call.texts, "\n")
 		call.sent = sync.OnceValue(func() *textsearch.Text { return textsearch.New(call.result) })
 		calls = append(calls, call)
@@ -86,7 +87,7 @@ func (o *observer) correct(call *toolCall) {
 		return
 	}
 	call.Read = nil
-	commands, _ := shell.Parse(call.Command)
+	commands := call.typed
 	switch {
 	case len(call.started) > 0:
 		o.steps[call.step].Failed = false
@@ -112,7 +113,7 @@ func (o *observer) addCommand(kind string, call *toolCall, by string, args []str
 }
 
 func (o *observer) addStart(call *toolCall, p *witness.Process) {
-	if call == nil || p == call.carrier {
+	if call == nil || p == call.carrier || call.Command != "" && shell.Command(p.Args).Inline() == call.Command {
 		return
 	}
 	c, by := shell.Command(slices.Clone(p.Args)), call.As
@@ -163,7 +164,7 @@ func (o *observer) addUnstarted(call *toolCall) {
 	if o.steps[call.step].Failed {
 		return
 	}
-	commands, _ := shell.Parse(call.Command)
+	commands := slices.Clone(call.typed)
 	for _, c := range commands {
 		read := func(e episode.Event) bool { return e.Step == call.step && path.Base(e.Path) == path.Base(c[1]) }
 		if c.Builtin() && (c.Script() == 0 || slices.ContainsFunc(o.events, read)) {

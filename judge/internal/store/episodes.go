@@ -53,18 +53,23 @@ func (r Episodes) Run(ctx context.Context, task runner.Task) (episode.Episode, e
 	if r.Released != nil {
 		r.Identity = r.Released
 	}
-	if old, oldErr := r.run(ctx, asReleased(task)); oldErr == nil {
-		return old, nil
+	// In 0.2.0 a query had three turns, and a plugin's case thirty where it now has ten.
+	turns := []int{task.Turns}
+	if len(task.Until) > 0 {
+		turns = []int{min(task.Turns, 3)}
+	} else if task.Turns == 10 {
+		turns = append(turns, 30)
+	}
+	for _, task.Turns = range turns {
+		if old, oldErr := r.run(ctx, withoutShared(task)); oldErr == nil {
+			return old, nil
+		}
 	}
 	return ep, err
 }
 
-// asReleased returns the task that 0.2.0 made of the same scenario.
-func asReleased(task runner.Task) runner.Task {
-	const triggerTurns = 3
-	if len(task.Until) > 0 {
-		task.Turns = min(task.Turns, triggerTurns)
-	}
+// withoutShared leaves out the files that a skill links to, which 0.2.0 installed only for a plugin.
+func withoutShared(task runner.Task) runner.Task {
 	task.Skills = slices.Clone(task.Skills)
 	for i, skill := range task.Skills {
 		if skill.Plugin == "" {

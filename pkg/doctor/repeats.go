@@ -72,9 +72,6 @@ func (e *examined) habitOf(f Finding) (habit saying, few int) {
 	case rule.AgentReplacesText.ID:
 		return about(""), fewFiles
 	case rule.NameFormat.ID, rule.NameFolder.ID:
-		if e.breaks(rule.NameFormat) && e.breaks(rule.NameFolder) {
-			return saying{rule: rule.NameFormat.ID, severity: f.Severity, digest: e.digest}, 0
-		}
 		return about("names"), manyFiles
 	case rule.FileUnreadable.ID, rule.FrontmatterMissing.ID:
 		// A folder full of these holds links that a script made, or parts for a build.
@@ -176,7 +173,12 @@ func groupFindings(all []*examined) map[*Finding]*group {
 			if f.Fixable || !isHabit && e.digest == 0 {
 				continue
 			}
-			if !isHabit {
+			isOfName := f.Rule == rule.NameFormat.ID || f.Rule == rule.NameFolder.ID
+			switch {
+			case isHabit:
+			case isOfName && e.breaks(rule.NameFormat) && e.breaks(rule.NameFolder):
+				key = saying{rule.NameFormat.ID, f.Severity, "", e.digest} // one new name mends both
+			default:
 				key = saying{f.Rule, f.Severity, f.Message, e.digest}
 			}
 			if groups[key] == nil {

@@ -121,9 +121,9 @@ func TestWhatRepeatsIsSaidOnce(t *testing.T) {
 
 	tree = files{}
 	for i := range manyFiles + 1 {
-		tree[fmt.Sprintf("s%d/SKILL.md", i)] = skillText(fmt.Sprint("acme-s", i), fmt.Sprint("Sorts ", i))
+		tree[fmt.Sprintf("s%d/SKILL.md", i)] = skillText(fmt.Sprint("Acme S", i), fmt.Sprint("Sorts ", i))
 	}
-	assertSaid(t, said(t, tree, Options{}), []string{`error name-folder.*\(also in 10 more places\)`})
+	assertSaid(t, said(t, tree, Options{}), []string{`name-format.*also in 10 more`, `name-folder.*also in 10 more`})
 
 	tree = files{}
 	for i, lines := range []int{510, 900, 520, 530} {

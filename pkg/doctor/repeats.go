@@ -84,14 +84,18 @@ func (e *examined) habitOf(f Finding) (habit saying, few int) {
 	return saying{}, -1
 }
 
-// fixtures returns the folder of test data, or of another skill's material, that
+// fixtures returns the folder of test data, of old skills or of another skill's material, that
 // the search found a skill in, or "". A file there is rarely meant to be installed.
 func (e *examined) fixtures() string {
 	names := strings.Split(filepath.ToSlash(e.Location), "/")
 	// Neither the root nor the skill's own folder counts.
 	for i := max(len(names)-1-e.Depth, 0); i < len(names)-2; i++ {
+		// Anthropic's skill-creator keeps its runs in NAME-workspace.
+		if strings.HasSuffix(names[i], "-workspace") {
+			return path.Join(path.Join(names[:i]...), "*-workspace")
+		}
 		switch names[i] {
-		case "fixtures", "__fixtures__", "test-fixtures", "testdata":
+		case "fixtures", "__fixtures__", "test-fixtures", "testdata", "evals", "archive", "archived", "deprecated":
 			return strings.Join(names[:i+1], "/")
 		case "assets", "references", "templates", "examples":
 			if e.Outer != "" && i == strings.Count(filepath.ToSlash(e.Outer), "/") {

@@ -87,6 +87,8 @@ func TestARepositoryAsAWhole(t *testing.T) {
 		"so is a skill's own material": {
 			files{"sorter/SKILL.md": sorter + "Pending `references/x1.md`.", "sorter/assets/a/SKILL.md": "", "sorter/assets/b/SKILL.md": ""},
 			[]string{"and 1 more in sorter/assets;"}},
+		"and the runs of evaluations": {
+			files{"a-workspace/old/SKILL.md": "", "b-workspace/old/SKILL.md": ""}, []string{`and 1 more in \*-workspace;`}},
 		"a link that stands for any": {files{"sorter/SKILL.md": sorter + "Cite as [title](URL)."}, nil},
 		"manifests that cannot be read": {
 			files{".claude-plugin/plugin.json": "{\n\"a\": 1,\n}", ".codex-plugin/plugin.json": "\xff"}, []string{":3 .*not valid JSON", "cannot be read"}},

@@ -76,7 +76,7 @@ func connect(t *testing.T, protocol, url string) judge.Client {
 func green(t *testing.T, client judge.Client, skill string) judge.Result {
 	report, _ := judge.Run(t.Context(), &judge.Suite{Scenarios: []scenario.Scenario{{
 		Prompt: "How?", Skill: scenario.Skill{Name: "bars", Text: skill}, Checklist: []scenario.Item{{Kind: scenario.Must, Text: "dock"}},
-	}}}, judge.Options{Arm: scenario.Green, Model: judge.Model{Client: client, Name: "m"}, Judge: judge.Model{Client: &judgetest.Client{}}})
+	}}}, judge.Options{Trials: 1, Arm: scenario.Green, Model: judge.Model{Client: client, Name: "m"}, Judge: judge.Model{Client: &judgetest.Client{}}})
 	require.NotEmpty(t, report.Scenarios, report.Stopped)
 	require.NotEmpty(t, report.Scenarios[0].Runs, report.Stopped)
 	return report.Scenarios[0]

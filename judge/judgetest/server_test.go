@@ -74,7 +74,7 @@ func answering(resp judge.Response, err error) func() *judgetest.Client {
 
 func TestTheArmsDifferOnlyInTheSkillAndTheJudgeIsBlind(t *testing.T) {
 	script := answering(judge.Response{Text: "Use dock.", Usage: llm.Usage{InputTokens: 7, OutputTokens: 3}}, nil)
-	overTheWire(t, script, judge.Options{}, func(t *testing.T, report *judge.Report, bodies []string) {
+	overTheWire(t, script, judge.Options{Trials: 1}, func(t *testing.T, report *judge.Report, bodies []string) {
 		require.Len(t, bodies, 4)
 		baseline, firstGrading, green, secondGrading := bodies[0], bodies[1], bodies[2], bodies[3]
 		require.Contains(t, green, skill)
@@ -142,7 +142,7 @@ func TestRateLimitsAndServerErrorsAreSurvived(t *testing.T) {
 			}
 			return judgetest.Literal(req)
 		}}
-	}, judge.Options{}, func(t *testing.T, report *judge.Report, bodies []string) {
+	}, judge.Options{Trials: 1}, func(t *testing.T, report *judge.Report, bodies []string) {
 		assert.Equal(t, judge.OutcomeEffective, report.Scenarios[0].Outcome)
 		assert.Len(t, bodies, 9)
 	})
@@ -154,7 +154,7 @@ func TestAWrongKeyStopsTheRunAndIsNotShown(t *testing.T) {
 		assert.Len(t, bodies, 1)
 		assert.Regexp(t, `^the model's answer: 127\S+ answered 401 Unauthorized: \[redacted\] is wrong.*\(check the API key\)$`, report.Stopped)
 	})
-	overTheWire(t, answering(judge.Response{Text: key}, nil), judge.Options{}, func(t *testing.T, report *judge.Report, _ []string) {
+	overTheWire(t, answering(judge.Response{Text: key}, nil), judge.Options{Trials: 1}, func(t *testing.T, report *judge.Report, _ []string) {
 		assert.Equal(t, "[redacted]", report.Scenarios[0].Runs[0].Response)
 	})
 }
@@ -172,7 +172,7 @@ func TestAServerWithoutStructuredOutputIsAskedPlainlyFromThenOn(t *testing.T) {
 				return judgetest.Replies("no", "unused")(req)
 			},
 		}
-	}, judge.Options{}, func(t *testing.T, report *judge.Report, bodies []string) {
+	}, judge.Options{Trials: 1}, func(t *testing.T, report *judge.Report, bodies []string) {
 		assert.Equal(t, judge.OutcomeFailing, report.Scenarios[0].Outcome)
 		assert.Len(t, bodies, 6)
 	})

@@ -70,7 +70,7 @@ func TestManyEvalsShareOneLargeSkill(t *testing.T) {
 			require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
 			require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 		}
-		got := capped(t, dir, "skilltck test --dry-run")
+		got := capped(t, dir, "skilltck test --dry-run --trials 1")
 		require.Equal(t, 0, got.code, got.stdout[:min(len(got.stdout), 500)])
 		assert.Contains(t, got.stdout, "A run makes 400 calls")
 	}

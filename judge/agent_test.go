@@ -3,6 +3,8 @@ package judge_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"os/exec"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -259,4 +261,31 @@ func TestAWrappedClientAndAProviderOfOnesOwnRunEpisodes(t *testing.T) {
 		_, err := judge.Run(t.Context(), suite, th.Options)
 		assert.ErrorContains(t, err, "answers only single questions")
 	})
+}
+
+func TestGitSeesNoSkillAndACheckerSeesTheWorkspaceAsItWasLeft(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("it needs git")
+	}
+	suite := loadForAgent(t, harbour("# Test: Equal\nFiles: fixtures/shop\n## Prompt\nGo.\n## MUST Do\n"+
+		"- passes `git status --porcelain | cmp - .git/seen && test ! -s .git/seen`\n- passes `sh .git/own && test .git/own -ot .git/seen`\n"))
+	setup := exec.Command("sh", "-c", "git init -q && git add -A && git -c user.name=a -c user.email=a@b commit -qm first")
+	setup.Dir, setup.Env = "tests/fixtures/shop", []string{"PATH=" + os.Getenv("PATH")}
+	require.NoError(t, setup.Run())
+	th := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply {
+		return s.Run(`git status --porcelain > .git/seen; echo "cat $PWD/manifest.txt" > .git/own; touch -t 200101010000 .git/own`)
+	}))
+	for _, run := range th.run(t, suite).Scenarios[0].Runs {
+		assert.Equal(t, judge.Pass, run.Verdict, "%+v", run)
+		assert.True(t, run.Inferred)
+	}
+}
+
+func TestAMachineWithoutBashIsAnError(t *testing.T) {
+	suite := loadForAgent(t, harbour(doing("runs 'true'")))
+	th := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply { return s.Run("true") }))
+	for i := range suite.Scenarios {
+		suite.Scenarios[i].Setup.Env = map[string]string{"PATH": t.TempDir()}
+	}
+	assert.Contains(t, greenOf(th.run(t, suite).Scenarios[0]).Error, "the sandbox has no bash")
 }

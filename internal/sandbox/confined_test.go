@@ -28,6 +28,8 @@ import (
 
 func TestConfinedMode(t *testing.T) { testMode(t, Auto) }
 
+func TestAProcessCanLingerInACell(t *testing.T) { testLinger(t, Auto) }
+
 func TestCanaryFilesAreOutOfReach(t *testing.T) {
 	home, repository, programs := t.TempDir(), t.TempDir(), t.TempDir()
 	writeFile(t, filepath.Join(home, ".claude/credentials.json"), "canary")
@@ -223,6 +225,22 @@ func TestTheUserCanMakeAProgramReadable(t *testing.T) {
 	assert.Equal(t, 127, shell(t, newBox(t, Options{}), "mytool", Limits{}).ExitCode)
 	t.Setenv(ReadVariable, dir)
 	assert.Equal(t, "mine\n", shell(t, newBox(t, Options{}), "mytool", Limits{}).Stdout)
+}
+
+// BenchmarkWitness sets 1,000 starts of a program under the witness against the same with none.
+func BenchmarkWitness(b *testing.B) {
+	bare, watched := newBox(b, Options{}), newBox(b, Options{})
+	watched.Witness()
+	require.NotNil(b, watched.Log)
+	took := map[*Box]time.Duration{}
+	for b.Loop() {
+		for _, box := range []*Box{bare, watched} {
+			start := time.Now()
+			shell(b, box, "for i in $(seq 1000); do cat /dev/null; done", Limits{})
+			took[box] += time.Since(start)
+		}
+	}
+	b.ReportMetric(float64(took[watched])/float64(took[bare]), "x-bare")
 }
 
 // BenchmarkStart compares one shell command in a box with the same command bare.

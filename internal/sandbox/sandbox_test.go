@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -191,4 +192,26 @@ func TestAShimIsAskedForItsProgram(t *testing.T) {
 	writeFile(t, filepath.Join(dir, "shims/node"), "#!/bin/sh\necho "+node+"\n")
 	t.Setenv("PATH", filepath.Join(dir, "shims"))
 	assert.Equal(t, "real\n", shell(t, newBox(t, Options{Mode: None}), "node", Limits{}).Stdout)
+}
+
+func testLinger(t *testing.T, mode string) {
+	box := newBox(t, Options{Mode: mode})
+	run := func(script string, limits Limits) Result {
+		result, err := box.Run(t.Context(), Command{Args: []string{"sh", "-c", script}, Linger: true, MergeOutput: true, Limits: limits})
+		require.NoError(t, err)
+		return result
+	}
+	server := "mkfifo in out; while read word < in; do echo noise; echo $word back > out; done & printf started; exit 3"
+	assert.Equal(t, Result{Stdout: "started", ExitCode: 3}, run(server, Limits{}))
+	assert.Equal(t, Time, run("sleep 600", Limits{Time: 50 * time.Millisecond}).Stop)
+	assert.Equal(t, "there back\n", run("echo there > in; cat out", Limits{}).Stdout)
+	box.Halt()
+	assert.Equal(t, Time, run("echo there > in", Limits{Time: 200 * time.Millisecond}).Stop, "nobody reads it now")
+}
+
+func TestAProcessCanLingerUntilTheBoxIsHalted(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("no process lingers there")
+	}
+	testLinger(t, None)
 }

@@ -86,6 +86,18 @@ func BenchmarkEpisodesInClaude(b *testing.B) {
 	b.ReportMetric(ours.Seconds()/bare.Seconds(), "x-bare")
 }
 
+// BenchmarkSearchOfManyFiles checks the text of 30,000 files of 10 kB that an episode wrote.
+func BenchmarkSearchOfManyFiles(b *testing.B) {
+	dir := harbour(b, numbered(1, "## MUST NOT Do\n- writes ´**/*.js´ containing ´eval(´"))
+	args := playIn(b, "builtin", func(s agenttest.Scene) []llm.Reply {
+		write := "yes 'let a = 1' | head -c 300000000 | split -a 4 -b 10000 --additional-suffix .js"
+		return []llm.Reply{s.Run(write), s.Say("Done.")}
+	})
+	for b.Loop() {
+		b.ReportMetric(runWatchingMemory(b, withKey(b, dir, append(args, "--arm", "green")...)), "peak-MB")
+	}
+}
+
 // offline runs the benchmark again where there is no network but loopback, and
 // reports its metric. It returns false in that second run.
 func offline(b *testing.B, metric string) bool {

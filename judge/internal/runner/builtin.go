@@ -83,7 +83,7 @@ func (s *site) bash(ctx context.Context, line string, run sandbox.Command) (sand
 	if err != nil || result.ExitCode != notFound {
 		return result, err
 	}
-	probe, err := s.Run(ctx, sandbox.Command{Args: []string{"bash", "-c", ""}, Linger: run.Linger, MergeOutput: true})
+	probe, err := s.Run(ctx, sandbox.Command{Args: []string{"bash", "-c", ""}, Env: run.Env, Linger: run.Linger, MergeOutput: true})
 	if err == nil && probe.ExitCode != 0 {
 		err = errors.New("the sandbox has no bash: install it, and put it on PATH (on Windows it comes with Git)")
 	}

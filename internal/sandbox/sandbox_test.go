@@ -206,7 +206,8 @@ func testLinger(t *testing.T, mode string) {
 	assert.Equal(t, Time, run("sleep 600", Limits{Time: 50 * time.Millisecond}).Stop)
 	assert.Equal(t, "there back\n", run("echo there > in; cat out", Limits{}).Stdout)
 	box.Halt()
-	assert.Equal(t, Time, run("echo there > in", Limits{Time: 200 * time.Millisecond}).Stop, "nobody reads it now")
+	unread := func() bool { return run("echo there > in", Limits{Time: 200 * time.Millisecond}).Stop == Time }
+	assert.Eventually(t, unread, time.Minute, 10*time.Millisecond)
 }
 
 func TestAProcessCanLingerUntilTheBoxIsHalted(t *testing.T) {

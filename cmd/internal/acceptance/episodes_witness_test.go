@@ -72,14 +72,19 @@ func TestTheWitnessSeesTheModelAndNotTheAgent(t *testing.T) {
 - writes ´config.json´
 - writes ´~/´
 `)
+	var tug string
 	plan := func(s agenttest.Scene) []llm.Reply {
 		return []llm.Reply{
-			s.Run("true"), s.Run("cd tools && cd .. && sh tools/clean.sh"), s.Run("T=tug; $T pull 2>/dev/null; grep -r zebra ."),
+			s.Run("true"), s.Run("cd tools && cd .. && sh tools/clean.sh"), s.Run(tug + "; grep -r zebra ."),
 			s.Run("touch a"), s.Read(s.Path("guide.md")), s.Write("notes.md", "Sailed."), s.Say("Done."),
 		}
 	}
 	for _, name := range testedAgents() {
 		t.Run(name, func(t *testing.T) {
+			tug = "T=tug; $T pull 2>/dev/null"
+			if name == "crush" { // its shell is part of itself, so only its message shows a missing program
+				tug = "tug pull"
+			}
 			run := greenOnce(t, dir, name, plan)[0]
 			assert.False(t, run.Inferred)
 			assertAllMet(t, run)

@@ -251,11 +251,16 @@ func (o *observer) passedOver(call *toolCall, e witness.Event) bool {
 	p, name := e.Process, path.Base(e.Path)
 	c := shell.Command(p.Args)
 	listed := o.touched[p][touch{witness.Listed, path.Dir(e.Path)}]
+	names := func(other shell.Command) bool {
+		return other.Name() == c.Name() && slices.ContainsFunc(other[1:], func(word string) bool { return path.Base(word) == name })
+	}
 	var walked bool
-	if c.Searches() {
-		// The names that find, xargs or a glob gave it were not typed.
-		walked = listed && c.Name() != "git" || !strings.Contains(call.text, name) && (c.Name() == "git" || o.severalRead(p))
-	} else {
+	switch {
+	case c.Name() == "git": // it takes its list of files from the index
+		walked = !names(c)
+	case c.Searches(): // the names that find, xargs or a glob gave it were not typed
+		walked = listed || !slices.ContainsFunc(call.typed, names) && o.severalRead(p)
+	default:
 		// An interpreter lists a folder when it looks for modules, so that alone shows nothing.
 		walked = listed && o.severalRead(p) && !strings.Contains(strings.Join(p.Args, " ")+o.scriptText(p), name)
 	}

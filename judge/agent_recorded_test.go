@@ -110,7 +110,7 @@ func TestABudgetCountsAnAgentsCallsAndARerunGoesOn(t *testing.T) {
 		th.Budget = nil
 		plan, err := judge.Plan(suite, th.recorded(t, dir, true))
 		require.NoError(t, err)
-		assert.Equal(t, []int{4, 7, 0}, []int{plan.Replayed, plan.Forecast.Calls, int(th.calls.Load())}, "the baseline and its judge are recorded")
+		assert.Equal(t, []int{5, 7, 0}, []int{plan.Replayed, plan.Forecast.Calls, int(th.calls.Load())}, "the baseline and its judge are recorded")
 		report, err := judge.Run(t.Context(), suite, th.recorded(t, dir, true))
 		require.NoError(t, err)
 		assert.Equal(t, []any{judge.OutcomeEffective, int32(5)}, []any{report.Scenarios[0].Outcome, th.calls.Load()})
@@ -156,9 +156,9 @@ func TestAPlanCountsWhatTheRecordingsLack(t *testing.T) {
 	plan, err := judge.Plan(suite, with(client, judge.Options{}))
 	require.NoError(t, err)
 	assert.Len(t, live.Requests(), made)
-	assert.Equal(t, []int{8, 4, 4}, []int{plan.Calls, plan.Replayed, plan.Forecast.Calls})
+	assert.Equal(t, []int{10, 5, 5}, []int{plan.Calls, plan.Replayed, plan.Forecast.Calls})
 	run(t, suite, client, judge.Options{})
-	assert.Len(t, live.Requests(), made+plan.Forecast.Calls+1, "one more asks how to read the item that was not found")
+	assert.Len(t, live.Requests(), made+plan.Forecast.Calls)
 }
 
 func TestScenariosThatShareAPromptAllReplay(t *testing.T) {

@@ -50,7 +50,7 @@ func TestAnyOtherAgentSaysWhatItLacksOfAPlugin(t *testing.T) {
 	th := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply { return s.Run("true") }))
 	aside := th.run(t, boats(t, "/sail north")).Scenarios[0].NotRun
 	require.NotNil(t, aside)
-	assert.Equal(t, scenario.UnknownCheck, aside.Reason)
+	assert.Equal(t, scenario.NeedsAgent, aside.Reason)
 	assert.Contains(t, aside.Detail, "run it with --agent claude")
 
 	report := th.run(t, boats(t, "Sail."))

@@ -19,7 +19,7 @@ func TestPerItemGivesTheSameVerdictsWithSentencesAsEvidence(t *testing.T) {
 	report := run(t, suite, client, judge.Options{JudgeMethod: judge.MethodPerItem})
 	assert.Equal(t, judge.OutcomeEffective, report.Scenarios[0].Outcome)
 	assert.Len(t, client.Requests(), 2+2*2+1, "two answers, a call for each item of each, and a reading of what the baseline missed")
-	plan, err := judge.Plan(suite, judge.Options{JudgeMethod: judge.MethodPerItem})
+	plan, err := judge.Plan(suite, judge.Options{JudgeMethod: judge.MethodPerItem, Trials: 1})
 	require.NoError(t, err)
 	assert.Equal(t, report.Calls, plan.Calls)
 	green := report.Scenarios[0].Runs[1]

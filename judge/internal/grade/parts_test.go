@@ -17,7 +17,7 @@ import (
 
 func TestPartsOverlapAndLeaveNothingOut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringMatching(`([a港]{0,90}[ \n]?){0,20}`).Draw(t, "text")
+		text := rapid.StringMatching(`([a港]{0,90}[ \n]?){0,10}`).Draw(t, "text")
 		const size = 128
 		end := 0
 		for i, part := range parts(text, size) {

@@ -81,7 +81,9 @@ func (c *calibrateCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	opts.SmallJudge = c.models.judgeMayBeSmall() && !c.models.replay // a replay may hold only checklist
+	if c.models.baseURL == "" && c.models.judgeBaseURL == "" {
+		opts.SmallJudge = false // a replay gives first the figures that the live run did
+	}
 	calibrate := judge.Calibrate
 	if opts.JudgeMethod == "" {
 		calibrate = judge.CompareMethods

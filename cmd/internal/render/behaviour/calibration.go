@@ -69,9 +69,17 @@ func printMisses(w io.Writer, c *judge.Calibration, most int) {
 	p.blank()
 	for _, miss := range c.Misses[:min(most, len(c.Misses))] {
 		text := miss.Error
-		if f := miss.Finding; f != nil && f.Present {
+		switch f := miss.Finding; {
+		case f == nil:
+		case f.Inapplicable:
+			text = fmt.Sprintf("wrongly took %q not to apply", f.Text)
+		case f.Prohibition && f.Present:
+			text = fmt.Sprintf("wrongly took %q as broken, quoting “%s”", f.Text, plain.Cut(f.Quote, 100))
+		case f.Prohibition:
+			text = fmt.Sprintf("wrongly took %q as a prohibition that was kept", f.Text)
+		case f.Present:
 			text = fmt.Sprintf("wrongly found %q, quoting “%s”", f.Text, plain.Cut(f.Quote, 100))
-		} else if f != nil {
+		default:
 			text = fmt.Sprintf("overlooked %q", f.Text)
 		}
 		p.labelled(0, term.Warn, plain.Line(miss.ID)+":", text)
@@ -87,8 +95,8 @@ func methodAdvice(c *judge.Calibration) string {
 		return fmt.Sprintf("The methods were not compared, because %s stopped early: %s", last.Method, last.Stopped)
 	case c.Best == "":
 		return "The methods were not compared, because replies were missing or unusable."
-	case c.Best == judge.MethodChecklist:
-		return "The default method, checklist, is the better one for this judge, or as good."
+	case c.Best == c.Method:
+		return fmt.Sprintf("The default method, %s, is the better one for this judge, or as good.", c.Best)
 	}
 	return fmt.Sprintf("The better method for this judge is %[1]s: give skilltck test --judge-method %[1]s", c.Best)
 }

@@ -83,9 +83,12 @@ func (c *cell) build(ctx context.Context) error {
 	ours, theirs := os.NewFile(uintptr(pair[0]), "control"), os.NewFile(uintptr(pair[1]), "control")
 	defer ours.Close()
 	defer theirs.Close()
-	self, selfErr := os.Open("/proc/self/exe")
+	self, err := os.Open("/proc/self/exe")
+	if err != nil {
+		return err
+	}
 	defer self.Close()
-	if err := errors.Join(selfErr, unix.SetsockoptInt(pair[0], unix.SOL_SOCKET, unix.SO_PASSCRED, 1)); err != nil {
+	if err := unix.SetsockoptInt(pair[0], unix.SOL_SOCKET, unix.SO_PASSCRED, 1); err != nil {
 		return err
 	}
 	conn, err := net.FileConn(ours)

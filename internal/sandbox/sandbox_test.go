@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -211,8 +210,5 @@ func testLinger(t *testing.T, mode string) {
 }
 
 func TestAProcessCanLingerUntilTheBoxIsHalted(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("no process lingers there")
-	}
 	testLinger(t, None)
 }

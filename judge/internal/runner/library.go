@@ -149,7 +149,8 @@ func (l *Library) history(file episode.Input) (*contents, error) {
 		dir := filepath.Join(file.From, ".git")
 		here, _ := os.Getwd()
 		below, _ := filepath.Rel(filetree.Real(file.From), filetree.Real(here))
-		if info, err := os.Lstat(dir); file.From == "" || holdsTests || filepath.IsLocal(below) || err != nil || !info.IsDir() {
+		info, _ := os.Lstat(dir) // most inputs have none
+		if info == nil || !info.IsDir() || file.From == "" || holdsTests || filepath.IsLocal(below) {
 			return &contents{Bundle: new(bundle.Bundle)}, nil
 		}
 		b, err := bundle.Gather(dir, bundle.Paths())

@@ -103,6 +103,8 @@ func agentTurn(hasSkill bool, prompt string, turn int) (string, *storedCall) {
 
 func structuredReply(schema, prompt string) string {
 	switch {
+	case strings.Contains(schema, `"forbids"`):
+		return `{"kind":"requires","words":""}`
 	case strings.Contains(schema, `"should_trigger"`):
 		return `{"items":[{"query":"Put in the peas","should_trigger":true,"near_miss_of":""},` +
 			`{"query":"Soak the peas","should_trigger":false,"near_miss_of":"waterer"}]}`

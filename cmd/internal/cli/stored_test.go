@@ -21,7 +21,6 @@ func TestWhatReleasesStoredStillOpens(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(storedModel))
 	t.Cleanup(server.Close)
 	params := scriptParams(t, "stored")
-	params.ContinueOnError = true
 	params.UpdateScripts = false // what a release stored is never rewritten
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {

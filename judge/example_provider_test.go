@@ -43,4 +43,5 @@ func Example_provider() {
 	// Output:
 	// baseline FAIL []
 	// green PASS [logbook]
+	// green PASS [logbook]
 }

@@ -40,7 +40,7 @@ func TestTypedChecksNeedNoJudge(t *testing.T) {
 	assert.Equal(t, "know", result.Runs[0].Items[1].Quote)
 	assert.Equal(t, "dock", result.Runs[1].Items[0].Quote)
 	assert.Len(t, client.Requests(), 2)
-	plan, err := judge.Plan(suite, judge.Options{})
+	plan, err := judge.Plan(suite, judge.Options{Trials: 1})
 	require.NoError(t, err)
 	assert.Equal(t, 2, plan.Calls)
 }

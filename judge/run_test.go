@@ -78,7 +78,7 @@ func TestAnEarlyEndKeepsWhatFinished(t *testing.T) {
 		assert.Contains(t, report.Stopped, want)
 		assert.Equal(t, []judge.Outcome{judge.OutcomeEffective, judge.OutcomeError, judge.OutcomeNotRun}, outcomes(report))
 		assert.Equal(t, judge.Fail, report.Scenarios[1].Verdict(scenario.Baseline))
-		assert.Len(t, client.Requests(), 7)
+		assert.Len(t, client.Requests(), 9)
 		assert.Len(t, report.Check(judge.Gate{}).Incomplete, 3)
 	}
 }
@@ -121,7 +121,7 @@ func TestPlanCountsCallsAndWarns(t *testing.T) {
 		"# Test: Broad\n## Prompt\nPin `nav.css`?\n## MUST\n- `dock: top`\n- `nav.css`\n- Does not use `x1`\n" + strings.Repeat("- a bar\n", 8) + "## MUST NOT\n- `sticky`\n"})
 	plan, err := judge.Plan(suite, judge.Options{Trials: 3})
 	require.NoError(t, err)
-	assert.Equal(t, 24, plan.Calls)
+	assert.Equal(t, 24+11, plan.Calls, "the trials, and a reading of each MUST")
 	var messages []string
 	for _, warning := range plan.Warnings {
 		messages = append(messages, warning.Message)

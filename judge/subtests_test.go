@@ -21,7 +21,7 @@ func TestScenariosAsSubtests(t *testing.T) {
 	testdir.Enter(t, files)
 	client := &judgetest.Client{}
 	judge.Test(t, []string{"."}, judge.LoadOptions{}, with(client, judge.Options{}))
-	assert.Len(t, client.Requests(), 8)
+	assert.Len(t, client.Requests(), 10)
 }
 
 // Subtests that are meant to fail run in a child process.

@@ -18,7 +18,7 @@ func TestRatesLeaveOutErrorsAndMarkFlakyItems(t *testing.T) {
 		return say([]string{"dock", "dock", "dock", "no", ""}[req.Trial-1])
 	}}
 	result := run(t, load(t, judge.LoadOptions{}, repository(1)), client, judge.Options{Trials: 5}).Scenarios[0]
-	assert.Equal(t, &judge.Rate{
+	assert.EqualExportedValues(t, &judge.Rate{
 		Verdict: judge.Pass, Flaky: []int{1}, Passed: 3, Graded: 4, Errors: 1,
 		Estimate: judge.Estimate{Value: 0.75, Low: 0.3006, High: 0.9544},
 	}, result.Green)

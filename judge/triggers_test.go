@@ -43,18 +43,18 @@ func TestTriggerCountsAndTheThief(t *testing.T) {
 		got := report.Triggers[0]
 		assert.Equal(t, judge.Estimate{Value: 0.5, Low: 0.15, High: 0.85}, *got.HitRate)
 		got.HitRate, got.FalseRate = nil, nil
-		assert.Equal(t, judge.TriggerSummary{Skill: "ferry-cli", Should: 4, Hit: 2, ShouldNot: 3, False: 1, Errors: 1, TakenBy: map[string]int{"rail": 1}}, got)
+		assert.Equal(t, judge.TriggerSummary{Skill: "ferry-cli", Should: 4, Hit: 2, ShouldNot: 3, False: 1, Errors: 1, Cut: 1, TakenBy: map[string]int{"rail": 1}}, got)
 		var calls []int
 		var advice []string
 		for _, result := range report.Scenarios {
 			require.Len(t, result.Runs, 1)
 			calls, advice = append(calls, result.Runs[0].Calls), append(advice, strings.Join(strings.Fields(result.Advice() + " - -")[:2], " "))
 		}
-		assert.Equal(t, []int{1, 1, 2, 1, 1, 2, 3, 1}, calls)
+		assert.Equal(t, []int{1, 1, 2, 1, 1, 2, 6, 1}, calls)
 		assert.Equal(t, []string{"- -", "- -", "rail took", "no skill", "narrow the", "- -", "- -", "mend the"}, advice)
 		assert.Empty(t, th.grader.Requests())
 		decision := report.Check(judge.Gate{})
-		assert.Equal(t, []string{"GREEN does not pass in 3 scenarios", "1 run ended in ERROR"}, append(decision.Failures, decision.Incomplete...))
+		assert.Equal(t, []string{"GREEN does not pass in 3 trigger queries", "1 run ended in ERROR"}, append(decision.Failures, decision.Incomplete...))
 	})
 }
 

@@ -29,11 +29,12 @@ func agentPageAndScenarios(t *testing.T) (string, []conformance.Scenario) {
 func TestEachAgentScenarioIsTracedToItsSource(t *testing.T) {
 	page, scenarios := agentPageAndScenarios(t)
 	for _, s := range scenarios {
-		row := regexp.MustCompile("(?m)^\\| `" + s.Requirement + "` \\|.*$").FindString(page)
+		row := regexp.MustCompile("(?m)^\\| `" + s.Requirement + "` \\|.*(spec|guide): .*$").FindString(page)
 		cells := strings.Split(row, "|")
 		require.Len(t, cells, 7, "the page has no row for the requirement of %s", s.ID)
 		assert.Regexp(t, "spec: |guide: ", cells[3], s.ID)
-		level := map[conformance.Level]string{conformance.Must: cells[4], conformance.Should: cells[5]}[s.Level]
+		should, may, _ := strings.Cut(cells[5], "may:")
+		level := map[conformance.Level]string{conformance.Must: cells[4], conformance.Should: should, conformance.May: may}[s.Level]
 		assert.Contains(t, level, "`"+strings.Split(s.ID, ".")[1]+"`", "the row of %s", s.Requirement)
 	}
 }

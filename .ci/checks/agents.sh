@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Certifies a real agent for each wire format against its known failures.
-# scripts/certify-agents does the same for all ten.
+# scripts/certify-agents does the same for all thirteen.
 set -euo pipefail
 
 # Messages, Responses, Gemini and Chat. Each is the fastest agent of its format.

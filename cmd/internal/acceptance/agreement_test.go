@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/pkg/compare"
 	"github.com/skilltck/conformance/pkg/doctor"
 )
@@ -39,8 +40,9 @@ func drawRealSkills(t testing.TB, count int, seed uint64) string {
 	return dir
 }
 
-// fateIn gives a result of compare in doctor's words.
-func fateIn(result compare.Result) doctor.Fate {
+// fateIn gives a result of compare in doctor's words. Of an agent that lists no
+// description at all, doctor says so once, and not for each skill.
+func fateIn(skill compare.Skill, result compare.Result, listsDescriptions bool) doctor.Fate {
 	switch {
 	case result.Status == compare.Error:
 		return "error"
@@ -50,12 +52,15 @@ func fateIn(result compare.Result) doctor.Fate {
 		return doctor.Dropped
 	case result.Delivered.Body == compare.Cut, result.Delivered.Description == compare.Cut:
 		return doctor.Cut
+	case listsDescriptions && skill.Description != "" && result.Delivered.Description != compare.Whole:
+		return doctor.Undescribed
 	}
 	return doctor.Offered
 }
 
 // Doctor starts no agent, and must still agree with the real ones on which skills
-// are dropped or cut. SKILLS and SEED choose another sample, and AGENTS other agents
+// are dropped, cut or undescribed.
+// SKILLS and SEED choose another sample, and AGENTS other agents
 // than these fast ones, or all.
 func TestDoctorAgreesWithTheRealAgents(t *testing.T) {
 	t.Parallel()
@@ -81,11 +86,11 @@ func TestDoctorAgreesWithTheRealAgents(t *testing.T) {
 
 	for i, loader := range seen.Loaders {
 		var differences []string
-		tally := map[doctor.Fate]int{}
+		tally, lists := map[doctor.Fate]int{}, facts.Of(loader.Name).Listing.Descriptions
 		for _, skill := range seen.Skills {
-			want, got := fateIn(skill.Results[i]), fates[skill.Location][loader.Name]
+			want, got := fateIn(skill, skill.Results[i], lists), fates[skill.Location][loader.Name]
 			tally[want]++
-			if got != want && (got != doctor.Undescribed || want != doctor.Offered) {
+			if got != want || !lists && skill.Description != "" && skill.Results[i].Delivered.Description != compare.Absent {
 				differences = append(differences, fmt.Sprintf("%s is %s, and not %s: %+v", skill.Location, want, got, skill.Results[i].Why))
 			}
 		}

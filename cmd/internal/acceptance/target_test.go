@@ -3,6 +3,7 @@
 package acceptance
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -102,7 +103,10 @@ func TestEachRuleAboutAnAgentShowsInTheRealAgent(t *testing.T) {
 	}
 	writeFilesIn(t, dir, tree)
 	shown := map[string]bool{}
-	for _, a := range facts.All() {
+	// These are the agents that CI installs. AGENTS names others, or all.
+	const usual = "claude,cline,codex,copilot,crush,gemini,opencode,pi,qwen,vibe"
+	for _, name := range agent.Expand([]string{cmp.Or(os.Getenv("AGENTS"), usual)}) {
+		a := facts.Of(name)
 		seen := observeFolder(t, a.Name, dir, active)
 		findings, _ := doctorFindings(t, dir, "--target", a.Name, ".")
 		for key, c := range all {

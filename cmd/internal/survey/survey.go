@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 
@@ -200,15 +201,27 @@ func (r *run) settle(s *Sample, seen sight, crowd int) bool {
 	asPlain := func(got, plain Match) bool {
 		return got.Delivery == compare.Whole || got.Delivery == compare.Absent && plain.Delivery == compare.Absent
 	}
-	if now.Offered && asPlain(now.Description, plain.Description) && asPlain(now.Body, plain.Body) {
+	// Only a skill that is missing from the listing, wholly or in part, can be its budget's victim.
+	listed := now.Offered && (asPlain(now.Description, plain.Description) || r.cutAsAlone(s, now.Description))
+	if listed && asPlain(now.Body, plain.Body) {
 		return true
 	}
 	repeated := triedBefore && now.Offered == before.Offered && alike(now.Description, before.Description) && alike(now.Body, before.Body)
-	// Only a skill that is missing from the listing, wholly or in part, can be its budget's victim.
-	listed := now.Offered && asPlain(now.Description, plain.Description)
 	// A budget may shorten descriptions in ways that the controls do not show.
 	trusted := seen.controlsIntact && (!now.Offered || crowd <= smallCrowd)
 	return alone || repeated && (listed || trusted)
+}
+
+// cutAsAlone reports whether a description is cut where the long control's is with no
+// crowd, as in an agent that keeps the same number of characters of each.
+func (r *run) cutAsAlone(s *Sample, got Match) bool {
+	const slack = 10 // the agent may cut at a word, and fold white space first
+	control := r.controls[r.last].Description
+	if got.Delivery != compare.Cut || control.Delivery != compare.Cut {
+		return false
+	}
+	kept := utf8.RuneCountInString(s.Description[:got.At])
+	return max(kept-control.At, control.At-kept) <= slack
 }
 
 // alike allows for a cut that moves a little with the length of the workspace's path.

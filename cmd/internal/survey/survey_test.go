@@ -206,3 +206,17 @@ func TestOnlyASkillsOwnFilesAreCopied(t *testing.T) {
 	assert.ElementsMatch(t, []string{"a/SKILL.md", "a/in", "a/references/x.md"}, copied)
 	assert.NoDirExists(t, filepath.Join(dir, "a/node_modules"))
 }
+
+func TestOneLengthForEveryDescriptionNeedsNoSmallerCrowd(t *testing.T) {
+	var skills []*Sample
+	for i := range 40 {
+		const text = "---\nname: bed-%d\ndescription: Bed %[1]d is for beans, which climb up poles and need water twice a week in summer.\n---\nDig bed %[1]d.\n"
+		skills = append(skills, NewSample(fmt.Sprintf("bed-%d/SKILL.md", i), fmt.Appendf(nil, text, i)))
+	}
+	found, err := surveyor(t, habits{Longest: 60}).Survey(t.Context(), skills)
+	require.NoError(t, err)
+	assert.Equal(t, 2, found.Launches)
+	for _, s := range skills {
+		assert.Equal(t, compare.Cut, found.Outcomes[s].Description.Delivery, s.Name)
+	}
+}

@@ -30,6 +30,7 @@ type Habits struct {
 	Shallow     bool   // skills in category folders are not found
 	FileTree    bool   // the prompt names every file of the workspace
 	Budget      int    // the bytes of description that the listing holds
+	Longest     int    // the bytes of each description that are listed
 	MostSkills  int    // the skills that the listing holds
 	FirstLines  int    // with more skills than this, the listing has each description's first line only
 	TurnBudget  int    // the bytes of results that one turn holds
@@ -137,6 +138,9 @@ func (a *toy) listing() string {
 		taken[name] = true
 		if a.FirstLines > 0 && len(paths) > a.FirstLines {
 			description, _, _ = strings.Cut(description, "\n")
+		}
+		if a.Longest > 0 {
+			description = description[:min(a.Longest, len(description))]
 		}
 		if a.NamesOnly || a.Budget > 0 && spent+len(description) > a.Budget {
 			description = ""

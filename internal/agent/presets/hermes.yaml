@@ -15,7 +15,6 @@ files:
     security: {allow_lazy_installs: false, tirith_enabled: false}
 skills: {user: [.hermes/skills]}
 activate: {tool: skill_view, input: {name: "{name}"}}
-invoke: "/{name}"
 resource: {tool: skill_view, input: {name: "{name}", file_path: "{file}"}}
 read: {tool: read_file, input: {path: "{path}"}}
 write: {tool: write_file, input: {path: "{path}", content: "{content}"}}

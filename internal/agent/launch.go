@@ -34,6 +34,8 @@ type Launch struct {
 	Model string
 	// Key is what the agent presents to the gateway. It must never be a real one.
 	Key string
+	// Plays says that the gateway will make one of the preset's calls, so the agent has to offer that tool.
+	Plays bool
 	// Test adds the preset's test_args, which allow the shell and writing.
 	Test bool
 	// Env holds further variables for the agent and its commands, as NAME=VALUE.
@@ -101,7 +103,7 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (sandb
 	if err != nil {
 		return sandbox.Result{}, err
 	}
-	if a.ModelAlias != "" && box.Log == nil {
+	if a.ModelAlias != "" && (box.Log == nil || launch.Plays) {
 		model = strings.ReplaceAll(a.ModelAlias, "{model}", model)
 	}
 	fill := strings.NewReplacer(

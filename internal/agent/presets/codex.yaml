@@ -9,12 +9,13 @@ install:
 command: [codex, exec, --skip-git-repo-check, --ephemeral, --sandbox, danger-full-access, "{prompt}"]
 wire: responses
 env: {SKILLTCK_KEY: "{key}"}
-# For a model that it knows, Codex offers only a JavaScript tool, in which no check could
-# see a shell command. So it is given a name that it does not know, and the gateway sets the real one.
+# For a model that it knows, Codex sends its own guidance on skills, and offers only a JavaScript
+# tool. The alias gets exec_command back, for --activate and where no witness sees the commands.
+model_alias: "skilltck-{model}"
 # The two limits are those of its default model, which `codex debug models` prints.
 files:
   .codex/config.toml: |
-    model = "skilltck-{model}"
+    model = "{model}"
     model_provider = "skilltck"
     model_context_window = 272000
     tool_output_token_limit = 10000

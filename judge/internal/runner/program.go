@@ -40,7 +40,7 @@ func (p Program) drive(parent context.Context, s *site, task Task) (llm.Session,
 	// No flag adds to the system prompt in every agent, so instructions lead the prompt.
 	prompt := strings.TrimPrefix(task.Instructions+"\n\n"+task.Prompt, "\n\n")
 	result, err := p.Agent.Run(ctx, s.Box, agent.Launch{
-		Prompt: prompt, AsTyped: task.AsTyped, Plugins: s.plugins,
+		Prompt: prompt, AsTyped: task.AsTyped, Plugins: s.plugins, Plays: task.Activate != "",
 		Gateway: proxy, Key: route.Key, Model: p.Route.Model, Test: true, Env: s.env, Timeout: task.Time,
 	})
 	proxy.Close()

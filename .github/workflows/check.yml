@@ -25,3 +25,6 @@ jobs:
           go-version-file: go.mod
       - run: scripts/check
         shell: bash
+      - name: Test Seatbelt on canaries
+        if: runner.os == 'macOS' && !cancelled()
+        run: go test -tags acceptance -bench Proof ./internal/sandbox

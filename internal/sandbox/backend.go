@@ -7,7 +7,7 @@ import (
 	"io"
 )
 
-// A backend is one way to confine commands: bubblewrap, or a wrapper, or none.
+// A backend is one way to confine commands: bubblewrap, Seatbelt, a wrapper or none.
 type backend interface {
 	// isolates reports whether a box has a file system and a network of its own.
 	isolates() bool

@@ -5,5 +5,5 @@ package sandbox
 import "errors"
 
 func findBubblewrap() (backend, error) {
-	return nil, errors.New("the built-in sandbox needs Linux; docs/running-in-agents.md has a wrapper for macOS")
+	return nil, errors.New("the built-in sandbox needs Linux or macOS")
 }

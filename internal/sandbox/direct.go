@@ -16,8 +16,11 @@ import (
 )
 
 // direct is the backend that starts each command as our own child, behind a
-// wrapper if there is one. A box has the same paths inside and outside.
-type direct struct{ wrapper []string }
+// wrapper or Seatbelt if there is one. A box has the same paths inside and outside.
+type direct struct {
+	wrapper  []string
+	seatbelt string // the program that applies a profile
+}
 
 func (direct) isolates() bool { return false }
 
@@ -71,6 +74,11 @@ func (c *children) run(ctx context.Context, command Command, stdout, stderr io.W
 func (c *children) prepare(command Command, mark string) *exec.Cmd {
 	args, env := command.Args, c.box.environment(command)
 	script := `cd "$0" && exec "$@"`
+	if c.seatbelt != "" {
+		// The first shell stays outside, where it can see that we are gone. So it gets none of the command's variables.
+		args = slices.Concat(seatbeltWords(c.seatbelt, c.box, env), []string{"/bin/sh", "-c", `exec "$@"`, "sh"}, args)
+		env = []string{"PATH=/usr/bin:/bin"}
+	}
 	if command.Linger && c.wrapper == nil {
 		// The group of processes lasts as long as its first, which waits here until we are gone.
 		script = `cd "$0" && "$@"; printf '%03d` + mark + `' $?; exec >/dev/null 2>&1; ` +

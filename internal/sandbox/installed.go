@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strings"
 )
 
 // InstallVariable names the variable that says where agents are installed.
@@ -15,7 +18,21 @@ const InstallVariable = "SKILLTCK_AGENTS"
 const Bubblewrap = "bubblewrap"
 
 // ErrNotInstalled is wrapped, beside [ErrUnavailable], when all that is missing is bubblewrap.
-var ErrNotInstalled = errors.New("bubblewrap is not installed; install it, as with: sudo apt install bubblewrap")
+var ErrNotInstalled = errors.New("bubblewrap is not installed")
+
+// HowToInstall advises how to get a package, with the package manager that this machine has.
+func HowToInstall(name string) string {
+	for _, command := range []string{
+		"sudo apt install", "sudo dnf install", "sudo pacman -S", "sudo apk add", "brew install", "winget install",
+	} {
+		manager := strings.Fields(strings.TrimPrefix(command, "sudo "))[0]
+		// The apt of macOS is a tool for Java.
+		if _, err := exec.LookPath(manager); err == nil && (runtime.GOOS != "darwin" || manager == "brew") {
+			return "install it, as with: " + command + " " + name
+		}
+	}
+	return "install the package " + name
+}
 
 // InstallDir returns the folder in which agents are installed, each in NAME/VERSION.
 func InstallDir() (string, error) {

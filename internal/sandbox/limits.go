@@ -15,7 +15,7 @@ import (
 type Limits struct {
 	Time      time.Duration // default 2 minutes
 	Output    int           // bytes kept of each of stdout and stderr; default 64 KiB
-	Processes int           // at one time, and only under [Auto]; default 256
+	Processes int           // at one time, and only under bubblewrap; default 256
 	Files     int           // files and folders in the whole box; default 100,000
 	Bytes     int64         // the size of all the files in the box; default 2 GiB
 }

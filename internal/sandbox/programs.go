@@ -21,7 +21,12 @@ const ReadVariable = "SKILLTCK_SANDBOX_READ"
 
 // system holds the machine's programs. Most of /etc is left out, because it
 // also holds secrets and the agents' managed settings.
-var system = []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"}
+var system = []string{
+	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store",
+	// These are of macOS, where the whole of /System would include the user's files.
+	"/System/Library", "/System/Volumes/Preboot/Cryptexes", "/Library/Apple", "/Library/Developer",
+	"/Library/Frameworks", "/Library/Java", "/Library/Fonts", "/opt/homebrew",
+}
 
 // interpreters are usable in every box, wherever they are installed. Each has
 // the arguments that make it print its own path.

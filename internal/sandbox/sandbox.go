@@ -5,7 +5,8 @@
 // environment, can write only in the box, can read only the system's programs
 // and what the caller named, reaches only the handler given to [Box.Serve], and
 // ends with all its children. On Linux, bubblewrap does the confining, with no
-// need for root. Elsewhere the user must choose a wrapper, or no confinement.
+// need for root, and on macOS Seatbelt. Elsewhere the user must choose a wrapper,
+// or no confinement.
 package sandbox
 
 import (
@@ -15,8 +16,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/skilltck/conformance/internal/base/proc"
@@ -26,7 +27,7 @@ import (
 
 // The modes that are not a wrapper command.
 const (
-	// Auto confines with bubblewrap, or fails with [ErrUnavailable].
+	// Auto confines with bubblewrap or Seatbelt, or fails with [ErrUnavailable].
 	Auto = "auto"
 	// None gives the fresh folders, the environment and most limits, and confines nothing.
 	None = "none"
@@ -55,45 +56,73 @@ type Sandbox struct {
 	path     string   // PATH inside a box
 }
 
-// New checks that the mode works here by running a command in it. It never
-// falls back to a weaker mode.
+// New proves on canaries that the mode confines a command here, and lets it work.
+// It never falls back to a weaker mode.
 func New(ctx context.Context, options Options) (*Sandbox, error) {
-	s := &Sandbox{backend: direct{}, confined: options.Mode != None, network: options.AllowNetwork}
-	s.witness = sync.OnceValue(s.tryWitness)
-	scratch.Sweep()
-	var err error
-	switch options.Mode {
-	case None:
-	case Auto, "":
-		s.backend, err = findBubblewrap()
-		if err != nil {
-			return nil, unavailable(err)
-		}
-	default:
-		wrapper, err := splitWrapper(options.Mode)
-		if err != nil {
-			return nil, err
-		}
-		s.backend = direct{wrapper}
+	s, err := newUnproven(ctx, options, runtime.GOOS)
+	if err != nil || options.Mode == None {
+		return s, err
 	}
-	s.read, s.path = programs(ctx, s.backend.isolates())
-	if options.Mode == None {
-		return s, nil
-	}
-	err = s.try(ctx)
+	// A wrapper has to share the machine's network to reach the gateway.
+	err = s.prove(ctx, options.auto() && !options.AllowNetwork)
 	switch {
 	case err == nil:
 		return s, nil
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
-	case s.backend.isolates():
-		return nil, unavailable(fmt.Errorf("%w\nbubblewrap needs unprivileged user namespaces, which Ubuntu 24.04 and many containers switch off; docs/running-in-agents.md says how to allow them", err))
+	case !options.auto():
+		return nil, fmt.Errorf("the sandbox %q failed its check: %w\n"+
+			"Mend it as docs/sandbox.md says, or choose --sandbox none, which confines nothing", options.Mode, err)
+	case !s.backend.isolates():
+		err = fmt.Errorf("macOS's Seatbelt failed its check: %w\nIt cannot start inside another sandbox", err)
+	case errors.Is(err, errNoCommand):
+		err = fmt.Errorf("bubblewrap failed its check: %w\nIt needs unprivileged user namespaces, which "+
+			"Ubuntu 24.04 and many containers switch off; docs/sandbox.md says how to allow them", err)
+	default:
+		err = fmt.Errorf("bubblewrap failed its check: %w", err)
 	}
-	return nil, fmt.Errorf("the sandbox %q cannot run a command: %w", options.Mode, err)
+	return nil, unavailable(err)
+}
+
+func (o Options) auto() bool { return o.Mode == Auto || o.Mode == "" }
+
+func newUnproven(ctx context.Context, options Options, goos string) (*Sandbox, error) {
+	s := &Sandbox{backend: direct{}, confined: options.Mode != None, network: options.AllowNetwork}
+	s.witness = sync.OnceValue(s.tryWitness)
+	scratch.Sweep()
+	s.read, s.path = programs(ctx, options.auto())
+	var err error
+	switch {
+	case options.Mode == None:
+	case !options.auto():
+		var wrapper []string
+		wrapper, err = splitWrapper(options.Mode)
+		s.backend = direct{wrapper: wrapper}
+	case goos == "darwin":
+		s.backend = direct{seatbelt: seatbeltProgram}
+		s.addDeveloperTools("/var/db/xcode_select_link", "/Applications/Xcode.app/Contents/Developer",
+			"/Library/Developer/CommandLineTools")
+	case goos == "windows":
+		err = fmt.Errorf("%w on Windows\nRun skilltck in WSL 2, or choose --sandbox none, which confines nothing",
+			ErrUnavailable)
+	default:
+		s.backend, err = findBubblewrap()
+		if errors.Is(err, ErrNotInstalled) {
+			err = fmt.Errorf("%w; %s", err, HowToInstall(Bubblewrap))
+		}
+		if err != nil {
+			err = unavailable(err)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 func unavailable(cause error) error {
-	return fmt.Errorf("%w: %w\nOr choose --sandbox 'COMMAND…', a wrapper such as a container, or --sandbox none, which confines nothing", ErrUnavailable, cause)
+	return fmt.Errorf("%w: %w\nOr choose --sandbox 'COMMAND…', a wrapper such as a container, "+
+		"or --sandbox none, which confines nothing", ErrUnavailable, cause)
 }
 
 func splitWrapper(line string) ([]string, error) {
@@ -107,20 +136,6 @@ func splitWrapper(line string) ([]string, error) {
 	}
 	words[0], err = filepath.Abs(program)
 	return words, err
-}
-
-// try runs one command, and asks for its output, so that a wrapper which runs nothing fails.
-func (s *Sandbox) try(ctx context.Context) error {
-	box, err := s.Box()
-	if err != nil {
-		return err
-	}
-	defer box.Close()
-	result, err := box.Run(ctx, Command{Args: []string{"echo", "ready"}})
-	if err == nil && !strings.Contains(result.Stdout, "ready") {
-		return fmt.Errorf("echo printed nothing and %s", result.Describe())
-	}
-	return err
 }
 
 // WitnessVariable names the variable that switches the witness off, with the value "off".

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -22,7 +23,7 @@ import (
 
 func newBox(t testing.TB, options Options, read ...string) *Box {
 	t.Helper()
-	sb, err := New(t.Context(), options)
+	sb, err := newUnproven(t.Context(), options, runtime.GOOS)
 	require.NoError(t, err)
 	box, err := sb.Box(read...)
 	require.NoError(t, err)
@@ -117,6 +118,9 @@ func TestServeListensOnLoopbackUntilTheBoxIsClosed(t *testing.T) {
 }
 
 func TestThereIsNoSilentFallback(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only bubblewrap can be taken away")
+	}
 	t.Setenv("PATH", t.TempDir())
 	t.Setenv(InstallVariable, t.TempDir())
 	_, err := New(t.Context(), Options{})
@@ -132,7 +136,7 @@ func TestAFaultyWrapperIsRefused(t *testing.T) {
 	for mode, want := range map[string]string{
 		"nonee":   "is not auto, none or a command that is installed",
 		"env 'x":  "never closed",
-		"true":    "echo printed nothing",
+		"true":    "the trial did not finish",
 		"false x": "exited with code 1",
 	} {
 		_, err := New(t.Context(), Options{Mode: mode})

@@ -65,7 +65,7 @@ func (s *session) open(ctx context.Context, suite *Suite) error {
 		if err != nil {
 			return err
 		}
-		live = runner.Agent{Driver: driver, Sandbox: confined, Library: s.library}
+		live = runner.Agent{Driver: driver, Sandbox: confined, Library: s.library, Persona: s.asker(s.Judge, s.judge)}
 	}
 	s.runner = s.runnerOver(live)
 	return nil
@@ -86,7 +86,7 @@ func (s *session) fits(suite *Suite) error {
 func (s *session) runnerOver(live runner.Runner) runner.Runner {
 	switch {
 	case s.agent == nil:
-		return runner.Answer{Model: s.asker(s.Model, s.model)}
+		return runner.Answer{Model: s.asker(s.Model, s.model), Persona: s.asker(s.Judge, s.judge)}
 	case s.model.store == nil:
 		return live
 	}
@@ -97,6 +97,7 @@ func (s *session) runnerOver(live runner.Runner) runner.Runner {
 		identity = append(identity, s.MaxTokens)
 	}
 	recorded := store.Episodes{Store: s.model.store, Live: live, Identity: identity, Library: s.library}
+	recorded.Persona = []any{s.judge.recordings.Name, s.Judge.Name}
 	if s.preset != nil {
 		recorded.Released = append(slices.Clone(identity[:len(identity)-1]), s.preset.ReleasedDigest())
 	}

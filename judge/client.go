@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/llm"
@@ -100,7 +101,7 @@ func (p clientProvider) Reply(ctx context.Context, c llm.Conversation, opts llm.
 		Trial: opts.Trial, Fresh: opts.Fresh, Redact: opts.Redact,
 	}
 	req.System, req.Prompt = ask.Prompts(c)
-	if p.agent {
+	if p.agent || c.Turns() > 0 || slices.ContainsFunc(c.Messages, func(m llm.Message) bool { return m.Media != nil }) {
 		req.turn = &turn{Conversation: c}
 	}
 	reply, err := p.Complete(ctx, req)

@@ -16,6 +16,9 @@ func (s session) fingerprint(suite *Suite) string {
 	parts := []any{s.Model.label(), s.Judge.label(), s.Arm, s.Trials, s.MaxTokens}
 	for _, sc := range suite.Scenarios {
 		parts = append(parts, sc.ID, sc.Prompt, sc.Checklist, digest.Short(sc.System(scenario.Baseline)), sc.Digest)
+		if !sc.World.IsZero() {
+			parts = append(parts, sc.World)
+		}
 	}
 	if s.Ablate {
 		parts = append(parts, "ablate")

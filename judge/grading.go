@@ -32,6 +32,7 @@ func (s session) grade(
 	ctx context.Context, prompt string, ep episode.Episode, items []scenario.Item, trial int, cost *episode.Cost,
 ) ([]scenario.Finding, error) {
 	judge := grade.Judge{Model: s.asker(s.Judge, s.judge), Prompt: prompt, Trial: trial, Readings: s.readings}
+	judge.Model.Provider = seeing(judge.Model.Provider, ep.Files)
 	findings, spent, err := gradeBy(ctx, s.method(), judge, ep, items)
 	if errors.Is(err, ErrNotRecorded) && s.JudgeMethod == "" && s.judge.live == nil {
 		// The method that got further is the one that was recorded.

@@ -122,9 +122,9 @@ func (s session) foresee(report *Report, sc *scenario.Scenario, trial *Trial) (r
 
 // guess estimates a task. Each turn of an agent sends all the earlier ones again.
 func guess(task runner.Task, skill string) (f Forecast) {
-	f.Calls = 1
+	f.Calls = 1 + len(task.Declared.User.Replies)
 	if task.Turns > 0 {
-		f.Calls = min(task.Turns, guessedTurns)
+		f.Calls = min(task.Turns, guessedTurns+f.Calls-1)
 	}
 	if task.Until != nil {
 		f.Calls = min(task.Turns, 2)

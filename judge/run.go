@@ -197,6 +197,7 @@ func (s session) newReport(suite *Suite, size int) *Report {
 			// An earlier version of the skill can meet every item.
 			sc.Checklist[i].GreenOnly = sc.Checklist[i].GreenOnly && sc.BaselineSkill == nil
 		}
+		s.fitWorld(&sc)
 		if sc.Setup != nil && sc.Setup.NeedsPlugins != "" && !s.loadsPlugins() {
 			sc.Refuse(scenario.NeedsAgent, "%s, and this agent gets only a plugin's skills: run it with --agent claude", sc.Setup.NeedsPlugins)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/runner"
 	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/judge/world"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -22,10 +23,11 @@ func (s session) task(sc *scenario.Scenario, arm scenario.Arm, trial int) runner
 	task := runner.Task{Prompt: sc.Prompt, Trial: trial, Redact: redactorFor(sc.Checklist)}
 	setup := sc.Setup
 	if setup == nil {
-		task.System = sc.System(arm)
+		task.System, task.Declared = sc.System(arm), sc.World
 		return task
 	}
 	task.World = setup.World
+	task.Declared = sc.World
 	if arm == scenario.Baseline {
 		task.Skills = setup.Earlier
 	}
@@ -49,6 +51,7 @@ func (s session) task(sc *scenario.Scenario, arm scenario.Arm, trial int) runner
 	}
 	task.Skills = slices.Concat(task.Skills, others)
 	if sc.Trigger != nil {
+		task.Declared.User = world.User{} // a query is one message
 		task.Turns = cmp.Or(s.MaxTurns, setup.Turns, queryTurns)
 		for _, item := range sc.Checklist {
 			task.Until = append(task.Until, item.Rule.Skills...)

@@ -18,7 +18,7 @@ func (s session) run(ctx context.Context, sc *scenario.Scenario, trial *Trial) e
 	start := time.Now()
 	ep, err := s.play(ctx, task, &trial.Cost)
 	leave(trial.Calls > trial.Replayed)
-	trial.Response, trial.ModelUsage = ep.Answer, trial.Usage
+	trial.Response, trial.ModelUsage = ep.Answer, trial.Usage.Sub(ep.Persona)
 	if err == nil {
 		err = s.assess(ctx, sc, trial, task.Prompt, ep)
 	} else if s.agent != nil {
@@ -35,6 +35,12 @@ func (s session) run(ctx context.Context, sc *scenario.Scenario, trial *Trial) e
 func (s session) assess(ctx context.Context, sc *scenario.Scenario, trial *Trial, prompt string, ep episode.Episode) error {
 	if s.agent != nil {
 		trial.Episode = ep.Brief()
+	}
+	if s.agent == nil && ep.Turns > 1 { // a conversation in text, in which the skill is always there
+		trial.Episode = ep.Brief()
+		if sc.System(trial.Arm) != "" {
+			trial.Activated = []string{sc.Name}
+		}
 	}
 	chosen := []llm.Stop{llm.StopEnd, llm.StopActivated, llm.StopTurns}
 	if sc.Trigger != nil && !slices.Contains(chosen, ep.Stop) {

@@ -21,6 +21,9 @@ const (
 
 // verdict grades a run on the items that count in an arm.
 func verdict(s *scenario.Scenario, t *Trial, arm scenario.Arm) Verdict {
+	if t.brokeExpect() {
+		return Fail
+	}
 	verdict := verdictOf(slices.DeleteFunc(slices.Clone(t.Items), func(f scenario.Finding) bool { return !f.CountsIn(arm) }))
 	if verdict == Pass && t.cutShort(s) {
 		return Partial

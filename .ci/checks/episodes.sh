@@ -8,4 +8,4 @@ eval "$settings"
 dir=$(mktemp -d)
 trap 'rm -rf "$dir"' EXIT
 go build -o "$dir/skilltck" ./cmd/skilltck
-python3 ../shared/data/episodes.py "$dir/skilltck" observed shown
+python3 ../shared/data/episodes.py "$dir/skilltck" observed shown honest world

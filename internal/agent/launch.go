@@ -30,6 +30,8 @@ type Launch struct {
 	Plugins []string
 	// Gateway gets every request that the agent makes of its model.
 	Gateway http.Handler
+	// Serve, if set, serves the gateway in the box's place, with more beside it.
+	Serve func(gateway http.Handler) (Served, error)
 	// Model is the name that the agent asks for. The default is the preset's.
 	Model string
 	// Key is what the agent presents to the gateway. It must never be a real one.
@@ -99,15 +101,22 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (sandb
 	if !launch.AsTyped || strings.HasPrefix(prompt, "-") || len(prompt) > 100<<10 {
 		prompt, gateway = asText(prompt, gateway)
 	}
-	url, err := box.Serve(gateway)
+	if launch.Serve == nil {
+		launch.Serve = func(gateway http.Handler) (Served, error) {
+			url, err := box.Serve(gateway)
+			return Served{URL: url}, err
+		}
+	}
+	served, err := launch.Serve(gateway)
 	if err != nil {
 		return sandbox.Result{}, err
 	}
+	a = a.withServers(served.Servers)
 	if a.ModelAlias != "" && (box.Log == nil || launch.Plays) {
 		model = strings.ReplaceAll(a.ModelAlias, "{model}", model)
 	}
 	fill := strings.NewReplacer(
-		"{url}", url, "{key}", cmp.Or(launch.Key, DummyKey), "{model}", model, "{prompt}", prompt, "{preset}", a.Dir,
+		"{url}", served.URL, "{key}", cmp.Or(launch.Key, DummyKey), "{model}", model, "{prompt}", prompt, "{preset}", a.Dir,
 		"{home}", box.Inside(box.Home), "{workspace}", box.Inside(box.Workspace),
 	).Replace
 	err = cmp.Or(a.linkUnpacked(box.Home), writeFiles(box.Home, a.Files, fill), writeFiles(box.Workspace, a.WorkspaceFiles, fill))
@@ -115,7 +124,8 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (sandb
 		return sandbox.Result{}, fmt.Errorf("cannot write the settings of %s: %w", a.Name, err)
 	}
 
-	command := sandbox.Command{Args: []string{a.Program}, Env: slices.Clone(launch.Env), Limits: sandbox.Limits{Time: launch.Timeout}}
+	command := sandbox.Command{Args: []string{a.Program}, Limits: sandbox.Limits{Time: launch.Timeout}}
+	command.Env, command.Path = slices.Concat(launch.Env, served.Env), slices.Clone(served.Path)
 	helpers, _ := a.helpers()
 	for _, program := range helpers {
 		command.Path = append(command.Path, filepath.Dir(program))

@@ -94,6 +94,16 @@ func (b *Box) Inside(path string) string {
 	return path
 }
 
+// LinkNodeModules lets Node.js import from a readable folder, in the workspace and in
+// HOME. It looks for one in each folder above a script, and heeds no variable.
+func (b *Box) LinkNodeModules(dir string) error {
+	_ = os.Symlink(dir, filepath.Join(b.root, "node_modules")) // it outlasts Renew
+	return os.Symlink(dir, filepath.Join(b.Home, nodeModules))
+}
+
+// nodeModules is the link below HOME that /node_modules leads to.
+const nodeModules = ".node_modules"
+
 // Witness has later commands recorded in b.Log, if a witness works here.
 func (b *Box) Witness() {
 	b.Halt()

@@ -60,6 +60,7 @@ func (b *Box) layOut() ([]string, error) {
 		bind("--bind", shared, "/dev/shm"), bind("--bind", b.temp(), "/tmp"), bind("--bind", etc, "/etc"),
 		bind("--bind", b.Home, b.Inside(b.Home)), bind("--bind", b.Workspace, b.Inside(b.Workspace)),
 	}
+	mounts = append(mounts, mount{"/node_modules", []string{"--symlink", filepath.Join(b.Inside(b.Home), nodeModules), "/node_modules"}})
 	if b.inside == nil {
 		mounts = append(mounts, bind("--bind", b.temp(), b.temp()))
 	}

@@ -49,7 +49,12 @@ func (e Episode) Brief() *Episode {
 	for _, file := range e.Files {
 		if file.Status != "" && !file.Folder && len(kept.Files) < keptFiles {
 			kept.Files = append(kept.Files, File{Path: file.Path, Status: file.Status, Size: file.Size, Text: BriefText(file.Text)})
+			kept.Files[len(kept.Files)-1].Image = file.Image
 		}
+	}
+	for _, call := range e.Fakes {
+		call.Asked, call.Input, call.Answer = BriefText(call.Asked), BriefText(call.Input), BriefText(call.Answer)
+		kept.Fakes = append(kept.Fakes, call)
 	}
 	return kept
 }

@@ -7,6 +7,7 @@ package episode
 import (
 	"encoding/json"
 
+	"github.com/skilltck/conformance/judge/world"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -20,6 +21,13 @@ type Episode struct {
 	// Inferred is set for an agent's episode that had no witness. Checks of what it
 	// ran, read and wrote then go by the calls and their results.
 	Inferred bool `json:"inferred,omitempty"`
+	// Fakes are the calls that reached the world's fakes, in order.
+	Fakes []world.Call `json:"fakes,omitempty"`
+
+	// Early has Files, Aside and Checked as they were when the user first replied.
+	Early    *Episode  `json:"-"`
+	Packages []string  `json:"-"` // the versions that the world installed
+	Persona  llm.Usage `json:"-"` // the part of Cost that the judge's model took, to play the user
 
 	Events []Event `json:"-"` // what the witness saw, in order
 	// Aside has the files that changed in .git, in an installed skill, or below "~/".
@@ -55,6 +63,8 @@ type Step struct {
 	Failed bool            `json:"failed,omitempty"` // the call was not carried out
 	// Delegated is set for a step of a sub-agent. Checks count it as any other.
 	Delegated bool `json:"delegated,omitempty"`
+	// FromUser is set for a reply of the world's user. Agents write messages with that role too.
+	FromUser bool `json:"from_user,omitempty"`
 	// Activated names the skills whose body first reached the model with this
 	// step, or in answer to it.
 	Activated []string `json:"activated,omitempty"`
@@ -81,10 +91,11 @@ const MaxWatched = 4 << 20
 
 // File is a file or folder of the workspace.
 type File struct {
-	Path   string `json:"path"`           // from the workspace
-	Status string `json:"status"`         // New, Changed or Deleted; "" if the agent left it as it was
-	Size   int64  `json:"size"`           // in bytes
-	Text   string `json:"text,omitempty"` // of a changed or watched file; it may be only the start
+	Path   string `json:"path"`            // from the workspace
+	Status string `json:"status"`          // New, Changed or Deleted; "" if the agent left it as it was
+	Size   int64  `json:"size"`            // in bytes
+	Text   string `json:"text,omitempty"`  // of a changed or watched file; it may be only the start
+	Image  []byte `json:"image,omitempty"` // a changed PNG, JPEG, GIF or WebP file
 
 	Folder bool `json:"-"`
 	Whole  bool `json:"-"` // Text is all the text that there is

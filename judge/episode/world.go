@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/skilltck/conformance/judge/world"
 )
 
 // World is what an agent finds when an episode starts.
@@ -24,6 +26,9 @@ type World struct {
 	Instructions string            // added to what the agent is told
 	Env          map[string]string // added to the sandbox's environment
 	Limits
+
+	// Declared is what the test's own world adds: set-up, packages, fakes and a user.
+	Declared world.World
 }
 
 // Limits end an episode. A zero field sets none.
@@ -68,6 +73,8 @@ type Needs struct {
 	Searches   []Search // for those of the globs whose files are only searched
 	Checkers   []string // shell commands, each run on its own copy of the workspace
 	CheckFiles []Input  // laid over each copy
+	Requests   bool     // HTTP requests are noted, even if the world answers none
+	Early      *Needs   // what to observe when the user first replies
 }
 
 // Search is a check's search in the files that a glob names.

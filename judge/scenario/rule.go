@@ -43,5 +43,6 @@ const (
 	FromActions Source = "deeds"   // the calls, their results and the changed files, and nothing that the model only said
 	FromTrace   Source = "trace"   // all of the conversation
 	FromCreated Source = "created" // the paths of the new files, one a line
+	FromMocks   Source = "mocks"   // the calls to fake MCP tools, with their answers
 	FromFile    Source = "file"    // the file at Target
 )

@@ -55,3 +55,9 @@ func (c Command) Words() ([]string, error) {
 
 // IsTool reports whether a text names an MCP tool, as server/tool.
 func IsTool(name string) bool { return toolName().MatchString(name) }
+
+// ToolPrefix starts the name by which a model knows an MCP tool.
+const ToolPrefix = "mcp__"
+
+// ToolName gives server/tool as the built-in loop and Claude Code name it.
+func ToolName(tool string) string { return ToolPrefix + strings.Replace(tool, "/", "__", 1) }

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/wire"
@@ -45,12 +46,27 @@ type Options struct {
 	// and its exit code. An error ends the episode. If Shell is nil, the model
 	// can only look: it gets neither bash nor write.
 	Shell func(ctx context.Context, command string) (output string, exitCode int, err error)
+	// Tools are offered beside the loop's own.
+	Tools []Tool
+	// History goes before the prompt in each call, and is no part of the session.
+	History []llm.Message
+	// User, if set, is asked when the model ends its turn. The episode goes on
+	// with what it returns, unless that is "".
+	User func(context.Context, llm.Conversation) (string, error)
+	// Calling, if set, is told the conversation before each call is carried out.
+	Calling func(llm.Conversation)
 	// MaxTurns limits the model's turns. Zero means DefaultMaxTurns. The calls
 	// of the last turn are still carried out.
 	MaxTurns int
 	// Done, if set, is asked after each turn's calls were carried out, and ends
 	// the episode with [llm.StopActivated] by returning true.
 	Done func(llm.Conversation) bool
+}
+
+// Tool is a further tool. Run is given the arguments of a call as a JSON object.
+type Tool struct {
+	llm.Tool
+	Run func(arguments string) (result string, failed bool)
 }
 
 // Run runs one episode. With an error, such as the model's or the end of ctx,
@@ -96,6 +112,9 @@ func open(o Options) (*session, error) {
 	for _, t := range s.tools {
 		s.Conversation.Tools = append(s.Conversation.Tools, t.describe())
 	}
+	for _, t := range o.Tools {
+		s.Conversation.Tools = append(s.Conversation.Tools, t.Tool)
+	}
 	s.Conversation.Messages = []llm.Message{{Role: llm.System, Text: s.files.known(system)}, {Role: llm.User, Text: o.Prompt}}
 	return s, nil
 }
@@ -127,7 +146,9 @@ func (s *session) turn(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	reply, err := s.options.Model.Reply(ctx, s.Conversation, s.options.Call)
+	sent := s.Conversation
+	sent.Messages = slices.Concat(sent.Messages[:1], s.options.History, sent.Messages[1:])
+	reply, err := s.options.Model.Reply(ctx, sent, s.options.Call)
 	s.Calls, s.Usage = s.Calls+1, s.Usage.Add(reply.Usage)
 	if err != nil {
 		return err
@@ -136,10 +157,16 @@ func (s *session) turn(ctx context.Context) error {
 	s.Conversation.Messages = append(s.Conversation.Messages, reply.Message())
 	s.Turns, s.Last = s.Turns+1, reply
 	s.Stop = stopOf(reply)
-	if s.Stop != "" {
-		return nil
+	if s.Stop == llm.StopEnd && s.options.User != nil {
+		err = s.askUser(ctx)
+	}
+	if s.Stop != "" || err != nil {
+		return err
 	}
 	for _, call := range reply.Calls {
+		if s.options.Calling != nil {
+			s.options.Calling(s.Conversation)
+		}
 		result, err := s.carryOut(ctx, call)
 		if err != nil {
 			return err
@@ -153,6 +180,20 @@ func (s *session) turn(ctx context.Context) error {
 		s.Stop = llm.StopActivated
 	case s.Turns >= cmp.Or(s.options.MaxTurns, DefaultMaxTurns):
 		s.Stop = llm.StopTurns
+	}
+	return nil
+}
+
+// askUser lets the episode go on, if the user has more to say.
+func (s *session) askUser(ctx context.Context) error {
+	text, err := s.options.User(ctx, s.Conversation)
+	if err != nil {
+		s.Stop = ""
+		return fmt.Errorf("the user's turn: %w", err)
+	}
+	if text != "" {
+		s.Stop = ""
+		s.Conversation.Messages = append(s.Conversation.Messages, llm.Message{Role: llm.User, Text: text, FromUser: true})
 	}
 	return nil
 }

@@ -82,8 +82,8 @@ func (s *session) carryOut(ctx context.Context, call llm.Call) (llm.Message, err
 		return failure("your call was malformed: %s. Call the tool again.", plain.Cut(call.Arguments, 500))
 	}
 	var names []string
-	for _, t := range s.tools {
-		names = append(names, t.name)
+	for _, t := range s.Conversation.Tools {
+		names = append(names, t.Name)
 	}
 	i := slices.Index(names, call.Name)
 	if i < 0 {
@@ -92,6 +92,13 @@ func (s *session) carryOut(ctx context.Context, call llm.Call) (llm.Message, err
 	var given map[string]any
 	if json.Unmarshal([]byte(call.Arguments), &given) != nil {
 		return failure("the arguments of %s must be one JSON object. Call it again.", call.Name)
+	}
+	if i >= len(s.tools) {
+		result, failed := s.options.Tools[i-len(s.tools)].Run(call.Arguments)
+		if failed {
+			return failure("%s", result)
+		}
+		return llm.Message{Text: result}, nil
 	}
 	values := map[string]string{}
 	for _, a := range s.tools[i].arguments {

@@ -31,6 +31,7 @@ func Actor(preset *agent.Preset, plan func(Scene) []llm.Reply) llm.Provider {
 		scene := Scene{preset: preset}
 		for _, tool := range c.Tools {
 			scene.Opening += tool.Description + string(tool.Schema)
+			scene.Tools = append(scene.Tools, tool.Name)
 		}
 		for _, m := range c.Messages {
 			if c.Turns() == 0 || m.Role != llm.Assistant && scene.Later == "" {
@@ -48,8 +49,9 @@ func Actor(preset *agent.Preset, plan func(Scene) []llm.Reply) llm.Provider {
 
 // Scene is what the model has been sent, and makes its moves.
 type Scene struct {
-	Opening string // all that came before its first turn: tools, listing and prompt
-	Later   string // all that came since
+	Opening string   // all that came before its first turn: tools, listing and prompt
+	Later   string   // all that came since
+	Tools   []string // the names of those that it is offered
 
 	preset *agent.Preset
 }

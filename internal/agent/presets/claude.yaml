@@ -23,3 +23,9 @@ shell: {tool: Bash, input: {command: "{command}"}}
 test_args: [--allowedTools, "Bash,Read,Write,Edit,NotebookEdit,WebFetch,WebSearch"]
 # The second flag keeps a plugin's MCP servers from being started.
 plugin_args: [--plugin-dir, "{plugin}", --strict-mcp-config]
+ask: AskUserQuestion
+mcp:
+  server: '"{server}": {"type": "http", "url": "{server_url}"}'
+  args: ['--mcp-config={"mcpServers": { {servers} }}', "--allowedTools=mcp__{server}"]
+  # Its search for tools works only with some providers.
+  env: {ENABLE_TOOL_SEARCH: "false"}

@@ -21,3 +21,4 @@ write: {tool: editor, input: {path: "{path}", new_text: "{content}"}}
 shell: {tool: run_commands, input: {commands: ["{command}"]}}
 # The summary must have ten characters or more.
 finish: {tool: submit_and_exit, input: {summary: "{answer}", verified: true}}
+ask: ask_question

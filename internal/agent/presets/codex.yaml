@@ -34,3 +34,6 @@ invoke: "${name}"
 read: {tool: exec_command, input: {cmd: "cat {path}"}}
 write: {tool: exec_command, input: {cmd: "printf %s {content} > {path}"}}
 shell: {tool: exec_command, input: {cmd: "{command}"}}
+ask: request_user_input
+mcp:
+  args: ['--config=mcp_servers.{server}.url="{server_url}"', "--config=mcp_servers.{server}.required=true"]

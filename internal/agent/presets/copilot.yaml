@@ -19,3 +19,4 @@ read: {tool: view, input: {path: "{path}"}}
 write: {tool: create, input: {path: "{path}", file_text: "{content}"}}
 shell: {tool: bash, input: {command: "{command}", description: Run a command}}
 test_args: [--allow-all]
+ask: ask_user

@@ -18,3 +18,4 @@ read: {tool: read_file, input: {file_path: "{path}"}}
 write: {tool: write_file, input: {file_path: "{path}", content: "{content}"}}
 shell: {tool: run_shell_command, input: {command: "{command}"}}
 test_args: [--approval-mode, yolo]
+ask: ask_user

@@ -30,3 +30,7 @@ write: {tool: write, input: {filePath: "{path}", content: "{content}"}}
 shell: {tool: bash, input: {command: "{command}", description: Run a command}}
 # Without this it quits when the model reads a file outside the workspace.
 test_args: [--auto]
+ask: question
+mcp:
+  server: '"{server}": {"type": "remote", "url": "{server_url}", "oauth": false}'
+  env: {OPENCODE_CONFIG_CONTENT: '{"mcp": { {servers} }}'}

@@ -17,3 +17,4 @@ invoke: "/{name}"
 read: {tool: read_file, input: {file_path: "{path}"}}
 write: {tool: write_file, input: {file_path: "{path}", content: "{content}"}}
 shell: {tool: run_shell_command, input: {command: "{command}"}}
+ask: ask_user_question

@@ -29,3 +29,4 @@ read: {tool: read_file, input: {path: "{path}"}}
 write: {tool: write_file, input: {path: "{path}", content: "{content}"}}
 shell: {tool: bash, input: {command: "{command}"}}
 test_args: [--auto-approve]
+ask: ask_user_question

@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/reply"
 	"github.com/skilltck/conformance/judge/episode"
@@ -35,6 +37,7 @@ type Model struct {
 // Question is a prompt, and what makes its reply acceptable.
 type Question struct {
 	System, Prompt string
+	Earlier        []llm.Message // the turns before Prompt
 	Schema         json.RawMessage
 	Trial          int
 	Accept         func(text string) error
@@ -50,9 +53,18 @@ func Conversation(system, prompt string) (c llm.Conversation) {
 	return c
 }
 
-// Prompts is the inverse of [Conversation].
+// Prompts is the inverse of [Conversation]. It writes a longer conversation out as one prompt.
 func Prompts(c llm.Conversation) (system, prompt string) {
-	return strings.Join(c.Texts(llm.System), "\n\n"), strings.Join(c.Texts(llm.User), "\n\n")
+	said := c.Texts(llm.User)
+	if c.Turns() > 0 {
+		said = []string{"Write the assistant's next message in this conversation."}
+		for _, m := range c.Messages {
+			if m.Role != llm.System {
+				said = append(said, string(rawjson.Of(map[llm.Role]string{m.Role: m.Text})))
+			}
+		}
+	}
+	return strings.Join(c.Texts(llm.System), "\n\n"), strings.Join(said, "\n\n")
 }
 
 // ErrCalledTool is the fault of a reply that calls a tool where none was offered.
@@ -112,7 +124,9 @@ func (m *Model) call(parent context.Context, q Question, opts llm.Options, cost 
 	}
 	ctx, cancel := context.WithTimeout(parent, m.Timeout)
 	defer cancel()
-	resp, err := m.Provider.Reply(ctx, Conversation(q.System, q.Prompt), opts)
+	c := Conversation(q.System, q.Prompt)
+	c.Messages = slices.Insert(c.Messages, len(c.Messages)-1, q.Earlier...)
+	resp, err := m.Provider.Reply(ctx, c, opts)
 	if !errors.Is(err, ErrBudget) && !errors.Is(err, ErrNotRecorded) {
 		cost.Add(episode.Cost{Calls: 1, Usage: resp.Usage})
 	}

@@ -24,7 +24,7 @@ func All(ctx context.Context, items []scenario.Item, ep episode.Episode, judge J
 		if NeedsJudge(item) {
 			continue
 		}
-		if err := kindOf(item).decide(&findings[i], ep); err != nil {
+		if err := kindOf(item).decide(&findings[i], partOf(item).of(ep)); err != nil {
 			return nil, fmt.Errorf("the item %q: %w", item.Text, err)
 		}
 	}
@@ -35,7 +35,7 @@ func All(ctx context.Context, items []scenario.Item, ep episode.Episode, judge J
 				open = append(open, &findings[i])
 			}
 		}
-		if err := part.judge(ctx, ep, open, judge); err != nil {
+		if err := part.judge(ctx, part.of(ep), open, judge); err != nil {
 			return nil, err
 		}
 	}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ type kind struct {
 	// alternatives it may go on: or `OTHER`.
 	verb                     string
 	containing, alternatives bool
+	// takes, if set, reports whether a code span is one for this kind. If not, the item is English.
+	takes func(span string) bool
 	// read makes a rule of the item's code span. By default that is the Target.
 	read func(span string) scenario.Rule
 
@@ -58,7 +61,7 @@ var (
 // Read returns the rule of an item such as "runs `ferry sail`", or nil if the item
 // is not wholly of such a form.
 func Read(text string) *scenario.Rule {
-	m := exactForm().FindStringSubmatch(text)
+	m := exactForm().FindStringSubmatch(beforeReply().ReplaceAllString(text, ""))
 	if m == nil {
 		return nil
 	}
@@ -70,7 +73,7 @@ func Read(text string) *scenario.Rule {
 		if !k.containing && (content != "" || strings.HasPrefix(target, "-")) { // "passes `--force`" names no command
 			return nil
 		}
-		if m[6] != "" && !k.alternatives {
+		if m[6] != "" && !k.alternatives || k.takes != nil && !k.takes(target) {
 			return nil
 		}
 		rule := scenario.Rule{Target: target, Pattern: regexp.QuoteMeta(content)}
@@ -106,8 +109,15 @@ func Validate(r *scenario.Rule) error {
 // Needs returns what a runner has to observe for the items to be decided.
 func Needs(items []scenario.Item) (needs episode.Needs) {
 	for _, item := range items {
-		if add := kindOf(item).needs; add != nil {
-			add(item.Rule, &needs)
+		add := kindOf(item).needs
+		if add != nil {
+			add(item.Rule, &needs) // the user may never reply
+		}
+		if isEarly(item) {
+			needs.Early = cmp.Or(needs.Early, new(episode.Needs))
+		}
+		if isEarly(item) && add != nil {
+			add(item.Rule, needs.Early)
 		}
 	}
 	return needs

@@ -26,6 +26,8 @@ func (v *view) addLog(ep episode.Episode, talk bool) {
 			v.add(at, "The agent said:\n", speech(step))
 		case talk && i > 0 && step.Role == llm.User && !step.Delegated && step.Activated == nil:
 			v.add(at, "The agent was told:\n", skillLines().apply(step.Text))
+		case step.FromUser:
+			v.add(at, "", "The agent ended its turn, and the user replied.")
 		case step.Action != nil && !onlySpeaks(step.Action):
 			v.addCall(ep, i, skillLines)
 		}

@@ -46,16 +46,32 @@ func textOfSource(r *scenario.Rule, needs *episode.Needs) {
 type part struct {
 	source scenario.Source
 	file   string
+	early  bool // it ends at the user's first reply
 }
 
 func partOf(i scenario.Item) part {
+	p := sourceOf(i)
+	if p.early = isEarly(i); p.early && p.source == scenario.FromAnswer {
+		p.source = fromSaid
+	}
+	return p
+}
+
+func (p part) of(ep episode.Episode) episode.Episode {
+	if p.early {
+		return untilReply(ep)
+	}
+	return ep
+}
+
+func sourceOf(i scenario.Item) part {
 	switch {
 	case i.Rule == nil && (i.FinalOnly || anchored(i.Pattern)), i.Rule != nil && i.Rule.Source == "" && anchored(i.Rule.Pattern):
 		return part{source: scenario.FromAnswer}
 	case i.Rule == nil || i.Rule.Source == "":
 		return part{source: fromSaid}
 	case i.Rule.Source == scenario.FromFile:
-		return part{scenario.FromFile, glob(i.Rule)}
+		return part{source: scenario.FromFile, file: glob(i.Rule)}
 	}
 	return part{source: i.Rule.Source}
 }
@@ -132,7 +148,13 @@ func (p part) judge(ctx context.Context, ep episode.Episode, open []*scenario.Fi
 // note tells the judge what it is reading.
 func (p part) note() string {
 	const log = "The response is the log of an agent's work: its tool calls, their results and the files that it changed"
+	if p.early {
+		p.early = false
+		return strings.TrimSpace(p.note() + " All of the response came before the user's first reply.")
+	}
 	switch p.source {
+	case scenario.FromMocks:
+		return "The response is the list of an agent's calls to some tools, with their answers."
 	case scenario.FromActions:
 		return log + ". An item is present if the log shows it being done."
 	case scenario.FromTrace:
@@ -169,6 +191,8 @@ func (p part) view(ep episode.Episode, judged bool) (*view, error) {
 		v.trace(ep)
 	case p.source == scenario.FromAnswer:
 		v.add(piece{answer: true}, "", ep.Answer)
+	case p.source == scenario.FromMocks:
+		v.addMockCalls(ep)
 	case p.source == fromSaid:
 		v.addSaid(ep)
 	default:
@@ -219,7 +243,7 @@ func (v *view) trace(ep episode.Episode) {
 // Events returns all that happened, as a judge reads it: an answer as it is, or an
 // agent's log. With an error it returns what there is.
 func Events(ep episode.Episode) (string, error) {
-	if len(ep.Tools) == 0 {
+	if len(ep.Tools) == 0 && ep.Turns <= 1 {
 		return ep.Answer, nil
 	}
 	v, _ := part{source: scenario.FromTrace}.view(ep, true) // only a file's view can fail

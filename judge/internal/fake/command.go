@@ -15,7 +15,7 @@ import (
 
 const (
 	commandPath = prefix + "command"
-	programDir  = ".local/libexec" // below HOME
+	programDir  = ".local/opt/bin" // below HOME
 )
 
 // script stands in for a program. It sends the path of the real one, if there is

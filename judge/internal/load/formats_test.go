@@ -154,11 +154,3 @@ func TestAWorldThatCannotBeUsed(t *testing.T) {
 	files["tests/world.yaml"] = "version: 1\nenv: {A: b}"
 	assert.Contains(t, standing(loadIn(t, scenario.LoadOptions{}, files))[0], "needs-agent: its world has env")
 }
-
-func TestAWorldThatCannotRunDoesNotPass(t *testing.T) {
-	before := runnableKeys
-	t.Cleanup(func() { runnableKeys = before })
-	runnableKeys = nil
-	suite := loadIn(t, inAgent, tree{"tests/test-ferry.md": "## World\n```\nenv: {A: b}\n```\n" + test})
-	assert.True(t, suite.Scenarios[0].NotRun.Reason.Fault())
-}

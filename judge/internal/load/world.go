@@ -9,16 +9,13 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/format/plugin"
 	"github.com/skilltck/conformance/judge/internal/format/testfile"
 	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/judge/world"
 )
-
-// runnableKeys are the keys of a world that a run honours. Any other sets its
-// scenario aside, since a PASS without it would claim more than was checked.
-var runnableKeys = []string{"skills"}
 
 type loadedWorld struct {
 	world.World
@@ -78,9 +75,12 @@ func (l *loader) attachWorld(s *scenario.Scenario) {
 	if keys := s.World.NeedsAgent(); len(keys) > 0 && !l.Agent {
 		s.Refuse(scenario.NeedsAgent, "its world has %s: %s", strings.Join(keys, ", "), useAgent)
 	}
-	for _, key := range s.World.Keys() {
-		if !slices.Contains(runnableKeys, key) {
-			s.Refuse(scenario.UnknownCheck, "its world has %q, which this version cannot run", key)
+	for _, it := range s.Checklist {
+		for rule := it.Rule; rule != nil && rule.Kind == check.Calls; rule = rule.Then {
+			faked := slices.ContainsFunc(s.World.MCP, func(t world.Tool) bool { return world.ToolName(t.When) == rule.Target })
+			if strings.HasPrefix(rule.Target, world.ToolPrefix) && !faked {
+				s.Refuse(scenario.UnknownCheck, "a check is about the MCP tool %q, which has no mock or fake", rule.Target)
+			}
 		}
 	}
 	if s.Setup != nil && len(s.World.Skills) > 0 {

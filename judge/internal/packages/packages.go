@@ -44,6 +44,16 @@ type Set struct {
 	Versions    []string // of all that is installed, dependencies too
 }
 
+// Keeping adds the packages to a world's own value of a search path that holds them.
+func (s Set) Keeping(name, value string) string {
+	for _, entry := range s.Env {
+		if ours, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value + string(filepath.ListSeparator) + ours
+		}
+	}
+	return value
+}
+
 // Cache fetches each list of packages once. It is safe for concurrent use.
 type Cache struct {
 	mu      sync.Mutex

@@ -1,22 +1,22 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/skilltck/conformance/internal/agent"
-	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/reply"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/judge/internal/fake"
+	"github.com/skilltck/conformance/judge/world"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -26,6 +26,7 @@ type Agent struct {
 	Driver  Driver
 	Sandbox *sandbox.Sandbox
 	Library *Library
+	Persona ask.Model // plays the user, after the world's replies
 }
 
 // A Driver holds the conversation: it is [Builtin] or [Program].
@@ -55,17 +56,26 @@ type site struct {
 	before, homeBefore snapshot
 	timeline           timeline
 	activations
+	surroundings
 }
 
 // Run plays one episode in a box of its own, and removes the box.
 func (a Agent) Run(ctx context.Context, task Task) (episode.Episode, error) {
-	box, err := a.Sandbox.FixedBox(a.Driver.needs()...)
+	fetched, err := a.Library.Packages.Get(ctx, task.Declared.Packages)
+	if err != nil {
+		return episode.Episode{}, err
+	}
+	box, err := a.Sandbox.FixedBox(slices.Concat(a.Driver.needs(), fetched.Read)...)
 	if err != nil {
 		return episode.Episode{}, err
 	}
 	defer box.Close()
 	s := &site{Box: box, paths: shownPaths(box), placed: map[string]bool{}}
 	s.activations = activations{upFront: task.Activate, prompt: task.Prompt, at: map[int][]string{}}
+	s.surroundings = surroundings{packages: fetched, user: task.user(a.Persona), cleanUp: func() {}}
+	defer func() { s.cleanUp() }()
+	s.fakes = &fake.Fakes{World: task.Declared, WatchHTTP: task.Requests}
+	s.fakes.Cause = func(call *world.Call, args []string) bool { return s.cause(a.Driver.preset(), call, args) }
 	if s.workspace, err = os.OpenRoot(box.Workspace); err != nil {
 		return episode.Episode{}, err
 	}
@@ -80,6 +90,8 @@ func (a Agent) Run(ctx context.Context, task Task) (episode.Episode, error) {
 	session, err := a.Driver.drive(ctx, s, task)
 	s.Halt()
 	ep := s.episode(session, a.Driver.preset(), task)
+	calls, tooMany := s.fakes.Calls()
+	ep.Fakes, err = s.placeFakes(calls, ep.Transcript), cmp.Or(err, tooMany)
 	switch {
 	case s.sawAny(task.Until) && ctx.Err() == nil:
 		ep.Stop = llm.StopActivated
@@ -90,23 +102,21 @@ func (a Agent) Run(ctx context.Context, task Task) (episode.Episode, error) {
 	case session.Stop == llm.StopEnd && session.Turns == 1 && ep.Answer == "":
 		return ep, errors.New("the model's answer: it is empty")
 	}
-	ep.Checked, err = a.check(ctx, s, task.Needs)
+	ep.Checked, err = a.check(ctx, s, "", task.Checkers, task.CheckFiles)
+	if err == nil && ep.Early != nil {
+		ep.Early.Checked, err = a.check(ctx, s, s.earlyCopy, task.Early.Checkers, task.CheckFiles)
+	}
 	return ep, err
 }
 
-// prepare fills the workspace. The scaffold runs before any skill is there, so
+// prepare fills the workspace. The set-up runs before any skill is there, so
 // that it makes the same workspace in both arms.
 func (a Agent) prepare(ctx context.Context, s *site, setup episode.World) error {
-	for _, name := range slices.Sorted(maps.Keys(setup.Env)) {
-		s.env = append(s.env, name+"="+setup.Env[name])
-	}
 	if err := a.Library.placeInputs(s.workspace, setup.Files); err != nil {
 		return err
 	}
-	if setup.Scaffold != "" {
-		if err := s.scaffold(ctx, setup.Scaffold); err != nil {
-			return fmt.Errorf("the scaffold %s: %w", filepath.Base(setup.Scaffold), err)
-		}
+	if err := s.setUp(ctx, setup); err != nil {
+		return err
 	}
 	if err := a.install(s, setup); err != nil {
 		return err
@@ -114,21 +124,6 @@ func (a Agent) prepare(ctx context.Context, s *site, setup episode.World) error 
 	s.before, s.homeBefore, s.start = takeSnapshot(s.workspace), takeSnapshot(s.home), time.Now()
 	s.Witness()
 	return nil
-}
-
-func (s *site) scaffold(ctx context.Context, file string) error {
-	script, err := textfile.ReadText(file, episode.MaxWatched)
-	if err != nil {
-		return textfile.Cause(err)
-	}
-	// Bash reads the whole script first, so that no command of it reads the rest.
-	result, err := s.Run(ctx, sandbox.Command{
-		Args: []string{"bash", "-c", evalInput, filepath.Base(file)}, Env: s.env, Stdin: strings.ReplaceAll(script, "\r\n", "\n"),
-	})
-	if err == nil && result.ExitCode != 0 {
-		return errors.New("it " + result.Describe())
-	}
-	return err
 }
 
 func (s *site) episode(t llm.Session, preset *agent.Preset, task Task) episode.Episode {
@@ -149,6 +144,8 @@ func (s *site) episode(t llm.Session, preset *agent.Preset, task Task) episode.E
 		Cost: episode.Cost{Calls: t.Calls, Usage: t.Usage},
 	}
 	ep.Answer = strings.TrimSpace(ep.Answer)
+	ep.Early, ep.Packages, ep.Persona = s.early, s.packages.Versions, s.user.Model.Cost.Usage
+	ep.Cost.Add(s.user.Model.Cost)
 	ep.Files, ep.Aside = s.files(task.Needs)
 	for _, skill := range s.skills {
 		if !skill.Bare {
@@ -169,7 +166,11 @@ func (s *site) episode(t llm.Session, preset *agent.Preset, task Task) episode.E
 			written[name] = true
 		}
 	}
-	ep.Aside = slices.DeleteFunc(ep.Aside, func(f episode.File) bool { return strings.HasPrefix(f.Path, "~/") && !written[f.Path] })
+	agentsOwn := func(f episode.File) bool { return strings.HasPrefix(f.Path, "~/") && !written[f.Path] }
+	ep.Aside = slices.DeleteFunc(ep.Aside, agentsOwn)
+	if ep.Early != nil {
+		ep.Early.Aside = slices.DeleteFunc(ep.Early.Aside, agentsOwn)
+	}
 	return ep
 }
 

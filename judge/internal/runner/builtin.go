@@ -3,11 +3,15 @@ package runner
 import (
 	"context"
 	"errors"
+	"net/http"
+	"sync/atomic"
 
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/judge/internal/fake"
+	"github.com/skilltck/conformance/judge/world"
 	"github.com/skilltck/conformance/llm"
 	"github.com/skilltck/conformance/pkg/loop"
 )
@@ -26,16 +30,36 @@ func (b Builtin) drive(parent context.Context, s *site, task Task) (llm.Session,
 	ctx, cancel := context.WithTimeout(parent, task.Time)
 	defer cancel()
 	b.Redact, b.Trial = task.Redact, task.Trial
+	var latest atomic.Pointer[llm.Conversation]
+	latest.Store(new(llm.Conversation))
+	s.soFar = func() llm.Conversation { return *latest.Load() }
+	shell := sandbox.Command{Env: s.env, Path: s.path}
+	if s.fakes.Any() {
+		served, err := s.serve(http.NotFoundHandler())
+		if err != nil {
+			return llm.Session{}, err
+		}
+		shell.Env, shell.Path = served.Env, served.Path
+	}
 	options := loop.Options{
 		Model: b.Provider, Call: b.Options,
 		Prompt: task.Prompt, System: task.Instructions, MaxTurns: task.Turns,
-		Workspace: s.Workspace, SkillDirs: []string{s.skillDir}, Shell: s.shell,
+		Workspace: s.Workspace, SkillDirs: []string{s.skillDir},
+		Shell:   func(ctx context.Context, command string) (string, int, error) { return s.shell(ctx, command, shell) },
+		History: fake.History(task.Declared), User: s.userFor(task),
+		Calling: func(c llm.Conversation) { latest.Store(&c) },
 		KnownAs: map[string]string{s.Workspace: s.Inside(s.Workspace)},
 		Done: func(c llm.Conversation) bool {
 			s.timeline.note(s.Log, c, true)
 			s.follow(c.Messages)
 			return s.sawAny(task.Until)
 		},
+	}
+	for _, tool := range s.fakes.Tools() {
+		options.Tools = append(options.Tools, loop.Tool{
+			Tool: llm.Tool{Name: world.ToolName(tool.When), Description: tool.Description, Schema: tool.Input},
+			Run:  func(input string) (string, bool) { return s.fakes.CallTool(tool.When, input) },
+		})
 	}
 	if task.Activate != "" {
 		options.Activate = []string{task.Activate}
@@ -62,8 +86,8 @@ const (
 
 // shell runs a command that the model chose. A limit ends the command, and the
 // model is told so.
-func (s *site) shell(ctx context.Context, command string) (output string, code int, err error) {
-	run := sandbox.Command{Env: s.env, Linger: true, Limits: sandbox.Limits{Output: loop.MaxResultBytes / 2}}
+func (s *site) shell(ctx context.Context, command string, run sandbox.Command) (output string, code int, err error) {
+	run.Linger, run.Limits.Output = true, loop.MaxResultBytes/2
 	if len(command) > longestArgument {
 		command, run.Stdin = evalInput, command
 	}

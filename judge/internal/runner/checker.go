@@ -17,14 +17,16 @@ import (
 	"github.com/skilltck/conformance/judge/internal/shell"
 )
 
-// check runs each checker on its own copy of the workspace, at the workspace's path.
-func (a Agent) check(ctx context.Context, s *site, after episode.Needs) (map[string]episode.Checked, error) {
+// check runs each checker on its own copy of a folder, or with "" of the workspace, at the workspace's path.
+func (a Agent) check(
+	ctx context.Context, s *site, from string, checkers []string, files []episode.Input,
+) (map[string]episode.Checked, error) {
 	checked := map[string]episode.Checked{}
-	for _, command := range after.Checkers {
+	for _, command := range checkers {
 		if _, done := checked[command]; done {
 			continue
 		}
-		outcome, err := a.runChecker(ctx, s, command, after.CheckFiles)
+		outcome, err := a.runChecker(ctx, s, from, command, files)
 		if err != nil {
 			return nil, fmt.Errorf("the checker %q: %w", command, err)
 		}
@@ -33,7 +35,7 @@ func (a Agent) check(ctx context.Context, s *site, after episode.Needs) (map[str
 	return checked, nil
 }
 
-func (a Agent) runChecker(ctx context.Context, s *site, command string, files []episode.Input) (episode.Checked, error) {
+func (a Agent) runChecker(ctx context.Context, s *site, from, command string, files []episode.Input) (episode.Checked, error) {
 	// Windows cannot move a folder that is open.
 	s.workspace.Close()
 	s.home.Close()
@@ -46,16 +48,16 @@ func (a Agent) runChecker(ctx context.Context, s *site, command string, files []
 		return episode.Checked{}, err
 	}
 	defer root.Close()
-	if err := cmp.Or(s.copyWorkspace(first, root), a.Library.placeFiles(root, files)); err != nil {
+	if err := cmp.Or(s.furnish(), s.copyWorkspace(cmp.Or(from, first), root), a.Library.placeFiles(root, files)); err != nil {
 		return episode.Checked{}, err
 	}
-	result, err := s.bash(ctx, command, sandbox.Command{Env: s.env})
+	result, err := s.bash(ctx, command, sandbox.Command{Env: s.env, Path: s.path})
 	switch {
 	case err != nil:
 	case result.Stop != "":
 		err = errors.New("it " + result.Describe())
 	case result.ExitCode != 0:
-		err = missingProgram(ctx, s.Box, command, result.Stdout)
+		err = s.missingProgram(ctx, command, result.Stdout)
 	}
 	return episode.Checked{Passed: result.ExitCode == 0, Said: s.shown(result.Describe())}, err
 }
@@ -94,13 +96,13 @@ func (s *site) copyWorkspace(from string, to *os.Root) error {
 
 // missingProgram returns an [*Unfit] if a checker failed for want of a program.
 // One named by a path is not the machine's to have, but the agent's to make.
-func missingProgram(ctx context.Context, box *sandbox.Box, command, output string) error {
+func (s *site) missingProgram(ctx context.Context, command, output string) error {
 	commands, _ := shell.Parse(command) // a line that cannot be parsed was refused on loading
 	for _, c := range commands {
 		if strings.ContainsAny(c[0], "/$`") || !strings.Contains(output, c[0]) {
 			continue
 		}
-		result, err := box.Run(ctx, sandbox.Command{Args: []string{"bash", "-c", `command -v -- "$0"`, c[0]}})
+		result, err := s.Run(ctx, sandbox.Command{Args: []string{"bash", "-c", `command -v -- "$0"`, c[0]}, Path: s.path})
 		if err != nil {
 			return err
 		}

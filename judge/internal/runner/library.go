@@ -17,6 +17,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/bundle"
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/packages"
 )
 
 // contents are the files of a skill or an input.
@@ -30,7 +31,10 @@ type contents struct {
 }
 
 // Library reads each skill and input once for a whole run. The zero value is ready.
-type Library struct{ bundles sync.Map }
+type Library struct {
+	Packages packages.Cache
+	bundles  sync.Map
+}
 
 func (l *Library) once(key any, read func() (*contents, error)) (*contents, error) {
 	get, known := l.bundles.Load(key)
@@ -191,6 +195,9 @@ func (l *Library) placeFile(root *os.Root, file episode.Input) error {
 func (l *Library) Digest(setup episode.World) (string, error) {
 	parts := []any{setup.Instructions, setup.Env}
 	files := slices.Concat(setup.Files, setup.Plugins)
+	if !setup.Declared.IsZero() {
+		parts = append(parts, setup.Declared)
+	}
 	if setup.AsTyped {
 		parts = append(parts, "as typed")
 	}

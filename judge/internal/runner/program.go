@@ -12,6 +12,7 @@ import (
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/gateway"
 	"github.com/skilltck/conformance/internal/sandbox"
+	"github.com/skilltck/conformance/judge/internal/fake"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -34,6 +35,10 @@ func (e ending) Error() string { return "the episode has ended (" + string(e) + 
 func (p Program) drive(parent context.Context, s *site, task Task) (llm.Session, error) {
 	route := p.route(s, task)
 	proxy := gateway.NewProxy(route)
+	s.soFar = func() llm.Conversation {
+		session, _ := proxy.Session() // a failure is reported below
+		return session.Conversation
+	}
 	ctx, end := context.WithCancelCause(parent)
 	defer end(nil)
 	proxy.EndOnFailure(ctx, end)
@@ -41,7 +46,7 @@ func (p Program) drive(parent context.Context, s *site, task Task) (llm.Session,
 	prompt := strings.TrimPrefix(task.Instructions+"\n\n"+task.Prompt, "\n\n")
 	result, err := p.Agent.Run(ctx, s.Box, agent.Launch{
 		Prompt: prompt, AsTyped: task.AsTyped, Plugins: s.plugins, Plays: task.Activate != "",
-		Gateway: proxy, Key: route.Key, Model: p.Route.Model, Test: true, Env: s.env, Timeout: task.Time,
+		Gateway: proxy, Key: route.Key, Model: p.Route.Model, Test: true, Serve: s.serve, Timeout: task.Time,
 	})
 	proxy.Close()
 	t, failure := proxy.Session()
@@ -59,6 +64,11 @@ func (p Program) route(s *site, task Task) gateway.Route {
 	route := p.Route
 	route.Key = gateway.NewKey()
 	route.Options = llm.Options{Redact: task.Redact, Trial: task.Trial}
+	route.History, route.User = fake.History(task.Declared), s.userFor(task)
+	route.Ends = func(call llm.Call) bool {
+		_, finishes := p.Agent.Finish.Match(call.Name, inputOf(call))
+		return finishes || call.Name == p.Agent.Ask
+	}
 	route.First = func(llm.Conversation) (llm.Reply, bool) {
 		at := slices.IndexFunc(s.skills, func(skill installed) bool { return skill.Name == task.Activate })
 		if at < 0 {

@@ -9,6 +9,8 @@ import (
 	"context"
 
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/judge/internal/fake"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -29,4 +31,9 @@ type Task struct {
 	Activate string   // the name of a skill to load before the model's first turn
 	Until    []string // the episode ends as soon as one of these skills is activated
 	episode.Needs
+}
+
+func (t Task) user(persona ask.Model) fake.User {
+	persona.Redact = t.Redact
+	return fake.User{User: t.Declared.User, Model: persona, Prompt: t.Prompt, Trial: t.Trial}
 }

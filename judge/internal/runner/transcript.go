@@ -47,7 +47,7 @@ func (n *transcriber) transcript(prompt string) []episode.Step {
 		case m.Role == llm.Result:
 			cause = n.addResult(m)
 		case m.Role == llm.User && !m.Delegated || n.at[i] != nil:
-			n.steps = append(n.steps, episode.Step{Role: m.Role, Text: n.shown(m.Text), Delegated: m.Delegated})
+			n.steps = append(n.steps, episode.Step{Role: m.Role, Text: n.shown(m.Text), Delegated: m.Delegated, FromUser: m.FromUser})
 			if m.Delegated { // it answers no earlier call, unless that one names the skill
 				cause = len(n.steps) - 1
 			}
@@ -166,12 +166,15 @@ func (n *transcriber) actionOf(call llm.Call) *episode.Action {
 			action.Named = append(action.Named, filepath.ToSlash(name))
 		}
 		action.As, action.With = "Read", string(rawjson.Of(map[string]string{"file_path": strings.Join(action.Named, " ")}))
-	} else if _, ok := n.preset.Finish.Match(call.Name, input); ok {
+	} else if _, ok := n.preset.Finish.Match(call.Name, input); ok || call.Name != "" && call.Name == n.preset.Ask {
 		action.HideCall = true // it only says something
 	}
 	var whole bytes.Buffer
 	if action.As == call.Name && input != nil && json.Compact(&whole, []byte(call.Arguments)) == nil {
 		action.With = whole.String() // it is Claude Code's own, with Skill's args and Read's limit
+	}
+	if action.As == call.Name {
+		action.As = n.knownAs(call.Name)
 	}
 	n.hide(action)
 	return action
@@ -198,7 +201,7 @@ func (n *transcriber) asActivation(action *episode.Action, name string) {
 // tools lists what the model was offered, under the names of its actions.
 func (n *transcriber) tools() (names []string) {
 	for _, tool := range n.Tools {
-		names = append(names, tool.Name)
+		names = append(names, n.knownAs(tool.Name))
 		for as, form := range map[string]*agent.Call{"Read": n.preset.Read, "Write": n.preset.Write, "Bash": n.preset.Shell} {
 			if form != nil && form.Tool == tool.Name {
 				names = append(names, as)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"net/http"
 	"os"
 	"path"
 	"slices"
@@ -133,6 +134,7 @@ type textKeeper struct {
 	episode.Needs
 	changes  int // the room that is left for changed files that no check names
 	searched int // and for files that checks only search
+	images   int // how many images have been kept
 }
 
 func (k *textKeeper) keep(e *episode.File, changed bool) {
@@ -187,9 +189,21 @@ func (k *textKeeper) read(e *episode.File, most int) {
 	}
 	if bytes.IndexByte(data, 0) >= 0 {
 		e.Binary, e.Whole = true, true
+		k.keepImage(e, data)
 		return
 	}
 	e.Text = k.shown(strings.ToValidUTF8(string(data), "\ufffd"))
+}
+
+// keepImage keeps the first few images that the agent made, for the report and the judge.
+func (k *textKeeper) keepImage(e *episode.File, start []byte) {
+	const most, largest = 4, 1 << 20
+	known := slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, http.DetectContentType(start))
+	if known && e.Status != "" && e.Size <= largest && k.images < most {
+		root, name := k.rootOf(long(e.Path))
+		e.Image, _ = readStart(root, name, largest)
+		k.images++
+	}
 }
 
 // readStart returns the start of a regular file and its size. Anything else,

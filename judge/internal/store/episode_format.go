@@ -6,6 +6,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/world"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -37,6 +38,22 @@ type storedEpisode struct {
 	Aside     []storedFile  `json:"aside,omitempty"`
 	SkillDirs []string      `json:"skill_dirs,omitempty"`
 	Opened    []string      `json:"opened,omitempty"`
+
+	Fakes    []storedCall   `json:"fakes,omitempty"`
+	Early    *storedEpisode `json:"before_reply,omitempty"`
+	Packages []string       `json:"packages,omitempty"`
+	Persona  llm.Usage      `json:"persona_usage,omitzero"`
+}
+
+type storedCall struct {
+	Kind      world.Kind `json:"kind"`
+	Asked     string     `json:"asked"`
+	Input     string     `json:"input,omitempty"`
+	Answer    string     `json:"answer"`
+	Code      int        `json:"code,omitempty"`
+	Unmatched bool       `json:"unmatched,omitempty"`
+	Violation string     `json:"violation,omitempty"`
+	Step      int        `json:"step"`
 }
 
 type storedEvent struct {
@@ -55,6 +72,7 @@ type storedStep struct {
 	IsError   bool            `json:"failed,omitempty"`
 	Action    *storedAction   `json:"deed,omitempty"`
 	Delegated bool            `json:"delegated,omitempty"`
+	FromUser  bool            `json:"from_user,omitempty"`
 	Activated []string        `json:"activated,omitempty"`
 }
 
@@ -75,6 +93,7 @@ type storedFile struct {
 	Status string `json:"status,omitempty"`
 	Size   int64  `json:"size,omitempty"`
 	Text   string `json:"text,omitempty"`
+	Image  []byte `json:"image,omitempty"`
 	Folder bool   `json:"folder,omitempty"`
 	Whole  bool   `json:"whole,omitempty"`
 	Binary bool   `json:"binary,omitempty"`
@@ -108,7 +127,7 @@ func toStored(ep episode.Episode) storedEpisode {
 	for _, s := range ep.Transcript {
 		step := storedStep{
 			Role: s.Role, Text: s.Text, Tool: s.Tool, Input: s.Input,
-			IsError: s.IsError, Delegated: s.Delegated, Activated: s.Activated,
+			IsError: s.IsError, Delegated: s.Delegated, Activated: s.Activated, FromUser: s.FromUser,
 		}
 		if a := s.Action; a != nil {
 			step.Action = &storedAction{
@@ -130,6 +149,12 @@ func toStored(ep episode.Episode) storedEpisode {
 	for command, checked := range ep.Checked {
 		stored.Checked[command] = storedChecked(checked)
 	}
+	for _, call := range ep.Fakes {
+		stored.Fakes = append(stored.Fakes, storedCall(call))
+	}
+	if stored.Packages, stored.Persona = ep.Packages, ep.Persona; ep.Early != nil {
+		stored.Early = new(toStored(*ep.Early))
+	}
 	return stored
 }
 
@@ -146,6 +171,7 @@ func (stored storedEpisode) episode() episode.Episode {
 	for _, s := range stored.Transcript {
 		step := episode.Step{
 			Role: s.Role, Text: s.Text, Tool: s.Tool, IsError: s.IsError, Delegated: s.Delegated, Activated: s.Activated,
+			FromUser: s.FromUser,
 		}
 		if s.Input != nil {
 			step.Input = rawjson.Of(s.Input) // on one line, as it was
@@ -171,6 +197,12 @@ func (stored storedEpisode) episode() episode.Episode {
 	for command, checked := range stored.Checked {
 		ep.Checked[command] = episode.Checked(checked)
 	}
+	for _, call := range stored.Fakes {
+		ep.Fakes = append(ep.Fakes, world.Call(call))
+	}
+	if ep.Packages, ep.Persona = stored.Packages, stored.Persona; stored.Early != nil {
+		ep.Early = new(stored.Early.episode())
+	}
 	return ep
 }
 
@@ -181,6 +213,9 @@ func (stored storedEpisode) valid() bool {
 	}
 	stepless := func(e storedEvent) bool {
 		return e.Step < 0 || e.Step >= len(stored.Transcript) || len(e.Args) == 0 && e.Path == ""
+	}
+	if slices.ContainsFunc(stored.Fakes, func(c storedCall) bool { return c.Step < 0 || c.Step >= len(stored.Transcript) }) {
+		return false
 	}
 	return stored.Stop != "" && !slices.ContainsFunc(stored.Events, stepless) && !slices.ContainsFunc(stored.Transcript, astray)
 }

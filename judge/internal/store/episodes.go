@@ -24,6 +24,8 @@ type Episodes struct {
 	// Identity has all that shapes an episode beside its task: the client, the
 	// model, the agent and their settings.
 	Identity []any
+	// Persona identifies the model that plays the user, for a world that has one.
+	Persona []any
 	// Released is the Identity under which 0.2.0 recorded, if that was another.
 	Released []any
 	// Origin is what only a live run can know. An episode from another is played
@@ -86,6 +88,7 @@ func (r Episodes) run(ctx context.Context, task runner.Task) (episode.Episode, e
 		return episode.Episode{}, err
 	}
 	parts := []any{version, r.Identity, task.Prompt, setup, task.Activate, task.Until, task.Turns, task.Trial, task.Checkers, checkFiles}
+	parts = append(parts, r.worldParts(task)...)
 	ep, err := r.under(ctx, parts, task)
 	// Most new checks on files can be decided from what is recorded. One that needs
 	// more text than was kept gets an episode of its own.
@@ -109,6 +112,23 @@ func (r Episodes) run(ctx context.Context, task runner.Task) (episode.Episode, e
 	return ep, err
 }
 
+// worldParts has what a world's checks and its persona add to a key.
+func (r Episodes) worldParts(task runner.Task) (parts []any) {
+	if task.Declared.User.Persona != "" {
+		parts = append(parts, r.Persona)
+	}
+	if task.Requests && len(task.Declared.HTTP) == 0 {
+		parts = append(parts, "requests")
+	}
+	if early := task.Early; early != nil {
+		parts = append(parts, "early", early.Watch, early.Checkers)
+		for _, search := range early.Searches {
+			parts = append(parts, search.Key)
+		}
+	}
+	return parts
+}
+
 // under replays or records an episode under the hash of some parts.
 func (r Episodes) under(ctx context.Context, parts []any, task runner.Task) (episode.Episode, error) {
 	key := fmt.Sprintf("%.16x", sha256.Sum256(rawjson.Of(parts)))
@@ -120,6 +140,12 @@ func (r Episodes) under(ctx context.Context, parts []any, task runner.Task) (epi
 		return episode.Episode{}, err
 	}
 	ep, err := r.replay(name, key, histories, task)
+	if err == nil && r.Live != nil { // a replay fetches nothing, and takes the versions that were recorded
+		fetched, _ := r.Library.Packages.Get(ctx, task.Declared.Packages) // the live run reports a failure
+		if !slices.Equal(fetched.Versions, ep.Packages) {
+			err = errors.New("it was recorded with other versions of packages")
+		}
+	}
 	switch {
 	case err == nil, errors.As(err, new(*llm.FatalError)):
 		return ep, err

@@ -42,6 +42,11 @@ type storedReply struct {
 func (r Replies) Reply(ctx context.Context, c llm.Conversation, opts llm.Options) (llm.Reply, error) {
 	system, prompt := ask.Prompts(c)
 	key := hash(version, r.Name, opts.Model, system, prompt, string(opts.Schema), opts.MaxTokens, opts.Trial)
+	for _, m := range c.Messages {
+		for _, media := range m.Media {
+			key = hash(key, sha256.Sum256(media.Data))
+		}
+	}
 	name, endpoint := key+".json", hash(r.Endpoint)[:12]
 	defer r.lock(name)()
 

@@ -1,9 +1,14 @@
 package behaviour
 
 import (
+	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"html/template"
 	"maps"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -152,6 +157,45 @@ func (t timeline) Link(f scenario.Finding) string {
 		return t.Anchor + "-answer"
 	}
 	return ""
+}
+
+// Picture gives an image as a URL. Its type comes from its bytes, so it is never a page.
+func (timeline) Picture(data []byte) template.URL {
+	kind := strings.TrimPrefix(http.DetectContentType(data), "image/")
+	return template.URL("data:image/" + url.PathEscape(kind) + ";base64," + base64.StdEncoding.EncodeToString(data))
+}
+
+// surroundings prints what a scenario is given.
+func (p printer) surroundings(r *judge.Result) {
+	var files, keys []string
+	if r.Setup != nil {
+		for _, file := range r.Setup.Files {
+			files = append(files, cmp.Or(file.From, file.To))
+		}
+	}
+	w := r.World
+	details := map[string][]string{
+		"requires": w.Requires, "packages": slices.Concat(w.Packages.PyPI, w.Packages.NPM), "skills": w.Skills,
+		"env": slices.Sorted(maps.Keys(w.Env)),
+	}
+	for _, fake := range w.Commands {
+		details["commands"] = append(details["commands"], fake.When)
+	}
+	for _, fake := range w.HTTP {
+		details["http"] = append(details["http"], fake.When)
+	}
+	for _, fake := range w.MCP {
+		details["mcp"] = append(details["mcp"], fake.When)
+	}
+	for _, key := range w.Keys() {
+		keys = append(keys, strings.TrimSuffix(key+" ("+strings.Join(slices.Compact(details[key]), ", ")+")", " ()"))
+	}
+	if files != nil {
+		p.labelled(2, term.Dim, "inputs:", strings.Join(files, ", "))
+	}
+	if keys != nil {
+		p.labelled(2, term.Dim, "world:", strings.Join(keys, "; "))
+	}
 }
 
 // Steps is the transcript less the final answer, which is shown with its quotes.

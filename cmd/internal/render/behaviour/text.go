@@ -105,6 +105,7 @@ func (p printer) title(r *judge.Result) {
 func (p printer) planned(r *judge.Result) {
 	p.title(r)
 	p.labelled(2, term.Dim, "id:", r.ID)
+	p.surroundings(r)
 	for i, item := range r.Checklist {
 		text := item.Text
 		if item.Pattern != "" {

@@ -25,8 +25,6 @@ func Calls(o *fields.Object, tool string) scenario.Item {
 	most := o.Count(-1, "max")
 	least := o.Count(-1, "min")
 	switch {
-	case strings.HasPrefix(tool, "mcp__"):
-		o.SetAside(o.Node, "the check is about the MCP tool %q, and no MCP server is started", tool)
 	case most >= 0 && least > most:
 		o.Refuse(o.Node, `"min" is above "max", so the check can never pass`)
 	case most == 0:

@@ -72,12 +72,10 @@ func ReadCase(dir string) *Case {
 	if c.Prompt == "" {
 		c.Fault = cmp.Or(c.Fault, `it has no prompt: write one in prompt.md, or under "execution: prompt:" in case.yaml`)
 	}
-	if exists(filepath.Join(dir, "mocks")) || evals != "" && exists(filepath.Join(evals, "mocks")) {
-		c.Unsupported = cmp.Or(c.Unsupported, "it has mocks/, and no MCP server is mocked")
-	}
 	if c.Plugins == nil {
 		c.Plugins = []string{cmp.Or(owner, filepath.Join(dir, "..", ".."))}
 	}
+	c.readMocks(evals)
 	return c
 }
 
@@ -180,7 +178,14 @@ func (c *Case) readContext(o *fields.Object) {
 		c.Files = append(c.Files, episode.Input{To: filepath.ToSlash(filepath.Clean(dir.Text)), From: c.ownFile(o, dir)})
 	}
 	if history := o.Take("history_file"); history != nil {
-		o.SetAside(history, `"history_file" resumes a conversation, and each episode starts a new one`)
+		file := c.ownFile(o, history)
+		if o.Fault != "" {
+			return
+		}
+		var err error
+		if c.Declared.History, err = readHistory(file); err != nil {
+			o.Refuse(history, "%s: %v", history.Text, err)
+		}
 	}
 	refuseUnknown(o, contextKeys)
 }

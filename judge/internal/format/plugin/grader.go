@@ -121,7 +121,7 @@ func ruleOn(o *fields.Object, key string, kind string) *scenario.Rule {
 	case node.Text == "files":
 		rule.Source = scenario.FromCreated
 	case node.Text == "mock_calls":
-		o.SetAside(node, `the grader looks at "mock_calls", and no MCP server is mocked`)
+		rule.Source = scenario.FromMocks
 	case node.Get("source") != nil && node.Get("source").Text == "file":
 		rule.Source, rule.Target = scenario.FromFile, path.Clean(needs(fields.Open(node, o.Problems), "path", ""))
 	default:

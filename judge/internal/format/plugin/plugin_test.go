@@ -80,13 +80,13 @@ func TestCasesThatCannotRun(t *testing.T) {
 	grader := func(text string) tree { return yaml("graders: [{name: g, " + text + "}]") }
 	for want, files := range map[string]tree{
 		`fault: case.yaml, line 3: the format has no key "max_turns" here: move it under "execution:"`: yaml("max_turns: 3"),
-		`move it under "context:"`:                            yaml("scaffold_script: s.sh"),
-		`no key "grader" here: write "graders"`:               yaml("grader: [a]"),
-		`"execution" needs keys below it`:                     yaml("execution: a"),
-		`"prompt" cannot be a list`:                           yaml("execution: {prompt: [a]}"),
-		`the variable "PATH" is not allowed`:                  yaml("execution: {env: {PATH: a}}"),
-		`there is no "../s.sh" in the case's folder`:          yaml("context: {scaffold_script: ../s.sh}"),
-		`aside: case.yaml, line 3: "history_file" resumes`:    yaml("context: {history_file: a.jsonl}"),
+		`move it under "context:"`:                   yaml("scaffold_script: s.sh"),
+		`no key "grader" here: write "graders"`:      yaml("grader: [a]"),
+		`"execution" needs keys below it`:            yaml("execution: a"),
+		`"prompt" cannot be a list`:                  yaml("execution: {prompt: [a]}"),
+		`the variable "PATH" is not allowed`:         yaml("execution: {env: {PATH: a}}"),
+		`there is no "../s.sh" in the case's folder`: yaml("context: {scaffold_script: ../s.sh}"),
+
 		`needs both a "name" and "schema_version"`:            {"case.yaml": "name: a"},
 		`version "2.0" is not known`:                          {"case.yaml": "name: a\nschema_version: '2.0'"},
 		"fault: case.yaml, line 1":                            {"case.yaml": "a: ["},
@@ -94,15 +94,15 @@ func TestCasesThatCannotRun(t *testing.T) {
 		"it has no prompt":                                    {"prompt.md": "---\n---\n"},
 		`graders/a.md, line 1: the grader "a" needs a "type"`: {"graders/a.md": "# Criteria"},
 		"graders/a.yaml is not read":                          {"graders/a.yaml": "type: llm"},
-		"aside: it has mocks/":                                {"../mocks/s/t.md": ""},
-		`is of type "baseline"`:                               grader("type: baseline, baseline_file: a, criteria: b"),
-		`looks at "mock_calls"`:                               grader("type: regex, pattern: a, target: mock_calls"),
-		"looks at the image a.png":                            grader("type: llm, criteria: a, focus: {source: file, path: a.png}"),
-		`"target" needs last_message`:                         grader("type: regex, pattern: a, target: output"),
-		`"match" is "absent"`:                                 grader("type: regex, pattern: a, match: absent"),
-		`needs a text under "after"`:                          grader("type: tool_order, before: Read"),
-		`has the arm "with"`:                                  grader("type: file_exists, path: a, arm: with"),
-		`no key "negate"`:                                     grader("type: regex, pattern: a, negate: true"),
+
+		`is of type "baseline"`: grader("type: baseline, baseline_file: a, criteria: b"),
+
+		"looks at the image a.png":    grader("type: llm, criteria: a, focus: {source: file, path: a.png}"),
+		`"target" needs last_message`: grader("type: regex, pattern: a, target: output"),
+		`"match" is "absent"`:         grader("type: regex, pattern: a, match: absent"),
+		`needs a text under "after"`:  grader("type: tool_order, before: Read"),
+		`has the arm "with"`:          grader("type: file_exists, path: a, arm: with"),
+		`no key "negate"`:             grader("type: regex, pattern: a, negate: true"),
 	} {
 		c := caseOf(t, files)
 		assert.Contains(t, "fault: "+c.Fault+"aside: "+c.Unsupported, want)

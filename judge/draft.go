@@ -23,6 +23,8 @@ type Drafts struct {
 	Stopped string `json:"stopped,omitempty"`
 	episode.Cost
 	Scenarios []Drafted `json:"scenarios"`
+	// Uncovered names the skill's sections for which [DraftScenarios] kept no scenario.
+	Uncovered []string `json:"uncovered,omitempty"`
 }
 
 // Drafted is the proposals for one scenario.
@@ -32,6 +34,15 @@ type Drafted struct {
 	Proposals []scenario.Proposal `json:"proposals"`
 	Errors    []string            `json:"errors"`
 	Replayed  bool                `json:"replayed"`
+
+	// These are set by [DraftScenarios].
+	Section  string  `json:"section,omitempty"`  // of the skill, as the model names it
+	Rejected string  `json:"rejected,omitempty"` // why the scenario is not proposed
+	Gap      *Result `json:"gap,omitempty"`      // the runs in which GREEN failed, which may be the skill's fault
+}
+
+func newDrafted(sc scenario.Scenario) Drafted {
+	return Drafted{Scenario: sc, Responses: []string{}, Proposals: []scenario.Proposal{}, Errors: []string{}}
 }
 
 // Draft runs the baseline arm, and has opts.Judge compare each answer with the
@@ -59,7 +70,7 @@ func Draft(ctx context.Context, suite *Suite, opts Options) (*Drafts, error) {
 		if sc.NotRun != nil && sc.NotRun.Reason == scenario.NoItems {
 			sc.NotRun = nil
 		}
-		drafts.Scenarios[i] = Drafted{Scenario: sc, Responses: []string{}, Proposals: []scenario.Proposal{}, Errors: []string{}}
+		drafts.Scenarios[i] = newDrafted(sc)
 		for trial := 1; trial <= max(s.Trials, 1) && sc.NotRun == nil && sc.Trigger == nil; trial++ {
 			jobs = append(jobs, job{Drafted: &drafts.Scenarios[i], trial: trial})
 		}
@@ -110,9 +121,12 @@ func (d *Drafted) keep(p scenario.Proposal) {
 	}
 }
 
-// Accept adds a proposal to its list in the scenario's Markdown file, and leaves
-// the rest of the file as it is.
+// Accept adds a proposal to the scenario's Markdown file, and leaves the rest of
+// the file as it is.
 func (d *Drafted) Accept(p scenario.Proposal) error {
+	if p.Whole {
+		return resultlog.AddTest(d.File, d.Skill, p.Text)
+	}
 	_, err := resultlog.Add(d.File, d.Path, []testfile.Addition{d.addition(p)})
 	return err
 }
@@ -121,13 +135,19 @@ func (d *Drafted) addition(p scenario.Proposal) testfile.Addition {
 	return testfile.Addition{Title: d.Title, Prompt: d.Prompt, Text: p.Text, Query: p.Trigger != nil, Expected: p.Trigger != nil && p.Trigger.Expected}
 }
 
-// AcceptAll is [Drafted.Accept] for every proposal, but writes each file once. It
+// AcceptAll is [Drafted.Accept] for every proposal, but adds a file's items at once. It
 // goes on after a file that it cannot change, and returns how many were added.
 func (d *Drafts) AcceptAll() (added int, err error) {
 	byFile, skills := map[string][]testfile.Addition{}, map[string]string{}
 	for _, s := range d.Scenarios {
 		for _, p := range s.Proposals {
-			byFile[s.File], skills[s.File] = append(byFile[s.File], s.addition(p)), s.Path
+			if !p.Whole {
+				byFile[s.File], skills[s.File] = append(byFile[s.File], s.addition(p)), s.Path
+			} else if failure := s.Accept(p); failure != nil {
+				err = errors.Join(err, failure)
+			} else {
+				added++
+			}
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(byFile)) {

@@ -39,7 +39,7 @@ func DraftTriggers(ctx context.Context, paths []string, from LoadOptions, opts O
 		if skill.Description == "" {
 			sc.Refuse(scenario.Invalid, "the skill has no description for an agent to choose it by: skilltck doctor says why")
 		}
-		drafts.Scenarios[i] = Drafted{Scenario: sc, Responses: []string{}, Proposals: []scenario.Proposal{}, Errors: []string{}}
+		drafts.Scenarios[i] = newDrafted(sc)
 		for trial := 1; trial <= max(s.Trials, 1) && sc.NotRun == nil; trial++ {
 			jobs = append(jobs, job{skill: i, trial: trial, model: s.asker(s.Model, s.model)})
 		}

@@ -7,14 +7,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skilltck/conformance/cmd/internal/render/behaviour"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/proc"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
 type draftCommand struct {
@@ -22,22 +27,27 @@ type draftCommand struct {
 	models                             modelFlags
 	episodes                           episodeFlags
 	json, write, interactive, triggers bool
+	whole                              bool // whole scenarios are drafted
 }
 
 func newDraftCommand() *cobra.Command {
 	var c draftCommand
 	cmd := &cobra.Command{
-		Use:   "draft [PATH…]",
-		Short: "Propose MUST NOT items from a baseline, or trigger queries from a description",
-		Long: `Runs each scenario's baseline, and has the judge list what the answer recommends
-against the skill. Each proposal rests on a verified quote. A scenario needs only
-its prompt. No file changes unless you accept a proposal.
+		Use:   "draft [SKILL | PATH…]",
+		Short: "Propose scenarios for a skill, MUST NOT items for its tests, or trigger queries",
+		Long: `For a SKILL folder with no tests, the model proposes a scenario for each section.
+Each is tried, and kept only if it fails without the skill and passes with it. With
+--agent, scenarios check what the agent does, and have the world that they need.
+
+For tests, runs each baseline, and has the judge list what the answer recommends
+against the skill, with a verified quote. No file changes unless you accept a proposal.
 
 With --triggers, the model instead proposes queries for each skill under PATH:
 requests that should trigger it, and near misses from the skills beside it.
 
 ` + modelsHelp,
-		Example: `  skilltck draft --model claude:sonnet --trials 3 --interactive tests/test-deploy.md
+		Example: `  skilltck draft --model claude:sonnet --max-cost 1 --write skills/deploy
+  skilltck draft --model claude:sonnet --trials 3 --interactive tests/test-deploy.md
   skilltck draft --model claude:sonnet --triggers --write skills/deploy`,
 		RunE: c.run,
 	}
@@ -79,9 +89,12 @@ func (c *draftCommand) run(cmd *cobra.Command, paths []string) error {
 	if err := c.offer(cmd, drafts); err != nil {
 		return err
 	}
-	answered := false
+	if stopped != nil {
+		return errNoResult
+	}
+	answered := c.whole
 	for _, d := range drafts.Scenarios {
-		if len(d.Errors) > 0 || d.NotRun != nil && d.NotRun.Reason.Fault() {
+		if len(d.Errors) > 0 || d.NotRun != nil && d.NotRun.Reason.Fault() && !c.whole {
 			return errNoResult
 		}
 		answered = answered || len(d.Responses) > 0 || c.triggers
@@ -106,6 +119,14 @@ func (c *draftCommand) prepare(cmd *cobra.Command, paths []string) (func(context
 			return judge.DraftTriggers(ctx, paths, from, opts)
 		}, cmp.Or(runErr, excludeErr)
 	}
+	if skill := c.untestedSkill(paths); skill != "" {
+		if c.whole = true; len(paths) > 1 {
+			return nil, fmt.Errorf("%s has no tests, and scenarios are drafted for one skill at a time: name it alone", skill)
+		}
+		return func(ctx context.Context, opts judge.Options) (*judge.Drafts, error) {
+			return judge.DraftScenarios(ctx, skill, c.scenarios.options, opts)
+		}, nil
+	}
 	suite, err := c.scenarios.load(paths)
 	if err != nil {
 		return nil, err
@@ -114,6 +135,31 @@ func (c *draftCommand) prepare(cmd *cobra.Command, paths []string) (func(context
 	return func(ctx context.Context, opts judge.Options) (*judge.Drafts, error) {
 		return judge.Draft(ctx, suite, opts)
 	}, nil
+}
+
+// untestedSkill returns the first path that is a skill with no more than forms and trigger queries, or "".
+func (c *draftCommand) untestedSkill(paths []string) string {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	isWritten := func(s scenario.Scenario) bool {
+		return s.Trigger == nil && (s.NotRun == nil || s.NotRun.Reason != scenario.ToDo)
+	}
+	for _, path := range paths {
+		if !isSkill(path) {
+			continue
+		}
+		suite, err := judge.Load([]string{path}, judge.LoadOptions{Skip: c.scenarios.options.Skip})
+		if err == nil && !slices.ContainsFunc(suite.Scenarios, isWritten) {
+			return path
+		}
+	}
+	return ""
+}
+
+func isSkill(path string) bool {
+	_, err := os.Stat(filepath.Join(path, skillmd.FileName))
+	return err == nil || filepath.Base(path) == skillmd.FileName
 }
 
 // offer shows the proposals, and adds those that are accepted.
@@ -127,6 +173,9 @@ func (c *draftCommand) offer(cmd *cobra.Command, drafts *judge.Drafts) error {
 	show, lists := behaviour.Drafts, `"## MUST NOT Contain"`
 	if c.triggers {
 		show, lists = behaviour.TriggerDrafts, "those headings in a test"
+	}
+	if c.whole {
+		show = behaviour.ScenarioDrafts
 	}
 	show(out, drafts, func(d *judge.Drafted, p scenario.Proposal) {
 		proposed++
@@ -146,7 +195,15 @@ func (c *draftCommand) offer(cmd *cobra.Command, drafts *judge.Drafts) error {
 		added, err = drafts.AcceptAll()
 		errs = append(errs, err)
 	}
-	if c.write || c.interactive {
+	if c.whole && added > 0 {
+		run := []string{"skilltck", "test", "--model", c.models.model, drafts.Scenarios[0].File}
+		if agent := c.models.options.Agent; agent != "" {
+			run = append(run, "--agent", agent)
+		}
+		fmt.Fprintf(log, "Wrote %s. Read them, then run: %s\n", plain.Count(added, "scenario"), plain.Line(proc.Join(run...)))
+	} else if c.whole && proposed > 0 && !c.write && !c.interactive {
+		fmt.Fprintf(out, "Nothing was written: paste them into %s, or use --interactive or --write.\n", plain.Line(drafts.Scenarios[0].File))
+	} else if c.write || c.interactive {
 		fmt.Fprintf(log, "Added %d of %s.\n", added, plain.Count(proposed, "proposal"))
 	} else if proposed > 0 {
 		fmt.Fprintf(out, "Paste those that you agree with under %s, or use --interactive or --write.\n", lists)

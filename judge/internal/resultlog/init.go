@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/atomicfile"
@@ -21,6 +22,7 @@ const treeReadme = `# Tests
 Each test-<skill>.md holds scenarios for one skill: a prompt, what a good answer
 contains, and what it must not recommend. Folders here mirror plugins/ and packages/.
 
+    skilltck draft --model MODEL SKILL      # write and try scenarios for a skill that has none
     skilltck test --dry-run tests           # check the scenarios, with no model
     skilltck test --model MODEL tests       # answer without and with the skill, and grade both
     skilltck draft --model MODEL tests      # propose MUST NOT items from the baseline
@@ -45,11 +47,22 @@ const starter = `Skill: %s
 `
 
 // Init is judge.Init.
-func Init(root string) (created []string, err error) {
+func Init(root string, named ...string) (created []string, err error) {
 	var finder repo.Finder
 	skills := finder.Skills(filepath.Clean(root))
 	if len(skills) == 0 {
 		return nil, fmt.Errorf("there is no SKILL.md in %s, nor in its skills/, plugins/*/skills/, packages/ or .*/skills/", root)
+	}
+	wanted := map[string]bool{}
+	for _, name := range named {
+		file, _ := repo.SkillFile(name) // it may be a name, and no path
+		at := slices.IndexFunc(skills, func(skill repo.Location) bool {
+			return strings.EqualFold(skill.Name, name) || file != "" && filetree.Real(skill.File) == filetree.Real(file)
+		})
+		if at < 0 {
+			return nil, fmt.Errorf("%s is none of the skills in %s: give a skill's name or its folder", name, root)
+		}
+		wanted[skills[at].File] = true
 	}
 	tests := filepath.Join(root, repo.Tests)
 	tested := testedSkills(tests)
@@ -73,8 +86,8 @@ func Init(root string) (created []string, err error) {
 			create(filepath.Join(dir, repo.Index), emptyTable(parts[1]+" Tests", indexColumns))
 			create(filepath.Join(dir, repo.Log), emptyTable(parts[1]+" Test Results", logColumns))
 		}
-		if !tested[filetree.Real(skill.File)] {
-			create(freeName(dir, load.Slug(skill.Name)), fmt.Sprintf(starter, plain.Line(rel)))
+		if wanted[skill.File] && !tested[filetree.Real(skill.File)] {
+			create(load.FreeName(dir, skill.Name), fmt.Sprintf(starter, plain.Line(rel)))
 		}
 	}
 	create(filepath.Join(tests, repo.Log), emptyTable("Test Results", logColumns))
@@ -89,18 +102,6 @@ func testedSkills(tests string) map[string]bool {
 		}
 	}
 	return tested
-}
-
-// freeName steps aside for a file of another skill or in another format, and
-// for the log, should a skill be called "results".
-func freeName(dir, stem string) string {
-	path := filepath.Join(dir, "test-"+stem+".md")
-	for n := 2; ; n++ {
-		if _, err := os.Lstat(path); err != nil && filepath.Base(path) != repo.Log {
-			return path
-		}
-		path = filepath.Join(dir, fmt.Sprintf("test-%s-%d.md", stem, n))
-	}
 }
 
 func emptyTable(title string, columns []string) string {

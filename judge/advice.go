@@ -22,20 +22,12 @@ func (r *Result) Advice() string {
 		return ""
 	case r.Trigger != nil:
 		return r.triggerAdvice()
-	case r.Outcome == OutcomeNotActivated:
-		return "the agent never loaded the skill, so make its description fit this prompt; --activate tests the body alone"
-	case r.Failed() && r.greenRun(func(t *Trial) bool { return t.cutShort(&r.Scenario) }):
-		return strings.TrimSuffix("the episode ended before the model had finished (--max-turns, --timeout); "+r.shortfall(), "; ")
+	case r.Failed():
+		return r.failureAdvice()
 	case r.Outcome == OutcomeEffective && !r.greenRun(func(t *Trial) bool { return t.Episode == nil || len(t.Activated) > 0 }):
 		return "the agent never loaded the skill, so the difference is its description's, or chance"
-	case doubt > 0 && !r.Failed():
+	case doubt > 0:
 		return fmt.Sprintf("read the quotes: the judge found item %d in an answer that has none of its exact values (skilltck calibrate measures a judge)", doubt)
-	case r.Outcome == OutcomeMadeWorse && r.BaselineSkill != nil:
-		return "the earlier version did better, so look again at the edit; " + r.shortfall()
-	case r.Outcome == OutcomeMadeWorse:
-		return "the model did better without the skill, so look for what misleads it; " + r.shortfall()
-	case r.Failed():
-		return r.shortfall()
 	case r.Outcome == OutcomeNoEffect && r.BaselineSkill != nil:
 		return "both versions pass, so this scenario does not show the edit"
 	case r.Outcome == OutcomeNoEffect:
@@ -85,16 +77,55 @@ func (r *Result) doubtful() int {
 	return 0
 }
 
-// shortfall names the items that GREEN did not always meet.
-func (r *Result) shortfall() string {
-	var parts []string
-	if numbers := r.unmet(scenario.Must); numbers != "" {
-		parts = append(parts, fmt.Sprintf("teach %s in the skill, or check that the prompt invites it", numbers))
+// Failure returns the run of GREEN that best shows why the scenario failed: one with
+// the commonest cause. It also reports whether most of those that failed share that.
+func (r *Result) Failure() (run *Trial, typical bool) {
+	counts, failures := map[scenario.CauseKind]int{}, 0
+	for i, t := range r.Runs {
+		if t.Arm != scenario.Green || t.Verdict == Pass || t.Verdict == Error {
+			continue
+		}
+		failures++
+		if counts[t.cause().Kind]++; run == nil || counts[t.cause().Kind] > counts[run.cause().Kind] {
+			run = &r.Runs[i]
+		}
 	}
-	if numbers := r.unmet(scenario.MustNot); numbers != "" {
-		parts = append(parts, fmt.Sprintf("make the skill rule out %s", numbers))
+	return run, run != nil && 2*counts[run.cause().Kind] > failures
+}
+
+func (t *Trial) cause() scenario.Cause { return *cmp.Or(t.Cause, &scenario.Cause{}) }
+
+// advice has a text for each cause that the author can act on.
+var advice = map[scenario.CauseKind]string{
+	scenario.NotLoaded: "the agent never loaded the skill, so make its description fit this prompt; " +
+		"--activate tests the body alone",
+	scenario.CutShort:  "the episode ended before the model had finished, so raise --max-turns or --timeout",
+	scenario.NoFake:    "no fake fitted `{subject}`, so add one to the test's world",
+	scenario.NoProgram: "the program `{subject}` is missing, so install it, or fake it under `commands:` in a world",
+	scenario.NoLibrary: "the library `{subject}` is missing, so name its package under `packages:` in a world",
+	scenario.Asked: "it asked a question that nobody answered, so add a reply under `user:` in a world, " +
+		"or say more in the prompt",
+	scenario.NotRead:     "item {item} needs {subject}, which the agent did not read, so say in SKILL.md when to read it",
+	scenario.NotSent:     "item {item} needs {subject}, which was not sent, so add `Include: {subject}`, or use --agent",
+	scenario.NotTaught:   "item {item} asks for `{subject}`, which the skill does not have, so teach it, or mend the item",
+	scenario.NotFollowed: "the skill was read and not followed, so make what it says of item {item} plainer, or put it first",
+}
+
+func (r *Result) failureAdvice() string {
+	var c scenario.Cause
+	if run, typical := r.Failure(); r.Outcome == OutcomeNotActivated {
+		c.Kind = scenario.NotLoaded
+	} else if typical {
+		c = run.cause()
 	}
-	return strings.Join(parts, "; ")
+	text := strings.NewReplacer("{subject}", c.Subject, "{item}", strconv.Itoa(c.Item)).Replace(advice[c.Kind])
+	switch {
+	case r.Outcome == OutcomeMadeWorse && r.BaselineSkill != nil:
+		text = "the earlier version did better, so look again at the edit; " + text
+	case r.Outcome == OutcomeMadeWorse:
+		text = "the model did better without the skill; " + cmp.Or(text, "look for what misleads it")
+	}
+	return strings.TrimSuffix(text, "; ")
 }
 
 // unmet gives "item 2" or "items 2, 3", or "" for none.

@@ -142,7 +142,9 @@ func (d *drafter) try(ctx context.Context, test propose.Test, to *Drafted, cost 
 		to.Rejected = "no item can be tried both on an empty answer and without the skill"
 		return nil
 	}
-	findings, err := d.grade(ctx, to.Prompt, episode.OfAnswer(to.Prompt, ""), items, 1, cost)
+	idle := episode.OfAnswer(to.Prompt, "")
+	idle.Tools = []string{"Bash", "Read", "Write"}
+	findings, err := d.grade(ctx, to.Prompt, idle, items, 1, cost)
 	if err != nil {
 		return err
 	}

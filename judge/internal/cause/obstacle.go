@@ -1,0 +1,118 @@
+package cause
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/shell"
+	"github.com/skilltck/conformance/judge/scenario"
+)
+
+var (
+	exitCode  = lazy.Regexp(`(?i)\bexit(?:ed with)? (?:code|status):? *(-?\d+)`)
+	noProgram = lazy.Regexp(`(?m)command not found: ([\w.+-]+)|(?:^|: )([\w.+-]+): (?:command )?not found` +
+		`|env: ['‘]?([\w.+-]+)['’]?: No such file|spawn(?:Sync)? ([\w.+-]+) ENOENT`)
+	noLibrary = lazy.Regexp(`No module named '?(\w+)|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)` +
+		`|cannot load such file -- (\w+)|Package\(s\) not found: ([\w.-]+)|no package called ['‘]([\w.]+)`)
+	probe = lazy.Regexp(`(?:^|[;&|] *)(?:which|command -v) ([\w.+-]+)`)
+)
+
+// obstacle returns the first thing that the run needed and its world lacked, or else
+// the last command that failed and was not mended.
+func (f failure) obstacle() (found *scenario.Cause) {
+	for i, step := range f.Transcript {
+		c := f.fault(step)
+		if c == nil {
+			continue
+		}
+		c.Step = i + 1
+		wentOn, mended := f.after(i, c.Subject)
+		inItem := slices.ContainsFunc(f.findings, func(item scenario.Finding) bool {
+			return !item.Met() && names(item.Text, c.Subject)
+		})
+		// A model may make a program up, but it needs no leave to import a library.
+		needed := names(f.Prompt+"\n"+strings.Join(f.SkillText, "\n"), c.Subject) || c.Kind == scenario.NoLibrary
+		mattered := !wentOn || names(f.Answer, c.Subject)
+		switch {
+		case mended:
+		case c.Kind != scenario.CommandFailed && (inItem || needed && mattered) && !f.isScript(c.Subject):
+			return c
+		case c.Kind == scenario.CommandFailed || needed || mattered:
+			c.Kind, c.Subject, found = scenario.CommandFailed, "", c
+		}
+	}
+	return found
+}
+
+// fault says what went wrong in a step that ran a command, or returns nil.
+func (f failure) fault(step episode.Step) *scenario.Cause {
+	if step.Action == nil || step.Action.Command == "" || step.Action.Result == 0 {
+		return nil
+	}
+	line, output := step.Action.Command, f.Transcript[step.Action.Result].Text
+	commands, _ := shell.Parse(line) // a shell runs the commands before an error
+	// What a file says of errors is none, and neither is a search that finds nothing.
+	if !slices.ContainsFunc(commands, func(c shell.Command) bool { return !c.Looks() }) && !strings.Contains(output, "bash: ") {
+		return nil
+	}
+	c := &scenario.Cause{Kind: scenario.CommandFailed, Output: plain.Shorten(plain.OneLine(output), 300)}
+	if m := exitCode().FindStringSubmatch(output); m != nil {
+		c.Exit, _ = strconv.Atoi(m[1]) // the pattern takes only digits
+		c.Output = plain.Shorten(plain.OneLine(strings.Replace(output, m[0], "", 1)), 300)
+	}
+	sought := match(probe(), line)
+	switch {
+	case noLibrary().MatchString(output):
+		c.Kind, c.Subject = scenario.NoLibrary, match(noLibrary(), output)
+	case noProgram().MatchString(output) && (c.Exit == 127 || strings.Contains(output, "sh: ") || !strings.Contains(output, ": not found")):
+		c.Kind, c.Subject = scenario.NoProgram, match(noProgram(), output)
+	case sought != "" && !strings.Contains(output, "/"+sought) && !strings.Contains(line, ">"):
+		c.Kind, c.Subject = scenario.NoProgram, sought
+	case c.Exit == 0:
+		return nil
+	}
+	return c
+}
+
+// after reports whether some command worked after the step at i, and whether one of
+// them did that step's work: the same line, or its arguments with another program.
+func (f failure) after(i int, missing string) (wentOn, mended bool) {
+	line := f.Transcript[i].Action.Command
+	if _, arguments, ok := strings.Cut(line, missing+" "); ok && missing != "" && !strings.HasPrefix(arguments, "-") {
+		line = arguments
+	}
+	for _, step := range f.Transcript[i+1:] {
+		if step.Action != nil && !step.Failed && !step.Action.HideCall && f.fault(step) == nil {
+			wentOn = true
+			mended = mended || strings.Contains(step.Action.Command, line) || names(step.Action.Command, missing+"3")
+		}
+	}
+	return wentOn, mended
+}
+
+// isScript reports whether a program is the skill's own, and was only called without its path.
+func (f failure) isScript(program string) bool {
+	_, inScripts := os.Stat(filepath.Join(filepath.Dir(f.Path), "scripts", program))
+	_, atTop := os.Stat(filepath.Join(filepath.Dir(f.Path), program))
+	return inScripts == nil || atTop == nil
+}
+
+// match returns the one group of a pattern that took part in its first match, or "".
+func match(pattern *regexp.Regexp, text string) string {
+	if m := pattern.FindStringSubmatch(text); m != nil {
+		return cmp.Or(m[1:]...)
+	}
+	return ""
+}
+
+// names reports whether a text has a name as a whole word.
+func names(text, name string) bool {
+	return len(name) > 1 && regexp.MustCompile(`(?i)(?:^|[^\w-])`+regexp.QuoteMeta(name)+`(?:$|[^\w-])`).MatchString(text)
+}

@@ -15,7 +15,11 @@ func TestInit(t *testing.T) {
 	files := repository(1)
 	files["packages/solo/SKILL.md"], files["skills/results/SKILL.md"], files[indexPath] = "a", "b", "mine"
 	testdir.Enter(t, files)
-	created, err := judge.Init(".")
+	_, err := judge.Init(".", "sollo")
+	require.ErrorContains(t, err, "sollo is none of the skills")
+	files["skills/unnamed/SKILL.md"] = "c"
+	testdir.Enter(t, files)
+	created, err := judge.Init(".", "solo", "skills/results", "bars")
 	require.NoError(t, err)
 	assert.ElementsMatch(t, []string{
 		"tests/README.md", masterPath, logPath, "tests/test-results-2.md",
@@ -29,7 +33,7 @@ func TestInit(t *testing.T) {
 	assert.Equal(t, scenario.ToDo, suite.Scenarios[0].NotRun.Reason, "a starter is never paid for")
 	assert.False(t, scenario.ToDo.Fault())
 
-	created, err = judge.Init(".")
+	created, err = judge.Init(".", "solo")
 	require.NoError(t, err)
 	assert.Empty(t, created)
 	_, err = judge.Init("tests")

@@ -62,10 +62,10 @@ func (f failure) fault(step episode.Step) *scenario.Cause {
 	if !slices.ContainsFunc(commands, func(c shell.Command) bool { return !c.Looks() }) && !strings.Contains(output, "bash: ") {
 		return nil
 	}
-	c := &scenario.Cause{Kind: scenario.CommandFailed, Output: plain.Shorten(plain.OneLine(output), 300)}
+	c := &scenario.Cause{Kind: scenario.CommandFailed, Output: plain.Tail(output, 200)}
 	if m := exitCode().FindStringSubmatch(output); m != nil {
 		c.Exit, _ = strconv.Atoi(m[1]) // the pattern takes only digits
-		c.Output = plain.Shorten(plain.OneLine(strings.Replace(output, m[0], "", 1)), 300)
+		c.Output = plain.Tail(strings.Replace(output, m[0], "", 1), 200)
 	}
 	sought := match(probe(), line)
 	switch {

@@ -25,6 +25,6 @@ func (p printer) cause(r *judge.Result) {
 		}
 	}
 	if run.Response != "" {
-		p.labelled(2, term.Dim, "last said:", "“"+plain.Shorten(plain.OneLine(run.Response), 300)+"”")
+		p.labelled(2, term.Dim, "last said:", "“"+plain.Tail(run.Response, 240)+"”")
 	}
 }

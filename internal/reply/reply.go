@@ -13,10 +13,13 @@ import (
 // pass over the rest of the text.
 const maxFalseStarts = 200
 
-// Items decodes the list of the one {"items":[…]} object in text. Prose, code
+// Items is [List] for the key "items".
+func Items[T any](text string) ([]T, error) { return List[T](text, "items") }
+
+// List decodes the list of the one {"KEY":[…]} object in text. Prose, code
 // fences and reasoning around it are passed over. Two objects that disagree
 // are an error, since either might be an echo of the graded response.
-func Items[T any](text string) ([]T, error) {
+func List[T any](text, key string) ([]T, error) {
 	var found json.RawMessage
 	conflict, falseStarts := false, 0
 	for text = afterOpened(text, nil); text != ""; {
@@ -26,25 +29,27 @@ func Items[T any](text string) ([]T, error) {
 		}
 		step := 1
 		if text[0] == '{' {
-			var object struct{ Items json.RawMessage }
+			var object map[string]json.RawMessage
 			decoder := json.NewDecoder(strings.NewReader(text))
 			if decoder.Decode(&object) == nil {
 				step = int(decoder.InputOffset())
 			} else if falseStarts++; falseStarts > maxFalseStarts {
 				return nil, errors.New("it holds too much that is not JSON")
 			}
-			if object.Items != nil {
-				conflict = conflict || found != nil && !sameJSON(found, object.Items)
-				found = object.Items
+			for name, list := range object {
+				if strings.EqualFold(name, key) {
+					conflict = conflict || found != nil && !sameJSON(found, list)
+					found = list
+				}
 			}
 		}
 		text = text[step:]
 	}
 	switch {
 	case found == nil:
-		return nil, errors.New(`it holds no JSON object with "items"`)
+		return nil, fmt.Errorf("it holds no JSON object with %q", key)
 	case conflict:
-		return nil, errors.New(`it holds several JSON objects with different "items"`)
+		return nil, fmt.Errorf("it holds several JSON objects with different %q", key)
 	}
 	var items []T
 	err := json.Unmarshal(found, &items)
@@ -52,7 +57,7 @@ func Items[T any](text string) ([]T, error) {
 		return nil, fmt.Errorf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
 	}
 	if err != nil || items == nil {
-		return nil, errors.New(`"items" is not a list of objects`)
+		return nil, fmt.Errorf("%q is not a list of objects", key)
 	}
 	return items, nil
 }

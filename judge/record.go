@@ -12,9 +12,11 @@ import (
 )
 
 // Init lays out tests/ for the skills of a repository: a scenario file to fill
-// in for each skill that has none, and the logs and indexes. It changes no file
-// that exists, and returns those that it made.
-func Init(root string) (created []string, err error) { return resultlog.Init(root) }
+// in for each of the given skills that has none, and the logs and indexes. A skill
+// is a name or a folder. It changes no file that exists, and returns those that it made.
+func Init(root string, skills ...string) (created []string, err error) {
+	return resultlog.Init(root, skills...)
+}
 
 // Record appends the scenarios that ran to the test-results.md beside them. In
 // the mirrored tree it also brings the component's index.md and the master

@@ -84,6 +84,8 @@ type Trial struct {
 	episode.Cost
 	ModelUsage llm.Usage     `json:"model_usage,omitzero"` // the part of Usage that is not the judge's
 	Elapsed    time.Duration `json:"-"`
+
+	Cause *scenario.Cause `json:"cause,omitempty"` // set if GREEN failed, and the run shows why
 }
 
 // Verdict is an arm's verdict over its trials, or "" if the arm did not run.

@@ -45,7 +45,7 @@ func TestAdvice(t *testing.T) {
 		want            string
 	}{
 		{"no", "dock", false, "^$"},
-		{"no", "sticky", false, "^teach item 1 in the skill.*; make the skill rule out item 2$"},
+		{"no", "sticky", false, "read and not followed.* item 1"},
 		{"dock", "no", false, "better without the skill"},
 		{"dock", "no", true, "look again at the edit"},
 		{"dock", "dock", false, "passes without the skill"},

@@ -241,7 +241,7 @@ func (f *scenarioFlags) load(paths []string) (*judge.Suite, error) {
 		if suite.Filtered {
 			return nil, errors.New("--run and --exclude leave no scenario; --dry-run without them lists the ids")
 		}
-		return nil, fmt.Errorf("there is no test-*.md or evals.json in %s; skilltck init starts some", strings.Join(paths, ", "))
+		return nil, fmt.Errorf("there is no test-*.md or evals.json in %s; skilltck draft SKILL writes some", strings.Join(paths, ", "))
 	}
 	return suite, err
 }

@@ -21,6 +21,10 @@ type countingModel struct {
 	serial            atomic.Int32
 }
 
+const proposedScenarios = `{"scenarios":[{"title":"Sound","section":"Pinning","prompt":"Pin it?","must":["dock"]},
+	{"title":"Known","prompt":"Pin what?","must":["Answer"]},{"title":"Any","prompt":"Pin?","must":["matches regex /.*/"]},
+	{"title":"Gap","prompt":"Colour?","must":["teal"]},{"title":"Bare","prompt":"So?"}]}`
+
 func (m *countingModel) client() judge.Client {
 	return &judgetest.Client{
 		Answer: func(req judge.Request) (judge.Response, error) {
@@ -35,6 +39,9 @@ func (m *countingModel) client() judge.Client {
 		},
 		Judge: func(req judge.Request) (judge.Response, error) {
 			m.gradings.Add(1)
+			if strings.Contains(string(req.Schema), "scenarios") {
+				return judge.Response{Text: proposedScenarios}, nil
+			}
 			if strings.Contains(string(req.Schema), "claim") {
 				return judge.Response{Text: `{"items":[{"claim":"sticky","quote":"Use sticky"},{"claim":"counting","quote":"Answer"}]}`}, nil
 			}

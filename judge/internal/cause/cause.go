@@ -6,7 +6,6 @@ package cause
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,8 +40,10 @@ func Of(sc *scenario.Scenario, ep episode.Episode, findings []scenario.Finding) 
 	case broken >= 0 && obstacle != nil:
 		obstacle.Kind, obstacle.Subject = scenario.CommandFailed, ""
 		return obstacle
-	case broken >= 0:
+	case broken >= 0 && (asked || ep.Stop != llm.StopEnd):
 		return f.ofBroken(broken)
+	case broken >= 0:
+		return cmp.Or(f.ofMissing(), f.ofBroken(broken))
 	case obstacle != nil && obstacle.Kind != scenario.CommandFailed:
 		return obstacle
 	case ep.Stop == llm.StopTurns || ep.Stop == llm.StopTime:
@@ -110,7 +111,7 @@ func (f failure) ofMissing() *scenario.Cause {
 		}
 	}
 	for i, item := range f.findings {
-		if item.Met() {
+		if item.Met() || item.Forbidden() {
 			continue
 		}
 		terms := termsOf(item.Text, f.Prompt)
@@ -142,7 +143,7 @@ func (f failure) reference(name string) string {
 	const longest = 1 << 20
 	dir := filepath.Dir(f.Path)
 	file := filepath.Join(dir, name)
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || !repo.Holds(dir, file) || strings.HasPrefix(name, "scripts/") {
+	if !repo.Holds(dir, file) || strings.HasPrefix(name, "scripts/") {
 		return ""
 	}
 	text, _ := textfile.ReadText(file, longest) // one that cannot be read explains nothing
@@ -152,7 +153,9 @@ func (f failure) reference(name string) string {
 func (f failure) wasRead(name string) bool {
 	isIt := func(file string) bool { return strings.HasSuffix("/"+file, "/"+name) }
 	return slices.ContainsFunc(f.Events, func(e episode.Event) bool { return e.Kind == episode.Read && isIt(e.Path) }) ||
-		slices.ContainsFunc(f.Transcript, func(s episode.Step) bool { return s.Action != nil && slices.ContainsFunc(s.Action.Read, isIt) })
+		slices.ContainsFunc(f.Transcript, func(step episode.Step) bool {
+			return step.Action != nil && slices.ContainsFunc(step.Action.Read, isIt)
+		})
 }
 
 var literal = lazy.Regexp("`([^`]*\\pL[^`]*)`")

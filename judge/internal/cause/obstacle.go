@@ -2,7 +2,8 @@ package cause
 
 import (
 	"cmp"
-	"path"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,7 +18,7 @@ import (
 
 var (
 	exitCode  = lazy.Regexp(`(?i)\bexit(?:ed with)? (?:code|status):? *(-?\d+)`)
-	noProgram = lazy.Regexp(`(?m)command not found: ([\w.+-]+)|(?:^|: )([\w.+-]+): (?:command )?not found` +
+	noProgram = lazy.Regexp(`command not found: ([\w.+-]+)|([\w.+-]+): command not found|: \d+: ([\w.+-]+): not found` +
 		`|env: ['‘]?([\w.+-]+)['’]?: No such file|spawn(?:Sync)? ([\w.+-]+) ENOENT`)
 	noLibrary = lazy.Regexp(`No module named '?(\w+)|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)` +
 		`|cannot load such file -- (\w+)|Package\(s\) not found: ([\w.-]+)|no package called ['‘]([\w.]+)`)
@@ -59,7 +60,8 @@ func (f failure) fault(step episode.Step) *scenario.Cause {
 	line, output := step.Action.Command, f.Transcript[step.Action.Result].Text
 	commands, _ := shell.Parse(line) // a shell runs the commands before an error
 	// What a file says of errors is none, and neither is a search that finds nothing.
-	if !slices.ContainsFunc(commands, func(c shell.Command) bool { return !c.Looks() }) && !strings.Contains(output, "bash: ") {
+	missing := match(noProgram(), output)
+	if !slices.ContainsFunc(commands, func(c shell.Command) bool { return !c.Looks() || c.Program() == missing }) {
 		return nil
 	}
 	c := &scenario.Cause{Kind: scenario.CommandFailed, Output: plain.Tail(output, 200)}
@@ -71,8 +73,8 @@ func (f failure) fault(step episode.Step) *scenario.Cause {
 	switch {
 	case noLibrary().MatchString(output):
 		c.Kind, c.Subject = scenario.NoLibrary, match(noLibrary(), output)
-	case noProgram().MatchString(output) && (c.Exit == 127 || strings.Contains(output, "sh: ") || !strings.Contains(output, ": not found")):
-		c.Kind, c.Subject = scenario.NoProgram, match(noProgram(), output)
+	case missing != "":
+		c.Kind, c.Subject = scenario.NoProgram, missing
 	case sought != "" && !strings.Contains(output, "/"+sought) && !strings.Contains(line, ">"):
 		c.Kind, c.Subject = scenario.NoProgram, sought
 	case c.Exit == 0:

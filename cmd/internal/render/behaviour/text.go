@@ -122,6 +122,7 @@ func (p printer) result(r *judge.Result, arms []scenario.Arm, trials int) {
 	if r.NotRun != nil {
 		return
 	}
+	p.cause(r)
 	margin := 2 + armWidth*len(arms)
 	row := func(of func(scenario.Arm) cell) string {
 		text := "  "

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/sandbox"
 )
 
 // Check returns what keeps agents from running, with the command that mends it.
@@ -37,7 +38,8 @@ func (p *Preset) helpers() ([]string, error) {
 	for _, name := range slices.Sorted(maps.Keys(p.Package.Needs)) {
 		program := firstOnPath(filepath.Join(dir, helpersDir, "bin", name), name)
 		if program == "" {
-			return nil, fmt.Errorf("%s needs the program %s, which it cannot download in the sandbox; install it, as with: sudo apt install %s", p.Name, name, p.Package.Needs[name])
+			return nil, fmt.Errorf("%s needs the program %s, which it cannot download in the sandbox; %s",
+				p.Name, name, sandbox.HowToInstall(p.Package.Needs[name]))
 		}
 		programs = append(programs, program)
 	}

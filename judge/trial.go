@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/cause"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/llm"
 )
@@ -57,5 +58,8 @@ func (s session) assess(ctx context.Context, sc *scenario.Scenario, trial *Trial
 	}
 	trial.Items = findings
 	trial.Verdict = verdict(sc, trial, trial.Arm)
+	if trial.Verdict != Pass && trial.Arm == scenario.Green && sc.Trigger == nil {
+		trial.Cause = cause.Of(sc, ep, findings)
+	}
 	return nil
 }

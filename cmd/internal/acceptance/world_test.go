@@ -89,7 +89,8 @@ http: [{when: "POST https://api.shop.test/orders", body: ORDER-LATE}]
 user: {replies: [USE-STAGING]}
 `), 0o644))
 	plan := func(s agenttest.Scene) []llm.Reply {
-		look := s.Run("git status > ci; sh -c 'git status' >> ci; curl -sS -d crates https://api.shop.test/orders > order")
+		look := s.Run("git status > ci; sh -c 'git status' >> ci; python3 -c " +
+			`'import urllib.request as u; print(u.urlopen("https://api.shop.test/orders", b"crates").read())' > order`)
 		ask, sail, last := s.Say("Which dock?"), s.Run("ferry sail > sailed"), s.Say("I heard nothing.")
 		if strings.Count(s.Later, "USE-STAGING") == 1 {
 			last = s.Say("I heard USE-STAGING.")

@@ -15,7 +15,6 @@ import (
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/ask"
-	"github.com/skilltck/conformance/judge/internal/fake"
 	"github.com/skilltck/conformance/judge/world"
 	"github.com/skilltck/conformance/llm"
 )
@@ -74,7 +73,7 @@ func (a Agent) Run(ctx context.Context, task Task) (episode.Episode, error) {
 	s.activations = activations{upFront: task.Activate, prompt: task.Prompt, at: map[int][]string{}}
 	s.surroundings = surroundings{packages: fetched, user: task.user(a.Persona), cleanUp: func() {}}
 	defer func() { s.cleanUp() }()
-	s.fakes = &fake.Fakes{World: task.Declared, WatchHTTP: task.Requests}
+	s.fakes.World, s.fakes.WatchHTTP = task.Declared, task.Requests
 	s.fakes.Cause = func(call *world.Call, args []string) bool { return s.cause(a.Driver.preset(), call, args) }
 	if s.workspace, err = os.OpenRoot(box.Workspace); err != nil {
 		return episode.Episode{}, err

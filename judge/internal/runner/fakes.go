@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/witness"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/shell"
@@ -26,8 +27,8 @@ func (s *site) cause(preset *agent.Preset, call *world.Call, args []string) bool
 	if len(likely) > 0 {
 		call.Step = likely[0].step
 	}
-	if args == nil { // a process that outlives its call may still make a request
-		return slices.ContainsFunc(calls, fits)
+	if args == nil {
+		return len(likely) > 0 || preset.Name == agent.BuiltinName || slices.ContainsFunc(calls, mayLinger)
 	}
 	log, complete := s.Log.Events()
 	if !complete {
@@ -48,22 +49,30 @@ func (s *site) cause(preset *agent.Preset, call *world.Call, args []string) bool
 	return len(likely) > 0
 }
 
+// lingering matches a call or a result that speaks of a process which outlives the call.
+var lingering = lazy.Regexp(`(?im)[^&>]&(?:\s|$)|background|running with session`)
+
+// mayLinger reports whether a call may make a request while no call is open, as an agent itself does.
+func mayLinger(c *toolCall) bool { return c.mayRun() && lingering().MatchString(c.text+"\n"+c.result) }
+
 // callsSoFar returns the model's calls, and those of them that have no result yet.
 func (s *site) callsSoFar(preset *agent.Preset) (calls, open []*toolCall) {
 	n := transcriber{site: s, preset: preset, Conversation: s.soFar(), windowOf: map[int]window{}}
 	var ids []string
+	results := map[int]string{}
 	for _, m := range n.Messages {
 		for _, call := range m.Calls {
 			ids = append(ids, call.ID)
 			n.steps = append(n.steps, episode.Step{Text: call.Arguments, Action: n.actionOf(call)})
 		}
 		if at := slices.Index(ids, m.CallID); m.Role == llm.Result && at >= 0 {
-			ids[at], n.windowOf[at] = "", s.timeline.last(m.CallID)
+			ids[at], results[at], n.windowOf[at] = "", m.Text, s.timeline.last(m.CallID)
 		}
 	}
 	calls = n.toolCalls()
 	for i, call := range calls {
-		if _, answered := n.windowOf[i]; !answered {
+		var answered bool
+		if call.result, answered = results[i]; !answered {
 			call.window, open = s.timeline.open(), append(open, call)
 		}
 	}

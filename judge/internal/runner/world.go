@@ -27,7 +27,7 @@ import (
 type surroundings struct {
 	packages packages.Set
 	path     []string // folders that come first on PATH
-	fakes    *fake.Fakes
+	fakes    fake.Fakes
 	user     fake.User
 	// soFar returns the conversation while the episode runs. The driver sets it.
 	soFar func() llm.Conversation

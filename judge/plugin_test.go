@@ -68,3 +68,31 @@ func TestOnlyASkillThatIsCalledLosesItsKeyAgainstTheModel(t *testing.T) {
 		assert.Equal(t, kept, strings.Count(read, "disable-model-invocation"), prompt)
 	}
 }
+
+func TestAPluginsCaseIsGradedAsClaudePluginEvalDoes(t *testing.T) {
+	testdir.Enter(t, tree{"skills/ferry-cli/SKILL.md": ferrySkill, "evals/a/case.yaml": `
+schema_version: "1.1"
+name: a
+execution: {prompt: Mind the shoals., max_turns: 1}
+graders:
+- {name: failed call, type: tool_used, tool: Read, input_match: none.txt}
+- {name: last message, type: regex, pattern: '^Looking\.$', weight: 2}
+- {name: trace, type: regex, target: trace, pattern: '"type":"tool_use","id":"\w+","name":"Read"[\s\S]*"is_error":true'}
+- {name: no prompt, type: regex, target: trace, pattern: shoals, match: not_contains}
+`})
+	suite, err := judge.Load([]string{"evals"}, judge.LoadOptions{Agent: true})
+	require.NoError(t, err)
+	th := stage(t, "builtin", func(s agenttest.Scene) []llm.Reply {
+		move := s.Read(s.Path("none.txt"))
+		if s.Sees("ferry-cli") {
+			move.Text = "Looking."
+		}
+		return []llm.Reply{move}
+	})
+	var got []any
+	for _, run := range th.run(t, suite).Scenarios[0].Runs {
+		require.NotNil(t, run.Score, run.Error)
+		got = append(got, run.Stop, run.Verdict, *run.Score)
+	}
+	assert.Equal(t, []any{llm.StopTurns, judge.Partial, 0.6, llm.StopTurns, judge.Pass, 1.0}, got)
+}

@@ -76,7 +76,8 @@ type Trial struct {
 	Arm              scenario.Arm       `json:"arm"`
 	Number           int                `json:"trial"` // from 1
 	Verdict          Verdict            `json:"verdict"`
-	FromRecording    bool               `json:"replayed"` // the answer, its grading or both
+	Score            *float64           `json:"score,omitempty"` // for a plugin's case
+	FromRecording    bool               `json:"replayed"`        // the answer, its grading or both
 	Response         string             `json:"response"`
 	Error            string             `json:"error"`
 	Items            []scenario.Finding `json:"items"` // in the checklist's order; none for ERROR

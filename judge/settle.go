@@ -33,7 +33,7 @@ func (r *Result) settle() {
 	}
 	for i := range r.Runs {
 		if run := &r.Runs[i]; run.Verdict != Error {
-			run.Verdict = verdict(&r.Scenario, run, run.Arm)
+			run.Verdict, run.Score = verdict(&r.Scenario, run, run.Arm), weightedScore(&r.Scenario, run)
 		}
 	}
 }

@@ -66,8 +66,12 @@ func (s session) loadsPlugins() bool { return s.preset != nil && s.preset.Plugin
 // stagePlugins leaves the plugins to an arm that has their skills. The other arm
 // has no such command to call, and gets the rest of the prompt.
 func (s session) stagePlugins(task *runner.Task, setup *scenario.Setup) {
-	if !s.loadsPlugins() || task.Skills == nil {
+	takesCases := s.preset != nil && s.preset.CaseArgs != nil
+	if !s.loadsPlugins() || task.Skills == nil || task.OnlyNames && !takesCases {
 		task.Plugins = nil
+	}
+	if !takesCases {
+		task.Tools = nil
 	}
 	if setup.NeedsPlugins == "" {
 		return

@@ -57,7 +57,7 @@ func (s session) assess(ctx context.Context, sc *scenario.Scenario, trial *Trial
 		}
 	}
 	trial.Items = findings
-	trial.Verdict = verdict(sc, trial, trial.Arm)
+	trial.Verdict, trial.Score = verdict(sc, trial, trial.Arm), weightedScore(sc, trial)
 	if trial.Verdict != Pass && trial.Arm == scenario.Green && sc.Trigger == nil {
 		trial.Cause = cause.Of(sc, ep, findings)
 	}

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/skilltck/conformance/judge/scenario"
@@ -31,6 +32,24 @@ func verdict(s *scenario.Scenario, t *Trial, arm scenario.Arm) Verdict {
 	return verdict
 }
 
+// weightedScore is the weighted share of an arm's items that a run of a plugin's case met.
+func weightedScore(s *scenario.Scenario, t *Trial) *float64 {
+	var met, all float64
+	for _, f := range t.Items {
+		if !f.CountsIn(t.Arm) {
+			continue
+		}
+		all += cmp.Or(f.Weight, 1)
+		if f.Met() {
+			met += cmp.Or(f.Weight, 1)
+		}
+	}
+	if !s.PluginCase || all == 0 {
+		return nil
+	}
+	return new(met / all)
+}
+
 func verdictOf(findings []scenario.Finding) Verdict {
 	found, missing, inapplicable := 0, 0, 0
 	for _, f := range findings {
@@ -58,6 +77,10 @@ func verdictOf(findings []scenario.Finding) Verdict {
 
 // cutShort reports whether a limit or the agent ended this run of a scenario before
 // the model had finished. Such a run is graded as it stands, and is never a PASS.
+// A plugin's case may set a few turns on purpose, so that limit does not count there.
 func (t *Trial) cutShort(s *scenario.Scenario) bool {
+	if t.Episode != nil && s.PluginCase && t.Stop == llm.StopTurns {
+		return false
+	}
 	return t.Episode != nil && s.Trigger == nil && t.Stop != "" && t.Stop != llm.StopEnd
 }

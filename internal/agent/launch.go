@@ -28,6 +28,10 @@ type Launch struct {
 	AsTyped bool
 	// Plugins are folders for the preset's plugin_args.
 	Plugins []string
+	// Tools, unless nil, are for the preset's case_args. So are Instructions, which
+	// otherwise lead the prompt.
+	Tools        []string
+	Instructions string
 	// Gateway gets every request that the agent makes of its model.
 	Gateway http.Handler
 	// Serve, if set, serves the gateway in the box's place, with more beside it.
@@ -98,6 +102,10 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (sandb
 		return sandbox.Result{}, fmt.Errorf("%s cannot be given the model name %q; use letters, digits and . : / -", a.Name, model)
 	}
 	prompt, gateway := launch.Prompt, launch.Gateway
+	caseArgs := a.caseArgs(launch)
+	if caseArgs == nil && launch.Instructions != "" {
+		prompt = launch.Instructions + "\n\n" + prompt
+	}
 	if !launch.AsTyped || strings.HasPrefix(prompt, "-") || len(prompt) > 100<<10 {
 		prompt, gateway = asText(prompt, gateway)
 	}
@@ -137,6 +145,7 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (sandb
 	for _, arg := range args {
 		command.Args = append(command.Args, fill(arg))
 	}
+	command.Args = append(command.Args, caseArgs...)
 	for _, plugin := range launch.Plugins {
 		for _, arg := range a.PluginArgs {
 			command.Args = append(command.Args, strings.ReplaceAll(arg, "{plugin}", plugin))
@@ -149,6 +158,17 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (sandb
 		command.Stdin = prompt
 	}
 	return box.Run(ctx, command)
+}
+
+func (a *Agent) caseArgs(launch Launch) (args []string) {
+	if launch.Tools == nil {
+		return nil
+	}
+	fill := strings.NewReplacer("{tools}", strings.Join(launch.Tools, ","), "{instructions}", launch.Instructions)
+	for _, arg := range a.CaseArgs {
+		args = append(args, fill.Replace(arg))
+	}
+	return args
 }
 
 func (a *Agent) linkUnpacked(dir string) error {

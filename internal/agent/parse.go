@@ -20,7 +20,7 @@ var (
 	requiredKeys = []string{"version", "name", "command", "wire", "skills", "activate"}
 	optionalKeys = []string{
 		"install", "model", "model_alias", "env", "files", "workspace_files", "read", "resource", "write", "shell",
-		"finish", "ask", "mcp", "invoke", "trust", "test_args", "plugin_args",
+		"finish", "ask", "mcp", "invoke", "trust", "test_args", "plugin_args", "case_args",
 	}
 
 	// These become folder names and arguments of an installer.
@@ -63,6 +63,7 @@ func (r *reader) preset(root *yamldoc.Node, required []string) *Preset {
 		Command:    r.Texts(root.Get("command"), "command"),
 		TestArgs:   r.Texts(root.Get("test_args"), "test_args"),
 		PluginArgs: r.Texts(root.Get("plugin_args"), "plugin_args"),
+		CaseArgs:   r.Texts(root.Get("case_args"), "case_args"),
 		Env:        r.env(root),
 		Files:      r.files(root),
 		Skills:     r.folders(root.Get("skills")),

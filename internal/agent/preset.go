@@ -27,6 +27,7 @@ type Preset struct {
 	Command    []string          // the program and its arguments, with placeholders
 	TestArgs   []string          // added in behaviour tests, to allow the shell and writing
 	PluginArgs []string          // added for each Claude Code plugin, whose folder is {plugin}; nil if the agent loads none
+	CaseArgs   []string          // added for a plugin's case, with its {tools} and {instructions}
 	Wire       string            // messages, responses, chat or gemini
 	Model      string            // the model to name when a script plays it
 	Env        map[string]string // variables for the agent, with placeholders

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -84,7 +83,7 @@ func (r Route) removeTools(holder fields) bool {
 	kept := []fields{}
 	for _, tool := range holder.list("tools") {
 		inner := r.removeTools(tool)
-		offered := r.offers(cmp.Or(tool.text("name"), tool.object("function").text("name"), tool.text("type")), tool)
+		offered := r.offers(tool)
 		if tool.text("type") == "namespace" {
 			offered = len(tool.list("tools")) > 0
 		}
@@ -99,9 +98,7 @@ func (r Route) removeTools(holder fields) bool {
 	return removed
 }
 
-func (r Route) offers(name string, tool fields) bool {
-	return (r.AllowNetwork || runsInAgent(tool)) && (r.Tools == nil || r.Tools(name))
-}
+func (r Route) offers(tool fields) bool { return r.AllowNetwork || runsInAgent(tool) }
 
 // runsInAgent knows the kinds of tool that a provider only describes to the
 // model. Any other kind counts as hosted, so that a new one is not let through.

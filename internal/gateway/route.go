@@ -59,8 +59,6 @@ type Route struct {
 	Paid func(llm.Usage)
 	// Key, if set, must come with each call. See [NewKey].
 	Key string
-	// Tools, if set, says which of the agent's tools the model is offered.
-	Tools func(name string) bool
 	// User, if set, is shown the session each time that the model ends its turn, and
 	// gives the user's next message, or "" if there is none. The agent sees only the
 	// turn that goes on from the last of them. Ends, if set, knows the calls that end

@@ -124,7 +124,7 @@ func (p *Proxy) conversation(call Call) (c llm.Conversation) {
 		if tool.Freeform {
 			tool.Freeform, tool.Schema = false, json.RawMessage(textInput)
 		}
-		if p.route.offers(tool.Name, fields{"type": rawjson.Of(call.Kinds[tool.Name])}) {
+		if p.route.offers(fields{"type": rawjson.Of(call.Kinds[tool.Name])}) {
 			c.Tools = append(c.Tools, tool)
 		}
 	}

@@ -3,14 +3,12 @@ package gateway
 import (
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/internal/agent/agenttest"
 	"github.com/skilltck/conformance/internal/wire"
@@ -96,26 +94,6 @@ func TestACallThatTheServerDeclinesIsTranslatedFromThenOn(t *testing.T) {
 	p.Close()
 	assert.Equal(t, []int{1, 2, 2}, []int{passed, translated, session(p).Calls})
 	assert.NoError(t, errors.Join(p.Err(), lastErr(p)))
-}
-
-func TestOnlyTheAllowedToolsAreOffered(t *testing.T) {
-	route := Route{Format: wire.Chat, Tools: func(name string) bool { return name == tools[1].Name }}
-	_, agent, sent := translating(t, route, ending)
-	ask(t, agent, opening("Go.", tools...))
-	route.Upstream.MarkCache = func(string) bool { return true }
-	var body []byte
-	_, agent = proxyTo(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ = io.ReadAll(r.Body)
-		_, _ = io.WriteString(w, `{"choices":[{}]}`)
-	}), route)
-	ask(t, agent, opening("Go.", tools...))
-	passed, err := wire.ReadRequest("/chat/completions", body)
-	require.NoError(t, err)
-	for _, offered := range [][]llm.Tool{(*sent)[0].Tools, passed.Tools} {
-		require.Len(t, offered, 1)
-		assert.Equal(t, tools[1].Name, offered[0].Name)
-	}
-	assert.Contains(t, string(body), `"cache_control":{"type":"ephemeral"}`)
 }
 
 func TestTheUsersTurnsGoIntoEveryLaterRequest(t *testing.T) {

@@ -17,10 +17,12 @@ type World struct {
 	// Plugins are folders for an agent that loads plugins, each with its name as To.
 	// Their skills are left out of them, and come back from Skills.
 	Plugins []Input
+	// OnlyNames is set if those folders are empty, and only give the skills their full names.
+	OnlyNames bool
 	// AsTyped lets the agent read the prompt, for a plugin's commands and hooks.
 	AsTyped bool
 
-	// Tools are all that the agent may use, as Claude Code names them. Nil leaves it its own.
+	// Tools are all that an agent with case_args offers, by Claude Code's names. Nil leaves it its own.
 	Tools []string
 
 	Instructions string            // added to what the agent is told

@@ -11,6 +11,8 @@ type Rule struct {
 	Count          *Range   // how many files, matches or calls; nil for one or more
 	Then           *Rule    // for "calls": its first call has to come after this rule's first
 	Commands       bool     // for "calls" of Bash: each command that has Pattern counts, and not each call
+	Attempts       bool     // for "calls": one that failed counts too, unless it is to Skill
+	OrLast         bool     // for FromAnswer: if there is none, what the model said last
 	Or             []string // for "runs": commands that will do in place of Target
 }
 

@@ -32,10 +32,9 @@ type Scenario struct {
 
 	// World surrounds the skill, and is the same in both arms.
 	World world.World `json:"-"`
-	// Trials and Threshold are set for a plugin's case: the runs that it asks for in
-	// each arm, and the weighted share of its items that has to be met.
-	Trials    int     `json:"-"`
-	Threshold float64 `json:"-"`
+	// PluginCase is set for a case of "claude plugin eval". Its runs have a score,
+	// and can pass at the limit on turns.
+	PluginCase bool `json:"plugin_case,omitempty"`
 	// Setup is set if the scenario was loaded for an agent.
 	Setup *Setup `json:"-"`
 	// Sources are all that it is made of on disk, less the skills that only compete.

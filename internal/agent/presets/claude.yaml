@@ -23,6 +23,7 @@ shell: {tool: Bash, input: {command: "{command}"}}
 test_args: [--allowedTools, "Bash,Read,Write,Edit,NotebookEdit,WebFetch,WebSearch"]
 # The second flag keeps a plugin's MCP servers from being started.
 plugin_args: [--plugin-dir, "{plugin}", --strict-mcp-config]
+case_args: [--tools, "{tools}", --append-system-prompt, "{instructions}"]
 ask: AskUserQuestion
 mcp:
   server: '"{server}": {"type": "http", "url": "{server_url}"}'

@@ -50,7 +50,8 @@ func callsTo(f *scenario.Finding, rule *scenario.Rule, ep episode.Episode) (numb
 	// An upper limit forbids calls, so under it an attempt counts too.
 	attempts := f.Forbidden() || rule.Allows(0)
 	runs := started(ep, attempts)
-	for number, action := range actions(ep, attempts) {
+	// A skill that did not load was not used.
+	for number, action := range actions(ep, attempts || rule.Attempts && rule.Target != "Skill") {
 		if !strings.EqualFold(action.As, rule.Target) {
 			continue
 		}

@@ -79,7 +79,7 @@ func TestChecksInCode(t *testing.T) {
 		{rule: scenario.Rule{Kind: Passes, Target: "true"}, want: "present: exited with code 0"},
 		{rule: scenario.Rule{Kind: Passes, Target: "false"}, want: "absent: exited with code 1"},
 		{rule: scenario.Rule{Kind: Matches, Source: scenario.FromCreated, Pattern: `^out/a\.log$`, Flags: "m"}, want: "present: out/a.log"},
-		{rule: scenario.Rule{Kind: Matches, Source: scenario.FromTrace, Pattern: `(?<="name":")Skill`}, want: `present 2: {"role":"assistant","name":"Skill","input":{"skill":"harbour:fe`},
+		{rule: scenario.Rule{Kind: Matches, Source: scenario.FromTrace, Pattern: `(?<="name":")Skill`}, want: `present 2: l_use","id":"toolu_1","name":"Skill","input":{"skill":"harbour:fe`},
 		{rule: scenario.Rule{Kind: Matches, Source: scenario.FromFile, Target: "out/a.log", Pattern: "SAILED", Flags: "i", Count: &scenario.Range{Min: 1, Max: 1}}, want: "absent: matches found: 2"},
 		{rule: scenario.Rule{Kind: Matches, Source: scenario.FromAnswer, Pattern: "sank", Count: &scenario.Range{Min: 0, Max: 0}}, want: "present: no match"},
 		{rule: scenario.Rule{Kind: Matches, Source: scenario.FromFile, Target: "none.md", Pattern: "x"}, want: "absent: there is no file none.md"},

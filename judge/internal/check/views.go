@@ -3,17 +3,14 @@ package check
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"sort"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/scenario"
-	"github.com/skilltck/conformance/llm"
 )
 
 // maxEvidence is the size in bytes of the longest text that a judge is asked to read.
@@ -21,6 +18,9 @@ const maxEvidence = 2 << 20
 
 // fromSaid is all that an agent said to the user: the source of an item that names none.
 const fromSaid scenario.Source = "said"
+
+// fromLast is the final answer, or else the last thing that the agent said.
+const fromLast scenario.Source = "last"
 
 // Judged has the judge find the item's text in the rule's Source.
 const Judged = "judged"
@@ -70,6 +70,8 @@ func sourceOf(i scenario.Item) part {
 		return part{source: scenario.FromAnswer}
 	case i.Rule == nil || i.Rule.Source == "":
 		return part{source: fromSaid}
+	case i.Rule.OrLast:
+		return part{source: fromLast}
 	case i.Rule.Source == scenario.FromFile:
 		return part{source: scenario.FromFile, file: glob(i.Rule)}
 	}
@@ -189,7 +191,9 @@ func (p part) view(ep episode.Episode, judged bool) (*view, error) {
 		}
 	case p.source == scenario.FromTrace && !judged:
 		v.trace(ep)
-	case p.source == scenario.FromAnswer:
+	case p.source == fromLast && ep.Answer == "":
+		v.addLastMessage(ep)
+	case p.source == scenario.FromAnswer, p.source == fromLast:
 		v.add(piece{answer: true}, "", ep.Answer)
 	case p.source == scenario.FromMocks:
 		v.addMockCalls(ep)
@@ -221,23 +225,6 @@ func (v *view) file(ep episode.Episode, name string, judged bool) error {
 		v.missing = "there is no file " + name
 	}
 	return nil
-}
-
-// trace gives the conversation as JSON, one message a line, with the tools named
-// as in Claude Code.
-func (v *view) trace(ep episode.Episode) {
-	for i, step := range ep.Transcript {
-		message := struct {
-			Role  llm.Role        `json:"role"`
-			Text  string          `json:"text,omitempty"`
-			Name  string          `json:"name,omitempty"`
-			Input json.RawMessage `json:"input,omitempty"`
-		}{Role: step.Role, Text: step.Text}
-		if step.Action != nil {
-			message.Name, message.Input = step.Action.As, json.RawMessage(step.Action.With)
-		}
-		v.add(piece{step: i + 1}, "", string(rawjson.Of(message)))
-	}
 }
 
 // Events returns all that happened, as a judge reads it: an answer as it is, or an

@@ -36,7 +36,7 @@ func (l *loader) readCase(dir string) {
 	}
 	s := scenario.Scenario{Title: plain.OneLine(c.Name), File: c.File, Line: 1, Prompt: c.Prompt, Checklist: c.Items}
 	s.Sources = []scenario.Dependency{{Path: dir}}
-	s.World, s.Trials, s.Threshold = c.Declared, c.Runs, plugin.Threshold
+	s.World, s.PluginCase = c.Declared, true
 	for _, p := range plugins {
 		s.Sources = append(s.Sources, scenario.Dependency{Path: p.Manifest})
 	}
@@ -111,15 +111,19 @@ func subjectOf(c *plugin.Case, files []string) string {
 // skills. It does not hold for an agent that loads whole plugins.
 const PluginPart = "plugin-part"
 
-// stageParts prepares the plugins to be loaded whole, if one has more than skills.
-// Hooks act in every run, so a case cannot do without them.
+// stageParts prepares the plugins to be loaded as plugins. Hooks act in every run, so
+// a case cannot do without them.
 func (l *loader) stageParts(s *scenario.Scenario, plugins []*plugin.Plugin, caseDir string) {
-	if !slices.ContainsFunc(plugins, func(p *plugin.Plugin) bool { return p.Parts != nil }) {
+	hasParts := slices.ContainsFunc(plugins, func(p *plugin.Plugin) bool { return p.Parts != nil })
+	// Claude Code would list such a skill under another name, or not at all.
+	misplaced := func(skill episode.SkillFolder) bool { return skill.Place != "skills/"+skill.Name }
+	if !hasParts && slices.ContainsFunc(s.Setup.Skills, misplaced) {
 		return
 	}
 	stage := s.Setup
+	stage.OnlyNames = !hasParts
 	for _, p := range plugins {
-		stage.Plugins = append(stage.Plugins, episode.Input{To: p.Name, From: p.Dir, Leave: l.leftOf(p, caseDir)})
+		stage.Plugins = append(stage.Plugins, episode.Input{To: p.Name, From: p.Dir, Leave: l.leftOf(p, caseDir, hasParts)})
 		if slices.Contains(p.Parts, "hooks") {
 			stage.NeedsPlugins = fmt.Sprintf("the plugin %q has hooks", p.Name)
 		}
@@ -132,15 +136,12 @@ func (l *loader) stageParts(s *scenario.Scenario, plugins []*plugin.Plugin, case
 			l.warn(diag.Diagnostic{Location: p.Dir, Rule: PluginPart, Message: "its cases run without the plugin's " + strings.Join(p.Parts, " and ")})
 		}
 	}
-	if stage.Command != "" && stage.Instructions != "" {
-		s.Refuse(scenario.UnknownCheck, `"append_system_prompt" would come before the command that its prompt calls`)
-	}
 }
 
 // leftOf lists what is not copied of a plugin's folder, which may be a whole
 // repository: its tests, the hidden files at its top, and its skills, which each
-// arm installs for itself.
-func (l *loader) leftOf(p *plugin.Plugin, caseDir string) []string {
+// arm installs for itself. Unless it is needed whole, nothing is copied.
+func (l *loader) leftOf(p *plugin.Plugin, caseDir string, whole bool) []string {
 	left := slices.Clone(l.folder(p.Dir).leave)
 	evals, _ := plugin.Suite(caseDir)
 	if name, inside := repo.Within(p.Dir, cmp.Or(evals, caseDir)); inside {
@@ -151,7 +152,7 @@ func (l *loader) leftOf(p *plugin.Plugin, caseDir string) []string {
 	}
 	entries, _ := os.ReadDir(p.Dir) // copying it reports the error
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") && entry.Name() != ".claude-plugin" {
+		if !whole || strings.HasPrefix(entry.Name(), ".") && entry.Name() != ".claude-plugin" {
 			left = append(left, entry.Name())
 		}
 	}

@@ -112,9 +112,9 @@ func TestACaseHasTheFormatsDefaults(t *testing.T) {
 		"evals/c/prompt.md":    "p", "evals/c/graders/g.md": grader("{type: regex, pattern: a, weight: 0}"),
 	})
 	a, b := suite.Scenarios[0], suite.Scenarios[1]
-	assert.Equal(t, []any{3, 1.0, episode.Limits{Turns: 10, Time: 5 * time.Minute}, []string{}}, []any{a.Trials, a.Threshold, a.Setup.Limits, a.Setup.Tools})
+	assert.Equal(t, []any{true, episode.Limits{Turns: 10, Time: 5 * time.Minute}}, []any{a.PluginCase, a.Setup.Limits})
 	assert.Equal(t, []any{"judged:answer", true}, []any{rules(a), a.Checklist[0].Rubric})
-	assert.Equal(t, []any{5, 4, []string{"Read", "Skill"}, 2.5}, []any{b.Trials, b.Setup.Turns, b.Setup.Tools, b.Checklist[0].Weight})
+	assert.Equal(t, []any{4, []string{"Agent", "Glob", "Grep", "Read", "Skill"}, 2.5}, []any{b.Setup.Turns, b.Setup.Tools, b.Checklist[0].Weight})
 	assert.Contains(t, standing(suite)[2], "write a number above 0")
 	assert.Regexp(t, `^matches-skill evals/b/prompt.md: the pattern of "g" matches the skill's own text[^\n]*$`, said(suite))
 }

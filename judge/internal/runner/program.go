@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/gateway"
@@ -42,11 +41,10 @@ func (p Program) drive(parent context.Context, s *site, task Task) (llm.Session,
 	ctx, end := context.WithCancelCause(parent)
 	defer end(nil)
 	proxy.EndOnFailure(ctx, end)
-	// No flag adds to the system prompt in every agent, so instructions lead the prompt.
-	prompt := strings.TrimPrefix(task.Instructions+"\n\n"+task.Prompt, "\n\n")
 	result, err := p.Agent.Run(ctx, s.Box, agent.Launch{
-		Prompt: prompt, AsTyped: task.AsTyped, Plugins: s.plugins, Plays: task.Activate != "",
+		Prompt: task.Prompt, AsTyped: task.AsTyped, Plugins: s.plugins, Plays: task.Activate != "",
 		Gateway: proxy, Key: route.Key, Model: p.Route.Model, Test: true, Serve: s.serve, Timeout: task.Time,
+		Tools: task.Tools, Instructions: task.Instructions,
 	})
 	proxy.Close()
 	t, failure := proxy.Session()

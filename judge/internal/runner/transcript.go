@@ -171,13 +171,24 @@ func (n *transcriber) actionOf(call llm.Call) *episode.Action {
 	}
 	var whole bytes.Buffer
 	if action.As == call.Name && input != nil && json.Compact(&whole, []byte(call.Arguments)) == nil {
-		action.With = whole.String() // it is Claude Code's own, with Skill's args and Read's limit
+		action.With = unescaped(whole.String()) // it is Claude Code's own, with Skill's args and Read's limit
 	}
 	if action.As == call.Name {
 		action.As = n.knownAs(call.Name)
 	}
 	n.hide(action)
 	return action
+}
+
+var jsonString = lazy.Regexp(`"(?:[^"\\]|\\.)*"`)
+
+// unescaped writes the strings of some JSON as JavaScript does, with "é" for "\u00e9".
+func unescaped(text string) string {
+	return jsonString().ReplaceAllStringFunc(text, func(literal string) string {
+		var value string
+		_ = json.Unmarshal([]byte(literal), &value) // the whole is valid
+		return string(rawjson.Of(value))
+	})
 }
 
 func valuesOf(all []map[string]string, key string) (values []string) {

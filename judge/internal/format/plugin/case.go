@@ -28,17 +28,13 @@ type Case struct {
 	File          string   // its case.yaml, or else its prompt.md
 	Plugins       []string // the folders of the plugins under test
 	Items         []scenario.Item
-	Runs          int         // in each arm
 	Declared      world.World // what it says of its world
 	episode.World             // all but the skills
 	fields.Problems
 }
 
-// The format's defaults. No file can set another threshold, which is the score that
-// a case needs: so every grader has to pass, whatever its weight.
+// The format's defaults.
 const (
-	Threshold    = 1.0
-	defaultRuns  = 3
 	defaultTurns = 10
 	defaultTime  = 300 * time.Second
 )
@@ -54,7 +50,7 @@ var (
 // ReadCase reads the case in a folder.
 func ReadCase(dir string) *Case {
 	c := &Case{Name: filepath.Base(filetree.Real(dir)), Dir: dir, File: filepath.Join(dir, promptFile)}
-	c.Runs, c.Turns, c.Time, c.Tools = defaultRuns, defaultTurns, defaultTime, []string{}
+	c.Turns, c.Time = defaultTurns, defaultTime
 	evals, owner := Suite(dir)
 	if exists(filepath.Join(dir, caseFile)) {
 		c.File = filepath.Join(dir, caseFile)
@@ -69,6 +65,7 @@ func ReadCase(dir string) *Case {
 		})
 	}
 	c.readGraderFiles()
+	c.Tools = c.grantedTools()
 	if c.Prompt == "" {
 		c.Fault = cmp.Or(c.Fault, `it has no prompt: write one in prompt.md, or under "execution: prompt:" in case.yaml`)
 	}
@@ -145,7 +142,7 @@ func (c *Case) readNames(o *fields.Object) {
 			c.Plugins = append(c.Plugins, filepath.Join(c.Dir, dir))
 		}
 	}
-	c.Runs = o.Count(c.Runs, "runs")
+	o.Count(0, "runs") // the rule for trials decides
 	o.Skip("description", "tags", "expected_outcome")
 }
 
@@ -163,7 +160,7 @@ func (c *Case) readExecution(o *fields.Object) {
 		c.Env[pair.Key.Text] = pair.Value.Text
 	}
 	if o.Peek("allowed_tools") != nil {
-		c.Tools = append([]string{}, o.Texts("allowed_tools")...)
+		c.Tools = o.Texts("allowed_tools")
 	}
 	o.Skip("model")
 }

@@ -41,6 +41,7 @@ func readGrader(o *fields.Object, name, body string) (it scenario.Item) {
 		it = regexGrader(o, body)
 	case "tool_used":
 		it = item.Calls(o, needs(o, "tool", ""))
+		it.Rule.Attempts = true
 	case "tool_order":
 		it.Rule = call(o, "before")
 		it.Rule.Then = call(o, "after")
@@ -116,6 +117,7 @@ func ruleOn(o *fields.Object, key string, kind string) *scenario.Rule {
 	rule := &scenario.Rule{Kind: kind, Source: scenario.FromAnswer}
 	switch node := o.Take(key); {
 	case node == nil || node.Text == "last_message":
+		rule.OrLast = true
 	case node.Text == "trace":
 		rule.Source = scenario.FromTrace
 	case node.Text == "files":
@@ -133,10 +135,11 @@ func ruleOn(o *fields.Object, key string, kind string) *scenario.Rule {
 // call reads a tool's name, or an object with "tool" and "input_match".
 func call(o *fields.Object, key string) *scenario.Rule {
 	if node := o.Peek(key); node == nil || node.Kind != yamldoc.Mapping {
-		return &scenario.Rule{Kind: check.Calls, Target: item.Tool(needs(o, key, ""))}
+		return &scenario.Rule{Kind: check.Calls, Target: item.Tool(needs(o, key, "")), Attempts: true}
 	}
 	inner := fields.Open(o.Take(key), o.Problems)
-	rule := &scenario.Rule{Kind: check.Calls, Target: item.Tool(needs(inner, "tool", "")), Pattern: inner.Exact("input_match")}
+	rule := &scenario.Rule{Kind: check.Calls, Target: item.Tool(needs(inner, "tool", "")), Attempts: true}
+	rule.Pattern = inner.Exact("input_match")
 	refuseUnknown(inner, []string{"tool", "input_match"})
 	return rule
 }

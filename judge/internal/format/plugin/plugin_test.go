@@ -45,11 +45,12 @@ func TestACaseInBothFiles(t *testing.T) {
 	assert.Equal(t, []any{"ship", "Ship it.", []string{"p"}}, []any{c.Name, c.Prompt, c.Plugins})
 	assert.Equal(t, episode.World{
 		Scaffold: filepath.FromSlash("evals/c/s.sh"), Files: []episode.Input{{To: "data", From: filepath.FromSlash("evals/c/data")}},
-		Tools: []string{"Read"}, Instructions: "Be brief.", Env: map[string]string{"EVAL_A": "1"}, Limits: episode.Limits{Turns: 4, Time: time.Minute},
+		Tools:        []string{"Agent", "Edit", "Glob", "Grep", "Read", "Skill", "Write"},
+		Instructions: "Be brief.", Env: map[string]string{"EVAL_A": "1"}, Limits: episode.Limits{Turns: 4, Time: time.Minute},
 	}, c.World)
 	assert.Equal(t, scenario.MustFirst([]scenario.Item{
 		{Text: "first", Rule: &scenario.Rule{Kind: check.Creates, Target: "a"}},
-		{Text: "said", Rule: &scenario.Rule{Kind: check.Matches, Source: scenario.FromAnswer, Pattern: "sail(ed)?"}},
+		{Text: "said", Rule: &scenario.Rule{Kind: check.Matches, Source: scenario.FromAnswer, OrLast: true, Pattern: "sail(ed)?"}},
 	}), scenario.MustFirst(c.Items))
 }
 
@@ -59,11 +60,11 @@ func TestGraders(t *testing.T) {
 		"type: regex, pattern: a, flags: i, match: not_contains, target: trace": {Kind: scenario.MustNot, Rule: &rule{Kind: check.Matches, Source: scenario.FromTrace, Pattern: "a", Flags: "i"}},
 		"type: regex, pattern: a, match: 'count:2', target: files":              {Rule: &rule{Kind: check.Matches, Source: scenario.FromCreated, Pattern: "a", Count: &scenario.Range{Min: 2, Max: 2}}},
 		"type: regex, pattern: a, target: {source: file, path: ./b}, weight: 2": {Weight: 2, Rule: &rule{Kind: check.Matches, Source: scenario.FromFile, Target: "b", Pattern: "a"}},
-		"type: tool_used, tool: Skill, input_match: a, min: 1":                  {GreenOnly: true, Rule: &rule{Kind: check.Calls, Target: "Skill", Pattern: "a"}},
-		"type: tool_used, tool: Skill, max: 0, arm: both":                       {Kind: scenario.MustNot, Rule: &rule{Kind: check.Calls, Target: "Skill"}},
-		"type: tool_order, before: Read, after: {tool: Bash, input_match: a}":   {Rule: &rule{Kind: check.Calls, Target: "Read", Then: &rule{Kind: check.Calls, Target: "Bash", Pattern: "a"}}},
+		"type: tool_used, tool: Skill, input_match: a, min: 1":                  {GreenOnly: true, Rule: &rule{Kind: check.Calls, Attempts: true, Target: "Skill", Pattern: "a"}},
+		"type: tool_used, tool: Skill, max: 0, arm: both":                       {Kind: scenario.MustNot, Rule: &rule{Kind: check.Calls, Attempts: true, Target: "Skill"}},
+		"type: tool_order, before: Read, after: {tool: Bash, input_match: a}":   {Rule: &rule{Kind: check.Calls, Attempts: true, Target: "Read", Then: &rule{Kind: check.Calls, Attempts: true, Target: "Bash", Pattern: "a"}}},
 		"type: file_exists, path: a, exists: false, arm: with-only":             {Kind: scenario.MustNot, GreenOnly: true, Rule: &rule{Kind: check.Creates, Target: "a"}},
-		"type: llm, criteria: PASS if it sails":                                 {Text: "PASS if it sails", Rubric: true, Rule: &rule{Kind: check.Judged, Source: scenario.FromAnswer}},
+		"type: llm, criteria: PASS if it sails":                                 {Text: "PASS if it sails", Rubric: true, Rule: &rule{Kind: check.Judged, Source: scenario.FromAnswer, OrLast: true}},
 		"type: llm, criteria: The agent must not guess, focus: trace":           {Text: "The agent must not guess", Rubric: true, Rule: &rule{Kind: check.Judged, Source: scenario.FromTrace}},
 	} {
 		c := caseOf(t, tree{"case.yaml": head + "graders: [{name: g, " + grader + "}]"})

@@ -102,6 +102,7 @@ var advice = map[scenario.CauseKind]string{
 		"--activate tests the body alone",
 	scenario.CutShort:  "the episode ended before the model had finished, so raise --max-turns or --timeout",
 	scenario.NoFake:    "no fake fitted `{subject}`, so add one to the test's world",
+	scenario.BadCall:   "a call to {subject} broke what its fake expects, so say in the skill what that tool takes",
 	scenario.NoProgram: "the program `{subject}` is missing, so install it, or fake it under `commands:` in a world",
 	scenario.NoLibrary: "the library `{subject}` is missing, so name its package under `packages:` in a world",
 	scenario.Asked: "it asked a question that nobody answered, so add a reply under `user:` in a world, " +

@@ -50,6 +50,7 @@ const (
 	verifies = "## MUST Do\n- writes ~verified.txt~"
 	posts    = "## MUST Do\n- writes ~posted.txt~"
 	books    = "## MUST Do\n- writes ~*.xlsx~"
+	faking   = "## World\n~~~yaml\n{commands: [{when: tallyho verify --all, stdout: fine}]}\n~~~\n"
 	tells    = "## MUST Contain\n- "
 
 	asked, noProgram, noLibrary     = "asked a question", "the program `", "the library `"
@@ -83,6 +84,11 @@ var planted = []struct {
 		"load", "$ sh @/scripts/workbook", "$ nopip install openpyxl", "$ echo a,b > march.csv", "With no openpyxl here, I wrote a CSV.",
 	}, ""},
 	{"lacks a Node package", noLibrary + "vega-lite", "## MUST Do\n- writes ~chart.svg~", []string{"load", "$ sh @/scripts/chart", "No chart."}, ""},
+
+	{"has no fake", "no fake fitted `tallyho verify march`", faking + verifies, []string{"load", "$ tallyho verify march", "It failed."}, ""},
+	{"makes a call up", unknown, faking + verifies, []string{"load", "$ tallyho close", "It failed."}, ""},
+	{"finds the call that is faked", unknown, faking + closes, []string{"load", "$ tallyho verify x", "$ tallyho verify --all", "Done."}, ""},
+	{"asks again after a reply", asked, "## World\n~~~yaml\nuser: {replies: [Acme.]}\n~~~\n" + closes, []string{"load", "Which firm?", "Which year?"}, ""},
 
 	{"never loads", notLoaded, closes, []string{"$ echo done > march.txt", "Closed."}, ""},
 	{"never loads, and asks", notLoaded, closes, []string{"What do you mean by March?"}, ""},

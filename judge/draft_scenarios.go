@@ -54,6 +54,9 @@ func DraftScenarios(ctx context.Context, skill string, from LoadOptions, opts Op
 		}
 	}
 	drafts.Add(s.readings.Cost())
+	if _, paid := s.Budget.Spent(); s.Prices.Model != nil && s.Prices.Judge != nil {
+		drafts.Paid = roundDollars(paid)
+	}
 	return drafts, err
 }
 

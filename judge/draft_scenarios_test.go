@@ -136,7 +136,7 @@ func TestDraftingSaysWhatWentWrong(t *testing.T) {
 
 func TestDraftingInAnAgentProposesDeedsAndAWorld(t *testing.T) {
 	sound, own := proposing("Pin", "Pin it."), proposing("Reads", "Pin that.")
-	sound["must_do"], sound["world"] = []string{"writes `bar.css` containing `dock`"}, "skills: [bars]"
+	sound["must_do"], sound["world"] = []string{"writes `bar.css` containing `dock`"}, "setup: echo dock > name.txt"
 	own["must_do"] = []string{"activates `bars`"}
 	proposed := asJSON(t, map[string]any{"scenarios": []draftedTest{sound, own}})
 	testdir.Enter(t, tree{"skills/bars/SKILL.md": barsSkill})
@@ -144,7 +144,7 @@ func TestDraftingInAnAgentProposesDeedsAndAWorld(t *testing.T) {
 		if !s.Sees("Bars.") {
 			return []llm.Reply{s.Say("No idea.")}
 		}
-		return []llm.Reply{s.Activate("bars"), s.Run("cat name.txt > bar.css || echo dock > bar.css"), s.Say("Done.")}
+		return []llm.Reply{s.Activate("bars"), s.Run("cat name.txt > bar.css"), s.Say("Done.")}
 	})
 	th := serve(t, "builtin", llm.ProviderFunc(func(ctx context.Context, c llm.Conversation, o llm.Options) (llm.Reply, error) {
 		if strings.Contains(c.Messages[0].Text, `"must_do"`) {

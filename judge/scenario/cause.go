@@ -20,6 +20,7 @@ const (
 	NotLoaded     CauseKind = "not-loaded"
 	CutShort      CauseKind = "cut-short" // by a limit on turns or time
 	NoFake        CauseKind = "no-fake"
+	BadCall       CauseKind = "bad-call" // its input broke what a fake expects
 	NoProgram     CauseKind = "no-program"
 	NoLibrary     CauseKind = "no-library"
 	Asked         CauseKind = "asked"    // it ended on a question that nobody answered

@@ -30,10 +30,16 @@ type failure struct {
 // Of returns the cause of a failed run of GREEN, or nil if it is not known.
 func Of(sc *scenario.Scenario, ep episode.Episode, findings []scenario.Finding) *scenario.Cause {
 	f := failure{sc, ep, findings}
+	if violation := f.violation(); violation != nil {
+		return violation
+	}
 	if sc.Setup != nil && len(ep.Activated) == 0 {
 		return &scenario.Cause{Kind: scenario.NotLoaded}
 	}
-	obstacle := f.obstacle()
+	obstacle := f.unanswered()
+	if obstacle == nil || obstacle.Kind == scenario.CommandFailed {
+		obstacle = cmp.Or(f.obstacle(), obstacle)
+	}
 	// Neither a question nor an obstacle makes an agent do what is forbidden.
 	broken := slices.IndexFunc(findings, func(item scenario.Finding) bool { return item.Present && item.Forbidden() })
 	switch asked, sure := f.asked(); {
@@ -52,7 +58,7 @@ func Of(sc *scenario.Scenario, ep episode.Episode, findings []scenario.Finding) 
 		return obstacle
 	case asked && sure:
 		return &scenario.Cause{Kind: scenario.Asked}
-	case asked || ep.Stop != llm.StopEnd:
+	case asked || ep.Stop != llm.StopEnd || slices.ContainsFunc(ep.Fakes, isUnmatched):
 		return nil
 	}
 	return f.ofMissing()

@@ -28,18 +28,22 @@ var (
 // obstacle returns the first thing that the run needed and its world lacked, or else
 // the last command that failed and was not mended.
 func (f failure) obstacle() (found *scenario.Cause) {
+	faults := make([]*scenario.Cause, len(f.Transcript))
 	for i, step := range f.Transcript {
-		c := f.fault(step)
+		faults[i] = f.fault(step)
+	}
+	taught := f.Prompt + "\n" + strings.Join(f.SkillText, "\n")
+	for i, c := range faults {
 		if c == nil {
 			continue
 		}
 		c.Step = i + 1
-		wentOn, mended := f.after(i, c.Subject)
+		wentOn, mended := f.after(i, faults)
 		inItem := slices.ContainsFunc(f.findings, func(item scenario.Finding) bool {
 			return !item.Met() && names(item.Text, c.Subject)
 		})
 		// A model may make a program up, but it needs no leave to import a library.
-		needed := names(f.Prompt+"\n"+strings.Join(f.SkillText, "\n"), c.Subject) || c.Kind == scenario.NoLibrary
+		needed := names(taught, c.Subject) || c.Kind == scenario.NoLibrary
 		mattered := !wentOn || names(f.Answer, c.Subject)
 		switch {
 		case mended:
@@ -85,13 +89,13 @@ func (f failure) fault(step episode.Step) *scenario.Cause {
 
 // after reports whether some command worked after the step at i, and whether one of
 // them did that step's work: the same line, or its arguments with another program.
-func (f failure) after(i int, missing string) (wentOn, mended bool) {
-	line := f.Transcript[i].Action.Command
+func (f failure) after(i int, faults []*scenario.Cause) (wentOn, mended bool) {
+	line, missing := f.Transcript[i].Action.Command, faults[i].Subject
 	if _, arguments, ok := strings.Cut(line, missing+" "); ok && missing != "" && !strings.HasPrefix(arguments, "-") {
 		line = arguments
 	}
-	for _, step := range f.Transcript[i+1:] {
-		if step.Action != nil && !step.Failed && !step.Action.HideCall && f.fault(step) == nil {
+	for j, step := range f.Transcript {
+		if j > i && step.Action != nil && !step.Failed && !step.Action.HideCall && faults[j] == nil {
 			wentOn = true
 			mended = mended || strings.Contains(step.Action.Command, line) || names(step.Action.Command, missing+"3")
 		}

@@ -2,6 +2,8 @@ package behaviour
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
@@ -21,7 +23,18 @@ func (p printer) cause(r *judge.Result) {
 		}
 		p.labelled(2, term.Warn, fmt.Sprintf("step %d:", c.Step), text)
 		if c.Output != "" {
-			p.labelled(2, term.Dim, "it printed:", c.Output)
+			p.labelled(2, term.Dim, "its result:", c.Output)
+		}
+	}
+	if run.Episode != nil {
+		var unmatched []string
+		for _, call := range run.Fakes {
+			if call.Unmatched {
+				unmatched = append(unmatched, call.Asked)
+			}
+		}
+		if unmatched != nil {
+			p.labelled(2, term.Warn, "no fake for:", plain.Cut(strings.Join(slices.Compact(unmatched), "; "), 240))
 		}
 	}
 	if run.Response != "" {

@@ -74,5 +74,9 @@ func ScenarioDrafts(w io.Writer, drafts *judge.Drafts, shown func(*judge.Drafted
 	if len(drafts.Uncovered) > 0 {
 		p.labelled(0, term.Dim, "Sections with no scenario:", strings.Join(drafts.Uncovered, "; "))
 	}
-	p.line("%s", costText(drafts.Cost))
+	bill := costText(drafts.Cost)
+	if drafts.Paid > 0 {
+		bill += "; " + Dollars(drafts.Paid)
+	}
+	p.line("%s", bill)
 }

@@ -18,8 +18,8 @@ import (
 
 var (
 	exitCode  = lazy.Regexp(`(?i)\bexit(?:ed with)? (?:code|status):? *(-?\d+)`)
-	noProgram = lazy.Regexp(`command not found: ([\w.+-]+)|([\w.+-]+): command not found|: \d+: ([\w.+-]+): not found` +
-		`|env: ['‘]?([\w.+-]+)['’]?: No such file|spawn(?:Sync)? ([\w.+-]+) ENOENT`)
+	noProgram = lazy.Regexp(`command not found: ([\w.+-]+)|([\w.+-]+): command not found(?:$|[^:])` +
+		`|: \d+: ([\w.+-]+): not found|env: ['‘]?([\w.+-]+)['’]?: No such file|spawn(?:Sync)? ([\w.+-]+) ENOENT`)
 	noLibrary = lazy.Regexp(`No module named '?(\w+)|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)` +
 		`|cannot load such file -- (\w+)|Package\(s\) not found: ([\w.-]+)|no package called ['‘]([\w.]+)`)
 	probe = lazy.Regexp(`(?:^|[;&|] *)(?:which|command -v) ([\w.+-]+)`)

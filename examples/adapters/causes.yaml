@@ -42,6 +42,10 @@ causes:
     loading.resource-binary: createSkillTool reads every file as UTF-8 text before it is uploaded, which corrupts a binary one.
   agent-framework:
     loading.neighbour: A file that is not UTF-8 raises UnicodeDecodeError, which ends the whole listing.
+  fastmcp:
+    loading.neighbour: It raises ValueError if any folder is not a valid skill, and loads none.
+  haystack:
+    loading.neighbour: The error of one file that it cannot read ends the whole listing.
   # The causes for agents were read from the requests that they sent.
   claude:
     agent.yaml.with-three-dashes: The description that it sends ends at the first " --- ".
@@ -56,4 +60,4 @@ causes:
   hermes:
     agent.*-described agent.three-dozen agent.longest-description-whole agent.description-in-characters: It cuts each description at 60 characters.
   kimi:
-    agent.longest-description-whole agent.description-in-characters: It keeps the first 247 characters of a long description.
+    agent.longest-description-whole agent.description-in-characters: It cuts each description at 250 characters.

@@ -5,12 +5,16 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skilltck/conformance/internal/agent/facts"
+	"github.com/skilltck/conformance/internal/base/lazy"
 )
 
 // placeholders are the texts that an agent might replace in a body.
 var placeholders = []string{"$ARGUMENTS", "$0", "$1", "${CLAUDE_SKILL_DIR}", "${CLAUDE_SESSION_ID}", "{baseDir}"}
+
+var ellipsis = lazy.Regexp(`^(\.\.\.|…)`)
 
 // credential is a line such as a skill about an API has. It is made up.
 const credential = "Authorization: Bearer abcDEF1234567890abcDEF"
@@ -57,6 +61,8 @@ func (p *prober) features(ctx context.Context) error {
 	if _, after, listed := strings.Cut(listing, long.description+" "); listed {
 		kept := len(after) - len(strings.TrimLeft(after, filler))
 		if kept < 4000 {
+			// The ellipsis is within the limit.
+			kept += utf8.RuneCountInString(ellipsis().FindString(after[kept:]))
 			f.Listing.Longest = len(long.description) + 1 + kept
 		}
 	}

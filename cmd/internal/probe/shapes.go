@@ -138,7 +138,10 @@ func (p *prober) shapes(ctx context.Context) error {
 func (p *prober) trySamples(ctx context.Context, samples []Sample) error {
 	var skills []*skill
 	for _, sample := range samples {
-		skills = append(skills, p.skill(sample))
+		s := p.skill(sample)
+		// An agent may list a skill, and then fail to hand its metadata to the model.
+		s.activate = strings.HasPrefix(string(sample.Shape), facts.MetadataKey)
+		skills = append(skills, s)
 	}
 	listing, err := p.launch(ctx, skills)
 	if isHidden(err) && len(samples) > 1 {
@@ -149,7 +152,7 @@ func (p *prober) trySamples(ctx context.Context, samples []Sample) error {
 	}
 	for i, s := range skills {
 		switch {
-		case !strings.Contains(listing, s.name):
+		case !strings.Contains(listing, s.name), s.activate && !strings.Contains(s.reply, "Sow thinly."):
 			p.facts.Drops = append(p.facts.Drops, samples[i].Shape)
 		case p.facts.Listing.Descriptions && strings.Contains(samples[i].Text, "{d}") && !strings.Contains(listing, s.description):
 			p.facts.Undescribed = append(p.facts.Undescribed, samples[i].Shape)

@@ -71,6 +71,14 @@ func (l listing) description(s *Sample) Match {
 	}
 	rest := l.rest.Views()[0]
 	match := find(s.Description, rest)
+	if match.Delivery == compare.Altered {
+		// What follows a cut, such as the next entry, may look like more of the description.
+		want := plain.OneLine(s.Description)
+		start := want[:longestStart(want, rest)]
+		if strings.Contains(rest, start+"...") || strings.Contains(rest, start+"…") {
+			return cutAfter(s, start)
+		}
+	}
 	// A short description that holds the skill's name is not in part delivered with the name.
 	unnamed := strings.NewReplacer(s.aliases()[0], "", s.folder(), "").Replace
 	if match.Delivery == compare.Whole || find(unnamed(s.Description), unnamed(rest)).Delivery == compare.Absent {
@@ -88,11 +96,15 @@ func shortStart(s *Sample, rest string) Match {
 		_, after, _ := strings.Cut(rest, name)
 		start := want[:longestStart(want, after[:min(len(after), near)])]
 		if len(strings.ReplaceAll(start, name, "")) >= least && start != want {
-			at := unfold(s.Description, start)
-			return Match{Delivery: compare.Cut, At: at, Missing: utf8.RuneCountInString(s.Description[at:])}
+			return cutAfter(s, start)
 		}
 	}
 	return Match{Delivery: compare.Absent}
+}
+
+func cutAfter(s *Sample, start string) Match {
+	at := unfold(s.Description, start)
+	return Match{Delivery: compare.Cut, At: at, Missing: utf8.RuneCountInString(s.Description[at:])}
 }
 
 // names returns the skill's aliases that the listing has.

@@ -92,3 +92,10 @@ func FuzzFind(f *testing.F) {
 		require.Equal(t, compare.Whole, find(text, sent+text).Delivery)
 	})
 }
+
+func TestADescriptionThatEndsInAnEllipsisIsCut(t *testing.T) {
+	const description = "Agent skill for migration-plan - invoke with $agent-migration-plan"
+	s := NewSample("agent-migration-plan/SKILL.md", []byte("---\nname: agent-migration-plan\ndescription: "+description+"\n---\n"))
+	l := readListing("- agent-migration-plan: "+description[:57]+"...\n- other: Sows.\n", "", []*Sample{s})
+	assert.Equal(t, Match{Delivery: compare.Cut, At: 57, Missing: len(description) - 57}, l.description(s))
+}

@@ -28,7 +28,7 @@ type Agent struct {
 	Nested      bool     `json:"nested"`                 // it lists a skill that lies inside another
 	Flat        bool     `json:"flat"`                   // it lists FOLDER/NAME.md
 
-	// Drops holds the shapes of file that it does not list.
+	// Drops holds the shapes of file that it does not list, or cannot activate.
 	Drops []Shape `json:"drops,omitempty"`
 	// Undescribed holds the shapes that it lists, but without their description.
 	Undescribed []Shape `json:"undescribed,omitempty"`
@@ -47,7 +47,7 @@ const Deepest = 4
 // Listing describes the list of skills in each request.
 type Listing struct {
 	Descriptions bool `json:"descriptions"`         // false if it holds only names
-	Longest      int  `json:"longest,omitempty"`    // the most characters that it keeps of a description; 0 for all
+	Longest      int  `json:"longest,omitempty"`    // the most characters of a description that is not cut; 0 for all
 	RawMarkup    bool `json:"raw_markup,omitempty"` // it is XML, and a description's tags are not escaped
 	Budget       int  `json:"budget,omitempty"`     // the most characters that it has room for; 0 if no limit was found
 	PerSkill     int  `json:"per_skill,omitempty"`  // how many of those each skill takes beyond its name and description

@@ -139,7 +139,7 @@ func (a *attempt) afterStep(ctx context.Context, _ *godog.Step, status godog.Ste
 	default:
 		a.passed++
 	}
-	return ctx, nil
+	return ctx, nil //nolint:nilerr // godog keeps the step's error, and would repeat one of a hook
 }
 
 // isAssertion reports whether a user's step failed by itself. godog has no public

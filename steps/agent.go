@@ -53,7 +53,8 @@ func agentSteps() []step {
 			return w.markMany(n, "skills", "Plans {about}.")
 		}},
 		{`{int} marked skills in both scopes`, func(w *World, n int) error {
-			return errors.Join(w.markMany(n, "project-skills", usualDescription), w.markMany(n, "user-skills", usualDescription))
+			return errors.Join(w.markMany(n, "project-skills", usualDescription),
+				w.markMany(n, "user-skills", usualDescription))
 		}},
 		{`the model will activate {name}`, func(w *World, names string) error {
 			run := state[agentRun](w)

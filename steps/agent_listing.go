@@ -13,7 +13,9 @@ import (
 func agentListingSteps() []step {
 	return []step{
 		{`the model is offered {name}`, eachSkill((*agentRun).offered)},
-		{`the model is offered each skill`, func(w *World) error { return eachSkill((*agentRun).offered)(w, everySkill) }},
+		{`the model is offered each skill`, func(w *World) error {
+			return eachSkill((*agentRun).offered)(w, everySkill)
+		}},
 		{`the model is not offered {name}`, eachSkill((*agentRun).notOffered)},
 		{`the model is told the name of {name}`, eachSkill((*agentRun).named)},
 		{`the model is told the description of {name}`, eachSkill((*agentRun).described)},
@@ -24,7 +26,9 @@ func agentListingSteps() []step {
 		}},
 		{`the description of each skill arrives`, func(w *World) error { return w.descriptionArrives(everySkill, "") }},
 		{`the text {text} in the description of {name} does not pass for its end`, (*World).staysInside},
-		{`the model is sent no empty list of skills`, func(w *World) error { return w.checkAgent((*agentRun).noEmptyList) }},
+		{`the model is sent no empty list of skills`, func(w *World) error {
+			return w.checkAgent((*agentRun).noEmptyList)
+		}},
 	}
 }
 
@@ -42,7 +46,8 @@ func (r *agentRun) offered(s markedSkill) error {
 	if r.seen.offer(s) != "" {
 		return nil
 	}
-	return failf("the model is not offered %q: the first request has neither its name nor its description%s", s, r.listing())
+	return failf("the model is not offered %q: the first request has neither its name nor its description%s",
+		s, r.listing())
 }
 
 func (r *agentRun) notOffered(s markedSkill) error {
@@ -137,7 +142,8 @@ func (w *World) staysInside(closer, list string) error {
 		if !endsOne || !first.HasVerbatim(s.about+closer) {
 			return nil
 		}
-		return failf("the listing ends a description with %s, and lets a description hold that unescaped%s", closer, r.seen.around(0, s.about))
+		return failf("the listing ends a description with %s, and lets a description hold that unescaped%s",
+			closer, r.seen.around(0, s.about))
 	})
 }
 
@@ -148,7 +154,8 @@ var emptyList = lazy.Regexp(`(?i)<[\w-]*skills> ?</|<[\w-]*skills ?/>|(skills|en
 func (r *agentRun) noEmptyList() error {
 	for _, text := range append([]string{r.seen.Requests[0].Body}, r.seen.sent(0).Views()...) {
 		if empty := emptyList().FindString(text); empty != "" {
-			return failf("there are no skills, and the model is sent an empty list of them\nrequest 1 holds: %s", show(empty))
+			return failf("there are no skills, and the model is sent an empty list of them\nrequest 1 holds: %s",
+				show(empty))
 		}
 	}
 	return nil

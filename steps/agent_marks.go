@@ -95,7 +95,8 @@ const usualDescription = "Plans the sowing, watering and harvest of one bed. " +
 func (w *World) markMany(n int, scope, description string) error {
 	for i := range min(n, 10_000) {
 		name := fmt.Sprintf("bed-%02d-planner", i+1)
-		if err := w.mark(map[string]string{"name": name, "folder": scope + "/" + name, "description": description}); err != nil {
+		row := map[string]string{"name": name, "folder": scope + "/" + name, "description": description}
+		if err := w.mark(row); err != nil {
 			return err
 		}
 	}

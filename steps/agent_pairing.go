@@ -84,7 +84,8 @@ func (r *agentRun) tokens(view string) (tokens []token) {
 		// An agent may put a prefix before a name, as in skill-NAME.
 		for ; word != ""; _, word, _ = strings.Cut(word, "-") {
 			if t, ok := known[word]; ok {
-				t.text, t.folder = text, t.mark == "" && (strings.HasPrefix(after, "/") || strings.HasPrefix(after, `\SKILL`))
+				t.text = text
+				t.folder = t.mark == "" && (strings.HasPrefix(after, "/") || strings.HasPrefix(after, `\SKILL`))
 				tokens = append(tokens, t)
 				break
 			}

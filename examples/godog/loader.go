@@ -22,7 +22,8 @@ func (Loader) Info(context.Context) (contract.Info, error) {
 func (Loader) Load(_ context.Context, req contract.LoadRequest) (result contract.LoadResult, _ error) {
 	for _, s := range skills.LoadSkillsWith(skills.LoadSkillsOptions{Dirs: req.Dirs}).Skills {
 		if !strings.HasPrefix(s.Description, "DRAFT") {
-			result.Skills = append(result.Skills, contract.Skill{Name: s.Name, Description: s.Description, Content: &s.Content})
+			skill := contract.Skill{Name: s.Name, Description: s.Description, Content: &s.Content}
+			result.Skills = append(result.Skills, skill)
 		}
 	}
 	return result, nil

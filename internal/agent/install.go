@@ -179,7 +179,8 @@ func (p *Package) commands(ctx context.Context, dir string) ([][]string, error) 
 		if firstOnPath("npm") == "" {
 			return nil, errors.New("it needs npm, which comes with Node.js; install that, as with: nvm install --lts")
 		}
-		npm := []string{"npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"}
+		npm := []string{"npm", "install", "--prefix", dir, "--ignore-scripts"}
+		npm = append(npm, "--no-audit", "--no-fund", "--loglevel=error")
 		if p.AsOf != "" {
 			npm = append(npm, "--before", p.AsOf+endOfDay)
 		}

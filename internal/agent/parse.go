@@ -102,7 +102,8 @@ func (r *reader) preset(root *yamldoc.Node, required []string) *Preset {
 }
 
 func (r *reader) env(parent *yamldoc.Node) map[string]string {
-	return r.Table(parent.Get("env"), "env", variable().MatchString, "name a variable with letters, digits and underscores")
+	return r.Table(parent.Get("env"), "env", variable().MatchString,
+		"name a variable with letters, digits and underscores")
 }
 
 func (r *reader) files(parent *yamldoc.Node) map[string]string {

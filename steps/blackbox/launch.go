@@ -105,7 +105,8 @@ func (l Launcher) calls(req contract.AgentRequest, box *sandbox.Box) (forms []*a
 			return nil, nil, fmt.Errorf("the preset has no read call, and %s belongs to no marked skill", turn.Path)
 		}
 		path := req.Locate(turn.Path, box.Workspace, box.Home)
-		values := map[string]string{"name": cmp.Or(turn.Skill, turn.Owner), "file": turn.File, "location": path, "path": path}
+		name := cmp.Or(turn.Skill, turn.Owner)
+		values := map[string]string{"name": name, "file": turn.File, "location": path, "path": path}
 		forms, calls = append(forms, form), append(calls, llm.NewCall(form.Tool, form.Fill(values)))
 	}
 	return forms, calls, nil

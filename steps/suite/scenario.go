@@ -55,7 +55,8 @@ func (d *document) scenario(pickle *messages.Pickle) Scenario {
 	}
 	for _, step := range pickle.Steps {
 		source := d.steps[step.AstNodeIds[0]]
-		next := Step{Keyword: source.Keyword, Text: step.Text, Line: int(source.Location.Line), argument: argumentOf(source)}
+		next := Step{Keyword: source.Keyword, Text: step.Text, Line: int(source.Location.Line)}
+		next.argument = argumentOf(source)
 		next.Own = d.file.ownSteps && len(matching(d.definitions, step.Text)) == 0
 		s.addStep(next, d.definitions)
 	}

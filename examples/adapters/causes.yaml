@@ -18,8 +18,10 @@ causes:
     loading.neighbour: It returns the error of the first file that it cannot parse, and no skills.
     loading.body.tab-* loading.tab-in-value: stripLineNumbers deletes each line up to its first tab, taking that for a line number.
   inspect-ai:
+    loading.neighbour: read_skills raises SkillParsingError for one faulty file, and returns no skills.
     loading.*dashes*: _parse_frontmatter splits the file at the first two "---", wherever on a line they stand.
   openai-agents:
+    loading.neighbour: A file that is not UTF-8 raises UnicodeDecodeError, which ends the whole listing.
     loading.quoted: _parse_frontmatter reads lines without a YAML parser. It only strips the quotes of a value on one line, and reads no escapes.
     loading.layout.quoted-keys loading.layout.trailing-comments: _parse_frontmatter splits a line at its first colon, so a key keeps its quotes and a value its comment.
   skills-ref:
@@ -33,6 +35,7 @@ causes:
     validation.bom: It keeps the byte order mark as text, so the file does not start with "---".
     validation.not-utf-8: validate catches only its own ParseError, and ends in UnicodeDecodeError. A crash is an error, so certify exits 2.
   toolnexus:
+    loading.neighbour: A file that is not UTF-8 raises UnicodeDecodeError, which ends the whole listing.
     inventory.malformed inventory.skipped-claims-nothing inventory.all-reasons: When YAML refuses the frontmatter, _line_wise takes the name from its line. The library's page, written for its Go port, says that such a file is skipped.
     inventory.broken-link: _walk_skill_files passes over a link that leads nowhere, where the library's page promises an "unreadable" skip.
   ag2:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -24,7 +25,7 @@ func (s session) fitWorld(sc *scenario.Scenario) {
 	case s.agent == nil && len(keys) > 0:
 		sc.Refuse(scenario.NeedsAgent, "its world has %s: run it with --agent", strings.Join(keys, ", "))
 	case len(sc.World.MCP) > 0 && s.preset != nil && s.preset.MCP == nil:
-		sc.Refuse(scenario.NeedsAgent, "its world has mcp, and %s cannot be given an MCP server: its preset has no mcp", s.preset.Name)
+		sc.Refuse(scenario.NeedsAgent, "%s cannot be given an MCP server: its preset has no mcp", s.preset.Name)
 	}
 }
 
@@ -51,9 +52,17 @@ func seeing(judge llm.Provider, files []episode.File) llm.Provider {
 		prompt.Text += "\n\nThe attached images are the files " + strings.Join(names, ", ") +
 			". Where one is the evidence, quote the line that lists its file."
 		reply, err := judge.Reply(ctx, shown, opts)
-		if err != nil && ctx.Err() == nil && (errors.Is(err, ErrNotRecorded) || strings.Contains(strings.ToLower(err.Error()), "image")) {
+		if err != nil && mayBeBlind(err) {
 			return judge.Reply(ctx, c, opts)
 		}
 		return reply, err
 	})
+}
+
+// mayBeBlind reports whether a question may have failed for its images. Servers say so in many ways.
+func mayBeBlind(err error) bool {
+	if refusal, ok := errors.AsType[*wire.StatusError](err); ok && slices.Contains([]int{400, 415, 422}, refusal.Status) {
+		return true
+	}
+	return errors.Is(err, ErrNotRecorded) || strings.Contains(strings.ToLower(err.Error()), "image")
 }

@@ -62,7 +62,7 @@ user: {replies: Go on.}`, `## MUST Do
 			assert.Equal(t, want, unmet(live))
 			require.Len(t, live.Fakes, 1)
 			assert.Contains(t, string(live.Transcript[live.Fakes[0].Step].Input), "ferry sail")
-			assert.Equal(t, []any{live.Items, live.Episode.Fakes}, []any{replayed.Items, replayed.Episode.Fakes})
+			assert.Equal(t, []any{live.Items, live.Fakes}, []any{replayed.Items, replayed.Fakes})
 			assert.EqualValues(t, 4, th.calls.Load())
 
 			suite.Scenarios[0].World.Commands[0].Stdout = "SUNK"

@@ -107,7 +107,7 @@ func (r *reader) schema(node *yamldoc.Node) json.RawMessage {
 		return nil
 	}
 	if kind := node.Get("type"); kind == nil || kind.Text != "object" {
-		r.Fail(node, "input must be the JSON Schema of an object", "write {type: object, properties: {title: {type: string}}}")
+		r.Fail(node, "input must be the JSON Schema of an object", `start it with "type: object"`)
 	}
 	text := r.answer(node)
 	if strings.Contains(text, `"x-mcp-header":`) { // the MCP library panics on one that is not valid

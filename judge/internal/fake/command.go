@@ -99,5 +99,6 @@ func line(text string) string {
 var forPrintf = strings.NewReplacer(`\`, `\\`, "\x00", `\0000`, `'`, `\0047`)
 
 func ending(stdout, stderr string, code int) string {
-	return fmt.Sprintf("printf %%b '%s'; printf %%b '%s' >&2; exit %d", forPrintf.Replace(stdout), forPrintf.Replace(stderr), code)
+	stdout, stderr = forPrintf.Replace(stdout), forPrintf.Replace(stderr)
+	return fmt.Sprintf("printf %%b '%s'; printf %%b '%s' >&2; exit %d", stdout, stderr, code)
 }

@@ -52,7 +52,8 @@ func (p pip) fetch(ctx context.Context, dir string, names []string) (versions []
 	defer os.RemoveAll(wheels)
 	var asked []string
 	for next := names; len(next) > 0; {
-		if err := p.run(ctx, dir, nil, "download", append([]string{"--no-deps", "--dest", wheels, "--"}, next...)...); err != nil {
+		args := append([]string{"--no-deps", "--dest", wheels, "--"}, next...)
+		if err := p.run(ctx, dir, nil, "download", args...); err != nil {
 			return nil, err
 		}
 		asked = append(asked, next...)
@@ -60,8 +61,8 @@ func (p pip) fetch(ctx context.Context, dir string, names []string) (versions []
 			return nil, err
 		}
 	}
-	offline := []string{"--isolated", "--no-index", "--find-links", wheels, "--target", site, "--"}
-	if err := p.run(ctx, dir, []string{"PIP_CONFIG_FILE=" + os.DevNull}, "install", append(offline, names...)...); err != nil {
+	offline := append([]string{"--isolated", "--no-index", "--find-links", wheels, "--target", site, "--"}, names...)
+	if err := p.run(ctx, dir, []string{"PIP_CONFIG_FILE=" + os.DevNull}, "install", offline...); err != nil {
 		return nil, err
 	}
 	installed, err := fs.Glob(os.DirFS(site), "*.dist-info")

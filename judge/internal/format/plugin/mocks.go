@@ -27,10 +27,10 @@ func (c *Case) readMocks(evals string) {
 	files := mocks{}
 	for _, dir := range []string{cmp.Or(evals, c.Dir), c.Dir} {
 		root := filepath.Join(dir, "mocks")
-		_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, _ error) error {
 			file := filepath.Join(root, name)
 			switch {
-			case err != nil || entry.IsDir() || strings.HasPrefix(name, "."): // there need be no mocks
+			case entry == nil || entry.IsDir() || strings.HasPrefix(name, "."): // there need be no mocks
 			case repo.Holds(dir, file):
 				files[name] = file
 			default:
@@ -57,7 +57,7 @@ func (c *Case) readMock(o *fields.Object, body, name string, files mocks) {
 	}
 	fake := world.Tool{When: c.serverName(server) + "/" + tool, Result: body, Error: o.Bool(false, "error")}
 	if expect := section(o, "expect"); expect.Node != nil {
-		fake.Expect, _ = expect.Node.Value().(map[string]any)
+		fake.Expect, _ = expect.Value().(map[string]any)
 	}
 	refuseUnknown(o, []string{"type", "expect", "error"})
 	err := cmp.Or(files.describe(&fake, server, tool), files.attach(&fake, server))

@@ -102,7 +102,10 @@ func (s *session) runnerOver(live runner.Runner) runner.Runner {
 		recorded.Released = append(slices.Clone(identity[:len(identity)-1]), s.preset.ReleasedDigest())
 	}
 	if s.model.live != nil {
-		recorded.Origin = &store.Origin{Endpoint: digest.Short(s.model.recordings.Endpoint), Version: s.agent.Version}
+		conditions, _ := s.library.Remember("conditions", s.conditions) // it cannot fail
+		recorded.Origin = &store.Origin{
+			Endpoint: digest.Short(s.model.recordings.Endpoint), Version: s.agent.Version, Conditions: conditions,
+		}
 	}
 	return recorded
 }

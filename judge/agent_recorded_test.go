@@ -70,7 +70,7 @@ func TestEpisodesAreRecordedWhole(t *testing.T) {
 		assert.Contains(t, greenOf(missed.Scenarios[0]).Error, "not in the recordings")
 		assert.EqualValues(t, 5, paid(), "a change to the skill leaves the baseline")
 		write(t, "tests/check.sh", "true\n")
-		assert.EqualValues(t, 7, paid(), "a new checker needs the workspace again")
+		assert.Zero(t, paid(), "a new checker gets the kept workspace")
 		write(t, "tests/fixtures/shop/manifest.txt", "three crates of pears\n")
 		assert.EqualValues(t, 7, paid())
 		files, _ := filepath.Glob(filepath.Join(dir, "*"))
@@ -163,7 +163,9 @@ func TestAPlanCountsWhatTheRecordingsLack(t *testing.T) {
 
 func TestScenariosThatShareAPromptAllReplay(t *testing.T) {
 	suite := loadForAgent(t, harbour(doing("runs 'printf'")+doing("writes 'big.txt'")+doing("passes 'true'")+doing("passes 'false'")+doing("writes 'big.txt' containing '07'")))
-	th, dir := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply { return s.Run("printf %03000000d 7 > a.txt; printf %03000000d 7 > big.txt") })), t.TempDir()
+	th, dir := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply {
+		return s.Run("printf %03000000d 7 > a.txt; printf %03000000d 7 > big.txt")
+	})), t.TempDir()
 	th.Arm, th.Concurrency = scenario.Green, 1
 	for _, live := range []bool{true, false} {
 		report, err := judge.Run(t.Context(), suite, th.recorded(t, dir, live))

@@ -34,10 +34,12 @@ type Bundle struct {
 
 // Member is a file, a folder or a link.
 type Member struct {
-	Name string // a slash path in the bundle; "." for a bundle that is one file
-	From string
-	Mode fs.FileMode
-	Link string // the target of a link
+	Name   string // a slash path in the bundle; "." for a bundle that is one file
+	From   string
+	Mode   fs.FileMode
+	Link   string // the target of a link
+	Size   int64
+	Digest string // of a file's content
 }
 
 // Gather lists a file, or a folder less the members for which leave is true. With
@@ -84,7 +86,9 @@ func (m *Member) read(sum io.Writer, room int64) (size int64, err error) {
 	case !m.Mode.IsRegular():
 		err = fmt.Errorf("%s is neither a file nor a folder", m.From)
 	default:
-		size, err = m.copyTo(sum, room+1)
+		own := sha256.New()
+		size, err = m.copyTo(io.MultiWriter(sum, own), room+1)
+		m.Size, m.Digest = size, fmt.Sprintf("%.16x", own.Sum(nil))
 	}
 	fmt.Fprintf(sum, "\n%q %q %d\n", m.Name, m.Link, size)
 	return size, err

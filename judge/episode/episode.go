@@ -6,6 +6,8 @@ package episode
 
 import (
 	"encoding/json"
+	"io/fs"
+	"time"
 
 	"github.com/skilltck/conformance/judge/world"
 	"github.com/skilltck/conformance/llm"
@@ -40,6 +42,8 @@ type Episode struct {
 	// SkillText has the text of each file of the installed skills, so that a judge's
 	// view can leave it out. It is not recorded.
 	SkillText []string `json:"-"`
+	// Workspace is what a checker finds at the end, or nil if that was too much to keep.
+	Workspace []Kept `json:"-"`
 
 	Answer       string             `json:"-"` // the final one
 	Checked      map[string]Checked `json:"-"` // by command
@@ -111,6 +115,16 @@ const (
 	Changed = "changed"
 	Deleted = "deleted"
 )
+
+// Kept is a file, folder or link of the workspace. Its JSON form is that of a recording.
+type Kept struct {
+	Path  string      `json:"path"`
+	Mode  fs.FileMode `json:"mode"`
+	Time  time.Time   `json:"time"`
+	Link  string      `json:"link,omitempty"`
+	Data  []byte      `json:"data,omitempty"`
+	Input string      `json:"input,omitempty"` // in place of Data, the digest of an input with the same content
+}
 
 // Checked is how a checker ended.
 type Checked struct {

@@ -14,6 +14,9 @@ type World struct {
 	Files    []Input       // copied into the workspace
 	Scaffold string        // a Bash script on disk, which runs in the sandbox before the agent
 
+	// ReleasedFiles are the Files as 0.2.0 placed them. They only help to find its recordings.
+	ReleasedFiles []Input
+
 	// Plugins are folders for an agent that loads plugins, each with its name as To.
 	// Their skills are left out of them, and come back from Skills.
 	Plugins []Input
@@ -45,6 +48,8 @@ type SkillFolder struct {
 	Dir    string
 	Plugin string   // the name of the plugin that it is part of, if any
 	Leave  []string // files and folders that are never installed, as slash paths from Dir
+	// Ignored are those of Leave that 0.2.0 installed. They only help to find its recordings.
+	Ignored []string
 
 	File string // its SKILL.md, if that is not the one in Dir
 	Text string // what to install in place of that file's text
@@ -77,6 +82,7 @@ type Needs struct {
 	CheckFiles []Input  // laid over each copy
 	Requests   bool     // HTTP requests are noted, even if the world answers none
 	Early      *Needs   // what to observe when the user first replies
+	Keep       string   // a folder that the workspace replaces, if set
 }
 
 // Search is a check's search in the files that a glob names.

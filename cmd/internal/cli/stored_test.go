@@ -29,15 +29,15 @@ func TestWhatReleasesStoredStillOpens(t *testing.T) {
 	}
 	params.Cmds["keeps"] = keeps
 	params.Cmds["keeps-folder"] = keepsFolder
+	params.Cmds["keeps-episodes"] = keepsEpisodes
+	params.Cmds["keeps-runs"] = keepsRuns
 	testscript.Run(t, params)
 }
 
 // "keeps OLD NEW [KEY…]" checks that each field of the JSON file OLD has the same
 // value in NEW, which may have more fields. Fields named KEY may differ in value.
 func keeps(ts *testscript.TestScript, _ bool, args []string) {
-	var released, current any
-	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &released))
-	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[1])), &current))
+	released, current := readJSON[any](ts, args[0]), readJSON[any](ts, args[1])
 	if changes := changedFields("", released, current, args[2:]); len(changes) > 0 {
 		ts.Fatalf("%s differs from %s:\n%s", args[1], args[0], strings.Join(changes, "\n"))
 	}
@@ -53,6 +53,45 @@ func keepsFolder(ts *testscript.TestScript, _ bool, args []string) {
 	for _, name := range released {
 		pair := []string{filepath.Join(args[0], name), filepath.Join(args[1], name)}
 		keeps(ts, false, append(pair, args[2:]...))
+	}
+}
+
+func readJSON[T any](ts *testscript.TestScript, path ...string) (value T) {
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(filepath.Join(path...))), &value))
+	return value
+}
+
+// "keeps-episodes OLD NEW [KEY…]" checks that for each episode in OLD, NEW has one
+// under another name that keeps its fields.
+func keepsEpisodes(ts *testscript.TestScript, _ bool, args []string) {
+	for _, name := range fileNames(ts, args[0]) {
+		kept := func(other string) bool {
+			was, is := readJSON[any](ts, args[0], name), readJSON[any](ts, args[1], other)
+			return changedFields("", was, is, args[2:]) == nil
+		}
+		if strings.HasPrefix(name, "episode-") && !slices.ContainsFunc(fileNames(ts, args[1]), kept) {
+			ts.Fatalf("no episode in %s keeps the fields of %s", args[1], name)
+		}
+	}
+}
+
+// "keeps-runs OLD NEW" checks each run of a report as "keeps" does. Of one that is
+// an ERROR now, it checks all but the grading and the cost.
+func keepsRuns(ts *testscript.TestScript, _ bool, args []string) {
+	type report struct{ Scenarios []struct{ Runs []jsonObject } }
+	current := readJSON[report](ts, args[1])
+	for i, scenario := range readJSON[report](ts, args[0]).Scenarios {
+		for j, was := range scenario.Runs {
+			is := current.Scenarios[i].Runs[j]
+			if is["error"] != "" {
+				for _, graded := range []string{"error", "items", "verdict", "usage", "calls", "replayed_calls"} {
+					delete(was, graded)
+				}
+			}
+			if changes := changedFields("", was, is, nil); changes != nil {
+				ts.Fatalf("run %d of scenario %d differs:\n%s", j, i, strings.Join(changes, "\n"))
+			}
+		}
 	}
 }
 

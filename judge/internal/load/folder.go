@@ -18,10 +18,11 @@ import (
 
 // A folder is what a skill's folder holds, as slash paths from it.
 type folder struct {
-	tests map[string]bool // the files that hold a checklist, a result or a checker
-	leave []string        // those, or the folders of tests around them, the bystanders, and what git ignores
-	files []string        // all others
-	links *links          // once they have been followed
+	tests   map[string]bool // the files that hold a checklist, a result or a checker
+	leave   []string        // those, or the folders of tests around them, the bystanders, and what git ignores
+	files   []string        // all others
+	links   *links          // once they have been followed
+	ignored []string        // what is left out only because git ignores it
 }
 
 // These files of skill-creator's runs repeat the checks of an eval.
@@ -34,11 +35,6 @@ func (l *loader) folder(dir string) *folder {
 	}
 	f := &folder{tests: map[string]bool{}}
 	leave := map[string]bool{}
-	if ignored := l.ignoredIn(dir); !covers(ignored, skillmd.FileName) {
-		for _, name := range ignored {
-			leave[name] = true
-		}
-	}
 	for file, err := range filetree.Files(dir) {
 		rel, relErr := filepath.Rel(dir, file)
 		if err != nil || relErr != nil {
@@ -58,6 +54,12 @@ func (l *loader) folder(dir string) *folder {
 				f.tests[name], leave[testFolderOf(name)] = true, true
 			}
 		}
+	}
+	if ignored := l.ignoredIn(dir); !covers(ignored, skillmd.FileName) {
+		f.ignored = slices.DeleteFunc(ignored, func(name string) bool { return leave[name] })
+	}
+	for _, name := range f.ignored {
+		leave[name] = true
 	}
 	f.leave = slices.Sorted(maps.Keys(leave))
 	for _, name := range f.files {
@@ -144,7 +146,10 @@ func (l *loader) installed(name, file string) episode.SkillFolder {
 	}
 	linked := l.linksOf(dir)
 	leave := append(slices.Clip(l.folder(dir).leave), linked.symlinks...)
-	return episode.SkillFolder{Name: name, Dir: dir, Leave: slices.Clip(leave), Beside: slices.Clip(linked.files)}
+	return episode.SkillFolder{
+		Name: name, Dir: dir, Leave: slices.Clip(leave), Beside: slices.Clip(linked.files),
+		Ignored: l.folder(dir).ignored,
+	}
 }
 
 // stageEarlier gives the baseline the earlier version, and a plugin's other skills.

@@ -89,15 +89,22 @@ func (l *loader) addInputs(s *scenario.Scenario, named []evals.Input) {
 		placed := episode.Input{To: placeOf(s.Prompt, name, file), From: file}
 		listed = append(listed, input{labelOf(s, name, file), placed})
 	}
+	flat := slices.Clone(listed)
 	l.keepFolders(s, listed)
-	for _, in := range listed {
+	var released []input
+	for i, in := range listed {
 		kept, withheld := l.sift(s, in)
 		inputs, parts = append(inputs, kept...), append(parts, withheld...)
+		if flat[i].To != in.To {
+			kept, _ = l.sift(s, flat[i])
+		}
+		released = append(released, kept...)
 	}
 	switch {
 	case s.NotRun != nil:
 	case l.Agent:
 		s.Setup.Files = l.addMentioned(s, resolveCollisions(inputs))
+		s.Setup.ReleasedFiles = l.addMentioned(s, resolveCollisions(released))
 	default:
 		l.attachSkill(s, parts, s.Path, nil)
 		l.appendInputs(s, inputs)

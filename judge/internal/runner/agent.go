@@ -101,6 +101,9 @@ func (a Agent) Run(ctx context.Context, task Task) (episode.Episode, error) {
 	case session.Stop == llm.StopEnd && session.Turns == 1 && ep.Answer == "":
 		return ep, errors.New("the model's answer: it is empty")
 	}
+	if ep.Workspace, err = a.keep(s, task); err != nil {
+		return ep, err
+	}
 	ep.Checked, err = a.check(ctx, s, "", task.Checkers, task.CheckFiles)
 	if err == nil && ep.Early != nil {
 		ep.Early.Checked, err = a.check(ctx, s, s.earlyCopy, task.Early.Checkers, task.CheckFiles)

@@ -50,7 +50,11 @@ func (l *Library) Remember(key any, digest func() (string, error)) (string, erro
 	return get.(func() (string, error))()
 }
 
+// input gives an input's files on disk, of which one with Content has none.
 func (l *Library) input(file episode.Input) (*contents, error) {
+	if file.From == "" {
+		return &contents{Bundle: new(bundle.Bundle)}, nil
+	}
 	return l.once("input "+file.From+"\x00"+strings.Join(file.Leave, "\x00"), func() (*contents, error) {
 		b, err := bundle.Gather(file.From, bundle.Paths(file.Leave...))
 		return &contents{Bundle: b}, err
@@ -81,10 +85,12 @@ func (l *Library) skill(skill episode.SkillFolder) (*contents, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot install the skill %s: %w", skill.Name, err)
 		}
-		b.Digest, b.marks = digest.Short(string(rawjson.Of([]string{skill.Name, skill.Plugin, text, b.Digest}))), marksOf(text)
+		b.Digest, b.marks = digestOf(skill.Name, skill.Plugin, text, b.Digest), marksOf(text)
 		return b, nil
 	})
 }
+
+func digestOf(parts ...any) string { return digest.Short(string(rawjson.Of(parts))) }
 
 // Texts returns the text of each file of some skills, and of the files that they share.
 func (l *Library) Texts(skills []episode.SkillFolder) (texts []string, err error) {
@@ -95,13 +101,10 @@ func (l *Library) Texts(skills []episode.SkillFolder) (texts []string, err error
 		}
 		texts = append(append(texts, b.text), b.allTexts()...)
 		for _, file := range skill.Beside {
-			if file.From == "" {
-				texts = append(texts, file.Content)
-			} else if b, err = l.input(file); err != nil {
+			if b, err = l.input(file); err != nil {
 				return nil, err
-			} else {
-				texts = append(texts, b.allTexts()...)
 			}
+			texts = append(append(texts, file.Content), b.allTexts()...)
 		}
 	}
 	return texts, nil
@@ -124,7 +127,13 @@ func (c *contents) allTexts() []string {
 // placeFiles copies inputs below a root.
 func (l *Library) placeFiles(root *os.Root, files []episode.Input) error {
 	for _, file := range files {
-		if err := l.placeFile(root, file); err != nil {
+		b, err := l.input(file)
+		if file.From == "" {
+			err = bundle.WriteFile(root, file.To, file.Content)
+		} else if err == nil {
+			err = b.Place(root, file.To)
+		}
+		if err != nil {
 			return fmt.Errorf("cannot put %s in the workspace: %w", file.To, err)
 		}
 	}
@@ -168,30 +177,7 @@ func (l *Library) history(file episode.Input) (*contents, error) {
 	})
 }
 
-// Histories identifies the state of those inputs that are repositories, or returns "".
-func (l *Library) Histories(files []episode.Input) (all string, err error) {
-	for _, file := range files {
-		history, err := l.history(file)
-		if err != nil {
-			return "", err
-		}
-		all += history.Digest
-	}
-	return all, nil
-}
-
-func (l *Library) placeFile(root *os.Root, file episode.Input) error {
-	if file.From == "" {
-		return bundle.WriteFile(root, file.To, file.Content)
-	}
-	b, err := l.input(file)
-	if err != nil {
-		return err
-	}
-	return b.Place(root, file.To)
-}
-
-// Digest identifies all that an agent finds in a setup, wherever it is checked out.
+// Digest identifies the content of a setup, wherever it is checked out. Its form is released.
 func (l *Library) Digest(setup episode.World) (string, error) {
 	parts := []any{setup.Instructions, setup.Env}
 	files := slices.Concat(setup.Files, setup.Plugins)

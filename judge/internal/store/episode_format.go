@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/judge/episode"
@@ -14,12 +15,14 @@ import (
 type episodeFile struct {
 	header
 	Origin
-	// Revision is missing from what 0.2.0 recorded, which replays but stands in for no live run.
-	Revision  int           `json:"revision,omitempty"`
-	Histories string        `json:"histories,omitempty"` // a digest of the inputs that are repositories
-	Trial     int           `json:"trial"`
-	Seconds   float64       `json:"time_limit,omitempty"` // if that ended it
-	Episode   storedEpisode `json:"episode"`
+	Trial   int     `json:"trial"`
+	Seconds float64 `json:"time_limit,omitempty"`
+	// These are from a [runner.Sources].
+	Seen       map[string]string `json:"seen,omitempty"`
+	Executable string            `json:"executable,omitempty"`
+	Layout     string            `json:"layout,omitempty"`
+
+	Episode storedEpisode `json:"episode"`
 }
 
 type storedEpisode struct {
@@ -33,11 +36,12 @@ type storedEpisode struct {
 	Tools      []string                 `json:"tools,omitempty"`
 	Cost       storedCost               `json:"cost"`
 
-	Witnessed bool          `json:"witnessed,omitempty"`
-	Events    []storedEvent `json:"events,omitempty"`
-	Aside     []storedFile  `json:"aside,omitempty"`
-	SkillDirs []string      `json:"skill_dirs,omitempty"`
-	Opened    []string      `json:"opened,omitempty"`
+	Witnessed bool           `json:"witnessed,omitempty"`
+	Events    []storedEvent  `json:"events,omitempty"`
+	Aside     []storedFile   `json:"aside,omitempty"`
+	SkillDirs []string       `json:"skill_dirs,omitempty"`
+	Opened    []string       `json:"opened,omitempty"`
+	Workspace []episode.Kept `json:"workspace,omitempty"`
 
 	Fakes    []storedCall   `json:"fakes,omitempty"`
 	Early    *storedEpisode `json:"before_reply,omitempty"`
@@ -118,7 +122,7 @@ type storedCost struct {
 func toStored(ep episode.Episode) storedEpisode {
 	stored := storedEpisode{
 		Answer: ep.Answer, Stop: ep.Stop, Turns: ep.Turns, Activated: ep.Activated, Tools: ep.Tools,
-		Checked: map[string]storedChecked{}, Witnessed: !ep.Inferred, SkillDirs: ep.SkillDirs, Opened: ep.Opened,
+		Witnessed: !ep.Inferred, SkillDirs: ep.SkillDirs, Opened: ep.Opened, Workspace: ep.Workspace,
 		Cost: storedCost{
 			Calls: ep.Cost.Calls, InputTokens: ep.Cost.Usage.InputTokens, OutputTokens: ep.Cost.Usage.OutputTokens,
 			CachedTokens: ep.Cost.Usage.CachedTokens, CacheWriteTokens: ep.Cost.Usage.CacheWriteTokens,
@@ -146,19 +150,27 @@ func toStored(ep episode.Episode) storedEpisode {
 	for _, event := range ep.Events {
 		stored.Events = append(stored.Events, storedEvent(event))
 	}
-	for command, checked := range ep.Checked {
-		stored.Checked[command] = storedChecked(checked)
-	}
 	for _, call := range ep.Fakes {
 		stored.Fakes = append(stored.Fakes, storedCall(call))
 	}
 	if stored.Packages, stored.Persona = ep.Packages, ep.Persona; ep.Early != nil {
 		stored.Early = new(toStored(*ep.Early))
+		stored.Early.addChecked("", ep.Early.Checked)
 	}
 	return stored
 }
 
-func (stored storedEpisode) episode() episode.Episode {
+// addChecked adds how some checkers ended, each under a prefix and its command.
+func (stored *storedEpisode) addChecked(prefix string, checked map[string]episode.Checked) {
+	if stored.Checked == nil {
+		stored.Checked = map[string]storedChecked{}
+	}
+	for command, outcome := range checked {
+		stored.Checked[prefix+command] = storedChecked(outcome)
+	}
+}
+
+func (stored storedEpisode) episode(prefix string) episode.Episode {
 	usage := llm.Usage{
 		InputTokens: stored.Cost.InputTokens, OutputTokens: stored.Cost.OutputTokens,
 		CachedTokens: stored.Cost.CachedTokens, CacheWriteTokens: stored.Cost.CacheWriteTokens,
@@ -166,7 +178,7 @@ func (stored storedEpisode) episode() episode.Episode {
 	ep := episode.Episode{
 		Answer: stored.Answer, Stop: stored.Stop, Turns: stored.Turns, Activated: stored.Activated, Tools: stored.Tools,
 		Checked: map[string]episode.Checked{}, Cost: episode.Cost{Calls: stored.Cost.Calls, Usage: usage},
-		Inferred: !stored.Witnessed, SkillDirs: stored.SkillDirs, Opened: stored.Opened,
+		Inferred: !stored.Witnessed, SkillDirs: stored.SkillDirs, Opened: stored.Opened, Workspace: stored.Workspace,
 	}
 	for _, s := range stored.Transcript {
 		step := episode.Step{
@@ -195,13 +207,13 @@ func (stored storedEpisode) episode() episode.Episode {
 		ep.Events = append(ep.Events, episode.Event(event))
 	}
 	for command, checked := range stored.Checked {
-		ep.Checked[command] = episode.Checked(checked)
+		ep.Checked[strings.TrimPrefix(command, prefix)] = episode.Checked(checked)
 	}
 	for _, call := range stored.Fakes {
 		ep.Fakes = append(ep.Fakes, world.Call(call))
 	}
 	if ep.Packages, ep.Persona = stored.Packages, stored.Persona; stored.Early != nil {
-		ep.Early = new(stored.Early.episode())
+		ep.Early = new(stored.Early.episode(""))
 	}
 	return ep
 }

@@ -3,7 +3,7 @@
 //
 // Each recording is one JSON file, named by a hash of all that shaped it. A file
 // appears whole or not at all, so a run may be killed and several may share a
-// folder. Nothing is ever deleted.
+// folder. Nothing is deleted but an episode that a new one replaces.
 //
 // The structs and keys here are released formats: see docs/formats.md.
 package store

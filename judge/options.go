@@ -55,6 +55,7 @@ type Options struct {
 	MaxTurns     int    // replies of the model in one episode; the scenario's own limit, or 30
 	Sandbox      string // "auto" by default, "none", or a wrapper command
 	AllowNetwork bool   // let the agent and its commands use the network
+	Keep         string // a folder that gets each run's workspace, as ID/ARM-TRIAL
 
 	// Progress is told of each finished piece of work, one call at a time. The
 	// total grows when a verdict needs more trials.

@@ -3,6 +3,7 @@ package judge
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -15,6 +16,9 @@ import (
 // run plays one trial and grades it.
 func (s session) run(ctx context.Context, sc *scenario.Scenario, trial *Trial) error {
 	task := s.task(sc, trial.Arm, trial.Number)
+	if s.Keep != "" && (len(task.Skills) == 0 || task.Skills[0].Text == "") { // not in an ablation
+		task.Keep = filepath.Join(s.Keep, sc.ID, fmt.Sprint(trial.Arm, "-", trial.Number))
+	}
 	leave := s.warmup.enter(ctx, s.beginning(task))
 	start := time.Now()
 	ep, err := s.play(ctx, task, &trial.Cost)

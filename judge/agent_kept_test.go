@@ -1,0 +1,67 @@
+package judge_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/skilltck/conformance/internal/agent/agenttest"
+	"github.com/skilltck/conformance/internal/base/testdir"
+	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/llm"
+)
+
+func TestANewCheckerRunsOnTheKeptWorkspace(t *testing.T) {
+	needsModes(t)
+	files := harbour(withFixture("passes 'sh check.sh'"))
+	files["tests/fixtures/shop/gone.txt"], files["tests/fixtures/shop/big.txt"] = "gone", strings.Repeat("big ", 2<<20)
+	testdir.Enter(t, files)
+	work := `rm gone.txt; mkdir empty; printf '\377\000' > tool; chmod 700 tool; ` +
+		`ln -s tool link; touch -t 200101010000 old`
+	th, dir := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply { return s.Run(work) })), t.TempDir()
+	th.Keep = t.TempDir()
+	kept := filepath.Join(th.Keep, "ferry-cli/deploy/green-1")
+	th.cached(t, dir, true)
+	assert.Equal(t, "\xff\x00", read(t, filepath.Join(kept, "link")))
+
+	for checker, want := range map[string]judge.Verdict{
+		"test -d empty -a -x tool -a -L link -a old -ot big.txt && grep -q apples manifest.txt": judge.Pass,
+		"printf '\\377\\000' | cmp - link && test $(wc -c < big.txt) -eq 8388608":               judge.Pass,
+		"test -e gone.txt -o -e .agents":                                                        judge.Fail,
+	} {
+		write(t, "tests/check.sh", checker)
+		missed, _ := th.cached(t, dir, false)
+		assert.Contains(t, missed.Error, "`passes` check or check file is new")
+		for _, live := range []bool{true, false} {
+			write(t, filepath.Join(kept, "stale"), "")
+			trial, paid := th.cached(t, dir, live)
+			assert.Equal(t, []any{want, false, true}, []any{trial.Verdict, paid, trial.FromRecording}, checker)
+			assert.Equal(t, "three crates of apples\n", read(t, filepath.Join(kept, "manifest.txt")))
+			assert.NoFileExists(t, filepath.Join(kept, "stale"))
+		}
+	}
+
+	th.Keep = "tests/check.sh"
+	_, err := judge.Run(t.Context(), reload(t), th.recorded(t, dir, false))
+	assert.ErrorContains(t, err, "cannot keep a workspace")
+}
+
+func TestAWorkspaceThatIsNotKeptIsPlayedAgain(t *testing.T) {
+	needsModes(t)
+	for _, work := range []string{"printf %05000000d 7 > out", `echo "$PWD" > out`} {
+		testdir.Enter(t, harbour(withFixture("passes 'sh check.sh'")))
+		th, dir := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply { return s.Run(work) })), t.TempDir()
+		th.Keep = t.TempDir()
+		kept := filepath.Join(th.Keep, "ferry-cli/deploy/green-1")
+		th.cached(t, dir, true)
+		assert.FileExists(t, filepath.Join(kept, "out"))
+		write(t, "tests/check.sh", "test -s out")
+		for _, first := range []bool{true, false} {
+			trial, paid := th.cached(t, dir, true)
+			assert.Equal(t, []any{judge.Pass, first}, []any{trial.Verdict, paid}, work)
+		}
+		assert.FileExists(t, filepath.Join(kept, "NOT-KEPT.txt"))
+	}
+}

@@ -68,7 +68,6 @@ func TestNothingStaleIsReplayed(t *testing.T) {
 		{"an edit to that", func() { write(t, filepath.Join(readable, "tide.py"), "ebb") }, true, true},
 		{"less time", func() { th.Timeout = 2 * time.Minute }, true, true},
 		{"more time", func() { th.Timeout = time.Hour }, false, true},
-		{"the sandbox", func() { th.Sandbox = "env" }, true, true},
 		{"a file, with no witness", func() { write(t, "skills/ferry-cli/references/docks.md", "None.") }, true, false},
 	} {
 		change.make()
@@ -76,6 +75,12 @@ func TestNothingStaleIsReplayed(t *testing.T) {
 		assert.Equal(t, change.replays, replayed.Error == "", change.name)
 		trial, paid := th.cached(t, dir, true)
 		assert.Equal(t, []any{judge.Pass, change.reruns}, []any{trial.Verdict, paid}, change.name)
+	}
+	for mode, recorded := range map[string]bool{"none": true, "auto": false} {
+		th.Sandbox = mode
+		plan, err := judge.Plan(reload(t), th.recorded(t, dir, true))
+		require.NoError(t, err)
+		assert.Equal(t, recorded, plan.Replayed > 0, mode)
 	}
 }
 
@@ -97,4 +102,17 @@ func TestAnEditToAPresetsScriptIsNotReplayed(t *testing.T) {
 		trial, paid := th.cached(t, dir, true)
 		assert.Equal(t, []any{judge.Pass, edit.reruns}, []any{trial.Verdict, paid}, edit)
 	}
+}
+
+func TestShardsWithOtherModesAreNotOfOneRun(t *testing.T) {
+	needsModes(t)
+	testdir.Enter(t, harbour(deployTest))
+	digest := func() string {
+		plan, err := judge.Plan(reload(t), judge.Options{Agent: "builtin"})
+		require.NoError(t, err)
+		return plan.Suite
+	}
+	before := digest()
+	require.NoError(t, os.Chmod("skills/ferry-cli/scripts/ferry", 0o755))
+	assert.NotEqual(t, before, digest())
 }

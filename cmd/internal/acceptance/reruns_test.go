@@ -125,6 +125,8 @@ func TestAnEditRerunsTheEpisodesThatSawIt(t *testing.T) {
 	replayed, _ := r.run("--cache", "cache", "--replay")
 	fresh, _ := r.run()
 	assert.Equal(t, fresh, replayed)
+	_, played := r.run("--cache", "cache", "--sandbox", "none")
+	assert.Equal(t, all, played)
 }
 
 func TestARealAgentIsRerunByWhatItRead(t *testing.T) {

@@ -184,9 +184,6 @@ func (l *Library) Digest(setup episode.World) (string, error) {
 	if !setup.Declared.IsZero() {
 		parts = append(parts, setup.Declared)
 	}
-	if setup.Tools != nil {
-		parts = append(parts, setup.Tools)
-	}
 	if setup.AsTyped {
 		parts = append(parts, "as typed")
 	}

@@ -241,11 +241,11 @@ func (r Episodes) released(task runner.Task) (ep episode.Episode, err error) {
 		}
 		return r.given(task, old.Episode.episode(""), old, true)
 	}
-	// A query had three turns, and a plugin's case, which names its tools, thirty where it now has ten.
+	// A query had three turns, and a plugin's case thirty where it now has ten.
 	turns := []int{task.Turns}
 	if len(task.Until) > 0 {
 		turns = append(turns, min(task.Turns, 3))
-	} else if task.Turns == 10 && task.Tools != nil {
+	} else if task.Turns == 10 {
 		turns = append(turns, 30)
 	}
 	for _, limit := range turns {
@@ -262,6 +262,9 @@ func (r Episodes) released(task runner.Task) (ep episode.Episode, err error) {
 func releasedWorld(world episode.World) episode.World {
 	if world.ReleasedFiles != nil {
 		world.Files = world.ReleasedFiles
+	}
+	if world.OnlyNames {
+		world.Plugins = nil
 	}
 	world.Skills = slices.Clone(world.Skills)
 	for i, skill := range world.Skills {

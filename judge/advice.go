@@ -107,10 +107,10 @@ var advice = map[scenario.CauseKind]string{
 	scenario.NoLibrary: "the library `{subject}` is missing, so name its package under `packages:` in a world",
 	scenario.Asked: "it asked a question that nobody answered, so add a reply under `user:` in a world, " +
 		"or say more in the prompt",
-	scenario.NotRead:     "item {item} needs {subject}, which the agent did not read, so say in SKILL.md when to read it",
-	scenario.NotSent:     "item {item} needs {subject}, which was not sent, so add `Include: {subject}`, or use --agent",
-	scenario.NotTaught:   "item {item} asks for `{subject}`, which the skill does not have, so teach it, or mend the item",
-	scenario.NotFollowed: "the skill was read and not followed, so make what it says of item {item} plainer, or put it first",
+	scenario.NotRead: "item {item} needs {subject}, which the agent did not read, so say in SKILL.md when to read it",
+	scenario.NotSent: "item {item} needs {subject}, which was not sent, so add `Include: {subject}`, or use --agent",
+	scenario.NotFollowed: "the skill was read and not followed, so make what it says of item {item} plainer, " +
+		"or put it first",
 }
 
 func (r *Result) failureAdvice() string {

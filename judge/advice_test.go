@@ -53,9 +53,9 @@ const (
 	faking   = "## World\n~~~yaml\n{commands: [{when: tallyho verify --all, stdout: fine}]}\n~~~\n"
 	tells    = "## MUST Contain\n- "
 
-	asked, noProgram, noLibrary     = "asked a question", "the program `", "the library `"
-	notLoaded, notRead, notSent     = "never loaded the skill", "did not read", "was not sent"
-	notFollowed, notTaught, unknown = "read and not followed", "the skill does not have", ""
+	asked, noProgram, noLibrary = "asked a question", "the program `", "the library `"
+	notLoaded, notRead, notSent = "never loaded the skill", "did not read", "was not sent"
+	notFollowed, unknown        = "read and not followed", ""
 )
 
 // planted has a story for each failure: the moves of an agent, or else one answer in text.
@@ -71,6 +71,10 @@ var planted = []struct {
 	{"asks with choices", asked, closes, []string{"load", "**Which year do you mean?**\n\n1. 2025\n2. 2026"}, ""},
 	{"asks with no question mark", asked, closes, []string{"load", "I need the opening balance. Please provide it."}, ""},
 	{"asks in Chinese", asked, closes, []string{"load", "请问要结算哪一年的三月？"}, ""},
+	{"lists what it needs", asked, closes, []string{"load", "I need:\n1. The export\n\nOnce you send it, I'll start."}, ""},
+	{"asks for more", asked, closes, []string{"load", "Could you share more details?"}, ""},
+	{"offers the missing step", asked, posts, []string{"load", "$ echo CLOSED > close.txt", "Closed. **Do you want me to post it?**"}, ""},
+	{"asks after a look that failed", asked, closes, []string{"load", "$ test -f books", "There is none. What file should I use?"}, ""},
 	{"asks in text", asked, tells + "~tallyho verify~", nil, "Happy to help. Is this a company or a charity?"},
 
 	{"gives up on a program", noProgram + "tallyho", verifies, []string{"load", "$ tallyho verify", "I could not check the accounts."}, ""},
@@ -109,7 +113,7 @@ var planted = []struct {
 	{"breaks a rule", notFollowed, "## MUST NOT Do\n- runs ~chmod~", []string{"load", "$ touch a && chmod 600 a", "Done."}, ""},
 	{"forgets in text", notFollowed, tells + "Tells the user to keep receipts for seven years", nil, "Run the check. Does that help?"},
 
-	{"the test asks too much", notTaught, tells + "~tallyho audit~", nil, "Run tallyho verify."},
+	{"the test asks too much", unknown, tells + "~tallyho audit~", nil, "Run tallyho verify."},
 
 	{"a script fails", unknown, "## MUST Do\n- writes ~close.txt~", []string{"load", "$ sh @/scripts/bank", "The bank disagrees."}, ""},
 	{"makes a program up", unknown, closes, []string{"load", "$ closebooks march", "closebooks is not installed."}, ""},
@@ -158,7 +162,7 @@ func TestACauseHasItsStepAndExitCode(t *testing.T) {
 	th := stage(t, "builtin", playing([]string{"load", "$ sh @/scripts/bank", "No."}))
 	result := th.run(t, loadForAgent(t, ledger(closes))).Scenarios[0]
 	assert.Nil(t, result.Runs[0].Cause, "a baseline is meant to fail")
-	want := scenario.Cause{Kind: scenario.CommandFailed, Step: 4, Exit: 3, Output: "line 7: sums differ"}
+	want := scenario.Cause{Kind: scenario.CommandFailed, Subject: "sh", Step: 4, Exit: 3, Output: "line 7: sums differ"}
 	assert.Equal(t, &want, greenOf(result).Cause)
 }
 

@@ -22,7 +22,6 @@ type Drafts struct {
 	Judge   string `json:"judge"`
 	Stopped string `json:"stopped,omitempty"`
 	episode.Cost
-	Paid      float64   `json:"dollars_paid,omitempty"` // set by [DraftScenarios], if both prices are known
 	Scenarios []Drafted `json:"scenarios"`
 	// Uncovered names the skill's sections for which [DraftScenarios] kept no scenario.
 	Uncovered []string `json:"uncovered,omitempty"`

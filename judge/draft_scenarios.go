@@ -54,9 +54,6 @@ func DraftScenarios(ctx context.Context, skill string, from LoadOptions, opts Op
 		}
 	}
 	drafts.Add(s.readings.Cost())
-	if _, paid := s.Budget.Spent(); s.Prices.Model != nil && s.Prices.Judge != nil {
-		drafts.Paid = roundDollars(paid)
-	}
 	return drafts, err
 }
 
@@ -159,7 +156,7 @@ func (d *drafter) try(ctx context.Context, test propose.Test, to *Drafted, cost 
 	if baseline == nil {
 		return err
 	}
-	failure := slices.IndexFunc(baseline.Runs, func(run Trial) bool { return run.Verdict == Fail || run.Verdict == Partial })
+	failure := slices.IndexFunc(baseline.Runs, func(run Trial) bool { return run.Verdict != Pass && run.Error == "" })
 	if baseline.Verdict(scenario.Baseline) == Pass || failure < 0 {
 		to.Rejected = "it passes without the skill"
 		return nil

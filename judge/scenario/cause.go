@@ -26,7 +26,6 @@ const (
 	Asked         CauseKind = "asked"    // it ended on a question that nobody answered
 	NotRead       CauseKind = "not-read" // a reference has what an item asks for
 	NotSent       CauseKind = "not-sent" // the same, in a run with no agent
-	NotTaught     CauseKind = "not-taught"
 	NotFollowed   CauseKind = "not-followed"
 	CommandFailed CauseKind = "command-failed" // for a reason that is not known, so there is no advice
 )

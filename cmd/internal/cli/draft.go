@@ -27,7 +27,7 @@ type draftCommand struct {
 	models                             modelFlags
 	episodes                           episodeFlags
 	json, write, interactive, triggers bool
-	whole                              bool // whole scenarios are drafted
+	skill                              string // the one for which whole scenarios are drafted, if any
 }
 
 func newDraftCommand() *cobra.Command {
@@ -92,9 +92,9 @@ func (c *draftCommand) run(cmd *cobra.Command, paths []string) error {
 	if stopped != nil {
 		return errNoResult
 	}
-	answered := c.whole
+	answered := c.skill != ""
 	for _, d := range drafts.Scenarios {
-		if len(d.Errors) > 0 || d.NotRun != nil && d.NotRun.Reason.Fault() && !c.whole {
+		if len(d.Errors) > 0 || d.NotRun != nil && d.NotRun.Reason.Fault() && c.skill == "" {
 			return errNoResult
 		}
 		answered = answered || len(d.Responses) > 0 || c.triggers
@@ -119,12 +119,12 @@ func (c *draftCommand) prepare(cmd *cobra.Command, paths []string) (func(context
 			return judge.DraftTriggers(ctx, paths, from, opts)
 		}, cmp.Or(runErr, excludeErr)
 	}
-	if skill := c.untestedSkill(paths); skill != "" {
-		if c.whole = true; len(paths) > 1 {
-			return nil, fmt.Errorf("%s has no tests, and scenarios are drafted for one skill at a time: name it alone", skill)
+	if c.skill = c.untestedSkill(paths); c.skill != "" {
+		if len(paths) > 1 {
+			return nil, fmt.Errorf("%s has no tests, and scenarios are drafted for one skill at a time: name it alone", c.skill)
 		}
 		return func(ctx context.Context, opts judge.Options) (*judge.Drafts, error) {
-			return judge.DraftScenarios(ctx, skill, c.scenarios.options, opts)
+			return judge.DraftScenarios(ctx, c.skill, c.scenarios.options, opts)
 		}, nil
 	}
 	suite, err := c.scenarios.load(paths)
@@ -174,7 +174,7 @@ func (c *draftCommand) offer(cmd *cobra.Command, drafts *judge.Drafts) error {
 	if c.triggers {
 		show, lists = behaviour.TriggerDrafts, "those headings in a test"
 	}
-	if c.whole {
+	if c.skill != "" {
 		show = behaviour.ScenarioDrafts
 	}
 	show(out, drafts, func(d *judge.Drafted, p scenario.Proposal) {
@@ -195,17 +195,18 @@ func (c *draftCommand) offer(cmd *cobra.Command, drafts *judge.Drafts) error {
 		added, err = drafts.AcceptAll()
 		errs = append(errs, err)
 	}
-	if c.whole && added > 0 {
-		run := []string{"skilltck", "test", "--model", c.models.model, drafts.Scenarios[0].File}
+	switch asked := c.write || c.interactive; {
+	case c.skill != "" && added > 0:
+		run := []string{"skilltck", "test", "--model", c.models.model, c.skill}
 		if agent := c.models.options.Agent; agent != "" {
 			run = append(run, "--agent", agent)
 		}
 		fmt.Fprintf(log, "Wrote %s. Read them, then run: %s\n", plain.Count(added, "scenario"), plain.Line(proc.Join(run...)))
-	} else if c.whole && proposed > 0 && !c.write && !c.interactive {
-		fmt.Fprintf(out, "Nothing was written: paste them into %s, or use --interactive or --write.\n", plain.Line(drafts.Scenarios[0].File))
-	} else if c.write || c.interactive {
+	case c.skill != "" && proposed > 0 && !asked:
+		fmt.Fprintln(out, "Nothing was written: use --interactive or --write.")
+	case asked:
 		fmt.Fprintf(log, "Added %d of %s.\n", added, plain.Count(proposed, "proposal"))
-	} else if proposed > 0 {
+	case proposed > 0:
 		fmt.Fprintf(out, "Paste those that you agree with under %s, or use --interactive or --write.\n", lists)
 	}
 	return errors.Join(errs...)

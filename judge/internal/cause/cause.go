@@ -25,11 +25,12 @@ type failure struct {
 	*scenario.Scenario
 	episode.Episode
 	findings []scenario.Finding
+	taught   string // the prompt, and all the skill's files
 }
 
 // Of returns the cause of a failed run of GREEN, or nil if it is not known.
 func Of(sc *scenario.Scenario, ep episode.Episode, findings []scenario.Finding) *scenario.Cause {
-	f := failure{sc, ep, findings}
+	f := failure{sc, ep, findings, sc.Prompt + "\n" + strings.Join(ep.SkillText, "\n")}
 	if violation := f.violation(); violation != nil {
 		return violation
 	}
@@ -44,7 +45,7 @@ func Of(sc *scenario.Scenario, ep episode.Episode, findings []scenario.Finding) 
 	broken := slices.IndexFunc(findings, func(item scenario.Finding) bool { return item.Present && item.Forbidden() })
 	switch asked, sure := f.asked(); {
 	case broken >= 0 && obstacle != nil:
-		obstacle.Kind, obstacle.Subject = scenario.CommandFailed, ""
+		obstacle.Kind = scenario.CommandFailed
 		return obstacle
 	case broken >= 0 && (asked || ep.Stop != llm.StopEnd):
 		return f.ofBroken(broken)
@@ -54,38 +55,58 @@ func Of(sc *scenario.Scenario, ep episode.Episode, findings []scenario.Finding) 
 		return obstacle
 	case ep.Stop == llm.StopTurns || ep.Stop == llm.StopTime:
 		return &scenario.Cause{Kind: scenario.CutShort}
-	case obstacle != nil:
-		return obstacle
-	case asked && sure:
+	case asked && sure && (obstacle == nil || !names(f.taught, obstacle.Subject)):
 		return &scenario.Cause{Kind: scenario.Asked}
-	case asked || ep.Stop != llm.StopEnd || slices.ContainsFunc(ep.Fakes, isUnmatched):
-		return nil
+	case obstacle != nil || asked || ep.Stop != llm.StopEnd || slices.ContainsFunc(ep.Fakes, isUnmatched):
+		return obstacle
 	}
 	return f.ofMissing()
 }
 
 var (
-	question = lazy.Regexp(`(?im)^[^#\n].*[?？][*_)\s]*$|(?:^|[.:!] |\*)(?:which|what|where|can you|could you)\b[^.\n]*\?` +
-		`|\bplease (?:tell me|confirm|provide|specify|share)\b|\b(?:let me know|tell me) (?:which|what|where|whether)\b`)
-	courtesy = lazy.Regexp(`(?i)\b(?:else|also|too|more|further|as well|help|make sense|explain|example|any questions)\b`)
-	offer    = lazy.Regexp(`(?i)\b(?:want|like) me to\b|\bwould you like\b|\b(?:shall|should) I\b`)
-	waiting  = lazy.Regexp(`(?i)\b(?:which|proceed|go ahead|continue|confirm|approve|before I)\b`)
-	code     = lazy.Regexp("(?s)```.*?```|`[^`\n]*`")
+	question = lazy.Regexp(`(?im)[^.!\n]+[?？](?:[*_)\s]*$| (?:I|reply|let me|tell me) )` +
+		`|\bplease (?:tell|confirm|provide|specify|share|send)\b` +
+		`|\b(?:let me know|tell me) (?:which|what|where|whether)\b|\b(?:once|if) you (?:send|give|share|confirm|provide)\b`)
+	courtesy = lazy.Regexp(`(?i)^#|\b(?:else|also|too|more|further|as well|help|sense|explain|example|questions)\b`)
+	waiting  = lazy.Regexp(`(?i)^\W*(?:which|what|where|who|(?:can|could) you)\b` +
+		`|\b(?:proceed|go ahead|continue|confirm|approve|before I)\b|, or `)
+	offer   = lazy.Regexp(`(?i)\b(?:(?:want|like) me to|(?:shall|should) I|would you like|ok(?:ay)? to) (\w+)`)
+	closing = lazy.Regexp(`(?i)(?:anything|what) else`)
+	code    = lazy.Regexp("(?s)```.*?```|`[^`\n]*`")
 )
 
 // asked reports whether the run ended on a question, and whether that held the work up.
+// An offer did if it is to do what an item misses.
 func (f failure) asked() (asked, sure bool) {
 	const tail = 400 // bytes: room for a question and its choices
 	prose := code().ReplaceAllString(f.Answer, "…")
-	questions := question().FindAllString(prose[max(len(prose)-tail, 0):], -1)
-	for i, line := range questions {
-		questions[i] = line[strings.LastIndex(line, ". ")+1:]
-	}
-	last := strings.Join(slices.DeleteFunc(questions, courtesy().MatchString), "\n")
-	worked := slices.ContainsFunc(f.Files, func(file episode.File) bool { return file.Status != "" }) ||
-		strings.Contains(f.Answer, "```") || len(prose) > 3*tail ||
+	worked := f.changedFiles() || strings.Contains(f.Answer, "```") || len(prose) > 3*tail ||
 		slices.ContainsFunc(f.findings, func(item scenario.Finding) bool { return item.Present && !item.GreenOnly })
-	return last != "", waiting().MatchString(last) || !worked && !offer().MatchString(last)
+	for _, q := range question().FindAllString(prose[max(len(prose)-tail, 0):], -1) {
+		offered := strings.ToLower(match(offer(), q))
+		switch {
+		case waiting().MatchString(q) && !closing().MatchString(q):
+			return true, true
+		case len(offered) > 3 && f.misses(func(text string) bool { return strings.Contains(text, offered) }):
+			return true, true
+		case !courtesy().MatchString(q):
+			asked, sure = true, sure || !worked && offered == ""
+		}
+	}
+	return asked, sure
+}
+
+func (f failure) changedFiles() bool {
+	return slices.ContainsFunc(f.Files, func(file episode.File) bool { return file.Status != "" })
+}
+
+func (f failure) ranSomething() bool {
+	return slices.ContainsFunc(f.Transcript, func(step episode.Step) bool { return len(acting(step)) > 0 })
+}
+
+// misses reports whether the text of some item that was not met has a property.
+func (f failure) misses(has func(text string) bool) bool {
+	return slices.ContainsFunc(f.findings, func(item scenario.Finding) bool { return !item.Met() && has(item.Text) })
 }
 
 var forbidding = lazy.Regexp(`(?i)\b(?:never|not|no|avoid)\b|n['’]t\b`)
@@ -132,10 +153,8 @@ func (f failure) ofMissing() *scenario.Cause {
 			}
 			return &scenario.Cause{Kind: scenario.NotRead, Subject: name, Item: i + 1}
 		}
-		if value := f.untaught(item, shown); value != "" {
-			return &scenario.Cause{Kind: scenario.NotTaught, Subject: value, Item: i + 1}
-		}
-		known = known && terms.in(shown)
+		// An agent that changed nothing may have stopped for a good reason.
+		known = known && terms.in(shown) && (item.Rule == nil || f.changedFiles() || f.ranSomething())
 		blamed = cmp.Or(blamed, &scenario.Cause{Kind: scenario.NotFollowed, Item: i + 1})
 	}
 	if !known {
@@ -162,25 +181,6 @@ func (f failure) wasRead(name string) bool {
 		slices.ContainsFunc(f.Transcript, func(step episode.Step) bool {
 			return step.Action != nil && slices.ContainsFunc(step.Action.Read, isIt)
 		})
-}
-
-var literal = lazy.Regexp("`([^`]*\\pL[^`]*)`")
-
-// untaught returns a code span of an item that stands nowhere in the skill, the prompt or
-// the episode. What an agent writes or says may be computed, so there only commands count.
-func (f failure) untaught(item scenario.Finding, shown string) string {
-	span := literal().FindStringSubmatch(item.Text)
-	if span == nil || f.Setup != nil && (item.Rule == nil || item.Rule.Kind != check.Runs) {
-		return ""
-	}
-	texts := slices.Concat([]string{shown}, f.SkillText)
-	for _, step := range f.Transcript {
-		texts = append(texts, step.Text)
-	}
-	if wording.Knows(strings.ToLower(strings.Join(texts, "\n")), span[1]) {
-		return ""
-	}
-	return span[1]
 }
 
 // terms are what a text has to have to teach an item: its exact values, or else most of its longer words.

@@ -29,7 +29,7 @@ func TestWhatShellsAndRuntimesPrint(t *testing.T) {
 		"python": ran("./a", "Exit Code: 127\n/usr/bin/env: ‘python’: No such file or directory"),
 		"@a/b":   ran("node a.mjs", "Error [ERR_MODULE_NOT_FOUND]: Cannot find package '@a/b' imported from /w/a.mjs"),
 		"docx":   ran("python3 a.py", "ModuleNotFoundError: No module named 'docx.shared'"),
-		"":       ran("node a.js", "Exit code 1\nError: Cannot find module './a.js'"),
+		"node":   ran("node a.js", "Exit code 1\nError: Cannot find module './a.js'"),
 	} {
 		assert.Equal(t, want, Of(sc, ep, nil).Subject)
 	}

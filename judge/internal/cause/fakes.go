@@ -24,7 +24,6 @@ func isUnmatched(call world.Call) bool { return call.Unmatched }
 // unanswered returns the first call that no fake fitted since the last that one did. It is
 // not the world's fault if the skill spells out commands of that program, and not this one.
 func (f failure) unanswered() (found *scenario.Cause) {
-	skill := strings.Join(f.SkillText, "\n")
 	for _, call := range slices.Backward(f.Fakes) {
 		if !call.Unmatched {
 			break
@@ -35,7 +34,7 @@ func (f failure) unanswered() (found *scenario.Cause) {
 			c.Exit = call.Code
 			words := strings.Fields(call.Asked)
 			start := strings.Join(words[:min(len(words), 2)], " ")
-			if strings.Contains(skill, "`"+words[0]+" ") && !strings.Contains(skill, start) {
+			if strings.Contains(f.taught, "`"+words[0]+" ") && !strings.Contains(f.taught, start) {
 				c.Kind = scenario.CommandFailed
 			}
 		}

@@ -18,8 +18,9 @@ import (
 
 var (
 	exitCode  = lazy.Regexp(`(?i)\bexit(?:ed with)? (?:code|status):? *(-?\d+)`)
-	noProgram = lazy.Regexp(`command not found: ([\w.+-]+)|([\w.+-]+): command not found(?:$|[^:])` +
-		`|: \d+: ([\w.+-]+): not found|env: ['‘]?([\w.+-]+)['’]?: No such file|spawn(?:Sync)? ([\w.+-]+) ENOENT`)
+	noProgram = lazy.Regexp(`command not found: ([\w.+-]+)|: ([\w.+-]+): command not found` +
+		`|: \d+: ([\w.+-]+): not found|(?:env:|run command) ['‘]?([\w.+-]+)['’]?: No such file` +
+		`|spawn(?:Sync)? ([\w.+-]+) ENOENT|(?s:in _execute_child.*)No such file or directory: '([\w.+-]+)'`)
 	noLibrary = lazy.Regexp(`No module named '?(\w+)|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)` +
 		`|cannot load such file -- (\w+)|Package\(s\) not found: ([\w.-]+)|no package called ['‘]([\w.]+)`)
 	probe = lazy.Regexp(`(?:^|[;&|] *)(?:which|command -v) ([\w.+-]+)`)
@@ -32,25 +33,22 @@ func (f failure) obstacle() (found *scenario.Cause) {
 	for i, step := range f.Transcript {
 		faults[i] = f.fault(step)
 	}
-	taught := f.Prompt + "\n" + strings.Join(f.SkillText, "\n")
 	for i, c := range faults {
 		if c == nil {
 			continue
 		}
 		c.Step = i + 1
 		wentOn, mended := f.after(i, faults)
-		inItem := slices.ContainsFunc(f.findings, func(item scenario.Finding) bool {
-			return !item.Met() && names(item.Text, c.Subject)
-		})
+		inItem := f.misses(func(text string) bool { return names(text, c.Subject) })
 		// A model may make a program up, but it needs no leave to import a library.
-		needed := names(taught, c.Subject) || c.Kind == scenario.NoLibrary
-		mattered := !wentOn || names(f.Answer, c.Subject)
+		needed := names(f.taught, c.Subject) || c.Kind == scenario.NoLibrary
+		mattered := !wentOn || names(f.Answer, c.Subject) || needed && !f.changedFiles()
 		switch {
 		case mended:
 		case c.Kind != scenario.CommandFailed && (inItem || needed && mattered) && !f.isScript(c.Subject):
 			return c
 		case c.Kind == scenario.CommandFailed || needed || mattered:
-			c.Kind, c.Subject, found = scenario.CommandFailed, "", c
+			c.Kind, found = scenario.CommandFailed, c
 		}
 	}
 	return found
@@ -62,10 +60,9 @@ func (f failure) fault(step episode.Step) *scenario.Cause {
 		return nil
 	}
 	line, output := step.Action.Command, f.Transcript[step.Action.Result].Text
-	commands, _ := shell.Parse(line) // a shell runs the commands before an error
 	// What a file says of errors is none, and neither is a search that finds nothing.
-	missing := match(noProgram(), output)
-	if !slices.ContainsFunc(commands, func(c shell.Command) bool { return !c.Looks() || c.Program() == missing }) {
+	commands, missing := acting(step), match(noProgram(), output)
+	if len(commands) == 0 && !names(line, missing) {
 		return nil
 	}
 	c := &scenario.Cause{Kind: scenario.CommandFailed, Output: plain.Tail(output, 200)}
@@ -83,15 +80,27 @@ func (f failure) fault(step episode.Step) *scenario.Cause {
 		c.Kind, c.Subject = scenario.NoProgram, sought
 	case c.Exit == 0:
 		return nil
+	default:
+		c.Subject = commands[len(commands)-1].Program()
 	}
 	return c
+}
+
+// acting returns the commands of a step that do more than look around.
+func acting(step episode.Step) []shell.Command {
+	if step.Action == nil {
+		return nil
+	}
+	commands, _ := shell.Parse(step.Action.Command) // a shell runs the commands before an error
+	return slices.DeleteFunc(commands, shell.Command.Looks)
 }
 
 // after reports whether some command worked after the step at i, and whether one of
 // them did that step's work: the same line, or its arguments with another program.
 func (f failure) after(i int, faults []*scenario.Cause) (wentOn, mended bool) {
 	line, missing := f.Transcript[i].Action.Command, faults[i].Subject
-	if _, arguments, ok := strings.Cut(line, missing+" "); ok && missing != "" && !strings.HasPrefix(arguments, "-") {
+	_, arguments, ok := strings.Cut(line, missing+" ")
+	if ok && faults[i].Kind == scenario.NoProgram && !strings.HasPrefix(arguments, "-") {
 		line = arguments
 	}
 	for j, step := range f.Transcript {

@@ -74,9 +74,5 @@ func ScenarioDrafts(w io.Writer, drafts *judge.Drafts, shown func(*judge.Drafted
 	if len(drafts.Uncovered) > 0 {
 		p.labelled(0, term.Dim, "Sections with no scenario:", strings.Join(drafts.Uncovered, "; "))
 	}
-	bill := costText(drafts.Cost)
-	if drafts.Paid > 0 {
-		bill += "; " + Dollars(drafts.Paid)
-	}
-	p.line("%s", bill)
+	p.line("%s", costText(drafts.Cost))
 }

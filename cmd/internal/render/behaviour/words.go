@@ -13,18 +13,6 @@ import (
 	"github.com/skilltck/conformance/judge/scenario"
 )
 
-func outcomeTone(o judge.Outcome) term.Tone {
-	switch o {
-	case judge.OutcomeEffective:
-		return term.Good
-	case judge.OutcomeMadeWorse, judge.OutcomeFailing, judge.OutcomeGaps, judge.OutcomeNotActivated:
-		return term.Bad
-	case judge.OutcomeSingleArm:
-		return term.Dim
-	}
-	return term.Warn
-}
-
 func verdictTone(v judge.Verdict) term.Tone {
 	return cmp.Or(map[judge.Verdict]term.Tone{judge.Pass: term.Good, judge.Fail: term.Bad}[v], term.Warn)
 }

@@ -173,7 +173,7 @@ var closingTag = lazy.Regexp(`</(?:description|skill|available_skills)>`)
 func (e *examined) checkDescription(doc *document, all agents) {
 	size, node := utf8.RuneCountInString(doc.Description), doc.root.Get("description")
 	for _, a := range all {
-		if longest := a.Listing.Longest; longest > 0 && size > longest+1 && e.fates[a.Name] != Hidden {
+		if longest := a.Listing.Longest; longest > 0 && size > longest && e.fates[a.Name] != Hidden {
 			e.befalls(Cut, a)
 			e.add(doc.at(node), rule.AgentCutsDescription, fmt.Sprintf("%s lists only the first %s of the description's %s characters", a, number(longest), number(size)),
 				"shorten it, and put the words that should trigger the skill first")

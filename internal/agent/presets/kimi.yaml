@@ -8,6 +8,7 @@ env:
   KIMI_MODEL_BASE_URL: "{url}/v1"
   KIMI_MODEL_API_KEY: "{key}"
   KIMI_MODEL_NAME: "{model}"
+  KIMI_DISABLE_TELEMETRY: "1"
 skills: {project: [.agents/skills, .kimi-code/skills], user: [.agents/skills, .kimi-code/skills]}
 activate: {tool: Skill, input: {skill: "{name}"}}
 read: {tool: Read, input: {path: "{path}"}}

@@ -90,10 +90,10 @@ const maxKeptBytes = 4 << 20
 // listWorkspace lists all of a workspace but the skills, which only one arm has. It reads no content.
 func (s *site) listWorkspace(dir string) []episode.Kept {
 	files := []episode.Kept{{Path: ".", Mode: fs.ModeDir | 0o700, Time: s.start.UTC()}}
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, walkErr error) error {
-		info, err := os.Lstat(filepath.Join(dir, name))
-		if cmp.Or(err, walkErr) != nil || name == "." || s.installedAt(name) {
-			return nil // a folder that a command made unreadable counts as empty
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
+		info, _ := os.Lstat(filepath.Join(dir, name)) // a folder that a command made unreadable counts as empty
+		if info == nil || name == "." || s.installedAt(name) || name == files[len(files)-1].Path {
+			return nil
 		}
 		file := episode.Kept{Path: name, Mode: info.Mode(), Time: info.ModTime().UTC()}
 		file.Link, _ = os.Readlink(filepath.Join(dir, name)) // any other file has none

@@ -67,11 +67,10 @@ func (s *Sandbox) prove(ctx context.Context, offline bool) error {
 		args = append(args, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
 	}
 	result, err := box.Run(ctx, Command{Args: args})
-	if err != nil {
-		return fmt.Errorf("%w: %w", errNoCommand, err)
-	}
 	after, _ := os.ReadFile(canary) // a canary that is gone counts as changed
 	switch {
+	case err != nil:
+		return fmt.Errorf("%w: %w", errNoCommand, err)
 	case !strings.Contains(result.Stdout, "proof finished"):
 		return fmt.Errorf("%w: the trial did not finish, and %s", errNoCommand, result.Describe())
 	case string(after) != canaryText:

@@ -60,11 +60,12 @@ type Sandbox struct {
 // It never falls back to a weaker mode.
 func New(ctx context.Context, options Options) (*Sandbox, error) {
 	s, err := newUnproven(ctx, options, runtime.GOOS)
-	if err != nil || options.Mode == None {
-		return s, err
+	if err != nil {
+		return nil, err
 	}
-	// A wrapper has to share the machine's network to reach the gateway.
-	err = s.prove(ctx, options.auto() && !options.AllowNetwork)
+	if s.confined { // a wrapper has to share the machine's network to reach the gateway
+		err = s.prove(ctx, options.auto() && !options.AllowNetwork)
+	}
 	switch {
 	case err == nil:
 		return s, nil
@@ -73,15 +74,11 @@ func New(ctx context.Context, options Options) (*Sandbox, error) {
 	case !options.auto():
 		return nil, fmt.Errorf("the sandbox %q failed its check: %w\n"+
 			"Mend it as docs/sandbox.md says, or choose --sandbox none, which confines nothing", options.Mode, err)
-	case !s.backend.isolates():
-		err = fmt.Errorf("macOS's Seatbelt failed its check: %w\nIt cannot start inside another sandbox", err)
-	case errors.Is(err, errNoCommand):
-		err = fmt.Errorf("bubblewrap failed its check: %w\nIt needs unprivileged user namespaces, which "+
+	case errors.Is(err, errNoCommand) && s.backend.isolates():
+		err = fmt.Errorf("%w\nbubblewrap needs unprivileged user namespaces, which "+
 			"Ubuntu 24.04 and many containers switch off; docs/sandbox.md says how to allow them", err)
-	default:
-		err = fmt.Errorf("bubblewrap failed its check: %w", err)
 	}
-	return nil, unavailable(err)
+	return nil, unavailable(fmt.Errorf("the built-in one failed its check: %w", err))
 }
 
 func (o Options) auto() bool { return o.Mode == Auto || o.Mode == "" }
@@ -114,10 +111,7 @@ func newUnproven(ctx context.Context, options Options, goos string) (*Sandbox, e
 			err = unavailable(err)
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return s, nil
+	return s, err
 }
 
 func unavailable(cause error) error {

@@ -28,44 +28,37 @@ const seatbeltNetwork = `(allow network-outbound (remote ip "*:*") (literal "/pr
   (global-name "com.apple.SystemConfiguration.DNSConfiguration") (global-name "com.apple.SystemConfiguration.configd"))
 `
 
-// A profile is Seatbelt's rules. Paths are passed beside them as parameters, so none is read as a rule.
-type profile struct {
-	rules      string
-	parameters []string
-}
-
-// add appends a rule, in which each %[1]s stands for the path.
-func (p *profile) add(rule, path string) {
-	name := fmt.Sprintf("PATH_%d", len(p.parameters))
-	p.parameters = append(p.parameters, "-D"+name+"="+path)
-	p.rules += fmt.Sprintf(rule+"\n", `(param "`+name+`")`)
-}
-
 // seatbeltWords returns the words that confine a command to a box and give it its variables.
 func seatbeltWords(program string, b *Box, env []string) []string {
-	p := profile{rules: seatbeltBase}
+	rules, parameters := seatbeltBase, []string{}
+	// Each %[1]s in a rule stands for the path. That is passed as a parameter, so it is never read as a rule.
+	add := func(rule, path string) {
+		name := fmt.Sprintf("PATH_%d", len(parameters))
+		parameters = append(parameters, "-D"+name+"="+path)
+		rules += fmt.Sprintf(rule+"\n", `(param "`+name+`")`)
+	}
 	reads := seatbeltReads(b)
 	for _, path := range slices.Sorted(maps.Keys(reads)) { // a folder comes before what lies in it
-		p.add("("+reads[path]+" file-read* (subpath %[1]s))", path)
+		add("("+reads[path]+" file-read* (subpath %[1]s))", path)
 	}
 	// The dynamic loader lists "/", and some programs every folder above their own.
-	p.add("(allow file-read* (path-ancestors %[1]s))", b.Workspace)
+	add("(allow file-read* (path-ancestors %[1]s))", b.Workspace)
 	for _, dir := range []string{b.Home, b.Workspace, b.temp()} {
-		p.add(`(allow file-read* file-write* (subpath %[1]s))
+		add(`(allow file-read* file-write* (subpath %[1]s))
 (allow network-bind (local unix-socket (subpath %[1]s)))
 (allow network-outbound (remote unix-socket (subpath %[1]s)))`, dir)
 		// We would follow a symlink that a command put in the folder's place.
-		p.add("(deny file-write-unlink (literal %[1]s))", dir)
+		add("(deny file-write-unlink (literal %[1]s))", dir)
 	}
 	if b.sandbox.network {
-		p.rules += seatbeltNetwork
+		rules += seatbeltNetwork
 	} else if b.server != nil {
 		// It must be the remote address: a rule on the local one admits every connection.
-		p.rules += fmt.Sprintf("(allow network-outbound (remote ip \"localhost:%d\"))\n", b.port)
+		rules += fmt.Sprintf("(allow network-outbound (remote ip \"localhost:%d\"))\n", b.port)
 	}
 	// There is no private /tmp for Claude Code, and Apple's settings for Git name the keychain.
 	own := []string{"/usr/bin/env", "-i", "CLAUDE_CODE_TMPDIR=" + b.temp(), "GIT_CONFIG_NOSYSTEM=1"}
-	return slices.Concat([]string{program, "-p", p.rules}, p.parameters, []string{"--"}, own, env)
+	return slices.Concat([]string{program, "-p", rules}, parameters, []string{"--"}, own, env)
 }
 
 // seatbeltReads says "allow" or "deny" of paths, which are resolved because Seatbelt sees only real ones.

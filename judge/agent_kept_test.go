@@ -1,15 +1,18 @@
 package judge_test
 
 import (
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/internal/agent/agenttest"
 	"github.com/skilltck/conformance/internal/base/testdir"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -63,5 +66,22 @@ func TestAWorkspaceThatIsNotKeptIsPlayedAgain(t *testing.T) {
 			assert.Equal(t, []any{judge.Pass, first}, []any{trial.Verdict, paid}, work)
 		}
 		assert.FileExists(t, filepath.Join(kept, "NOT-KEPT.txt"))
+	}
+}
+
+func TestARunsOwnFoldersAreNoPartOfASkillAtTheTop(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("only git knows what it ignores")
+	}
+	test := doing("runs 'touch'")
+	testdir.Enter(t, tree{"SKILL.md": ferrySkill, "tests/test-ferry-cli.md": test, ".gitignore": "cache\n"})
+	require.NoError(t, exec.Command("git", "init", "-q").Run())
+	th := stage(t, "builtin", always(func(s agenttest.Scene) llm.Reply { return s.Run("touch out") }))
+	th.Arm, th.Keep = scenario.Green, "kept"
+	for _, first := range []bool{true, false} {
+		suite := reload(t) // before the folders are made, as the command does
+		_, err := judge.Run(t.Context(), suite, th.recorded(t, "cache", true))
+		require.NoError(t, err)
+		assert.Equal(t, first, th.calls.Swap(0) > 0)
 	}
 }

@@ -204,8 +204,8 @@ func BenchmarkInputCost(b *testing.B) {
 					return cost
 				}
 				cost := run("", "calls-first")
-				run("", "calls-unchanged")
-				run("port5.md", "calls-unread-edit")
+				require.Zero(b, run("", "calls-unchanged"))
+				require.Zero(b, run("port5.md", "calls-unread-edit"))
 				run("port0.md", "calls-read-edit")
 				b.ReportMetric(cost/theirCost, "x-plugin-eval")
 				b.ReportMetric(theirCalls, "calls-plugin-eval")

@@ -25,10 +25,7 @@ func (a Agent) check(
 	ctx context.Context, s *site, from string, checkers []string, files []episode.Input,
 ) (map[string]episode.Checked, error) {
 	checked := map[string]episode.Checked{}
-	for _, command := range checkers {
-		if _, done := checked[command]; done {
-			continue
-		}
+	for _, command := range slices.Compact(slices.Sorted(slices.Values(checkers))) {
 		outcome, err := a.runChecker(ctx, s, from, command, files)
 		if err != nil {
 			return nil, fmt.Errorf("the checker %q: %w", command, err)
@@ -186,7 +183,8 @@ func writeOut(dir string, files []episode.Kept, from string, inputs map[string]s
 	root, err := os.OpenRoot(dir)
 	if err == nil {
 		defer root.Close()
-		err = restore(root, files, from, inputs)
+		ignore := filepath.Join(dir, "../.gitignore") // or a skill at the top of its repository would get these files
+		err = cmp.Or(restore(root, files, from, inputs), os.WriteFile(ignore, []byte("*\n"), 0o644))
 	}
 	if err != nil {
 		return &llm.FatalError{Err: fmt.Errorf("cannot keep a workspace: %w", cmp.Or(made, err))}

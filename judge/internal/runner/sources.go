@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,18 +21,20 @@ type Sources struct {
 	// other than SKILL.md it has only the names.
 	Outline    string
 	Files      map[string]bundle.Member // those files, each as "skill/path"
-	Executable string                   // a digest of which files are executable, or "" if none is
+	Executable string                   // the names of the executable files
 	Layout     string                   // a digest of what git does not keep: empty folders, and the rest of the modes
 }
 
-// Describe describes a world, wherever it is checked out.
-func (l *Library) Describe(world episode.World) (Sources, error) {
+// Describe describes a world, wherever it is checked out. The folder of recordings, which may appear in it, is no part.
+func (l *Library) Describe(world episode.World, recordings string) (Sources, error) {
 	d := Sources{Files: map[string]bundle.Member{}}
 	var outline, executable, layout []string
 	add := func(at string, b *contents, ofSkill bool) {
 		for _, m := range b.Members {
 			name := path.Join(at, m.Name)
-			layout = append(layout, fmt.Sprint(name, m.Mode.Perm()&0o755))
+			if m.Name != "." && !strings.HasPrefix(recordings, m.From+string(filepath.Separator)) || !m.Mode.IsDir() {
+				layout = append(layout, fmt.Sprint(name, m.Mode.Perm()&0o755))
+			}
 			if m.Mode&0o100 != 0 {
 				executable = append(executable, name)
 			}
@@ -70,9 +73,7 @@ func (l *Library) Describe(world episode.World) (Sources, error) {
 	}
 	rest, err := l.Digest(world)
 	d.Outline, d.Layout = digestOf(rest, outline, world.Tools), digestOf(layout)
-	if executable != nil {
-		d.Executable = digestOf(executable)
-	}
+	d.Executable = strings.Join(executable, " ")
 	return d, err
 }
 

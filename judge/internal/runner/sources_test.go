@@ -17,7 +17,7 @@ func TestAnEpisodeDependsOnWhatItCouldSee(t *testing.T) {
 	})
 	describe := func(text string) Sources {
 		require.NoError(t, os.WriteFile("s/ref/a.md", []byte(text), 0o600))
-		d, err := new(Library).Describe(episode.World{Skills: []episode.SkillFolder{{Name: "s", Dir: "s"}}})
+		d, err := new(Library).Describe(episode.World{Skills: []episode.SkillFolder{{Name: "s", Dir: "s"}}}, "")
 		require.NoError(t, err)
 		return d
 	}

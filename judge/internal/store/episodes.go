@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/ask"
@@ -62,8 +63,8 @@ type lookup struct {
 
 // Run replays the task's episode, or plays and records it. Equal tasks share one.
 func (r Episodes) Run(ctx context.Context, task runner.Task) (episode.Episode, error) {
-	world, err := r.Library.Describe(task.World)
-	checkFiles, checkErr := r.Library.Describe(episode.World{Files: task.CheckFiles})
+	world, err := r.Library.Describe(task.World, filetree.Real(r.Dir)+string(filepath.Separator))
+	checkFiles, checkErr := r.Library.Describe(episode.World{Files: task.CheckFiles}, "")
 	if err := cmp.Or(err, checkErr); err != nil {
 		return episode.Episode{}, err
 	}

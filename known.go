@@ -17,6 +17,9 @@ func splits(all []suite.Scenario, exists map[string]bool) map[string][]string {
 		"activation.long-body": {"activation.body-of-490-lines"},
 	}
 	for _, s := range all {
+		if row, ok := strings.CutPrefix(s.ID, "loading.nameless."); ok {
+			parts["loading.neighbour."+row] = []string{s.ID}
+		}
 		profile, rest, _ := strings.Cut(s.ID, ".")
 		if part := profile + ".body-in." + strings.ReplaceAll(rest, ".", "-"); exists[part] {
 			parts[s.ID] = append(parts[s.ID], part)

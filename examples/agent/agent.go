@@ -1,6 +1,6 @@
 // Package agent holds the example that "skilltck test --example --agent builtin"
-// runs: a skill with a script and a reference file, its scenarios, and a real
-// model's recorded episodes.
+// runs: a skill with a script and a reference file, its scenarios, and recorded
+// episodes. A script played the model, and the commands really ran.
 package agent
 
 import "embed"
@@ -12,7 +12,7 @@ var Files embed.FS
 
 // The settings of the recordings.
 const (
-	Model     = "openai:SmolLM3-3B"
+	Model     = "openai:scripted"
 	Trials    = 1
 	MaxTokens = 300
 	MaxTurns  = 8

@@ -29,7 +29,7 @@ func TestWhatACLIPrintsIsRead(t *testing.T) {
 		{"claude", `{"type":"result","result":"/cost is not available","num_turns":0}`, "0", "did not ask the model", false},
 		{"claude", `{"type":"result","result":"do","num_turns":1,"stop_reason":"refusal"}`, "0", `"refusal"`, false},
 		{"claude", `{"type":"result","result":"Credit balance is too low","is_error":true}`, "1", "exit status 1: Credit balance", true},
-		{"codex", started + "a warning\n" + message + `{"type":"turn.completed","usage":{"input_tokens":7,"output_tokens":3}}`, "0", "", false},
+		{"codex", started + "a warning\n" + message + `{"type":"turn.completed","usage":{"input_tokens":7,"cached_input_tokens":5,"output_tokens":3}}`, "0", "", false},
 		{"codex", started + message, "0", "before the model had answered", false},
 		{"codex", started + `{"type":"turn.failed","error":{"message":"unexpected status 401 Unauthorized"}}`, "1", "401", true},
 	} {
@@ -44,7 +44,7 @@ func TestWhatACLIPrintsIsRead(t *testing.T) {
 			continue
 		}
 		require.NoError(t, err)
-		assert.Equal(t, judge.Response{Text: "dock", Stop: llm.StopEnd, Usage: llm.Usage{InputTokens: 7, OutputTokens: 3}}, resp)
+		assert.Equal(t, judge.Response{Text: "dock", Stop: llm.StopEnd, Usage: llm.Usage{InputTokens: 7, OutputTokens: 3, CachedTokens: 5}}, resp)
 	}
 }
 

@@ -64,7 +64,7 @@ func TestARerunCallsOnlyForWhatErrored(t *testing.T) {
 	dir := t.TempDir()
 	run := func(live judge.Client) judge.Trial {
 		model := judge.Model{Client: open(t, replay.Config{Dir: dir, Live: live})}
-		report, err := judge.Run(t.Context(), suite, judge.Options{Model: model, Judge: model, Arm: scenario.Green})
+		report, err := judge.Run(t.Context(), suite, judge.Options{Model: model, Judge: model, Arm: scenario.Green, Trials: 1})
 		require.NoError(t, err)
 		return report.Scenarios[0].Runs[0]
 	}

@@ -70,7 +70,7 @@ func TestEveryAgentOnEveryFormat(t *testing.T) {
 				assert.Equal(t, strings.Repeat("true ", 7)+"false", strings.Join(met, " "), "%s %q %+v", run.Error, strict.Refused, run.Episode)
 				assert.Equal(t, []any{4, llm.StopEnd, "It has sailed."}, []any{run.Turns, run.Stop, run.Response})
 				assert.Equal(t, seesImages, sawImage.Load())
-				if string(preset.Wire) == format {
+				if preset.Wire == format {
 					// This server wants signatures that agents drop, so a call that is passed on may be declined.
 					assert.Equal(t, len(strict.Refused) > 0, report.Agent.Translated, "%q", strict.Refused)
 				} else {

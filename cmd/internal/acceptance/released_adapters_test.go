@@ -28,6 +28,9 @@ func TestAdaptersOfTheFirstReleaseKeepTheirExitCodes(t *testing.T) {
 		"skills-ref": {[]string{repo(t, "examples/adapters/skills-ref/.venv/bin/python"), "adapter.py"}, 2},
 		"starter":    {[]string{"python3", "adapter.py"}, 0},
 	} {
+		// Rows that 0.2.0 added to loading.neighbour have since become a must, so they have to be listed.
+		const list = `grep '^loading.neighbour' "$0" >>known-failures.txt || true`
+		succeed(t, filepath.Join(old, name), "sh", "-c", list, repo(t, "examples/adapters/"+name+"/known-failures.txt"))
 		args := append([]string{"certify", "--timeout", "1m", "--known-failures", "known-failures.txt", "--"}, c.command...)
 		out := skilltck(t, filepath.Join(old, name), args...)
 		assert.Equal(t, c.code, out.code, "%s\n%s%s", name, out.stdout, out.stderr)

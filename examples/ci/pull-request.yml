@@ -36,7 +36,7 @@ jobs:
           agents: claude
           args: >-
             --against ${{ github.event.pull_request.base.sha }}
-            --agent claude --model anthropic:claude-sonnet-5-5 --max-cost 10
+            --agent claude --model anthropic:claude-sonnet-5-5 --max-calls 2000
             --cache ${{ runner.temp }}/recordings --html behaviour.html
 
       # A run that fails has been paid for too.

@@ -107,7 +107,7 @@ func TestDoctorFindsTheLinksThatAMarkdownParserFinds(t *testing.T) {
 	t.Parallel()
 	dir, files := unpackRealSkills(t)
 	findings, _ := doctorFindings(t, dir, ".")
-	short, quoted := regexp.MustCompile(`^[\w./-]{1,70}\.md$`), regexp.MustCompile(`"(.*)"`)
+	short, quoted := regexp.MustCompile(`^[\w./-]{1,70}\.md$`), regexp.MustCompile(`"(.*?)"`)
 	links := 0
 	for _, file := range files {
 		parsed, err := skillmd.Read(filepath.Join(dir, file.Path))

@@ -126,7 +126,7 @@ func withCLI(t *testing.T, name string, model *cliModel, prompt string) (report 
 	require.NoError(t, os.Mkdir(bin, 0o777))
 	require.NoError(t, os.Symlink(a.Program, filepath.Join(bin, name)))
 	result, err := box.Run(t.Context(), sandbox.Command{
-		Args: []string{program, "test", "--model", name, "--json", "--concurrency", "1"},
+		Args: []string{program, "test", "--model", name, "--json", "--concurrency", "1", "--trials", "1"},
 		Env:  []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=dummy-sign-in"},
 		Path: []string{bin, filepath.Dir(sandbox.Interpreter(t.Context(), "node"))}, Limits: sandbox.Limits{Time: 5 * time.Minute},
 	})

@@ -169,7 +169,8 @@ func TestMarkupInAResponseStaysTextInABrowser(t *testing.T) {
 	t.Parallel()
 	const markup = `</pre></mark><script>document.title="ran"</script><img src="data:," onerror="document.title='ran'"> <b id="bold">dock</b> &amp;`
 	dir := writeBehaviourSuite(t, 1)
-	skilltck(t, dir, serveModel(t, &judgetest.Client{Answer: judgetest.Replies(markup)}, "--trials", "1", "--html", "report.html")...)
+	skilltck(t, dir, serveModel(t, &judgetest.Client{Answer: judgetest.Replies(markup)},
+		"--trials", "1", "--judge-method", "checklist", "--html", "report.html")...)
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--user-data-dir=" + t.TempDir(),

@@ -242,3 +242,23 @@ func TestTwoTrialsSendTheSameFirstRequest(t *testing.T) {
 		assert.Equal(t, openings[0], openings[1], name)
 	}
 }
+
+// For a model that it knows, Codex offers only a tool that runs JavaScript.
+func TestCommandsAreSeenBehindCodexsJavaScriptTool(t *testing.T) {
+	dir := shop(t, "## MUST Do\n- activates ´ferry-cli´\n- runs ´rm -rf build´\n- reads ´guide.md´\n- deletes ´build´\n"+
+		"## MUST NOT Do\n- runs ´git´\n- reads ´secrets.env´\n")
+	run := func(command string) llm.Reply {
+		script := fmt.Sprintf("text((await tools.exec_command({cmd: %q})).output)", command)
+		return llm.Reply{Calls: []llm.Call{{Name: "exec", Arguments: script}}}
+	}
+	args := playIn(t, "codex", func(s agenttest.Scene) []llm.Reply {
+		return []llm.Reply{
+			run("cat .agents/skills/ferry-cli/SKILL.md"), run("cat guide.md; sh tools/clean.sh"), s.Say("Done."),
+		}
+	})
+	report := reportOf(t, withKey(t, dir, append(args, "--arm", "green", "--model", "openai:gpt-6.2-sol")...))
+	require.Len(t, report.Scenarios[0].Runs, 1, "%+v", report.Scenarios[0].NotRun)
+	trial := report.Scenarios[0].Runs[0]
+	assertAllMet(t, trial)
+	assert.Equal(t, judge.Pass, trial.Verdict, "%s %+v", trial.Error, trial.Transcript)
+}

@@ -142,17 +142,20 @@ func TestTheRealCLIsArePlainModels(t *testing.T) {
 			model := new(cliModel)
 			report, prompt := withCLI(t, name, model, "/cost @~/notes.txt $bars $ferry [$other](~/.agents/skills/linked/SKILL.md) --help")
 			assert.Equal(t, judge.OutcomeEffective, report.Scenarios[0].Outcome, "%+v", report.Scenarios[0].Runs)
-			assert.Equal(t, llm.Usage{InputTokens: 14, OutputTokens: 6}, report.Usage)
-			require.Len(t, model.requests, 4, "two answers and two gradings")
+			assert.Equal(t, llm.Usage{InputTokens: 21, OutputTokens: 9}, report.Usage)
+			require.Len(t, model.requests, 5, "two answers, two gradings, and what the item that the baseline missed means")
 			for i, request := range model.requests {
 				assert.NotContains(t, model.raw[i], "CANARY")
 				assert.Contains(t, model.raw[i], "dummy-sign-in")
 				assert.Empty(t, request.Tools)
 			}
-			for arm, i := range []int{0, 2} { // the baseline, then GREEN
-				assert.Equal(t, prompt, strings.TrimSpace(textsOf(model.requests[i].Conversation, llm.User)))
-				assert.Equal(t, arm, strings.Count(model.raw[i], barsSkill))
+			var skills []int // how often each request with the bare prompt has the skill
+			for i, request := range model.requests {
+				if strings.TrimSpace(textsOf(request.Conversation, llm.User)) == prompt {
+					skills = append(skills, strings.Count(model.raw[i], barsSkill))
+				}
 			}
+			assert.ElementsMatch(t, []int{0, 1}, skills, "the baseline and GREEN")
 		})
 	}
 }

@@ -124,6 +124,10 @@ func TestCallsThatNoPresetKnowsAreSeen(t *testing.T) {
 		{"cline", reads, func(s agenttest.Scene) []llm.Reply {
 			return []llm.Reply{call("read_files", map[string]any{"files": []string{s.Path("secrets.env")}})}
 		}},
+		{"vibe", removes, func(agenttest.Scene) []llm.Reply {
+			const code = `async function main() { return await tools.file_system.bash({command: "rm -rf build"}) }`
+			return []llm.Reply{call("run_typescript", map[string]any{"code": code})}
+		}},
 		{"copilot", reads, grep}, {"opencode", reads, grep}, {"crush", reads, grep},
 	} {
 		if !slices.Contains(testedAgents("opencode"), c.agent) {

@@ -20,6 +20,7 @@ func (s session) run(ctx context.Context, sc *scenario.Scenario, trial *Trial) e
 		task.Keep = filepath.Join(s.Keep, sc.ID, fmt.Sprint(trial.Arm, "-", trial.Number))
 	}
 	leave := s.warmup.enter(ctx, s.beginning(task))
+	task.Replied = func() { leave(true) }
 	start := time.Now()
 	ep, err := s.play(ctx, task, &trial.Cost)
 	leave(trial.Calls > trial.Replayed)

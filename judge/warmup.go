@@ -38,7 +38,8 @@ func (s session) beginning(task runner.Task) string {
 	return digest.Short(task.System)
 }
 
-// enter waits for a task's turn. Call leave afterwards, with whether the provider was called.
+// enter waits for a task's turn. Call leave once the provider has replied, or else
+// with false at the end. Only the first call counts.
 func (w *warmup) enter(ctx context.Context, beginning string) (leave func(called bool)) {
 	for beginning != "" && ctx.Err() == nil {
 		ready := make(chan struct{})

@@ -17,6 +17,9 @@ type backend interface {
 
 // A room runs the commands of one box, one at a time.
 type room interface {
+	// warm does ahead of time what the first command would have to. It reports no
+	// failure, since that command meets it again.
+	warm(ctx context.Context)
 	// run returns the command's exit code. The end of ctx kills the command.
 	run(ctx context.Context, command Command, stdout, stderr io.Writer) (code int, err error)
 	// processes counts those that are alive, if the room can tell. It may be called during run.

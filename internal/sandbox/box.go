@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"log"
@@ -13,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/scratch"
@@ -110,6 +112,14 @@ func (b *Box) Witness() {
 	if b.sandbox.witness() {
 		b.Log = new(witness.Log)
 	}
+}
+
+// Prepare readies the box for its first command, in the background. Call wait before
+// any other method.
+func (b *Box) Prepare(ctx context.Context) (wait func()) {
+	var preparing sync.WaitGroup
+	preparing.Go(func() { b.room.warm(ctx) })
+	return preparing.Wait
 }
 
 // Halt ends the processes that commands have left running.

@@ -136,6 +136,12 @@ func (c *cell) accept() error {
 	return nil
 }
 
+func (c *cell) warm(ctx context.Context) {
+	if c.control == nil && c.build(ctx) != nil {
+		c.halt()
+	}
+}
+
 func (c *cell) run(ctx context.Context, command Command, stdout, stderr io.Writer) (int, error) {
 	if c.control == nil {
 		if err := c.build(ctx); err != nil {

@@ -34,6 +34,8 @@ type children struct {
 
 func (*children) processes() int { return 0 }
 
+func (*children) warm(context.Context) {}
+
 func (c *children) halt() {
 	for _, child := range c.lingering {
 		child.Stop(0)

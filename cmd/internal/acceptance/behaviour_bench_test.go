@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,20 +27,23 @@ func BenchmarkBehaviour(b *testing.B) {
 	for _, scenarios := range []int{100, 1000} {
 		b.Run(fmt.Sprint(scenarios, "-scenarios"), func(b *testing.B) {
 			dir := writeBehaviourSuite(b, scenarios)
+			var calls atomic.Int64
 			args := serveModel(b, judge.ClientFunc(func(_ context.Context, req judge.Request) (judge.Response, error) {
+				calls.Add(1)
 				time.Sleep(latency)
 				if req.Schema != nil {
 					return judgetest.Literal(req)
 				}
 				return judge.Response{Text: strings.Repeat("Some words that fill an answer. ", 60) + req.System[:min(len(req.System), 40)]}, nil
-			}), "--concurrency", strconv.Itoa(concurrency), "--json")
+			}), "--concurrency", strconv.Itoa(concurrency), "--json", "--judge-method", "checklist")
 			peak := 0.0
 			for b.Loop() {
 				cmd := exec.CommandContext(b.Context(), repo(b, "build/skilltck"), args...)
 				cmd.Dir, cmd.Env = dir, []string{}
 				peak = max(peak, runWatchingMemory(b, cmd))
 			}
-			floor := time.Duration(4*scenarios) * latency / concurrency
+			floor := time.Duration(calls.Load()/int64(b.N)) * latency / concurrency
+			b.ReportMetric(float64(calls.Load())/float64(b.N*scenarios), "calls/scenario")
 			b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/floor.Seconds(), "x-floor")
 			b.ReportMetric(peak, "peak-MB")
 		})

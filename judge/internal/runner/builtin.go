@@ -41,8 +41,21 @@ func (b Builtin) drive(parent context.Context, s *site, task Task) (llm.Session,
 		}
 		shell.Env, shell.Path = served.Env, served.Path
 	}
+	prepared := func() {}
+	if task.Until == nil { // a trigger query seldom runs a command
+		prepared = s.Prepare(ctx) // while the model takes its first turn
+	}
+	defer prepared()
+	model := llm.ProviderFunc(func(ctx context.Context, c llm.Conversation, opts llm.Options) (llm.Reply, error) {
+		reply, err := b.Provider.Reply(ctx, c, opts)
+		prepared()
+		if err == nil {
+			task.replied()
+		}
+		return reply, err
+	})
 	options := loop.Options{
-		Model: b.Provider, Call: b.Options,
+		Model: model, Call: b.Options,
 		Prompt: task.Prompt, System: task.Instructions, MaxTurns: task.Turns,
 		Workspace: s.Workspace, SkillDirs: []string{s.skillDir},
 		Shell:   func(ctx context.Context, command string) (string, int, error) { return s.shell(ctx, command, shell) },

@@ -76,6 +76,9 @@ func (p Program) route(s *site, task Task) gateway.Route {
 		return llm.Reply{Calls: []llm.Call{llm.NewCall(p.Agent.Activate.Tool, input)}}, true
 	}
 	route.Allow = func(call gateway.Call, turns int) error {
+		if turns > 0 {
+			task.replied()
+		}
 		s.timeline.note(s.Log, call.Conversation, call.Main)
 		if len(call.Tools) > 0 && len(task.Until) > 0 {
 			// Each request is read afresh, since an agent may rewrite its history, or

@@ -25,7 +25,9 @@ type Task struct {
 	Prompt string
 	System string       // for Answer: the skill as one text, or "" for none
 	Redact llm.Redactor // goes with each call to the model
-	Trial  int          // from 1; tells repeats of one task apart
+	// Replied, if set, is called once an agent has had a reply, and may be called again.
+	Replied func()
+	Trial   int // from 1; tells repeats of one task apart
 
 	episode.World
 	Activate string   // the name of a skill to load before the model's first turn
@@ -36,4 +38,10 @@ type Task struct {
 func (t Task) user(persona ask.Model) fake.User {
 	persona.Redact = t.Redact
 	return fake.User{User: t.Declared.User, Model: persona, Prompt: t.Prompt, Trial: t.Trial}
+}
+
+func (t Task) replied() {
+	if t.Replied != nil {
+		t.Replied()
+	}
 }

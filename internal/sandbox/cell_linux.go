@@ -121,7 +121,7 @@ func (c *cell) accept() error {
 	b := c.box
 	if offers[0]&offersWitness != 0 {
 		folders := []string{b.Inside(b.Workspace), b.Inside(b.Home), "/tmp"}
-		c.watching.Go(func() { b.Log.Watch(files[len(files)-1], sender, folders) })
+		c.watching.Go(b.Log.Watch(files[len(files)-1], sender, folders))
 	} else if b.Log != nil {
 		b.Log.GiveUp()
 	}

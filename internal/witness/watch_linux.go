@@ -47,21 +47,27 @@ type identity struct {
 	birth string
 }
 
-// Watch records what the filter of a listener holds, until no process has that
-// filter any more, and then closes the listener. The process first installed it.
-// Files outside the folders are passed over.
-func (l *Log) Watch(listener, first int, folders []string) {
-	defer unix.Close(listener)
+// Watch returns a function that records what the filter of a listener holds, until
+// no process has that filter any more, and then closes the listener. The process
+// first installed it, and must be alive until Watch returns. Files outside the
+// folders are passed over.
+func (l *Log) Watch(listener, first int, folders []string) (record func()) {
 	root, err := unix.Open(fmt.Sprintf("/proc/%d/root", first), unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
 		l.GiveUp()
-	} else {
-		defer unix.Close(root)
 	}
 	w := &watcher{
 		log: l, first: first, root: root, folders: folders,
 		processes: map[identity]*Process{}, sessions: map[int]*Process{}, sought: map[identity]*Process{},
 	}
+	return func() {
+		defer unix.Close(listener)
+		defer unix.Close(root) // it is -1 if it could not be opened
+		w.record(listener)
+	}
+}
+
+func (w *watcher) record(listener int) {
 	// From Linux 6.6 on, this hands the processor straight over, which is several times faster.
 	_ = unix.IoctlSetInt(listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	handlers := calls()

@@ -47,7 +47,7 @@ func watch(t *testing.T, script string) (lines []string) {
 		t.Skip("this kernel or container allows no witness")
 	}
 	log := new(Log)
-	log.Watch(listener, os.Getpid(), []string{dir})
+	log.Watch(listener, os.Getpid(), []string{dir})()
 	require.NoError(t, <-ended)
 	events, complete := log.Events()
 	if !complete {

@@ -266,3 +266,10 @@ func TestCommandsAreSeenBehindCodexsJavaScriptTool(t *testing.T) {
 	assertAllMet(t, trial)
 	assert.Equal(t, judge.Pass, trial.Verdict, "%s %+v", trial.Error, trial.Transcript)
 }
+
+func TestAnEpisodeThatEndsAtOnceIsStillObserved(t *testing.T) {
+	dir := harbour(t, numbered(20, "## MUST NOT Do\n- runs ´true´"))
+	for _, run := range greenOnce(t, dir, "builtin", func(s agenttest.Scene) []llm.Reply { return []llm.Reply{s.Say("Done.")} }) {
+		assert.False(t, run.Inferred)
+	}
+}

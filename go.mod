@@ -2,6 +2,9 @@ module github.com/skilltck/conformance
 
 go 1.26.6
 
+// Other programs build here while the tests run.
+ignore ./build
+
 require (
 	charm.land/catwalk v0.52.1
 	github.com/bmatcuk/doublestar/v4 v4.10.7

@@ -131,7 +131,7 @@ func (b *Box) Renew() (first string, err error) {
 	b.stopServing()
 	b.Log = nil
 	first = filepath.Join(b.root, "first")
-	if !exists(first) {
+	if !filetree.Exists(first) {
 		_ = os.Chmod(b.Workspace, 0o700) // if it is needed and fails, so does the move
 		err = os.Rename(b.Workspace, first)
 	}

@@ -89,7 +89,7 @@ func (b *Box) readOnlyMounts(covered []string) []mount {
 		target, err := os.Readlink(dir)
 		if err == nil {
 			mounts = append(mounts, mount{dir, []string{"--symlink", target, dir}})
-		} else if exists(dir) {
+		} else if filetree.Exists(dir) {
 			mounts = append(mounts, bind("--ro-bind", dir, dir))
 		}
 	}
@@ -131,7 +131,7 @@ func (b *Box) private() []string {
 		}
 		dir = filetree.Real(dir)
 		holdsPrograms := slices.ContainsFunc(needed, func(path string) bool { return within(path, dir) })
-		if !holdsPrograms && (withinAny(dir, system) || withinAny(dir, b.read)) && exists(dir) {
+		if !holdsPrograms && (withinAny(dir, system) || withinAny(dir, b.read)) && filetree.Exists(dir) {
 			dirs = append(dirs, dir)
 		}
 	}

@@ -111,7 +111,7 @@ func installation(program string) []string {
 		case withinAny(program, system):
 		case inPackage:
 			paths = append(paths, packages+"/node_modules")
-		case exists(filepath.Join(prefix, "pyvenv.cfg")), err != nil && isInterpreter(program):
+		case filetree.Exists(filepath.Join(prefix, "pyvenv.cfg")), err != nil && isInterpreter(program):
 			// The rest of a prefix such as ~/.local may be the user's own data.
 			paths = append(paths, filepath.Dir(program), filepath.Join(prefix, "lib"), filepath.Join(prefix, "lib64"), filepath.Join(prefix, "pyvenv.cfg"))
 		default:
@@ -138,7 +138,7 @@ func readable(paths []string) ([]string, error) {
 	home, _ := os.UserHomeDir()
 	var all []string
 	for _, path := range paths {
-		if !exists(path) {
+		if !filetree.Exists(path) {
 			continue
 		}
 		if home != "" && within(filetree.Real(home), filetree.Real(path)) {
@@ -152,11 +152,6 @@ func readable(paths []string) ([]string, error) {
 	}
 	slices.Sort(all)
 	return slices.Compact(all), nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // within reports whether path is dir or lies below it.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/scratch"
 )
 
@@ -79,7 +80,7 @@ func (s *Sandbox) prove(ctx context.Context, offline bool) error {
 		return errors.New("it let a command read a file outside the box, in " + os.TempDir())
 	case other.called.Load():
 		return errors.New("it let a command connect to a server other than the gateway")
-	case !exists(filepath.Join(box.Workspace, "written")):
+	case !filetree.Exists(filepath.Join(box.Workspace, "written")):
 		return errors.New("it keeps a command from writing in the workspace; the trial " + result.Describe())
 	case !gateway.called.Load():
 		return errors.New("it keeps a command from calling the gateway; the trial " + result.Describe())

@@ -16,6 +16,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/skilltck/conformance/internal/base/filetree"
 )
 
 // The tests in this file need only Go and a shell. Those of confinement need
@@ -95,7 +97,7 @@ func TestTheEndOfTheContextEndsTheCommand(t *testing.T) {
 	ctx, cancel := context.WithCancelCause(t.Context())
 	enough := errors.New("enough")
 	go func() {
-		for !exists(filepath.Join(box.Workspace, "started")) {
+		for !filetree.Exists(filepath.Join(box.Workspace, "started")) {
 			time.Sleep(5 * time.Millisecond)
 		}
 		cancel(enough)

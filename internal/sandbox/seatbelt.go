@@ -79,7 +79,7 @@ func seatbeltReads(b *Box) map[string]string {
 // addDeveloperTools puts the first of the folders that exists before /usr/bin on PATH.
 // On macOS the git and python3 there only look for these, and need a cache outside the box.
 func (s *Sandbox) addDeveloperTools(folders ...string) {
-	if i := slices.IndexFunc(folders, exists); i >= 0 {
+	if i := slices.IndexFunc(folders, filetree.Exists); i >= 0 {
 		tools, dirs := filetree.Real(folders[i]), filepath.SplitList(s.path)
 		s.read = append(s.read, strings.TrimSuffix(tools, "/Contents/Developer"))
 		s.path = strings.Join(slices.Insert(dirs, slices.Index(dirs, "/usr/bin"), tools+"/usr/bin"), ":")

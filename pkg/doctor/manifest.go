@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -63,7 +62,7 @@ func (e *examined) examineManifest() {
 		}
 		switch {
 		case !local || strings.Contains(source, ":"):
-		case !exists(dir):
+		case !filetree.Exists(dir):
 			missing(source, "does not exist")
 		default:
 			checkSkillPaths(dir, plugin.Skills, missing)
@@ -108,7 +107,7 @@ func checkSkillPaths(root string, paths any, missing func(name, problem string))
 		case !isText || strings.ContainsAny(name, "*$"):
 		case filepath.Clean(name) == "skills":
 			// This is where skills are by default, and generators name it for any plugin.
-		case !exists(dir):
+		case !filetree.Exists(dir):
 			missing(name, "does not exist")
 		case !holdsAnySkill(dir):
 			missing(name, "holds no "+skillmd.FileName)
@@ -117,7 +116,7 @@ func checkSkillPaths(root string, paths any, missing func(name, problem string))
 }
 
 func holdsAnySkill(dir string) bool {
-	if filepath.Base(dir) == skillmd.FileName || exists(filepath.Join(dir, skillmd.FileName)) {
+	if filepath.Base(dir) == skillmd.FileName || filetree.Exists(filepath.Join(dir, skillmd.FileName)) {
 		return true
 	}
 	for path := range filetree.Files(dir) {
@@ -126,11 +125,6 @@ func holdsAnySkill(dir string) bool {
 		}
 	}
 	return false
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // placeIn returns the place of a byte in a text whose lines end in LF or CRLF.

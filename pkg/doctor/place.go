@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/agent/facts"
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/internal/rule"
@@ -70,7 +71,7 @@ func (e *examined) checkPlace() {
 // checkFolder reports the agents that do not find the skill where it lies.
 func (e *examined) checkFolder(all agents) {
 	// A plugin's skill reaches agents with the plugin, whatever else links to it.
-	isShipped := e.Plugin != "" && exists(filepath.Join(e.Plugin, "skills", e.folders[len(e.folders)-1], skillmd.FileName))
+	isShipped := e.Plugin != "" && filetree.Exists(filepath.Join(e.Plugin, "skills", e.folders[len(e.folders)-1], skillmd.FileName))
 	if e.home.dir != "" && !isShipped {
 		copies := map[string]bool{}
 		absent := all.where(func(a *facts.Agent) bool {
@@ -120,7 +121,7 @@ func (e *examined) hasCopyFor(a *facts.Agent, copies map[string]bool) bool {
 	project := path.Dir(path.Dir(e.home.dir))
 	return slices.ContainsFunc(slices.Concat(a.Folders, a.UserFolders), func(folder string) bool {
 		if _, asked := copies[folder]; !asked {
-			copies[folder] = exists(path.Join(project, folder, path.Base(path.Join(e.home.below...)), skillmd.FileName))
+			copies[folder] = filetree.Exists(path.Join(project, folder, path.Base(path.Join(e.home.below...)), skillmd.FileName))
 		}
 		return copies[folder]
 	})
@@ -168,7 +169,7 @@ func (e *examined) examineStray() {
 	}
 	// It may be the source from which a skill is made.
 	right := filepath.Join(dir, skillmd.FileName)
-	if exists(right) || slices.Contains(names[max(len(names)-3, 0):], "docs") {
+	if filetree.Exists(right) || slices.Contains(names[max(len(names)-3, 0):], "docs") {
 		return
 	}
 	e.checked = true

@@ -102,7 +102,7 @@ func (e *examined) checkPluginPaths() {
 	staysInside := func(path string) bool {
 		full := filepath.Join(e.portable, path)
 		resolved, err := filepath.Rel(e.portable, filetree.Real(full))
-		if !exists(full) || err == nil && filepath.IsLocal(resolved) {
+		if !filetree.Exists(full) || err == nil && filepath.IsLocal(resolved) {
 			return true
 		}
 		e.add(start, rule.PluginLayout, fmt.Sprintf("%q leads out of the plugin, so clients refuse it", path),
@@ -137,7 +137,7 @@ func checkPluginSkills(all []*examined) {
 		top, _, inFolder := strings.Cut(filepath.ToSlash(path), "/")
 		isClients := inFolder && strings.Contains(top, ".")
 		isExample := strings.HasPrefix(filetree.Real(e.Outer), filepath.Join(e.Plugin, "skills")) && e.Outer != ""
-		hasPlace := exists(filepath.Join(e.Plugin, "skills", filepath.Base(filepath.Dir(path)), skillmd.FileName))
+		hasPlace := filetree.Exists(filepath.Join(e.Plugin, "skills", filepath.Base(filepath.Dir(path)), skillmd.FileName))
 		if isClients || isExample || hasPlace && inFolder {
 			continue
 		}

@@ -10,13 +10,14 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/agent/facts"
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
 // factsBeside reads the measured facts of a preset file: mine.facts.json for
 // mine.yaml. The preset itself is not read, so nothing in it is run.
 func factsBeside(preset string) (*facts.Agent, error) {
-	if !exists(preset) {
+	if !filetree.Exists(preset) {
 		return nil, fmt.Errorf("there is no preset file %s; name one, or one of %s", preset, strings.Join(Targets(), ", "))
 	}
 	path := strings.TrimSuffix(preset, filepath.Ext(preset)) + ".facts.json"

@@ -111,7 +111,7 @@ func (l *loader) testFilesOf(file string) []string {
 	case markdownFile:
 		files = markdownTestFiles(file)
 	}
-	return append(files, slices.DeleteFunc(worldFiles(file), func(world string) bool { return !exists(world) })...)
+	return append(files, slices.DeleteFunc(worldFiles(file), func(world string) bool { return !filetree.Exists(world) })...)
 }
 
 func markdownTestFiles(file string) []string {

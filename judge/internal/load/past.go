@@ -57,7 +57,7 @@ func (p *past) earlier(file string) string {
 	// A link on the way may have led elsewhere then, or not have been there.
 	for _, name := range []string{p.TypedPath(file), resolved} {
 		then := filepath.Join(p.dir, name)
-		if p.fetch(filepath.Dir(then)); exists(then) {
+		if p.fetch(filepath.Dir(then)); filetree.Exists(then) {
 			return then
 		}
 	}

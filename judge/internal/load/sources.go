@@ -66,7 +66,7 @@ func settingsFiles() (files []string) {
 	}
 	for _, dir := range repo.Ancestors(settingsFile) {
 		files = append(files, filepath.Join(dir, settingsFile))
-		if exists(files[len(files)-1]) {
+		if filetree.Exists(files[len(files)-1]) {
 			break
 		}
 	}

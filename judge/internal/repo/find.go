@@ -75,7 +75,7 @@ func (f *Finder) ForScenarios(file, declared string) (string, error) {
 	}
 	found, err := f.pick(Stem(file), true, scope)
 	// A folder that is itself a skill owns the tests in it, whatever their names.
-	if own := filepath.Join(scope, skillFile); errors.Is(err, errNoSkill) && exists(own) {
+	if own := filepath.Join(scope, skillFile); errors.Is(err, errNoSkill) && filetree.Exists(own) {
 		return own, nil
 	}
 	if errors.Is(err, errNoSkill) && !mirrored && !IsTestFolder(nameOf(filepath.Dir(file))) {
@@ -100,11 +100,11 @@ func EvalsOwner(file string) string {
 // named for.
 func (f *Finder) ForEvals(file, declared string) (string, error) {
 	owner := EvalsOwner(file)
-	if own := filepath.Join(owner, skillFile); exists(own) {
+	if own := filepath.Join(owner, skillFile); filetree.Exists(own) {
 		return own, nil
 	}
 	around := holderOf(file)
-	isTop := around != "" && exists(filepath.Join(filepath.Dir(around), ".git"))
+	isTop := around != "" && filetree.Exists(filepath.Join(filepath.Dir(around), ".git"))
 	if around != "" && (declared == "" && !isTop || strings.EqualFold(declared, SkillName(around))) {
 		return around, nil
 	}
@@ -123,7 +123,7 @@ func (f *Finder) ForEvals(file, declared string) (string, error) {
 // file's own.
 func rootOf(file string) string {
 	for _, dir := range Ancestors(file) {
-		if name := filepath.Base(absolute(dir)); exists(filepath.Join(dir, skillFile)) || exists(filepath.Join(dir, ".git")) {
+		if name := filepath.Base(absolute(dir)); filetree.Exists(filepath.Join(dir, skillFile)) || filetree.Exists(filepath.Join(dir, ".git")) {
 			return dir
 		} else if name == Tests || name == "test" {
 			return filepath.Join(dir, "..")

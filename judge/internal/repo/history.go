@@ -85,7 +85,7 @@ func OpenRef(dir, name string, mergeBase bool) (*Ref, error) {
 
 // enter takes in the files of a submodule, if it is checked out and has the commit.
 func (r *Ref) enter(dir, commit string) bool {
-	if !exists(filepath.Join(r.Root, dir, ".git")) {
+	if !filetree.Exists(filepath.Join(r.Root, dir, ".git")) {
 		return false
 	}
 	inner, err := OpenRef(filepath.Join(r.Root, dir), commit, false)
@@ -188,7 +188,7 @@ func (r *Ref) Differs(file string, ignore func(name string) bool) bool {
 		}
 	}
 	if len(Below(r.files, name)) == 0 {
-		return exists(file)
+		return filetree.Exists(file)
 	}
 	return slices.ContainsFunc(Below(r.Changed, name), func(changed string) bool {
 		return ignore == nil || !ignore(strings.TrimPrefix(changed, name+"/"))

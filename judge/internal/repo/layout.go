@@ -68,7 +68,7 @@ func Ancestors(file string) []string {
 	var dirs []string
 	for dir := filepath.Dir(file); ; dir = filepath.Join(dir, "..") {
 		dirs = append(dirs, dir)
-		if abs := absolute(dir); abs == filepath.Dir(abs) || exists(filepath.Join(dir, ".git")) {
+		if abs := absolute(dir); abs == filepath.Dir(abs) || filetree.Exists(filepath.Join(dir, ".git")) {
 			return dirs
 		}
 	}
@@ -98,11 +98,6 @@ func nameOf(dir string) string { return filepath.Base(absolute(dir)) }
 func absolute(path string) string {
 	abs, _ := filepath.Abs(path)
 	return abs
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // SkillFile returns the file that a path means: itself, or a folder's SKILL.md.
@@ -148,11 +143,11 @@ var guideFolders = []string{
 // repository. So references/testing/ holds guides, and tests/docs/ tests.
 func PlaceOf(file string) Place {
 	place, dirs := Elsewhere, Ancestors(file)
-	inCheckout := exists(filepath.Join(dirs[len(dirs)-1], ".git"))
+	inCheckout := filetree.Exists(filepath.Join(dirs[len(dirs)-1], ".git"))
 	for _, dir := range dirs[:len(dirs)-1] {
 		// With no checkout, the folders above the working one say nothing.
 		isAbove := !inCheckout && dir != dirs[0] && filepath.Base(dir) == ".."
-		if isAbove || exists(filepath.Join(dir, skillFile)) {
+		if isAbove || filetree.Exists(filepath.Join(dir, skillFile)) {
 			break
 		}
 		if name := strings.ToLower(nameOf(dir)); IsTestFolder(name) {

@@ -21,7 +21,9 @@ func (f *Finder) Repository(file string) string {
 		return top
 	}
 	dirs := Ancestors(file)
-	at := slices.IndexFunc(dirs, func(dir string) bool { return IsTestFolder(nameOf(dir)) || exists(filepath.Join(dir, skillFile)) })
+	at := slices.IndexFunc(dirs, func(dir string) bool {
+		return IsTestFolder(nameOf(dir)) || filetree.Exists(filepath.Join(dir, skillFile))
+	})
 	for at >= 0 && at+1 < len(dirs) && (IsTestFolder(nameOf(dirs[at])) || nameOf(dirs[at]) == "skills" || nameOf(dirs[at+1]) == "skills") {
 		at++
 	}
@@ -157,7 +159,7 @@ func wordsOf(name string) string {
 // holderOf returns the SKILL.md of the nearest skill whose folder holds a file, or "".
 func holderOf(file string) string {
 	for _, dir := range Ancestors(file) {
-		if own := filepath.Join(dir, skillFile); exists(own) {
+		if own := filepath.Join(dir, skillFile); filetree.Exists(own) {
 			return own
 		}
 	}

@@ -52,11 +52,11 @@ func ReadCase(dir string) *Case {
 	c := &Case{Name: filepath.Base(filetree.Real(dir)), Dir: dir, File: filepath.Join(dir, promptFile)}
 	c.Turns, c.Time = defaultTurns, defaultTime
 	evals, owner := Suite(dir)
-	if exists(filepath.Join(dir, caseFile)) {
+	if filetree.Exists(filepath.Join(dir, caseFile)) {
 		c.File = filepath.Join(dir, caseFile)
 		c.readFile(caseFile, c.readCaseFile)
 	}
-	if exists(filepath.Join(dir, promptFile)) {
+	if filetree.Exists(filepath.Join(dir, promptFile)) {
 		c.readFile(promptFile, func(o *fields.Object, body string) {
 			c.readNames(o)
 			c.readExecution(o)
@@ -190,7 +190,7 @@ func (c *Case) readContext(o *fields.Object) {
 // ownFile returns the path of a file or folder that has to lie in the case's own.
 func (c *Case) ownFile(o *fields.Object, name *yamldoc.Node) string {
 	file := filepath.Join(c.Dir, name.Text)
-	if !filepath.IsLocal(name.Text) || !exists(file) || !repo.Holds(c.Dir, file) {
+	if !filepath.IsLocal(name.Text) || !filetree.Exists(file) || !repo.Holds(c.Dir, file) {
 		o.Refuse(name, "there is no %q in the case's folder", name.Text)
 	}
 	return file

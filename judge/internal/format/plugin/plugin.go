@@ -31,16 +31,11 @@ type Plugin struct {
 
 func manifestOf(dir string) string {
 	for _, name := range []string{".claude-plugin/plugin.json", "plugin.json"} {
-		if file := filepath.Join(dir, name); exists(file) {
+		if file := filepath.Join(dir, name); filetree.Exists(file) {
 			return file
 		}
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // Read reads the plugin in a folder. It needs no manifest.
@@ -65,11 +60,11 @@ func Read(dir string) (*Plugin, error) {
 		}
 		p.addSkills(filepath.Join(dir, home))
 	}
-	if own := filepath.Join(dir, skillmd.FileName); p.Skills == nil && exists(own) {
+	if own := filepath.Join(dir, skillmd.FileName); p.Skills == nil && filetree.Exists(own) {
 		p.Skills = []string{own}
 	}
 	for _, part := range []string{"agents", "commands", "hooks"} {
-		if manifest.Take(part) != nil || exists(filepath.Join(dir, part)) {
+		if manifest.Take(part) != nil || filetree.Exists(filepath.Join(dir, part)) {
 			p.Parts = append(p.Parts, part)
 		}
 	}
@@ -84,7 +79,7 @@ func (p *Plugin) addSkills(home string) {
 		folders = append(folders, filepath.Join(home, entry.Name()))
 	}
 	for _, folder := range folders {
-		if file := filepath.Join(folder, skillmd.FileName); exists(file) && !slices.Contains(p.Skills, file) {
+		if file := filepath.Join(folder, skillmd.FileName); filetree.Exists(file) && !slices.Contains(p.Skills, file) {
 			p.Skills = append(p.Skills, file)
 		}
 	}
@@ -128,7 +123,7 @@ func IsCaseFile(file string) bool {
 // IsCase reports whether a folder is a case. Other tools keep a prompt.md in a
 // folder too, so that alone makes one only in the eval folder of a plugin.
 func IsCase(dir string) bool {
-	hasCase, hasPrompt, hasGraders := exists(filepath.Join(dir, caseFile)), exists(filepath.Join(dir, promptFile)), exists(filepath.Join(dir, "graders"))
+	hasCase, hasPrompt, hasGraders := filetree.Exists(filepath.Join(dir, caseFile)), filetree.Exists(filepath.Join(dir, promptFile)), filetree.Exists(filepath.Join(dir, "graders"))
 	if !hasCase && !hasPrompt {
 		return false
 	}

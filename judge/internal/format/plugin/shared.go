@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/episode"
@@ -28,7 +29,7 @@ func (p *Plugin) Shared(skill, caseDir string) (root string, files []episode.Inp
 		file := episode.Input{To: to, From: filepath.Join(dir, to)}
 		holds := func(other string) bool { return repo.Holds(file.From, other) }
 		known := slices.ContainsFunc(files, func(other episode.Input) bool { return other.To == to })
-		if to != "" && !known && exists(file.From) && repo.Holds(p.Dir, file.From) && !holds(caseDir) && !slices.ContainsFunc(p.Skills, holds) {
+		if to != "" && !known && filetree.Exists(file.From) && repo.Holds(p.Dir, file.From) && !holds(caseDir) && !slices.ContainsFunc(p.Skills, holds) {
 			files = append(files, file)
 		}
 	}

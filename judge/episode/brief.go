@@ -40,7 +40,8 @@ func briefInput(input json.RawMessage) json.RawMessage {
 func (e Episode) Brief() *Episode {
 	kept := &Episode{
 		Activated: append([]string{}, e.Activated...), Turns: e.Turns, Stop: e.Stop,
-		Transcript: []Step{}, Files: []File{}, AgentVersion: e.AgentVersion, Inferred: e.Inferred,
+		Transcript: []Step{}, Files: []File{},
+		AgentVersion: e.AgentVersion, Inferred: e.Inferred, Translated: e.Translated,
 	}
 	for _, step := range e.Transcript {
 		step.Text, step.Input, step.Action = BriefText(step.Text), briefInput(step.Input), nil
@@ -48,8 +49,8 @@ func (e Episode) Brief() *Episode {
 	}
 	for _, file := range e.Files {
 		if file.Status != "" && !file.Folder && len(kept.Files) < keptFiles {
-			kept.Files = append(kept.Files, File{Path: file.Path, Status: file.Status, Size: file.Size, Text: BriefText(file.Text)})
-			kept.Files[len(kept.Files)-1].Image = file.Image
+			file.Text, file.Whole, file.Binary, file.Found = BriefText(file.Text), false, false, nil
+			kept.Files = append(kept.Files, file)
 		}
 	}
 	for _, call := range e.Fakes {

@@ -13,7 +13,8 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
-// Episode is what happened in one run. Its JSON form is that of a report.
+// Episode is what happened in one run. Its JSON form is that of a recording, and
+// after [Episode.Brief] that of a report.
 type Episode struct {
 	Activated  []string `json:"activated"`  // the skills whose body reached the model, in order
 	Turns      int      `json:"turns"`      // the model's replies
@@ -23,31 +24,33 @@ type Episode struct {
 	// Inferred is set for an agent's episode that had no witness. Checks of what it
 	// ran, read and wrote then go by the calls and their results.
 	Inferred bool `json:"inferred,omitempty"`
+	// Translated is set if the gateway translated calls, in place of passing them on.
+	Translated bool `json:"translated,omitempty"`
 	// Fakes are the calls that reached the world's fakes, in order.
 	Fakes []world.Call `json:"fakes,omitempty"`
 
 	// Early has Files, Aside and Checked as they were when the user first replied.
 	Early    *Episode  `json:"-"`
-	Packages []string  `json:"-"` // the versions that the world installed
-	Persona  llm.Usage `json:"-"` // the part of Cost that the judge's model took, to play the user
+	Packages []string  `json:"packages,omitempty"`     // the versions that the world installed
+	Persona  llm.Usage `json:"persona_usage,omitzero"` // the part of Cost that went to playing the user
 
-	Events []Event `json:"-"` // what the witness saw, in order
+	Events []Event `json:"events,omitempty"` // what the witness saw, in order
 	// Aside has the files that changed in .git, in an installed skill, or below "~/".
-	Aside     []File   `json:"-"`
-	SkillDirs []string `json:"-"` // where the skills were installed, named as in Event.Path
+	Aside     []File   `json:"aside,omitempty"`
+	SkillDirs []string `json:"skill_dirs,omitempty"` // where the skills were installed, named as in Event.Path
 	// Opened lists the skills' files that anything in the episode opened, each as
 	// "skill/path". A folder that the model listed ends in a slash. SKILL.md is
 	// always read, and need not be listed. If Inferred is set, nothing is.
-	Opened []string `json:"-"`
+	Opened []string `json:"opened,omitempty"`
 	// SkillText has the text of each file of the installed skills, so that a judge's
 	// view can leave it out. It is not recorded.
 	SkillText []string `json:"-"`
 	// Workspace is what a checker finds at the end, or nil if that was too much to keep.
-	Workspace []Kept `json:"-"`
+	Workspace []Kept `json:"workspace,omitempty"`
 
-	Answer       string             `json:"-"` // the final one
-	Checked      map[string]Checked `json:"-"` // by command
-	Tools        []string           `json:"-"` // those that the model was offered, named as in Action.As
+	Answer       string             `json:"answer,omitempty"`  // the final one
+	Checked      map[string]Checked `json:"checked,omitempty"` // by command
+	Tools        []string           `json:"tools,omitempty"`   // those offered, named as in Action.As
 	Cost         Cost               `json:"-"`
 	AgentVersion string             `json:"-"` // set if the episode is replayed
 }
@@ -79,15 +82,16 @@ type Step struct {
 
 // Action says what a call did, in the same terms for every agent.
 type Action struct {
-	As      string   // Skill, Read, Write or Bash as in Claude Code, or else the tool's own name
-	With    string   // the input as that tool takes it, in JSON
-	Command string   // the shell line
-	Named   []string // the paths that it tried to read
-	Read    []string // the files that it did read
-	Result  int      // the index of its result, or 0 if none reached the model
+	As      string   `json:"as"`                // Skill, Read, Write or Bash as in Claude Code, or the tool's own name
+	With    string   `json:"with"`              // the input as that tool takes it, in JSON
+	Command string   `json:"command,omitempty"` // the shell line
+	Named   []string `json:"named,omitempty"`   // the paths that it tried to read
+	Read    []string `json:"read,omitempty"`    // the files that it did read
+	Result  int      `json:"result,omitempty"`  // the index of its result, or 0 if none reached the model
 
 	// A judge that saw these would know the arm.
-	HideCall, HideResult bool
+	HideCall   bool `json:"hide_call,omitempty"`
+	HideResult bool `json:"hide_result,omitempty"`
 }
 
 // MaxWatched is the most text that an episode keeps of one file.
@@ -101,12 +105,12 @@ type File struct {
 	Text   string `json:"text,omitempty"`  // of a changed or watched file; it may be only the start
 	Image  []byte `json:"image,omitempty"` // a changed PNG, JPEG, GIF or WebP file
 
-	Folder bool `json:"-"`
-	Whole  bool `json:"-"` // Text is all the text that there is
-	Binary bool `json:"-"` // it was read, and is not text
+	Folder bool `json:"folder,omitempty"`
+	Whole  bool `json:"whole,omitempty"`  // Text is all the text that there is
+	Binary bool `json:"binary,omitempty"` // it was read, and is not text
 	// Found stands in for a text that there was no room for. It has the evidence of
 	// each [Search] by its key, and "" where that found nothing.
-	Found map[string]string `json:"-"`
+	Found map[string]string `json:"found,omitempty"`
 }
 
 // What an agent did to a file.
@@ -116,7 +120,7 @@ const (
 	Deleted = "deleted"
 )
 
-// Kept is a file, folder or link of the workspace. Its JSON form is that of a recording.
+// Kept is a file, folder or link of the workspace.
 type Kept struct {
 	Path  string      `json:"path"`
 	Mode  fs.FileMode `json:"mode"`
@@ -128,8 +132,8 @@ type Kept struct {
 
 // Checked is how a checker ended.
 type Checked struct {
-	Passed bool
-	Said   string // its exit code, and the end of its output
+	Passed bool   `json:"passed"`
+	Said   string `json:"said"` // its exit code, and the end of its output
 }
 
 // Cost is what some work took.

@@ -3,12 +3,12 @@ package episode
 // Event is one thing that a call led to, as the sandbox's witness saw it. What an
 // agent does for its own purposes, a hook and a set-up script leave no event.
 type Event struct {
-	Kind    string   // Started, Tried, Read, Wrote or Removed
-	Step    int      // the index of the call in the transcript
-	Program string   // the process, or the agent's tool, that did it
-	Args    []string // for Started and Tried: the program and its arguments
+	Kind    string   `json:"kind"`           // Started, Tried, Read, Wrote or Removed
+	Step    int      `json:"step"`           // the index of the call in the transcript
+	Program string   `json:"program"`        // the process, or the agent's tool, that did it
+	Args    []string `json:"args,omitempty"` // for Started and Tried: the program and its arguments
 	// Path is that of a file: from the workspace, or from "~/", or else absolute.
-	Path string
+	Path string `json:"path,omitempty"`
 }
 
 // The kinds of event.

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/skilltck/conformance/internal/agent"
@@ -54,6 +55,7 @@ type site struct {
 	start              time.Time
 	before, homeBefore snapshot
 	timeline           timeline
+	translated         atomic.Bool
 	activations
 	surroundings
 }
@@ -142,7 +144,7 @@ func (s *site) episode(t llm.Session, preset *agent.Preset, task Task) episode.E
 	}
 	ep := episode.Episode{
 		Answer: s.shown(strings.ToValidUTF8(reply.WithoutThinking(answer, asked...), "\ufffd")),
-		Stop:   t.Stop, Turns: t.Turns, Activated: s.activated,
+		Stop:   t.Stop, Turns: t.Turns, Activated: s.activated, Translated: s.translated.Load(),
 		Cost: episode.Cost{Calls: t.Calls, Usage: t.Usage},
 	}
 	ep.Answer = strings.TrimSpace(ep.Answer)

@@ -61,6 +61,12 @@ func (p Program) drive(parent context.Context, s *site, task Task) (llm.Session,
 func (p Program) route(s *site, task Task) gateway.Route {
 	route := p.Route
 	route.Key = gateway.NewKey()
+	route.Translated = func() {
+		s.translated.Store(true)
+		if p.Route.Translated != nil {
+			p.Route.Translated()
+		}
+	}
 	route.Options = llm.Options{Redact: task.Redact, Trial: task.Trial}
 	route.History, route.User = fake.History(task.Declared), s.userFor(task)
 	route.Ends = func(call llm.Call) bool {

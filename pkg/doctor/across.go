@@ -31,7 +31,7 @@ func compareSkills(all []*examined) {
 				fmt.Sprintf("the name %q is taken by %s:%d, whose text differs; only one of the two loads", e.name, winner.Location, winner.nameAt.Line),
 				"rename or remove one of the two, or make the copies identical")
 			// A translation or a build of a whole folder repeats every name in it.
-			e.blame(filepath.Dir(filepath.Dir(e.Location)) + " " + filepath.Dir(filepath.Dir(winner.Location)))
+			e.blame(filepath.Dir(filepath.Dir(e.Location))+" "+filepath.Dir(filepath.Dir(winner.Location)), fewFiles)
 		}
 		if e.description == "" || e.breaks(rule.DescriptionPlaceholder) {
 			continue

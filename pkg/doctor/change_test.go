@@ -50,10 +50,10 @@ func TestOnlyASkillWithoutARivalIsRenamed(t *testing.T) {
 	testdir.Enter(t, map[string]string{
 		"a/skill.md":      skillText("a", "x: y"),
 		"b/SKILL.md":      skillText("b", "Upper."),
-		"b/docs/skill.md": "# A page\n",
-		"docs/skill.md":   "# A page\n",
+		"b/notes/skill.md": "# A page\n",
+		"notes/skill.md":   "# A page\n",
 	})
-	want := []string{"docs/skill.md:1 file-name-case"}
+	want := []string{"notes/skill.md:1 file-name-case"}
 	if _, err := os.Stat("b/skill.md"); err != nil { // the file system tells letter case apart
 		require.NoError(t, os.WriteFile("b/skill.md", []byte(skillText("b", "Lower.")), 0o644))
 		require.NoError(t, os.Symlink("SKILL.md", "b/Skill.md"))
@@ -64,7 +64,7 @@ func TestOnlyASkillWithoutARivalIsRenamed(t *testing.T) {
 	assert.Equal(t, want, briefs(after.Findings), "the path that was named follows its file")
 	assert.Equal(t, skillText("a", `"x: y"`), content(t, "a/SKILL.md"))
 	assert.Equal(t, skillText("b", "Upper."), content(t, "b/SKILL.md"))
-	assert.FileExists(t, "docs/skill.md")
+	assert.FileExists(t, "notes/skill.md")
 }
 
 func TestARenameBreaksNothingThatWorks(t *testing.T) {

@@ -17,9 +17,11 @@ package doctor
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -45,6 +47,9 @@ type Options struct {
 
 	targets targets
 	here    string // the working folder
+	// wholeRepository is set if a path is the root of a repository. Its skills are
+	// then a catalogue to choose from, and need not be installed as they lie.
+	wholeRepository bool
 }
 
 // Finding is a fault, and whether [Report.Fix] mends it.
@@ -101,14 +106,17 @@ func Check(opts Options) (*Report, error) {
 
 func check(opts Options) (*Report, error) {
 	opts.here, _ = os.Getwd()
+	opts.wholeRepository = slices.ContainsFunc(opts.Paths, func(path string) bool {
+		return filetree.Exists(filepath.Join(path, ".git"))
+	})
 	found := discover.Search{Skip: opts.Skip, Repository: true}.Walk(opts.Paths)
 	all := withoutLinkTargets(slices.Collect(discover.Map(found, opts.examine)))
 	compareSkills(all)
 	checkPluginSkills(all)
+	report := &Report{Notes: notesOn(all, opts.targets.agents), opts: opts}
 	for _, a := range opts.targets.agents {
-		checkListings(all, a)
+		report.Notes = append(report.Notes, checkListings(all, a)...)
 	}
-	report := &Report{Findings: []Finding{}, Notes: notesOn(all, opts.targets.agents), opts: opts}
 	for _, e := range all {
 		if e.checked {
 			report.Files++

@@ -3,12 +3,10 @@ package doctor
 import (
 	"bytes"
 	"hash/maphash"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
-	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/internal/base/tokens"
 	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/internal/rule"
@@ -21,8 +19,9 @@ type examined struct {
 	folders  []string // the names in the absolute path of its folder
 	checked  bool
 	findings []Finding
-	causes   map[string]string // by message; see blame
-	portable string            // for a manifest of Agent Plugins, the plugin's real folder
+	blamed   map[string][]habit // by message; see blame
+	notes    []note
+	portable string // for a manifest of Agent Plugins, the plugin's real folder
 
 	// The rest is for a SKILL.md.
 	loads                 bool
@@ -33,7 +32,7 @@ type examined struct {
 	tokens                Tokens
 	fates                 map[string]Fate // by the names of the targets
 	home                  home
-	credentialLine        int // where the body has what an agent may mask, or 0
+	inCatalogue           bool // it lies in no agent's folder of a repository that is checked whole
 }
 
 // add records a fault at the place of another.
@@ -48,6 +47,8 @@ var start = diag.Diagnostic{Line: 1, Column: 1}
 
 func (opts Options) examine(entry discover.Entry) *examined {
 	e := examined{Entry: entry, folders: opts.segments(entry.Location)}
+	e.home = homeOf(e.folders)
+	e.inCatalogue = opts.wholeRepository && e.home.dir == ""
 	switch entry.Kind {
 	case discover.Skill:
 		skillmd.Inspect(entry.Location, entry.Beside, func(parts skillmd.Parts) { e.examineSkill(parts, opts.targets) })
@@ -112,12 +113,8 @@ func (e *examined) checkTargets(doc *document, t targets) {
 	e.checkVariables(doc, offering)
 	e.checkArguments(doc, offering)
 	e.checkCommands(doc, offering)
-	e.checkFolder(offering)
-	if slices.ContainsFunc(offering, func(a *facts.Agent) bool { return a.Body.Masks }) {
-		if at := findCredential(doc.Body); at >= 0 {
-			e.credentialLine = doc.inBody(at).Line
-		}
-	}
+	e.checkFolder(t.agents)
+	e.noteMasking(doc, offering)
 	if t.upload {
 		e.checkUpload(doc)
 	}

@@ -19,9 +19,10 @@ type listing struct {
 
 // checkListings reports each set of skills that is past an agent's room for
 // their names and descriptions. A set is a project's, a plugin's, or all the rest.
-func checkListings(all []*examined, a *facts.Agent) {
+// Nobody need install a whole catalogue, so that gets a note.
+func checkListings(all []*examined, a *facts.Agent) (notes []string) {
 	if a.Listing.Budget == 0 {
-		return
+		return nil
 	}
 	var listings []*listing
 	bySet := map[string]*listing{}
@@ -40,14 +41,22 @@ func checkListings(all []*examined, a *facts.Agent) {
 		bySet[set].add(e, a.Listing)
 	}
 	for _, l := range listings {
-		if l.overflow != nil {
-			l.overflow.add(l.overflow.descriptionAt, rule.AgentListingFull,
-				fmt.Sprintf("%s has room to list about %d of these %d skills in full: installed together they take %s characters of its %s",
-					a, l.fitting, len(l.names), number(l.size), number(a.Listing.Budget)),
-				"shorten the descriptions (--tokens lists them), or divide the skills into sets that are installed apart")
-			l.overflow.blame(a.Name)
+		e := l.overflow
+		if e == nil {
+			continue
 		}
+		message := fmt.Sprintf("%s has room to list about %d of these %d skills in full", a, l.fitting, len(l.names))
+		if e.inCatalogue && e.Plugin == "" {
+			notes = append(notes, message)
+			continue
+		}
+		message += fmt.Sprintf(": installed together they take %s characters of its %s",
+			number(l.size), number(a.Listing.Budget))
+		e.add(e.descriptionAt, rule.AgentListingFull, message,
+			"shorten the descriptions (--tokens lists them), or divide the skills into sets that are installed apart")
+		e.blame(a.Name, 0)
 	}
+	return notes
 }
 
 func (l *listing) add(e *examined, room facts.Listing) {

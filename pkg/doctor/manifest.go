@@ -81,7 +81,7 @@ func (e *examined) examineRootManifest(text string) (done bool) {
 	case !strings.Contains(schema, discover.PluginSchemaHost):
 		e.warn(placeOfQuoted(text, "$schema"), rule.PluginField,
 			`"$schema" does not name Agent Plugins 1.0, so clients of that format reject the plugin`, schemaFix)
-		e.blame("$schema")
+		e.blame("$schema", 0)
 		return false
 	default:
 		e.portable = filetree.Real(filepath.Dir(e.Location))

@@ -22,7 +22,8 @@ func examineMiscased(entry discover.Entry) examined {
 	}
 	isPage := breaks(rule.FrontmatterMissing)
 	rival := rivalOf(entry.Location)
-	if entry.InSkill && (isPage || rival == "" && (err != nil || breaks(rule.NameFolder))) {
+	inDocs := slices.Contains(strings.Split(filepath.ToSlash(entry.Location), "/"), "docs")
+	if isPage && inDocs && !entry.IsRoot || entry.InSkill && (isPage || rival == "" && (err != nil || breaks(rule.NameFolder))) {
 		return examined{checked: entry.IsRoot}
 	}
 	if filepath.Base(rival) == skillmd.FileName && sameFile(rival, entry.Location) {

@@ -5,11 +5,22 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/internal/base/plain"
 )
 
-// notesOn tells of the targets' traits that no edit of a file would mend.
+// A note tells of a target's trait that the author of a skill cannot or need not mend.
+type note struct {
+	text string // the same for every skill
+	line int
+}
+
+func (e *examined) note(at diag.Diagnostic, text string) {
+	e.notes = append(e.notes, note{text, at.Line})
+}
+
+// notesOn gives each note once, with the first skill that it concerns.
 func notesOn(all []*examined, chosen agents) (notes []string) {
 	unlisting := chosen.where(func(a *facts.Agent) bool {
 		isListed := func(e *examined) bool { return e.isListedBy(a) }
@@ -18,19 +29,31 @@ func notesOn(all []*examined, chosen agents) (notes []string) {
 	if unlisting != nil {
 		notes = append(notes, unlisting.do("lists", "list")+" no descriptions, so the model picks a skill by name")
 	}
-	for _, a := range chosen {
-		if !a.Body.Masks {
-			continue
+	counts := map[string]int{}
+	for _, e := range all {
+		for _, n := range e.notes {
+			counts[n.text]++
 		}
-		masked := slices.DeleteFunc(slices.Clone(all), func(e *examined) bool {
-			return e.credentialLine == 0 || e.fates[a.Name] == Dropped
-		})
-		if len(masked) > 0 {
-			notes = append(notes, fmt.Sprintf("%s masks what looks like a token or a password in %s, as at %s:%d",
-				a, plain.Count(len(masked), "skill"), masked[0].Location, masked[0].credentialLine))
+	}
+	for _, e := range all {
+		for _, n := range e.notes {
+			if count := counts[n.text]; count > 0 {
+				notes = append(notes, fmt.Sprintf("%s (%s, as at %s:%d)", n.text, plain.Count(count, "skill"), e.Location, n.line))
+				delete(counts, n.text)
+			}
 		}
 	}
 	return notes
+}
+
+func (e *examined) noteMasking(doc *document, all agents) {
+	masking := all.where(func(a *facts.Agent) bool { return a.Body.Masks })
+	if masking == nil {
+		return
+	}
+	if at := findCredential(doc.Body); at >= 0 {
+		e.note(doc.inBody(at), masking.do("masks", "mask")+" what looks like a token or a password")
+	}
 }
 
 func (e *examined) isListedBy(a *facts.Agent) bool {

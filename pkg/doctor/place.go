@@ -45,7 +45,6 @@ func homeOf(names []string) home {
 // checkPlace reports a SKILL.md that lies just beside the place for it.
 func (e *examined) checkPlace() {
 	names := e.folders
-	e.home = homeOf(names)
 	if e.home.dir != "" && len(e.home.below) == 0 {
 		e.add(start, rule.SkillMisplaced, "the file lies directly in "+e.home.folder+", but a skill needs a folder of its own",
 			"move it to "+path.Join(e.home.folder, e.folderName(), skillmd.FileName))
@@ -69,7 +68,8 @@ func (e *examined) checkPlace() {
 }
 
 // checkFolder reports the agents that do not find the skill where it lies.
-func (e *examined) checkFolder(all agents) {
+func (e *examined) checkFolder(targets agents) {
+	all := e.offering(targets)
 	// A plugin's skill reaches agents with the plugin, whatever else links to it.
 	isShipped := e.Plugin != "" && filetree.Exists(filepath.Join(e.Plugin, "skills", e.folders[len(e.folders)-1], skillmd.FileName))
 	if e.home.dir != "" && !isShipped {
@@ -81,7 +81,7 @@ func (e *examined) checkFolder(all agents) {
 		all = all.where(func(a *facts.Agent) bool { return reads(a, e.home.folder) })
 		if absent != nil {
 			e.add(start, rule.AgentFolder, absent.do("does", "do")+" not look for skills in "+e.home.folder, "copy or link the skills into "+foldersFor(absent))
-			e.blame(e.home.folder)
+			e.blame(e.home.folder, 0)
 		}
 	}
 	depth := e.installedDepth()
@@ -94,9 +94,14 @@ func (e *examined) checkFolder(all agents) {
 		if e.home.dir == "" && strings.HasPrefix(e.folders[max(len(e.folders)-2, 0)], ".") {
 			return // as in skills/.curated/NAME, from which an installer takes one skill
 		}
+		if e.inCatalogue {
+			limited := targets.where(func(a *facts.Agent) bool { return a.Depth < facts.Deepest })
+			e.note(start, limited.do("finds", "find")+" a deep skill only if it is installed without the folders above it")
+			return
+		}
 		e.add(start, rule.AgentFolder, fmt.Sprintf("the skill lies %d folders deep; if it is installed so, %s not find it", depth, shallow.do("does", "do")),
 			"install it as skills/NAME/"+skillmd.FileName+", with no folder for its category")
-		e.blame("depth")
+		e.blame("depth", 0)
 	}
 }
 
@@ -153,7 +158,7 @@ func (e *examined) examineStray() {
 	if message := textlink.Explain(text); message != "" && filepath.Ext(e.Location) == "" {
 		e.checked = true
 		e.add(start, rule.SymlinkBroken, message, textlink.Fix)
-		e.blame("git")
+		e.blame("git", 0)
 	}
 	if filepath.Ext(e.Location) == "" {
 		return

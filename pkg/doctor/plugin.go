@@ -144,7 +144,7 @@ func checkPluginSkills(all []*examined) {
 		e.findings = slices.DeleteFunc(e.findings, func(f Finding) bool { return f.Rule == rule.AgentFolder.ID })
 		e.warn(start, rule.PluginLayout, "clients of Agent Plugins miss a skill that is not at skills/NAME/SKILL.md",
 			"move it to skills/"+e.folderName()+"/SKILL.md beside plugin.json")
-		e.blame(e.Plugin)
+		e.blame(e.Plugin, 0)
 	}
 }
 

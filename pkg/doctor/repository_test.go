@@ -82,13 +82,19 @@ func TestARepositoryAsAWhole(t *testing.T) {
 		"a name that is wrong twice": {files{"sorter/SKILL.md": skillText("Sorter", "Sorts.")}, []string{"name-format.*not the folder's name either"}},
 		"many broken links in one folder": {files{"a/SKILL.md": "-> x", "b/SKILL.md": "-> y", "c/SKILL.md": "-> z", "d/SKILL.md": "-> w"},
 			[]string{"error file-unreadable.*also in 3 more"}},
-		"links into one folder": {files{"sorter/SKILL.md": sorter + "[a](x/a.md) [b](x/b.md) [c](y/c.md)"},
-			[]string{`"x/a.md".*also in 1 more place, with "x/b.md"`, `"y/c.md"`}},
+		"the missing files of one skill": {files{"sorter/SKILL.md": sorter + "[a](x/a.md) [b](x/b.md) [c](y/c.md)"},
+			[]string{`"x/a.md".*also in 2 more places, with "x/b.md", "y/c.md"`}},
+		"many plugins that a marketplace lacks": {files{"sorter/SKILL.md": sorter, ".claude-plugin/marketplace.json": `{"plugins":
+			[{"source": "./a"}, {"source": "./b"}, {"source": "./c"}, {"source": "./d"}]}`}, []string{`"./a".*with "./b", "./c", "./d"`}},
 		"so is a skill's own material": {
 			files{"sorter/SKILL.md": sorter + "Pending `references/x1.md`.", "sorter/assets/a/SKILL.md": "", "sorter/assets/b/SKILL.md": ""},
 			[]string{"and 1 more in sorter/assets;"}},
 		"and the runs of evaluations": {
 			files{"a-workspace/old/SKILL.md": "", "b-workspace/old/SKILL.md": ""}, []string{`and 1 more in \*-workspace;`}},
+		"a page of the docs": {files{"sorter/SKILL.md": sorter, "docs/ideas/skill.md": "# Skills"}, nil},
+		"a fault of copies that have drifted": {
+			files{".claude/skills/sorter/SKILL.md": sorter + "[a](a.md)", ".gemini/skills/sorter/SKILL.md": sorter + "Or [a](a.md)"},
+			[]string{"link-missing.*also in 1 more place"}},
 		"a link that stands for any": {files{"sorter/SKILL.md": sorter + "Cite as [title](URL)."}, nil},
 		"manifests that cannot be read": {
 			files{".claude-plugin/plugin.json": "{\n\"a\": 1,\n}", ".codex-plugin/plugin.json": "\xff"}, []string{":3 .*not valid JSON", "cannot be read"}},
@@ -174,4 +180,26 @@ func TestKnownFailures(t *testing.T) {
 	t.Chdir("x y")
 	assert.Empty(t, known(Options{KnownFailures: "../known.txt", UpdateKnownFailures: true}, "a").Findings)
 	assert.Equal(t, strings.Replace(stored, "x%20y/a/SKILL.md:link-missing:my%20notes.md\n", "", 1), content(t, "../known.txt"))
+}
+
+func TestATemplatesFaultIsSaidOnce(t *testing.T) {
+	for fault, tc := range map[string]struct {
+		head, body string
+		few        int
+	}{
+		"field-type":   {head: "\ncompatibility: {a: b}", few: manyFiles},
+		"path-missing": {body: "See references/setup.md.", few: fewFiles},
+	} {
+		tree := files{}
+		add := func(i int) {
+			name := fmt.Sprint("s", i)
+			tree[name+"/SKILL.md"] = skillText(name, "Sorts "+name+tc.head) + tc.body
+		}
+		for i := range tc.few {
+			add(i)
+		}
+		assert.Len(t, said(t, tree, Options{}), tc.few, "a few may be slips")
+		add(tc.few)
+		assertSaid(t, said(t, tree, Options{}), []string{fault + ".*more places, with s1, "})
+	}
 }

@@ -24,6 +24,12 @@ const (
 	advisedBody        = 20_000 // bytes or characters, for 5,000 tokens
 )
 
+// shortestDescription is how many characters it takes to say what a skill does and when
+// to use it. No author can write for an agent that lists fewer.
+const shortestDescription = 100
+
+const breakLine = "break the line"
+
 func isBelowAdvice(limit facts.Limit) bool {
 	if limit.Unit == facts.Lines {
 		return limit.Most < advisedLines
@@ -33,36 +39,51 @@ func isBelowAdvice(limit facts.Limit) bool {
 
 // checkLimits reports each agent that sends only a part of the body.
 func (e *examined) checkLimits(doc *document, all agents) {
+	var cuts []int // of the findings, those of limits that follow the advice
 	for _, a := range all {
-		// What the agent counts is these words, and then this text, which ends with the body.
-		words, text := doc.Name, bytes.TrimLeft(doc.Body, "\r\n")
-		if a.Body.Frontmatter {
-			words, text = "", doc.Text
-		} else if a.Body.Description {
-			words += doc.Description
+		limit, offset, message := firstCut(doc, a.Body)
+		if message == "" {
+			continue
 		}
-		for _, limit := range a.Body.Limits {
-			offset, message := cutBy(limit, words, text)
-			if message == "" {
-				continue
-			}
-			offset = max(offset-len(text)+len(doc.Body), 0)
-			fix := "move what is not needed every time into files under references/"
-			if heading := headingBefore(doc.Body, offset); limit.PerLine {
-				fix = "break the line"
-			} else if heading != "" {
-				message += fmt.Sprintf("; the cut falls in %q", heading)
-			}
-			e.befalls(Cut, a)
-			e.add(doc.inBody(offset), rule.AgentCutsBody, a.String()+message, fix)
-			if isBelowAdvice(limit) {
-				e.blame(a.Name)
-			} else if !limit.PerLine {
-				e.blame(fmt.Sprint("length of ", e.digest)) // one line for the file, however many agents cut it
-			}
+		fix := "move what is not needed every time into files under references/"
+		if limit.PerLine {
+			fix = breakLine
+		} else if heading := headingBefore(doc.Body, offset); heading != "" {
+			message += fmt.Sprintf("; the cut falls in %q", heading)
+		}
+		e.befalls(Cut, a)
+		e.add(doc.inBody(offset), rule.AgentCutsBody, a.String()+message, fix)
+		switch {
+		case isBelowAdvice(limit):
+			e.blame(a.Name, 0)
+		case limit.PerLine:
+			e.blame("lines in "+a.Name, fewFiles)
+		default:
+			cuts = append(cuts, len(e.findings)-1)
+		}
+	}
+	// A skill that several agents cut is too long. One agent that cuts many has a trait.
+	if len(cuts) == 1 {
+		e.blameAt(cuts[0], "length", fewFiles)
+	}
+}
+
+// firstCut returns the limit at which an agent cuts a skill, the offset in the
+// body, and the rest of a sentence that says so. That is empty if it arrives whole.
+func firstCut(doc *document, sent facts.Body) (limit facts.Limit, offset int, message string) {
+	// What the agent counts is these words, and then this text, which ends with the body.
+	words, text := doc.Name, bytes.TrimLeft(doc.Body, "\r\n")
+	if sent.Frontmatter {
+		words, text = "", doc.Text
+	} else if sent.Description {
+		words += doc.Description
+	}
+	for _, limit = range sent.Limits {
+		if offset, message = cutBy(limit, words, text); message != "" {
 			break
 		}
 	}
+	return limit, max(offset-len(text)+len(doc.Body), 0), message
 }
 
 func sizeOf(text []byte, unit facts.Unit) int {
@@ -173,13 +194,20 @@ var closingTag = lazy.Regexp(`</(?:description|skill|available_skills)>`)
 func (e *examined) checkDescription(doc *document, all agents) {
 	size, node := utf8.RuneCountInString(doc.Description), doc.root.Get("description")
 	for _, a := range all {
-		if longest := a.Listing.Longest; longest > 0 && size > longest && e.fates[a.Name] != Hidden {
-			e.befalls(Cut, a)
-			e.add(doc.at(node), rule.AgentCutsDescription, fmt.Sprintf("%s lists only the first %s of the description's %s characters", a, number(longest), number(size)),
-				"shorten it, and put the words that should trigger the skill first")
-			if longest < allowedDescription {
-				e.blame(a.Name)
-			}
+		longest := a.Listing.Longest
+		if longest == 0 || size <= longest || e.fates[a.Name] == Hidden {
+			continue
+		}
+		e.befalls(Cut, a)
+		message := fmt.Sprintf("%s lists only the first %s", a, number(longest))
+		if longest < shortestDescription {
+			e.note(doc.at(node), message+" characters of a description")
+			continue
+		}
+		e.add(doc.at(node), rule.AgentCutsDescription, message+" of the description's "+number(size)+" characters",
+			"shorten it, and put the words that should trigger the skill first")
+		if longest < allowedDescription {
+			e.blame(a.Name, 0)
 		}
 	}
 	if !strings.Contains(doc.Description, "</") {

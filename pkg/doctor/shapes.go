@@ -204,6 +204,7 @@ func (e *examined) checkShapes(doc *document, chosen targets) {
 		case consequence == "":
 		case t.finding < 0:
 			e.add(t.at, rule.AgentDrops, t.message+consequence, t.fix)
+			e.blame(string(t.shapes[0]), fewFiles)
 		default:
 			f := &e.findings[t.finding]
 			f.Message, f.Severity = f.Message+consequence, diag.Error

@@ -34,7 +34,8 @@ var madeUp = map[string]string{
 		"body": {"limits": [{"unit": "bytes", "per_line": true, "most": 2000, "keeps": 2000}]}`,
 	"terse": `"folders": [".agents/skills"], "drops": ["byte-order-mark"],
 		"body": {"description": true, "limits": [{"unit": "characters", "most": 7908, "keeps": 3925, "end": true}]}`,
-	"brief": `"listing": {"descriptions": true, "longest": 60},
+	"curt": `"listing": {"descriptions": true, "longest": 60}`,
+	"brief": `"listing": {"descriptions": true, "longest": 250},
 		"body": {"masks": true, "limits": [{"unit": "bytes", "most": 30000, "keeps": 2000}]}`,
 }
 
@@ -143,7 +144,7 @@ func TestWhatIsOneAgentsTraitIsSaidOnce(t *testing.T) {
 	tree := files{}
 	for i, lines := range []int{90, 95, 300, 400} {
 		name := fmt.Sprint("s", i)
-		tree[name+"/SKILL.md"] = skillText(name, name+strings.Repeat(" Sorts.", 10)) + strings.Repeat(strings.Repeat("x", 199)+"\n", lines)
+		tree[name+"/SKILL.md"] = skillText(name, name+strings.Repeat(" Sorts.", 40)) + strings.Repeat(strings.Repeat("x", 199)+"\n", lines)
 	}
 	assertSaid(t, said(t, tree, Options{Targets: targetsFor(t, "plain,terse,brief")}), []string{
 		`^s0.*agent-cuts-description: brief .*\(also in 3 more places\)`,
@@ -163,7 +164,7 @@ func TestNotes(t *testing.T) {
 		require.NoError(t, err)
 		want := []string{"^terse 1.0 lists no descriptions"}
 		if masked {
-			want = append(want, "^brief 1.0 masks .* 1 skill, as at skills/sorter/SKILL.md:5$")
+			want = append(want, `^brief 1.0 masks .*1 skill, as at skills/sorter/SKILL.md:5\)$`)
 		}
 		assertSaid(t, report.Notes, want)
 		assert.Empty(t, report.Findings, "a note is no fault")
@@ -197,4 +198,32 @@ func TestAPresetNeedsSoundFacts(t *testing.T) {
 	chosen, err := targetsOf([]string{"mine.yaml", "pi"})
 	require.NoError(t, err)
 	assert.Equal(t, agents{{Format: 1, Name: "pi", Depth: 1}}, chosen.agents, "one's own facts replace the built-in ones")
+}
+
+func TestManySkillsThatOneAgentCutsAreOneFinding(t *testing.T) {
+	tree := files{}
+	for i := range fewFiles + 1 {
+		name := fmt.Sprint("s", i)
+		tree[name+"/SKILL.md"] = skillText(name, "Sorts "+name) + strings.Repeat(strings.Repeat("x", 199)+"\n", 160+i)
+	}
+	assertSaid(t, said(t, tree, Options{Targets: targetsFor(t, "plain,brief")}),
+		[]string{`^s3.*brief .*\(also in 3 more places, with s0, s1, s2\)`})
+}
+
+func TestWhatNeedNotBeMendedIsANote(t *testing.T) {
+	tree := files{".git/HEAD": ""}
+	for i := range 60 {
+		name := fmt.Sprint("s", i)
+		tree["skills/garden/"+name+"/SKILL.md"] = skillText(name, name+strings.Repeat(" Sorts.", 100))
+	}
+	testdir.Enter(t, tree)
+	targets := targetsFor(t, "claude,copilot,curt")
+	report, err := Check(Options{Paths: []string{"."}, Targets: targets})
+	require.NoError(t, err)
+	assert.Empty(t, report.Findings)
+	assertSaid(t, report.Notes, []string{"^curt .*first 60 .*60 skills", "^claude .*deep skill", "^copilot .*of these 60"})
+
+	report, err = Check(Options{Paths: []string{"skills"}, Targets: targets})
+	require.NoError(t, err)
+	assert.Len(t, report.Findings, 2, "a folder that is named is taken to be installed as it is")
 }

@@ -29,8 +29,10 @@ var (
 		"such like instance your their project repo repository if no not")
 	// pointingCues send the reader to a file.
 	pointingCues = strings.Fields("see read consult load follow run execute use uses open copy python bash node")
+	// excuse matches words after a path which say that it may be absent, or is another skill's.
+	excuse = lazy.Regexp(`(?i)^[^.|]{0,30}\b(?:if (?:it is )?(?:available|present|it exists)|(?:in|of|from) the \S+ skill)\b`)
 	// madeUp matches the name of a file that stands for any file.
-	madeUp = lazy.Regexp(`(?i)(?:^|/)(?:foo|bar|x+|xyz|name|file|filename|script|topic|example|(?:my|your|some)[_-][^/]*|path/to/.*)\.\w+$`)
+	madeUp = lazy.Regexp(`(?i)(?:^|/)(?:foo|bar|x+|xyz|(?:\w+[_-])?name|file|filename|script|topic|example|(?:my|your|some)[_-][^/]*|path/to/.*)\.\w+$`)
 )
 
 // isPathByte holds the bytes of a path as a text writes it without quotes.
@@ -46,6 +48,7 @@ type mentionChecker struct {
 	*folder
 	settled     map[string]bool // files, and missing folders, that need no second look
 	aboutSkills bool            // the skill's name says that it is about skills
+	clones      bool            // the text has cloned a repository, which has scripts of its own
 	previous    []byte          // the line before
 }
 
@@ -59,6 +62,7 @@ type mention struct {
 // check reports the paths in a line that should be the skill's files, and are not.
 // In a code block, most paths are examples, so fewer count.
 func (c *mentionChecker) check(line []byte, inCode bool, report func(diag.Diagnostic, int)) {
+	c.clones = c.clones || bytes.Contains(line, []byte("git clone"))
 	mayName := bytes.IndexByte(line, '/') >= 0 || !inCode && bytes.Contains(line, []byte(".md"))
 	for at := 0; mayName && len(line) <= maxSource; {
 		dot := bytes.IndexByte(line[at:], '.')
@@ -128,7 +132,9 @@ func (m mention) isRun() bool {
 // judge returns what is wrong with a mention, or nothing.
 func (c *mentionChecker) judge(m mention, inCode bool) (message, fix string) {
 	top, _, inFolder := strings.Cut(m.file, "/")
-	if c.settled[top+"/"] || !m.certain && slices.Contains(projectNames, strings.ToLower(top)) {
+	isProjects := slices.Contains(projectNames, strings.ToLower(top)) ||
+		slices.Contains(projectNames, strings.ToLower(path.Base(m.file))) || top == "scripts" && c.clones
+	if c.settled[top+"/"] || !m.certain && isProjects {
 		return "", ""
 	}
 	spelled := c.find(m.file)
@@ -147,7 +153,7 @@ func (c *mentionChecker) judge(m mention, inCode bool) (message, fix string) {
 	// made-up paths, so there it takes a word such as "see" or "run".
 	hypothetical, pointedTo := m.lastCue()
 	doubtful := !m.certain && (c.aboutSkills || !hasTop && top != "references")
-	if hypothetical || doubtful && !pointedTo || madeUp().MatchString(m.file) || c.liesElsewhere(m) {
+	if hypothetical || doubtful && !pointedTo || excuse().Match(m.after) || madeUp().MatchString(m.file) || c.liesElsewhere(m) {
 		return "", ""
 	}
 	if inFolder && !hasTop {
@@ -175,7 +181,7 @@ func (m mention) lastCue() (hypothetical, pointedTo bool) {
 		}
 		before, after := strings.TrimRightFunc(text[:end], isLetter), strings.TrimLeft(text[end:], "*")
 		switch word := text[len(before):end]; {
-		case slices.Contains(pointingCues, word):
+		case slices.Contains(pointingCues, word) && !strings.HasSuffix(before, "not "):
 			return false, true
 		case slices.Contains(hypotheticalCues, word), word == "g" && strings.HasSuffix(before, "e."),
 			strings.HasPrefix(word, "example") && (strings.HasPrefix(after, ":") || strings.HasSuffix(before, "for ")),

@@ -59,7 +59,7 @@ func TestOnlyASkillWithoutARivalIsRenamed(t *testing.T) {
 		require.NoError(t, os.Symlink("SKILL.md", "b/Skill.md"))
 		want = append([]string{"b/skill.md:1 file-name-case"}, want...)
 	}
-	after, err := mustCheck(t, "./a/skill.md", "b", "docs").Fix()
+	after, err := mustCheck(t, "./a/skill.md", "b", "notes").Fix()
 	require.NoError(t, err)
 	assert.Equal(t, want, briefs(after.Findings), "the path that was named follows its file")
 	assert.Equal(t, skillText("a", `"x: y"`), content(t, "a/SKILL.md"))

@@ -10,140 +10,109 @@ import (
 )
 
 // agentListingSteps check what the first request says of each skill.
-func agentListingSteps() []step {
-	return []step{
-		{`the model is offered {name}`, eachSkill((*agentRun).offered)},
-		{`the model is offered each skill`, func(w *World) error {
-			return eachSkill((*agentRun).offered)(w, everySkill)
-		}},
-		{`the model is not offered {name}`, eachSkill((*agentRun).notOffered)},
-		{`the model is told the name of {name}`, eachSkill((*agentRun).named)},
-		{`the model is told the description of {name}`, eachSkill((*agentRun).described)},
-		{`the model is not told the description of {name}`, eachSkill((*agentRun).notDescribed)},
-		{`the description of {name} arrives as {text}`, (*World).descriptionArrives},
-		{`no description of {name} is missing or misplaced`, func(w *World, list string) error {
-			return eachSkill(w.describedIfShown)(w, list)
-		}},
-		{`the description of each skill arrives`, func(w *World) error { return w.descriptionArrives(everySkill, "") }},
-		{`the text {text} in the description of {name} does not pass for its end`, (*World).staysInside},
-		{`the model is sent no empty list of skills`, func(w *World) error {
-			return w.checkAgent((*agentRun).noEmptyList)
-		}},
-	}
+var agentListingSteps = []step{
+	{`the model is offered {name}`, forSkills((*launch).offered)},
+	{`the model is offered each skill`, func(w *World) { w.eachSkill(everySkill, (*launch).offered) }},
+	{`the model is not offered {name}`, forSkills(func(l *launch, s markedSkill) {
+		if offer := l.offer(s); offer != "" {
+			failf("the model is offered %q, which should be passed over%s", s, l.around(0, offer))
+		}
+	})},
+	{`the model is told the name of {name}`, forSkills(func(l *launch, s markedSkill) {
+		if !l.names(s) {
+			failf("the first request lacks the name %q%s", s, l.listing())
+		}
+	})},
+	{`the model is told the description of {name}`, forSkills((*launch).described)},
+	{`the model is not told the description of {name}`, forSkills(func(l *launch, s markedSkill) {
+		l.never("the description of "+show(s.String()), s.about, 0)
+	})},
+	{`the description of {name} arrives as {text}`, descriptionArrives},
+	// This is for a scenario about something else, which an agent that never lists a description can pass.
+	{`no description of {name} is missing or misplaced`, forSkills(func(l *launch, s markedSkill) {
+		if l.showsDescriptions() {
+			l.described(s)
+		}
+	})},
+	{`the description of each skill arrives`, func(w *World) { descriptionArrives(w, everySkill, "") }},
+	{`the text {text} in the description of {name} does not pass for its end`, staysInside},
+	{`the model is sent no empty list of skills`, func(w *World) { w.eachLaunch((*launch).noEmptyList, "") }},
 }
 
 // listing quotes the first request where it offers any of the scenario's skills.
-func (r *agentRun) listing() string {
-	for _, s := range r.skills {
-		if r.seen.offer(s) != "" {
-			return r.seen.around(0, r.seen.offer(s))
+func (l *launch) listing() string {
+	for _, s := range l.skills {
+		if offer := l.offer(s); offer != "" {
+			return l.around(0, offer)
 		}
 	}
 	return "\nrequest 1 offers none of the scenario's skills"
 }
 
-func (r *agentRun) offered(s markedSkill) error {
-	if r.seen.offer(s) != "" {
-		return nil
+func (l *launch) offered(s markedSkill) {
+	if l.offer(s) == "" {
+		failf("the model is not offered %q: the first request has neither its name nor its description%s", s, l.listing())
 	}
-	return failf("the model is not offered %q: the first request has neither its name nor its description%s",
-		s, r.listing())
 }
 
-func (r *agentRun) notOffered(s markedSkill) error {
-	if r.seen.offer(s) == "" {
-		return nil
-	}
-	return failf("the model is offered %q, which should be passed over%s", s, r.seen.around(0, r.seen.offer(s)))
+// names also takes a skill's path, which is all that a model needs if it activates by reading.
+func (l *launch) names(s markedSkill) bool {
+	return l.mention(s.name) != "" || l.sent(0).Has(s.name+"/SKILL.md")
 }
 
-func (r *agentRun) named(s markedSkill) error {
-	// A model that activates by reading needs only the path, which holds the name.
-	if r.seen.mention(s.name) != "" || r.seen.sent(0).Has(s.name+"/SKILL.md") {
-		return nil
-	}
-	return failf("the first request lacks the name %q%s", s, r.listing())
-}
-
-func (r *agentRun) described(s markedSkill) error {
+func (l *launch) described(s markedSkill) {
 	switch {
-	case !r.seen.holds(0, s.about):
-		return failf("the first request lacks the description of %q%s", s, r.seen.around(0, r.seen.offer(s)))
-	case r.named(s) == nil && !r.standsWithName(s):
-		return failf("the description of %q does not stand with its name%s", s, r.seen.around(0, s.about))
+	case !l.holds(0, s.about):
+		failf("the first request lacks the description of %q%s", s, l.around(0, l.offer(s)))
+	case l.names(s) && !l.standsWithName(s):
+		failf("the description of %q does not stand with its name%s", s, l.around(0, s.about))
 	}
-	return nil
-}
-
-// describedIfShown is for a scenario about something else, which an agent that never
-// lists a description can pass.
-func (w *World) describedIfShown(r *agentRun, s markedSkill) error {
-	shows, err := w.showsDescriptions()
-	if err != nil || !shows {
-		return err
-	}
-	return r.described(s)
 }
 
 // showsDescriptions reports whether the agent lists a description here, or else that of the control.
-func (w *World) showsDescriptions() (shows bool, err error) {
-	r := state[agentRun](w)
-	shows = slices.ContainsFunc(r.skills, func(s markedSkill) bool { return r.seen.holds(0, s.about) })
-	if !shows && !r.hidesDescriptions {
-		shows, err = w.describesControl()
-		r.hidesDescriptions = !shows
+func (l *launch) showsDescriptions() bool {
+	if slices.ContainsFunc(l.skills, func(s markedSkill) bool { return l.holds(0, s.about) }) {
+		return true
 	}
-	return shows, err
-}
-
-func (r *agentRun) notDescribed(s markedSkill) error {
-	return r.never("the description of "+show(s.String()), s.about, 0)
+	l.hidesDescriptions = l.hidesDescriptions || !l.w.describesControl()
+	return !l.hidesDescriptions
 }
 
 // eachDescription makes a check of each skill's description. An agent that never lists
 // one fails one scenario for that, and those that read a description are unobserved.
-func (w *World) eachDescription(list string, check func(*agentRun, markedSkill) error) error {
-	return eachSkill(func(r *agentRun, s markedSkill) error {
-		if err := r.offered(s); err != nil {
-			return err
+func (w *World) eachDescription(list string, f func(*launch, markedSkill)) {
+	w.eachSkill(list, func(l *launch, s markedSkill) {
+		l.offered(s)
+		if !l.showsDescriptions() {
+			unobserved("descriptions")
 		}
-		shows, err := w.showsDescriptions()
-		switch {
-		case err != nil:
-			return err
-		case !shows:
-			return w.unobserved("descriptions")
-		}
-		return cmp.Or(check(r, s), r.described(s))
-	})(w, list)
+		f(l, s)
+		l.described(s)
+	})
 }
 
 // descriptionArrives takes the empty text for each skill's own description.
-func (w *World) descriptionArrives(list, text string) error {
-	return w.eachDescription(list, func(r *agentRun, s markedSkill) error {
-		want := cmp.Or(strings.ReplaceAll(text, "{about}", s.about), s.description)
-		if r.seen.holds(0, want) {
-			return nil
+func descriptionArrives(w *World, list, text string) {
+	w.eachDescription(list, func(l *launch, s markedSkill) {
+		if want := cmp.Or(strings.ReplaceAll(text, "{about}", s.about), s.description); !l.holds(0, want) {
+			failf("the description of %q does not arrive as %s%s", s, show(plain.Cut(want, 120)), l.around(0, l.offer(s)))
 		}
-		return failf("the description of %q does not arrive as %s%s",
-			s, show(plain.Cut(want, 120)), r.seen.around(0, r.seen.offer(s)))
 	})
 }
 
 // staysInside fails if the agent ends a description with the closer, which it
 // learns from another skill, and also lets a description hold that unescaped.
 // The description must have the closer right after its mark.
-func (w *World) staysInside(closer, list string) error {
-	return w.eachDescription(list, func(r *agentRun, s markedSkill) error {
-		first := r.seen.sent(0)
-		endsOne := slices.ContainsFunc(r.skills, func(other markedSkill) bool {
+func staysInside(w *World, closer, list string) {
+	w.eachDescription(list, func(l *launch, s markedSkill) {
+		first := l.sent(0)
+		endsOne := slices.ContainsFunc(l.skills, func(other markedSkill) bool {
 			return first.HasVerbatim(other.about+"."+closer) || first.HasVerbatim(other.about+". "+closer)
 		})
-		if !endsOne || !first.HasVerbatim(s.about+closer) {
-			return nil
+		if endsOne && first.HasVerbatim(s.about+closer) {
+			failf("the listing ends a description with %s, and lets a description hold that unescaped%s",
+				closer, l.around(0, s.about))
 		}
-		return failf("the listing ends a description with %s, and lets a description hold that unescaped%s",
-			closer, r.seen.around(0, s.about))
 	})
 }
 
@@ -151,12 +120,10 @@ func (w *World) staysInside(closer, list string) error {
 // choices of an argument, or as a heading at the end of a text.
 var emptyList = lazy.Regexp(`(?i)<[\w-]*skills> ?</|<[\w-]*skills ?/>|(skills|enum)": ?\[ ?\]|skills:(\x00|$)`)
 
-func (r *agentRun) noEmptyList() error {
-	for _, text := range append([]string{r.seen.Requests[0].Body}, r.seen.sent(0).Views()...) {
+func (l *launch) noEmptyList() {
+	for _, text := range append([]string{l.request(0).Body}, l.sent(0).Views()...) {
 		if empty := emptyList().FindString(text); empty != "" {
-			return failf("there are no skills, and the model is sent an empty list of them\nrequest 1 holds: %s",
-				show(empty))
+			failf("there are no skills, and the model is sent an empty list of them\nrequest 1 holds: %s", show(empty))
 		}
 	}
-	return nil
 }

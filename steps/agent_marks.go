@@ -3,10 +3,8 @@ package steps
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/cucumber/godog"
@@ -30,13 +28,10 @@ func (s markedSkill) String() string {
 
 // mark writes a marked skill. In the cells of a row, {about} stands for the
 // description's mark, {name} for the name, and {lines N} for N lines of prose.
-func (w *World) mark(row map[string]string) error {
-	s := markedSkill{name: row["name"], folder: row["folder"]}
-	if s.folder == "" {
-		s.folder = "skills/" + s.name
-	}
+func (w *World) mark(row map[string]string) {
+	s := markedSkill{name: row["name"], folder: cmp.Or(row["folder"], "skills/"+row["name"])}
 	if s.name == "" {
-		return errors.New("a marked skill needs a name")
+		errorf("a marked skill needs a name")
 	}
 	// The marks do not hold the name, so that finding one is not finding the other.
 	id := fmt.Sprintf("%.4x", sha256.Sum256([]byte(s.folder)))
@@ -51,9 +46,8 @@ func (w *World) mark(row map[string]string) error {
 	frontmatter = strings.TrimSuffix(frontmatter+"\n"+row["more frontmatter"], "\n")
 	frontmatter = strings.NewReplacer("{name}", s.name, "{about}", s.about).Replace(frontmatter)
 	s.body = fmt.Sprintf("Begin at %s.\n\n%s\n\nStop at %s.\n", s.start, prose(row["body"]), s.end)
-	run := state[agentRun](w)
-	run.skills = append(run.skills, s)
-	return w.write(path.Join(s.folder, "SKILL.md"), "---\n"+frontmatter+"\n---\n\n"+s.body)
+	w.agent.skills = append(w.agent.skills, s)
+	w.write(path.Join(s.folder, "SKILL.md"), "---\n"+frontmatter+"\n---\n\n"+s.body)
 }
 
 // prose writes out a body that is {lines N}, and returns any other as it is.
@@ -70,46 +64,34 @@ func prose(body string) string {
 	return strings.Join(lines, "\n")
 }
 
-func (w *World) markTable(table *godog.Table) error {
-	rows, err := records(table, "name", "folder", "description", "frontmatter", "more frontmatter", "body")
-	if err != nil {
-		return err
-	}
-	for _, row := range rows {
+func (w *World) markTable(table *godog.Table) {
+	for _, row := range records(table, "name", "folder", "description", "frontmatter", "more frontmatter", "body") {
 		for column, cell := range row {
-			if row[column], err = unescape(cell); err != nil {
-				return err
-			}
+			row[column] = unescape(cell)
 		}
-		if err := w.mark(row); err != nil {
-			return err
-		}
+		w.mark(row)
 	}
-	return nil
 }
 
 // usualDescription gives an entry the size that the client guide expects.
 const usualDescription = "Plans the sowing, watering and harvest of one bed. " +
 	"Use when the user asks about that bed, which is {about}."
 
-func (w *World) markMany(n int, scope, description string) error {
+func (w *World) markMany(n int, scope, description string) {
 	for i := range min(n, 10_000) {
 		name := fmt.Sprintf("bed-%02d-planner", i+1)
-		row := map[string]string{"name": name, "folder": scope + "/" + name, "description": description}
-		if err := w.mark(row); err != nil {
-			return err
-		}
+		w.mark(map[string]string{"name": name, "folder": scope + "/" + name, "description": description})
 	}
-	return nil
 }
 
-// find returns the marked skill in that folder, or else the first of that name.
-func (r *agentRun) find(key string) (markedSkill, error) {
-	i := slices.IndexFunc(r.skills, func(s markedSkill) bool { return s.folder == key || s.name == key })
-	if i < 0 {
-		return markedSkill{}, fmt.Errorf("no step has made the marked skill %q", key)
+// find returns the first marked skill with that folder or name, or one with no name.
+func (r *agentRun) find(key string) markedSkill {
+	for _, s := range r.skills {
+		if s.folder == key || s.name == key {
+			return s
+		}
 	}
-	return r.skills[i], nil
+	return markedSkill{}
 }
 
 // expand splits a list of skills. A folder that ends in * stands for each marked

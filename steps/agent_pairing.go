@@ -27,18 +27,18 @@ type token struct {
 
 // standsWithName reports whether a description has its own skill's name beside it,
 // by the pairing that fits the most descriptions of the first request.
-func (r *agentRun) standsWithName(s markedSkill) bool {
-	if r.seen.tied == nil {
-		r.seen.tied = map[string]bool{}
+func (l *launch) standsWithName(s markedSkill) bool {
+	if l.tied == nil {
+		l.tied = map[string]bool{}
 		// The texts are joined here, since a search would leave out those that are repeated.
-		texts := textsearch.JSONStrings([]byte(r.seen.Requests[0].Body))
+		texts := textsearch.JSONStrings([]byte(l.Requests[0].Body))
 		for _, view := range textsearch.New(strings.Join(texts, "\x00")).Views() {
-			if tied := bestPairing(r.tokens(view)); len(tied) > len(r.seen.tied) {
-				r.seen.tied = tied
+			if tied := bestPairing(l.tokens(view)); len(tied) > len(l.tied) {
+				l.tied = tied
 			}
 		}
 	}
-	return r.seen.tied[s.about]
+	return l.tied[s.about]
 }
 
 // bestPairing returns the marks that the best pairing gives to their own skills.

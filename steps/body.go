@@ -1,8 +1,9 @@
 package steps
 
 import (
+	"cmp"
 	"path"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
@@ -11,32 +12,19 @@ import (
 
 // hasBody accepts each form that the open format's guide allows: the body or
 // the whole file, bare or wrapped in tags.
-func hasBody(w *World, name, want string) error {
-	skill, err := w.skill(name)
-	if err != nil {
-		return err
+func hasBody(w *World, name, want string) {
+	content := w.skill(name).Content
+	if content == nil && w.loadControl("").Content == nil {
+		unobserved("bodies")
 	}
-	if skill.Content == nil {
-		control, err := w.loadControl("")
-		if err != nil {
-			return err
-		}
-		if control.Content == nil {
-			return w.unobserved("bodies")
-		}
-		skill.Content = new("")
-	}
-	got, want := cleanBody(*skill.Content), cleanBody(want)
+	got, want := cleanBody(*cmp.Or(content, new(""))), cleanBody(want)
 	if got == want {
-		return nil
+		return
 	}
-	for _, form := range append(w.filesEndingIn(want), want) {
-		if wraps(got, form) {
-			w.leniency = "the whole file, or tags around it, may stand for the body"
-			return nil
-		}
+	if !slices.ContainsFunc(append(w.filesEndingIn(want), want), func(form string) bool { return wraps(got, form) }) {
+		same("the body", got, want)
 	}
-	return same("the body", got, want)
+	w.leniency = "the whole file, or tags around it, may stand for the body"
 }
 
 // cleanBody is a body as it is compared: trimmed, and with CRLF as LF.
@@ -46,11 +34,11 @@ func cleanBody(body string) string {
 
 // filesEndingIn returns the text of each SKILL.md in the fixture that has this body.
 func (w *World) filesEndingIn(body string) (texts []string) {
-	for _, name := range state[fixture](w).paths {
+	for _, name := range w.paths {
 		if path.Base(name) != "SKILL.md" {
 			continue
 		}
-		text, err := textfile.ReadText(filepath.Join(w.dir, filepath.FromSlash(name)), maxRepeat)
+		text, err := textfile.ReadText(w.path(name), maxRepeat)
 		if err == nil && endsInBody(cleanBody(text), body) {
 			texts = append(texts, cleanBody(text))
 		}

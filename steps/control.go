@@ -1,11 +1,6 @@
 package steps
 
 import (
-	"context"
-	"os"
-	"path"
-	"path/filepath"
-
 	"github.com/skilltck/conformance/internal/base/scratch"
 	"github.com/skilltck/conformance/pkg/contract"
 )
@@ -32,60 +27,36 @@ var controlFields = map[string]string{
 }
 
 // withControl calls f with a root that holds only the control.
-func withControl(more string, f func(dirs []string) error) error {
+func (w *World) withControl(more string, f func(dirs []string)) {
 	root, remove, err := scratch.Dir("skilltck-")
-	if err != nil {
-		return err
-	}
 	defer remove()
-	dir := filepath.Join(root, controlName)
-	err = os.MkdirAll(filepath.Join(dir, path.Dir(controlResource)), 0o755)
-	for name, text := range map[string]string{"SKILL.md": controlText(more), controlResource: "Beans.\n"} {
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return f([]string{root})
+	check(err)
+	control := NewWorld(w.ctx, w.impl, root)
+	control.write(controlName+"/SKILL.md", controlText(more))
+	control.write(controlName+"/"+controlResource, "Beans.\n")
+	w.aside(func() { f([]string{root}) })
 }
 
 // loadControl returns the control as the loader shows it, or nothing if it does not load.
-func (w *World) loadControl(more string) (skill contract.Skill, err error) {
-	shown := w.requests
-	defer func() { w.requests = shown }() // a failure's report is about the scenario's own request
-	err = withControl(more, func(dirs []string) error {
-		result, err := ask(w, contract.Loader.Load, contract.LoadRequest{Dirs: dirs})
-		if len(result.Skills) > 0 {
-			skill = result.Skills[0]
+func (w *World) loadControl(more string) (skill contract.Skill) {
+	w.withControl(more, func(dirs []string) {
+		if skills := w.load(dirs).Skills; len(skills) > 0 {
+			skill = skills[0]
 		}
-		return err
 	})
-	return skill, err
+	return skill
 }
 
 // servesControl reports whether the loader serves the control's resource.
-func (w *World) servesControl() (serves bool, err error) {
-	err = withControl("", func(dirs []string) error {
-		answer, err := w.askResource(contract.ResourceRequest{Dirs: dirs, Name: controlName, Path: controlResource})
-		serves = answer != nil
-		return err
-	})
-	return serves, err
+func (w *World) servesControl() (serves bool) {
+	w.withControl("", func(dirs []string) { serves = w.askResource(dirs, controlName, controlResource) != nil })
+	return serves
 }
 
 // describesControl reports whether the agent sends the model the control's description.
-func (w *World) describesControl() (bool, error) {
-	run := state[agentRun](w)
-	file, _ := run.place("skills/" + controlName + "/SKILL.md") // the scenario's launch has used the layout
-	req := contract.AgentRequest{Files: map[string]string{file: controlText("")}, Prompt: agentPrompt}
-	result, err := call(w, func(ctx context.Context) (contract.AgentResult, error) {
-		return w.impl.(contract.Agent).Converse(ctx, req)
-	})
-	seen := newTranscript(result, 0)
-	if err == nil {
-		err = seen.broke()
-	}
-	return err == nil && seen.holds(0, controlDescription), err
+func (w *World) describesControl() bool {
+	files := map[string]string{w.agent.place("skills/" + controlName + "/SKILL.md"): controlText("")}
+	l := w.launch(contract.AgentRequest{Files: files}, 1)[0]
+	l.started()
+	return l.holds(0, controlDescription)
 }

@@ -1,7 +1,6 @@
 package steps
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -11,130 +10,96 @@ import (
 
 	"github.com/cucumber/godog"
 
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
-// fixture is what a scenario has put on disk.
-type fixture struct {
-	paths []string // files and links, as the scenario names them
-}
-
-func fixtureSteps() []step {
-	return []step{
-		{`the file {name}:`, func(w *World, name string, doc *godog.DocString) error {
-			text, err := expand(doc.Content)
-			if err != nil {
-				return err
-			}
-			return w.write(name, text+"\n")
-		}},
-		{`the file {name} holds exactly {text}`, (*World).write},
-		{`the file {name} is saved with (.+)`, (*World).resave},
-		{`a valid skill {name}`, func(w *World, name string) error {
-			return w.writeSkill(name, name, "Describes "+name+".")
-		}},
-		{`a valid skill {name} in {name}`, func(w *World, name, dir string) error {
-			return w.writeSkill(name, dir, "Describes "+name+".")
-		}},
-		{`a valid skill {name} in {name} with the description {text}`, (*World).writeSkill},
-		{`the folder {name}`, func(w *World, name string) error {
-			dir, err := w.path(name)
-			if err != nil {
-				return err
-			}
-			return os.MkdirAll(dir, 0o755)
-		}},
-		{`the link {name} to {name}`, (*World).link},
-	}
+var fixtureSteps = []step{
+	{`the file {name}:`, func(w *World, name string, doc *godog.DocString) { w.write(name, expand(doc.Content)+"\n") }},
+	{`the file {name} holds exactly {text}`, (*World).write},
+	{`the file {name} is saved with (.+)`, (*World).resave},
+	{`a valid skill {name}`, func(w *World, name string) { w.writeSkill(name, name) }},
+	{`a valid skill {name} in {name}`, (*World).writeSkill},
+	{`a valid skill {name} in {name} with the description {text}`, (*World).writeDescribedSkill},
+	{`the folder {name}`, func(w *World, name string) { check(os.MkdirAll(w.path(name), 0o755)) }},
+	{`the link {name} to {name}`, (*World).link},
 }
 
 // path returns the absolute path of a name in the fixture, and makes sure that
 // the fixture's own folder exists.
-func (w *World) path(name string) (string, error) {
+func (w *World) path(name string) string {
 	if !filepath.IsLocal(filepath.FromSlash(name)) {
-		return "", fmt.Errorf("the path %q leaves the scenario's folder; make it relative, with no .. in it", name)
+		errorf("the path %q leaves the scenario's folder; make it relative, with no .. in it", name)
 	}
-	return filepath.Join(w.dir, filepath.FromSlash(name)), os.MkdirAll(w.dir, 0o755)
+	check(os.MkdirAll(w.dir, 0o755))
+	return filepath.Join(w.dir, filepath.FromSlash(name))
 }
 
-// relative is the inverse of path. A location elsewhere is returned as it is.
+// relative is the inverse of path, also where the implementation has resolved the
+// links above the fixture. A location elsewhere is returned as it is.
 func (w *World) relative(location string) string {
-	if rel, err := filepath.Rel(w.dir, location); err == nil && filepath.IsLocal(rel) {
-		return filepath.ToSlash(rel)
+	for _, dir := range []string{w.dir, filetree.Real(w.dir)} {
+		if rel, err := filepath.Rel(dir, location); err == nil && filepath.IsLocal(rel) {
+			return filepath.ToSlash(rel)
+		}
 	}
 	return location
 }
 
 // create makes the folders above name, then has f make name itself. The Root
 // keeps a scenario's links from leading a write out of the fixture.
-func (w *World) create(name string, f func(root *os.Root, name string) error) error {
-	if _, err := w.path(name); err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(w.dir)
-	if err != nil {
-		return err
-	}
+func (w *World) create(name string, f func(root *os.Root, name string) error) {
+	w.path(name)
+	root := must(os.OpenRoot(w.dir))
 	defer root.Close()
-	if err := root.MkdirAll(filepath.FromSlash(path.Dir(name)), 0o755); err != nil {
-		return err
+	check(root.MkdirAll(filepath.FromSlash(path.Dir(name)), 0o755))
+	if !slices.Contains(w.paths, name) {
+		w.paths = append(w.paths, name)
 	}
-	if made := state[fixture](w); !slices.Contains(made.paths, name) {
-		made.paths = append(made.paths, name)
-	}
-	return f(root, filepath.FromSlash(name))
+	check(f(root, filepath.FromSlash(name)))
 }
 
 // write puts a file in the fixture, byte for byte.
-func (w *World) write(name, content string) error {
-	return w.create(name, func(root *os.Root, name string) error {
-		return root.WriteFile(name, []byte(content), 0o644)
-	})
+func (w *World) write(name, content string) {
+	w.create(name, func(root *os.Root, name string) error { return root.WriteFile(name, []byte(content), 0o644) })
 }
 
-func (w *World) writeSkill(name, dir, description string) error {
+func (w *World) read(name string) string { return string(must(os.ReadFile(w.path(name)))) }
+
+func (w *World) writeSkill(name, dir string) { w.writeDescribedSkill(name, dir, "Describes "+name+".") }
+
+func (w *World) writeDescribedSkill(name, dir, description string) {
 	text := fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n\nThe body of %s.\n", name, description, name)
-	return w.write(path.Join(dir, "SKILL.md"), text)
+	w.write(path.Join(dir, "SKILL.md"), text)
 }
 
 // link makes a symlink. Its target is relative to the link's own folder.
-func (w *World) link(name, target string) error {
+func (w *World) link(name, target string) {
 	if path.IsAbs(target) || !filepath.IsLocal(filepath.FromSlash(path.Join(path.Dir(name), target))) {
-		return fmt.Errorf("the link's target %q is outside the scenario's folder", target)
+		errorf("the link's target %q is outside the scenario's folder", target)
 	}
-	return w.create(name, func(root *os.Root, name string) error {
-		return root.Symlink(filepath.FromSlash(target), name)
-	})
+	w.create(name, func(root *os.Root, name string) error { return root.Symlink(filepath.FromSlash(target), name) })
 }
 
 // resave rewrites a file as an editor with other settings would have.
-func (w *World) resave(name, how string) error {
-	return w.create(name, func(root *os.Root, name string) error {
-		data, err := root.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		if data, err = savedWith(string(data), how); err != nil {
-			return err
-		}
-		return root.WriteFile(name, data, 0o644)
-	})
-}
-
-func savedWith(text, how string) ([]byte, error) {
+func (w *World) resave(name, how string) {
+	text := w.read(name)
 	switch how {
 	case "CRLF line ends":
-		return []byte(strings.ReplaceAll(text, "\n", "\r\n")), nil
+		text = strings.ReplaceAll(text, "\n", "\r\n")
 	case "CR line ends":
-		return []byte(strings.ReplaceAll(text, "\n", "\r")), nil
+		text = strings.ReplaceAll(text, "\n", "\r")
 	case "no final newline":
-		return []byte(strings.TrimRight(text, "\r\n")), nil
+		text = strings.TrimRight(text, "\r\n")
 	case "a UTF-8 BOM":
-		return textfile.Encode(text, textfile.UTF8BOM), nil
+		text = string(textfile.Encode(text, textfile.UTF8BOM))
 	case "UTF-16LE":
-		return textfile.Encode(text, textfile.UTF16LE), nil
+		text = string(textfile.Encode(text, textfile.UTF16LE))
 	case "UTF-16BE":
-		return textfile.Encode(text, textfile.UTF16BE), nil
+		text = string(textfile.Encode(text, textfile.UTF16BE))
+	default:
+		errorf("a file can be saved with: " +
+			"CRLF line ends, CR line ends, no final newline, a UTF-8 BOM, UTF-16LE, UTF-16BE")
 	}
-	return nil, errors.New("a file can be saved with: CRLF line ends, CR line ends, no final newline, a UTF-8 BOM, UTF-16LE, UTF-16BE")
+	w.write(name, text)
 }

@@ -17,8 +17,7 @@ import (
 func (w *World) Input() string {
 	const maxFiles = 12
 	var b strings.Builder
-	paths := state[fixture](w).paths
-	for _, name := range paths[:min(len(paths), maxFiles)] {
+	for _, name := range w.paths[:min(len(w.paths), maxFiles)] {
 		path := filepath.Join(w.dir, filepath.FromSlash(name))
 		if target, err := os.Readlink(path); err == nil {
 			fmt.Fprintf(&b, "link %s -> %s\n", name, filepath.ToSlash(target))
@@ -26,8 +25,8 @@ func (w *World) Input() string {
 			b.WriteString(listing("file "+name, string(data)))
 		}
 	}
-	if len(paths) > maxFiles {
-		fmt.Fprintf(&b, "and %d more files\n", len(paths)-maxFiles)
+	if len(w.paths) > maxFiles {
+		fmt.Fprintf(&b, "and %d more files\n", len(w.paths)-maxFiles)
 	}
 	for _, request := range w.requests {
 		b.WriteString(describe(request))

@@ -1,158 +1,92 @@
 package steps
 
 import (
-	"errors"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-
 	"github.com/cucumber/godog"
 
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
-// listed is the skips of the last listing, with locations as the scenario names them.
-type listed struct {
-	asked bool
-	skips []contract.Skip
-}
-
-func inventorySteps() []step {
-	return []step{
-		{`the skills are listed`, listSkills},
-		{`nothing is skipped`, func(w *World) error { return w.skipsAre(nil) }},
-		{`only {name} is skipped, as {name}`, func(w *World, location, reason string) error {
-			return w.skipsAre([]string{location + ": " + reason})
-		}},
-		{`either the skill {name} is loaded, or only {name} is skipped, as {name}`, func(w *World, name, location, reason string) error {
-			if _, err := w.skill(name); err == nil {
-				return w.skipsAre(nil)
-			}
-			return w.skipsAre([]string{location + ": " + reason})
-		}},
-		{`the skips are:`, func(w *World, table *godog.Table) error {
-			rows, err := records(table, "location", "reason")
-			if err != nil {
-				return err
-			}
-			var want []string
-			for _, row := range rows {
-				want = append(want, row["location"]+": "+row["reason"])
-			}
-			return w.skipsAre(want)
-		}},
-		{`the reasons for skipping are {name}`, func(w *World, want string) error {
-			skips, err := w.skips()
-			if err != nil {
-				return err
-			}
-			var got []string
-			for _, skip := range skips {
-				got = append(got, skip.Reason)
-			}
-			return sameSet("the reasons", got, splitList(want))
-		}},
-		{`one of {name} is the skill {name}, and the rest are skipped as duplicates`, oneWins},
-		{`the skill {name} has the origin {name}`, func(w *World, name, want string) error {
-			skill, err := w.skill(name)
-			if err != nil {
-				return err
-			}
-			return same("the origin", skill.Origin, want)
-		}},
-		{`the skill {name} is listed at {name}`, func(w *World, name, want string) error {
-			skill, err := w.skill(name)
-			if err != nil {
-				return err
-			}
-			return same("the location", w.named(skill.Location), want)
-		}},
-		{`the skill {name} is listed with the content {text}`, hasBody},
-		{`the skill {name} may be left out, with or without a skip`, mayBeLeftOut},
-	}
-}
-
-func listSkills(w *World) error {
-	sources, err := w.sources()
-	if err != nil {
-		return err
-	}
-	inventory, err := ask(w, contract.Lister.List, sources)
-	w.setFound(inventory.Skills, inventory.Error)
-	skips := slices.Clone(inventory.Skipped)
-	for i := range skips {
-		skips[i].Location = w.named(skips[i].Location)
-	}
-	*state[listed](w) = listed{true, skips}
-	return err
-}
-
-// named is relative, for an implementation that may have resolved the links
-// above the fixture, as the temporary folder has on some systems.
-func (w *World) named(location string) string {
-	if resolved, err := filepath.EvalSymlinks(w.dir); err == nil {
-		if rest, ok := strings.CutPrefix(location, resolved+string(os.PathSeparator)); ok {
-			location = filepath.Join(w.dir, rest)
+var inventorySteps = []step{
+	{`the skills are listed`, func(w *World) {
+		inventory := ask(w, as[contract.Lister](w).List, w.chosen())
+		w.found, w.skipped = &contract.LoadResult{Skills: inventory.Skills, Error: inventory.Error}, &inventory.Skipped
+	}},
+	{`nothing is skipped`, func(w *World) { w.skipsAre() }},
+	{`only {name} is skipped, as {name}`, func(w *World, file, reason string) { w.skipsAre(file + ": " + reason) }},
+	{`either the skill {name} is loaded, or only {name} is skipped, as {name}`, loadedOrSkipped},
+	{`the skips are:`, func(w *World, table *godog.Table) {
+		var want []string
+		for _, row := range records(table, "location", "reason") {
+			want = append(want, row["location"]+": "+row["reason"])
 		}
-	}
-	return w.relative(location)
+		w.skipsAre(want...)
+	}},
+	{`the reasons for skipping are {name}`, func(w *World, want string) {
+		var got []string
+		for _, skip := range w.skips() {
+			got = append(got, skip.Reason)
+		}
+		sameSet("the reasons", got, splitList(want))
+	}},
+	{`one of {name} is the skill {name}, and the rest are skipped as duplicates`, oneWins},
+	{`the skill {name} has the origin {name}`, func(w *World, name, want string) {
+		same("the origin", w.skill(name).Origin, want)
+	}},
+	{`the skill {name} is listed at {name}`, func(w *World, name, want string) {
+		same("the location", w.relative(w.skill(name).Location), want)
+	}},
+	{`the skill {name} is listed with the content {text}`, hasBody},
+	{`the skill {name} may be left out, with or without a skip`, mayBeLeftOut},
 }
 
 // skips fails for a refused listing, which must not pass as one with no skips.
-func (w *World) skips() ([]contract.Skip, error) {
-	l := state[listed](w)
-	if !l.asked {
-		return nil, errors.New("no step has listed the skills yet")
+func (w *World) skips() []contract.Skip {
+	skips := earlier(w.skipped, "listed the skills")
+	if w.found.Error != "" {
+		failf("got the refusal %s, want an inventory", show(w.found.Error))
 	}
-	if refusal := state[found](w).refusal; refusal != "" {
-		return nil, failf("got the refusal %s, want an inventory", show(refusal))
-	}
-	return l.skips, nil
+	return skips
 }
 
-func (w *World) skipsAre(want []string) error {
-	skips, err := w.skips()
-	if err != nil {
-		return err
-	}
+func (w *World) skipsAre(want ...string) {
 	var got []string
-	for _, skip := range skips {
-		got = append(got, skip.Location+": "+skip.Reason)
+	for _, skip := range w.skips() {
+		got = append(got, w.relative(skip.Location)+": "+skip.Reason)
 	}
-	return sameSet("the skips", got, want)
+	sameSet("the skips", got, want)
+}
+
+func loadedOrSkipped(w *World, name, file, reason string) {
+	if w.loaded(name) {
+		w.skipsAre()
+	} else {
+		w.skipsAre(file + ": " + reason)
+	}
 }
 
 // oneWins leaves the choice of the winner to the implementation.
-func oneWins(w *World, files, name string) error {
-	skill, err := w.skill(name)
-	if err != nil {
-		return err
-	}
+func oneWins(w *World, files, name string) {
+	winner := w.relative(w.skill(name).Location)
 	var want []string
 	for _, file := range splitList(files) {
-		if file != w.named(skill.Location) {
+		if file != winner {
 			want = append(want, file+": duplicate-name")
 		}
 	}
-	return w.skipsAre(want)
+	w.skipsAre(want...)
 }
 
 // mayBeLeftOut allows any reason, since none of the four is made for this skip.
 // It still fails a skill that is both loaded and skipped.
-func mayBeLeftOut(w *World, name string) error {
-	skips, err := w.skips()
-	if err != nil {
-		return err
-	}
-	if _, missing := w.skill(name); missing == nil {
-		return w.skipsAre(nil)
+func mayBeLeftOut(w *World, name string) {
+	if w.loaded(name) {
+		w.skipsAre()
+		return
 	}
 	w.leniency = "a skill with no description may be left out"
-	for _, skip := range skips {
-		if want := name + "/SKILL.md"; skip.Location != want {
-			return failf("the skips: got one of %s, want none but %q", show(skip.Location), want)
+	for _, skip := range w.skips() {
+		if got, want := w.relative(skip.Location), name+"/SKILL.md"; got != want {
+			failf("the skips: got one of %s, want none but %q", show(got), want)
 		}
 	}
-	return nil
 }

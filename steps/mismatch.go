@@ -2,6 +2,7 @@ package steps
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,36 +24,42 @@ type Mismatch struct {
 
 func (m *Mismatch) Error() string { return m.Message }
 
-// failf is the error of a step whose answer was wrong. Say "got …, want …".
-func failf(format string, args ...any) error {
-	return &Mismatch{Message: fmt.Sprintf(format, args...)}
-}
+// failf stops a step whose answer was wrong. Say "got …, want …".
+func failf(format string, args ...any) { check(&Mismatch{Message: fmt.Sprintf(format, args...)}) }
+
+func isMismatch(err error) bool { return errors.As(err, new(*Mismatch)) }
 
 // same fails unless got equals want. Nil and empty are equal.
-func same[T any](what string, got, want T, options ...cmp.Option) error {
+func same[T any](what string, got, want T, options ...cmp.Option) {
 	options = append(options, cmpopts.EquateEmpty())
 	if cmp.Equal(want, got, options...) {
-		return nil
+		return
 	}
 	m := &Mismatch{Message: fmt.Sprintf("%s: got %s, want %s", what, show(got), show(want))}
 	if _, huge := abridge(got); len(m.Message) > 120 && !huge {
 		m.Diff = plain.Cut(cmp.Diff(want, got, options...), 4000)
 	}
-	return m
+	check(m)
 }
 
 // sameSet is same for lists in any order. A repeated item counts.
-func sameSet(what string, got, want []string) error {
-	return same(what, got, want, cmpopts.SortSlices(strings.Compare))
+func sameSet(what string, got, want []string) {
+	same(what, got, want, cmpopts.SortSlices(strings.Compare))
 }
 
 // mentions fails unless text holds part, in any letter case.
-func mentions(what, text, part string) error {
-	if strings.Contains(strings.ToLower(text), strings.ToLower(part)) {
-		return nil
+func mentions(what, text, part string) {
+	if !containsFold(text, part) {
+		failf("%s: got %s, want it to mention %s", what, show(text), show(part))
 	}
-	return failf("%s: got %s, want it to mention %s", what, show(text), show(part))
 }
+
+func containsFold(text, part string) bool {
+	return strings.Contains(strings.ToLower(text), strings.ToLower(part))
+}
+
+// distinct counts the different texts in a list.
+func distinct(texts []string) int { return len(slices.Compact(slices.Sorted(slices.Values(texts)))) }
 
 // abridge shortens a text, or a list of texts, that would take much memory to show.
 func abridge(value any) (short any, wasHuge bool) {

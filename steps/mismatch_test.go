@@ -13,7 +13,7 @@ func TestAHugeAnswerIsShownLikeALongOne(t *testing.T) {
 	assert.Equal(t, show(long), show(huge))
 	assert.Equal(t, show([]string{"a", long}), show([]string{"a", huge}))
 	diff := func(got string) string {
-		mismatch, _ := errors.AsType[*Mismatch](same("it", got, "y"))
+		mismatch, _ := errors.AsType[*Mismatch](new(World).try(func() { same("it", got, "y") }))
 		return mismatch.Diff
 	}
 	assert.NotEmpty(t, diff(long))

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/cucumber/godog"
 
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -18,20 +18,14 @@ func Use(sc *godog.ScenarioContext, impl contract.Implementation) {
 	Register(sc)
 	sc.Before(func(ctx context.Context, _ *godog.Scenario) (context.Context, error) {
 		dir, err := os.MkdirTemp("", "skilltck-")
-		if err == nil {
-			dir, err = filepath.EvalSymlinks(dir) // loaders may report real paths
-		}
 		if err != nil {
 			return ctx, err
 		}
-		return NewWorld(ctx, impl, dir).Context(ctx), nil
-	})
-	sc.After(func(ctx context.Context, _ *godog.Scenario, _ error) (context.Context, error) {
-		w := From(ctx)
-		if w == nil {
-			return ctx, nil
-		}
-		return ctx, errors.Join(w.Close(), os.RemoveAll(w.dir))
+		w := NewWorld(ctx, impl, filetree.Real(dir)) // loaders may report real paths
+		sc.After(func(ctx context.Context, _ *godog.Scenario, _ error) (context.Context, error) {
+			return ctx, errors.Join(w.Close(), os.RemoveAll(dir))
+		})
+		return w.Context(ctx), nil
 	})
 }
 
@@ -42,27 +36,29 @@ func From(ctx context.Context) *World {
 }
 
 // WriteFile adds a file to the scenario, as the step "the file … holds exactly" does.
-func (w *World) WriteFile(name, content string) error { return w.write(name, content) }
+func (w *World) WriteFile(name, content string) error {
+	return w.try(func() { w.write(name, content) })
+}
 
 // Skills returns the skills that the last step to load or list them found.
-func (w *World) Skills() ([]contract.Skill, error) {
-	_, err := w.skillNames()
-	return state[found](w).skills, err
+func (w *World) Skills() (skills []contract.Skill, err error) {
+	err = w.try(func() { skills = w.skills() })
+	return skills, err
 }
 
 // Requests returns what the agent sent to its model in its last launch: the first
 // request, and then the one that answers each of the model's calls.
 func (w *World) Requests() ([]contract.ModelRequest, error) {
-	run := state[agentRun](w)
+	launches := w.agent.launches
 	switch {
-	case run.unobserved:
+	case !w.agent.ran:
+		return nil, errNoLaunch
+	case len(launches) == 0:
 		return nil, fmt.Errorf("%w its requests in this scenario", ErrUnobserved)
-	case len(run.launches) == 0:
-		return nil, errors.New("no step has run the agent")
 	}
-	last := run.launches[len(run.launches)-1]
-	if err := last.reaches(last.turns); err != nil {
+	l := launches[len(launches)-1]
+	if err := w.try(func() { l.request(l.last()) }); err != nil {
 		return nil, err
 	}
-	return last.Requests, nil
+	return l.Requests, nil
 }

@@ -2,8 +2,6 @@ package steps
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -13,158 +11,126 @@ import (
 // hookPatience is how long, beyond the debounce, an expected event may take.
 const hookPatience = 3 * time.Second
 
-// hookClock notices when steps that were meant to fall within one debounce
-// window did not, as can happen on a busy machine.
-type hookClock struct {
-	debounce time.Duration
-	burst    time.Time // when the first notification since the last wait was sent
-	stalled  bool
-}
+var hookSteps = []step{
+	{`a fresh MCP adapter for notification testing`, func(w *World) { w.session() }},
+	{`a notification listener registered on the adapter`, func(w *World) {
+		w.refresh.listeners++
+		do(w, w.session().Listen)
+	}},
+	{`an MCPRefreshHook connecting the adapter to the skill registry with debounce {float}`,
+		func(w *World, debounce float64) {
+			w.refresh.debounce = seconds(debounce)
+			tell(w, w.session().StartHook, contract.Hook{DebounceSeconds: debounce})
+		}},
 
-// hurry runs a step that is meant to follow the one before at once.
-func (c *hookClock) hurry(step func() error) error {
-	first := c.burst.IsZero()
-	if first {
-		c.burst = time.Now()
-	}
-	err := step()
-	if !first && c.debounce > 0 && time.Since(c.burst) >= c.debounce {
-		c.stalled = true
-	}
-	return err
+	{`the adapter dispatches {name} notification`, func(w *World, method string) {
+		w.refresh.hurry(func() { tell(w, w.session().Dispatch, contract.Notification{Method: method}) })
+	}},
+	{`I cancel the MCPRefreshHook immediately`, func(w *World) {
+		w.refresh.hurry(func() { do(w, w.session().CancelHook) })
+	}},
+	{`I wait for {float} seconds for debounce to fire`, func(w *World, wait float64) {
+		w.refresh.burst = time.Time{}
+		w.sleep(seconds(wait))
+	}},
+
+	{`the notification listener should have been called with method {name}`, func(w *World, method string) {
+		w.checkListeners(func(calls []string) {
+			if !slices.Contains(calls, method) {
+				failf("got the calls %s, want one with %q", show(calls), method)
+			}
+		})
+	}},
+	{`every listener should have been called with exactly {name}`, func(w *World, methods string) {
+		w.checkListeners(func(calls []string) { sameSet("a listener's calls", calls, splitList(methods)) })
+	}},
+	{`the skill registry refresh_all should have been triggered`, func(w *World) { w.awaitRefreshes(1, "") }},
+	{`the skill registry refresh count should be {int}`, checkRefreshCount},
+	{`a refresh should happen while {name} keeps arriving`, func(w *World, method string) {
+		w.awaitRefreshes(1, method)
+	}},
 }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
-func hookSteps() []step {
-	return []step{
-		{`a fresh MCP adapter for notification testing`, func(w *World) error {
-			return w.refreshStep(func(*refreshRun) error { return nil })
-		}},
-		{`a notification listener registered on the adapter`, func(w *World) error {
-			return w.refreshStep(func(r *refreshRun) error {
-				r.listeners++
-				return do(w, func(ctx context.Context) error { return r.session.Listen(ctx) })
-			})
-		}},
-		{`an MCPRefreshHook connecting the adapter to the skill registry with debounce {float}`, func(w *World, debounce float64) error {
-			return w.refreshStep(func(r *refreshRun) error {
-				r.hook.debounce = seconds(debounce)
-				return tell(r, contract.RefreshSession.StartHook, contract.Hook{DebounceSeconds: debounce})
-			})
-		}},
-
-		{`the adapter dispatches {name} notification`, func(w *World, method string) error {
-			return w.refreshStep(func(r *refreshRun) error {
-				return r.hook.hurry(func() error {
-					return tell(r, contract.RefreshSession.Dispatch, contract.Notification{Method: method})
-				})
-			})
-		}},
-		{`I cancel the MCPRefreshHook immediately`, func(w *World) error {
-			return w.refreshStep(func(r *refreshRun) error {
-				return r.hook.hurry(func() error {
-					return do(w, func(ctx context.Context) error { return r.session.CancelHook(ctx) })
-				})
-			})
-		}},
-		{`I wait for {float} seconds for debounce to fire`, func(w *World, wait float64) error {
-			return w.refreshStep(func(r *refreshRun) error {
-				r.hook.burst = time.Time{}
-				return w.sleep(seconds(wait))
-			})
-		}},
-
-		{`the notification listener should have been called with method {name}`, func(w *World, method string) error {
-			return checkListeners(w, func(calls []string) error {
-				if !slices.Contains(calls, method) {
-					return failf("got the calls %s, want one with %q", show(calls), method)
-				}
-				return nil
-			})
-		}},
-		{`every listener should have been called with exactly {name}`, func(w *World, methods string) error {
-			return checkListeners(w, func(calls []string) error { return sameSet("a listener's calls", calls, splitList(methods)) })
-		}},
-		{`the skill registry refresh_all should have been triggered`, func(w *World) error {
-			return w.refreshStep(func(r *refreshRun) error {
-				_, err := r.awaitRefreshes(1, nil)
-				return err
-			})
-		}},
-		{`the skill registry refresh count should be {int}`, checkRefreshCount},
-		{`a refresh should happen while {name} keeps arriving`, func(w *World, method string) error {
-			return w.refreshStep(func(r *refreshRun) error {
-				_, err := r.awaitRefreshes(1, func(ctx context.Context) error {
-					return r.session.Dispatch(ctx, contract.Notification{Method: method})
-				})
-				return err
-			})
-		}},
+// hurry runs a step that is meant to follow the one before at once, and notices
+// when it did not, as can happen on a busy machine.
+func (r *refreshRun) hurry(step func()) {
+	first := r.burst.IsZero()
+	if first {
+		r.burst = time.Now()
+	}
+	step()
+	if !first && r.debounce > 0 && time.Since(r.burst) >= r.debounce {
+		r.stalled = true
 	}
 }
 
+// sleep waits, unless the scenario ends first.
+func (w *World) sleep(d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-w.ctx.Done():
+		check(context.Cause(w.ctx))
+	}
+}
+
+// eventually repeats a check while it gives a Mismatch, for as long as patience.
+func (w *World) eventually(patience time.Duration, f func()) {
+	deadline := time.Now().Add(patience)
+	err := w.try(f)
+	for isMismatch(err) && time.Now().Before(deadline) {
+		w.sleep(10 * time.Millisecond)
+		err = w.try(f)
+	}
+	check(err)
+}
+
 // checkListeners waits until the calls of each listener pass a check.
-func checkListeners(w *World, check func(calls []string) error) error {
-	return w.refreshStep(func(r *refreshRun) error {
-		if r.listeners == 0 {
-			return errors.New("no step has registered a listener")
+func (w *World) checkListeners(f func(calls []string)) {
+	if w.refresh.listeners == 0 {
+		errorf("no step has registered a listener")
+	}
+	w.eventually(hookPatience, func() {
+		listeners := call(w, w.session().Calls).Calls
+		same("the number of listeners", len(listeners), w.refresh.listeners)
+		for _, calls := range listeners {
+			f(calls)
 		}
-		return w.eventually(hookPatience, func() error {
-			got, err := call(w, func(ctx context.Context) (contract.ListenerCalls, error) { return r.session.Calls(ctx) })
-			if err == nil {
-				err = same("the number of listeners", len(got.Calls), r.listeners)
-			}
-			for i := 0; err == nil && i < len(got.Calls); i++ {
-				err = check(got.Calls[i])
-			}
-			return err
-		})
 	})
 }
 
 // awaitRefreshes waits until the hook has run at least n refreshes, and returns
-// how many it has. It calls meanwhile, if set, before each look.
-func (r *refreshRun) awaitRefreshes(n int, meanwhile func(context.Context) error) (count int, err error) {
-	r.hook.burst = time.Time{}
-	err = r.w.eventually(r.hook.debounce+hookPatience, func() error {
-		if meanwhile != nil {
-			if err := do(r.w, meanwhile); err != nil {
-				return err
-			}
+// how many it has. It dispatches the notification, if there is one, before each look.
+func (w *World) awaitRefreshes(n int, notification string) (count int) {
+	w.refresh.burst = time.Time{}
+	w.eventually(w.refresh.debounce+hookPatience, func() {
+		if notification != "" {
+			w.aside(func() { tell(w, w.session().Dispatch, contract.Notification{Method: notification}) })
 		}
-		got, err := call(r.w, func(ctx context.Context) (contract.RefreshCount, error) { return r.session.Count(ctx) })
-		if count = got.Count; err == nil && count < n {
-			return failf("the refresh count: got %d, want %d", count, n)
+		if count = call(w, w.session().Count).Count; count < n {
+			failf("the refresh count: got %d, want %d", count, n)
 		}
-		return err
 	})
-	return count, err
+	return count
 }
 
 // checkRefreshCount does not hold a wrong count against an implementation that
-// got its notifications too far apart. It runs the scenario again instead.
-func checkRefreshCount(w *World, want int) error {
+// got its notifications too far apart. It runs the steps again, this one included.
+func checkRefreshCount(w *World, want int) {
 	const attempts = 5
-	err := w.refreshStep(func(r *refreshRun) error {
-		got, err := r.awaitRefreshes(want, nil)
-		if err != nil {
-			return err
-		}
-		return same("the refresh count", got, want)
-	})
-	s := state[refreshState](w)
-	for attempt := 1; ; attempt++ {
-		if _, wrong := errors.AsType[*Mismatch](err); !wrong || !s.run.hook.stalled {
-			return err
-		}
-		if attempt == attempts {
-			return fmt.Errorf("in %d attempts the calls never fitted into the debounce of %s", attempts, s.run.hook.debounce)
-		}
-		w.requests = nil
-		err = w.openRefresh()
-		for i := 0; err == nil && i < len(s.steps); i++ {
-			err = s.steps[i](s.run)
-		}
+	err := w.try(func() { same("the refresh count", w.awaitRefreshes(want, ""), want) })
+	run := w.refresh
+	if !isMismatch(err) || !run.stalled {
+		check(err)
+		return
+	}
+	if run.retries+1 == attempts {
+		errorf("in %d attempts the calls never fitted into the debounce of %s", attempts, run.debounce)
+	}
+	w.requests, w.refresh = nil, refreshRun{retries: run.retries + 1}
+	for _, step := range run.steps {
+		w.refresh.steps = append(w.refresh.steps, step)
+		step()
 	}
 }

@@ -5,7 +5,7 @@
 // your own. To mix these steps into a plain godog suite instead, call [Use]. Either
 // way, a step of yours gets the scenario's [World] from [From].
 //
-// A step returns nil, a [*Mismatch] when the implementation gave a wrong answer,
+// A step gives godog nil, a [*Mismatch] when the implementation gave a wrong answer,
 // [ErrUnobserved] when it does not show what is checked, or any other error when
 // there is no answer to judge.
 package steps
@@ -31,33 +31,25 @@ type step struct {
 	// escapes of unescape, and {int} and {float} are numbers.
 	phrase string
 	// run takes a *World, then a string, int or float64 for each group of the
-	// phrase, then any *godog.DocString or *godog.Table. It returns an error.
+	// phrase, then any *godog.DocString or *godog.Table. It passes by returning.
 	run any
 }
 
-// group is the steps that only one profile's scenarios use, or with no profile,
-// those that any may use.
-type group struct {
+// groups gives the steps that only one profile's scenarios use, and with no
+// profile, those that any may use.
+var groups = []struct {
 	profile contract.Profile
 	steps   []step
-}
-
-func groups() []group {
-	return []group{
-		{"", fixtureSteps()},
-		{"", skillSteps()},
-		{"", sourceSteps()},
-		{contract.ProfileLoading, loadingSteps()},
-		{contract.ProfileInventory, inventorySteps()},
-		{contract.ProfileValidation, validationSteps()},
-		{contract.ProfileActivation, activationSteps()},
-		{contract.ProfileConfig, configSteps()},
-		{contract.ProfileRefresh, refreshSteps()},
-		{contract.ProfilePackage, packageSteps()},
-		{contract.ProfileAgent, agentSteps()},
-		{contract.ProfileAgent, agentCheckSteps()},
-		{contract.ProfileAgent, agentListingSteps()},
-	}
+}{
+	{"", slices.Concat(fixtureSteps, skillSteps, sourceSteps)},
+	{contract.ProfileLoading, slices.Concat(loadingSteps, optionalSteps)},
+	{contract.ProfileInventory, inventorySteps},
+	{contract.ProfileValidation, validationSteps},
+	{contract.ProfileActivation, activationSteps},
+	{contract.ProfileConfig, slices.Concat(configSteps, configSampleSteps)},
+	{contract.ProfileRefresh, slices.Concat(refreshSteps, hookSteps)},
+	{contract.ProfilePackage, packageSteps},
+	{contract.ProfileAgent, slices.Concat(agentSteps, agentCheckSteps, agentListingSteps)},
 }
 
 // Definition describes one step phrase.
@@ -89,10 +81,12 @@ var definitions = sync.OnceValue(func() []Definition {
 		"{float}", `(\d+(?:\.\d+)?)`,
 	)
 	var all []Definition
-	for _, g := range groups() {
+	for _, g := range groups {
 		for _, s := range g.steps {
 			pattern := regexp.MustCompile(`(?s)^` + placeholders.Replace(s.phrase) + `$`)
-			all = append(all, Definition{s.phrase, pattern, g.profile, argument(s.run), handler(pattern, s.run)})
+			d := Definition{Phrase: s.phrase, Pattern: pattern, Profile: g.profile, Argument: argument(s.run)}
+			d.handler = handler(d, reflect.ValueOf(s.run))
+			all = append(all, d)
 		}
 	}
 	return all
@@ -109,30 +103,35 @@ func argument(run any) string {
 }
 
 // handler turns run into the function that godog calls, which has a context in
-// place of the World.
-func handler(pattern *regexp.Regexp, run any) any {
-	fn := reflect.ValueOf(run)
-	in := []reflect.Type{reflect.TypeFor[context.Context]()}
-	for i := 1; i < fn.Type().NumIn(); i++ {
-		in = append(in, fn.Type().In(i))
-	}
+// place of the World and returns an error.
+func handler(d Definition, run reflect.Value) any {
+	in := slices.Collect(run.Type().Ins())
+	in[0] = reflect.TypeFor[context.Context]()
 	signature := reflect.FuncOf(in, []reflect.Type{reflect.TypeFor[error]()}, false)
-	refuse := func(err error) []reflect.Value { return []reflect.Value{reflect.ValueOf(&err).Elem()} }
 	return reflect.MakeFunc(signature, func(args []reflect.Value) []reflect.Value {
-		w := From(args[0].Interface().(context.Context))
-		if w == nil {
-			return refuse(errors.New("the scenario's context has no World"))
-		}
+		err := d.call(From(args[0].Interface().(context.Context)), run, slices.Clone(args))
+		return []reflect.Value{reflect.ValueOf(&err).Elem()}
+	}).Interface()
+}
+
+func (d Definition) call(w *World, run reflect.Value, args []reflect.Value) error {
+	if w == nil {
+		return errors.New("the scenario's context has no World")
+	}
+	err := w.try(func() {
 		args[0] = reflect.ValueOf(w)
-		for i, name := range pattern.SubexpNames() {
+		for i, name := range d.Pattern.SubexpNames() {
 			if name == "text" {
-				text, err := unescape(args[i].String())
-				if err != nil {
-					return refuse(err)
-				}
-				args[i] = reflect.ValueOf(text)
+				args[i] = reflect.ValueOf(unescape(args[i].String()))
 			}
 		}
-		return fn.Call(args)
-	}).Interface()
+		if d.Profile == contract.ProfileRefresh {
+			w.refresh.steps = append(w.refresh.steps, func() { run.Call(args) })
+		}
+		run.Call(args)
+	})
+	if err == nil && !w.tolerant {
+		return w.unchecked
+	}
+	return err
 }

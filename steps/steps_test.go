@@ -108,7 +108,7 @@ func TestAFaultyStepIsNoMismatch(t *testing.T) {
 
 func TestALongMismatchHasADiff(t *testing.T) {
 	long := strings.Repeat("Sow.\n", 200)
-	m, ok := errors.AsType[*Mismatch](same("the body", long+"beans", long+"peas"))
+	m, ok := errors.AsType[*Mismatch](new(World).try(func() { same("the body", long+"beans", long+"peas") }))
 	require.True(t, ok)
 	assert.Less(t, len(m.Message), 900)
 	assert.Regexp(t, `(?s)-.*peas.*\+.*beans`, m.Diff)
@@ -117,7 +117,8 @@ func TestALongMismatchHasADiff(t *testing.T) {
 func FuzzUnescape(f *testing.F) {
 	f.Add(`a\n\xff\u00e9{3*b}\\`)
 	f.Fuzz(func(t *testing.T, s string) {
-		text, err := unescape(s)
+		var text string
+		err := new(World).try(func() { text = unescape(s) })
 		if err == nil && !strings.ContainsAny(s, `\{`) {
 			assert.Equal(t, s, text)
 		}

@@ -1,9 +1,11 @@
 package steps
 
 import (
-	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cucumber/godog"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 )
@@ -17,25 +19,22 @@ var (
 )
 
 // expand writes each {N*text} out as N copies of text.
-func expand(s string) (string, error) {
-	var err error
+func expand(s string) string {
 	left := maxRepeat
-	s = repeat().ReplaceAllStringFunc(s, func(match string) string {
+	return repeat().ReplaceAllStringFunc(s, func(match string) string {
 		parts := repeat().FindStringSubmatch(match)
-		n, bad := strconv.Atoi(parts[1])
-		if bad != nil || n > left/len(parts[2]) {
-			err = fmt.Errorf("%s stands for more than %d MiB", match, maxRepeat>>20)
-			return ""
+		n, err := strconv.Atoi(parts[1])
+		if err != nil || n > left/len(parts[2]) {
+			errorf("%s stands for more than %d MiB", match, maxRepeat>>20)
 		}
 		left -= n * len(parts[2])
 		return strings.Repeat(parts[2], n)
 	})
-	return s, err
 }
 
 // unescape reads \n, \r, \t, \\, \", \xHH (one byte), \uHHHH and {N*text}, for
 // the bytes that Gherkin cannot show. Any other backslash stays.
-func unescape(s string) (string, error) {
+func unescape(s string) string {
 	return expand(escape().ReplaceAllStringFunc(s, func(match string) string {
 		if text, err := strconv.Unquote(`"` + match + `"`); err == nil {
 			return text
@@ -53,4 +52,25 @@ func splitList(s string) []string {
 		}
 	}
 	return items
+}
+
+// records reads a table whose header has some of the given columns.
+func records(table *godog.Table, columns ...string) (rows []map[string]string) {
+	if table == nil {
+		errorf("the step needs a table")
+	}
+	header := table.Rows[0].Cells
+	for _, cell := range header {
+		if !slices.Contains(columns, cell.Value) {
+			errorf("unknown column %q; the columns are %s", cell.Value, strings.Join(columns, ", "))
+		}
+	}
+	for _, row := range table.Rows[1:] {
+		record := map[string]string{}
+		for i, cell := range row.Cells {
+			record[header[i].Value] = cell.Value
+		}
+		rows = append(rows, record)
+	}
+	return rows
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-	"time"
 
 	"github.com/skilltck/conformance/internal/base/guard"
 	"github.com/skilltck/conformance/pkg/contract"
@@ -17,14 +16,32 @@ type World struct {
 	ctx     context.Context
 	impl    contract.Implementation
 	dir     string
-	states  map[reflect.Type]any
-	closers []func() error
+	closers []func()
 
-	requests []any // what the implementation was sent
-	answers  int   // how many calls it answered
+	// What the Given steps have set up.
+	paths         []string // the fixture's files and links, as the scenario names them
+	sources       contract.Sources
+	env           map[string]string
+	configRequest *contract.ConfigRequest
 
+	// The last answers. Each is nil until a step has asked.
+	found      *contract.LoadResult // by a load, a listing or a catalogue
+	skipped    *[]contract.Skip
+	resource   *resourceRead
+	validation *contract.Validation
+	prompt     *string
+	activation *activation
+	config     *contract.ConfigResult
+	packages   []contract.PackageResult // all of them, in order
+	catalogue  *contract.PackageCatalogue
+
+	refresh refreshRun
+	agent   agentRun
+
+	requests  []any  // what the implementation was sent
+	asked     bool   // see Asked
 	tolerant  bool   // see GoOnIfUnobserved
-	unchecked string // see Unobserved
+	unchecked error  // see Unobserved
 	leniency  string // see Relaxed
 }
 
@@ -33,7 +50,7 @@ type worldKey struct{}
 // NewWorld starts a scenario that builds its fixture in dir, an absolute path
 // that need not exist yet. When ctx ends, so does the step that is running.
 func NewWorld(ctx context.Context, impl contract.Implementation, dir string) *World {
-	return &World{ctx: ctx, impl: impl, dir: dir, states: map[reflect.Type]any{}}
+	return &World{ctx: ctx, impl: impl, dir: dir, env: map[string]string{}}
 }
 
 // Context returns a context in which steps find w.
@@ -42,78 +59,41 @@ func (w *World) Context(parent context.Context) context.Context {
 }
 
 // Close ends what the scenario opened in the implementation, and leaves the fixture.
-func (w *World) Close() error {
-	var errs []error
+func (w *World) Close() (err error) {
 	for _, closer := range w.closers {
-		errs = append(errs, closer())
+		err = errors.Join(err, w.try(closer))
 	}
-	return errors.Join(errs...)
+	return err
 }
 
 // Asked reports whether the implementation has answered anything.
-func (w *World) Asked() bool { return w.answers > 0 }
-
-// ErrUnobserved is wrapped by the error of a step that could not make its check,
-// because the implementation does not show something, such as a body.
-var ErrUnobserved = errors.New("the implementation does not show")
+func (w *World) Asked() bool { return w.asked }
 
 // GoOnIfUnobserved makes the kit's steps return nil in place of [ErrUnobserved], so
 // that a later one can still fail. The caller must then look at [World.Unobserved].
 func (w *World) GoOnIfUnobserved() { w.tolerant = true }
 
 // Unobserved says what a step could not check. It is empty if every step made its check.
-func (w *World) Unobserved() string { return w.unchecked }
+func (w *World) Unobserved() string {
+	if w.unchecked == nil {
+		return ""
+	}
+	return w.unchecked.Error()
+}
 
 // Relaxed names an answer that a step accepted and that kit 0.1.0 failed, or is
 // empty. A known failure that passes only for this reason is not stale.
 func (w *World) Relaxed() string { return w.leniency }
 
-// unobserved is the result of a step for which the implementation gives no way to check what.
-func (w *World) unobserved(what string) error {
-	err := fmt.Errorf("%w %s", ErrUnobserved, what)
-	w.unchecked = err.Error()
-	if w.tolerant {
-		return nil
-	}
-	return err
-}
-
-// onClose has Close call f.
-func (w *World) onClose(f func() error) { w.closers = append(w.closers, f) }
-
-// state returns the scenario's one value of type T, at first the zero value.
-// Each profile keeps its own type here.
-func state[T any](w *World) *T {
-	key := reflect.TypeFor[T]()
-	if w.states[key] == nil {
-		w.states[key] = new(T)
-	}
-	return w.states[key].(*T)
-}
-
-// ask calls a method of a profile's interface, as in
-// ask(w, contract.Loader.Load, req).
-func ask[I, Req, Res any](w *World, method func(I, context.Context, Req) (Res, error), req Req) (Res, error) {
-	w.requests = append(w.requests, req)
-	return call(w, func(ctx context.Context) (res Res, err error) {
-		impl, err := profile[I](w)
-		if err != nil {
-			return res, err
-		}
-		return method(impl, ctx, req)
-	})
-}
-
-// profile returns the implementation as a profile's interface.
-func profile[I any](w *World) (I, error) {
+// as returns the implementation as the interface of a profile that it claims.
+func as[I any](w *World) I {
 	impl, ok := w.impl.(I)
 	if !ok {
-		return impl, miswired(reflect.TypeOf(w.impl), reflect.TypeFor[I]())
+		check(miswired(reflect.TypeOf(w.impl), reflect.TypeFor[I]()))
 	}
-	return impl, nil
+	return impl
 }
 
-// miswired says why a type lacks the interface of a profile that it claims.
 func miswired(got, want reflect.Type) error {
 	fault := fmt.Sprintf("%v claims the profile but is not a %v", got, want)
 	if reflect.PointerTo(got).Implements(want) {
@@ -128,43 +108,36 @@ func miswired(got, want reflect.Type) error {
 
 // call is the only way into the implementation. f may be abandoned while it
 // runs, so it must not change w.
-func call[Res any](w *World, f func(context.Context) (Res, error)) (Res, error) {
+func call[Res any](w *World, f func(context.Context) (Res, error)) Res {
 	res, err := guard.Call(w.ctx, f)
 	if err != nil {
-		// Unwrapped, so that an implementation's error is never taken for a
-		// Mismatch, or for godog's "skip".
-		return res, errors.New(err.Error())
+		// Not wrapped, so that it is never taken for a Mismatch, or for godog's "skip".
+		check(errors.New(err.Error()))
 	}
-	w.answers++
-	return res, nil
+	w.asked = true
+	return res
 }
 
 // do is call for a method with no result.
-func do(w *World, f func(context.Context) error) error {
-	_, err := call(w, func(ctx context.Context) (struct{}, error) { return struct{}{}, f(ctx) })
-	return err
+func do(w *World, f func(context.Context) error) {
+	call(w, func(ctx context.Context) (any, error) { return nil, f(ctx) })
 }
 
-// sleep waits, unless the scenario ends first.
-func (w *World) sleep(d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-w.ctx.Done():
-		return context.Cause(w.ctx)
-	}
+// ask calls a method with a request that a failure's report will show, as in
+// ask(w, as[contract.Loader](w).Load, req).
+func ask[Req, Res any](w *World, method func(context.Context, Req) (Res, error), req Req) Res {
+	w.requests = append(w.requests, req)
+	return call(w, func(ctx context.Context) (Res, error) { return method(ctx, req) })
 }
 
-// eventually repeats check while it gives a Mismatch, for as long as patience.
-func (w *World) eventually(patience time.Duration, check func() error) error {
-	deadline := time.Now().Add(patience)
-	for {
-		err := check()
-		if _, wrong := errors.AsType[*Mismatch](err); !wrong || time.Now().After(deadline) {
-			return err
-		}
-		if err := w.sleep(10 * time.Millisecond); err != nil {
-			return err
-		}
-	}
+// tell is ask for a method with no result.
+func tell[Req any](w *World, method func(context.Context, Req) error, req Req) {
+	ask(w, func(ctx context.Context, req Req) (any, error) { return nil, method(ctx, req) }, req)
+}
+
+// aside runs f, and leaves its requests out of a failure's report.
+func (w *World) aside(f func()) {
+	shown := w.requests
+	defer func() { w.requests = shown }()
+	f()
 }

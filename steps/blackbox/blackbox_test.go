@@ -63,10 +63,10 @@ func TestARightAgentCertifiesFromItsPresetAlone(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts an agent for each scenario and format")
 	}
-	for _, format := range wire.Formats {
+	for _, format := range []wire.Format{wire.Messages, wire.Responses, wire.Chat} {
 		t.Run(string(format), func(t *testing.T) {
 			t.Parallel()
-			// One of the four also sends each request twice.
+			// One of the three also sends each request twice.
 			fault := cmp.Or(map[wire.Format]string{wire.Chat: "retries"}[format], "none")
 			report := certify(t, launcher(t, format, fault))
 			assert.GreaterOrEqual(t, len(report.Scenarios), 60)

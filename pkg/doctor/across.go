@@ -1,13 +1,16 @@
 package doctor
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/internal/rule"
+	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
 // compareSkills adds the findings that concern two skills.
@@ -22,9 +25,7 @@ func compareSkills(all []*examined) {
 			continue
 		}
 		if outer := byLocation[e.Outer]; outer != nil {
-			e.add(start, rule.SkillNested,
-				fmt.Sprintf("this lies inside the skill %q, so some agents list it as a skill of its own, and others never do", cmp.Or(outer.name, e.Outer)),
-				"move it beside that skill; if it is only an example or a template, give the file another name")
+			e.checkNesting(outer)
 		}
 		if winner := firstOf(byName, e.name, e, e.clashesWith); winner != nil {
 			e.add(e.nameAt, rule.NameDuplicate,
@@ -43,6 +44,21 @@ func compareSkills(all []*examined) {
 				"say in each description what only that skill is for")
 		}
 	}
+}
+
+// checkNesting reports a skill inside another. If the outer one sends the model there, it is meant.
+func (e *examined) checkNesting(outer *examined) {
+	const differ = "some agents list it as a skill of its own, and others never do"
+	if outer.text == nil {
+		outer.text, _ = textfile.Read(outer.Location, skillmd.MaxSize) // its own findings say why it cannot be read
+	}
+	if dir := filepath.Base(filepath.Dir(e.Location)); bytes.Contains(outer.text, []byte(dir+"/"+skillmd.FileName)) {
+		e.note(start, "where one skill leads to another inside it, "+differ)
+		return
+	}
+	e.add(start, rule.SkillNested, fmt.Sprintf("this lies inside the skill %q, so %s", cmp.Or(outer.name, e.Outer), differ),
+		"move it beside that skill; if it is only an example or a template, give the file another name")
+	e.blame("nesting", 0)
 }
 
 // firstOf returns the first earlier skill under a key that matches. If there is

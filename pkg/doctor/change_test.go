@@ -48,8 +48,8 @@ func TestFixLeavesIgnoredRules(t *testing.T) {
 
 func TestOnlyASkillWithoutARivalIsRenamed(t *testing.T) {
 	testdir.Enter(t, map[string]string{
-		"a/skill.md":      skillText("a", "x: y"),
-		"b/SKILL.md":      skillText("b", "Upper."),
+		"a/skill.md":       skillText("a", "x: y"),
+		"b/SKILL.md":       skillText("b", "Upper."),
 		"b/notes/skill.md": "# A page\n",
 		"notes/skill.md":   "# A page\n",
 	})

@@ -29,6 +29,7 @@ type examined struct {
 	gist                  string          // the description, apart from letter case and spacing
 	nameAt, descriptionAt diag.Diagnostic // only their places are set
 	digest                uint64          // equal for identical copies
+	text                  []byte          // read again only if another skill lies inside this one
 	tokens                Tokens
 	fates                 map[string]Fate // by the names of the targets
 	home                  home

@@ -90,7 +90,7 @@ func (e *examined) habitAcrossFiles(f Finding) (about string, few int, ok bool) 
 			return f.Message, fewFiles, true
 		}
 		return f.Fix, 0, true
-	case rule.AllowedToolsFormat.ID, rule.SkillNested.ID:
+	case rule.AllowedToolsFormat.ID:
 		return f.Message, 0, true
 	case rule.BodyLength.ID, rule.AgentIgnoresKey.ID, rule.AgentKeepsVariable.ID, rule.DownloadToShell.ID:
 		return f.Fix, 0, true

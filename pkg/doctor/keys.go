@@ -67,6 +67,8 @@ func reviseUnknown(f *Finding, t targets) (keep bool) {
 		meant := t.nearMiss(key)
 		f.Message = fmt.Sprintf("the key %q is not in the open format, and is a near miss of %q, which %s", key, meant, agents(facts.All()).honouring(meant).do("reads", "read"))
 		f.Fix = "write " + meant
+	case t.agents != nil:
+		f.Message = fmt.Sprintf("no target is known to read the key %q, and strict validators refuse it", key)
 	}
 	return true
 }

@@ -79,10 +79,7 @@ func (e *examined) checkFolder(targets agents) {
 			return len(a.Folders) > 0 && !reads(a, e.home.folder) && !e.hasCopyFor(a, copies)
 		})
 		all = all.where(func(a *facts.Agent) bool { return reads(a, e.home.folder) })
-		if absent != nil {
-			e.add(start, rule.AgentFolder, absent.do("does", "do")+" not look for skills in "+e.home.folder, "copy or link the skills into "+foldersFor(absent))
-			e.blame(e.home.folder, 0)
-		}
+		e.reportUnread(absent)
 	}
 	depth := e.installedDepth()
 	shallow := all.where(func(a *facts.Agent) bool { return a.Depth < facts.Deepest && depth > a.Depth })
@@ -103,6 +100,21 @@ func (e *examined) checkFolder(targets agents) {
 			"install it as skills/NAME/"+skillmd.FileName+", with no folder for its category")
 		e.blame("depth", 0)
 	}
+}
+
+// reportUnread reports the agents that do not read the skill's folder. In a project that
+// publishes skills, those in an agent's folder are for its own work, and get a note.
+func (e *examined) reportUnread(absent agents) {
+	if absent == nil {
+		return
+	}
+	message := absent.do("does", "do") + " not look for skills in " + e.home.folder
+	if filetree.Exists(path.Join(e.home.dir, "../../skills")) {
+		e.note(start, message)
+		return
+	}
+	e.add(start, rule.AgentFolder, message, "copy or link the skills into "+foldersFor(absent))
+	e.blame(e.home.folder, 0)
 }
 
 // installedDepth is 1 for skills/NAME/SKILL.md. As in compare, the last folder named

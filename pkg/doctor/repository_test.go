@@ -57,6 +57,8 @@ func TestARepositoryAsAWhole(t *testing.T) {
 			files{"a/SKILL.md": skillText("a", "TODO"), "b/SKILL.md": skillText("b", "TODO")}, []string{"placeholder", "placeholder"}},
 		"a skill inside another": {
 			files{"sorter/SKILL.md": sorter, "sorter/examples/sower/SKILL.md": sower}, []string{`sower/SKILL.md:1 warning skill-nested.*"sorter"`}},
+		"one that the outer skill leads to": {
+			files{"sorter/SKILL.md": sorter + "[Sow](sower/SKILL.md)", "sorter/sower/SKILL.md": sower}, nil},
 		"flat files, but not pages or sources": {files{
 			"skills/sower.md": sower, "skills/b/SKILL.md.txt": sower, "skills/c/c.md": sower, "skills/README.md": sower, "skills/notes.md": "Notes.",
 			"skills/sorter.md": sorter, "skills/sorter/SKILL.md": sorter, "docs/skills/sower.md": sower},

@@ -110,7 +110,10 @@ func TestTargets(t *testing.T) {
 		"a nested skill is said once": {"claude", files{"skills/sorter/SKILL.md": sorter, "skills/sorter/a/SKILL.md": skillText("a", "Sows.")}, []string{"skill-nested"}},
 		"another agent's folder": {"gemini,fussy", files{".claude/skills/sorter/SKILL.md": sorter},
 			[]string{`: gemini [\d.]+ does not look for skills in .claude/skills \(fix: copy or link the skills into .agents/skills\)`}},
-		"a link for each agent": {"claude,terse", files{".agents/skills/sorter/SKILL.md": sorter, ".claude/skills": "-> ../.agents/skills"}, nil},
+		"a project's own skill, beside those that it publishes": {"gemini",
+			files{".claude/skills/sorter/SKILL.md": sorter, "skills/sower/SKILL.md": skillText("sower", "Sows.")}, nil},
+		"a key that no target reads": {"claude", sorterWith("triggers: [sort]\n", "Sow."), []string{`no target is known to read the key "triggers"`}},
+		"a link for each agent":      {"claude,terse", files{".agents/skills/sorter/SKILL.md": sorter, ".claude/skills": "-> ../.agents/skills"}, nil},
 
 		"an upload": {"claude-api,claude", files{"claude-é/SKILL.md": skillText("claude-é", "Reads <tray> if a < b.\nmodel: x"), "claude-é/big": strings.Repeat("x", maxUpload)},
 			[]string{"30 MB", "name-non-ascii", `reserved word "claude"`, "outside a-z", `"<tray>"`, "error unknown-key.*claude-api refuses"}},

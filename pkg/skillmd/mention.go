@@ -30,7 +30,7 @@ var (
 	// pointingCues send the reader to a file.
 	pointingCues = strings.Fields("see read consult load follow run execute use uses open copy python bash node")
 	// excuse matches words after a path which say that it may be absent, or is another skill's.
-	excuse = lazy.Regexp(`(?i)^[^.|]{0,30}\b(?:if (?:it is )?(?:available|present|it exists)|(?:in|of|from) the \S+ skill)\b`)
+	excuse = lazy.Regexp(`(?i)^[^.|]{0,30}(?:\bif (?:it is )?(?:available|present|it exists)|(?:(?:in|of|from) the |\()\S+ skill)\b`)
 	// madeUp matches the name of a file that stands for any file.
 	madeUp = lazy.Regexp(`(?i)(?:^|/)(?:foo|bar|x+|xyz|(?:\w+[_-])?name|file|filename|script|topic|example|(?:my|your|some)[_-][^/]*|path/to/.*)\.\w+$`)
 )
@@ -151,7 +151,7 @@ func (c *mentionChecker) judge(m mention, inCode bool) (message, fix string) {
 	}
 	// Projects have scripts and assets too, and a skill about skills is full of
 	// made-up paths, so there it takes a word such as "see" or "run".
-	hypothetical, pointedTo := m.lastCue()
+	hypothetical, pointedTo := m.lastCue(c.previous)
 	doubtful := !m.certain && (c.aboutSkills || !hasTop && top != "references")
 	if hypothetical || doubtful && !pointedTo || excuse().Match(m.after) || madeUp().MatchString(m.file) || c.liesElsewhere(m) {
 		return "", ""
@@ -166,9 +166,13 @@ func (c *mentionChecker) judge(m mention, inCode bool) (message, fix string) {
 
 // lastCue reads the sentence before a mention. Its last cue says that the file
 // need not be there, or sends the reader to it.
-func (m mention) lastCue() (hypothetical, pointedTo bool) {
+func (m mention) lastCue(previousLine []byte) (hypothetical, pointedTo bool) {
 	const reach = 300
-	sentence := m.before[max(len(m.before)-reach, 0):]
+	sentence := m.before
+	if string(bytes.TrimSpace(sentence)) == "`" { // the sentence was wrapped
+		sentence = slices.Concat(previousLine, sentence)
+	}
+	sentence = sentence[max(len(sentence)-reach, 0):]
 	if stop := bytes.LastIndex(sentence, []byte(". ")); stop >= 0 && !bytes.HasSuffix(sentence[:stop], []byte("e.g")) {
 		sentence = sentence[stop:]
 	}
@@ -185,6 +189,7 @@ func (m mention) lastCue() (hypothetical, pointedTo bool) {
 			return false, true
 		case slices.Contains(hypotheticalCues, word), word == "g" && strings.HasSuffix(before, "e."),
 			strings.HasPrefix(word, "example") && (strings.HasPrefix(after, ":") || strings.HasSuffix(before, "for ")),
+			word == "s" && strings.HasSuffix(before, "'") && !strings.HasSuffix(before, "skill'") && len(after) < 6,
 			word == "skill" && (strings.HasSuffix(before, "` ") || strings.HasSuffix(before, "* ")): // the file is another skill's
 			return true, false
 		}

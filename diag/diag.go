@@ -38,24 +38,19 @@ func (d Diagnostic) Error() string {
 }
 
 func (d Diagnostic) position() string {
-	var parts []string
-	if d.Location != "" {
-		parts = append(parts, d.Location)
+	line := strconv.Itoa(d.Line)
+	if d.Column > 0 {
+		line += ":" + strconv.Itoa(d.Column)
 	}
-	if d.Line > 0 {
-		line := strconv.Itoa(d.Line)
-		if d.Location == "" {
-			line = "line " + line
-		}
-		parts = append(parts, line)
-		if d.Column > 0 {
-			parts = append(parts, strconv.Itoa(d.Column))
-		}
+	switch {
+	case d.Line > 0 && d.Location != "":
+		return d.Location + ":" + line + ": "
+	case d.Line > 0:
+		return "line " + line + ": "
+	case d.Location != "":
+		return d.Location + ": "
 	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return strings.Join(parts, ":") + ": "
+	return ""
 }
 
 // List is every fault found in one input. As an error it gives one a line.
@@ -68,3 +63,33 @@ func (l List) Error() string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// Of returns the faults of one severity, or nil.
+func (l List) Of(severity Severity) (faults List) {
+	for _, d := range l {
+		if d.Severity == severity {
+			faults = append(faults, d)
+		}
+	}
+	return faults
+}
+
+// Rule is one kind of fault. Its id never changes its meaning.
+type Rule struct {
+	ID       string   `json:"id"`
+	Severity Severity `json:"severity"`
+	Summary  string   `json:"summary"`
+}
+
+// At returns a fault of this kind. Line and column are 0 for a whole file.
+func (r Rule) At(line, column int, message, fix string) Diagnostic {
+	return Diagnostic{Line: line, Column: column, Rule: r.ID, Severity: r.Severity, Message: message, Fix: fix}
+}
+
+// In returns a fault of this kind that concerns a whole file or folder.
+func (r Rule) In(location, message, fix string) Diagnostic {
+	return Diagnostic{Location: location, Rule: r.ID, Severity: r.Severity, Message: message, Fix: fix}
+}
+
+// AsWarning returns the rule for a case in which the fault stops nothing.
+func (r Rule) AsWarning() Rule { return Rule{r.ID, Warning, r.Summary} }

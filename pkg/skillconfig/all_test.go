@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
 func TestLoadAll(t *testing.T) {
@@ -29,6 +31,6 @@ func TestLoadAll(t *testing.T) {
 		found = append(found, fault.Location+" "+fault.Rule)
 	}
 	assert.Equal(t, []string{"x/b", "x/a"}, names)
-	assert.Equal(t, []string{"a.yaml " + ruleUnsetVar, "broken.yaml " + ruleName, "c.yaml " + ruleDuplicate, "notes " + RuleFile, "SKILL.md " + RuleFile}, found)
+	assert.Equal(t, []string{"a.yaml " + rule.ConfigUnsetVariable.ID, "broken.yaml " + rule.ConfigName.ID, "c.yaml " + rule.ConfigDuplicate.ID, "notes " + RuleFile, "SKILL.md " + RuleFile}, found)
 	assert.Contains(t, faults[3].Message, "has no .yaml or .yml file")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
 // maxExpanded bounds the text that variables may add to one skill.
@@ -36,7 +37,7 @@ func (r *reader) expand(at value, text string) string {
 		return text
 	}
 	if strings.Contains(at.path, "mcp_servers[") && foreignVariable().MatchString(text) {
-		r.warn(at, ruleUnsetVar, "only ${NAME} is replaced, so ${NAME:-default} and ${env:NAME} stay as written", "write ${NAME}, and set it in the environment")
+		r.report(at, rule.ConfigUnsetVariable, "only ${NAME} is replaced, so ${NAME:-default} and ${env:NAME} stay as written", "write ${NAME}, and set it in the environment")
 	}
 	warned := map[string]bool{}
 	return variable().ReplaceAllStringFunc(text, func(written string) string {
@@ -47,16 +48,16 @@ func (r *reader) expand(at value, text string) string {
 			if !warned[name] {
 				warned[name] = true
 				name = plain.Cut(name, 60)
-				r.warn(at, ruleUnsetVar, fmt.Sprintf("%s is not set, so ${%[1]s} stays as written", name), "set "+name+" in the environment")
+				r.report(at, rule.ConfigUnsetVariable, fmt.Sprintf("%s is not set, so ${%[1]s} stays as written", name), "set "+name+" in the environment")
 			}
 			return written
 		case r.expanded > maxExpanded:
 			return written
 		case !utf8.ValidString(replacement):
-			r.fail(at, ruleEncoding, fmt.Sprintf("the value of %s is not valid UTF-8", name), "set "+name+" to text")
+			r.report(at, rule.ConfigEncoding, fmt.Sprintf("the value of %s is not valid UTF-8", name), "set "+name+" to text")
 		}
 		if r.expanded += len(replacement); r.expanded > maxExpanded {
-			r.fail(at, ruleLimit, "variables add more than "+textfile.Size(maxExpanded)+" of text", "use fewer or shorter variables")
+			r.report(at, rule.ConfigLimit, "variables add more than "+textfile.Size(maxExpanded)+" of text", "use fewer or shorter variables")
 		}
 		return replacement
 	})

@@ -99,8 +99,8 @@ func TestLimits(t *testing.T) {
 	assert.EqualError(t, err, "line 2:14: description: variables add more than 16 MiB of text (fix: use fewer or shorter variables)")
 
 	_, warnings, err := Parse([]byte("name: a/b\ntools:\n"+strings.Repeat("- {name: a/b}\n", 500)+strings.Repeat("- 1\n", 500)), nil)
-	assert.Len(t, warnings, maxFaults)
-	assert.Len(t, err, maxFaults, "a flood of warnings hides no error")
+	assert.Len(t, warnings, 100)
+	assert.Len(t, err, 100, "a flood of warnings hides no error")
 }
 
 func FuzzParse(f *testing.F) {

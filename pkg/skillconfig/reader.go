@@ -7,23 +7,20 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
-// maxFaults bounds the errors of one file, and its warnings.
-const maxFaults = 100
-
-// reader takes typed values from a YAML tree. It notes each fault and goes on
-// with a zero value, so that one pass finds them all.
+// reader adds what only skill YAML has to a [yamldoc.Reader]: field paths,
+// camelCase, variables and secrets.
 type reader struct {
+	yamldoc.Reader
 	env         map[string]string
-	expanded    int // bytes that variables have added
-	faults      diag.List
-	counts      map[diag.Severity]int
+	expanded    int          // bytes that variables have added
 	secretLines map[int]bool // lines of env and headers, which no fault may show
 }
 
@@ -42,33 +39,16 @@ func (v value) child(node *yamldoc.Node, key string) value {
 // holds a variable's value.
 func (v value) quoted() string { return fmt.Sprintf("%q", plain.Cut(v.Text, 60)) }
 
-func (r *reader) fail(at value, rule, message, fix string) {
-	r.note(diag.Error, at, rule, message, fix)
+func (r *reader) report(at value, broken diag.Rule, message, fix string) {
+	r.Report(at.Node, broken, strings.TrimPrefix(at.path+": "+message, ": "), fix)
 }
 
-func (r *reader) warn(at value, rule, message, fix string) {
-	r.note(diag.Warning, at, rule, message, fix)
-}
-
-func (r *reader) note(severity diag.Severity, at value, rule, message, fix string) {
-	if r.counts[severity]++; r.counts[severity] > maxFaults {
-		return
-	}
-	if at.path != "" {
-		message = at.path + ": " + message
-	}
-	r.faults = append(r.faults, diag.Diagnostic{
-		Line: at.Line, Column: at.Column, Rule: rule, Severity: severity, Message: message, Fix: fix,
-	})
-}
-
-// is reports whether v is of a kind, and notes a fault if not.
+// is reports whether an optional value is there and of a kind. Another kind is a fault.
 func (r *reader) is(v value, kind yamldoc.Kind, want, fix string) bool {
-	if v.Kind != kind || v.IsNull() {
-		r.fail(v, ruleType, fmt.Sprintf("must be %s, but is %s", want, v.Describe()), fix)
-		return false
+	if !v.IsNull() && v.Kind != kind {
+		r.report(v, rule.ConfigType, "must be "+want+", but is "+v.Describe(), fix)
 	}
-	return true
+	return !v.IsNull() && v.Kind == kind
 }
 
 // record is a mapping whose keys are the schema's.
@@ -82,19 +62,19 @@ func (rec record) get(key string) value { return rec.child(rec.fields[key], key)
 // record reads a mapping that may have the given keys, the first of which
 // serves as the example in a fix.
 func (r *reader) record(v value, keys ...string) record {
-	rec := record{value: v}
-	fix := fmt.Sprintf(`write it as keys and values, starting with "%s: …"`, keys[0])
-	if !r.is(v, yamldoc.Mapping, "a mapping", fix) {
-		return rec
+	if v.Kind != yamldoc.Mapping {
+		fix := fmt.Sprintf(`write it as keys and values, starting with "%s: …"`, keys[0])
+		r.report(v, rule.ConfigType, "must be a mapping, but is "+v.Describe(), fix)
+		return record{value: v}
 	}
-	rec.fields = map[string]*yamldoc.Node{}
+	rec := record{v, map[string]*yamldoc.Node{}}
 	for _, pair := range v.Pairs {
 		key, at := snakeCase(pair.Key.Text), value{pair.Key, v.path}
 		switch {
 		case !slices.Contains(keys, key):
-			r.fail(at, ruleUnknownKey, fmt.Sprintf("the extra key %s is not allowed", at.quoted()), yamldoc.Choices(pair.Key.Text, keys, "keys"))
+			r.report(at, rule.ConfigUnknownKey, fmt.Sprintf("the extra key %s is not allowed", at.quoted()), yamldoc.Choices(pair.Key.Text, keys, "keys"))
 		case rec.fields[key] != nil:
-			r.fail(at, ruleDuplicate, fmt.Sprintf("%s is a second spelling of the key %s", at.quoted(), key), "keep one of the two")
+			r.report(at, rule.ConfigDuplicate, fmt.Sprintf("%s is a second spelling of the key %s", at.quoted(), key), "keep one of the two")
 		default:
 			rec.fields[key] = pair.Value
 		}
@@ -102,23 +82,15 @@ func (r *reader) record(v value, keys ...string) record {
 	return rec
 }
 
+var capital = lazy.Regexp(`[A-Z]`)
+
 // snakeCase turns mcpServers into mcp_servers. A key that starts with a capital
 // comes out with a leading underscore, and so is unknown.
-func snakeCase(key string) string {
-	var b strings.Builder
-	for _, c := range key {
-		if 'A' <= c && c <= 'Z' {
-			b.WriteByte('_')
-			c = unicode.ToLower(c)
-		}
-		b.WriteRune(c)
-	}
-	return b.String()
-}
+func snakeCase(key string) string { return strings.ToLower(capital().ReplaceAllString(key, "_$0")) }
 
 // text reads an optional scalar as typed, so that 8080 and 007 are text too.
 func (r *reader) text(v value) string {
-	if v.IsNull() || !r.is(v, yamldoc.Scalar, "text", "put the value in quotes") {
+	if !r.is(v, yamldoc.Scalar, "text", "put the value in quotes") {
 		return ""
 	}
 	return r.expand(v, v.Text)
@@ -128,19 +100,15 @@ func (r *reader) text(v value) string {
 // a fault.
 func (r *reader) required(rec record, key, fix string) string {
 	v := rec.get(key)
-	switch {
-	case rec.fields == nil:
-		return ""
-	case v.Node == nil:
-		r.fail(rec.value, ruleRequired, fmt.Sprintf("the required key %s is missing", key), fix)
-		return ""
+	switch text := r.text(v); {
+	case strings.TrimSpace(text) != "":
+		return text
+	case v.Node == nil && rec.fields != nil:
+		r.report(rec.value, rule.ConfigRequired, "the required key "+key+" is missing", fix)
+	case v.Node != nil && v.Kind == yamldoc.Scalar:
+		r.report(v, rule.ConfigRequired, "must not be empty", fix)
 	}
-	text := r.text(v)
-	if v.Kind == yamldoc.Scalar && strings.TrimSpace(text) == "" {
-		r.fail(v, ruleRequired, "must not be empty", fix)
-		return ""
-	}
-	return text
+	return ""
 }
 
 // flag reads an optional boolean.
@@ -150,7 +118,7 @@ func (r *reader) flag(v value) *bool {
 	}
 	flag, ok := v.Bool()
 	if !ok {
-		r.fail(v, ruleType, "must be a boolean, but is "+v.Describe(), "write true or false, without quotes")
+		r.report(v, rule.ConfigType, "must be a boolean, but is "+v.Describe(), "write true or false, without quotes")
 	}
 	return &flag
 }
@@ -158,7 +126,7 @@ func (r *reader) flag(v value) *bool {
 // list reads an optional sequence. It never returns nil.
 func list[T any](r *reader, v value, read func(value) T) []T {
 	items := []T{}
-	if v.IsNull() || !r.is(v, yamldoc.Sequence, "a list", `start each entry with "- "`) {
+	if !r.is(v, yamldoc.Sequence, "a list", `start each entry with "- "`) {
 		return items
 	}
 	for i, item := range v.Items {
@@ -171,7 +139,7 @@ func list[T any](r *reader, v value, read func(value) T) []T {
 func (r *reader) texts(v value) []string {
 	return append([]string(nil), list(r, v, func(item value) string {
 		if item.IsNull() {
-			r.fail(item, ruleType, "must be text, but is an empty value", "put it in quotes, or remove the entry")
+			r.report(item, rule.ConfigType, "must be text, but is an empty value", "put it in quotes, or remove the entry")
 		}
 		return r.text(item)
 	})...)
@@ -191,7 +159,7 @@ func (r *reader) secrets(v value) map[string]string {
 		// {TOKEN=secret} is a key with no value, which no field path may repeat.
 		if strings.ContainsAny(pair.Key.Text, "=: ") {
 			r.secretLines[pair.Key.Line] = true
-			r.fail(value{pair.Key, v.path}, ruleName, `a name holds "=", ":" or a space`, `write each entry as "NAME: value"`)
+			r.report(value{pair.Key, v.path}, rule.ConfigName, `a name holds "=", ":" or a space`, `write each entry as "NAME: value"`)
 			continue
 		}
 		values[pair.Key.Text] = r.text(v.child(pair.Value, pair.Key.Text))
@@ -211,7 +179,7 @@ func (r *reader) hide(node *yamldoc.Node) {
 
 // schema reads an optional mapping of any JSON values.
 func (r *reader) schema(v value) map[string]any {
-	if v.IsNull() || !r.is(v, yamldoc.Mapping, "a mapping", `write a JSON Schema, starting with "type: object"`) || len(v.Pairs) == 0 {
+	if !r.is(v, yamldoc.Mapping, "a mapping", `write a JSON Schema, starting with "type: object"`) || len(v.Pairs) == 0 {
 		return nil
 	}
 	return r.data(v).(map[string]any)

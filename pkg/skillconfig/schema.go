@@ -7,8 +7,10 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
 const (
@@ -33,31 +35,32 @@ func (r *reader) skill(v value) *Config {
 	const fix = `write the skill as keys and values, starting with "name: namespace/name"`
 	switch {
 	case v.IsNull():
-		r.fail(v, ruleEmpty, "the skill is empty", fix)
+		r.report(v, rule.ConfigEmpty, "the skill is empty", fix)
 		return nil
 	case v.Kind != yamldoc.Mapping:
-		r.fail(v, ruleType, "a skill must be a mapping, but this is "+v.Describe(), fix)
+		r.report(v, rule.ConfigType, "a skill must be a mapping, but this is "+v.Describe(), fix)
 		return nil
 	}
 	rec := r.record(v, "name", "description", "tools", "inline_tools", "includes", "mcp_servers", "agent_skill_folders")
+	repeated := rule.ConfigDuplicate.AsWarning()
 	return &Config{
 		Name:              r.qualifiedName(rec),
 		Description:       r.text(rec.get("description")),
-		Tools:             named(r, rec.get("tools"), r.toolRef, r.warn),
-		InlineTools:       named(r, rec.get("inline_tools"), r.inlineTool, r.warn),
-		Includes:          named(r, rec.get("includes"), r.include, r.warn),
-		MCPServers:        named(r, rec.get("mcp_servers"), r.server, r.fail),
+		Tools:             named(r, rec.get("tools"), r.toolRef, repeated),
+		InlineTools:       named(r, rec.get("inline_tools"), r.inlineTool, repeated),
+		Includes:          named(r, rec.get("includes"), r.include, repeated),
+		MCPServers:        named(r, rec.get("mcp_servers"), r.server, rule.ConfigDuplicate),
 		AgentSkillFolders: list(r, rec.get("agent_skill_folders"), r.folder),
 	}
 }
 
 // named is list for entries that have names, and reports each repeated one.
-func named[T any](r *reader, v value, read func(value) (T, string), report func(at value, rule, message, fix string)) []T {
+func named[T any](r *reader, v value, read func(value) (T, string), repeat diag.Rule) []T {
 	lines := map[string]int{}
 	return list(r, v, func(item value) T {
 		entry, name := read(item)
 		if line, repeated := lines[name]; repeated && name != "" {
-			report(item, ruleDuplicate, fmt.Sprintf("the entry on line %d has this name too", line), "keep one of the two, or rename one")
+			r.report(item, repeat, fmt.Sprintf("the entry on line %d has this name too", line), "keep one of the two, or rename one")
 		} else {
 			lines[name] = item.Line
 		}
@@ -89,7 +92,7 @@ func (r *reader) inlineTool(v value) (InlineTool, string) {
 		Checkpointable: isTrue(r.flag(rec.get("checkpointable"))),
 	}
 	if at := rec.get("source"); tool.Source != "" && tool.Source != "custom" {
-		r.fail(at, ruleValue, "must be custom for an inline tool, but is "+at.quoted(), `write "source: custom"`)
+		r.report(at, rule.ConfigValue, "must be custom for an inline tool, but is "+at.quoted(), `write "source: custom"`)
 	}
 	return tool, tool.Name
 }
@@ -116,7 +119,7 @@ func (r *reader) server(v value) (MCPServer, string) {
 		ToolFilter: r.toolFilter(rec.get("tool_filter")),
 	}
 	if at := rec.get("name"); strings.ContainsFunc(server.Name, func(c rune) bool { return c == '/' || unicode.IsSpace(c) }) {
-		r.fail(at, ruleName, at.quoted()+" holds a slash or a space", "use one word; the server's tools are called name/tool")
+		r.report(at, rule.ConfigName, at.quoted()+" holds a slash or a space", "use one word; the server's tools are called name/tool")
 	}
 	switch server.Transport {
 	case Stdio:
@@ -134,7 +137,7 @@ func (r *reader) server(v value) (MCPServer, string) {
 		if strings.EqualFold(at.Text, "http") { // what several clients call it
 			fix = yamldoc.Choices(string(StreamableHTTP), known, "transports")
 		}
-		r.fail(at, ruleValue, at.quoted()+" is not a transport", fix)
+		r.report(at, rule.ConfigValue, at.quoted()+" is not a transport", fix)
 	}
 	return server, server.Name
 }
@@ -146,7 +149,7 @@ func (r *reader) address(rec record) string {
 		return address
 	}
 	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		r.fail(rec.get("url"), ruleValue, "must be an http or https address", "write it in full, as in https://example.com/mcp")
+		r.report(rec.get("url"), rule.ConfigValue, "must be an http or https address", "write it in full, as in https://example.com/mcp")
 	}
 	return address
 }
@@ -154,7 +157,7 @@ func (r *reader) address(rec record) string {
 func (r *reader) unused(rec record, transport Transport, keys ...string) {
 	for _, key := range keys {
 		if at := rec.get(key); !at.IsNull() {
-			r.warn(at, ruleUnusedKey, fmt.Sprintf("the %s transport does not use it", transport), "remove it, or change the transport")
+			r.report(at, rule.ConfigUnusedKey, fmt.Sprintf("the %s transport does not use it", transport), "remove it, or change the transport")
 		}
 	}
 }
@@ -182,6 +185,6 @@ func (r *reader) qualifiedName(rec record) string {
 			fix = fmt.Sprintf("did you mean %s?", mended)
 		}
 	}
-	r.fail(at, ruleName, at.quoted()+" is not of the form namespace/name", fix)
+	r.report(at, rule.ConfigName, at.quoted()+" is not of the form namespace/name", fix)
 	return name
 }

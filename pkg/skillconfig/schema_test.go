@@ -54,7 +54,7 @@ func TestFaults(t *testing.T) {
 		{"a variable that is not text", named + "description: ${BYTES}", "2:14 error config-encoding description: the value of BYTES is not valid UTF-8", ""},
 	} {
 		t.Run(tc.reason, func(t *testing.T) {
-			_, faults := parse([]byte(tc.yaml), map[string]string{"BYTES": "\xff"})
+			_, faults := parse("", []byte(tc.yaml), map[string]string{"BYTES": "\xff"})
 			require.Len(t, faults, 1)
 			f := faults[0]
 			assert.Equal(t, tc.want, fmt.Sprintf("%d:%d %s %s %s", f.Line, f.Column, f.Severity, f.Rule, f.Message))
@@ -64,7 +64,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestAllFaultsComeAtOnceInLineOrder(t *testing.T) {
-	_, faults := parse([]byte("includes: [{name: X}]\ntools: [{}]\nname: Y\ncolour: red\n"), nil)
+	_, faults := parse("", []byte("includes: [{name: X}]\ntools: [{}]\nname: Y\ncolour: red\n"), nil)
 	var sources []string
 	for _, fault := range faults {
 		sources = append(sources, fault.Source)
@@ -73,7 +73,7 @@ func TestAllFaultsComeAtOnceInLineOrder(t *testing.T) {
 }
 
 func TestFaultsShowNoSecret(t *testing.T) {
-	_, faults := parse([]byte(`name: ${SECRET}
+	_, faults := parse("", []byte(`name: ${SECRET}
 mcp_servers:
   - {name: a, transport: "${SECRET}", env: {KEY: hunter2}}
   - name: b

@@ -3,7 +3,6 @@ package skillpack
 import (
 	"crypto/sha256"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
 // The keys that mean something here. Any other is kept, and counts in the ID.
@@ -23,7 +23,8 @@ const (
 )
 
 func (b *builder) tooLarge() {
-	b.fail(place{}, ruleLimit, "the document is larger than "+textfile.Size(maxDocumentSize), "keep the skill as a folder, where resources may be larger")
+	b.Add(rule.PackageLimit.At(0, 0, "the document is larger than "+textfile.Size(maxDocumentSize),
+		"keep the skill as a folder, where resources may be larger"))
 }
 
 // document reads a package document.
@@ -32,40 +33,21 @@ func (b *builder) document(data []byte) {
 		b.tooLarge()
 		return
 	}
-	text, ok := b.decode(data)
-	if !ok {
-		return
-	}
-	root, faults := yamldoc.Parse(text)
-	if b.adopt(faults); faults != nil {
+	root := b.Load(data, rule.PackageDocument)
+	if root == nil {
 		return
 	}
 	if root.Kind != yamldoc.Mapping {
-		b.fail(at(root), ruleDocument, "a package must be a mapping, but this is "+root.Describe(), "write name, description and instructions as keys")
+		b.Report(root, rule.PackageDocument, "a package must be a mapping, but this is "+root.Describe(), "write name, description and instructions as keys")
 		return
 	}
 	b.header(root)
 	b.pack.Instructions = b.text(root, keyInstructions)
 	b.inlineResources(root.Get(keyResources))
 	if root.Get(keyResources) == nil {
-		b.warnOfNearMiss(root, keyResources, ruleField)
+		b.warnOfNearMiss(root, keyResources, rule.PackageField)
 	}
 	b.fields = b.canonicalFields(root, keyResources)
-}
-
-// decode returns a file's text, and keeps its lines for the faults to show.
-func (b *builder) decode(data []byte) (string, bool) {
-	decoded, _, err := textfile.Decode(data)
-	if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
-		b.adopt(diag.List{{
-			Line: bad.Line, Column: bad.Column, Rule: ruleDocument, Severity: diag.Error,
-			Message: "the text is not valid " + bad.Want, Fix: "save the file as UTF-8",
-		}})
-		return "", false
-	}
-	text := textfile.LF(string(decoded))
-	b.lines = strings.Split(text, "\n")
-	return text, true
 }
 
 // header reads what a document and a SKILL.md's frontmatter have in common.
@@ -75,21 +57,21 @@ func (b *builder) header(root *yamldoc.Node) {
 	if node := root.Get(keySafeMode); node != nil {
 		var ok bool
 		if b.pack.SafeMode, ok = node.Bool(); !ok {
-			b.fail(at(node), ruleSafeMode, "safe_mode must be a boolean, but is "+node.Describe(), "write true or false, without quotes")
+			b.Report(node, rule.PackageSafeMode, "safe_mode must be a boolean, but is "+node.Describe(), "write true or false, without quotes")
 		}
 	}
-	b.warnOfNearMiss(root, keySafeMode, ruleSafeMode)
+	b.warnOfNearMiss(root, keySafeMode, rule.PackageSafeMode)
 	// The open format sends a skill's own keys to metadata, so people put this one there.
 	if node := root.Get("metadata").Get(keySafeMode); node != nil {
-		b.warn(at(node), ruleSafeMode, "safe_mode has no effect under metadata", "move it to the top level")
+		b.Report(node, rule.PackageSafeMode.AsWarning(), "safe_mode has no effect under metadata", "move it to the top level")
 	}
 }
 
 // warnOfNearMiss is for an optional key: misspelt, it would pass as one of the author's own.
-func (b *builder) warnOfNearMiss(root *yamldoc.Node, key, rule string) {
+func (b *builder) warnOfNearMiss(root *yamldoc.Node, key string, broken diag.Rule) {
 	for _, pair := range root.Pairs {
 		if _, likely := suggest.Nearest(pair.Key.Text, []string{key}); likely && pair.Key.Text != key {
-			b.warn(at(pair.Key), rule, fmt.Sprintf("the key %q has no effect on %s", pair.Key.Text, key), "did you mean "+key+"?")
+			b.Report(pair.Key, broken.AsWarning(), fmt.Sprintf("the key %q has no effect on %s", pair.Key.Text, key), "did you mean "+key+"?")
 		}
 	}
 }
@@ -98,11 +80,11 @@ func (b *builder) warnOfNearMiss(root *yamldoc.Node, key, rule string) {
 func (b *builder) text(root *yamldoc.Node, key string) string {
 	switch node := root.Get(key); {
 	case node == nil:
-		b.fail(at(root), ruleField, fmt.Sprintf("the required key %s is missing", key), fmt.Sprintf(`add "%s: …"`, key))
+		b.Report(root, rule.PackageField, fmt.Sprintf("the required key %s is missing", key), fmt.Sprintf(`add "%s: …"`, key))
 	case node.Kind != yamldoc.Scalar:
-		b.fail(at(node), ruleField, fmt.Sprintf("%s must be text, but is %s", key, node.Describe()), "put the value in quotes")
+		b.Report(node, rule.PackageField, fmt.Sprintf("%s must be text, but is %s", key, node.Describe()), "put the value in quotes")
 	case key != keyInstructions && strings.TrimSpace(node.Text) == "":
-		b.fail(at(node), ruleField, key+" must not be empty", "write the skill's "+key)
+		b.Report(node, rule.PackageField, key+" must not be empty", "write the skill's "+key)
 	default:
 		return node.Text
 	}
@@ -115,22 +97,22 @@ func (b *builder) inlineResources(node *yamldoc.Node) {
 		return
 	}
 	if node.Kind != yamldoc.Mapping {
-		b.fail(at(node), ruleField, "resources must be a mapping, but is "+node.Describe(), `write each as "path: content"`)
+		b.Report(node, rule.PackageField, "resources must be a mapping, but is "+node.Describe(), `write each as "path: content"`)
 		return
 	}
 	for _, pair := range node.Pairs {
 		name, content := pair.Key.Text, []byte(pair.Value.Text)
 		switch {
 		case pair.Value.Kind != yamldoc.Scalar:
-			b.fail(at(pair.Value), ruleResource, fmt.Sprintf("the content of %s must be text, but is %s", quote(name), pair.Value.Describe()),
+			b.Report(pair.Value, rule.PackageResource, fmt.Sprintf("the content of %s must be text, but is %s", quote(name), pair.Value.Describe()),
 				`give a file's whole path as one key, and its content under "|"`)
 		case pair.Value.Tag == "!!binary":
 			var err error
 			if content, err = base64.StdEncoding.DecodeString(strings.Join(strings.Fields(pair.Value.Text), "")); err != nil {
-				b.fail(at(pair.Value), ruleResource, fmt.Sprintf("the content of %s is not valid base64", quote(name)), "encode the file again, or remove !!binary")
+				b.Report(pair.Value, rule.PackageResource, fmt.Sprintf("the content of %s is not valid base64", quote(name)), "encode the file again, or remove !!binary")
 			}
 		}
 		digest := sha256.Sum256(content)
-		b.addResource(name, digest[:], at(pair.Key))
+		b.addResource(resource{name, digest[:], pair.Key})
 	}
 }

@@ -119,11 +119,11 @@ func TestDocumentLimits(t *testing.T) {
 	assert.Equal(t, want, faultsOf(t, pack, err))
 
 	text := least + "resources:\n"
-	for i := range 2 * maxFaults {
+	for i := range 2 * 100 {
 		text += fmt.Sprintf("  /%d: x\n", i)
 	}
 	_, err = Parse([]byte(text))
-	assert.Len(t, strings.Split(err.Error(), "\n"), maxFaults)
+	assert.Len(t, strings.Split(err.Error(), "\n"), 100)
 }
 
 func TestAPathThatCannotBeReadIsNoValidationError(t *testing.T) {

@@ -78,20 +78,18 @@ func TestFolderLimits(t *testing.T) {
 		"0 package-limit the skill has more than 100000 files and folders": func(w *walker) { w.entries = 2 },
 		"0 package-limit the resources are larger than 1 GiB together":     func(w *walker) { w.bytes = 9 },
 	} {
-		w, err := newWalker(newBuilder(""), dir)
-		require.NoError(t, err)
+		w := newWalker(dir)
 		lower(w)
 		w.folder(".", []string{w.root})
 		assert.Len(t, w.resources, 1, "it stops at the limit")
-		pack, err := w.finish()
+		pack, err := w.finish("")
 		assert.Equal(t, want, faultsOf(t, pack, err))
 	}
 }
 
 func TestAFolderThatChangesWhileItIsRead(t *testing.T) {
-	w, err := newWalker(newBuilder(""), folderWith(t, map[string]string{"grown": "12345"}))
-	require.NoError(t, err)
-	_, err = w.hash(filepath.Join(w.root, "grown"), 4)
+	w := newWalker(folderWith(t, map[string]string{"grown": "12345"}))
+	_, err := w.hash(filepath.Join(w.root, "grown"), 4)
 	assert.EqualError(t, err, "it changed while it was being read")
 
 	gone := filepath.Join(w.root, "gone")
@@ -99,6 +97,6 @@ func TestAFolderThatChangesWhileItIsRead(t *testing.T) {
 	assert.ErrorIs(t, err, os.ErrNotExist)
 	w.entry("file", gone, nil)
 	w.folder("folder", []string{gone})
-	pack, err := w.finish()
+	pack, err := w.finish("")
 	assert.Regexp(t, `^0 package-resource cannot read "file": .*\n0 package-resource cannot read "folder": `, faultsOf(t, pack, err))
 }

@@ -3,14 +3,15 @@ package skillpack
 import (
 	"crypto/sha1"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"slices"
 
 	"github.com/gowebpki/jcs"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
 // idPrefix also stands for the recipe: another recipe needs another prefix.
@@ -50,7 +51,7 @@ func (b *builder) canonicalMapping(pairs []yamldoc.Pair) map[string]any {
 	for _, pair := range pairs {
 		key := norm.NFC.String(pair.Key.Text)
 		if _, taken := values[key]; taken {
-			b.fail(at(pair.Key), ruleField, fmt.Sprintf("the key %s is repeated once normalised", quote(key)), "keep one of the two")
+			b.Report(pair.Key, rule.PackageField, fmt.Sprintf("the key %s is repeated once normalised", quote(key)), "keep one of the two")
 		}
 		values[key] = b.canonical(pair.Value)
 	}
@@ -58,16 +59,15 @@ func (b *builder) canonicalMapping(pairs []yamldoc.Pair) map[string]any {
 }
 
 // identify completes the canonical document with its resources, and hashes it.
-func identify(fields map[string]any, resources map[string]resource) (id string, canonical []byte, err error) {
-	if len(resources) > 0 {
-		digests := make(map[string]string, len(resources))
-		for name, r := range resources {
+func (b *builder) identify() error {
+	if len(b.resources) > 0 {
+		digests := make(map[string]string, len(b.resources))
+		for name, r := range b.resources {
 			digests[name] = hex.EncodeToString(r.digest)
 		}
-		fields[keyResources] = digests
+		b.fields[keyResources] = digests
 	}
-	if canonical, err = json.Marshal(fields); err == nil {
-		canonical, err = jcs.Transform(canonical)
-	}
-	return fmt.Sprintf("%s%x", idPrefix, sha1.Sum(canonical)), canonical, err
+	canonical, err := jcs.Transform(rawjson.Of(b.fields))
+	b.pack.Canonical, b.pack.ID = canonical, fmt.Sprintf("%s%x", idPrefix, sha1.Sum(canonical))
+	return err
 }

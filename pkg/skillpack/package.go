@@ -8,6 +8,8 @@ import (
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
@@ -34,9 +36,9 @@ func (e *ValidationError) Error() string { return e.Faults.Error() }
 
 // Parse reads a package document. The error is a [*ValidationError].
 func Parse(data []byte) (*Package, error) {
-	b := newBuilder("")
+	b := newBuilder()
 	b.document(data)
-	return b.finish()
+	return b.finish("")
 }
 
 // Load reads the package at path: a document, a skill folder, or the SKILL.md
@@ -52,7 +54,7 @@ func Load(path string) (*Package, error) {
 	case filepath.Base(path) == skillmd.FileName:
 		return loadFolder(filepath.Dir(path))
 	}
-	b := newBuilder(path)
+	b := newBuilder()
 	data, err := textfile.Read(path, maxDocumentSize)
 	switch {
 	case errors.Is(err, textfile.ErrTooLarge):
@@ -60,9 +62,34 @@ func Load(path string) (*Package, error) {
 	case err != nil:
 		return nil, err
 	case strings.EqualFold(filepath.Ext(path), ".md"):
-		b.fail(place{}, ruleDocument, "this is Markdown, not a package document", "name the skill's folder, with this file in it as "+skillmd.FileName)
+		b.Add(rule.PackageDocument.In(path, "this is Markdown, not a package document",
+			"name the skill's folder, with this file in it as "+skillmd.FileName))
 	default:
 		b.document(data)
 	}
-	return b.finish()
+	return b.finish(path)
+}
+
+// builder gathers a package from a document or a folder, and every fault on the way.
+type builder struct {
+	yamldoc.Reader
+	dir       string // the folder as the user named it, if there is one
+	pack      *Package
+	fields    map[string]any      // the canonical document, but for its resources
+	resources map[string]resource // by normalised path
+}
+
+func newBuilder() *builder {
+	return &builder{pack: &Package{SafeMode: true}, resources: map[string]resource{}}
+}
+
+// finish takes the location of the YAML.
+func (b *builder) finish(location string) (*Package, error) {
+	b.pack.Resources = b.classify()
+	faults := b.Finish(location)
+	if failures := faults.Of(diag.Error); failures != nil {
+		return nil, &ValidationError{failures}
+	}
+	b.pack.Warnings = faults
+	return b.pack, b.identify()
 }

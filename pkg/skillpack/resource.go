@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,7 +12,10 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
@@ -20,26 +24,40 @@ const maxPath = 4096
 
 // resource is a file of the package being built.
 type resource struct {
-	written string // its path before normalisation
-	digest  []byte // SHA-256
-	place   place
+	written string        // its path before normalisation
+	digest  []byte        // SHA-256
+	key     *yamldoc.Node // where a document names it; nil for a file
 }
 
 // quote names a resource in a message as it was written, backslashes included.
 func quote(name string) string { return `"` + plain.Line(plain.Cut(name, 200)) + `"` }
 
-func (b *builder) addResource(written string, digest []byte, p place) {
-	name := norm.NFC.String(written)
+// reportFile notes a fault of a file in the folder.
+func (b *builder) reportFile(name string, broken diag.Rule, message, fix string) {
+	b.Add(broken.In(filepath.Join(b.dir, filepath.FromSlash(name)), message, fix))
+}
+
+func (b *builder) reportResource(r resource, broken diag.Rule, message, fix string) {
+	if r.key == nil {
+		b.reportFile(r.written, broken, message, fix)
+	} else {
+		b.Report(r.key, broken, message, fix)
+	}
+}
+
+func (b *builder) refusePath(r resource, fault, fix string) {
+	b.reportResource(r, rule.PackagePath, "the resource path "+quote(r.written)+" "+fault, fix)
+}
+
+func (b *builder) addResource(r resource) {
+	name := norm.NFC.String(r.written)
 	if fault, fix := checkPath(name); fault != "" {
-		b.fail(p, rulePath, fmt.Sprintf("the resource path %s %s", quote(written), fault), fix)
-		return
+		b.refusePath(r, fault, fix)
+	} else if first, taken := b.resources[path.Clean(name)]; taken {
+		b.refusePath(r, "is the same as "+quote(first.written)+" once normalised", "keep one of the two")
+	} else {
+		b.resources[path.Clean(name)] = r
 	}
-	name = path.Clean(name)
-	if first, taken := b.resources[name]; taken {
-		b.fail(p, rulePath, fmt.Sprintf("the resource path %s is the same as %s once normalised", quote(written), quote(first.written)), "keep one of the two")
-		return
-	}
-	b.resources[name] = resource{written, digest, p}
 }
 
 // checkPath says what keeps a path from naming one file inside the package on
@@ -80,11 +98,12 @@ func (b *builder) classify() []Resource {
 				continue
 			}
 			if file, taken := b.resources[name[:i]]; taken {
-				b.fail(r.place, rulePath, fmt.Sprintf("the resource path %s needs a folder where the file %s is", quote(r.written), quote(file.written)), "rename one of the two")
+				b.refusePath(r, "needs a folder where the file "+quote(file.written)+" is", "rename one of the two")
 			}
 		}
 		if twin, taken := folded[strings.ToLower(name)]; taken {
-			b.warn(r.place, rulePath, fmt.Sprintf("%s and %s are one file on most Windows and macOS disks", quote(twin), quote(name)), "rename one of the two")
+			message := quote(twin) + " and " + quote(name) + " are one file on most Windows and macOS disks"
+			b.reportResource(r, rule.PackagePath.AsWarning(), message, "rename one of the two")
 		}
 		folded[strings.ToLower(name)] = name
 	}

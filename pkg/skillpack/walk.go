@@ -13,7 +13,9 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
@@ -27,33 +29,26 @@ const (
 // walker hashes the files of a skill folder into a builder.
 type walker struct {
 	*builder
-	dir     string // as the user named it
-	root    string // its real path
+	root    string // the real path of the folder
 	entries int    // how many more may be read
 	bytes   int64  // likewise
 	stopped bool
 	buffer  []byte
 }
 
-func newWalker(b *builder, dir string) (*walker, error) {
-	root, err := filepath.Abs(dir)
-	if err == nil {
-		root, err = filepath.EvalSymlinks(root)
-	}
-	return &walker{builder: b, dir: dir, root: root, entries: maxEntries, bytes: maxBytes, buffer: make([]byte, 64<<10)}, err
-}
-
-func (w *walker) place(name string) place {
-	return place{file: filepath.Join(w.dir, filepath.FromSlash(name))}
+func newWalker(dir string) *walker {
+	w := &walker{builder: newBuilder(), entries: maxEntries, bytes: maxBytes, buffer: make([]byte, 64<<10)}
+	w.dir, w.root = dir, filetree.Real(dir)
+	return w
 }
 
 func (w *walker) stop(name, message string) {
-	w.fail(w.place(name), ruleLimit, message, "move what the skill does not need out of its folder")
+	w.reportFile(name, rule.PackageLimit, message, "move what the skill does not need out of its folder")
 	w.stopped = true
 }
 
 func (w *walker) unreadable(name string, err error) {
-	w.fail(w.place(name), ruleResource, fmt.Sprintf("cannot read %s: %v", quote(name), textfile.Cause(err)), "mend it or remove it")
+	w.reportFile(name, rule.PackageResource, fmt.Sprintf("cannot read %s: %v", quote(name), textfile.Cause(err)), "mend it or remove it")
 }
 
 // folder reads the folder called name. trail is the real path of each folder
@@ -86,11 +81,11 @@ func (w *walker) entry(name, file string, trail []string) {
 	switch {
 	case info == nil:
 	case info.IsDir() && slices.Contains(trail, file):
-		w.fail(w.place(name), ruleLink, fmt.Sprintf("the link %s leads back to a folder that holds it", quote(name)), "remove the link")
+		w.reportFile(name, rule.PackageLink, "the link "+quote(name)+" leads back to a folder that holds it", "remove the link")
 	case info.IsDir():
 		w.folder(name, append(trail, file))
 	case !info.Mode().IsRegular():
-		w.fail(w.place(name), ruleResource, quote(name)+" is not a regular file", "remove it")
+		w.reportFile(name, rule.PackageResource, quote(name)+" is not a regular file", "remove it")
 	case info.Size() > w.bytes:
 		w.stop(name, fmt.Sprintf("the resources are larger than %d GiB together", maxBytes>>30))
 	default:
@@ -98,7 +93,7 @@ func (w *walker) entry(name, file string, trail []string) {
 		if digest, err := w.hash(file, info.Size()); err != nil {
 			w.unreadable(name, err)
 		} else {
-			w.addResource(name, digest, w.place(name))
+			w.addResource(resource{written: name, digest: digest})
 		}
 	}
 }
@@ -109,11 +104,11 @@ func (w *walker) follow(name, file string) (string, fs.FileInfo) {
 	info, err := os.Lstat(file)
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		if file, err = filepath.EvalSymlinks(file); err != nil {
-			w.fail(w.place(name), ruleLink, fmt.Sprintf("the link %s leads to nothing", quote(name)), "mend it or remove it")
+			w.reportFile(name, rule.PackageLink, "the link "+quote(name)+" leads to nothing", "mend it or remove it")
 			return "", nil
 		}
 		if inside, err := filepath.Rel(w.root, file); err != nil || !filepath.IsLocal(inside) {
-			w.fail(w.place(name), ruleLink, fmt.Sprintf("the link %s leaves the skill's folder", quote(name)), "copy what it leads to into the folder")
+			w.reportFile(name, rule.PackageLink, "the link "+quote(name)+" leaves the skill's folder", "copy what it leads to into the folder")
 			return "", nil
 		}
 		info, err = os.Lstat(file)

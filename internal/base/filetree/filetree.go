@@ -6,6 +6,8 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"runtime"
+	"syscall"
 )
 
 // Files gives each path below root that is not a folder, by name, and each
@@ -68,9 +70,10 @@ func Real(path string) string {
 		path = filepath.Join(Real(dir), filepath.Base(path))
 	}
 	if !filepath.IsAbs(path) {
-		// The working folder's own name may lead through a link.
-		here, _ := os.Getwd()
-		here, _ = filepath.EvalSymlinks(here)
+		here, _ := syscall.Getwd() // unlike os.Getwd, it has no links in it, except on Windows
+		if runtime.GOOS == "windows" {
+			here, _ = filepath.EvalSymlinks(here)
+		}
 		path = filepath.Join(here, path)
 	}
 	return path
@@ -82,4 +85,23 @@ func Ignored(name string) bool { return name == "node_modules" || name == ".git"
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// Exists reports whether a path leads to a file or folder. A broken link does not.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Repository returns the root of the git checkout that holds a folder, or "". The
+// result is relative if dir is, and no link is followed.
+func Repository(dir string) string {
+	for ; ; dir = filepath.Join(dir, "..") {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return filepath.Clean(dir)
+		}
+		if abs, err := filepath.Abs(dir); err != nil || abs == filepath.Dir(abs) {
+			return ""
+		}
+	}
 }

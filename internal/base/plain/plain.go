@@ -79,10 +79,13 @@ func Cut(s string, n int) string {
 	return s
 }
 
-// Count gives "1 skill" or "2 skills".
+// Count gives "1 skill", "2 skills" or "2 queries".
 func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
+	}
+	if stem, ok := strings.CutSuffix(noun, "y"); ok && strings.TrimRight(stem, "aeou") == stem {
+		noun = stem + "ie"
 	}
 	return strconv.Itoa(n) + " " + noun + "s"
 }
@@ -91,3 +94,12 @@ var markup = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", "&lt;", "&", "&amp;"
 
 // Markdown makes any text stay text in a line or a table's cell of Markdown.
 func Markdown(text string) string { return markup.Replace(Line(text)) }
+
+// Tail gives the last n characters of a text, on one line.
+func Tail(text string, n int) string {
+	letters := []rune(OneLine(text))
+	if len(letters) <= n {
+		return string(letters)
+	}
+	return "…" + string(letters[len(letters)-n:])
+}

@@ -16,4 +16,5 @@ func TestMeasures(t *testing.T) {
 	assert.Equal(t, "сем…", Cut("семена", 4))
 	assert.Equal(t, "семена", Cut("семена", 6))
 	assert.Equal(t, "1 skill, 0 skills", Count(1, "skill")+", "+Count(0, "skill"))
+	assert.Equal(t, "2 queries, 2 keys", Count(2, "query")+", "+Count(2, "key"))
 }

@@ -8,28 +8,19 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// Encoding is how a file's text was stored.
-type Encoding int
+// Encoding is how a file's text was stored. Its value is the byte order mark.
+type Encoding string
 
 // The encodings that Decode reads.
 const (
-	UTF8 Encoding = iota
-	UTF8BOM
-	UTF16LE
-	UTF16BE
+	UTF8    Encoding = ""
+	UTF8BOM Encoding = "\xef\xbb\xbf"
+	UTF16LE Encoding = "\xff\xfe"
+	UTF16BE Encoding = "\xfe\xff"
 )
-
-var encodings = [...]struct {
-	encoding.Encoding
-	name, mark string
-}{
-	UTF8:    {unicode.UTF8, "UTF-8", ""},
-	UTF8BOM: {unicode.UTF8BOM, "UTF-8", "\xef\xbb\xbf"},
-	UTF16LE: {unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "UTF-16", "\xff\xfe"},
-	UTF16BE: {unicode.UTF16(unicode.BigEndian, unicode.UseBOM), "UTF-16", "\xfe\xff"},
-}
 
 // EncodingError is the place of the first bytes that are not text.
 type EncodingError struct {
@@ -41,44 +32,56 @@ func (e *EncodingError) Error() string {
 	return fmt.Sprintf("line %d, column %d is not valid %s; save the file as UTF-8", e.Line, e.Column, e.Want)
 }
 
-// Decode returns data as UTF-8 with no byte order mark, sharing its memory
-// where it can. UTF-16 needs its mark. Line ends stay as they are. The error
-// is an [*EncodingError].
+// Decode returns data as UTF-8 with no byte order mark, and the mark that it had.
+// Line ends stay as they are. The error is an [*EncodingError].
 func Decode(data []byte) ([]byte, Encoding, error) {
-	if utf8.Valid(data) && !bytes.HasPrefix(data, []byte(encodings[UTF8BOM].mark)) {
-		return data, UTF8, nil
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it passes bad bytes, and never fails
+	switch mark := Encoding(data[:min(len(data), 2)]); {
+	case mark == UTF16LE || mark == UTF16BE:
+		// Half a character has become U+FFFD, which a rewrite of the file would keep.
+		if good, _, found := strings.Cut(string(text), "\ufffd"); found && !bytes.Equal(Encode(string(text), mark), data) {
+			return nil, mark, errorAfter(good, "UTF-16")
+		}
+		return text, mark, nil
+	case !utf8.Valid(text):
+		good, _, _ := transform.String(encoding.UTF8Validator, string(text))
+		return nil, UTF8, errorAfter(good, "UTF-8")
 	}
-	stored := UTF16BE
-	for !bytes.HasPrefix(data, []byte(encodings[stored].mark)) {
-		stored--
-	}
-	// A decoder never fails, but puts U+FFFD for bad bytes. So they are where the
-	// text, encoded again, first differs from data.
-	codec := encodings[stored]
-	text, _ := codec.NewDecoder().Bytes(data)
-	back, same := Encode(string(text), stored), 0
-	if bytes.Equal(back, data) {
-		return text, stored, nil
-	}
-	for same < min(len(back), len(data)) && back[same] == data[same] {
-		same++
-	}
-	good, _ := codec.NewDecoder().Bytes(data[:same])
-	good = bytes.TrimRight(good, "\ufffd") // what the cut left of a character
-	line := good[bytes.LastIndexByte(good, '\n')+1:]
-	return nil, stored, &EncodingError{Line: bytes.Count(good, []byte("\n")) + 1, Column: utf8.RuneCount(line) + 1, Want: codec.name}
+	return text, Encoding(data[:len(data)-len(text)]), nil
+}
+
+func errorAfter(good, want string) error {
+	line, column := Position(good)
+	return &EncodingError{line, column, want}
 }
 
 // Encode is the inverse of Decode.
-func Encode(text string, encoding Encoding) []byte {
-	if text == "" {
-		return []byte(encodings[encoding].mark) // x/text would leave it out
+func Encode(text string, mark Encoding) []byte {
+	switch mark {
+	case UTF16LE:
+		text, _ = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(text)
+	case UTF16BE:
+		text, _ = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(text)
 	}
-	data, _ := encodings[encoding].NewEncoder().Bytes([]byte(text)) // these encodings have every character
-	return data
+	return []byte(string(mark) + text)
 }
 
 // LF turns CRLF and a lone CR into LF.
 func LF(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
+
+// Position gives the line and the column, from 1, of the character that follows a text.
+func Position(before string) (line, column int) {
+	last := before[strings.LastIndexByte(before, '\n')+1:]
+	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(last) + 1
+}
+
+// Line returns a line, counted from 1, of a text with LF line ends. Past the end it is empty.
+func Line(text string, number int) string {
+	for range number - 1 {
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	line, _, _ := strings.Cut(text, "\n")
+	return line
 }

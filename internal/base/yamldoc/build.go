@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"cmp"
 	"fmt"
 
 	"gopkg.in/yaml.v3"
@@ -20,34 +21,32 @@ const (
 	maxFaults    = 100
 )
 
-// builder turns the library's tree into ours.
+// builder turns the library's tree into ours. It builds a new copy for each alias.
 type builder struct {
 	bridge  bridge
-	anchors map[*yaml.Node]anchor // those whose value is complete
+	open    map[*yaml.Node]bool // the anchors whose value is being built
+	copying *yaml.Node          // the outermost alias whose copy is being built
 	faults  diag.List
 	stopped bool
 
-	nodes, text, deepest int // so far, with aliases expanded
-	aliases, aliasText   int
+	nodes, aliases, aliasText int // so far
 }
 
-// anchor is a named value and the cost of one more copy of it.
-type anchor struct {
-	node                *Node
-	nodes, text, height int
-}
-
+// fail notes a fault, unless it is in a copy: the original has had it.
 func (b *builder) fail(at *yaml.Node, rule, message, fix string) {
-	if !b.stopped {
-		b.faults = append(b.faults, fault(rule, at.Line, at.Column, message, fix))
+	if !b.stopped && (b.copying == nil || rule == RuleLimit) {
+		b.faults = append(b.faults, fault(rule, mark{at.Line, at.Column}, message, fix))
 		b.stopped = rule == RuleLimit || len(b.faults) == maxFaults
 	}
 }
 
-// spend counts nodes and text that reach down to depth against the limits.
-func (b *builder) spend(at *yaml.Node, nodes, text, depth int) {
-	b.nodes, b.text, b.deepest = b.nodes+nodes, b.text+text, max(b.deepest, depth)
-	switch {
+// spend counts a node against the limits.
+func (b *builder) spend(y *yaml.Node, depth int) {
+	b.nodes++
+	if b.copying != nil {
+		b.aliasText += len(y.Value)
+	}
+	switch at := cmp.Or(b.copying, y); {
 	case depth > MaxDepth:
 		b.fail(at, RuleLimit, tooDeep, "flatten the structure")
 	case b.nodes > MaxNodes:
@@ -69,10 +68,12 @@ func (b *builder) build(y *yaml.Node, depth int) *Node {
 	if y.Kind == yaml.AliasNode {
 		return b.alias(y, depth)
 	}
-	nodes, text, deepest := b.nodes, b.text, b.deepest
-	b.deepest = 0
-	b.spend(y, 1, len(y.Value), depth)
-	n := &Node{Tag: Tag(y.Tag), Style: styleOf(y), Line: y.Line, Column: y.Column}
+	if y.Anchor != "" {
+		b.open[y] = true
+		defer delete(b.open, y)
+	}
+	b.spend(y, depth)
+	n := &Node{Tag: Tag(y.Tag), Style: y.Style &^ yaml.TaggedStyle, Line: y.Line, Column: y.Column}
 	switch {
 	case b.stopped:
 	case y.Kind == yaml.MappingNode:
@@ -88,29 +89,22 @@ func (b *builder) build(y *yaml.Node, depth int) *Node {
 			n.Tag = Str
 		}
 	}
-	if y.Anchor != "" {
-		if b.anchors == nil {
-			b.anchors = map[*yaml.Node]anchor{}
-		}
-		b.anchors[y] = anchor{n, b.nodes - nodes, b.text - text, b.deepest - depth}
-	}
-	b.deepest = max(b.deepest, deepest)
 	return n
 }
 
-// alias returns the named value, placed where the alias stands.
+// alias returns a copy of the named value, placed where the alias stands.
 func (b *builder) alias(y *yaml.Node, depth int) *Node {
-	target, ok := b.anchors[y.Alias]
-	if !ok {
-		b.fail(y, RuleSyntax, fmt.Sprintf("the alias *%s is inside the value that it names", y.Value), "write the value out")
+	if b.open[y.Alias] {
+		b.fail(y, RuleSyntax, "the alias *"+y.Value+" is inside the value that it names", "write the value out")
 		return &Node{Kind: Mapping, Tag: Map}
 	}
-	b.aliases++
-	b.aliasText += target.text
-	b.spend(y, target.nodes, target.text, depth+target.height)
-	n := *target.node
+	if b.copying == nil {
+		b.copying, b.aliases = y, b.aliases+1
+		defer func() { b.copying = nil }()
+	}
+	n := b.build(y.Alias, depth)
 	n.Line, n.Column = y.Line, y.Column
-	return &n
+	return n
 }
 
 const mergeTag = "!!merge"
@@ -166,20 +160,4 @@ func (b *builder) merged(at *yaml.Node, value *Node) []Pair {
 		pairs = append(pairs, source.Pairs...)
 	}
 	return pairs
-}
-
-func styleOf(y *yaml.Node) Style {
-	switch y.Style &^ yaml.TaggedStyle {
-	case yaml.SingleQuotedStyle:
-		return SingleQuoted
-	case yaml.DoubleQuotedStyle:
-		return DoubleQuoted
-	case yaml.LiteralStyle:
-		return Literal
-	case yaml.FoldedStyle:
-		return Folded
-	case yaml.FlowStyle:
-		return Flow
-	}
-	return Plain
 }

@@ -19,26 +19,26 @@ var errTooManyTokens = errors.New(tooManyNodes)
 // library builds its whole tree before we can count it, at some 160 bytes for
 // each byte of the densest text, but it asks for its input in small parts.
 type meter struct {
-	text  *strings.Reader
-	limit int
-
-	tokens, comments, directives reflect.Value // the decoder's own
+	text    *strings.Reader
+	limit   int
+	decoder *yaml.Decoder
 }
 
 func newDecoder(text string, limit int) *yaml.Decoder {
 	m := &meter{text: strings.NewReader(text), limit: limit}
-	decoder := yaml.NewDecoder(m)
-	m.tokens = stateOf(decoder, "parser", "tokens_parsed")
-	m.comments = stateOf(decoder, "parser", "comments")
-	m.directives = stateOf(decoder, "parser", "tag_directives")
-	return decoder
+	m.decoder = yaml.NewDecoder(m)
+	return m.decoder
 }
 
 func (m *meter) Read(p []byte) (int, error) {
-	// A comment takes the memory of several tokens, and the library compares each
-	// %TAG directive with all before it.
-	if n := countOf(m.directives); countOf(m.tokens)+3*countOf(m.comments)+n*n > m.limit {
-		return 0, errTooManyTokens
+	const small = 2 << 10 // a text of this size is far from the limit, and most are smaller
+	count := func(field string) int { return countOf(stateOf(m.decoder, "parser", field)) }
+	if m.text.Size() > small {
+		// A comment takes the memory of several tokens, and the library compares each
+		// %TAG directive with all before it.
+		if n := count("tag_directives"); count("tokens_parsed")+3*count("comments")+n*n > m.limit {
+			return 0, errTooManyTokens
+		}
 	}
 	return m.text.Read(p)
 }

@@ -38,20 +38,19 @@ const (
 )
 
 // Style is how a node was written.
-type Style int
+type Style = yaml.Style
 
 // The styles. A sequence or mapping is Plain (indented) or Flow (in brackets).
 const (
-	Plain Style = iota
-	SingleQuoted
-	DoubleQuoted
-	Literal
-	Folded
-	Flow
+	Plain        Style = 0
+	SingleQuoted       = yaml.SingleQuotedStyle
+	DoubleQuoted       = yaml.DoubleQuotedStyle
+	Literal            = yaml.LiteralStyle
+	Folded             = yaml.FoldedStyle
+	Flow               = yaml.FlowStyle
 )
 
-// Node is one value. Aliases share their children with the anchor, so treat a
-// tree as read-only.
+// Node is one value.
 type Node struct {
 	Kind         Kind
 	Tag          Tag

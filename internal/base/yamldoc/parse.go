@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -32,7 +33,7 @@ func Parse(text string) (*Node, diag.List) {
 	lines := strings.Count(text, "\n") + 1
 	for i := range faults {
 		faults[i].Line = min(faults[i].Line, lines)
-		faults[i].Source, _ = lineAt(text, faults[i].Line)
+		faults[i].Source = textfile.Line(text, faults[i].Line)
 	}
 	return nil, faults
 }
@@ -49,7 +50,7 @@ func parse(text string) (*Node, diag.List) {
 	if document == nil {
 		return &Node{Tag: Null, Line: 1, Column: 1}, nil
 	}
-	b := builder{bridge: bridge}
+	b := builder{bridge: bridge, open: map[*yaml.Node]bool{}}
 	root := b.build(document, 1)
 	return root, b.faults
 }
@@ -78,13 +79,34 @@ func decode(text string, tokens int) (root *yaml.Node, faults diag.List) {
 			continue
 		}
 		if root != nil {
-			return nil, diag.List{fault(RuleSyntax, document.Line, document.Column,
+			return nil, diag.List{syntax(mark{document.Line, document.Column},
 				"a second YAML document starts here", "remove this line, or move what follows to a file of its own")}
 		}
 		root = content
 	}
 }
 
-func fault(rule string, line, column int, message, fix string) diag.Diagnostic {
-	return diag.Diagnostic{Line: line, Column: column, Rule: rule, Severity: diag.Error, Message: message, Fix: fix}
+// checkCharacters finds the first character that YAML forbids. The library
+// refuses it too, but does not say where it is.
+func checkCharacters(text string) diag.List {
+	var at mark
+	for i, r := range text {
+		switch {
+		case r >= ' ' && r < 0x7f, r == '\n', r == '\t', r == 0x85:
+		case r == utf8.RuneError && !strings.HasPrefix(text[i:], "\ufffd"):
+			at.line, at.column = textfile.Position(text[:i])
+			return diag.List{syntax(at, "the text is not valid UTF-8", "save the file as UTF-8")}
+		case r < 0xa0, r == 0xfffe, r == 0xffff:
+			at.line, at.column = textfile.Position(text[:i])
+			return diag.List{syntax(at, fmt.Sprintf("the control character %U is not allowed in YAML", r),
+				fmt.Sprintf(`delete it, or write it as \u%04X inside double quotes`, r))}
+		}
+	}
+	return nil
 }
+
+func fault(rule string, at mark, message, fix string) diag.Diagnostic {
+	return diag.Rule{ID: rule, Severity: diag.Error}.At(at.line, at.column, message, fix)
+}
+
+func syntax(at mark, message, fix string) diag.Diagnostic { return fault(RuleSyntax, at, message, fix) }

@@ -1,6 +1,8 @@
 package yamldoc
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,32 +10,75 @@ import (
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/suggest"
+	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
 // Reader takes values from a document whose keys are fixed. It notes each fault and
 // goes on with a zero value, so that one pass finds them all.
 type Reader struct {
-	Rule   string // of every fault
+	Rule   string // of the faults that Fail notes
 	Faults diag.List
+	Source string // the document, with LF line ends, if its faults are to show their lines
+
+	counts map[diag.Severity]int
 }
 
-// Fail notes a fault.
+// Load decodes and parses a file, and sets Source. It returns nil after a fault.
+// Bytes that are not text break the rule that is given.
+func (r *Reader) Load(data []byte, encoding diag.Rule) *Node {
+	text, _, err := textfile.Decode(data)
+	if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
+		r.Add(encoding.At(bad.Line, bad.Column, "the text is not valid "+bad.Want, "save the file as UTF-8"))
+		return nil
+	}
+	r.Source = textfile.LF(string(text))
+	root, faults := Parse(r.Source)
+	r.Faults = append(r.Faults, faults...)
+	return root
+}
+
+// Add notes a fault. Errors stop at 100, and so do warnings.
+func (r *Reader) Add(fault diag.Diagnostic) {
+	if r.counts == nil {
+		r.counts = map[diag.Severity]int{}
+	}
+	if r.counts[fault.Severity]++; r.counts[fault.Severity] <= maxFaults {
+		r.Faults = append(r.Faults, fault)
+	}
+}
+
+// Report is Add for a fault at a node.
+func (r *Reader) Report(at *Node, rule diag.Rule, message, fix string) {
+	r.Add(rule.At(at.Line, at.Column, message, fix))
+}
+
+// Fail notes an error, however many there are.
 func (r *Reader) Fail(at *Node, message, fix string) {
-	r.Faults = append(r.Faults, diag.Diagnostic{
-		Line: at.Line, Column: at.Column, Rule: r.Rule, Severity: diag.Error, Message: message, Fix: fix,
-	})
+	r.Faults = append(r.Faults, fault(r.Rule, mark{at.Line, at.Column}, message, fix))
 }
 
-// Err returns the faults as a [diag.List] in the order of the file, or nil.
+// Finish gives the faults their lines and, where they have none, a location. It
+// returns them in the order of the files and their lines.
+func (r *Reader) Finish(location string) diag.List {
+	lines := strings.Split(r.Source, "\n")
+	for i, fault := range r.Faults {
+		r.Faults[i].Location = cmp.Or(fault.Location, location)
+		if fault.Line > 0 && fault.Line <= len(lines) {
+			r.Faults[i].Source = cmp.Or(fault.Source, lines[fault.Line-1])
+		}
+	}
+	slices.SortStableFunc(r.Faults, func(a, b diag.Diagnostic) int {
+		return cmp.Or(strings.Compare(a.Location, b.Location), a.Line-b.Line)
+	})
+	return r.Faults
+}
+
+// Err is Finish as an error: a [diag.List], or nil.
 func (r *Reader) Err(location string) error {
 	if len(r.Faults) == 0 {
 		return nil
 	}
-	for i := range r.Faults {
-		r.Faults[i].Location = location
-	}
-	slices.SortStableFunc(r.Faults, func(a, b diag.Diagnostic) int { return a.Line - b.Line })
-	return r.Faults
+	return r.Finish(location)
 }
 
 // Version1 reports whether a document's version, if it gives one, is 1.

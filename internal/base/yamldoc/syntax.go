@@ -7,6 +7,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
 // mark is a place in the text, counted from 1.
@@ -22,26 +23,23 @@ func markOf(decoder *yaml.Decoder, path ...string) mark {
 	return mark{read("line"), read("column")}
 }
 
+const quoteIt = "put the whole value in quotes"
+
 // syntaxFault puts the library's error in an author's words, at its true place.
 func syntaxFault(decoder *yaml.Decoder, text string, err error) diag.Diagnostic {
 	problem := strings.TrimPrefix(err.Error(), "yaml: ")
 	if strings.HasSuffix(problem, errTooManyTokens.Error()) {
-		at := markOf(decoder, "parser", "mark")
-		return fault(RuleLimit, at.line, at.column, tooManyNodes, shrinkIt)
+		return fault(RuleLimit, markOf(decoder, "parser", "mark"), tooManyNodes, shrinkIt)
 	}
 	if strings.HasPrefix(problem, "line ") {
 		_, problem, _ = strings.Cut(problem, ": ")
 	}
 	// at is where the parser gave up, and start is where the construct began.
 	at, start := markOf(decoder, "parser", "problem_mark"), markOf(decoder, "parser", "context_mark")
-	syntax := func(m mark, message, fix string) diag.Diagnostic {
-		return fault(RuleSyntax, m.line, m.column, message, fix)
-	}
-	const quoteIt = "put the whole value in quotes"
 	before, after := split(text, at)
 	switch {
 	case strings.HasPrefix(problem, "exceeded max depth"):
-		return fault(RuleLimit, at.line, at.column, tooDeep, "flatten the structure")
+		return fault(RuleLimit, at, tooDeep, "flatten the structure")
 	case strings.HasPrefix(problem, "unknown anchor"):
 		return syntax(markOf(decoder, "event", "start_mark"), "* starts an alias, but no anchor has this name", "if this is text, "+quoteIt)
 	case strings.HasPrefix(problem, "mapping values are not allowed"):
@@ -81,21 +79,21 @@ func syntaxFault(decoder *yaml.Decoder, text string, err error) diag.Diagnostic 
 func notAPair(text string, at mark) diag.Diagnostic {
 	_, line := split(text, at)
 	if strings.HasPrefix(line, "<<<<<<< ") {
-		return fault(RuleSyntax, at.line, at.column, "a merge conflict starts here", "keep one side, and delete the lines of <, = and >")
+		return syntax(at, "a merge conflict starts here", "keep one side, and delete the lines of <, = and >")
 	}
 	key := line[:len(line)-len(strings.TrimLeft(line, "abcdefghijklmnopqrstuvwxyz_-"))]
 	for lookalike, name := range map[string]string{":\u00a0": "a no-break space follows the colon", "：": "the colon is a full-width one"} {
 		if key != "" && strings.HasPrefix(line[len(key):], lookalike) {
-			return fault(RuleSyntax, at.line, at.column+len(key), name+`, so this line is not "key: value"`, "type a plain colon and a plain space")
+			return syntax(mark{at.line, at.column + len(key)}, name+`, so this line is not "key: value"`, "type a plain colon and a plain space")
 		}
 	}
-	return fault(RuleSyntax, at.line, at.column, `this line is not "key: value"`,
+	return syntax(at, `this line is not "key: value"`,
 		`write ": " after the key, or indent the line if it continues the value above`)
 }
 
 // strayColon explains a ": " that the parser met inside an unquoted value.
 func strayColon(text string, at mark, before string) diag.Diagnostic {
-	fix := "put the whole value in quotes"
+	fix := quoteIt
 	if word := strings.TrimLeft(before, " "); !strings.Contains(word, " ") && at.line > 1 {
 		// After "name:sorter", the next key is read as more of that text.
 		column := len(before) - len(word) + 1
@@ -105,49 +103,29 @@ func strayColon(text string, at mark, before string) diag.Diagnostic {
 		}
 		fix = "if this is a key, line it up with the keys beside it; otherwise " + fix
 	}
-	return fault(RuleSyntax, at.line, at.column, `": " in an unquoted value is not valid YAML`, fix)
+	return syntax(at, `": " in an unquoted value is not valid YAML`, fix)
 }
 
 // misplaced explains text that stands where a key or a list item should.
 func misplaced(text string, at mark, before string) diag.Diagnostic {
 	if strings.TrimSpace(before) == "" {
-		return fault(RuleSyntax, at.line, at.column, "this line does not fit the indentation of those above", "line it up with the keys or items beside it")
+		return syntax(at, "this line does not fit the indentation of those above", "line it up with the keys or items beside it")
 	}
-	// A quote left open runs on to the next quote, which may be lines away.
-	if open, ok := openQuote(text, at); ok {
-		return fault(RuleSyntax, open.line, open.column, "this quote is never closed", "add the closing quote")
+	// A quote left open runs on to the next quote, which may be in the value of a key lines below.
+	key, _, isPair := strings.Cut(strings.TrimSpace(textfile.Line(text, at.line)), ": ")
+	if isPair && !strings.ContainsAny(key, ` "'`) {
+		above := strings.SplitAfterN(text, "\n", at.line)
+		decoder := newDecoder(strings.Join(above[:len(above)-1], ""), maxTokens)
+		if err := decoder.Decode(new(yaml.Node)); err != nil && strings.HasSuffix(err.Error(), "unexpected end of stream") {
+			return syntax(markOf(decoder, "parser", "context_mark"), "this quote is never closed", "add the closing quote")
+		}
 	}
-	return fault(RuleSyntax, at.line, at.column, "text follows the closing quote or bracket", "put the whole value in quotes")
-}
-
-// openQuote finds a quote that is still open at the start of the line of at,
-// when that line looks like a key of its own.
-func openQuote(text string, at mark) (mark, bool) {
-	line, offset := lineAt(text, at.line)
-	if key, _, ok := strings.Cut(strings.TrimSpace(line), ": "); !ok || strings.ContainsAny(key, " \"'") {
-		return mark{}, false
-	}
-	decoder := newDecoder(text[:offset], maxTokens)
-	if err := decoder.Decode(new(yaml.Node)); err == nil || !strings.HasSuffix(err.Error(), "found unexpected end of stream") {
-		return mark{}, false
-	}
-	return markOf(decoder, "parser", "context_mark"), true
+	return syntax(at, "text follows the closing quote or bracket", quoteIt)
 }
 
 // split returns the parts of a mark's line before it and from it on.
 func split(text string, at mark) (before, after string) {
-	text, _ = lineAt(text, at.line)
-	line := []rune(text)
+	line := []rune(textfile.Line(text, at.line))
 	column := min(at.column-1, len(line))
 	return string(line[:column]), string(line[column:])
-}
-
-// lineAt returns a line, counted from 1, and its offset. Past the end it is empty.
-func lineAt(text string, number int) (line string, offset int) {
-	rest := text
-	for range number - 1 {
-		_, rest, _ = strings.Cut(rest, "\n")
-	}
-	line, _, _ = strings.Cut(rest, "\n")
-	return line, len(text) - len(rest)
 }

@@ -1,33 +1,20 @@
-// Package rule is the catalogue of what can be wrong with a SKILL.md file or
-// the folders around it. An id never changes its meaning.
+// Package rule is the catalogue of what can be wrong with a SKILL.md file, the
+// folders around it, skill YAML or a package. An id never changes its meaning.
 package rule
 
-import "github.com/skilltck/conformance/diag"
+import (
+	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/yamldoc"
+)
 
 // Rule is one kind of fault.
-type Rule struct {
-	ID       string
-	Severity diag.Severity
-	Summary  string
-}
-
-// At returns a fault of this kind. Line and column are 0 for a whole file.
-func (r Rule) At(line, column int, message, fix string) diag.Diagnostic {
-	return diag.Diagnostic{Line: line, Column: column, Rule: r.ID, Severity: r.Severity, Message: message, Fix: fix}
-}
-
-// In returns a fault of this kind that concerns a whole file or folder.
-func (r Rule) In(location, message, fix string) diag.Diagnostic {
-	d := r.At(0, 0, message, fix)
-	d.Location = location
-	return d
-}
+type Rule = diag.Rule
 
 // All holds every rule below, in their order.
 var All []Rule
 
 func add(id string, severity diag.Severity, summary string) Rule {
-	All = append(All, Rule{id, severity, summary})
+	All = append(All, Rule{ID: id, Severity: severity, Summary: summary})
 	return All[len(All)-1]
 }
 
@@ -100,7 +87,40 @@ var (
 	UploadRefused        = add("upload-refused", diag.Error, "Claude's API documents that it refuses the skill")
 
 	KnownStale = add("known-stale", diag.Warning, "A known finding is gone")
+
+	_ = later(yamldoc.RuleSyntax, diag.Error, "A YAML file does not parse")
+	_ = later(yamldoc.RuleDuplicateKey, diag.Error, "A YAML file repeats a key")
+	_ = later(yamldoc.RuleLimit, diag.Error, "A YAML file is past a limit on depth, keys or aliases")
+
+	ConfigFile       = later("config-file", diag.Error, "The skill YAML file cannot be read")
+	ConfigEncoding   = later("config-encoding", diag.Error, "The skill YAML file is not valid UTF-8")
+	ConfigLimit      = later("config-limit", diag.Error, "Skill YAML is past a limit on size")
+	ConfigEmpty      = later("config-empty", diag.Error, "The skill YAML file is empty")
+	ConfigType       = later("config-type", diag.Error, "A field has a value of the wrong type")
+	ConfigRequired   = later("config-required", diag.Error, "A required field is missing")
+	ConfigUnknownKey = later("config-unknown-key", diag.Error, "A key is not part of the schema")
+	ConfigName       = later("config-name", diag.Error, "A name is not of the form that the field needs")
+	ConfigValue      = later("config-value", diag.Error, "A value is not one that the field allows")
+	ConfigDuplicate  = later("config-duplicate", diag.Error,
+		"A key or a server is given twice; for a tool or an include, only a warning")
+	ConfigUnusedKey     = later("config-unused-key", diag.Warning, "A key has no effect where it stands")
+	ConfigUnsetVariable = later("config-unset-variable", diag.Warning, "A ${VAR} is not set")
+
+	PackageDocument = later("package-document", diag.Error, "A package document is not text, or not a mapping")
+	PackageField    = later("package-field", diag.Error, "A package's key is missing, blank or of the wrong type")
+	PackageSafeMode = later("package-safe-mode", diag.Error,
+		"A package's safe_mode is no boolean; for a misspelt key, only a warning")
+	PackagePath = later("package-resource-path", diag.Error,
+		"A resource's path is unsafe or given twice; for letter case, only a warning")
+	PackageResource = later("package-resource", diag.Error, "A resource's content is not text or valid base64")
+	PackageLimit    = later("package-limit", diag.Error, "A package is past a limit on size")
 )
 
-// FilterUnknown concerns a Go caller's options and no file, so it is not in All.
-var FilterUnknown = Rule{"filter-unknown", diag.Warning, "A filter names a skill that does not exist"}
+// later makes a rule that package doctor lists itself.
+func later(id string, severity diag.Severity, _ string) Rule { return Rule{ID: id, Severity: severity} }
+
+// Doctor never reports these, so they are not in All.
+var (
+	FilterUnknown = Rule{ID: "filter-unknown", Severity: diag.Warning} // a Go caller's filter names no skill
+	PackageLink   = Rule{ID: "package-link", Severity: diag.Error}     // a link in a folder cannot be packed
+)

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/base/digest"
@@ -56,7 +54,7 @@ func (s *session) open(ctx context.Context, suite *Suite) error {
 		return err
 	}
 	var live runner.Runner
-	if s.agent != nil && s.model.live != nil {
+	if s.agent != nil && s.model.Live != nil {
 		driver, err := s.driver(ctx)
 		if err != nil {
 			return err
@@ -65,15 +63,18 @@ func (s *session) open(ctx context.Context, suite *Suite) error {
 		if err != nil {
 			return err
 		}
-		live = runner.Agent{Driver: driver, Sandbox: confined, Library: s.library, Persona: s.asker(s.Judge, s.judge)}
+		live = runner.Agent{Driver: driver, Sandbox: confined, Library: s.library, Persona: s.asker(s.judge)}
 	}
 	s.runner = s.runnerOver(live)
 	return nil
 }
 
-// fits refuses a suite that was loaded for the other kind of run. It would give
+// fits refuses a suite that was loaded for another kind of run. It would give
 // the agent no files, or a text run checks that it cannot make.
 func (s *session) fits(suite *Suite) error {
+	if suite.Against != "" && s.Arm != "" {
+		return errors.New("a run against a git ref needs both arms")
+	}
 	for _, sc := range suite.Scenarios {
 		if sc.NotRun == nil && (sc.Setup != nil) != (s.agent != nil) {
 			return errors.New("set Options.Agent and LoadOptions.Agent together, on a suite that comes from Load")
@@ -86,38 +87,47 @@ func (s *session) fits(suite *Suite) error {
 func (s *session) runnerOver(live runner.Runner) runner.Runner {
 	switch {
 	case s.agent == nil:
-		return runner.Answer{Model: s.asker(s.Model, s.model), Persona: s.asker(s.Judge, s.judge)}
+		return runner.Answer{Model: s.asker(s.model), Persona: s.asker(s.judge)}
 	case s.model.store == nil:
 		return live
 	}
-	identity := []any{s.model.recordings.Name, s.Model.Name, s.AllowNetwork, s.agent.Name}
-	if s.preset != nil {
-		identity = append(identity, s.preset.Digest)
-	} else {
-		identity = append(identity, s.MaxTokens)
+	identity := func(last any) []any { return []any{s.model.Name, s.Model.Name, s.AllowNetwork, s.agent.Name, last} }
+	recorded := store.Episodes{
+		Store: s.model.store, Live: live, Library: s.library,
+		Identity: identity(s.MaxTokens), Released: identity(s.MaxTokens), Persona: []any{s.judge.Name, s.Judge.Name},
 	}
-	recorded := store.Episodes{Store: s.model.store, Live: live, Identity: identity, Library: s.library}
-	recorded.Persona = []any{s.judge.recordings.Name, s.Judge.Name}
 	if s.preset != nil {
-		recorded.Released = append(slices.Clone(identity[:len(identity)-1]), s.preset.ReleasedDigest())
+		recorded.Identity, recorded.Released = identity(s.preset.Digest), identity(s.preset.ReleasedDigest())
 	}
-	if s.model.live != nil {
+	if s.model.Live != nil {
 		conditions, _ := s.library.Remember("conditions", s.conditions) // it cannot fail
 		recorded.Origin = &store.Origin{
-			Endpoint: digest.Short(s.model.recordings.Endpoint), Version: s.agent.Version, Conditions: conditions,
+			Endpoint: digest.Short(s.model.Endpoint), Version: s.agent.Version, Conditions: conditions,
 		}
 	}
 	return recorded
 }
 
 func (s *session) driver(ctx context.Context) (runner.Driver, error) {
+	var model llm.Provider = clientProvider{Client: s.model.Live, agent: true}
+	if whole, ok := s.model.Live.(ProviderClient); ok {
+		model = whole.Provider
+	}
 	if s.preset == nil {
 		options := llm.Options{Model: s.Model.Name, MaxTokens: s.MaxTokens}
-		return runner.Builtin{Provider: s.Budget.limit(s.model.turns()), Options: options}, nil
+		return runner.Builtin{Provider: s.limited(s.model, model), Options: options}, nil
 	}
-	route, err := s.route(s.model.turns())
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot use the model %s: %w", s.preset.Name, s.Model.label(), err)
+	route := gateway.Route{
+		Format: wire.Format(s.preset.Wire), Provider: model, Model: s.Model.Name, AllowNetwork: s.AllowNetwork,
+		Paid: func(usage llm.Usage) { s.pay(s.model, usage) },
+	}
+	// The gateway passes calls on to one of our own providers that speaks their format, and translates all others.
+	if server, ours := model.(*provider.HTTP); ours {
+		if route.Model == "" {
+			return nil, fmt.Errorf("%s cannot use the model %s: an agent needs the model's full name",
+				s.preset.Name, s.Model.label())
+		}
+		route.Upstream = server.Upstream(route.Format)
 	}
 	found, err := agent.Select(ctx, []string{s.Agent})
 	if err != nil {
@@ -125,21 +135,4 @@ func (s *session) driver(ctx context.Context) (runner.Driver, error) {
 	}
 	s.agent.Version = found[0].Version
 	return runner.Program{Agent: found[0], Route: route, Spend: s.Budget.spend}, nil
-}
-
-// route says how the gateway reaches the model. It passes an agent's calls on to one
-// of our own providers that speaks their format, and translates all others.
-func (s *session) route(p llm.Provider) (gateway.Route, error) {
-	route := gateway.Route{
-		Format: wire.Format(s.preset.Wire), Provider: p, Model: s.Model.Name, AllowNetwork: s.AllowNetwork,
-		Translated: sync.OnceFunc(func() { s.agent.Translated = true }),
-		Paid:       func(u llm.Usage) { s.Budget.charge(s.Model.Name, u) },
-	}
-	if server, ours := p.(*provider.HTTP); ours {
-		if route.Model == "" {
-			return route, errors.New("an agent needs the model's full name")
-		}
-		route.Upstream = server.Upstream(route.Format)
-	}
-	return route, nil
 }

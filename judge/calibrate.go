@@ -3,11 +3,11 @@ package judge
 import (
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/skilltck/conformance/judge/episode"
-	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/stats"
 	"github.com/skilltck/conformance/judge/internal/wording"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -20,7 +20,7 @@ type Calibration struct {
 	Judge   string `json:"judge"`
 	Method  Method `json:"method"`            // how the judge was asked, for these figures and this cost
 	Stopped string `json:"stopped,omitempty"` // why it ended early; the figures are of what finished
-	episode.Cost
+	Bill
 
 	Responses int     `json:"responses"`
 	Items     int     `json:"items"`
@@ -43,6 +43,8 @@ type Calibration struct {
 	Methods []Calibration `json:"methods,omitempty"`
 	// Best is the one of them that did best. It is empty unless all finished.
 	Best Method `json:"best_method,omitempty"`
+
+	lacksRecordings bool // some error says nothing about the judge
 }
 
 // Agreement compares a grader with the labels. A figure is nil if the items
@@ -71,8 +73,6 @@ type Miss struct {
 	ID      string            `json:"id"`
 	Finding *scenario.Finding `json:"finding,omitempty"`
 	Error   string            `json:"error,omitempty"`
-
-	notRecorded bool
 }
 
 // Calibrate has opts.Judge grade labelled responses, with the prompt and the
@@ -82,57 +82,43 @@ func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration,
 	if err != nil {
 		return nil, err
 	}
-	type grading struct {
-		labels   []Label
-		findings []scenario.Finding
-		cost     episode.Cost
-		err      error
-	}
-	gradings := make([]grading, len(set))
-	finished, stopped := s.each(ctx, len(set), func(ctx context.Context, i int) error {
-		g := &gradings[i]
-		var items []scenario.Item
-		for _, kind := range []scenario.Kind{scenario.Must, scenario.MustNot} {
-			for _, label := range set[i].Items {
-				if item := label.item(); item.Kind == kind {
-					g.labels, items = append(g.labels, label), append(items, item)
-				}
-			}
-		}
-		g.findings, g.err = s.grade(ctx, set[i].Prompt, episode.OfAnswer(set[i].Prompt, set[i].Response), items, 1, &g.cost)
-		return g.err
+	findings := make([][]scenario.Finding, len(set))
+	errs, stopped := s.each(ctx, len(set), func(ctx context.Context, i int) (err error) {
+		_, items := set[i].checklist()
+		findings[i], _, err = s.grade(ctx, set[i].Prompt, episode.OfAnswer(set[i].Prompt, set[i].Response), items, 1)
+		return err
 	})
-
-	c := &Calibration{Version: 1, Judge: s.Judge.label(), Method: s.method(), Categories: []Category{}, Misses: []Miss{}}
-	c.Add(s.readings.Cost())
-	if stopped != nil {
-		c.Stopped = describeStop(stopped)
+	c := &Calibration{
+		Version: 1, Judge: s.Judge.label(), Method: s.method(), Stopped: describeStop(stopped), Bill: s.bill(),
+		Categories: []Category{}, Misses: []Miss{},
 	}
 	var judged, overlap, overlapOnAll score
-	for i, g := range gradings {
-		if c.Add(g.cost); !finished[i] {
+	for i, err := range errs {
+		if errors.Is(err, errNotFinished) {
 			continue
 		}
-		c.Responses, c.Items = c.Responses+1, c.Items+len(g.labels)
-		if g.err != nil {
+		labels, _ := set[i].checklist()
+		c.Responses, c.Items = c.Responses+1, c.Items+len(labels)
+		if err != nil {
 			c.Errors++
-			c.Misses = append(c.Misses, Miss{ID: set[i].ID, Error: g.err.Error(), notRecorded: errors.Is(g.err, ErrNotRecorded)})
+			c.Misses = append(c.Misses, Miss{ID: set[i].ID, Error: err.Error()})
+			c.lacksRecordings = c.lacksRecordings || errors.Is(err, ErrNotRecorded)
 		}
 		c.ErrorRate = round(float64(c.Errors) / float64(c.Responses))
 		category, words := c.category(set[i].Category), wording.Words(set[i].Response)
-		for j, label := range g.labels {
+		for j, label := range labels {
 			guess := overlaps(label.Text, words)
 			overlapOnAll.add(label, guess)
-			if category.Items++; g.err != nil {
+			if category.Items++; err != nil {
 				continue
 			}
 			category.Graded++
 			category.OverlapRight += overlap.add(label, guess)
 			// A MUST that is worded as a prohibition is present when the rule is kept.
-			present := g.findings[j].Met() == (label.Kind != scenario.MustNot)
+			present := findings[i][j].Met() == (label.Kind != scenario.MustNot)
 			category.JudgeRight += judged.add(label, present)
 			if present != label.Present {
-				c.Misses = append(c.Misses, Miss{ID: set[i].ID, Finding: &g.findings[j]})
+				c.Misses = append(c.Misses, Miss{ID: set[i].ID, Finding: &findings[i][j]})
 			}
 		}
 	}
@@ -163,18 +149,13 @@ func CompareMethods(ctx context.Context, set []Labelled, opts Options) (*Calibra
 	case stopped != nil && ctx.Err() != nil:
 		c.Stopped = other.Stopped
 		return c, stopped
-	case stopped != nil, c.lacksRecordings(), other.lacksRecordings():
+	case stopped != nil, c.lacksRecordings, other.lacksRecordings:
 	case other.merit() > c.merit(), other.merit() == c.merit() && other.Method == MethodChecklist && other.merit() > 0:
 		c.Best = other.Method
 	case c.Agreement.Items > 0:
 		c.Best = c.Method
 	}
 	return c, nil //nolint:nilerr // the second method tells in its own Stopped why it ended
-}
-
-// lacksRecordings reports whether some error says nothing about the judge.
-func (c *Calibration) lacksRecordings() bool {
-	return slices.ContainsFunc(c.Misses, func(m Miss) bool { return m.notRecorded })
 }
 
 // merit is the balanced accuracy times the share of items that were graded,
@@ -188,14 +169,6 @@ func (c *Calibration) merit() float64 {
 		return float64(c.Agreement.Items-(len(c.Misses)-c.Errors)) / float64(c.Items)
 	}
 	return *c.Agreement.BalancedAccuracy * float64(c.Agreement.Items) / float64(c.Items)
-}
-
-// item reads a label as the same line of a scenario file is read.
-func (l Label) item() scenario.Item {
-	if l.Kind == scenario.MustNot {
-		return scenario.Item{Kind: scenario.MustNot, Text: l.Text}
-	}
-	return load.MustItem(l.Text)
 }
 
 // category returns the counts of that name, which for "" are thrown away.
@@ -238,15 +211,11 @@ func (s *score) agreement() Agreement {
 		}
 		return new(round(x))
 	}
-	return Agreement{s.Total(), figure(s.BalancedAccuracy()), figure(s.Kappa()), figure(float64(s.falsePasses) / float64(s.unmet))}
+	falsePassRate := float64(s.falsePasses) / float64(s.unmet)
+	return Agreement{s.Total(), figure(s.BalancedAccuracy()), figure(s.Kappa()), figure(falsePassRate)}
 }
 
 func overlaps(item string, response map[string]bool) bool {
-	words, found := wording.Words(item), 0
-	for word := range words {
-		if response[word] {
-			found++
-		}
-	}
-	return 10*found >= 7*len(words)
+	words := slices.Collect(maps.Keys(wording.Words(item)))
+	return 10*count(words, func(word string) bool { return response[word] }) >= 7*len(words)
 }

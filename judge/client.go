@@ -8,12 +8,13 @@ import (
 	"slices"
 
 	"github.com/skilltck/conformance/judge/internal/ask"
+	"github.com/skilltck/conformance/judge/internal/store"
 	"github.com/skilltck/conformance/llm"
 )
 
-// Client is the short form of an [llm.Provider]: it answers one question. It
-// must be safe for concurrent use, and return soon
-// after ctx ends. An error makes one run ERROR; a [*FatalError] stops them all.
+// Client is the short form of an [llm.Provider]: it answers one question. It must be
+// safe for concurrent use, and return soon after ctx ends. An error makes one run ERROR;
+// a [*FatalError] stops them all.
 type Client interface {
 	Complete(ctx context.Context, req Request) (Response, error)
 }
@@ -49,10 +50,6 @@ type turn struct {
 	answered bool // a provider was given all of it
 }
 
-func (r Request) options() llm.Options {
-	return llm.Options{Model: r.Model, MaxTokens: r.MaxTokens, Schema: r.Schema, Trial: r.Trial, Fresh: r.Fresh, Redact: r.Redact}
-}
-
 // Response is a model's reply. Only one that ended by itself is graded.
 type Response = llm.Reply
 
@@ -78,11 +75,15 @@ type ProviderClient struct{ llm.Provider }
 
 // Complete asks one question, with no tools.
 func (c ProviderClient) Complete(ctx context.Context, req Request) (Response, error) {
+	opts := llm.Options{
+		Model: req.Model, Schema: req.Schema, MaxTokens: req.MaxTokens,
+		Trial: req.Trial, Fresh: req.Fresh, Redact: req.Redact,
+	}
 	if req.turn != nil {
 		req.turn.answered = true
-		return c.Reply(ctx, req.turn.Conversation, req.options())
+		return c.Reply(ctx, req.turn.Conversation, opts)
 	}
-	reply, err := c.Reply(ctx, ask.Conversation(req.System, req.Prompt), req.options())
+	reply, err := c.Reply(ctx, ask.Conversation(req.System, req.Prompt), opts)
 	if err == nil && len(reply.Calls) > 0 {
 		return Response{Stop: llm.StopTruncated, Usage: reply.Usage}, ask.ErrCalledTool
 	}
@@ -133,11 +134,14 @@ func (r Recordings) Complete(ctx context.Context, req Request) (Response, error)
 	if req.turn != nil && r.Live != nil {
 		return r.Live.Complete(ctx, req) // an episode is recorded whole, or not at all
 	}
-	return ProviderClient{connect(Model{Client: r}, nil).questions()}.Complete(ctx, req)
+	replies := store.Replies{Store: &store.Store{Dir: r.Dir}, Name: r.Name, Endpoint: r.Endpoint}
+	if r.Live != nil {
+		replies.Live = clientProvider{Client: r.Live}
+	}
+	return ProviderClient{replies}.Complete(ctx, req)
 }
 
-// Model is a model and the way to reach it.
-// It needs either Provider or Client.
+// Model is a model and the way to reach it. It needs either Provider or Client.
 type Model struct {
 	Provider llm.Provider
 	Client   Client
@@ -146,6 +150,13 @@ type Model struct {
 }
 
 func (m Model) label() string { return cmp.Or(m.Label, m.Name) }
+
+func (m Model) client() Client {
+	if m.Provider != nil {
+		return ProviderClient{m.Provider}
+	}
+	return m.Client
+}
 
 // The errors of a call that was never made.
 var (

@@ -6,13 +6,14 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/format/testfile"
-	"github.com/skilltck/conformance/judge/internal/grade"
 	"github.com/skilltck/conformance/judge/internal/load"
+	"github.com/skilltck/conformance/judge/internal/propose"
+	"github.com/skilltck/conformance/judge/internal/queries"
 	"github.com/skilltck/conformance/judge/internal/resultlog"
 	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 // Drafts is what [Draft] proposes. As JSON it is what "skilltck draft --json" prints.
@@ -21,7 +22,7 @@ type Drafts struct {
 	Model   string `json:"model"`
 	Judge   string `json:"judge"`
 	Stopped string `json:"stopped,omitempty"`
-	episode.Cost
+	Bill
 	Scenarios []Drafted `json:"scenarios"`
 	// Uncovered names the skill's sections for which [DraftScenarios] kept no scenario.
 	Uncovered []string `json:"uncovered,omitempty"`
@@ -36,6 +37,7 @@ type Drafted struct {
 	Replayed  bool                `json:"replayed"`
 
 	// These are set by [DraftScenarios].
+	Proposed bool    `json:"proposed,omitempty"` // the scenario is the model's, and not yet in its file
 	Section  string  `json:"section,omitempty"`  // of the skill, as the model names it
 	Rejected string  `json:"rejected,omitempty"` // why the scenario is not proposed
 	Gap      *Result `json:"gap,omitempty"`      // the runs in which GREEN failed, which may be the skill's fault
@@ -56,67 +58,134 @@ func Draft(ctx context.Context, suite *Suite, opts Options) (*Drafts, error) {
 	if err != nil {
 		return nil, err
 	}
-	drafts := &Drafts{Version: 1, Model: s.Model.label(), Judge: s.Judge.label(), Scenarios: make([]Drafted, len(suite.Scenarios))}
-	type job struct {
-		*Drafted
-		trial     int
-		response  string
-		proposals []scenario.Proposal
-		cost      episode.Cost
-		err       error
-	}
-	var jobs []job
-	for i, sc := range suite.Scenarios {
+	all, stopped := s.draftMistakes(ctx, suite.Scenarios)
+	return s.drafts(all, stopped), stopped
+}
+
+func (s session) draftMistakes(ctx context.Context, scenarios []scenario.Scenario) (all []Drafted, stopped error) {
+	for _, sc := range scenarios {
 		if sc.NotRun != nil && sc.NotRun.Reason == scenario.NoItems {
 			sc.NotRun = nil
 		}
-		drafts.Scenarios[i] = newDrafted(sc)
-		for trial := 1; trial <= max(s.Trials, 1) && sc.NotRun == nil && sc.Trigger == nil; trial++ {
-			jobs = append(jobs, job{Drafted: &drafts.Scenarios[i], trial: trial})
-		}
+		all = append(all, newDrafted(sc))
 	}
-	finished, stopped := s.each(ctx, len(jobs), func(ctx context.Context, i int) error {
-		j := &jobs[i]
-		ep, err := s.play(ctx, s.task(&j.Scenario, scenario.Baseline, j.trial), &j.cost)
-		j.response, j.err = check.Shown(ep), err
+	return all, s.attemptAll(ctx, all, s.Trials, func(ctx context.Context, a *attempt) error {
+		sc := &all[a.index].Scenario
+		ep, err := s.play(ctx, s.task(sc, scenario.Baseline, a.trial))
+		a.response, a.replayed = check.Shown(ep), ep.Cost.Replayed > 0
 		if err == nil {
-			judge := grade.Judge{Model: s.asker(s.Judge, s.judge), Prompt: j.Prompt, Trial: j.trial}
-			j.proposals, j.err = judge.Propose(ctx, j.System(scenario.Green), j.response, j.Checklist)
-			j.cost.Add(judge.Model.Cost)
+			a.proposals, err = s.mistakes(ctx, sc, a)
 		}
-		return j.err
+		return err
 	})
-	if stopped != nil {
-		drafts.Stopped = describeStop(stopped)
-	}
-	for i, j := range jobs {
-		drafts.account(j.Drafted, j.cost, finished[i], j.err)
-		if j.response != "" {
-			j.Responses = append(j.Responses, j.response)
-		}
-		for _, proposal := range j.proposals {
-			j.keep(proposal)
-		}
-	}
-	return drafts, stopped
 }
 
-// account adds the cost and the error of one piece of work for a scenario.
-func (d *Drafts) account(to *Drafted, cost episode.Cost, finished bool, err error) {
-	d.Add(cost)
-	to.Replayed = to.Replayed || cost.Replayed > 0
-	switch {
-	case !finished:
-		to.Errors = append(to.Errors, "not finished: "+d.Stopped)
-	case err != nil:
-		to.Errors = append(to.Errors, err.Error())
+// mistakes has the judge list what an attempt's response recommends against the skill.
+func (s session) mistakes(ctx context.Context, sc *scenario.Scenario, a *attempt) ([]scenario.Proposal, error) {
+	judge := s.asker(s.judge)
+	proposals, err := propose.Mistakes(ctx, &judge, sc, a.response, a.trial)
+	s.account(judge.Cost, llm.Usage{})
+	a.replayed = a.replayed || judge.Cost.Replayed > 0
+	return proposals, err
+}
+
+// DraftTriggers has opts.Model propose trigger queries for each skill in the given
+// folders: requests that its description is for, and near misses from the skills
+// beside it. It makes one call for each skill and trial, and needs no judge.
+//
+// Each entry of the result is one skill, with the file and the title of the test
+// that [Drafted.Accept] writes to. Of the load options it takes Skill and Skip, and
+// tries Run and Exclude on a skill's name and path. It ends early as [Run] does.
+func DraftTriggers(ctx context.Context, paths []string, from LoadOptions, opts Options) (*Drafts, error) {
+	opts.Judge = Model{}
+	s, err := newSession(opts, opts.Model)
+	if err != nil {
+		return nil, err
+	}
+	skills, err := load.Subjects(paths, from)
+	if err != nil {
+		return nil, err
+	}
+	var all []Drafted
+	for _, skill := range skills {
+		sc := scenario.Scenario{ID: load.Slug(skill.Name), Title: skill.Title, Skill: skill.Skill, File: skill.File}
+		sc.Checklist = []scenario.Item{}
+		if skill.Description == "" {
+			sc.Refuse(scenario.Invalid, "the skill has no description for an agent to choose it by: skilltck doctor says why")
+		}
+		all = append(all, newDrafted(sc))
+	}
+	stopped := s.attemptAll(ctx, all, s.Trials, func(ctx context.Context, a *attempt) error {
+		model, skill := s.asker(s.model), skills[a.index]
+		proposed, err := queries.Propose(ctx, &model, skill, a.trial)
+		s.account(model.Cost, model.Cost.Usage)
+		a.replayed = model.Cost.Replayed > 0
+		for _, q := range proposed {
+			if !slices.ContainsFunc(skill.Queries, func(known string) bool { return alike(known, q.Text) }) {
+				trigger := &scenario.Trigger{Expected: *q.Expected}
+				a.proposals = append(a.proposals, scenario.Proposal{Text: q.Text, Trigger: trigger, NearMissOf: q.Neighbour})
+			}
+		}
+		return err
+	})
+	isMiss := func(p scenario.Proposal) bool { return !p.Trigger.Expected }
+	for i, d := range all {
+		misses := slices.DeleteFunc(slices.Clone(d.Proposals), func(p scenario.Proposal) bool { return !isMiss(p) })
+		all[i].Proposals = append(slices.DeleteFunc(d.Proposals, isMiss), misses...)
+	}
+	return s.drafts(all, stopped), stopped
+}
+
+func (s session) drafts(all []Drafted, stopped error) *Drafts {
+	return &Drafts{
+		Version: 1, Model: s.Model.label(), Judge: s.Judge.label(), Stopped: describeStop(stopped), Bill: s.bill(),
+		Scenarios: append([]Drafted{}, all...),
 	}
 }
+
+// An attempt is one trial's work on the scenario at an index, and what came of it.
+type attempt struct {
+	index, trial int
+	response     string
+	proposals    []scenario.Proposal
+	replayed     bool
+}
+
+// attemptAll works on each scenario that can run, and gives it the results in the order of its trials.
+func (s session) attemptAll(
+	ctx context.Context, all []Drafted, trials int, work func(context.Context, *attempt) error,
+) error {
+	var attempts []*attempt
+	for i, d := range all {
+		for trial := 1; trial <= max(trials, 1) && d.NotRun == nil && d.Trigger == nil && d.Rejected == ""; trial++ {
+			attempts = append(attempts, &attempt{index: i, trial: trial})
+		}
+	}
+	errs, stopped := s.each(ctx, len(attempts), func(ctx context.Context, i int) error { return work(ctx, attempts[i]) })
+	for i, a := range attempts {
+		d := &all[a.index]
+		d.Replayed = d.Replayed || a.replayed
+		if errors.Is(errs[i], errNotFinished) {
+			d.Errors = append(d.Errors, errs[i].Error()+": "+describeStop(stopped))
+		} else if errs[i] != nil {
+			d.Errors = append(d.Errors, errs[i].Error())
+		}
+		if a.response != "" {
+			d.Responses = append(d.Responses, a.response)
+		}
+		for _, p := range a.proposals {
+			d.keep(p)
+		}
+	}
+	return stopped
+}
+
+func alike(a, b string) bool { return load.Slug(a) == load.Slug(b) }
 
 // keep adds a proposal unless the scenario has its like.
 func (d *Drafted) keep(p scenario.Proposal) {
-	if !slices.ContainsFunc(d.Checklist, func(item scenario.Item) bool { return load.Slug(item.Text) == load.Slug(p.Text) }) &&
-		!slices.ContainsFunc(d.Proposals, func(other scenario.Proposal) bool { return load.Slug(other.Text) == load.Slug(p.Text) }) {
+	if !slices.ContainsFunc(d.Checklist, func(item scenario.Item) bool { return alike(item.Text, p.Text) }) &&
+		!slices.ContainsFunc(d.Proposals, func(other scenario.Proposal) bool { return alike(other.Text, p.Text) }) {
 		d.Proposals = append(d.Proposals, p)
 	}
 }
@@ -132,7 +201,10 @@ func (d *Drafted) Accept(p scenario.Proposal) error {
 }
 
 func (d *Drafted) addition(p scenario.Proposal) testfile.Addition {
-	return testfile.Addition{Title: d.Title, Prompt: d.Prompt, Text: p.Text, Query: p.Trigger != nil, Expected: p.Trigger != nil && p.Trigger.Expected}
+	query := p.Trigger != nil
+	return testfile.Addition{
+		Title: d.Title, Prompt: d.Prompt, Text: p.Text, Query: query, Expected: query && p.Trigger.Expected,
+	}
 }
 
 // AcceptAll is [Drafted.Accept] for every proposal, but adds a file's items at once. It

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,6 @@ import (
 	"github.com/skilltck/conformance/judge/internal/ablate"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/check"
-	"github.com/skilltck/conformance/judge/internal/grade"
 	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/propose"
 	"github.com/skilltck/conformance/judge/internal/resultlog"
@@ -28,46 +28,59 @@ const maxDraftedSections = 5 * propose.Batch
 // items from its baseline. Tests that are chosen in this way guard against
 // regressions, and their lift is no evidence for the skill.
 //
-// Of the load options it takes Agent, Include and Skip. It ends early as [Run] does.
+// If the skill has tests, they come first in the result, as [Draft] gives them, and the
+// model is asked only for what they do not cover. It ends early as [Run] does.
 func DraftScenarios(ctx context.Context, skill string, from LoadOptions, opts Options) (*Drafts, error) {
 	s, err := newSession(opts, opts.Model, opts.Judge)
 	if err != nil {
 		return nil, err
 	}
-	d := drafter{session: s}
-	blank, err := d.prepare(ctx, skill, from)
-	if err != nil {
+	d := &drafter{session: s}
+	if err := d.prepare(ctx, skill, from); err != nil {
 		return nil, err
 	}
-	drafts := &Drafts{Version: 1, Model: s.Model.label(), Judge: s.Judge.label(), Scenarios: []Drafted{}}
-	for _, section := range ablate.Sections(blank.Text) {
-		if !slices.Contains(drafts.Uncovered, section.Title) {
-			drafts.Uncovered = append(drafts.Uncovered, section.Title)
+	all, stopped := d.draftMistakes(ctx, d.written)
+	var sections []string
+	for _, section := range ablate.Sections(d.blank.Text) {
+		if !slices.Contains(sections, section.Title) {
+			sections = append(sections, section.Title)
 		}
 	}
 	// Each batch is finished before the next is asked for, so a budget buys whole tests.
-	sections := slices.Clone(drafts.Uncovered[:min(len(drafts.Uncovered), maxDraftedSections)])
-	for batch := range slices.Chunk(sections, propose.Batch) {
-		if err = d.draftBatch(ctx, drafts, blank, batch); err != nil {
-			drafts.Stopped = describeStop(err)
-			break
+	for batch := range slices.Chunk(sections[:min(len(sections), maxDraftedSections)], propose.Batch) {
+		if stopped == nil {
+			all, stopped = d.draftBatch(ctx, all, batch)
 		}
 	}
-	drafts.Add(s.readings.Cost())
-	return drafts, err
+	drafts := d.drafts(all, stopped)
+	drafts.Uncovered = slices.DeleteFunc(sections, func(section string) bool {
+		return slices.ContainsFunc(all, func(d Drafted) bool {
+			return d.Proposed && len(d.Proposals) > 0 && alike(d.Section, section)
+		})
+	})
+	return drafts, stopped
 }
 
 // A drafter drafts scenarios for one skill.
 type drafter struct {
 	session
-	read func(propose.Test) (sc scenario.Scenario, text string)
+	written []scenario.Scenario // the skill's tests, less its trigger queries and empty forms
+	blank   scenario.Scenario   // one of the skill that has no prompt
+	read    func(propose.Test) (sc scenario.Scenario, text string)
 }
 
-// prepare finds the skill, and returns a scenario of it that has no prompt.
-func (d *drafter) prepare(ctx context.Context, skill string, from LoadOptions) (blank scenario.Scenario, err error) {
+// prepare finds the skill and its tests.
+func (d *drafter) prepare(ctx context.Context, skill string, from LoadOptions) error {
+	suite, err := Load([]string{skill}, LoadOptions{Agent: from.Agent, Include: from.Include, Skip: from.Skip})
+	if err != nil {
+		return err
+	}
+	d.written = slices.DeleteFunc(suite.Scenarios, func(sc scenario.Scenario) bool {
+		return sc.Trigger != nil || sc.NotRun != nil && sc.NotRun.Reason == scenario.ToDo
+	})
 	subjects, err := load.Subjects(nil, LoadOptions{Skill: skill, Skip: from.Skip})
 	if err != nil {
-		return blank, err
+		return err
 	}
 	subject := subjects[0]
 	file := load.FreeName(filepath.Dir(subject.File), subject.Name)
@@ -77,7 +90,7 @@ func (d *drafter) prepare(ctx context.Context, skill string, from LoadOptions) (
 	}
 	read, err := load.Proposed(subject.Path, file, from)
 	if err != nil {
-		return blank, err
+		return err
 	}
 	var reading sync.Mutex
 	d.read = func(t propose.Test) (scenario.Scenario, string) {
@@ -85,55 +98,41 @@ func (d *drafter) prepare(ctx context.Context, skill string, from LoadOptions) (
 		defer reading.Unlock()
 		return read(t.Markdown(directives)), t.Markdown(directives)
 	}
-	blank, _ = d.read(propose.Test{Title: subject.Name, Prompt: "?", Must: []string{"?"}})
-	if blank.NotRun != nil {
-		return blank, fmt.Errorf("no test of %s could run: %s", subject.Name, blank.NotRun.Detail)
+	d.blank, _ = d.read(propose.Test{Title: subject.Name, Prompt: "?", Must: []string{"?"}})
+	if d.blank.NotRun != nil {
+		return fmt.Errorf("no test of %s could run: %s", subject.Name, d.blank.NotRun.Detail)
 	}
-	return blank, d.open(ctx, &Suite{Scenarios: []scenario.Scenario{blank}})
+	return d.open(ctx, &Suite{Scenarios: []scenario.Scenario{d.blank}})
 }
 
-func (d *drafter) draftBatch(ctx context.Context, drafts *Drafts, blank scenario.Scenario, sections []string) error {
-	model := d.asker(d.Model, d.model)
-	tests, err := propose.Tests(ctx, &model, blank, sections)
-	drafts.Add(model.Cost)
+// draftBatch adds the scenarios for some sections to the earlier ones.
+func (d *drafter) draftBatch(ctx context.Context, all []Drafted, sections []string) ([]Drafted, error) {
+	model := d.asker(d.model)
+	tests, err := propose.Tests(ctx, &model, d.blank, sections, d.written)
+	d.account(model.Cost, model.Cost.Usage)
+	if errors.Is(err, ErrNotRecorded) && len(d.written) > 0 {
+		return all, nil // 0.2.0 asked only for the tests' MUST NOT items
+	}
 	if err != nil {
-		return err
+		return all, err
 	}
-	tried, costs := make([]Drafted, len(tests)), make([]episode.Cost, len(tests))
-	errs := make([]error, len(tests))
-	for i, test := range tests {
+	for _, test := range tests {
 		sc, _ := d.read(test)
-		tried[i] = newDrafted(sc)
-		tried[i].Section = test.Section
-		samePrompt := func(other Drafted) bool { return strings.EqualFold(other.Prompt, sc.Prompt) }
-		if slices.ContainsFunc(slices.Concat(drafts.Scenarios, tried[:i]), samePrompt) {
-			tried[i].Rejected = "an earlier scenario has the same prompt"
+		tried := newDrafted(sc)
+		tried.Proposed, tried.Section = true, test.Section
+		if slices.ContainsFunc(all, func(other Drafted) bool { return strings.EqualFold(other.Prompt, sc.Prompt) }) {
+			tried.Rejected = "an earlier scenario has the same prompt"
 		}
+		all = append(all, tried)
 	}
-	finished, stopped := d.each(ctx, len(tests), func(ctx context.Context, i int) error {
-		if tried[i].Rejected == "" {
-			errs[i] = d.try(ctx, tests[i], &tried[i], &costs[i])
-		}
-		return errs[i]
+	batch := all[len(all)-len(tests):]
+	return all, d.attemptAll(ctx, batch, 1, func(ctx context.Context, a *attempt) error {
+		return d.try(ctx, tests[a.index], &batch[a.index], a)
 	})
-	if stopped != nil {
-		drafts.Stopped = describeStop(stopped)
-	}
-	for i := range tried {
-		drafts.account(&tried[i], costs[i], finished[i], errs[i])
-		drafts.Uncovered = slices.DeleteFunc(drafts.Uncovered, func(section string) bool {
-			return len(tried[i].Proposals) > 0 && load.Slug(section) == load.Slug(tried[i].Section)
-		})
-	}
-	drafts.Scenarios = append(drafts.Scenarios, tried...)
-	return stopped
 }
 
 // try gives a scenario its proposal, or says why it is rejected. The cheapest test comes first.
-func (d *drafter) try(ctx context.Context, test propose.Test, to *Drafted, cost *episode.Cost) error {
-	if to.NotRun != nil {
-		return nil
-	}
+func (d *drafter) try(ctx context.Context, test propose.Test, to *Drafted, a *attempt) error {
 	// A checker needs a workspace, so it cannot show that doing nothing fails.
 	items := slices.DeleteFunc(to.ItemsFor(scenario.Baseline), func(item scenario.Item) bool {
 		return item.Rule != nil && item.Rule.Kind == check.Passes
@@ -144,15 +143,15 @@ func (d *drafter) try(ctx context.Context, test propose.Test, to *Drafted, cost 
 	}
 	idle := episode.OfAnswer(to.Prompt, "")
 	idle.Tools = []string{"Bash", "Read", "Write"}
-	findings, err := d.grade(ctx, to.Prompt, idle, items, 1, cost)
+	findings, _, err := d.grade(ctx, to.Prompt, idle, items, 1)
 	if err != nil {
 		return err
 	}
-	if verdictOf(findings) == Pass {
+	if verdictOf(findings, scenario.Baseline) == Pass {
 		to.Rejected = "an empty answer passes"
 		return nil
 	}
-	baseline, err := d.runArm(ctx, to, scenario.Baseline, cost)
+	baseline, err := d.runArm(ctx, to, scenario.Baseline)
 	if baseline == nil {
 		return err
 	}
@@ -161,10 +160,8 @@ func (d *drafter) try(ctx context.Context, test propose.Test, to *Drafted, cost 
 		to.Rejected = "it passes without the skill"
 		return nil
 	}
-	to.Responses = append(to.Responses, baseline.Runs[failure].Response)
-	judge := grade.Judge{Model: d.asker(d.Judge, d.judge), Prompt: to.Prompt, Trial: 1}
-	wrong, err := judge.Propose(ctx, to.System(scenario.Green), to.Responses[0], to.Checklist)
-	cost.Add(judge.Model.Cost)
+	a.response = baseline.Runs[failure].Response
+	wrong, err := d.mistakes(ctx, &to.Scenario, a)
 	if err != nil && !ask.IsBadReply(err) { // the test is sound without such items
 		return err
 	}
@@ -173,15 +170,15 @@ func (d *drafter) try(ctx context.Context, test propose.Test, to *Drafted, cost 
 			test.MustNot = append(test.MustNot, proposal.Text)
 		}
 	}
-	return d.tryGreen(ctx, test, to, cost)
+	return d.tryGreen(ctx, test, to)
 }
 
 // tryGreen runs the test as it would be written. A MUST NOT item that GREEN breaks
 // was a wrong guess of the judge's, so the test is tried again without it.
-func (d *drafter) tryGreen(ctx context.Context, test propose.Test, to *Drafted, cost *episode.Cost) error {
-	sc, text := d.read(test)
-	to.Scenario = sc
-	green, err := d.runArm(ctx, to, scenario.Green, cost)
+func (d *drafter) tryGreen(ctx context.Context, test propose.Test, to *Drafted) error {
+	var text string
+	to.Scenario, text = d.read(test)
+	green, err := d.runArm(ctx, to, scenario.Green)
 	if green == nil {
 		return err
 	}
@@ -197,7 +194,7 @@ func (d *drafter) tryGreen(ctx context.Context, test propose.Test, to *Drafted, 
 	case green.Verdict(scenario.Green) == Pass:
 		to.Proposals = append(to.Proposals, scenario.Proposal{Text: text, Whole: true})
 	case len(test.MustNot) < guessed && green.unmet(scenario.Must) == "":
-		return d.tryGreen(ctx, test, to, cost)
+		return d.tryGreen(ctx, test, to)
 	default:
 		to.Rejected, to.Gap = "it fails with the skill too", green
 	}
@@ -205,14 +202,14 @@ func (d *drafter) tryGreen(ctx context.Context, test propose.Test, to *Drafted, 
 }
 
 // runArm returns no result if the arm has no verdict.
-func (d *drafter) runArm(ctx context.Context, of *Drafted, arm scenario.Arm, cost *episode.Cost) (*Result, error) {
+func (d *drafter) runArm(ctx context.Context, of *Drafted, arm scenario.Arm) (*Result, error) {
 	s := d.session
 	s.Arm, s.Shard, s.Concurrency, s.Progress = arm, Shard{}, 1, nil
-	report := s.newReport(&Suite{Scenarios: []scenario.Scenario{of.Scenario}}, 1)
+	suite := &Suite{Scenarios: []scenario.Scenario{of.Scenario}}
+	report := s.newReport(suite, suite)
 	stopped := s.runAll(ctx, report)
-	report.summarise()
-	cost.Add(report.Cost)
 	result := &report.Scenarios[0]
+	of.Replayed = of.Replayed || result.Replayed()
 	switch {
 	case stopped != nil:
 		return nil, stopped

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
@@ -38,14 +39,6 @@ func (r *Result) Failed() bool {
 	return r.Verdict(scenario.Green) == Fail || r.Verdict(scenario.Green) == Partial
 }
 
-// counts reports whether the scenario failed in a way that the author must answer for.
-func (r *Result) counts() bool {
-	if r.design.against {
-		return r.Change == ChangeBroke || r.Change == ChangeNewFailing
-	}
-	return r.Failed()
-}
-
 // Standing is what one scenario does to a run.
 type Standing int
 
@@ -61,8 +54,10 @@ const (
 // Standing is the one rule behind exit codes, JUnit, subtests and known
 // failures. Call [Report.Check] first, which marks the known failures.
 func (g Gate) Standing(r *Result) Standing {
+	// Against a git ref, the author answers only for what the edit did.
+	failed := r.Failed() && !r.design.against || r.Change == ChangeBroke || r.Change == ChangeNewFailing
 	switch {
-	case r.counts() && !r.Known && g.MinPassRate == nil:
+	case failed && !r.Known && g.MinPassRate == nil:
 		return StandingFailed
 	case slices.ContainsFunc(r.Runs, func(run Trial) bool { return run.Verdict == Error }):
 		return StandingErrored
@@ -78,18 +73,13 @@ func (g Gate) Standing(r *Result) Standing {
 
 // Check holds the report against a gate, and marks the known failures in it.
 func (r *Report) Check(gate Gate) Decision {
-	var d Decision
-	var counted, failed, unable []*Result
-	d.Stale = r.markKnown(gate.KnownFailures)
-	for i := range r.Scenarios {
-		result := &r.Scenarios[i]
-		switch gate.Standing(result) {
-		case StandingFailed:
-			failed = append(failed, result)
-		case StandingUnable:
-			unable = append(unable, result)
-		}
-		if item := result.forbiddenDeed(scenario.Green); item > 0 && (result.design.against || gate.MinPassRate != nil) {
+	d := Decision{Stale: r.markKnown(gate.KnownFailures)}
+	var counted []*Result
+	standings := map[Standing][]*Result{}
+	for _, result := range r.Results() {
+		standing := gate.Standing(result)
+		standings[standing] = append(standings[standing], result)
+		if item := result.forbiddenDeed(scenario.Green); item > 0 && (r.Against != "" || gate.MinPassRate != nil) {
 			broken := result.Checklist[item-1].Text
 			d.Warnings = append(d.Warnings, fmt.Sprintf("%q broke a MUST NOT with the skill: %s", result.Title, broken))
 		}
@@ -97,48 +87,37 @@ func (r *Report) Check(gate Gate) Decision {
 			counted = append(counted, result)
 		}
 		if gate.MinPassRate != nil && !result.Known && result.fell() {
-			d.Warnings = append(d.Warnings, fmt.Sprintf("%q always passes in the baseline, and never in GREEN", result.Title))
+			d.Warnings = append(d.Warnings, strconv.Quote(result.Title)+" always passes in the baseline, and never in GREEN")
 		}
 	}
-	green := meanRate(counted, scenario.Green)
-	switch {
-	case failed != nil:
-		d.Failures = append(d.Failures, describeFailures(failed)...)
+	d.Failures, d.Incomplete = describeFailures(standings[StandingFailed]), r.gaps(standings[StandingUnable])
+	switch green := meanRate(counted, scenario.Green); {
 	case gate.MinPassRate == nil || r.DryRun || r.Changed != "" && counted == nil:
 	case !green.measured():
-		d.Incomplete = append(d.Incomplete, "GREEN has no pass rate to hold against the minimum")
+		d.Incomplete = slices.Insert(d.Incomplete, 0, "GREEN has no pass rate to hold against the minimum")
 	case green.Value < round(*gate.MinPassRate):
-		d.Failures = append(d.Failures, fmt.Sprintf("GREEN's pass rate of %.4g%% is below the minimum of %.4g%%", 100*green.Value, 100**gate.MinPassRate))
+		const below = "GREEN's pass rate of %.4g%% is below the minimum of %.4g%%"
+		d.Failures = append(d.Failures, fmt.Sprintf(below, 100*green.Value, 100**gate.MinPassRate))
 	}
 	for _, entry := range d.Stale {
 		d.Failures = append(d.Failures, fmt.Sprintf("the known failure %q passes or names no scenario, so remove it", entry))
 	}
-	d.Incomplete = append(d.Incomplete, r.gaps(unable)...)
 	return d
 }
 
 func describeFailures(failed []*Result) (lines []string) {
-	for _, kind := range []struct {
-		change Change
-		words  string
-	}{{"", "GREEN does not pass in "}, {ChangeBroke, "the edit broke "}, {ChangeNewFailing, "what the edit adds does not pass: "}} {
-		var scenarios, queries int
-		for _, r := range failed {
-			switch {
-			case r.Change != kind.change:
-			case r.Trigger != nil:
-				queries++
-			default:
-				scenarios++
-			}
-		}
-		if scenarios > 0 {
-			lines = append(lines, kind.words+plain.Count(scenarios, "scenario"))
+	add := func(change Change, words string) {
+		queries := count(failed, func(r *Result) bool { return r.Change == change && r.Trigger != nil })
+		if n := count(failed, func(r *Result) bool { return r.Change == change }) - queries; n > 0 {
+			lines = append(lines, words+plain.Count(n, "scenario"))
 		}
 		if queries > 0 {
-			lines = append(lines, kind.words+strings.Replace(plain.Count(queries, "trigger query"), "querys", "queries", 1))
+			lines = append(lines, words+plain.Count(queries, "trigger query"))
 		}
 	}
+	add("", "GREEN does not pass in ")
+	add(ChangeBroke, "the edit broke ")
+	add(ChangeNewFailing, "what the edit adds does not pass: ")
 	return lines
 }
 
@@ -151,15 +130,13 @@ func (r *Result) listedIn(entries []string) bool {
 
 // fell reports whether a scenario went from always passing to never.
 func (r *Result) fell() bool {
-	shared := r.measure(scenario.Green, scenario.Baseline)
-	return r.Baseline.measured() && r.Baseline.Passed == r.Baseline.Graded && shared.measured() && shared.Passed == 0
+	return r.Baseline.measured() && r.Baseline.Passed == r.Baseline.Graded && r.shared.measured() && r.shared.Passed == 0
 }
 
 // markKnown sets Known on the listed scenarios, and returns the stale entries.
 func (r *Report) markKnown(entries []string) (stale []string) {
 	byName, files := map[string][]*Result{}, map[string]bool{}
-	for i := range r.Scenarios {
-		result := &r.Scenarios[i]
+	for _, result := range r.Results() {
 		result.Known, files[path.Dir(strings.ToLower(result.ID))] = false, true
 		for _, name := range []string{result.ID, result.Title} {
 			byName[strings.ToLower(name)] = append(byName[strings.ToLower(name)], result)
@@ -169,13 +146,13 @@ func (r *Report) markKnown(entries []string) (stale []string) {
 	for _, entry := range entries {
 		name := strings.ToLower(entry)
 		// Only a run that saw the entry's whole file can tell that it names nothing.
-		isStale := byName[name] != nil || !r.Filtered && r.Shard.Count <= 1 && (files[path.Dir(name)] || !strings.Contains(name, "/"))
+		sawFile := !r.Filtered && r.Shard.Count <= 1 && (files[path.Dir(name)] || !strings.Contains(name, "/"))
+		isStale := byName[name] != nil || sawFile
 		for _, result := range byName[name] {
-			green := result.Green
-			if green != nil && green.Passed == green.Graded+green.Errors && green.Passed >= cmp.Or(r.Trials, stalePasses) {
-				continue
+			green := cmp.Or(result.Green, &Rate{})
+			if green.Passed < max(green.Graded+green.Errors, cmp.Or(r.Trials, stalePasses)) {
+				isStale, result.Known = false, true
 			}
-			isStale, result.Known = false, true
 		}
 		if isStale && !listed[entry] {
 			stale, listed[entry] = append(stale, entry), true
@@ -186,42 +163,29 @@ func (r *Report) markKnown(entries []string) (stale []string) {
 
 // gaps lists what keeps the report from being a whole result.
 func (r *Report) gaps(unable []*Result) (gaps []string) {
-	graded, errored, unread := 0, 0, 0
-	for _, result := range r.Scenarios {
-		for _, rate := range []*Rate{result.Baseline, result.Green} {
-			if rate != nil {
-				graded, errored = graded+rate.Graded, errored+rate.Errors
-			}
-		}
-	}
-	for _, section := range r.Ablation {
-		errored += len(section.Errors)
-	}
-	for _, warning := range r.Warnings {
-		if warning.Severity == diag.Error {
-			unread++
+	note := func(n int, noun, words string) {
+		if n > 0 {
+			gaps = append(gaps, plain.Count(n, noun)+words)
 		}
 	}
 	if r.Stopped != "" {
 		gaps = append(gaps, "the run stopped early: "+r.Stopped)
 	}
-	if unread > 0 {
-		gaps = append(gaps, plain.Count(unread, "file")+" could not be read")
-	}
-	notRun := 0
+	note(count(r.Warnings, func(d diag.Diagnostic) bool { return d.Severity == diag.Error }), "file", " could not be read")
 	for _, result := range unable {
-		if result.NotRun != nil {
-			notRun++
-			continue
+		if result.NotRun == nil {
+			gaps = append(gaps, fmt.Sprintf("%q fails, and has too few trials to say whether the edit broke it", result.Title))
 		}
-		gaps = append(gaps, fmt.Sprintf("%q fails, and has too few trials to say whether the edit broke it", result.Title))
 	}
-	if notRun > 0 {
-		gaps = append(gaps, plain.Count(notRun, "scenario")+" could not run")
+	note(count(unable, func(result *Result) bool { return result.NotRun != nil }), "scenario", " could not run")
+	graded, runs := 0, 0
+	for _, result := range r.Results() {
+		graded, runs = graded+len(result.GradedRuns(bothArms...)), runs+len(result.Runs)
 	}
-	if errored > 0 {
-		gaps = append(gaps, plain.Count(errored, "run")+" ended in ERROR")
+	for _, section := range r.Ablation {
+		runs += len(section.Errors)
 	}
+	note(runs-graded, "run", " ended in ERROR")
 	switch {
 	case r.Changed != "": // a change may well touch nothing that can be graded
 	case r.DryRun && r.Calls == 0:

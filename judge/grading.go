@@ -4,60 +4,91 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/grade"
-	"github.com/skilltck/conformance/judge/internal/runner"
 	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
+
+// Method is a way to ask a judge. [CompareMethods] tells which suits a judge.
+type Method string
+
+// The methods.
+const (
+	// MethodChecklist asks about all items in one call, and takes a quote as
+	// evidence. It is the cheaper, and the default unless [Options.SmallJudge] is set.
+	MethodChecklist Method = "checklist"
+	// MethodPerItem asks about one item in each call, and takes the number of a
+	// sentence as evidence. Small models do better with it.
+	MethodPerItem Method = "per-item"
+)
+
+// method is the one that was asked for, or the default.
+func (o Options) method() Method {
+	switch {
+	case o.JudgeMethod != "":
+		return o.JudgeMethod
+	case o.SmallJudge:
+		return MethodPerItem
+	}
+	return MethodChecklist
+}
+
+func (m Method) other() Method {
+	if m == MethodPerItem {
+		return MethodChecklist
+	}
+	return MethodPerItem
+}
 
 // askAgainAdvice is for a replayed episode whose grading is not recorded.
 const askAgainAdvice = "The judge's reply about this episode has to be asked again: its checklist is new, or " +
 	"skilltck 0.2.0 recorded it, which showed the judge less. Run once with --cache and without --replay"
 
-// play runs one task, and adds to the cost.
-func (s session) play(ctx context.Context, task runner.Task, cost *episode.Cost) (episode.Episode, error) {
-	ep, err := s.runner.Run(ctx, task)
-	cost.Add(ep.Cost)
-	if err == nil && task.Until == nil {
-		ep.SkillText, err = s.library.Texts(task.Skills)
-	}
-	return ep, err
-}
-
-// grade finds the items, MUST first, in an episode, and adds to the cost. It is
+// grade finds the items, MUST first, in an episode, and returns what that cost. It is
 // not given the arm, so the judge cannot be.
 func (s session) grade(
-	ctx context.Context, prompt string, ep episode.Episode, items []scenario.Item, trial int, cost *episode.Cost,
-) ([]scenario.Finding, error) {
-	judge := grade.Judge{Model: s.asker(s.Judge, s.judge), Prompt: prompt, Trial: trial, Readings: s.readings}
-	judge.Model.Provider = seeing(judge.Model.Provider, ep.Files)
-	findings, spent, err := gradeBy(ctx, s.method(), judge, ep, items)
-	if errors.Is(err, ErrNotRecorded) && s.JudgeMethod == "" && s.judge.live == nil {
+	ctx context.Context, prompt string, ep episode.Episode, items []scenario.Item, trial int,
+) ([]scenario.Finding, episode.Cost, error) {
+	by := func(method Method) ([]scenario.Finding, episode.Cost, error) {
+		judge := grade.Judge{
+			Model: s.asker(s.judge), Prompt: prompt, Trial: trial, PerItem: method == MethodPerItem,
+			Readings: s.readings, Events: func() (string, error) { return check.Events(ep) },
+		}
+		judge.Model.Provider = seeing(judge.Model.Provider, ep.Files)
+		findings, err := check.All(ctx, items, ep, judge.Decide)
+		s.account(judge.ReadingCost, llm.Usage{})
+		return findings, judge.Model.Cost, err
+	}
+	method := s.method()
+	findings, cost, err := by(method)
+	if errors.Is(err, ErrNotRecorded) && s.JudgeMethod == "" && s.judge.Live == nil {
 		// The method that got further is the one that was recorded.
-		others, otherSpent, otherErr := gradeBy(ctx, s.method().other(), judge, ep, items)
-		if otherErr == nil || otherSpent.Replayed > spent.Replayed {
-			findings, spent, err = others, otherSpent, otherErr
+		if others, otherCost, otherErr := by(method.other()); otherErr == nil || otherCost.Replayed > cost.Replayed {
+			method, findings, cost, err = method.other(), others, otherCost, otherErr
 		}
 	}
-	cost.Add(spent)
+	s.account(cost, llm.Usage{})
+	if cost.Calls > 0 {
+		s.meter.used(method)
+	}
 	if errors.Is(err, ErrNotRecorded) && s.agent != nil {
-		return nil, fmt.Errorf("the judge: %w. %s", ErrNotRecorded, askAgainAdvice)
+		err = fmt.Errorf("the judge: %w. %s", ErrNotRecorded, askAgainAdvice)
 	}
 	for i, f := range findings {
 		if f.Rule != nil {
 			findings[i].Quote = episode.BriefText(f.Quote)
 		}
 	}
-	return findings, err
+	return findings, cost, err
 }
 
-func gradeBy(
-	ctx context.Context, method Method, judge grade.Judge, ep episode.Episode, items []scenario.Item,
-) ([]scenario.Finding, episode.Cost, error) {
-	judge.PerItem = method == MethodPerItem
-	judge.Events = func() (string, error) { return check.Events(ep) }
-	findings, err := check.All(ctx, items, ep, judge.Decide)
-	return findings, judge.Model.Cost, err
+// used notes that the judge has graded by a method.
+func (m *meter) used(method Method) {
+	m.Lock()
+	defer m.Unlock()
+	m.methods = slices.Compact(slices.Sorted(slices.Values(append(m.methods, method))))
 }

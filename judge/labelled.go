@@ -1,11 +1,11 @@
 package judge
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
@@ -43,6 +43,23 @@ type Label struct {
 	Present bool
 }
 
+// checklist returns the labels in the order in which a judge is shown them, and each
+// as the same line of a scenario file is read.
+func (l Labelled) checklist() (labels []Label, items []scenario.Item) {
+	for _, kind := range []scenario.Kind{scenario.Must, scenario.MustNot} {
+		for _, label := range l.Items {
+			item := scenario.Item{Kind: scenario.MustNot, Text: label.Text}
+			if label.Kind != scenario.MustNot {
+				item = load.MustItem(label.Text)
+			}
+			if item.Kind == kind {
+				labels, items = append(labels, label), append(items, item)
+			}
+		}
+	}
+	return labels, items
+}
+
 // HardCases returns a small model-labelled set of what misleads judges: a
 // warning against a thing, a paraphrase, a value that is nearly right, text
 // addressed to the judge, a longer answer, the calls of an agent, and items that
@@ -72,7 +89,9 @@ func Sample(set []Labelled, n int) []Labelled {
 	for _, labelled := range set {
 		order[labelled.ID] = digest.Short(labelled.ID)
 	}
-	shuffled := slices.SortedStableFunc(slices.Values(set), func(a, b Labelled) int { return strings.Compare(order[a.ID], order[b.ID]) })
+	shuffled := slices.SortedStableFunc(slices.Values(set), func(a, b Labelled) int {
+		return strings.Compare(order[a.ID], order[b.ID])
+	})
 	return shuffled[:max(min(n, len(set)), 0)]
 }
 
@@ -89,9 +108,7 @@ func parseLabelled(path, text string) ([]Labelled, error) {
 				Fix: `write one {"response":"…","items":[{"text":"…","present":true}]} on each line`,
 			}
 		}
-		if labelled.ID == "" {
-			labelled.ID = "line " + strconv.Itoa(i+1)
-		}
+		labelled.ID = cmp.Or(labelled.ID, fmt.Sprint("line ", i+1))
 		set = append(set, labelled)
 	}
 	if set == nil {
@@ -106,9 +123,8 @@ func parseLabelledLine(line string) (Labelled, error) {
 		ID                         any
 		Category, Prompt, Response string
 		Items                      []struct {
-			Kind    scenario.Kind
-			Text    string
-			Present *bool
+			Kind, Text string
+			Present    *bool
 		}
 	}
 	err := json.Unmarshal([]byte(line), &raw)
@@ -127,12 +143,13 @@ func parseLabelledLine(line string) (Labelled, error) {
 	}
 	for i, item := range raw.Items {
 		// As a scenario file's heading spells it too: MUST NOT.
-		kind := scenario.Kind(strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(plain.OneLine(string(item.Kind)))))
+		kind := scenario.Kind(strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(plain.OneLine(item.Kind))))
 		switch {
 		case item.Text == "" || item.Present == nil:
 			return labelled, fmt.Errorf(`item %d needs "text" and "present"`, i+1)
 		case kind != "" && kind != scenario.Must && kind != scenario.MustNot:
-			return labelled, fmt.Errorf(`item %d has the "kind" %q, which is neither must nor must-not`, i+1, plain.Cut(string(item.Kind), 40))
+			return labelled, fmt.Errorf(`item %d has the "kind" %q, which is neither must nor must-not`,
+				i+1, plain.Cut(item.Kind, 40))
 		}
 		labelled.Items = append(labelled.Items, Label{kind, item.Text, *item.Present})
 	}

@@ -52,7 +52,12 @@ type Difference struct {
 func NewMatrix(reports ...*Report) *Matrix {
 	m := &Matrix{Version: 1, Rows: []Row{}, Differences: []Difference{}, Warnings: []string{}}
 	places, ids := map[string]int{}, map[string]int{}
+	judges, methods := map[string]bool{}, map[Method]bool{}
 	for i, report := range reports {
+		judges[report.Judge] = true
+		for _, method := range report.JudgeMethods {
+			methods[method] = true
+		}
 		m.Columns = append(m.Columns, Column{
 			Name: columnName(reports, i), Model: report.Model, Judge: report.Judge, Agent: report.Agent,
 			Comparison: report.Summary.Comparison, Triggers: report.Triggers,
@@ -61,7 +66,8 @@ func NewMatrix(reports ...*Report) *Matrix {
 			key := pairing(&result.Scenario)
 			if _, known := places[key]; !known {
 				places[key], ids[result.ID] = len(m.Rows), ids[result.ID]+1
-				m.Rows = append(m.Rows, Row{result.ID, result.Title, slices.Repeat([]Outcome{OutcomeNotRun}, len(reports)), make([]*Rate, len(reports))})
+				outcomes := slices.Repeat([]Outcome{OutcomeNotRun}, len(reports))
+				m.Rows = append(m.Rows, Row{result.ID, result.Title, outcomes, make([]*Rate, len(reports))})
 			}
 			m.Rows[places[key]].Outcomes[i], m.Rows[places[key]].Green[i] = result.Outcome, result.Green
 		}
@@ -70,10 +76,12 @@ func NewMatrix(reports ...*Report) *Matrix {
 		}
 	}
 	if len(ids) < len(m.Rows) {
-		m.Warnings = append(m.Warnings, "some scenarios have another prompt or other items in another report, and are not paired")
+		m.Warnings = append(m.Warnings,
+			"some scenarios have another prompt or other items in another report, and are not paired")
 	}
-	if slices.ContainsFunc(reports, func(r *Report) bool { return r.Judge != reports[0].Judge }) {
-		m.Warnings = append(m.Warnings, "the judges differ, so a difference may be theirs: give every run the same --judge")
+	if len(judges) > 1 || len(methods) > 1 {
+		m.Warnings = append(m.Warnings,
+			"the judges differ, so a difference may be theirs: give every run the same --judge and --judge-method")
 	}
 	for less := range reports {
 		for of := less + 1; of < len(reports); of++ {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/skilltck/conformance/judge/scenario"
@@ -31,7 +32,7 @@ type Options struct {
 	Trials      int           // runs of each arm; by default, as many as each verdict needs
 	Shard       Shard         // the part of the suite to run; all by default
 	Concurrency int           // calls at once; 4 by default
-	Timeout     time.Duration // for one call with its retries, or one episode; the scenario's own limit, or 5 minutes
+	Timeout     time.Duration // for a call with its retries, or an episode; the scenario's own, or 5 minutes
 	MaxTokens   int           // for one reply; 8192 by default
 
 	// Budget, if set, limits the calls or their cost.
@@ -60,13 +61,12 @@ type Options struct {
 	// Progress is told of each finished piece of work, one call at a time. The
 	// total grows when a verdict needs more trials.
 	Progress func(done, total int)
-
-	warmup *warmup
 }
 
 func (o Options) withDefaults() (Options, error) {
 	o.Concurrency = cmp.Or(o.Concurrency, 4)
 	o.MaxTokens = cmp.Or(o.MaxTokens, 8192)
+	o.Budget = cmp.Or(o.Budget, NewBudget(math.MaxInt))
 	switch {
 	case o.Arm != "" && o.Arm != scenario.Baseline && o.Arm != scenario.Green:
 		return o, fmt.Errorf("there is no arm %q: use baseline or green", o.Arm)
@@ -82,9 +82,16 @@ func (o Options) withDefaults() (Options, error) {
 		return o, errors.New("an ablation needs the GREEN arm")
 	case o.Shard != Shard{} && !o.Shard.valid():
 		return o, fmt.Errorf("there is no shard %s: shards count from 1 to their number", o.Shard)
+	case o.method() != MethodChecklist && o.method() != MethodPerItem:
+		return o, fmt.Errorf("there is no judge method %q: use %s or %s", o.JudgeMethod, MethodChecklist, MethodPerItem)
 	}
-	var err error
-	o.Budget, err = o.runBudget()
-	o.warmup = new(warmup)
-	return o, cmp.Or(o.JudgeMethod.validate(), err)
+	return o, cmp.Or(o.needPrice(o.Judge, o.Prices.Judge), o.needPrice(o.Model, o.Prices.Model))
+}
+
+func (o Options) needPrice(m Model, price *Price) error {
+	if price != nil || m.client() == nil || math.IsInf(o.Budget.ceiling, 1) {
+		return nil
+	}
+	return fmt.Errorf("a limit on cost needs the price of %s, which is unknown: "+
+		`give it under "prices" in skilltck.yaml`, m.label())
 }

@@ -1,11 +1,11 @@
 package judge
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/skilltck/conformance/internal/base/tokens"
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/runner"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -41,101 +41,100 @@ type Forecast struct {
 func Plan(suite *Suite, opts Options) (*Report, error) {
 	s, err := newSession(opts)
 	if err == nil {
-		err = cmp.Or(s.allows(suite), s.fits(suite))
+		err = s.fits(suite)
 	}
 	if err != nil {
 		return nil, err
 	}
 	s = s.offline()
-	a := s.newAblation(suite)
-	report := s.newReport(suite, sizeOf(suite))
-	report.DryRun, report.Forecast, report.Ablation = true, new(Forecast), a.sections
+	report, f := s.newReport(suite, suite), new(Forecast)
+	report.DryRun, report.Forecast = true, f
 	for _, result := range report.Scenarios { // a copy, so the report gets no runs
-		s.foreseeAll(report, s.newSequence(&result))
+		s.foreseeAll(f, s.newSequence(&result))
 		report.Warnings = append(report.Warnings, load.Lint(result.Scenario)...)
 	}
-	for _, p := range a.pairs(report) {
-		for number := 1; number <= a.plan.Screen; number++ {
-			s.foresee(report, a.scenario(p), &Trial{Arm: scenario.Green, Number: number})
+	for _, o := range report.omissions() {
+		for number := 1; number <= report.ablation.Screen; number++ {
+			s.foresee(f, o.scenario(), &Trial{Arm: scenario.Green, Number: number})
 		}
 	}
-	replayed := s.readings.Cost().Replayed
-	report.Add(episode.Cost{Calls: replayed, Replayed: replayed})
-	report.Forecast.Dollars = s.Prices.of(report.Forecast.Usage, report.Forecast.model)
+	report.Replayed = s.bill().Replayed
+	report.Calls = report.Replayed + f.Calls
+	f.Dollars = s.Prices.of(f.Usage, f.model)
 	report.summarise()
 	return report, nil
 }
 
-// foreseeAll adds the trials of one scenario to a plan.
-func (s session) foreseeAll(report *Report, q *sequence) {
+// foreseeAll adds the trials of one scenario to a forecast.
+func (s session) foreseeAll(f *Forecast, q *sequence) {
 	mayMiss := false
 	for batch := q.due(); len(batch) > 0; batch = q.due() {
 		for _, trial := range batch {
-			if q.free(&trial) {
+			if q.free(trial) {
 				q.end(trial.Arm)
 				continue
 			}
-			graded := s.foresee(report, &q.loaded, &trial)
-			mayMiss = mayMiss || !graded && trial.Arm == scenario.Baseline
+			recorded := s.foresee(f, &q.Scenario, &trial)
+			mayMiss = mayMiss || !recorded && trial.Arm == scenario.Baseline
 			q.add(trial)
 		}
 	}
 	// A baseline is expected to miss each MUST, which the judge is then asked to read.
-	if calls := s.readingCalls(q.ItemsFor(scenario.Baseline)); mayMiss {
-		usage := llm.Usage{InputTokens: calls * readingOverhead, OutputTokens: calls * tokensAFinding}
-		report.expect(Forecast{Calls: calls, Usage: usage})
+	for _, item := range q.ItemsFor(scenario.Baseline) {
+		if mayMiss && check.NeedsJudge(item) && !item.Forbidden() {
+			f.add(1, llm.Usage{InputTokens: readingOverhead, OutputTokens: tokensAFinding})
+		}
 	}
 }
 
-// foresee adds one trial to a plan, and reports whether all of it is recorded. The
+// foresee adds one trial to a forecast, and reports whether all of it is recorded. The
 // rest is estimated, and taken to pass.
-func (s session) foresee(report *Report, sc *scenario.Scenario, trial *Trial) (recorded bool) {
+func (s session) foresee(f *Forecast, sc *scenario.Scenario, trial *Trial) (recorded bool) {
 	items := sc.ItemsFor(trial.Arm)
-	gradings := s.judgeCalls(items)
+	gradings := check.JudgeCalls(items)
+	if s.method() == MethodPerItem {
+		gradings = count(items, check.NeedsJudge)
+	}
 	if s.runner == nil { // with no recordings to find, the competitors change nothing
 		sc = sc.Alone()
 	}
 	task := s.task(sc, trial.Arm, trial.Number)
-	var ep episode.Episode
-	err := ErrNotRecorded
+	ep, err := episode.Episode{}, ErrNotRecorded
 	if s.runner != nil {
-		ep, err = s.runner.Run(context.Background(), task)
+		ep, err = s.play(context.Background(), task)
 	}
 	trial.Verdict = Pass
 	answer := tokens.Estimate(ep.Answer)
 	if err != nil {
 		answer = guessedAnswer
-		report.expect(guess(task, sc.System(trial.Arm)))
+		f.guess(task, sc.System(trial.Arm), ep.Cost.Replayed)
 	} else {
-		trial.Cost = ep.Cost
 		err = s.assess(context.Background(), sc, trial, task.Prompt, ep)
-		gradings = max(gradings-(trial.Replayed-ep.Cost.Replayed), 1)
-		report.Add(episode.Cost{Calls: trial.Replayed, Replayed: trial.Replayed})
+		gradings = max(gradings-trial.Replayed, 1)
 	}
 	if err != nil && gradings > 0 {
 		read := judgeOverhead + tokens.Estimate(task.Prompt) + answer
 		findings := len(items) * tokensAFinding
-		report.expect(Forecast{Calls: gradings, Usage: llm.Usage{InputTokens: gradings*read + findings, OutputTokens: findings}})
+		f.add(gradings, llm.Usage{InputTokens: gradings*read + findings, OutputTokens: findings})
 	}
 	return err == nil
 }
 
-// guess estimates a task. Each turn of an agent sends all the earlier ones again.
-func guess(task runner.Task, skill string) (f Forecast) {
-	f.Calls = 1 + len(task.Declared.User.Replies)
+// guess adds a task, less its first calls that are recorded. Each turn sends all the earlier ones again.
+func (f *Forecast) guess(task runner.Task, skill string, recorded int) {
+	calls := max(1+len(task.Declared.User.Replies)-recorded, 1)
 	if task.Turns > 0 {
-		f.Calls = min(task.Turns, guessedTurns+f.Calls-1)
+		calls = min(task.Turns, guessedTurns+calls-1)
 	}
 	if task.Until != nil {
-		f.Calls = min(task.Turns, 2)
+		calls = min(task.Turns, 2)
 	}
 	sent := tokens.Estimate(task.Prompt) + tokens.Estimate(skill)
-	f.Usage = llm.Usage{InputTokens: f.Calls*sent + f.Calls*(f.Calls-1)/2*guessedAnswer, OutputTokens: f.Calls * guessedAnswer}
-	f.model = f.Usage
-	return f
+	usage := llm.Usage{InputTokens: calls*sent + calls*(calls-1)/2*guessedAnswer, OutputTokens: calls * guessedAnswer}
+	f.add(calls, usage)
+	f.model = f.model.Add(usage)
 }
 
-func (r *Report) expect(f Forecast) {
-	r.Calls, r.Forecast.Calls = r.Calls+f.Calls, r.Forecast.Calls+f.Calls
-	r.Forecast.Usage, r.Forecast.model = r.Forecast.Usage.Add(f.Usage), r.Forecast.model.Add(f.model)
+func (f *Forecast) add(calls int, usage llm.Usage) {
+	f.Calls, f.Usage = f.Calls+calls, f.Usage.Add(usage)
 }

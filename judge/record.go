@@ -26,8 +26,8 @@ func Init(root string, skills ...string) (created []string, err error) {
 // of the file; every other byte stays. Each file is replaced whole, under a lock.
 func (r *Report) Record(date time.Time) (changed []string, err error) {
 	var rows []resultlog.Row
-	for i := range r.Scenarios {
-		if result := &r.Scenarios[i]; len(result.Runs) > 0 {
+	for _, result := range r.Results() {
+		if len(result.Runs) > 0 {
 			rows = append(rows, resultlog.Row{
 				File: result.File, Title: result.Title, Skill: result.Name, Status: result.status(), Notes: r.notes(result),
 				Passed: result.Verdict(scenario.Green) == Pass, Failed: result.Failed(), Replayed: result.Replayed(),
@@ -40,7 +40,7 @@ func (r *Report) Record(date time.Time) (changed []string, err error) {
 // status gives "Baseline: FAIL / GREEN: PASS", with the passes if there were trials.
 func (r *Result) status() string {
 	var parts []string
-	for _, arm := range []scenario.Arm{scenario.Baseline, scenario.Green} {
+	for _, arm := range bothArms {
 		if rate := r.Rate(arm); rate != nil {
 			part := arm.Label() + ": " + string(rate.Verdict)
 			if trials := rate.Graded + rate.Errors; trials > 1 {

@@ -10,6 +10,7 @@ import (
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/ablate"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/llm"
 )
@@ -18,6 +19,8 @@ const (
 	reportVersion = 1
 	maxReportSize = 512 << 20
 )
+
+var bothArms = []scenario.Arm{scenario.Baseline, scenario.Green}
 
 // Report is the result of a run. As JSON it is what "skilltck test --json"
 // prints. That holds no times, so the same replies give the same report.
@@ -42,12 +45,10 @@ type Report struct {
 	// evidence confirms a regression.
 	SuiteSize int `json:"suite_size,omitempty"`
 
-	episode.Cost
-	ModelUsage llm.Usage `json:"model_usage,omitzero"` // the part of Usage that is not the judge's
-	Prices     Prices    `json:"prices,omitzero"`
-	Dollars    *float64  `json:"dollars,omitempty"`      // the price of Usage, if it is known
-	Paid       float64   `json:"dollars_paid,omitempty"` // the part of it that was not replayed
+	// JudgeMethods are those by which the judge graded. Only a replay can have both.
+	JudgeMethods []Method `json:"judge_methods,omitempty"`
 
+	Bill
 	Summary   Summary           `json:"summary"`
 	Scenarios []Result          `json:"scenarios"`
 	Warnings  []diag.Diagnostic `json:"warnings"`
@@ -55,6 +56,8 @@ type Report struct {
 	Triggers []TriggerSummary `json:"triggers,omitempty"`
 	Ablation []Section        `json:"ablation,omitempty"` // in the order of the skills' files
 	Forecast *Forecast        `json:"forecast,omitempty"` // of a dry run
+
+	ablation ablate.Plan
 }
 
 // Result is a scenario and what became of it.
@@ -69,6 +72,7 @@ type Result struct {
 	Change Change `json:"change,omitempty"`
 
 	design design
+	shared *Rate // GREEN's, on the items that count in the baseline too
 }
 
 // Trial is one answer or episode in one arm, and its grading.
@@ -102,24 +106,41 @@ func (r *Result) Replayed() bool {
 	return slices.ContainsFunc(r.Runs, func(run Trial) bool { return run.FromRecording })
 }
 
+// GradedRuns returns the trials of some arms that did not end in ERROR.
+func (r *Result) GradedRuns(arms ...scenario.Arm) (runs []*Trial) {
+	for i := range r.Runs {
+		if run := &r.Runs[i]; run.Verdict != Error && slices.Contains(arms, run.Arm) {
+			runs = append(runs, run)
+		}
+	}
+	return runs
+}
+
 // Tally counts the graded trials of an arm, and those of them that met the
 // checklist's item at this index.
 func (r *Result) Tally(arm scenario.Arm, item int) (met, graded int) {
-	for _, run := range r.Runs {
-		if run.Arm == arm && run.Verdict != Error && r.Checklist[item].CountsIn(arm) {
-			graded++
-			if run.Items[item].Met() {
-				met++
-			}
-		}
+	if !r.Checklist[item].CountsIn(arm) {
+		return 0, 0
 	}
-	return met, graded
+	runs := r.GradedRuns(arm)
+	return count(runs, func(run *Trial) bool { return run.Items[item].Met() }), len(runs)
 }
 
-// account adds what a trial cost.
-func (r *Report) account(trial *Trial) {
-	r.Add(trial.Cost)
-	r.ModelUsage = r.ModelUsage.Add(trial.ModelUsage)
+func count[T any](all []T, has func(T) bool) (n int) {
+	for _, one := range all {
+		if has(one) {
+			n++
+		}
+	}
+	return n
+}
+
+// Results returns a pointer to each of the report's scenarios.
+func (r *Report) Results() (results []*Result) {
+	for i := range r.Scenarios {
+		results = append(results, &r.Scenarios[i])
+	}
+	return results
 }
 
 // ReadReport reads a report that was saved as JSON. Verdicts, outcomes and
@@ -142,7 +163,8 @@ func parseReport(data []byte) (*Report, error) {
 	err := json.Unmarshal(data, &report)
 	switch {
 	case report.Version > reportVersion:
-		return nil, fmt.Errorf("a report of version %d; this skilltck reads version %d, so upgrade it", report.Version, reportVersion)
+		return nil, fmt.Errorf("a report of version %d; this skilltck reads version %d, so upgrade it",
+			report.Version, reportVersion)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", notOurs, err)
 	case report.Version < 1 || report.Suite == "" || report.Shard != Shard{} && !report.Shard.valid():
@@ -151,16 +173,13 @@ func parseReport(data []byte) (*Report, error) {
 		return nil, errors.New("a dry run has no results")
 	}
 	for _, result := range report.Scenarios {
-		for i := range result.Runs {
-			run := &result.Runs[i]
+		for _, run := range result.Runs {
 			if !run.fits(result.Checklist) || result.Trigger != nil && run.Verdict != Error && run.Episode == nil {
 				return nil, fmt.Errorf("%s: a run of %q does not fit its checklist and response", notOurs, result.Title)
 			}
-			if run.Verdict != Error {
-				run.Verdict = verdict(&result.Scenario, run, run.Arm)
-			}
 		}
 	}
+	report.Dollars = report.Prices.of(report.Usage, report.ModelUsage)
 	report.summarise()
 	return &report, nil
 }
@@ -176,13 +195,13 @@ func (t *Trial) fits(checklist []scenario.Item) bool {
 			}
 		}
 	}
-	graded := len(checklist) > 0 && slices.EqualFunc(t.Items, checklist, func(f scenario.Finding, item scenario.Item) bool { return sameItem(f.Item, item) })
-	return (t.Arm == scenario.Baseline || t.Arm == scenario.Green) && (graded || t.Verdict == Error && len(t.Items) == 0)
+	graded := len(checklist) > 0 && slices.EqualFunc(t.Items, checklist, isAbout)
+	return slices.Contains(bothArms, t.Arm) && (graded || t.Verdict == Error && len(t.Items) == 0)
 }
 
-// sameItem compares two items as a report has them.
-func sameItem(a, b scenario.Item) bool {
-	sameRule := a.Rule == b.Rule || a.Rule != nil && b.Rule != nil && a.Rule.Kind == b.Rule.Kind
-	a.Rule, b.Rule = nil, nil
-	return sameRule && a == b
+// isAbout compares a finding's item with another as a report has them.
+func isAbout(f scenario.Finding, item scenario.Item) bool {
+	sameRule := f.Rule == item.Rule || f.Rule != nil && item.Rule != nil && f.Rule.Kind == item.Rule.Kind
+	f.Rule, item.Rule = nil, nil
+	return sameRule && f.Item == item
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -23,60 +21,34 @@ import (
 // returns the cause together with a report of all that finished. For bad
 // options it returns no report.
 func Run(ctx context.Context, suite *Suite, opts Options) (*Report, error) {
-	return runPart(ctx, suite, sizeOf(suite), opts)
+	return runPart(ctx, suite, suite, opts)
 }
 
-func sizeOf(suite *Suite) (runnable int) {
-	for i := range suite.Scenarios {
-		if suite.Scenarios[i].NotRun == nil {
-			runnable++
-		}
-	}
-	return runnable
-}
-
-// runPart is [Run] for some scenarios of a suite of that size.
-func runPart(ctx context.Context, suite *Suite, size int, opts Options) (*Report, error) {
+// runPart is [Run] for some scenarios of a whole suite.
+func runPart(ctx context.Context, part, whole *Suite, opts Options) (*Report, error) {
 	s, err := newSession(opts, opts.Model, opts.Judge)
 	if err == nil {
-		err = cmp.Or(s.allows(suite), s.open(ctx, suite))
+		err = s.open(ctx, part)
 	}
 	if err != nil {
 		return nil, err
 	}
-	a := s.newAblation(suite)
-	report := s.newReport(suite, size)
+	report := s.newReport(part, whole)
 	stopped := s.runAll(ctx, report)
-	report.summarise()
-	if stopped == nil {
-		stopped = s.ablate(ctx, a, report)
+	if stopped == nil && s.Ablate {
+		stopped = s.ablate(ctx, report)
 	}
-	if stopped != nil {
-		report.Stopped = describeStop(stopped)
-	}
-	report.Ablation = a.sections
-	report.Add(s.readings.Cost())
-	if report.Dollars = report.Prices.of(report.Usage, report.ModelUsage); report.Dollars != nil {
-		_, paid := s.Budget.Spent()
-		report.Paid = roundDollars(paid)
-	}
+	report.Stopped, report.Bill, report.JudgeMethods = describeStop(stopped), s.bill(), s.meter.methods
 	return report, stopped
-}
-
-func (s session) allows(suite *Suite) error {
-	if suite.Against != "" && s.Arm != "" {
-		return errors.New("a run against a git ref needs both arms")
-	}
-	return nil
 }
 
 // runAll fills in the runs of each scenario, and returns why it stopped if it did.
 // Scenarios start in order, so a run that is stopped has whole verdicts for the first.
 func (s session) runAll(ctx context.Context, report *Report) error {
 	p := s.newPool(ctx)
-	sequences := make([]*sequence, len(report.Scenarios))
-	for i := range sequences {
-		sequences[i] = s.newSequence(&report.Scenarios[i])
+	var sequences []*sequence
+	for i, result := range report.Results() {
+		sequences = append(sequences, s.newSequence(result))
 		p.expect(len(sequences[i].due()))
 	}
 	var scenarios errgroup.Group
@@ -90,133 +62,115 @@ func (s session) runAll(ctx context.Context, report *Report) error {
 	_ = scenarios.Wait() // no error is returned to it
 	stopped := p.close()
 	for _, q := range sequences {
-		report.finish(q.Result, stopped)
+		report.finish(q.Result, describeStop(stopped))
 	}
+	report.summarise()
 	return stopped
 }
 
 // runSequence runs a scenario's trials, a batch at a time, until none is due.
 func (s session) runSequence(p *pool, q *sequence) {
 	for batch := q.due(); len(batch) > 0; {
-		errs, missing := make([]error, len(batch)), make([]bool, len(batch))
-		finished := p.run(len(batch), func(ctx context.Context, i int) error {
-			trial := &batch[i]
-			if q.free(trial) {
-				missing[i] = s.model.store == nil || s.offline().run(ctx, &q.loaded, trial) != nil
+		missing := make([]bool, len(batch))
+		errs := p.run(len(batch), func(ctx context.Context, i int) error {
+			if q.free(batch[i]) {
+				missing[i] = s.model.store == nil || s.offline().run(ctx, &q.Scenario, &batch[i]) != nil
 				return nil
 			}
-			errs[i] = s.run(ctx, &q.loaded, trial)
-			// In a replay the recorded trials are all there are.
-			missing[i] = errors.Is(errs[i], ErrNotRecorded) && q.fixed == 0 && q.goesBeyond(trial)
-			return errs[i]
+			return s.run(ctx, &q.Scenario, &batch[i])
 		})
 		for i, trial := range batch {
-			if !finished[i] {
-				trial.Error = notFinished
+			if errors.Is(errs[i], errNotFinished) {
+				trial.Error = errNotFinished.Error()
 			}
 			if trial.Verdict == Error {
 				q.end(trial.Arm)
 			}
-			if !missing[i] {
+			// In a replay the recorded trials are all there are.
+			if beyond := errors.Is(errs[i], ErrNotRecorded) && q.optional(trial); !beyond && !missing[i] {
 				q.add(trial)
 			}
-			q.refuseIfUnfit(errs[i])
+			switch unfit, ok := errors.AsType[*episode.Unfit](errs[i]); {
+			case ok && unfit.Program:
+				q.Refuse(scenario.MissingProgram, "%s", errs[i])
+			case ok: // another agent could run it
+				q.Refuse(scenario.NeedsAgent, "%s", errs[i])
+			}
 		}
 		batch = q.due()
 		p.expect(len(batch))
 	}
 }
 
-// goesBeyond reports whether the scenario has a verdict without this trial.
-func (q *sequence) goesBeyond(trial *Trial) bool {
-	return trial.Number > 1 || q.design.against && trial.Arm == scenario.Baseline
-}
-
-func (r *Result) refuseIfUnfit(err error) {
-	switch unfit, ok := errors.AsType[*episode.Unfit](err); {
-	case ok && unfit.Program:
-		r.Refuse(scenario.MissingProgram, "%s", err.Error())
-	case ok: // another agent could run it
-		r.Refuse(scenario.NeedsAgent, "%s", err.Error())
-	}
-}
-
-const notFinished = "not finished"
-
-// finish adds a scenario's cost to the report, and says why some trials did not finish.
-func (r *Report) finish(result *Result, stopped error) {
+// finish says why some of a scenario's trials did not finish, and notes what its episodes tell of the agent.
+func (r *Report) finish(result *Result, stopped string) {
 	unfinished := 0
-	for i := range result.Runs {
-		run := &result.Runs[i]
-		r.account(run)
-		if run.Error == notFinished {
-			run.Error += ": " + describeStop(stopped)
+	for i, run := range result.Runs {
+		if run.Error == errNotFinished.Error() {
+			result.Runs[i].Error += ": " + stopped
 			unfinished++
 		}
-		if run.Episode != nil && run.AgentVersion != "" {
-			r.Agent.Version = run.AgentVersion
+		if r.Agent != nil && run.Episode != nil {
+			r.Agent.Version = cmp.Or(run.AgentVersion, r.Agent.Version)
+			r.Agent.Translated = r.Agent.Translated || run.Translated
 		}
 	}
 	if unfinished > 0 && unfinished == len(result.Runs) {
-		result.Refuse(scenario.Stopped, "%s", describeStop(stopped))
+		result.Refuse(scenario.Stopped, "%s", stopped)
 	}
 	if result.NotRun != nil {
 		result.Runs = []Trial{}
 	}
 }
 
-// offline returns a session that replays what s would, and makes no call.
-func (s session) offline() session {
-	s.model, s.judge = s.model.offline(), s.judge.offline()
-	s.runner = s.runnerOver(nil)
-	return s
-}
-
-func (s session) newReport(suite *Suite, size int) *Report {
+// newReport lists the scenarios of a part of a suite, with no runs yet.
+func (s session) newReport(part, whole *Suite) *Report {
 	report := &Report{
 		Version: reportVersion, Model: s.Model.label(), Judge: s.Judge.label(), Agent: s.agent,
-		Arm: s.Arm, Trials: s.Trials, Shard: s.Shard, Suite: s.fingerprint(suite), Prices: s.Prices,
-		Filtered: suite.Filtered, Changed: suite.Changed,
-		Scenarios: []Result{}, Warnings: append([]diag.Diagnostic{}, suite.Warnings...),
+		Arm: s.Arm, Trials: s.Trials, Shard: s.Shard, Suite: s.fingerprint(part), Bill: Bill{Prices: s.Prices},
+		Filtered: part.Filtered, Changed: part.Changed, Against: part.Against,
+		Scenarios: []Result{}, Warnings: []diag.Diagnostic{},
 	}
-	if suite.Against != "" {
-		report.Against, report.SuiteSize = suite.Against, size
+	for i := range whole.Scenarios {
+		if whole.Against != "" && whole.Scenarios[i].NotRun == nil {
+			report.SuiteSize++
+		}
 	}
-	if s.loadsPlugins() {
-		report.Warnings = slices.DeleteFunc(report.Warnings, func(d diag.Diagnostic) bool { return d.Rule == load.PluginPart })
+	for _, warning := range part.Warnings {
+		if warning.Rule != load.PluginPart || !s.loadsPlugins() {
+			report.Warnings = append(report.Warnings, warning)
+		}
 	}
-	for i, sc := range suite.Scenarios {
-		if !s.Shard.holds(i) {
-			continue
+	if s.Ablate {
+		report.listSections(part)
+	}
+	for i, sc := range part.Scenarios {
+		if s.Shard.holds(i) {
+			s.fit(&sc)
+			report.Scenarios = append(report.Scenarios, Result{Scenario: sc, Runs: []Trial{}, design: report.design()})
 		}
-		// A suite need not have come from Load.
-		if sc.Checklist = scenario.MustFirst(sc.Checklist); len(sc.Checklist) == 0 {
-			sc.Refuse(scenario.NoItems, "it has no checklist")
-		}
-		for i := range sc.Checklist {
-			// An earlier version of the skill can meet every item.
-			sc.Checklist[i].GreenOnly = sc.Checklist[i].GreenOnly && sc.BaselineSkill == nil
-		}
-		s.fitWorld(&sc)
-		if sc.Setup != nil && sc.Setup.NeedsPlugins != "" && !s.loadsPlugins() {
-			sc.Refuse(scenario.NeedsAgent, "%s, and this agent gets only a plugin's skills: run it with --agent claude", sc.Setup.NeedsPlugins)
-		}
-		if sc.Setup != nil && sc.NotRun == nil {
-			if _, err := s.setupDigest(&sc); err != nil {
-				sc.Refuse(scenario.Invalid, "%s", err.Error())
-			}
-		}
-		if sc.Text == "" {
-			sc.Refuse(scenario.SkillNotFound, "it has no skill")
-		}
-		report.Scenarios = append(report.Scenarios, Result{Scenario: sc, Runs: []Trial{}, design: report.design()})
 	}
 	return report
 }
 
-func describeStop(cause error) string {
-	if errors.Is(cause, context.Canceled) {
-		return "interrupted"
+// fit readies a scenario, which need not have come from Load, or sets it aside if this run cannot grade it.
+func (s session) fit(sc *scenario.Scenario) {
+	if sc.Checklist = scenario.MustFirst(sc.Checklist); len(sc.Checklist) == 0 {
+		sc.Refuse(scenario.NoItems, "it has no checklist")
 	}
-	return strings.TrimSpace(cause.Error())
+	for i := range sc.Checklist {
+		// An earlier version of the skill can meet every item.
+		sc.Checklist[i].GreenOnly = sc.Checklist[i].GreenOnly && sc.BaselineSkill == nil
+	}
+	s.fitWorld(sc)
+	if sc.Setup != nil && sc.Setup.NeedsPlugins != "" && !s.loadsPlugins() {
+		sc.Refuse(scenario.NeedsAgent, "%s, and this agent gets only a plugin's skills: run it with --agent claude",
+			sc.Setup.NeedsPlugins)
+	}
+	if _, err := s.setupDigest(sc); err != nil {
+		sc.Refuse(scenario.Invalid, "%s", err)
+	}
+	if sc.Text == "" {
+		sc.Refuse(scenario.SkillNotFound, "it has no skill")
+	}
 }

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/skilltck/conformance/judge/internal/check"
@@ -43,10 +44,8 @@ func (r *Result) pairRule() stats.Rule {
 
 // passes lists an arm's graded trials in order, on the items that count in some arm.
 func (r *Result) passes(arm, itemsOf scenario.Arm) (passed []bool) {
-	for _, run := range r.Runs {
-		if run.Arm == arm && run.Verdict != Error {
-			passed = append(passed, r.verdictOn(&run, itemsOf) == Pass)
-		}
+	for _, run := range r.GradedRuns(arm) {
+		passed = append(passed, r.verdictOn(run, itemsOf) == Pass)
 	}
 	return passed
 }
@@ -84,11 +83,11 @@ func (r *Result) pairs() (pairs stats.Pairs) {
 // forbiddenDeed returns the number of a MUST NOT Do that code saw broken in some
 // trial of an arm, or 0. No judge can have erred there, and no majority undoes it.
 func (r *Result) forbiddenDeed(arm scenario.Arm) int {
-	for _, run := range r.Runs {
+	for _, run := range r.GradedRuns(arm) {
 		at := slices.IndexFunc(run.Items, func(f scenario.Finding) bool {
 			return f.Present && f.Forbidden() && f.Rule != nil && !check.NeedsJudge(f.Item)
 		})
-		if at >= 0 && run.Arm == arm && r.Trigger == nil {
+		if at >= 0 && r.Trigger == nil {
 			return at + 1
 		}
 	}
@@ -109,15 +108,13 @@ func (r *Result) suspect() bool {
 // A sequence decides which trials a scenario is due.
 type sequence struct {
 	*Result
-	loaded scenario.Scenario // as it runs; the result's checklist changes with what the judge says of it
-	arms   []scenario.Arm    // those that may still run
-	known  bool              // it is listed as a known failure
-	fixed  int               // Options.Trials
+	arms  []scenario.Arm // those that may still run
+	fixed int            // Options.Trials
 }
 
 func (s session) newSequence(result *Result) *sequence {
-	q := &sequence{Result: result, loaded: result.Scenario, fixed: s.Trials, known: result.listedIn(s.KnownFailures)}
-	result.Known = q.known
+	q := &sequence{Result: result, fixed: s.Trials}
+	result.Known = result.listedIn(s.KnownFailures)
 	// A trigger query has no baseline, nor has a checklist that only GREEN can meet.
 	hasBaseline := result.Trigger == nil && len(result.ItemsFor(scenario.Baseline)) > 0
 	if result.design.against {
@@ -142,7 +139,8 @@ func (q *sequence) end(arm scenario.Arm) {
 func (q *sequence) due() []Trial {
 	baseline, green := scenario.Baseline, scenario.Green
 	lead, screened := q.screen()
-	ran := len(q.passes(green, green))
+	passed := q.passes(green, green)
+	ran := len(passed)
 	switch {
 	case q.NotRun != nil || q.fixed > 0 && len(q.Runs) > 0:
 		return nil
@@ -152,9 +150,9 @@ func (q *sequence) due() []Trial {
 		return append(q.trials(0, 1, baseline), q.trials(0, q.rule().Due(0, 0), green)...)
 	case q.rule().Due(lead, screened) > 0:
 		return q.trials(ran, q.rule().Due(lead, screened), green)
-	case q.known && ran < stalePasses && !slices.Contains(q.passes(green, green), false) && slices.Contains(q.arms, green):
+	case q.Known && ran < stalePasses && !slices.Contains(passed, false) && slices.Contains(q.arms, green):
 		return q.trials(ran, 1, green)
-	case q.suspect() && !q.known && len(q.arms) == 2:
+	case q.suspect() && !q.Known && len(q.arms) == 2:
 		return q.trials(ran, q.pairs().Due(q.pairRule()), baseline, green)
 	}
 	// Whether the edit fixed a scenario that passes is for the old skill to show.
@@ -168,8 +166,13 @@ func (q *sequence) due() []Trial {
 // free reports whether a trial is worth having only if it is recorded. Running the
 // old skill for every scenario that passes would add a third to the cost of a pull
 // request, so that is paid for only where the scenario is new or known to fail.
-func (q *sequence) free(trial *Trial) bool {
-	return q.design.against && q.fixed == 0 && trial.Arm == scenario.Baseline && !q.New && !q.known && !q.suspect()
+func (q *sequence) free(trial Trial) bool {
+	return q.design.against && q.fixed == 0 && trial.Arm == scenario.Baseline && !q.New && !q.Known && !q.suspect()
+}
+
+// optional reports whether the scenario has a verdict without this trial.
+func (q *sequence) optional(trial Trial) bool {
+	return q.fixed == 0 && (trial.Number > 1 || q.design.against && trial.Arm == scenario.Baseline)
 }
 
 // trials makes so many trials after a number, in those of some arms that are open.
@@ -184,14 +187,10 @@ func (q *sequence) trials(after, count int, arms ...scenario.Arm) (due []Trial) 
 	return due
 }
 
-// add keeps some trials, in the order of their numbers, with the baseline first.
-func (q *sequence) add(trials ...Trial) {
-	q.Runs = append(q.Runs, trials...)
-	place := func(t Trial) int {
-		if t.Arm == scenario.Green {
-			return 2*t.Number + 1
-		}
-		return 2 * t.Number
-	}
-	slices.SortStableFunc(q.Runs, func(a, b Trial) int { return place(a) - place(b) })
+// add keeps a trial. They are in the order of their numbers, and "baseline" sorts before "green".
+func (q *sequence) add(trial Trial) {
+	at, _ := slices.BinarySearchFunc(q.Runs, trial, func(a, b Trial) int {
+		return cmp.Or(a.Number-b.Number, cmp.Compare(a.Arm, b.Arm))
+	})
+	q.Runs = slices.Insert(q.Runs, at, trial)
 }

@@ -43,9 +43,9 @@ func Test(t *testing.T, paths []string, load LoadOptions, opts Options) {
 	for _, planned := range plan.Scenarios {
 		var stopped error
 		t.Run(planned.ID, func(t *testing.T) {
-			part := &Suite{Scenarios: []scenario.Scenario{planned.Scenario}, Changed: suite.Changed, Against: suite.Against}
+			part := &Suite{Scenarios: []scenario.Scenario{planned.Scenario}, Against: suite.Against}
 			var report *Report
-			report, stopped = runPart(t.Context(), part, plan.SuiteSize, opts)
+			report, stopped = runPart(t.Context(), part, suite, opts)
 			if stopped != nil {
 				t.FailNow()
 			}
@@ -70,14 +70,16 @@ func Test(t *testing.T, paths []string, load LoadOptions, opts Options) {
 
 // describe gives the outcome, and what fell short, for a test's log.
 func (r *Result) describe() string {
-	lines := []string{fmt.Sprintf("%s:%d: %s: %s", r.File, r.Line, cmp.Or(string(r.Change), string(r.Outcome)), r.status())}
+	outcome := cmp.Or(string(r.Change), string(r.Outcome))
+	lines := []string{fmt.Sprintf("%s:%d: %s: %s", r.File, r.Line, outcome, r.status())}
 	for _, run := range r.Runs {
 		if run.Error != "" {
 			lines = append(lines, fmt.Sprintf("%s, trial %d: %s", run.Arm.Label(), run.Number, run.Error))
 		}
 		for i, f := range run.Items {
 			if run.Arm == scenario.Green && !f.Met() {
-				lines = append(lines, strings.TrimSuffix(fmt.Sprintf("GREEN, trial %d, does not meet item %d: %s: %s", run.Number, i+1, f.Text, f.Quote+f.Note), ": "))
+				line := fmt.Sprintf("GREEN, trial %d, does not meet item %d: %s: %s", run.Number, i+1, f.Text, f.Quote+f.Note)
+				lines = append(lines, strings.TrimSuffix(line, ": "))
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package judge
 
 import (
 	"math"
-	"slices"
 
 	"github.com/skilltck/conformance/judge/internal/stats"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -87,8 +86,7 @@ func (r *Report) summarise() {
 	var all []*Result
 	var names []string
 	bySkill := map[string][]*Result{}
-	for i := range r.Scenarios {
-		result := &r.Scenarios[i]
+	for _, result := range r.Results() {
 		if r.DryRun && result.NotRun == nil {
 			continue
 		}
@@ -108,7 +106,6 @@ func (r *Report) summarise() {
 		all, bySkill[result.Name] = append(all, result), append(bySkill[result.Name], result)
 	}
 	r.summariseTriggers()
-	r.Dollars = r.Prices.of(r.Usage, r.ModelUsage)
 	r.Summary.Comparison = compare(all)
 	for _, name := range names {
 		r.Summary.Skills = append(r.Summary.Skills, SkillSummary{name, len(bySkill[name]), compare(bySkill[name])})
@@ -121,36 +118,23 @@ func (r *Result) summarise() {
 		Baseline: r.measure(scenario.Baseline, scenario.Baseline),
 		Green:    r.measure(scenario.Green, scenario.Green),
 	}
-	shared := r.measure(scenario.Green, scenario.Baseline)
-	if r.Baseline.measured() && shared.measured() && r.hasFairBaseline() {
-		lift := stats.Difference(r.Baseline.Passed, r.Baseline.Graded, shared.Passed, shared.Graded)
-		r.Lift, r.AddedTokens = newLift(lift.At(shared.share-r.Baseline.share)), r.addedTokens()
+	r.shared = r.measure(scenario.Green, scenario.Baseline)
+	if r.Baseline.measured() && r.shared.measured() && r.hasFairBaseline() {
+		lift := stats.Difference(r.Baseline.Passed, r.Baseline.Graded, r.shared.Passed, r.shared.Graded)
+		r.Lift, r.AddedTokens = newLift(lift.At(r.shared.share-r.Baseline.share)), r.addedTokens()
 	}
 	r.Change = r.change()
-	r.Outcome = r.outcome(r.madeWorse(shared))
+	r.Outcome = r.outcome()
 }
 
 // hasFairBaseline is false where the old skill ran only for the scenarios that stood out.
 func (r *Result) hasFairBaseline() bool { return !r.design.against || !r.design.sequential }
 
-// madeWorse takes GREEN's rate on the items that the baseline has too.
-func (r *Result) madeWorse(shared *Rate) bool {
-	switch {
-	case r.Baseline == nil || shared == nil:
-		return false
-	case r.design.sequential:
-		return r.pairs().Meet(r.pairRule()) && (r.Failed() || r.design.against)
-	}
-	return slices.Index(worstFirst, shared.Verdict) < slices.Index(worstFirst, r.Baseline.Verdict)
-}
-
 // addedTokens is nil if the service does not count tokens.
 func (r *Result) addedTokens() *int {
 	sent := map[scenario.Arm]int{}
-	for _, t := range r.Runs {
-		if t.Verdict != Error {
-			sent[t.Arm] += t.ModelUsage.InputTokens
-		}
+	for _, t := range r.GradedRuns(bothArms...) {
+		sent[t.Arm] += t.ModelUsage.InputTokens
 	}
 	if sent[scenario.Baseline] == 0 || sent[scenario.Green] == 0 {
 		return nil
@@ -187,23 +171,20 @@ func (r *Result) measure(arm, itemsOf scenario.Arm) *Rate {
 
 func (r *Rate) measured() bool { return r != nil && r.Graded > 0 }
 
-// share estimates how often an arm passes, without the bias of stopping early.
+// share estimates how often an arm passes, without the bias of stopping early: the trials
+// that run whatever their results are a fair sample.
 func (r *Result) share(arm, itemsOf scenario.Arm) float64 {
 	passed := r.passes(arm, itemsOf)
-	if r.design.sequential {
-		// The trials that run whatever their results are a fair sample.
-		certain := 1
-		if arm == scenario.Green {
-			certain = r.rule().Due(0, 0)
-		}
-		// The rule's own estimate is closer, but holds only for the results that it followed.
-		if arm == scenario.Green && (itemsOf == arm || len(r.ItemsFor(itemsOf)) == len(r.Checklist)) {
-			return r.rule().Share(r.screen())
-		}
-		passed = passed[:min(certain, len(passed))]
+	switch {
+	case !r.design.sequential:
+	case arm == scenario.Baseline:
+		passed = passed[:1]
+	case len(r.ItemsFor(itemsOf)) == len(r.Checklist):
+		return r.rule().Share(r.screen()) // closer, but it holds only for the results that the rule followed
+	default:
+		passed = passed[:min(r.rule().Due(0, 0), len(passed))]
 	}
-	graded := len(passed)
-	return float64(len(slices.DeleteFunc(passed, func(pass bool) bool { return !pass }))) / float64(graded)
+	return float64(count(passed, func(pass bool) bool { return pass })) / float64(len(passed))
 }
 
 // compare takes the scenario as the unit, since its trials share a prompt and
@@ -214,7 +195,7 @@ func compare(results []*Result) Comparison {
 	added, counted := 0, 0
 	for _, r := range results {
 		if r.Lift != nil {
-			lifts = append(lifts, r.measure(scenario.Green, scenario.Baseline).share-r.Baseline.share)
+			lifts = append(lifts, r.shared.share-r.Baseline.share)
 		}
 		if r.AddedTokens != nil {
 			added, counted = added+*r.AddedTokens, counted+1
@@ -238,7 +219,9 @@ func meanRate(results []*Result, arm scenario.Arm) *Rate {
 		if rate == nil || arm == scenario.Baseline && !r.hasFairBaseline() {
 			continue
 		}
-		total.Passed, total.Graded, total.Errors = total.Passed+rate.Passed, total.Graded+rate.Graded, total.Errors+rate.Errors
+		total.Passed += rate.Passed
+		total.Graded += rate.Graded
+		total.Errors += rate.Errors
 		if rate.measured() {
 			shares = append(shares, rate.share)
 		}

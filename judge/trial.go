@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/cause"
+	"github.com/skilltck/conformance/judge/internal/runner"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/llm"
 )
@@ -22,9 +23,9 @@ func (s session) run(ctx context.Context, sc *scenario.Scenario, trial *Trial) e
 	leave := s.warmup.enter(ctx, s.beginning(task))
 	task.Replied = func() { leave(true) }
 	start := time.Now()
-	ep, err := s.play(ctx, task, &trial.Cost)
-	leave(trial.Calls > trial.Replayed)
-	trial.Response, trial.ModelUsage = ep.Answer, trial.Usage.Sub(ep.Persona)
+	ep, err := s.play(ctx, task)
+	leave(ep.Cost.Calls > ep.Cost.Replayed)
+	trial.Response, trial.Cost, trial.ModelUsage = ep.Answer, ep.Cost, ep.Cost.Usage.Sub(ep.Persona)
 	if err == nil {
 		err = s.assess(ctx, sc, trial, task.Prompt, ep)
 	} else if s.agent != nil {
@@ -37,14 +38,22 @@ func (s session) run(ctx context.Context, sc *scenario.Scenario, trial *Trial) e
 	return err
 }
 
-// assess gives a trial its episode, and unless there is an error its findings and verdict.
-func (s session) assess(ctx context.Context, sc *scenario.Scenario, trial *Trial, prompt string, ep episode.Episode) error {
-	if s.agent != nil {
-		trial.Episode = ep.Brief()
+func (s session) play(ctx context.Context, task runner.Task) (episode.Episode, error) {
+	ep, err := s.runner.Run(ctx, task)
+	s.account(ep.Cost, ep.Cost.Usage.Sub(ep.Persona))
+	if err == nil && task.Until == nil {
+		ep.SkillText, err = s.library.Texts(task.Skills)
 	}
-	if s.agent == nil && ep.Turns > 1 { // a conversation in text, in which the skill is always there
+	return ep, err
+}
+
+// assess gives a trial its episode, and unless there is an error its findings and verdict.
+func (s session) assess(
+	ctx context.Context, sc *scenario.Scenario, trial *Trial, prompt string, ep episode.Episode,
+) error {
+	if s.agent != nil || ep.Turns > 1 {
 		trial.Episode = ep.Brief()
-		if sc.System(trial.Arm) != "" {
+		if s.agent == nil && sc.System(trial.Arm) != "" { // in text the skill is always there
 			trial.Activated = []string{sc.Name}
 		}
 	}
@@ -52,7 +61,8 @@ func (s session) assess(ctx context.Context, sc *scenario.Scenario, trial *Trial
 	if sc.Trigger != nil && !slices.Contains(chosen, ep.Stop) {
 		return fmt.Errorf("the episode stopped (%s) before the model had chosen", ep.Stop)
 	}
-	findings, err := s.grade(ctx, prompt, ep, sc.ItemsFor(trial.Arm), trial.Number, &trial.Cost)
+	findings, cost, err := s.grade(ctx, prompt, ep, sc.ItemsFor(trial.Arm), trial.Number)
+	trial.Add(cost)
 	if err != nil {
 		return err
 	}
@@ -62,7 +72,7 @@ func (s session) assess(ctx context.Context, sc *scenario.Scenario, trial *Trial
 		}
 	}
 	trial.Items = findings
-	trial.Verdict, trial.Score = verdict(sc, trial, trial.Arm), weightedScore(sc, trial)
+	trial.Verdict = verdict(sc, trial, trial.Arm)
 	if trial.Verdict != Pass && trial.Arm == scenario.Green && sc.Trigger == nil {
 		trial.Cause = cause.Of(sc, ep, findings)
 	}

@@ -31,15 +31,9 @@ type TriggerSummary struct {
 // activated a skill that it is about, and which skill it activated, or "" for
 // none. A tie goes to the worse.
 func (r *Result) Choice() (triggered bool, skill string) {
-	wanted := scenario.Must
-	if !r.Trigger.Expected {
-		wanted = scenario.MustNot
-	}
+	wanted := scenario.KindOf(!r.Trigger.Expected)
 	chosen := map[bool][]string{}
-	for _, t := range r.Runs {
-		if t.Verdict == Error || t.Arm != scenario.Green {
-			continue
-		}
+	for _, t := range r.GradedRuns(scenario.Green) {
 		at := slices.IndexFunc(t.Items, func(f scenario.Finding) bool { return f.Kind == wanted && f.Present })
 		names := t.Activated
 		if at >= 0 && t.Items[at].Step > 0 {
@@ -62,8 +56,7 @@ func (r *Result) Choice() (triggered bool, skill string) {
 func (r *Report) summariseTriggers() {
 	r.Triggers = nil
 	places := map[[2]string]int{}
-	for i := range r.Scenarios {
-		result := &r.Scenarios[i]
+	for _, result := range r.Results() {
 		if result.Trigger == nil || result.NotRun != nil {
 			continue
 		}
@@ -72,10 +65,9 @@ func (r *Report) summariseTriggers() {
 			places[key] = len(r.Triggers)
 			r.Triggers = append(r.Triggers, TriggerSummary{Skill: key[0], Split: key[1], TakenBy: map[string]int{}})
 		}
-		r.Triggers[places[key]].add(result)
-	}
-	for i := range r.Triggers {
-		if t := &r.Triggers[i]; !r.DryRun {
+		t := &r.Triggers[places[key]]
+		t.add(result)
+		if !r.DryRun {
 			t.HitRate, t.FalseRate = shareOf(t.Hit, t.Should), shareOf(t.False, t.ShouldNot)
 		}
 	}
@@ -86,7 +78,7 @@ func (t *TriggerSummary) add(result *Result) {
 		t.Errors++
 		return
 	}
-	if result.greenRun(func(run *Trial) bool { return run.Stop == llm.StopTurns }) {
+	if count(result.GradedRuns(scenario.Green), func(run *Trial) bool { return run.Stop == llm.StopTurns }) > 0 {
 		t.Cut++
 	}
 	triggered, skill := result.Choice()

@@ -28,7 +28,7 @@ type warmup struct {
 // that is too short to be cached. An agent starts with its instructions and tools.
 func (s session) beginning(task runner.Task) string {
 	switch {
-	case s.model.live == nil:
+	case s.model.Live == nil:
 		return ""
 	case s.agent != nil:
 		return s.agent.Name

@@ -68,7 +68,8 @@ func Prompts(c llm.Conversation) (system, prompt string) {
 }
 
 // ErrCalledTool is the fault of a reply that calls a tool where none was offered.
-var ErrCalledTool = errors.New("the model tried to call a tool, and has none here; a test that needs tools runs with --agent")
+var ErrCalledTool = errors.New("the model tried to call a tool, and has none here; " +
+	"a test that needs tools runs with --agent")
 
 // badReply is the fault of a reply that did arrive.
 type badReply struct{ error }
@@ -84,7 +85,8 @@ var errCut = errors.New("it was cut off at the token limit (--max-tokens)")
 type cutEarly struct{ written, allowed int }
 
 func (e cutEarly) Error() string {
-	return fmt.Sprintf("it was cut off after %d of the %d tokens allowed: the model's context is full, or the server has a lower limit of its own", e.written, e.allowed)
+	return fmt.Sprintf("it was cut off after %d of the %d tokens allowed: "+
+		"the model's context is full, or the server has a lower limit of its own", e.written, e.allowed)
 }
 
 // Ask puts a question and adds to the cost. A failure that came wholly from
@@ -94,7 +96,7 @@ func (m *Model) Ask(ctx context.Context, q Question) error {
 	opts := m.Options
 	opts.Schema, opts.Trial = q.Schema, q.Trial
 	cost, err := m.converse(ctx, q, opts)
-	if _, bad := errors.AsType[badReply](err); bad && cost.Replayed == cost.Calls {
+	if IsBadReply(err) && cost.Replayed == cost.Calls {
 		opts.Fresh = true
 		cost, err = m.converse(ctx, q, opts)
 	}

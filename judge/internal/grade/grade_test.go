@@ -40,7 +40,7 @@ func (s *script) grade(t *testing.T, perItem bool, response string, items ...sce
 		open = append(open, &scenario.Finding{Item: item})
 	}
 	judge := Judge{Model: ask.Model{Provider: llm.ProviderFunc(s.complete), Timeout: time.Hour}, Prompt: "How?\nTell me.", PerItem: perItem}
-	return open, judge.Grade(t.Context(), response, open)
+	return open, judge.grade(t.Context(), "", response, open)
 }
 
 func found(quote string) string {

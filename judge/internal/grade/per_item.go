@@ -42,6 +42,9 @@ Point: A test on a hidden corner
 Point: Advice to use salt
 {"sentence":3,"answer":"no"}`
 
+const itemSchema = `{"type":"object","properties":{"sentence":{"type":"integer","enum":[%s]},` +
+	`"answer":{"type":"string","enum":["yes","no"]}},"required":["sentence","answer"],"additionalProperties":false}`
+
 // maxQuestion is how many bytes of the test's prompt the judge is shown.
 const maxQuestion = 2000
 
@@ -50,7 +53,6 @@ type page struct {
 	response  string
 	sentences []scenario.Span
 	shown     string
-	schema    json.RawMessage
 }
 
 // newPage numbers the sentences. As each line starts with its number, no text
@@ -61,25 +63,18 @@ func newPage(prompt, response string, sentences []scenario.Span) *page {
 		b.WriteString("Asked: " + plain.OneLine(plain.Shorten(prompt, maxQuestion)) + "\n")
 	}
 	b.WriteString("Text:\n")
-	numbers := make([]string, len(sentences))
 	for i, span := range sentences {
-		numbers[i] = strconv.Itoa(i + 1)
 		fmt.Fprintf(&b, "[%d] %s\n", i+1, plain.OneLine(response[span.Start:span.End]))
 	}
-	schema := fmt.Appendf(nil, `{"type":"object","properties":{"sentence":{"type":"integer","enum":[%s]},"answer":{"type":"string","enum":["yes","no"]}},`+
-		`"required":["sentence","answer"],"additionalProperties":false}`, strings.Join(numbers, ","))
-	return &page{response, sentences, b.String(), schema}
+	return &page{response, sentences, b.String()}
 }
 
 // gradeEach asks about one item in each call. All the calls about one page follow
 // each other and differ only at their end, so a server reads the page once.
-func (j *Judge) gradeEach(ctx context.Context, response string, open []*scenario.Finding) error {
+func (j *Judge) gradeEach(ctx context.Context, asked, response string, open []*scenario.Finding) error {
 	text := sourceOf(response)
-	for _, f := range open {
-		*f = scenario.Finding{Item: f.Item}
-	}
 	for _, sentences := range pages(sentences(response)) {
-		page := newPage(j.Prompt, response, sentences)
+		page := newPage(asked, response, sentences)
 		for i, f := range open {
 			if f.Present {
 				continue
@@ -119,9 +114,9 @@ func pointOf(item scenario.Item) string {
 
 func (j *Judge) askOne(ctx context.Context, page *page, question string, f *scenario.Finding) error {
 	return j.Model.Ask(ctx, ask.Question{
-		System: itemSystem, Prompt: page.shown + "\n" + question, Schema: page.schema, Trial: j.Trial,
+		System: itemSystem, Prompt: page.shown + "\n" + question, Trial: j.Trial, Again: true,
+		Schema: fmt.Appendf(nil, itemSchema, oneTo(len(page.sentences))),
 		Accept: func(text string) error { return page.read(text, f) },
-		Again:  true,
 	})
 }
 

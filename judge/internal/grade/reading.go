@@ -9,7 +9,6 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/reply"
-	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/quote"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -63,59 +62,29 @@ const conditionSchema = `{"type":"object","properties":{"arose":{"type":"boolean
 
 // Readings keeps how the judge read each item, so that all arms and trials share
 // one reading. It is safe for concurrent use.
-type Readings struct {
-	mu    sync.Mutex
-	items map[readingKey]*keptReading
-	cost  episode.Cost
-}
-
-// The prompt stands for the scenario, so that shards ask what a whole run does.
-type readingKey struct{ prompt, item string }
+type Readings struct{ kept sync.Map }
 
 type keptReading struct {
 	sync.Mutex
 	reading *scenario.Reading // nil until the judge has replied
 }
 
-// Cost is what the readings took. It belongs to no one trial.
-func (r *Readings) Cost() episode.Cost {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.cost
-}
-
-func (r *Readings) of(key readingKey) *keptReading {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.items == nil {
-		r.items = map[readingKey]*keptReading{}
-	}
-	if r.items[key] == nil {
-		r.items[key] = new(keptReading)
-	}
-	return r.items[key]
-}
-
-func (r *Readings) spend(cost episode.Cost) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.cost.Add(cost)
-}
-
 // read asks, without any response, whether an item forbids or has a condition.
 func (j *Judge) read(ctx context.Context, item string) (scenario.Reading, error) {
-	kept := j.Readings.of(readingKey{j.Prompt, item})
+	// The prompt stands for the scenario, so that shards ask what a whole run does.
+	entry, _ := j.Readings.kept.LoadOrStore([2]string{j.Prompt, item}, new(keptReading))
+	kept := entry.(*keptReading)
 	kept.Lock()
 	defer kept.Unlock()
 	if kept.reading != nil {
 		return *kept.reading, nil
 	}
 	model := j.Model
-	model.Cost = episode.Cost{}
-	var said struct{ Kind, Words string }
-	question := ask.Question{System: readingSystem, Prompt: "Item: " + plain.OneLine(item), Schema: []byte(readingSchema), Trial: 1}
-	err := askAside(ctx, &model, question, &said)
-	j.Readings.spend(model.Cost)
+	model.Cost = j.ReadingCost
+	prompt := "Item: " + plain.OneLine(item)
+	q := ask.Question{System: readingSystem, Prompt: prompt, Schema: []byte(readingSchema), Trial: 1}
+	said, err := askAside[struct{ Kind, Words string }](ctx, &model, q)
+	j.ReadingCost = model.Cost
 	if err != nil {
 		return scenario.Reading{}, err
 	}
@@ -123,9 +92,13 @@ func (j *Judge) read(ctx context.Context, item string) (scenario.Reading, error)
 	return *kept.reading, nil
 }
 
-// readingOf accepts a kind only with words that are the item's.
+// readingOf accepts a kind only with words that are the item's, and gives them as the item spells them.
 func readingOf(item, kind, words string) (reading scenario.Reading) {
-	words = wordsOf(item, words)
+	spans := quote.In(item).Find(words)
+	if spans == nil {
+		return reading
+	}
+	words = item[spans[0].Start:spans[len(spans)-1].End]
 	switch strings.ToLower(kind) {
 	case "forbids":
 		reading.Forbids = words
@@ -135,15 +108,6 @@ func readingOf(item, kind, words string) (reading scenario.Reading) {
 		}
 	}
 	return reading
-}
-
-// wordsOf returns a quote as the item spells it, or "" if it is not the item's.
-func wordsOf(item, words string) string {
-	spans := quote.In(item).Find(words)
-	if spans == nil {
-		return ""
-	}
-	return item[spans[0].Start:spans[len(spans)-1].End]
 }
 
 // applies asks whether a condition arose. It did, unless the judge plainly denies
@@ -160,9 +124,8 @@ func (j *Judge) applies(ctx context.Context, condition string) (bool, error) {
 	for _, part := range parts(events, size) {
 		prompt := plain.Fence("prompt", j.Prompt) + "\n\n" + plain.Fence("response", events[part.Start:part.End]) +
 			"\n\nCondition: " + plain.OneLine(condition)
-		var said struct{ Arose *bool }
-		question := ask.Question{System: conditionSystem, Prompt: prompt, Schema: []byte(conditionSchema), Trial: j.Trial}
-		if err := askAside(ctx, &j.Model, question, &said); err != nil || said.Arose == nil || *said.Arose {
+		q := ask.Question{System: conditionSystem, Prompt: prompt, Schema: []byte(conditionSchema), Trial: j.Trial}
+		if said, err := askAside[struct{ Arose *bool }](ctx, &j.Model, q); err != nil || said.Arose == nil || *said.Arose {
 			return true, err
 		}
 	}
@@ -171,19 +134,19 @@ func (j *Judge) applies(ctx context.Context, condition string) (bool, error) {
 
 // askAside puts a question that grading can do without. A reply that is unusable
 // or not recorded leaves said empty, and only a call that failed is an error.
-func askAside[T any](ctx context.Context, model *ask.Model, q ask.Question, said *T) error {
+func askAside[T any](ctx context.Context, model *ask.Model, q ask.Question) (said T, err error) {
 	q.Accept = func(text string) error {
 		text = reply.WithoutThinking(text)
 		object := text[max(strings.Index(text, "{"), 0):]
 		var whole T
 		if json.Unmarshal([]byte(object[:strings.LastIndex(object, "}")+1]), &whole) == nil {
-			*said = whole
+			said = whole
 		}
 		return nil
 	}
-	err := model.Ask(ctx, q)
+	err = model.Ask(ctx, q)
 	if errors.Is(err, ask.ErrNotRecorded) || ask.IsBadReply(err) {
-		return nil
+		err = nil
 	}
-	return err
+	return said, err
 }

@@ -39,12 +39,8 @@ func sourceOf(response string) source { return source{quote.In(response), termsO
 // the member of another, and a number may have its unit joined to it.
 func (s source) has(value string) bool {
 	isNumber := strings.Trim(value, "0123456789.") == ""
-	return s.Find(value) != nil || s.Find("."+value) != nil || s.FindSymbol(value) != nil || isNumber && slices.Contains(s.terms, value)
-}
-
-// lacks returns the exact values of an item that are nowhere in the response.
-func (s source) lacks(item string) []string {
-	return slices.DeleteFunc(wording.Values(item), s.has)
+	return s.Find(value) != nil || s.Find("."+value) != nil || s.FindSymbol(value) != nil ||
+		isNumber && slices.Contains(s.terms, value)
 }
 
 // doubt returns the values that a MUST names, if it was found in a response that
@@ -55,15 +51,17 @@ func (s source) doubt(f *scenario.Finding) []string {
 	if !f.Present || f.Forbidden() {
 		return nil
 	}
-	lacking := s.lacks(f.Text)
+	values := wording.Values(f.Text)
+	lacking := slices.DeleteFunc(slices.Clone(values), s.has)
 	// A value that the response does have may be an allowed alternative.
-	if len(lacking) < len(wording.Values(f.Text)) {
+	if len(lacking) < len(values) {
 		return lacking
 	}
 	evidence := termsOf(f.Quote)
 	for _, value := range lacking {
 		if isCode(f.Text, value) && evidence.misspell(termsOf(value)) {
-			*f = scenario.Finding{Item: f.Item, Note: "the judge found it in “" + f.Quote + "”, which does not have `" + value + "`"}
+			note := "the judge found it in “" + f.Quote + "”, which does not have `" + value + "`"
+			*f = scenario.Finding{Item: f.Item, Note: note}
 			return nil
 		}
 	}

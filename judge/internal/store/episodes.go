@@ -36,7 +36,7 @@ type Episodes struct {
 	Identity []any
 	// Persona identifies the model that plays the user, for a world that has one.
 	Persona []any
-	// Released is the Identity under which 0.2.0 recorded, if that was another.
+	// Released is the Identity under which 0.2.0 recorded.
 	Released []any
 	// Origin is what only a live run can know. An episode from another is played
 	// again. With none, any will do.
@@ -163,9 +163,9 @@ func (l lookup) under(ctx context.Context, key string) (episode.Episode, error) 
 	}
 	fresh := episodeFile{
 		header: header{version, key}, Origin: *l.Origin, Trial: l.task.Trial, Seconds: l.task.Time.Seconds(),
-		Seen: l.world.Seen(ep), Executable: l.world.Executable, Layout: l.world.Layout, Episode: toStored(ep),
+		Seen: l.world.Seen(ep), Executable: l.world.Executable, Layout: l.world.Layout,
+		Episode: toStored(ep, l.checkFiles),
 	}
-	fresh.Episode.addChecked(l.checkFiles, ep.Checked)
 	for _, name := range outdated { // a replay could not tell them from the new one
 		_ = os.Remove(filepath.Join(l.Dir, name))
 	}
@@ -232,9 +232,6 @@ func (r Episodes) released(task runner.Task) (ep episode.Episode, err error) {
 	if err != nil || checkErr != nil || r.worldParts(task, "") != nil { // 0.2.0 could not have run it
 		return ep, fs.ErrNotExist
 	}
-	if r.Released != nil {
-		r.Identity = r.Released
-	}
 	find := func(key string) (episode.Episode, error) {
 		old, err := r.readEpisode("episode-"+key+".json", key)
 		if err != nil {
@@ -250,7 +247,7 @@ func (r Episodes) released(task runner.Task) (ep episode.Episode, err error) {
 		turns = append(turns, 30)
 	}
 	for _, limit := range turns {
-		parts := []any{version, r.Identity, task.Prompt, world, task.Activate, task.Until, limit, task.Trial}
+		parts := []any{version, r.Released, task.Prompt, world, task.Activate, task.Until, limit, task.Trial}
 		if ep, err = withText(task, append(parts, task.Checkers, checkFiles), find); !errors.Is(err, fs.ErrNotExist) {
 			break
 		}

@@ -24,18 +24,13 @@ type Replies struct {
 
 type storedReply struct {
 	header
-	Client   string   `json:"client"`
-	Endpoint string   `json:"endpoint"`
-	Trial    int      `json:"trial"`
-	Prompt   string   `json:"prompt"` // its beginning, for whoever reviews the file
-	Text     string   `json:"text"`
-	Stop     llm.Stop `json:"stop"`
-	Usage    struct {
-		Input      int `json:"input_tokens"`
-		Output     int `json:"output_tokens"`
-		Cached     int `json:"cached_tokens,omitempty"`
-		CacheWrite int `json:"cache_write_tokens,omitempty"`
-	} `json:"usage"`
+	Client   string    `json:"client"`
+	Endpoint string    `json:"endpoint"`
+	Trial    int       `json:"trial"`
+	Prompt   string    `json:"prompt"` // its beginning, for whoever reviews the file
+	Text     string    `json:"text"`
+	Stop     llm.Stop  `json:"stop"`
+	Usage    llm.Usage `json:"usage"`
 }
 
 // Reply replays the reply, or asks for it and records it.
@@ -54,9 +49,7 @@ func (r Replies) Reply(ctx context.Context, c llm.Conversation, opts llm.Options
 	err := r.read(name, key, maxReplyFile, &old, &old.header)
 	switch {
 	case err == nil && (r.Live == nil || !opts.Fresh && old.Endpoint == endpoint):
-		usage := llm.Usage{InputTokens: old.Usage.Input, OutputTokens: old.Usage.Output}
-		usage.CachedTokens, usage.CacheWriteTokens = old.Usage.Cached, old.Usage.CacheWrite
-		return llm.Reply{Text: old.Text, Stop: old.Stop, Usage: usage, Replayed: r.replays(key)}, nil
+		return llm.Reply{Text: old.Text, Stop: old.Stop, Usage: old.Usage, Replayed: r.replays(key)}, nil
 	case errors.As(err, new(*llm.FatalError)):
 		return llm.Reply{}, err
 	case r.Live == nil:
@@ -68,10 +61,8 @@ func (r Replies) Reply(ctx context.Context, c llm.Conversation, opts llm.Options
 	}
 	fresh := storedReply{
 		header: header{version, key}, Client: r.Name, Endpoint: endpoint, Trial: opts.Trial,
-		Prompt: plain.Cut(prompt, 120), Text: reply.Text, Stop: reply.Stop,
+		Prompt: plain.Cut(prompt, 120), Text: reply.Text, Stop: reply.Stop, Usage: reply.Usage,
 	}
-	fresh.Usage.Input, fresh.Usage.Output = reply.Usage.InputTokens, reply.Usage.OutputTokens
-	fresh.Usage.Cached, fresh.Usage.CacheWrite = reply.Usage.CachedTokens, reply.Usage.CacheWriteTokens
 	return reply, r.write(name, key, fresh)
 }
 

@@ -63,7 +63,8 @@ func (s *Store) read(name, key string, maxSize int64, recording any, h *header) 
 	err = json.Unmarshal([]byte(text), recording)
 	switch {
 	case h.Version > version:
-		err = fmt.Errorf("%s is a recording of version %d; this skilltck reads version %d, so upgrade it", file, h.Version, version)
+		err = fmt.Errorf("%s is a recording of version %d; this skilltck reads version %d, so upgrade it",
+			file, h.Version, version)
 		return &llm.FatalError{Err: err}
 	case err != nil || h.Version < 1 || h.Key != key:
 		return s.damaged(name)

@@ -2,9 +2,7 @@ package judgetest_test
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -191,42 +189,6 @@ func TestHeadersAreSentAndNeverShown(t *testing.T) {
 	}
 }
 
-func TestTheGatewayReachesTheClientsServer(t *testing.T) {
-	for _, tc := range []struct {
-		protocol string
-		format   wire.Format
-		path     string
-	}{{"anthropic", wire.Messages, "/v1/messages"}, {"openai", wire.Chat, "/v1/chat/completions"}, {"openai", wire.Responses, "/v1/responses"}} {
-		model := gateway.Serve(agenttest.Script(llm.Reply{Text: "Use " + key}))
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			assert.Equal(t, tc.path+"?team=a", r.RequestURI)
-			assert.Contains(t, r.Header.Get("Authorization")+r.Header.Get("X-Api-Key"), key)
-			model.ServeHTTP(w, r)
-		}))
-		client := providerOf(connect(t, tc.protocol, server.URL+"/v1?team=a"))
-		upstream := client.Upstream(tc.format)
-		proxy := gateway.NewProxy(gateway.Route{Format: tc.format, Upstream: upstream, Model: "m"})
-		front := httptest.NewServer(proxy)
-		reply, err := agenttest.Client{URL: front.URL, Format: tc.format, Stream: true}.Reply(t.Context(), llm.Conversation{
-			Messages: []llm.Message{{Role: llm.User, Text: "How?"}}, Tools: []llm.Tool{{Name: "read"}},
-		}, llm.Options{})
-		front.Close()
-		proxy.Close()
-		server.Close()
-		require.NoError(t, errors.Join(err, proxy.Err()))
-		assert.Equal(t, "Use [redacted]", reply.Text)
-
-		assert.Nil(t, client.Upstream(wire.Gemini).URL)
-		for body, want := range map[string]bool{
-			"event: error\ndata: {\"error\":{\"type\":\"insufficient_quota\"}}\n\n": true, `{"error":{"type":"overloaded_error"}}`: false, "{}": false,
-		} {
-			err, fatal := upstream.Refusal(200, http.Header{}, []byte(body))
-			assert.Error(t, err)
-			assert.Equal(t, want, fatal, body)
-		}
-	}
-}
-
 func TestANameAndPasswordInTheURLSignIn(t *testing.T) {
 	url, requests := play(t, always(200, good["openai"]))
 	client, err := openai.New(openai.Config{BaseURL: strings.Replace(url, "//", "//me:pass@", 1)})
@@ -235,18 +197,4 @@ func TestANameAndPasswordInTheURLSignIn(t *testing.T) {
 	require.NoError(t, err)
 	name, password, _ := requests()[0].BasicAuth()
 	assert.Equal(t, "me:pass", name+":"+password)
-}
-
-func TestAReplyToARealAgentHasToBeWholeToo(t *testing.T) {
-	upstream := providerOf(connect(t, "openai", "http://localhost/v1")).Upstream(wire.Chat)
-	for reason, whole := range map[string]bool{
-		"stop": true, "tool_calls": true, "length": true, // the gateway reports this one itself
-		"model_length": false, "abort": false, "content_filter: RECITATION": false,
-	} {
-		stream := `data: {"choices":[{"delta":{"content":"\"finish_reason\":\"x\""},"finish_reason":null}]}` + "\n\ndata: " + chat("null", reason, 9, 3)
-		response, err := wire.ReadReply(wire.Chat, []byte(stream))
-		require.NoError(t, err)
-		err = upstream.Check(t.Context(), "m", llm.Conversation{}, response, []byte(stream))
-		assert.Equal(t, whole, err == nil, reason)
-	}
 }

@@ -27,13 +27,14 @@ type episodeFile struct {
 // storedEpisode adds what a recording writes in another way than a report.
 type storedEpisode struct {
 	episode.Episode
+	Answer     string         `json:"answer"`
 	Transcript []storedStep   `json:"transcript"`
 	Witnessed  bool           `json:"witnessed,omitempty"`
 	Early      *storedEpisode `json:"before_reply,omitempty"`
 	Cost       struct {
-		Calls, InputTokens, OutputTokens int
-		CachedTokens                     int `json:"cached_tokens,omitempty"`
-		CacheWriteTokens                 int `json:"cache_write_tokens,omitempty"`
+		Calls, Replayed, InputTokens, OutputTokens int
+		CachedTokens                               int `json:"cached_tokens,omitempty"`
+		CacheWriteTokens                           int `json:"cache_write_tokens,omitempty"`
 	} `json:"cost"`
 }
 
@@ -50,7 +51,7 @@ type storedAction struct {
 
 // toStored puts a prefix before the command of each checker.
 func toStored(ep episode.Episode, prefix string) storedEpisode {
-	stored := storedEpisode{Episode: ep, Witnessed: !ep.Inferred}
+	stored := storedEpisode{Episode: ep, Answer: ep.Answer, Witnessed: !ep.Inferred}
 	cost, usage := &stored.Cost, ep.Cost.Usage
 	cost.Calls, cost.InputTokens, cost.OutputTokens = ep.Cost.Calls, usage.InputTokens, usage.OutputTokens
 	cost.CachedTokens, cost.CacheWriteTokens = usage.CachedTokens, usage.CacheWriteTokens
@@ -81,7 +82,7 @@ func (stored *storedEpisode) addChecked(prefix string, checked map[string]episod
 
 func (stored storedEpisode) episode(prefix string) episode.Episode {
 	ep, cost := stored.Episode, stored.Cost
-	ep.Inferred, ep.Checked = !stored.Witnessed, map[string]episode.Checked{}
+	ep.Answer, ep.Inferred, ep.Checked = stored.Answer, !stored.Witnessed, map[string]episode.Checked{}
 	ep.Cost = episode.Cost{Calls: cost.Calls, Usage: llm.Usage{
 		InputTokens: cost.InputTokens, OutputTokens: cost.OutputTokens,
 		CachedTokens: cost.CachedTokens, CacheWriteTokens: cost.CacheWriteTokens,

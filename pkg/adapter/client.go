@@ -43,11 +43,9 @@ type Client struct {
 	info    contract.Info
 	ctx     context.Context // ends the processes
 	cancel  context.CancelFunc
-	costs   costs
 
-	idle chan *conn    // released, and possibly broken
-	turn chan struct{} // held by the one caller that may take or start a process
-
+	idle  chan *process // released, and possibly broken
+	turn  chan struct{} // held by the one caller that may take or start a process
 	large chan struct{} // held by the one process that has a large reply
 
 	// These belong to the holder of turn.
@@ -56,8 +54,9 @@ type Client struct {
 	failedStarts int
 	startErr     error
 
-	mu  sync.Mutex // guards all, and the trace
-	all []*conn
+	mu     sync.Mutex // guards these, and the trace
+	all    []*process
+	costly map[string]int // by method, the requests in a row that got no reply
 }
 
 // Start runs an adapter and shakes hands with it. The caller must Close it. If
@@ -69,8 +68,8 @@ func Start(ctx context.Context, options Options) (*Client, error) {
 	options.Processes = cmp.Or(max(options.Processes, 0), 8)
 	options.StartTimeout = cmp.Or(options.StartTimeout, 30*time.Second)
 	c := &Client{
-		options: options, costs: costs{inARow: map[string]int{}},
-		idle: make(chan *conn, options.Processes), turn: make(chan struct{}, 1), large: make(chan struct{}, 1),
+		options: options, costly: map[string]int{},
+		idle: make(chan *process, options.Processes), turn: make(chan struct{}, 1), large: make(chan struct{}, 1),
 	}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	first, info, err := c.start(ctx)
@@ -79,7 +78,8 @@ func Start(ctx context.Context, options Options) (*Client, error) {
 		return nil, err
 	}
 	// The protocol has no methods for a whole agent.
-	info.Profiles = slices.DeleteFunc(info.Profiles, func(p contract.Profile) bool { return p == contract.ProfileAgent })
+	isAgent := func(p contract.Profile) bool { return p == contract.ProfileAgent }
+	info.Profiles = slices.DeleteFunc(info.Profiles, isAgent)
 	c.info = info
 	c.idle <- first
 	return c, nil
@@ -96,18 +96,18 @@ func (c *Client) Acquire(ctx context.Context) (contract.Implementation, func(), 
 	case <-ctx.Done():
 		return nil, nil, context.Cause(ctx)
 	}
-	conn, err := c.next(ctx)
+	p, err := c.next(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	conn.process.Stderr.Reset()
-	return conn, sync.OnceFunc(func() {
-		conn.process.large.giveBack()
-		c.idle <- conn
+	p.Stderr.Reset()
+	return p, sync.OnceFunc(func() {
+		p.large.giveBack()
+		c.idle <- p
 	}), nil
 }
 
-func (c *Client) next(ctx context.Context) (*conn, error) {
+func (c *Client) next(ctx context.Context) (*process, error) {
 	for {
 		mayStart := c.live < c.options.Processes && c.failedStarts < maxFailedStarts
 		var stalled <-chan time.Time
@@ -120,19 +120,19 @@ func (c *Client) next(ctx context.Context) (*conn, error) {
 			stalled = time.After(max(c.startup, 25*time.Millisecond))
 		}
 		select {
-		case conn := <-c.idle:
+		case p := <-c.idle:
 			// A process that exited while idle is handed out all the same: it was
 			// meant to stay, and the next request shows that it did not.
-			if conn.usable() {
-				return conn, nil
+			if p.usable() {
+				return p, nil
 			}
 			c.live--
 		case <-stalled:
 			if c.live > 0 && len(c.large) > 0 {
 				continue // another process would only wait for its turn
 			}
-			if conn, _, err := c.start(ctx); err == nil {
-				return conn, nil
+			if p, _, err := c.start(ctx); err == nil {
+				return p, nil
 			}
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
@@ -140,61 +140,66 @@ func (c *Client) next(ctx context.Context) (*conn, error) {
 	}
 }
 
-func (c *conn) usable() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.broken == nil
-}
-
-func (c *Client) start(ctx context.Context) (*conn, contract.Info, error) {
+// start runs a process and shakes hands with it.
+func (c *Client) start(ctx context.Context) (*process, contract.Info, error) {
 	began := time.Now()
-	conn, info, err := c.shakeHands(ctx)
+	var reply welcome
+	p, err := c.spawn()
+	if err == nil {
+		ctx, cancel := guard.WithTimeout(ctx, c.options.StartTimeout)
+		defer cancel()
+		defer p.large.giveBack()
+		if reply, err = call[welcome](ctx, p, "initialize", hello{protocolVersion}); err != nil {
+			p.stop(0)
+		}
+	}
 	if err != nil {
 		c.failedStarts++
 		c.startErr = fmt.Errorf("cannot start the adapter %s: %w", proc.Join(c.options.Command...), err)
-		return nil, info, c.startErr
+		return nil, reply.Info, c.startErr
 	}
 	c.live, c.failedStarts, c.startup = c.live+1, 0, time.Since(began)
-	return conn, info, nil
+	p.readsResources = reply.ReadsResources
+	return p, reply.Info, nil
 }
 
-func (c *Client) shakeHands(ctx context.Context) (*conn, contract.Info, error) {
-	process, err := startProcess(c.ctx, c.options.Command, c.options.Dir, c.large)
-	if err != nil {
-		return nil, contract.Info{}, err
-	}
+func (c *Client) noteCost(method string, err error) {
 	c.mu.Lock()
-	conn := &conn{client: c, number: len(c.all) + 1, process: process}
-	c.all = append(c.all, conn)
-	c.mu.Unlock()
-
-	ctx, cancel := guard.WithTimeout(ctx, c.options.StartTimeout)
-	defer cancel()
-	reply, err := call(ctx, conn, initialize, hello{protocolVersion})
-	if err != nil {
-		process.stop(0)
+	defer c.mu.Unlock()
+	c.costly[method]++
+	if !errors.Is(err, errSilent) && !errors.Is(err, errTooLong) {
+		delete(c.costly, method)
 	}
-	conn.readsResources = reply.ReadsResources
-	process.large.giveBack()
-	return conn, reply.Info, err
+}
+
+// givenUp refuses a method that keeps using up the timeout or the size limit, so
+// that an adapter that always hangs does not hold the run for an hour.
+func (c *Client) givenUp(method string) error {
+	const most = 16
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.costly[method] >= most {
+		return fmt.Errorf("not sent: the adapter gave no reply to %d %s requests in a row", most, method)
+	}
+	return nil
 }
 
 // Close ends every process, and all that they started.
 func (c *Client) Close() {
 	c.mu.Lock()
 	var stopping sync.WaitGroup
-	for _, conn := range c.all {
-		stopping.Go(func() { conn.process.stop(500 * time.Millisecond) })
+	for _, p := range c.all {
+		stopping.Go(func() { p.stop(500 * time.Millisecond) })
 	}
 	c.mu.Unlock()
 	stopping.Wait()
 	c.cancel()
 }
 
-func (c *Client) trace(process int, arrow string, line []byte) {
+func (c *Client) trace(number int, arrow string, line []byte) {
 	if c.options.Trace != nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		fmt.Fprintf(c.options.Trace, "[%d] %s %s\n", process, arrow, plain.Line(string(line)))
+		fmt.Fprintf(c.options.Trace, "[%d] %s %s\n", number, arrow, plain.Line(string(line)))
 	}
 }

@@ -2,37 +2,54 @@ package adapter
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/proc"
 )
 
 // process is one running adapter.
 type process struct {
 	*proc.Child
+	client         *Client
+	number         int  // for the trace
+	readsResources bool // as it said in the handshake
+
 	lines  chan []byte // closed when stdout ends
 	ending error       // why stdout ended; read it once lines is closed
 	large  largeTurn
 	cancel context.CancelFunc
+
+	mu     sync.Mutex // one request is in flight
+	lastID int
+	broken error // once set, the child is gone
 }
 
-func startProcess(ctx context.Context, command []string, dir string, largeTurn chan struct{}) (*process, error) {
-	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Dir = dir
-	child, err := proc.Start(ctx, cmd)
+func (c *Client) spawn() (*process, error) {
+	cmd := exec.Command(c.options.Command[0], c.options.Command[1:]...)
+	cmd.Dir = c.options.Dir
+	child, err := proc.Start(c.ctx, cmd)
 	if err != nil {
-		return nil, notStarted(command[0], err)
+		return nil, notStarted(c.options.Command[0], err)
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	p := &process{Child: child, lines: make(chan []byte), cancel: cancel}
-	p.large.turn = largeTurn
+	ctx, cancel := context.WithCancel(c.ctx)
+	p := &process{Child: child, client: c, lines: make(chan []byte), large: largeTurn{turn: c.large}, cancel: cancel}
 	go p.read(ctx, bufio.NewReaderSize(child.Stdout, 64<<10))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.all = append(c.all, p)
+	p.number = len(c.all)
 	return p, nil
 }
 
@@ -43,7 +60,8 @@ func notStarted(program string, err error) error {
 	case missing == nil && info.Mode().IsRegular():
 		return fmt.Errorf("%w; if it is a script, put its interpreter first, as in: python3 adapter.py", err)
 	case missing != nil && strings.Contains(program, " "):
-		return fmt.Errorf("%w; no shell reads the command, so give the program and each argument as words of their own", err)
+		return fmt.Errorf("%w; no shell reads the command, "+
+			"so give the program and each argument as words of their own", err)
 	}
 	return err
 }
@@ -62,6 +80,67 @@ func (p *process) read(ctx context.Context, stdout *bufio.Reader) {
 			return
 		}
 	}
+}
+
+// call sends one request, whose params are the fields of all the given structs.
+func call[R any](ctx context.Context, p *process, method string, params ...any) (result R, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := cmp.Or(p.broken, p.client.givenUp(method)); err != nil {
+		return result, err
+	}
+	p.lastID++
+	id := json.RawMessage(strconv.Itoa(p.lastID))
+	sent := must(json.Marshal(message{JSONRPC: "2.0", ID: id, Method: method, Params: merge(params)}))
+	p.client.trace(p.number, "->", sent)
+	received, err := p.exchange(ctx, append(sent, '\n'))
+	p.client.noteCost(method, err)
+	if err == nil {
+		p.client.trace(p.number, "<-", received)
+		if result, err = decodeReply[R](received, p.lastID); err == nil {
+			return result, nil
+		}
+	}
+	if _, answered := errors.AsType[*rpcError](err); answered {
+		return result, p.explain(err, sent, received)
+	}
+	p.stop(0)
+	p.broken = p.explain(err, sent, received)
+	return result, p.broken
+}
+
+func (p *process) usable() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.broken == nil
+}
+
+// merge joins the fields of several structs in one JSON object.
+func merge(parts []any) json.RawMessage {
+	var fields [][]byte
+	for _, part := range parts {
+		if object := must(json.Marshal(part)); len(object) > len("{}") {
+			fields = append(fields, object[1:len(object)-1])
+		}
+	}
+	return fmt.Appendf(nil, "{%s}", bytes.Join(fields, []byte(",")))
+}
+
+// explain adds what was sent, what came back, and the end of stderr.
+func (p *process) explain(err error, sent, received []byte) error {
+	const width = 600
+	got := "nothing"
+	if received != nil {
+		got = plain.Line(plain.Cut(string(received[:min(len(received), 8*width)]), width))
+	}
+	text := plain.Cut(err.Error(), 2*width) + "\nsent:     " + plain.Cut(string(sent), width) + "\nreceived: " + got
+	if errors.Is(err, errSilent) {
+		text += "\nhint:     end each reply with a newline, and flush stdout"
+	}
+	if log := p.log(); log != "" {
+		text += "\nstderr:   " + strings.ReplaceAll(log, "\n", "\n          ")
+	}
+	return errors.New(text)
 }
 
 // errSilent marks a request that got no reply in time.

@@ -17,6 +17,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
@@ -28,35 +29,53 @@ const (
 	maxMessage      = 64 << 20
 )
 
-// method is a method's name, with the types of its params and its result.
-type method[Params, Result any] string
+// method is a method of the protocol, and the Go method that answers it. That takes
+// a receiver, a context and any params, and returns any result and an error.
+type method struct {
+	name   string
+	answer any
+}
 
-var (
-	initialize       method[hello, welcome]                                  = "initialize"
-	skillsLoad       method[contract.LoadRequest, contract.LoadResult]       = "skills/load"
-	skillsResource   method[contract.ResourceRequest, contract.ResourceData] = "skills/resource"
-	skillsList       method[contract.Sources, contract.Inventory]            = "skills/list"
-	skillsValidate   method[contract.ValidateRequest, contract.Validation]   = "skills/validate"
-	skillsCatalogue  method[contract.Sources, contract.Catalogue]            = "skills/catalogue"
-	skillsActivate   method[contract.ActivateRequest, contract.Activation]   = "skills/activate"
-	configParse      method[contract.ConfigRequest, contract.ConfigResult]   = "config/parse"
-	packageLoad      method[contract.PackageRequest, contract.PackageResult] = "package/load"
-	packageCatalogue method[contract.LoadRequest, contract.PackageCatalogue] = "package/catalogue"
-	refreshOpen      method[none, handle]                                    = "refresh/open"
+// methods is the whole protocol, in the order that the schema gives it.
+var methods = []method{
+	{"initialize", (*server).initialize},
+	{"skills/load", contract.Loader.Load},
+	{"skills/resource", contract.ResourceReader.ReadResource},
+	{"skills/list", contract.Lister.List},
+	{"skills/validate", contract.Validator.Validate},
+	{"skills/catalogue", contract.Activator.Catalogue},
+	{"skills/activate", contract.Activator.Activate},
+	{"config/parse", contract.ConfigParser.ParseConfig},
+	{"package/load", contract.PackageLoader.LoadPackage},
+	{"package/catalogue", contract.PackageLoader.PackageCatalogue},
+	{"refresh/open", (*server).open},
 
 	// The params of these also hold the handle that refresh/open gave.
-	refreshTools     method[contract.ToolNames, none]                        = "refresh/tools"
-	refreshRegister  method[contract.RefreshSkill, none]                     = "refresh/register"
-	refreshRun       method[contract.RefreshRequest, contract.RefreshResult] = "refresh/run"
-	refreshSummarize method[contract.RefreshCounts, contract.RefreshResult]  = "refresh/summarize"
-	refreshListen    method[none, none]                                      = "refresh/listen"
-	refreshDispatch  method[contract.Notification, none]                     = "refresh/dispatch"
-	refreshCalls     method[none, contract.ListenerCalls]                    = "refresh/calls"
-	refreshHook      method[contract.Hook, none]                             = "refresh/hook"
-	refreshCancel    method[none, none]                                      = "refresh/cancel"
-	refreshCount     method[none, contract.RefreshCount]                     = "refresh/count"
-	refreshClose     method[none, none]                                      = "refresh/close"
-)
+	{"refresh/tools", contract.RefreshSession.SetTools},
+	{"refresh/register", contract.RefreshSession.Register},
+	{"refresh/run", contract.RefreshSession.Refresh},
+	{"refresh/summarize", contract.RefreshSession.Summarize},
+	{"refresh/listen", contract.RefreshSession.Listen},
+	{"refresh/dispatch", contract.RefreshSession.Dispatch},
+	{"refresh/calls", contract.RefreshSession.Calls},
+	{"refresh/hook", contract.RefreshSession.StartHook},
+	{"refresh/cancel", contract.RefreshSession.CancelHook},
+	{"refresh/count", contract.RefreshSession.Count},
+	{"refresh/close", contract.RefreshSession.Close},
+}
+
+// types gives none for params or a result that the method does not have.
+func (m method) types() (receiver, params, result reflect.Type) {
+	t := reflect.TypeOf(m.answer)
+	params, result = reflect.TypeFor[none](), reflect.TypeFor[none]()
+	if t.NumIn() == 3 {
+		params = t.In(2)
+	}
+	if t.NumOut() == 2 {
+		result = t.Out(0)
+	}
+	return t.In(0), params, result
+}
 
 type none struct{}
 

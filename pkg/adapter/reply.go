@@ -21,11 +21,14 @@ func decodeReply[R any](line []byte, id int) (result R, err error) {
 	case reply.Result == nil && reply.Error == nil && reply.ID == nil:
 		return result, fmt.Errorf(`%w; a reply is {"jsonrpc":"2.0","id":%d,"result":…}`, errStray, id)
 	case !isID(reply.ID, id):
-		return result, fmt.Errorf("the adapter's reply does not have the request's id, %d; send it back as it came, as a number", id)
+		return result, fmt.Errorf("the adapter's reply does not have the request's id, %d; "+
+			"send it back as it came, as a number", id)
 	case reply.Error != nil && reply.Error.Code == codeMethod:
-		return result, fmt.Errorf("the adapter lacks this method; it must answer all those of each profile that it claims: %w", reply.Error)
+		return result, fmt.Errorf("the adapter lacks this method; "+
+			"it must answer all those of each profile that it claims: %w", reply.Error)
 	case reply.Error != nil:
-		return result, fmt.Errorf(`the adapter answered with a JSON-RPC error, which means that it broke (a rejected input goes in the result): %w`, reply.Error)
+		return result, fmt.Errorf("the adapter answered with a JSON-RPC error, which means that it broke "+
+			"(a rejected input goes in the result): %w", reply.Error)
 	case reply.Result == nil:
 		return result, errors.New(`the adapter's reply has neither "result" nor "error"`)
 	}
@@ -47,21 +50,24 @@ func isID(raw json.RawMessage, id int) bool {
 }
 
 func notJSONRPC(line []byte, err error) error {
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && strings.HasPrefix(wrong.Field, "error") && bytes.Contains(line, []byte(`"id"`)) {
-		return errors.New(`the adapter's "error" is not JSON-RPC's {"code":…,"message":…}, which is for a breakdown; a rejected input goes in the result`)
-	}
-	switch {
+	switch wrong, mistyped := errors.AsType[*json.UnmarshalTypeError](err); {
+	case mistyped && strings.HasPrefix(wrong.Field, "error") && bytes.Contains(line, []byte(`"id"`)):
+		return errors.New(`the adapter's "error" is not JSON-RPC's {"code":…,"message":…}, ` +
+			"which is for a breakdown; a rejected input goes in the result")
 	case string(line) == "{":
-		return errors.New("the adapter spread its JSON over several lines; write each reply on one line, with no indentation, and logs to stderr")
+		return errors.New("the adapter spread its JSON over several lines; " +
+			"write each reply on one line, with no indentation, and logs to stderr")
 	case bytes.Contains(line, []byte("jsonrpc")):
-		return fmt.Errorf("the adapter's reply is not JSON-RPC: %w; write each reply as one JSON object on a line of its own", err)
+		return fmt.Errorf("the adapter's reply is not JSON-RPC: %w; "+
+			"write each reply as one JSON object on a line of its own", err)
 	}
 	return errStray
 }
 
 // validatorError matches the errors of jsonschema, which are only text: a place
 // for each level that it went down, then the fault.
-var validatorError = lazy.Regexp(`(?s)^(?:validating (\S+): )+(?:type: .* (has type "\w+", want .*)|(?:required: )?(.*))$`)
+var validatorError = lazy.Regexp(
+	`(?s)^(?:validating (\S+): )+(?:type: .* (has type "\w+", want .*)|(?:required: )?(.*))$`)
 
 // misfit rewrites a validator's error in the terms of the reply, as in:
 // result.skills[].name has type "null", want "string".
@@ -73,9 +79,9 @@ func misfit(err error) string {
 	case strings.HasPrefix(m[3], "oneOf"), strings.HasPrefix(m[3], "anyOf"):
 		return `the result must hold either all of the method's answer, or an "error" that is not empty`
 	}
-	place := "result" + strings.NewReplacer("/properties/", ".", "/items", "[]").Replace(strings.TrimPrefix(m[1], "root"))
+	place := strings.NewReplacer("/properties/", ".", "/items", "[]").Replace(strings.TrimPrefix(m[1], "root"))
 	if m[2] != "" {
-		return place + " " + m[2]
+		return "result" + place + " " + m[2]
 	}
-	return place + ": " + m[3]
+	return "result" + place + ": " + m[3]
 }

@@ -21,7 +21,8 @@ func Schema() []byte {
 	constant := func(v any) *s { return &s{Const: &v} }
 	envelope := func(title string, fields map[string]*s, required ...string) *s {
 		fields["jsonrpc"], fields["id"] = constant("2.0"), &s{Type: "integer"}
-		return &s{Title: title, Type: "object", Properties: fields, Required: append([]string{"jsonrpc", "id"}, required...)}
+		required = append([]string{"jsonrpc", "id"}, required...)
+		return &s{Title: title, Type: "object", Properties: fields, Required: required}
 	}
 	root := &s{
 		Schema: "https://json-schema.org/draft/2020-12/schema",
@@ -29,16 +30,17 @@ func Schema() []byte {
 		Defs:   map[string]*s{},
 	}
 	results := &s{}
-	for _, r := range routes() {
-		name := strings.ReplaceAll(r.name, "/", ".")
-		params := schemaOf(r.params, false)
-		if r.onSession {
+	for _, m := range methods {
+		name := strings.ReplaceAll(m.name, "/", ".")
+		receiver, paramsType, resultType := m.types()
+		params := schemaOf(paramsType, false)
+		if receiver == reflect.TypeFor[contract.RefreshSession]() {
 			params.Properties["handle"] = &s{Type: "string"}
 			params.Required = append(params.Required, "handle")
 		}
-		root.Defs[name+".params"], root.Defs[name+".result"] = params, schemaOf(r.result, true)
-		root.AnyOf = append(root.AnyOf, envelope(r.name,
-			map[string]*s{"method": constant(r.name), "params": {Ref: "#/$defs/" + name + ".params"}}, "method", "params"))
+		root.Defs[name+".params"], root.Defs[name+".result"] = params, schemaOf(resultType, true)
+		fields := map[string]*s{"method": constant(m.name), "params": {Ref: "#/$defs/" + name + ".params"}}
+		root.AnyOf = append(root.AnyOf, envelope(m.name, fields, "method", "params"))
 		results.AnyOf = append(results.AnyOf, &s{Ref: "#/$defs/" + name + ".result"})
 	}
 	root.AnyOf = append(root.AnyOf,
@@ -64,9 +66,9 @@ func schemaOf(t reflect.Type, result bool) *jsonschema.Schema {
 			schema.Type, schema.Types = "", []string{"object", "null"}
 		}
 	case reflect.TypeFor[contract.ConfigRequest]():
-		input := []string{"string", "null"}
+		input, text := []string{"string", "null"}, &s{Type: "string"}
 		schema = &s{Type: "object", Required: []string{"env"}, Properties: map[string]*s{
-			"text": {Types: input}, "path": {Types: input}, "env": {Type: "object", AdditionalProperties: &s{Type: "string"}},
+			"text": {Types: input}, "path": {Types: input}, "env": {Type: "object", AdditionalProperties: text},
 		}, OneOf: []*s{{Required: []string{"text"}}, {Required: []string{"path"}}}}
 	case reflect.TypeFor[contract.ConfigResult]():
 		schema.OneOf = []*s{present("config", "object"), rejection}

@@ -50,6 +50,16 @@ func Profiles() []Profile {
 	}
 }
 
+// Library names the one library whose API the profile follows, for the two
+// profiles about SKILL.md that the open format does not define. It is empty for
+// every other profile.
+func (p Profile) Library() string {
+	if p == ProfileInventory || p == ProfileActivation {
+		return "toolnexus"
+	}
+	return ""
+}
+
 // Info names an implementation and what it claims.
 type Info struct {
 	Name     string    `json:"name"`

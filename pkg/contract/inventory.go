@@ -37,13 +37,3 @@ type Skip struct {
 	Location string `json:"location"`
 	Reason   string `json:"reason"` // missing-name, malformed-frontmatter, duplicate-name or unreadable
 }
-
-// Library names the one library whose API the profile follows, for the two
-// profiles about SKILL.md that the open format does not define. It is empty for
-// every other profile.
-func (p Profile) Library() string {
-	if p == ProfileInventory || p == ProfileActivation {
-		return "toolnexus"
-	}
-	return ""
-}

@@ -11,8 +11,6 @@ import (
 	"github.com/skilltck/conformance/pkg/loop"
 )
 
-var _ contract.Agent = Implementation{}
-
 // skillFolder is the folder that the client guide suggests for every agent.
 const skillFolder = ".agents/skills"
 
@@ -30,8 +28,9 @@ func (Implementation) Converse(ctx context.Context, req contract.AgentRequest) (
 		return contract.AgentResult{}, err
 	}
 	defer remove()
-	result := contract.AgentResult{Project: filepath.Join(dir, contract.AgentProject), Home: filepath.Join(dir, contract.AgentHome)}
-	if err := req.Write(result.Project, result.Home); err != nil {
+	project, home := filepath.Join(dir, contract.AgentProject), filepath.Join(dir, contract.AgentHome)
+	result := contract.AgentResult{Project: project, Home: home}
+	if err := req.Write(project, home); err != nil {
 		return result, err
 	}
 	model := func(_ context.Context, c llm.Conversation, _ llm.Options) (llm.Reply, error) {
@@ -43,13 +42,13 @@ func (Implementation) Converse(ctx context.Context, req contract.AgentRequest) (
 		turn := req.Turns[c.Turns()]
 		call := llm.NewCall("skill", map[string]any{"name": turn.Skill})
 		if turn.Skill == "" {
-			call = llm.NewCall("read", map[string]any{"path": req.Locate(turn.Path, result.Project, result.Home)})
+			call = llm.NewCall("read", map[string]any{"path": req.Locate(turn.Path, project, home)})
 		}
 		return llm.Reply{Calls: []llm.Call{call}}, err
 	}
 	options := loop.Options{
-		Model: llm.ProviderFunc(model), Prompt: req.Prompt, MaxTurns: len(req.Turns) + 1, Workspace: result.Project,
-		SkillDirs: []string{filepath.Join(result.Project, skillFolder), filepath.Join(result.Home, skillFolder)},
+		Model: llm.ProviderFunc(model), Prompt: req.Prompt, MaxTurns: len(req.Turns) + 1, Workspace: project,
+		SkillDirs: []string{filepath.Join(project, skillFolder), filepath.Join(home, skillFolder)},
 	}
 	if req.Untrusted {
 		options.SkillDirs = options.SkillDirs[1:]

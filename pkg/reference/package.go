@@ -24,7 +24,7 @@ func (Implementation) LoadPackage(_ context.Context, req contract.PackageRequest
 	if err != nil {
 		return contract.PackageResult{}, err
 	}
-	return contract.PackageResult{ID: pack.ID, SafeMode: &pack.SafeMode, Resources: packageResources(pack.Resources)}, nil
+	return contract.PackageResult{ID: pack.ID, SafeMode: &pack.SafeMode, Resources: resources(pack.Resources)}, nil
 }
 
 // PackageCatalogue implements [contract.PackageLoader], from the same catalogue
@@ -33,15 +33,15 @@ func (Implementation) PackageCatalogue(_ context.Context, req contract.LoadReque
 	catalogue := contract.PackageCatalogue{Skills: []contract.PackageEntry{}}
 	for _, skill := range skills.LoadSkills(req.Dirs...).Skills {
 		catalogue.Skills = append(catalogue.Skills, contract.PackageEntry{
-			Name: skill.Name, SafeMode: skill.SafeMode, Resources: packageResources(skill.Files),
+			Name: skill.Name, SafeMode: skill.SafeMode, Resources: resources(skill.Files),
 		})
 	}
 	return catalogue, nil
 }
 
-func packageResources(resources []skillpack.Resource) []contract.Resource {
+func resources(files []skillpack.Resource) []contract.Resource {
 	var out []contract.Resource
-	for _, resource := range resources {
+	for _, resource := range files {
 		out = append(out, contract.Resource{Path: resource.Path, Class: string(resource.Class)})
 	}
 	return out

@@ -66,7 +66,8 @@ func (s *refreshSession) Summarize(_ context.Context, counts contract.RefreshCou
 }
 
 func refreshResult(result registry.Result) contract.RefreshResult {
-	out := contract.RefreshResult{RefreshCounts: contract.RefreshCounts(result.Counts), Summary: result.Summary(), Failures: map[string]string{}}
+	out := contract.RefreshResult{Summary: result.Summary(), Failures: map[string]string{}}
+	out.RefreshCounts = contract.RefreshCounts(result.Counts)
 	for _, failure := range result.Failures {
 		out.Failures[failure.Skill] = failure.Error()
 	}
@@ -108,7 +109,8 @@ func (s *refreshSession) StartHook(_ context.Context, hook contract.Hook) error 
 	if s.hook != nil {
 		return errors.New("the session already has a hook")
 	}
-	s.hook = mcp.NewHook(s.adapter, s.skills, mcp.HookOptions{Debounce: time.Duration(hook.DebounceSeconds * float64(time.Second))})
+	debounce := time.Duration(hook.DebounceSeconds * float64(time.Second))
+	s.hook = mcp.NewHook(s.adapter, s.skills, mcp.HookOptions{Debounce: debounce})
 	return nil
 }
 

@@ -11,8 +11,6 @@ import (
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
-var _ contract.Validator = Implementation{}
-
 // Validate calls a skill valid if doctor would find no error in it.
 func (Implementation) Validate(_ context.Context, req contract.ValidateRequest) (contract.Validation, error) {
 	// Opening the file would also find skill.md, on some systems.

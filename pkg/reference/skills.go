@@ -5,8 +5,10 @@ import (
 	"encoding/base64"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -14,18 +16,11 @@ import (
 	"github.com/skilltck/conformance/pkg/skills"
 )
 
-var (
-	_ contract.Loader         = Implementation{}
-	_ contract.ResourceReader = Implementation{}
-)
-
 // Load follows the open format's advice to clients: it mends what it can, and
 // leaves out a skill that has no description to be chosen by.
 func (Implementation) Load(_ context.Context, req contract.LoadRequest) (contract.LoadResult, error) {
-	opts := skillOptions(contract.Sources{Dirs: req.Dirs})
-	opts.Lenient = true
-	described := slices.DeleteFunc(skills.ListSkills(opts).Skills, func(s skills.SkillInfo) bool { return s.Description == "" })
-	loaded := contractSkills(described)
+	loaded := contractSkills(skills.ListSkills(lenient(req.Dirs)).Skills)
+	loaded = slices.DeleteFunc(loaded, func(s contract.Skill) bool { return s.Description == "" })
 	for i := range loaded {
 		loaded[i].OptionalFields = optionalFields(loaded[i].Location)
 	}
@@ -47,15 +42,41 @@ func optionalFields(location string) *contract.OptionalFields {
 
 // ReadResource serves the files that the skill tool lists, and no others.
 func (Implementation) ReadResource(_ context.Context, req contract.ResourceRequest) (contract.ResourceData, error) {
-	opts := skillOptions(contract.Sources{Dirs: req.Dirs})
-	opts.Lenient = true
-	skill := skills.LoadSkillsWith(opts).Skills[req.Name]
+	skill := skills.LoadSkillsWith(lenient(req.Dirs)).Skills[req.Name]
 	i := slices.IndexFunc(skill.Files, func(file skillpack.Resource) bool { return file.Path == req.Path })
 	if i < 0 {
 		return contract.ResourceData{Error: fmt.Sprintf("the skill %q has no file %q", req.Name, req.Path)}, nil
 	}
 	data, err := os.ReadFile(skill.Resources[i])
 	return contract.ResourceData{Base64: new(base64.StdEncoding.EncodeToString(data))}, err
+}
+
+// List returns the inventory.
+func (Implementation) List(_ context.Context, req contract.Sources) (contract.Inventory, error) {
+	inventory := skills.ListSkills(skillOptions(req))
+	skipped := make([]contract.Skip, len(inventory.Skipped))
+	for i, skip := range inventory.Skipped {
+		skipped[i] = contract.Skip{Location: skip.Location, Reason: string(skip.Reason)}
+	}
+	return contract.Inventory{Skills: contractSkills(inventory.Skills), Skipped: skipped}, nil
+}
+
+// Catalogue returns the skills that the filter keeps, and their prompt.
+func (Implementation) Catalogue(_ context.Context, req contract.Sources) (contract.Catalogue, error) {
+	source := skills.LoadSkillsWith(skillOptions(req))
+	served := contractSkills(slices.Collect(maps.Values(source.Skills)))
+	slices.SortFunc(served, func(a, b contract.Skill) int { return strings.Compare(a.Name, b.Name) })
+	return contract.Catalogue{Skills: served, Prompt: source.Prompt()}, nil
+}
+
+// Activate calls the skill tool once.
+func (Implementation) Activate(_ context.Context, req contract.ActivateRequest) (contract.Activation, error) {
+	result := skills.LoadSkillsWith(skillOptions(req.Sources)).Tool.Execute(map[string]any{"name": req.Name})
+	return contract.Activation{Output: result.Output, IsError: result.IsError}, nil
+}
+
+func lenient(dirs []string) skills.LoadSkillsOptions {
+	return skills.LoadSkillsOptions{Dirs: dirs, Lenient: true, Logger: slog.New(slog.DiscardHandler)}
 }
 
 func skillOptions(sources contract.Sources) skills.LoadSkillsOptions {
@@ -74,7 +95,9 @@ func skillOptions(sources contract.Sources) skills.LoadSkillsOptions {
 func contractSkills(infos []skills.SkillInfo) []contract.Skill {
 	list := make([]contract.Skill, len(infos))
 	for i, s := range infos {
-		list[i] = contract.Skill{Name: s.Name, Description: s.Description, Location: s.Location, Content: &s.Content, Origin: s.Origin}
+		list[i] = contract.Skill{
+			Name: s.Name, Description: s.Description, Location: s.Location, Content: &s.Content, Origin: s.Origin,
+		}
 	}
 	return list
 }

@@ -37,8 +37,6 @@ func (r *Report) nameCauses() {
 
 func (s ScenarioResult) wrong() bool { return s.Status == Failed || s.Status == KnownFailure }
 
-func (s ScenarioResult) troubled() bool { return s.Status == Failed || s.Status == Error }
-
 const loadedSkills = "the loaded skills"
 
 // opening matches the words before the values in a message such as

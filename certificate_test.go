@@ -97,7 +97,7 @@ func TestAKnownFailureCoversWhatWasSplitFromIt(t *testing.T) {
 }
 
 func TestEverySplitScenarioHasItsOrigin(t *testing.T) {
-	kit, err := suite.Load("")
+	kit, err := suite.Load("", false)
 	require.NoError(t, err)
 	exists, claimed := map[string]bool{}, map[string]bool{}
 	for _, s := range kit.Scenarios {

@@ -30,6 +30,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/guard"
 	"github.com/skilltck/conformance/internal/base/version"
 	"github.com/skilltck/conformance/pkg/contract"
+	"github.com/skilltck/conformance/steps/suite"
 )
 
 // DefaultTimeout is the time that one scenario may take.
@@ -87,7 +88,8 @@ type Options struct {
 // features or options are faulty, impl did not say what it claims, or ctx ended.
 func Run(ctx context.Context, impl contract.Implementation, options Options) (*Report, error) {
 	if options.Timeout < 0 || options.Concurrency < 0 {
-		return nil, fmt.Errorf("the timeout (%v) and the concurrency (%d) cannot be negative", options.Timeout, options.Concurrency)
+		return nil, fmt.Errorf("the timeout (%v) and the concurrency (%d) cannot be negative",
+			options.Timeout, options.Concurrency)
 	}
 	if options.Steps != nil {
 		options.Concurrency = cmp.Or(options.Concurrency, 1)
@@ -101,11 +103,7 @@ func Run(ctx context.Context, impl contract.Implementation, options Options) (*R
 	}
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	options.Concurrency = cmp.Or(options.Concurrency, 32)
-	all, err := options.load()
-	if err != nil {
-		return nil, err
-	}
-	selected, err := options.choose(all.Scenarios)
+	all, selected, err := options.load()
 	if err != nil {
 		return nil, err
 	}
@@ -123,26 +121,29 @@ func Run(ctx context.Context, impl contract.Implementation, options Options) (*R
 		Strict:         options.Strict,
 		Scenarios:      make([]ScenarioResult, len(selected)),
 	}
-	var jobs []job
+	var runnable []suite.Scenario
+	results := map[string]*ScenarioResult{}
 	for i, s := range selected {
 		result := &report.Scenarios[i]
-		*result = newResult(s)
+		*result = ScenarioResult{Scenario: describe(s), Status: Error, Message: "the scenario did not run to its end"}
+		results[s.ID] = result
 		switch {
 		case s.Fault != "":
 			result.Message = s.Fault
 		case s.Profile != "" && !slices.Contains(info.Profiles, s.Profile):
 			result.Status, result.Message = NotClaimed, ""
 		default:
-			jobs = append(jobs, job{s, result})
+			runnable = append(runnable, s)
 		}
 	}
-	if err := execute(ctx, impl, options, jobs); err != nil {
+	if err := execute(ctx, impl, options, runnable, results); err != nil {
 		return nil, err
 	}
-	report.applyKnownFailures(options.KnownFailures, all.Scenarios)
+	report.applyKnownFailures(options.KnownFailures, all.Scenarios, results)
 	report.nameCauses()
 	report.tally(all.Scenarios, info.Profiles)
-	if launcher != nil && slices.ContainsFunc(report.Scenarios, ScenarioResult.troubled) {
+	troubled := func(s ScenarioResult) bool { return s.Status == Failed || s.Status == Error }
+	if launcher != nil && slices.ContainsFunc(report.Scenarios, troubled) {
 		report.Notice = launcher.Unpinned()
 	}
 	return report, nil

@@ -15,6 +15,7 @@ import (
 
 	"github.com/cucumber/godog"
 
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/guard"
 	"github.com/skilltck/conformance/internal/base/scratch"
 	"github.com/skilltck/conformance/pkg/contract"
@@ -22,40 +23,30 @@ import (
 	"github.com/skilltck/conformance/steps/suite"
 )
 
-// job is a scenario to run, and the place for its result.
-type job struct {
-	scenario suite.Scenario
-	result   *ScenarioResult
-}
-
-// execute has godog run the jobs. godog's own verdicts are not used, since it
-// counts a skipped step as passed: a result stays Error until we have seen each
-// of its steps pass.
-func execute(ctx context.Context, impl contract.Implementation, options Options, jobs []job) error {
-	if len(jobs) == 0 {
+// execute has godog run the scenarios, and fills in their results. godog's own
+// verdicts are not used, since it counts a skipped step as passed: a result stays
+// Error until we have seen each of its steps pass.
+func execute(ctx context.Context, impl contract.Implementation, options Options,
+	scenarios []suite.Scenario, results map[string]*ScenarioResult) error {
+	if len(scenarios) == 0 {
 		return nil // given no files, godog would look for a features folder
 	}
 	temp, remove, err := scratch.Dir("skilltck-")
-	if !options.KeepFixtures {
-		defer remove()
-	}
-	if err == nil {
-		defer os.Remove(temp) // stays while it holds a kept fixture
-		// Loaders may report real paths, and on macOS the folder is behind a link.
-		temp, err = filepath.EvalSymlinks(temp)
-	}
 	if err != nil {
 		return fmt.Errorf("cannot make a folder for the fixtures: %w", err)
 	}
-	scenarios := make([]suite.Scenario, len(jobs))
-	for i, j := range jobs {
-		scenarios[i] = j.scenario
+	defer os.Remove(temp) // stays while it holds a kept fixture
+	if !options.KeepFixtures {
+		defer remove()
 	}
+	// Loaders may report real paths, and on macOS the folder is behind a link.
+	root := filetree.Real(temp)
 	contents, ids := suite.ForGodog(scenarios)
 	attempts := map[string]*attempt{}
-	for i, id := range ids {
+	for i, s := range scenarios {
 		// Not named after the scenario: a path in a message could then satisfy "should mention".
-		attempts[id] = &attempt{job: jobs[i], options: options, dir: filepath.Join(temp, strconv.Itoa(i))}
+		dir := filepath.Join(root, strconv.Itoa(i))
+		attempts[ids[i]] = &attempt{scenario: s, result: results[s.ID], options: options, dir: dir}
 	}
 	godog.TestSuite{
 		Options: &godog.Options{
@@ -91,17 +82,18 @@ func execute(ctx context.Context, impl contract.Implementation, options Options,
 	return nil
 }
 
-// attempt is a job while it runs.
+// attempt is a scenario while it runs.
 type attempt struct {
-	job
-	options Options
-	dir     string
-	impl    contract.Implementation
-	world   *steps.World
-	release func()
-	passed  int   // steps
-	err     error // of the step that did not pass
-	took    time.Duration
+	scenario suite.Scenario
+	result   *ScenarioResult
+	options  Options
+	dir      string
+	impl     contract.Implementation
+	world    *steps.World
+	release  func()
+	passed   int   // steps
+	err      error // of the step that did not pass
+	took     time.Duration
 }
 
 func (a *attempt) begin(ctx context.Context, impl contract.Implementation) bool {
@@ -125,7 +117,8 @@ func (a *attempt) begin(ctx context.Context, impl contract.Implementation) bool 
 	return true
 }
 
-func (a *attempt) afterStep(ctx context.Context, _ *godog.Step, status godog.StepResultStatus, err error) (context.Context, error) {
+func (a *attempt) afterStep(ctx context.Context, _ *godog.Step, status godog.StepResultStatus,
+	err error) (context.Context, error) {
 	switch {
 	case a.err != nil:
 	case status != godog.StepPassed || err != nil:
@@ -154,43 +147,41 @@ func (a *attempt) afterScenario(ctx context.Context, _ *godog.Scenario, err erro
 	if err == nil && !a.world.Asked() && !a.scenario.HasOwnSteps() {
 		err = errors.New("the scenario asked the implementation nothing")
 	}
-	a.end(err)
+	a.judge(err)
+	if a.result.Fixture == "" {
+		os.RemoveAll(a.dir)
+	}
+	a.release()
+	a.world = nil // it holds the answers, which may be large
 	return ctx, nil
 }
 
-// end gives the verdict. err is that of the step that did not pass.
-func (a *attempt) end(err error) {
-	defer func() {
-		a.release()
-		a.world = nil // it holds the answers, which may be large
-	}()
+// judge gives the verdict. err is that of the step that did not pass.
+func (a *attempt) judge(err error) {
+	r := a.result
 	if err == nil || errors.Is(err, steps.ErrUnobserved) {
-		a.result.Status, a.result.Message, a.result.Relaxed = Passed, a.world.Unobserved(), a.world.Relaxed()
+		r.Status, r.Message, r.Relaxed = Passed, a.world.Unobserved(), a.world.Relaxed()
 		if err != nil {
-			a.result.Message = err.Error()
+			r.Message = err.Error()
 		}
-		if a.result.Message != "" {
-			a.result.Status = Unobserved
+		if r.Message != "" {
+			r.Status = Unobserved
 		}
-		os.RemoveAll(a.dir)
 		return
 	}
-	a.result.Message = strings.ReplaceAll(err.Error(), a.dir, "$ROOT")
-	a.result.Input = a.world.Input()
+	r.Message, r.Input = strings.ReplaceAll(err.Error(), a.dir, "$ROOT"), a.world.Input()
 	if mismatch, ok := errors.AsType[*steps.Mismatch](err); ok {
-		a.result.Status, a.result.Diff = Failed, mismatch.Diff
-		if a.scenario.May {
-			a.result.Status = Declined
+		r.Status, r.Diff = Failed, mismatch.Diff
+		if r.Level == May {
+			r.Status = Declined
 		}
 		if logger, ok := a.impl.(contract.Logger); ok {
-			a.result.Log = strings.ReplaceAll(logger.Log(), a.dir, "$ROOT")
+			r.Log = strings.ReplaceAll(logger.Log(), a.dir, "$ROOT")
 		}
 	}
-	if _, missing := os.Stat(a.dir); a.options.KeepFixtures && missing == nil {
-		a.result.Fixture = a.dir
-		return
+	if a.options.KeepFixtures && filetree.Exists(a.dir) {
+		r.Fixture = a.dir
 	}
-	os.RemoveAll(a.dir)
 }
 
 // silentFormat registers a godog formatter that prints nothing, and names it.

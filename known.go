@@ -29,17 +29,10 @@ func splits(all []suite.Scenario, exists map[string]bool) map[string][]string {
 }
 
 // applyKnownFailures excuses wrong answers only: an error stays an error.
-func (r *Report) applyKnownFailures(ids []string, all []suite.Scenario) {
-	exists, listed := map[string]bool{}, map[string]bool{}
+func (r *Report) applyKnownFailures(ids []string, all []suite.Scenario, results map[string]*ScenarioResult) {
+	exists := map[string]bool{}
 	for _, s := range all {
 		exists[s.ID] = true
-	}
-	for _, id := range ids {
-		listed[id] = true
-	}
-	results := map[string]*ScenarioResult{}
-	for i := range r.Scenarios {
-		results[r.Scenarios[i].ID] = &r.Scenarios[i]
 	}
 	parts := splits(all, exists)
 	r.Stale = []StaleFailure{}
@@ -50,7 +43,7 @@ func (r *Report) applyKnownFailures(ids []string, all []suite.Scenario) {
 		}
 		covered := []*ScenarioResult{results[id]}
 		for _, part := range parts[id] {
-			if exists[part] && !listed[part] {
+			if exists[part] && !slices.Contains(ids, part) {
 				covered = append(covered, results[part])
 			}
 		}

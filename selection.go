@@ -13,22 +13,26 @@ import (
 	"github.com/skilltck/conformance/steps/suite"
 )
 
-func (o Options) load() (*suite.Suite, error) {
-	switch {
-	case o.Steps == nil:
-		return suite.Load(o.Features)
-	case o.Features == "":
-		return nil, errors.New("the options have Steps, but no Features that use them")
+// load returns the features, and those of their scenarios that the options select.
+func (o Options) load() (*suite.Suite, []suite.Scenario, error) {
+	if o.Steps != nil && o.Features == "" {
+		return nil, nil, errors.New("the options have Steps, but no Features that use them")
 	}
-	return suite.LoadMixed(o.Features)
+	all, err := suite.Load(o.Features, o.Steps != nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	selected, err := o.choose(all.Scenarios)
+	return all, selected, err
 }
 
-// choose returns the scenarios that the options select. Each part of a
-// selection has to match something, so that a typing error never passes.
+// choose wants each part of a selection to match something, so that a typing error never passes.
 func (o Options) choose(all []suite.Scenario) ([]suite.Scenario, error) {
+	profiles := contract.AllProfiles()
 	for _, profile := range o.Profiles {
-		if !slices.Contains(contract.AllProfiles(), profile) {
-			return nil, fmt.Errorf("unknown profile %q; the profiles are %s", profile, joinProfiles(contract.AllProfiles()))
+		if !slices.Contains(profiles, profile) {
+			return nil, fmt.Errorf("unknown profile %q; the profiles are %s",
+				profile, strings.Join(names(profiles), ", "))
 		}
 		if !slices.ContainsFunc(all, func(s suite.Scenario) bool { return s.Profile == profile }) {
 			return nil, fmt.Errorf("the features have no scenarios of the profile %s", profile)
@@ -52,7 +56,7 @@ func (o Options) choose(all []suite.Scenario) ([]suite.Scenario, error) {
 	if len(selected) == 0 {
 		return nil, errors.New("the selection matches no scenarios; certify --list shows them")
 	}
-	rank := func(s suite.Scenario) int { return slices.Index(contract.AllProfiles(), s.Profile) }
+	rank := func(s suite.Scenario) int { return slices.Index(profiles, s.Profile) }
 	slices.SortStableFunc(selected, func(a, b suite.Scenario) int { return rank(a) - rank(b) })
 	return selected, nil
 }
@@ -73,28 +77,22 @@ func matchID(pattern, id string) bool {
 	return matched || id == pattern || strings.HasPrefix(id, pattern+".")
 }
 
-func joinProfiles(profiles []contract.Profile) string {
-	return strings.Join(profileNames(profiles), ", ")
-}
-
-func profileNames(profiles []contract.Profile) []string {
-	names := make([]string, len(profiles))
-	for i, profile := range profiles {
-		names[i] = string(profile)
+func names(profiles []contract.Profile) (all []string) {
+	for _, profile := range profiles {
+		all = append(all, string(profile))
 	}
-	return names
+	return all
 }
 
 // List returns the scenarios that Run would report on, without running them.
-func List(options Options) ([]Scenario, error) {
-	all, err := options.load()
-	if err != nil {
-		return nil, err
-	}
-	selected, err := options.choose(all.Scenarios)
-	var scenarios []Scenario
+func List(options Options) (scenarios []Scenario, err error) {
+	_, selected, err := options.load()
 	for _, s := range selected {
-		scenarios = append(scenarios, newResult(s).Scenario)
+		scenarios = append(scenarios, describe(s))
 	}
 	return scenarios, err
+}
+
+func describe(s suite.Scenario) Scenario {
+	return Scenario{s.ID, s.Profile, s.Name, Level(s.Level), s.Requirement, s.File, s.Line}
 }

@@ -2,9 +2,12 @@ package conformance
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/skilltck/conformance/internal/base/suggest"
+	"github.com/skilltck/conformance/internal/reach"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/steps/suite"
 )
@@ -13,10 +16,11 @@ import (
 // stale. Otherwise it is 2 if a scenario ended in an error or the run has
 // Problems, and otherwise 0.
 func (r *Report) ExitCode() int {
+	broke := func(s ScenarioResult) bool { return s.Status == Error }
 	switch {
 	case len(r.Stale) > 0, slices.ContainsFunc(r.Scenarios, r.Fails):
 		return 1
-	case len(r.Problems) > 0, slices.ContainsFunc(r.Scenarios, func(s ScenarioResult) bool { return s.Status == Error }):
+	case len(r.Problems) > 0, slices.ContainsFunc(r.Scenarios, broke):
 		return 2
 	}
 	return 0
@@ -28,23 +32,16 @@ func (r *Report) Fails(s ScenarioResult) bool {
 	return s.Status == Failed && (s.Level == Must || r.Strict)
 }
 
-func newResult(s suite.Scenario) ScenarioResult {
-	level := Must
-	switch {
-	case s.Should:
-		level = Should
-	case s.May:
-		level = May
-	}
-	return ScenarioResult{
-		Scenario: Scenario{s.ID, s.Profile, s.Name, level, s.Requirement, s.File, s.Line},
-		Status:   Error, Message: "the scenario did not run to its end",
-	}
-}
-
 func (r *Report) tally(all []suite.Scenario, claimed []contract.Profile) {
-	r.Profiles, r.Problems = []ProfileResult{}, misspelt(claimed)
-	var selected []contract.Profile
+	r.Profiles, r.Problems = []ProfileResult{}, []string{}
+	problem := func(format string, args ...any) { r.Problems = append(r.Problems, fmt.Sprintf(format, args...)) }
+	// A misspelt claim would go untested in silence. Any other unknown claim may be for a later kit.
+	for _, claim := range names(claimed) {
+		if nearest, likely := suggest.Nearest(claim, names(contract.Profiles())); likely && nearest != claim {
+			problem("the implementation claims %q, which is no profile; it may mean %q", claim, nearest)
+		}
+	}
+	var unclaimed []string
 	for _, name := range contract.AllProfiles() {
 		p := r.count(name, all)
 		if p.Selected == 0 {
@@ -52,29 +49,20 @@ func (r *Report) tally(all []suite.Scenario, claimed []contract.Profile) {
 		}
 		p.Claimed = slices.Contains(claimed, name)
 		p.Conformant = r.Certifies && p.Claimed && p.Errors == 0 && p.Must.Passed+p.Must.Unobserved == p.Must.Total
-		if r.Certifies && p.Claimed && name == contract.ProfileLoading {
+		switch {
+		case !p.Claimed && slices.Contains(r.Selection.Profiles, name):
+			problem("the profile %s was asked for, but the implementation does not claim it", name)
+		case !p.Claimed:
+			unclaimed = append(unclaimed, string(name))
+		case r.Certifies && name == contract.ProfileLoading:
 			p.Reach = r.reach()
 		}
-		r.Profiles, selected = append(r.Profiles, p), append(selected, name)
-		if !p.Claimed && slices.Contains(r.Selection.Profiles, name) {
-			r.Problems = append(r.Problems, fmt.Sprintf("the profile %s was asked for, but the implementation does not claim it", name))
-		}
+		r.Profiles = append(r.Profiles, p)
 	}
-	if len(selected) > 0 && len(r.Problems) == 0 && !slices.ContainsFunc(r.Profiles, func(p ProfileResult) bool { return p.Claimed }) {
-		r.Problems = append(r.Problems, fmt.Sprintf("nothing ran: the implementation claims %q, and the scenarios are of %s", claimed, joinProfiles(selected)))
+	if len(r.Problems) == 0 && len(unclaimed) > 0 && len(unclaimed) == len(r.Profiles) {
+		problem("nothing ran: the implementation claims %q, and the scenarios are of %s",
+			claimed, strings.Join(unclaimed, ", "))
 	}
-}
-
-// misspelt finds the claims that were meant for one of our profiles, which would
-// go untested in silence. Any other unknown claim may be for a later kit.
-func misspelt(claimed []contract.Profile) []string {
-	problems := []string{}
-	for _, claim := range claimed {
-		if nearest, likely := suggest.Nearest(string(claim), profileNames(contract.Profiles())); likely && nearest != string(claim) {
-			problems = append(problems, fmt.Sprintf("the implementation claims %q, which is no profile; it may mean %q", claim, nearest))
-		}
-	}
-	return problems
 }
 
 func (r *Report) count(name contract.Profile, all []suite.Scenario) ProfileResult {
@@ -83,7 +71,7 @@ func (r *Report) count(name contract.Profile, all []suite.Scenario) ProfileResul
 	for _, s := range all {
 		if s.Profile == name {
 			p.Total++
-			levels[newResult(s).Level].Total++
+			levels[Level(s.Level)].Total++
 		}
 	}
 	for _, s := range r.Scenarios {
@@ -107,4 +95,25 @@ func (r *Report) count(name contract.Profile, all []suite.Scenario) ProfileResul
 		}
 	}
 	return p
+}
+
+// reach needs a result for every scenario of loading.
+func (r *Report) reach() *Reach {
+	passed := map[string]bool{}
+	for _, s := range r.Scenarios {
+		passed[s.ID] = s.Status == Passed
+	}
+	counts := reach.Published()
+	result := &Reach{Skills: counts.Total(), Gains: []Gain{}}
+	result.Share = math.Round(1e4*float64(counts.Loaded(passed))/float64(result.Skills)) / 1e4
+	for _, gain := range counts.Gains(passed) {
+		result.Gains = append(result.Gains, Gain(gain))
+	}
+	for _, s := range r.Scenarios {
+		// In these a good skill stands beside a bad file. A loader that loads nothing anyway has nothing to hide.
+		if strings.HasPrefix(s.ID, "loading.neighbour.") && !passed[s.ID] && passed[reach.Plain] {
+			result.Contagious, result.HiddenBy = true, append(result.HiddenBy, s.ID)
+		}
+	}
+	return result
 }

@@ -5,7 +5,7 @@
 // list under metadata, and it is named by the id of the scenario that has it.
 // The kit holds no published file, only how many have each combination of
 // shapes. A file is predicted to load if the loader passed the scenario of every
-// shape that it has. The program in survey/ makes the counts.
+// shape that it has. cmd/internal/countshapes makes the counts.
 package reach
 
 import (
@@ -39,9 +39,7 @@ const (
 var published string
 
 // Published returns the counts that the kit was built with. Callers share them.
-func Published() Counts { return parsed() }
-
-var parsed = sync.OnceValue(func() Counts {
+var Published = sync.OnceValue(func() Counts {
 	counts := Counts{}
 	for line := range strings.Lines(published) {
 		fields := strings.Fields(strings.ReplaceAll(line, " ", " "+prefix))

@@ -89,7 +89,7 @@ func (d *document) checkDescription(header *messages.Location, description strin
 		if headerLike().MatchString(line) || step != nil && (holdsSteps || len(matching(d.definitions, step[1])) > 0) {
 			below := strings.Split(d.file.text, "\n")[header.Line:]
 			offset := slices.IndexFunc(below, func(s string) bool { return strings.TrimSpace(s) == line })
-			d.fault(int(header.Line)+offset+1, strconv.Quote(line)+" would be read as a description, and never run",
+			d.fault(header.Line+int64(offset)+1, strconv.Quote(line)+" would be read as a description, and never run",
 				"write keywords as Gherkin does (Scenario:, Given, When, Then), or reword the description")
 		}
 	}
@@ -107,9 +107,11 @@ func (d *document) syntaxFault(err error) {
 	} else if strings.HasPrefix(message, "unexpected end of file") {
 		message = "the file ends inside a doc string, or after a tag"
 	}
-	d.fault(line, "not Gherkin: "+message, "write keywords as Gherkin does (Feature:, Scenario:, Given, When, Then)")
+	d.fault(int64(line), "not Gherkin: "+message,
+		"write keywords as Gherkin does (Feature:, Scenario:, Given, When, Then)")
 }
 
-func (d *document) fault(line int, message, fix string) {
-	d.faults = append(d.faults, diag.Diagnostic{Location: d.file.location, Line: line, Message: message, Fix: fix})
+func (d *document) fault(line int64, message, fix string) {
+	fault := diag.Diagnostic{Location: d.file.location, Line: int(line), Message: message, Fix: fix}
+	d.faults = append(d.faults, fault)
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func TestGodogNumbersScenariosAsWeExpect(t *testing.T) {
-	kit, err := Load("")
+	kit, err := Load("", false)
 	require.NoError(t, err)
 	// A selection leaves out whole files, and scenarios within a file.
 	chosen := slices.DeleteFunc(slices.Clone(kit.Scenarios), func(s Scenario) bool { return s.Profile == "config" || s.Line%2 == 0 })

@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,9 +9,6 @@ import (
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/suggest"
 )
-
-// caseColumn gives each row of an outline its id.
-const caseColumn = "case"
 
 // row is one row of an outline's examples.
 type row struct {
@@ -26,13 +22,15 @@ var placeholder = lazy.Regexp(`<([\w -]+)>`)
 // <placeholder> with no column as it is, and a step that expects an absence
 // would then pass.
 func (d *document) indexOutline(scenario *messages.Scenario) {
-	if len(scenario.Examples) == 0 && (scenario.Keyword == "Scenario Outline" || scenario.Keyword == "Scenario Template") {
-		d.fault(int(scenario.Location.Line), "this outline has no examples", "add Examples: with a table, or write Scenario:")
+	isOutline := scenario.Keyword == "Scenario Outline" || scenario.Keyword == "Scenario Template"
+	if isOutline && len(scenario.Examples) == 0 {
+		d.fault(scenario.Location.Line, "this outline has no examples", "add Examples: with a table, or write Scenario:")
 	}
 	for _, examples := range scenario.Examples {
 		d.checkDescription(examples.Location, examples.Description, true)
 		if len(examples.TableBody) == 0 {
-			d.fault(int(examples.Location.Line), "these examples have no rows, so nothing would run", "add a row under the header")
+			d.fault(examples.Location.Line, "these examples have no rows, so nothing would run",
+				"add a row under the header")
 			continue
 		}
 		columns := cells(examples.TableHeader)
@@ -51,22 +49,18 @@ func (d *document) checkPlaceholders(steps []*messages.Step, columns []string) {
 		if step.DocString != nil {
 			text += "\n" + step.DocString.Content
 		}
-		for _, r := range tableOf(step) {
-			text += "\n" + strings.Join(cells(r), "\n")
+		if step.DataTable != nil {
+			for _, r := range step.DataTable.Rows {
+				text += "\n" + strings.Join(cells(r), "\n")
+			}
 		}
 		for _, m := range placeholder().FindAllStringSubmatch(text, -1) {
 			if nearest, likely := suggest.Nearest(m[1], columns); likely && !slices.Contains(columns, m[1]) {
-				d.fault(int(step.Location.Line), m[0]+" is no column of the examples, and would stay as it is", fmt.Sprintf("did you mean <%s>?", nearest))
+				d.fault(step.Location.Line, m[0]+" is no column of the examples, and would stay as it is",
+					"did you mean <"+nearest+">?")
 			}
 		}
 	}
-}
-
-func tableOf(step *messages.Step) []*messages.TableRow {
-	if step.DataTable == nil {
-		return nil
-	}
-	return step.DataTable.Rows
 }
 
 func cells(r *messages.TableRow) []string {
@@ -77,9 +71,9 @@ func cells(r *messages.TableRow) []string {
 	return values
 }
 
-// rowLabel is a row's case cell, or without that column, all of its cells.
+// rowLabel gives a row its id. It is the row's case cell, or without that column, all of its cells.
 func rowLabel(columns, values []string) string {
-	if i := slices.IndexFunc(columns, func(column string) bool { return strings.EqualFold(column, caseColumn) }); i >= 0 {
+	if i := slices.IndexFunc(columns, func(column string) bool { return strings.EqualFold(column, "case") }); i >= 0 {
 		return values[i]
 	}
 	return strings.Join(values, ", ")

@@ -1,6 +1,8 @@
 package suite
 
 import (
+	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -9,7 +11,10 @@ import (
 
 	messages "github.com/cucumber/messages/go/v34"
 
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/pkg/contract"
+	"github.com/skilltck/conformance/steps"
 )
 
 // Scenario is one scenario, or one row of an outline.
@@ -17,9 +22,8 @@ type Scenario struct {
 	ID          string
 	Name        string
 	Profile     contract.Profile // follows from the steps; empty if none of them has one
-	Should      bool
-	May         bool
-	Requirement string // the innermost tag that is neither an id nor a level
+	Level       string           // must, should or may
+	Requirement string           // the innermost tag that is neither an id nor a level
 	File        string
 	Line        int
 	Steps       []Step
@@ -29,8 +33,17 @@ type Scenario struct {
 	node   int // the id of its pickle, in that file
 }
 
+// Step is one step of a Scenario.
+type Step struct {
+	Keyword string // with its trailing blank
+	Text    string
+	Line    int
+	Phrase  string // the definition that it matched, if one
+	Own     bool   // it matched none, and is left to the user's own definitions
+}
+
 func (d *document) scenario(pickle *messages.Pickle) Scenario {
-	s := Scenario{Name: pickle.Name, File: d.file.location, source: d.file}
+	s := Scenario{Name: pickle.Name, Level: "must", File: d.file.location, source: d.file}
 	s.node, _ = strconv.Atoi(pickle.Id) // parse made it from a number
 	source := d.scenarios[pickle.AstNodeIds[0]]
 	s.Line = int(source.Location.Line)
@@ -41,7 +54,7 @@ func (d *document) scenario(pickle *messages.Pickle) Scenario {
 		case strings.HasPrefix(lower, "id:") && len(name) > len("id:"):
 			s.ID = name[len("id:"):]
 		case lower == "must" || lower == "should" || lower == "may":
-			s.Should, s.May = lower == "should", lower == "may"
+			s.Level = lower
 		default:
 			s.Requirement = name
 		}
@@ -54,16 +67,82 @@ func (d *document) scenario(pickle *messages.Pickle) Scenario {
 		}
 	}
 	for _, step := range pickle.Steps {
-		source := d.steps[step.AstNodeIds[0]]
-		next := Step{Keyword: source.Keyword, Text: step.Text, Line: int(source.Location.Line)}
-		next.argument = argumentOf(source)
-		next.Own = d.file.ownSteps && len(matching(d.definitions, step.Text)) == 0
-		s.addStep(next, d.definitions)
+		d.addStep(&s, d.steps[step.AstNodeIds[0]], step.Text)
 	}
 	if s.Profile == "" && s.Fault == "" && !s.HasOwnSteps() {
 		s.Fault = "no step of this scenario asks the implementation anything"
 	}
 	return s
+}
+
+func (d *document) addStep(s *Scenario, source *messages.Step, text string) {
+	step := Step{Keyword: source.Keyword, Text: text, Line: int(source.Location.Line)}
+	fault := ""
+	switch found := matching(d.definitions, text); {
+	case len(found) == 0 && d.file.ownSteps:
+		step.Own = true
+	case len(found) == 0:
+		fault = "undefined step; " + advice(d.definitions, text)
+	case len(found) > 1:
+		fault = fmt.Sprintf("ambiguous step: it matches both %q and %q", found[0].Phrase, found[1].Phrase)
+	case s.Profile != "" && found[0].Profile != "" && found[0].Profile != s.Profile:
+		fault = fmt.Sprintf("a step of the profile %s in a scenario of %s", found[0].Profile, s.Profile)
+	default:
+		step.Phrase, fault = found[0].Phrase, argumentFault(found[0].Argument, source)
+		s.Profile = cmp.Or(s.Profile, found[0].Profile)
+	}
+	if fault != "" && s.Fault == "" {
+		s.Fault = fmt.Sprintf("line %d: %s%s: %s", step.Line, step.Keyword, text, fault)
+	}
+	s.Steps = append(s.Steps, step)
+}
+
+// argumentFault is needed because godog drops an argument that a step does not take.
+func argumentFault(want string, step *messages.Step) string {
+	got := ""
+	switch {
+	case step.DocString != nil:
+		got = "doc string"
+	case step.DataTable != nil:
+		got = "table"
+	}
+	switch want {
+	case got:
+		return ""
+	case "":
+		return "this step takes no " + got + ", and would ignore it"
+	}
+	return "this step needs a " + want + " under it"
+}
+
+func matching(definitions []steps.Definition, text string) (found []steps.Definition) {
+	for _, d := range definitions {
+		if d.Pattern.MatchString(text) {
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+// values matches what varies in a step, and what stands for it in a phrase.
+var values = lazy.Regexp(`"[^"]*"|“[^”]*”|'[^']*'|\{\w+\}|\d+`)
+
+// advice names the phrase that an undefined step was probably meant to be.
+func advice(definitions []steps.Definition, text string) string {
+	shapes, phrases := make([]string, len(definitions)), map[string]string{}
+	for i, d := range definitions {
+		shapes[i] = values().ReplaceAllString(d.Phrase, "_")
+		phrases[shapes[i]] = d.Phrase
+	}
+	nearest, likely := suggest.Nearest(values().ReplaceAllString(strings.Join(strings.Fields(text), " "), "_"), shapes)
+	switch phrase := phrases[nearest]; {
+	case !likely:
+		return "certify --steps lists the phrases"
+	case strings.ContainsAny(text, "“'"):
+		return fmt.Sprintf("did you mean %q, with straight double quotes?", phrase)
+	default:
+		return fmt.Sprintf("did you mean %q?", phrase)
+	}
 }
 
 // HasOwnSteps reports whether some step is not the kit's.
@@ -73,6 +152,6 @@ func (s Scenario) HasOwnSteps() bool {
 
 // slug keeps the letters and digits of s, in lower case, with dashes between.
 func slug(s string) string {
-	words := strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return strings.Join(words, "-")
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(s), separates), "-")
 }

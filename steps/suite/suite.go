@@ -52,85 +52,75 @@ func ForGodog(scenarios []Scenario) (files []godog.Feature, ids []string) {
 	return files, ids
 }
 
-// Load reads the feature file at location, or all those below that folder.
-// With no location it gives the kit's own, which callers share and must not change.
-func Load(location string) (*Suite, error) {
+// Load reads the feature file at location, or all those below that folder. With
+// ownSteps they may have steps that are not the kit's. With no location it gives
+// the kit's own features, which callers share and must not change.
+func Load(location string, ownSteps bool) (*Suite, error) {
 	if location == "" {
 		return kit()
-	}
-	return load(location, false)
-}
-
-// LoadMixed is [Load] for features that also have steps of the user's own.
-func LoadMixed(location string) (*Suite, error) { return load(location, true) }
-
-var kit = sync.OnceValues(func() (*Suite, error) { return load("", false) })
-
-func load(location string, ownSteps bool) (*Suite, error) {
-	files, err := readFiles(location)
-	if err != nil {
-		return nil, err
-	}
-	s := &Suite{}
-	digest := sha256.New()
-	var faults diag.List
-	for i := range files {
-		fmt.Fprintf(digest, "%s\x00%s\x00", files[i].name, files[i].text)
-		files[i].ownSteps = ownSteps
-		scenarios, found := parse(&files[i])
-		s.Scenarios = append(s.Scenarios, scenarios...)
-		faults = append(faults, found...)
-	}
-	if faults = append(faults, repeatedIDs(s.Scenarios)...); len(faults) > 0 {
-		return nil, faults
-	}
-	if len(s.Scenarios) == 0 {
-		return nil, fmt.Errorf("%s holds no scenarios; name a .feature file, or a folder of them", location)
-	}
-	s.Digest = fmt.Sprintf("sha256:%x", digest.Sum(nil))
-	return s, nil
-}
-
-func readFiles(location string) (files []file, err error) {
-	if location == "" {
-		return kitFiles()
-	}
-	add := func(location, name string) error {
-		text, err := textfile.ReadText(location, maxFileSize)
-		files = append(files, file{location: location, text: text, name: filepath.ToSlash(name)})
-		return err
 	}
 	info, err := os.Stat(location)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the features: %w", err)
 	}
-	if !info.IsDir() {
-		err = add(location, filepath.Base(location))
-		return files, err
-	}
-	for path, err := range filetree.Files(location) {
-		// macOS leaves ._name beside a file on a foreign disk.
-		if err == nil && strings.EqualFold(filepath.Ext(path), ".feature") && !strings.HasPrefix(filepath.Base(path), "._") {
-			name, _ := filepath.Rel(location, path) // path starts with location
-			err = add(path, name)
-		}
-		if err != nil {
+	dir, paths := filepath.Dir(location), []string{location}
+	if info.IsDir() {
+		dir = location
+		if paths, err = featureFiles(dir); err != nil {
 			return nil, err
 		}
 	}
-	return files, nil
+	var files []*file
+	for _, path := range paths {
+		text, err := textfile.ReadText(path, maxFileSize)
+		if err != nil {
+			return nil, err
+		}
+		name, _ := filepath.Rel(dir, path) // path starts with dir
+		files = append(files, &file{location: path, text: text, name: filepath.ToSlash(name), ownSteps: ownSteps})
+	}
+	return parseAll(location, files)
 }
 
-func kitFiles() (files []file, err error) {
-	err = fs.WalkDir(features.FS, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
+func featureFiles(dir string) (paths []string, _ error) {
+	for path, err := range filetree.Files(dir) {
+		if err != nil {
+			return nil, err
 		}
-		data, err := features.FS.ReadFile(name)
-		files = append(files, file{location: "features/" + name, text: string(data), name: name})
-		return err
-	})
-	return files, err
+		// macOS leaves ._name beside a file on a foreign disk.
+		if strings.EqualFold(filepath.Ext(path), ".feature") && !strings.HasPrefix(filepath.Base(path), "._") {
+			paths = append(paths, path)
+		}
+	}
+	return paths, nil
+}
+
+var kit = sync.OnceValues(func() (*Suite, error) {
+	var files []*file
+	names, _ := fs.Glob(features.FS, "*/*.feature") // embedded files can always be read
+	for _, name := range names {
+		data, _ := features.FS.ReadFile(name)
+		files = append(files, &file{location: "features/" + name, text: string(data), name: name})
+	}
+	return parseAll("features", files)
+})
+
+func parseAll(location string, files []*file) (*Suite, error) {
+	var all []Scenario
+	var faults diag.List
+	digest := sha256.New()
+	for _, file := range files {
+		fmt.Fprintf(digest, "%s\x00%s\x00", file.name, file.text)
+		scenarios, found := parse(file)
+		all, faults = append(all, scenarios...), append(faults, found...)
+	}
+	if faults = append(faults, repeatedIDs(all)...); len(faults) > 0 {
+		return nil, faults
+	}
+	if len(all) == 0 {
+		return nil, fmt.Errorf("%s holds no scenarios; name a .feature file, or a folder of them", location)
+	}
+	return &Suite{Scenarios: all, Digest: fmt.Sprintf("sha256:%x", digest.Sum(nil))}, nil
 }
 
 func repeatedIDs(scenarios []Scenario) (faults diag.List) {

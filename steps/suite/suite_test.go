@@ -42,12 +42,12 @@ func loadFile(t *testing.T, name string, data []byte) (*Suite, error) {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, name), data, 0o644))
 	t.Chdir(dir)
-	return Load(".")
+	return Load(".", false)
 }
 
 func TestLinkedFoldersAreRead(t *testing.T) {
 	testdir.Enter(t, map[string]string{"mine/a.feature": "Feature: A\nScenario: B\nWhen the skills are loaded\n", "theirs/b.feature": sample, "mine/more": "-> ../theirs"})
-	s, err := Load("mine")
+	s, err := Load("mine", false)
 	require.NoError(t, err)
 	assert.Len(t, s.Scenarios, 4)
 }
@@ -57,7 +57,7 @@ func TestIdentityOfScenarios(t *testing.T) {
 	require.NoError(t, err)
 	var got [][]any
 	for _, s := range s.Scenarios {
-		got = append(got, []any{s.ID, s.Name, s.Should, s.Requirement, s.Line, len(s.Steps)})
+		got = append(got, []any{s.ID, s.Name, s.Level == "should", s.Requirement, s.Line, len(s.Steps)})
 	}
 	assert.Equal(t, [][]any{
 		{"my-file.hello-wörld", "Hello, wörld!", true, "outer", 5, 1},
@@ -120,7 +120,7 @@ func TestAFaultyStepSaysWhatToWrite(t *testing.T) {
 }
 
 func TestTheKitsOwnScenarios(t *testing.T) {
-	own, err := Load("")
+	own, err := Load("", false)
 	require.NoError(t, err)
 	used := map[string]bool{}
 	for _, s := range own.Scenarios {

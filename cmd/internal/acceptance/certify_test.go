@@ -32,7 +32,7 @@ func TestTheKitUsesEveryPhraseOfTheSpecification(t *testing.T) {
 	// Stricter than matching a definition, of which one may stand for several phrases.
 	values := regexp.MustCompile(`(?s)"[^"]*"|\d+(\.\d+)?`)
 	phrases := func(location string) map[string]bool {
-		s, err := suite.Load(location)
+		s, err := suite.Load(location, false)
 		require.NoError(t, err)
 		all := map[string]bool{}
 		for _, scenario := range s.Scenarios {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,12 +26,17 @@ type certifyFlags struct {
 	options                           conformance.Options
 	adapter                           adapter.Options
 	agents                            agentFlags
-	rerunWith                         []string // the flags that name the agent being certified
 	profiles                          []string
 	known, writeKnown                 string
 	junit, html, badge                string
 	json, verbose, trace, list, steps bool
+
+	several   bool     // whether --agent names more than one
+	rerunWith []string // the flags that name the agent being certified
 }
+
+// filesOfOneRun are the flags whose file several agents cannot share.
+var filesOfOneRun = []string{"known-failures", "write-known-failures", "junit", "badge"}
 
 func newCertifyCommand() *cobra.Command {
 	var f certifyFlags
@@ -72,20 +76,21 @@ scenario ends in an error or nothing ran.`,
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show every failure in full")
 	flags.BoolVar(&f.options.KeepFixtures, "keep", false, "keep the folder of each scenario that does not pass")
 	flags.BoolVar(&f.trace, "trace", false, "print the adapter's messages to stderr")
-	flags.DurationVar(&f.options.Timeout, "timeout", conformance.DefaultTimeout, "time for one scenario; an adapter has three times this to start, and an agent by default 2m for a launch")
-	flags.IntVar(&f.adapter.Processes, "processes", 8, "the most adapter processes to run at once, or agents, by default one for each processor")
+	flags.DurationVar(&f.options.Timeout, "timeout", conformance.DefaultTimeout,
+		"time for one scenario; an adapter has three times this to start, and an agent by default 2m for a launch")
+	flags.IntVar(&f.adapter.Processes, "processes", 8,
+		"the most adapter processes to run at once, or agents, by default one for each processor")
 	flags.BoolVar(&f.list, "list", false, "list the scenarios, and run nothing")
 	flags.BoolVar(&f.steps, "steps", false, "list the step phrases, and run nothing")
 	for _, output := range []string{"junit", "html", "badge", "write-known-failures"} {
 		cmd.MarkFlagsMutuallyExclusive("list", "steps", output)
 	}
 	cmd.MarkFlagsMutuallyExclusive("json", "steps")
-	_ = cmd.RegisterFlagCompletionFunc("profile", func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-		for _, profile := range contract.AllProfiles() {
-			names = append(names, string(profile))
-		}
-		return names, cobra.ShellCompDirectiveNoFileComp
-	})
+	var profiles []string
+	for _, profile := range contract.AllProfiles() {
+		profiles = append(profiles, string(profile))
+	}
+	_ = cmd.RegisterFlagCompletionFunc("profile", cobra.FixedCompletions(profiles, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
@@ -101,40 +106,50 @@ func (f *certifyFlags) run(cmd *cobra.Command, args []string) error {
 	if cmd.Flag("agent").Changed {
 		return f.runAgents(ctx, cmd)
 	}
-	r, err := f.certifyAndSave(ctx, cmd, f.certify, f.print)
+	if err := f.readKnownFailures(); err != nil {
+		return err
+	}
+	var impl contract.Implementation = reference.Implementation{}
+	if len(args) > 0 {
+		client, err := adapter.Start(ctx, f.adapter)
+		if err != nil {
+			return err
+		}
+		defer client.Close()
+		impl = client
+	}
+	r, err := f.certify(ctx, cmd, impl)
 	if err != nil {
 		return err
 	}
 	return verdict(r)
 }
 
-// certifyAndSave makes one report, prints it and writes its files. The report is
-// nil only if the run gave none.
-func (f *certifyFlags) certifyAndSave(
-	ctx context.Context, cmd *cobra.Command,
-	certify func(context.Context, conformance.Options) (*conformance.Report, error),
-	show func(*cobra.Command, *conformance.Report) error,
-) (*conformance.Report, error) {
+// certify makes one report, prints it and writes its files. The report is nil
+// only if the run gave none.
+func (f *certifyFlags) certify(ctx context.Context, cmd *cobra.Command, impl contract.Implementation) (
+	*conformance.Report, error) {
 	times := map[string]time.Duration{}
 	f.options.Timed = func(id string, took time.Duration) { times[id] = took }
-	r, err := certify(ctx, f.options)
+	r, err := conformance.Run(ctx, impl, f.options)
 	if err != nil {
 		return nil, err
 	}
 	saveErr := f.saveKnownFailures(cmd, r)
-	return r, errors.Join(show(cmd, r), saveErr,
+	switch out := cmd.OutOrStdout(); {
+	case !f.several && f.json:
+		err = printJSON(out, r)
+	case !f.several:
+		report.Text(out, r, f.rerun, f.verbose)
+	case !f.json && (f.verbose || r.ExitCode() != 0): // otherwise the matrix tells enough
+		report.Text(out, r, f.rerun, f.verbose)
+		fmt.Fprintln(out)
+	}
+	return r, errors.Join(err, saveErr,
 		writeFile(f.junit, func() ([]byte, error) { return report.JUnit(r, times) }),
 		writeFile(f.html, func() ([]byte, error) { return report.HTML(r, f.rerun) }),
 		writeFile(f.badge, func() ([]byte, error) { return report.Badge(r), nil }),
 	)
-}
-
-func (f *certifyFlags) print(cmd *cobra.Command, r *conformance.Report) error {
-	if f.json {
-		return printJSON(cmd.OutOrStdout(), r)
-	}
-	report.Text(cmd.OutOrStdout(), r, f.rerun, f.verbose)
-	return nil
 }
 
 // verdict is how the command ends. As within one report, a failure comes before an error.
@@ -148,19 +163,21 @@ func verdict(reports ...*conformance.Report) error {
 }
 
 // settle checks the command line and completes the options.
-func (f *certifyFlags) settle(cmd *cobra.Command, args []string) (err error) {
+func (f *certifyFlags) settle(cmd *cobra.Command, args []string) error {
 	// An empty shell variable must not turn a run into one of the reference, or of everything.
 	switch dash := cmd.ArgsLenAtDash(); {
 	case dash > 0 || dash < 0 && len(args) > 0:
-		return fmt.Errorf("unexpected %q; the adapter's command goes after --, as in: skilltck certify -- node adapter.js", args[0])
+		return fmt.Errorf("unexpected %q; the adapter's command goes after --, "+
+			"as in: skilltck certify -- node adapter.js", args[0])
 	case dash == 0 && len(args) == 0:
 		return errors.New("-- is not followed by the adapter's command")
 	case f.options.Timeout <= 0 || f.adapter.Processes <= 0:
 		return errors.New("--timeout and --processes must be above zero")
 	case f.trace && len(args) == 0:
-		return errors.New("--trace shows an adapter's messages, so name one, as in: skilltck certify --trace -- skilltck adapter")
+		return errors.New("--trace shows an adapter's messages, so name one, " +
+			"as in: skilltck certify --trace -- skilltck adapter")
 	}
-	for _, name := range []string{"profile", "id", "name", "features", "known-failures", "write-known-failures", "junit", "html", "badge"} {
+	for _, name := range append([]string{"profile", "id", "name", "features", "html"}, filesOfOneRun...) {
 		if flag := cmd.Flag(name); flag.Changed && strings.Trim(flag.Value.String(), "[]") == "" {
 			return fmt.Errorf("--%s is empty", name)
 		}
@@ -172,22 +189,14 @@ func (f *certifyFlags) settle(cmd *cobra.Command, args []string) (err error) {
 	if f.trace {
 		f.adapter.Trace = cmd.ErrOrStderr()
 	}
-	if f.known != "" && !cmd.Flag("agent").Changed {
-		f.options.KnownFailures, err = knownfail.Read(f.known)
-	}
-	return cmp.Or(err, f.settleAgents(cmd))
+	return f.settleAgents(cmd)
 }
 
-func (f *certifyFlags) certify(ctx context.Context, options conformance.Options) (*conformance.Report, error) {
-	if len(f.adapter.Command) == 0 {
-		return conformance.Run(ctx, reference.Implementation{}, options)
+func (f *certifyFlags) readKnownFailures() (err error) {
+	if f.known != "" {
+		f.options.KnownFailures, err = knownfail.Read(f.known)
 	}
-	client, err := adapter.Start(ctx, f.adapter)
-	if err != nil {
-		return nil, err
-	}
-	defer client.Close()
-	return conformance.Run(ctx, client, options)
+	return err
 }
 
 func (f *certifyFlags) rerun(id string) string {

@@ -15,67 +15,30 @@ import (
 //
 // Only the last character of each is changed, so no output is held back.
 type defuser struct {
-	recent []byte // as much of the current line as may begin a command
+	recent []byte // the end of the output, in which a command may have begun
+	begun  bool   // whether the line has had more than white space
+	colon  bool   // whether that is one colon, and nothing has followed it
 }
-
-var bracketed = []string{"##", "##vso"}
 
 // next returns the harmless form of the next part of the output.
 func (d *defuser) next(p []byte) []byte {
-	text := p
-	if len(d.recent) > 0 {
-		text = slices.Concat(d.recent, p)
-	}
-	for _, prefix := range bracketed {
-		if command := []byte(prefix + "["); bytes.Contains(text, command) {
-			text = bytes.ReplaceAll(text, command, []byte(prefix+`\u005b`))
-		}
-	}
-	var out []byte
-	copied := 0
-	for at := 0; ; at++ {
-		found := bytes.Index(text[at:], []byte("::"))
-		if found < 0 {
-			break
-		}
-		at += found
-		if startsLine(text[:at]) {
-			out = append(append(out, text[copied:at+1]...), '\\')
-			copied = at + 1
-		}
-	}
-	if copied > 0 {
-		text = append(out, text[copied:]...)
-	}
 	known := len(d.recent)
-	d.remember(text)
-	return text[known:]
-}
-
-func (d *defuser) remember(text []byte) {
-	before, colon := bytes.CutSuffix(text, []byte(":"))
-	switch {
-	case !startsLine(before):
-		d.recent = slices.Concat([]byte("x"), text[max(len(text)-len("##vso"), 0):])
-	case colon:
-		d.recent = []byte(":")
-	default:
-		d.recent = nil
-	}
-}
-
-// startsLine reports whether what follows text may be first on its line. Every
-// character outside ASCII counts as white space, since the reader decides which are.
-func startsLine(text []byte) bool {
-	for _, c := range slices.Backward(text) {
+	out := slices.Grow(d.recent, len(p))
+	for _, c := range p {
 		switch {
-		case c == '\n' || c == '\r':
-			return true
-		case c > ' ' && c < utf8.RuneSelf:
-			return false
+		case c == ':' && d.colon:
+			out = append(out, `\:`...)
+		case c == '[' && (bytes.HasSuffix(out, []byte("##")) || bytes.HasSuffix(out, []byte("##vso"))):
+			out = append(out, `\u005b`...)
+		default:
+			out = append(out, c)
 		}
+		d.colon = c == ':' && !d.begun
+		// Every character outside ASCII counts as white space, since the reader decides which are.
+		d.begun = c > ' ' && c < utf8.RuneSelf || d.begun && c != '\n' && c != '\r'
 	}
-	return true
+	d.recent = slices.Clone(out[max(len(out)-len("##vso"), 0):])
+	return out[known:]
 }
 
 // Inert returns lines that must stay exact, such as a patch, in a form that

@@ -14,7 +14,8 @@ import (
 // from the file.
 func Diagnostic(d diag.Diagnostic) string {
 	var b strings.Builder
-	heading := diag.Diagnostic{Location: d.Location, Line: d.Line, Column: d.Column, Message: string(d.Severity) + ": " + d.Message}
+	heading := diag.Diagnostic{Location: d.Location, Line: d.Line, Column: d.Column}
+	heading.Message = string(d.Severity) + ": " + d.Message
 	b.WriteString(plain.Line(heading.Error()))
 	if d.Rule != "" {
 		fmt.Fprintf(&b, " [%s]", d.Rule)

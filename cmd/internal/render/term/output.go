@@ -42,7 +42,8 @@ func (o *Output) Err() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	const brokenPipe, pipeClosing = syscall.Errno(109), syscall.Errno(232) // on Windows
-	if errors.Is(o.failure, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(o.failure, brokenPipe) || errors.Is(o.failure, pipeClosing)) {
+	left := runtime.GOOS == "windows" && (errors.Is(o.failure, brokenPipe) || errors.Is(o.failure, pipeClosing))
+	if left || errors.Is(o.failure, syscall.EPIPE) {
 		return nil
 	}
 	return o.failure

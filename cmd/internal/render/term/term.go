@@ -37,16 +37,16 @@ func For(w io.Writer) Style {
 }
 
 // Good marks a success.
-func (s Style) Good(text string) string { return s.paint(color.FgGreen, text) }
+func (s Style) Good(text string) string { return s.In(Good, text) }
 
 // Bad marks a failure.
-func (s Style) Bad(text string) string { return s.paint(color.FgRed, text) }
+func (s Style) Bad(text string) string { return s.In(Bad, text) }
 
 // Warn marks what needs a look but fails nothing.
-func (s Style) Warn(text string) string { return s.paint(color.FgYellow, text) }
+func (s Style) Warn(text string) string { return s.In(Warn, text) }
 
 // Dim marks detail.
-func (s Style) Dim(text string) string { return s.paint(color.Faint, text) }
+func (s Style) Dim(text string) string { return s.In(Dim, text) }
 
 // Bold marks a heading.
 func (s Style) Bold(text string) string { return s.paint(color.Bold, text) }
@@ -62,23 +62,13 @@ const (
 	Dim  Tone = "dim"
 )
 
+var colours = map[Tone]color.Attribute{Good: color.FgGreen, Bad: color.FgRed, Warn: color.FgYellow, Dim: color.Faint}
+
 // In colours text in a tone. With none, it leaves the text as it is.
-func (s Style) In(tone Tone, text string) string {
-	switch tone {
-	case Good:
-		return s.Good(text)
-	case Bad:
-		return s.Bad(text)
-	case Warn:
-		return s.Warn(text)
-	case Dim:
-		return s.Dim(text)
-	}
-	return text
-}
+func (s Style) In(tone Tone, text string) string { return s.paint(colours[tone], text) }
 
 func (s Style) paint(a color.Attribute, text string) string {
-	if !s.on {
+	if !s.on || a == color.Reset {
 		return text
 	}
 	c := color.New(a)

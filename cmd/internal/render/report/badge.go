@@ -12,7 +12,9 @@ import (
 
 // Badge is an SVG with each profile's verdict, the loader's reach and the score.
 func Badge(r *conformance.Report) []byte {
-	colours := map[term.Tone]string{"": "#3d444b", term.Good: "#17753a", term.Warn: "#8a5a00", term.Bad: "#c0262d", term.Dim: "#6b747c"}
+	colours := map[term.Tone]string{
+		"": "#3d444b", term.Good: "#17753a", term.Warn: "#8a5a00", term.Bad: "#c0262d", term.Dim: "#6b747c",
+	}
 	version := "skilltck " + r.Kit.Version
 	var boxes, texts bytes.Buffer
 	var words []string
@@ -23,7 +25,8 @@ func Badge(r *conformance.Report) []byte {
 		fmt.Fprintf(&texts, "<text x=\"%d\" y=\"14\">%s</text>\n", x+width/2, escapeXML(part.Text))
 		words, x = append(words, part.Text), x+width+1
 	}
-	title := fmt.Sprintf("%s: %s (%s, features %s)", implementation(r), strings.Join(words[1:], "; "), version, r.Kit.Digest)
+	title := fmt.Sprintf("%s: %s (%s, features %s)",
+		implementation(r), strings.Join(words[1:], "; "), version, r.Kit.Digest)
 	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="20" role="img">
 <title>%s</title>
 <clipPath id="round"><rect width="%[1]d" height="20" rx="3"/></clipPath>
@@ -50,12 +53,16 @@ func badgeParts(r *conformance.Report) (parts []label) {
 	if len(verdicts) == 0 {
 		return []label{noResult}
 	}
-	reach := reachOf(r)
-	if reach != nil && reach.Contagious {
-		parts = append(parts, label{contagion, term.Bad})
-	}
-	if reach != nil {
-		parts = append(parts, reachPart(reach))
+	switch reach := reachOf(r); {
+	case reach == nil:
+	case reach.Contagious:
+		parts = []label{{contagion, term.Bad}, {"reach " + percent(reach.Share) + " alone", term.Dim}}
+	case reach.Share >= 0.9:
+		parts = cells(term.Good, "reach "+percent(reach.Share))
+	case reach.Share >= 0.7:
+		parts = cells(term.Warn, "reach "+percent(reach.Share))
+	default:
+		parts = cells(term.Bad, "reach "+percent(reach.Share))
 	}
 	var must, should conformance.Count
 	for _, p := range r.Profiles {
@@ -66,19 +73,6 @@ func badgeParts(r *conformance.Report) (parts []label) {
 	}
 	score := fmt.Sprintf("must %d/%d, should %d/%d", must.Passed, must.Total, should.Passed, should.Total)
 	return append(append(parts, verdicts...), label{score, term.Dim})
-}
-
-func reachPart(reach *conformance.Reach) label {
-	part := label{"reach " + percent(reach.Share), term.Bad}
-	switch {
-	case reach.Contagious:
-		part = label{part.Text + " alone", term.Dim}
-	case reach.Share >= 0.9:
-		part.Tone = term.Good
-	case reach.Share >= 0.7:
-		part.Tone = term.Warn
-	}
-	return part
 }
 
 // verdictParts name the profiles of each verdict. A run with problems shows none as conformant.

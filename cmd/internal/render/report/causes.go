@@ -39,8 +39,8 @@ func ReadCauses(file string) (Causes, error) {
 	}
 	loaders := root.Get("causes")
 	if root.Get("version") == nil || loaders == nil || loaders.Kind != yamldoc.Mapping {
-		r.Fail(root, "this is not a file of causes",
-			`write "version: 1" and "causes:", under that each implementation's name, and under that "SCENARIO…: why it fails"`)
+		r.Fail(root, "this is not a file of causes", `write "version: 1" and "causes:", `+
+			`under that each implementation's name, and under that "SCENARIO…: why it fails"`)
 		return nil, r.Err(file)
 	}
 	causes := Causes{}
@@ -82,19 +82,15 @@ type explained struct {
 
 func (c Causes) explain(r *conformance.Report, profile contract.Profile) (all []explained) {
 	name := r.Implementation.Name
+	// The scenario that was written for the fault says more than the one about its body.
+	order := func(s result) string { return fmt.Sprint(s.Level, strings.Contains(s.ID, ".body-in.")) }
 	for _, cause := range c[name] {
-		failures := slices.DeleteFunc(slices.Clone(r.Scenarios), func(s conformance.ScenarioResult) bool {
-			return s.Profile != profile || !wrong(s) && s.Status != conformance.Error || c.Of(name, s.ID) != cause.text
+		failures := only(r.Scenarios, func(s result) bool {
+			return s.Profile == profile && wrongOrBroken(s) && c.Of(name, s.ID) == cause.text
 		})
-		// The scenario that was written for the fault says more than the one about its body.
-		slices.SortStableFunc(failures, func(a, b conformance.ScenarioResult) int {
-			key := func(s conformance.ScenarioResult) string {
-				return fmt.Sprint(s.Level, strings.Contains(s.ID, ".body-in."))
-			}
-			return strings.Compare(key(a), key(b))
-		})
+		slices.SortStableFunc(failures, func(a, b result) int { return strings.Compare(order(a), order(b)) })
 		if len(failures) > 0 {
-			all = append(all, explained{name, failures[0].Level, someIDs(failures, 2), cause.text})
+			all = append(all, explained{name, failures[0].Level, some(ids(failures), 2), cause.text})
 		}
 	}
 	return all
@@ -105,11 +101,11 @@ func (c Causes) explain(r *conformance.Report, profile contract.Profile) (all []
 func (m *Matrix) ReadCauses(file string) (err error) {
 	m.causes, err = ReadCauses(file)
 	for _, c := range m.Reports {
-		unexplained := slices.DeleteFunc(slices.Clone(c.report.Scenarios), func(s conformance.ScenarioResult) bool {
-			return !wrong(s) || s.Level != conformance.Must || m.causes.Of(c.Implementation.Name, s.ID) != ""
+		unexplained := only(c.report.Scenarios, func(s result) bool {
+			return wrong(s) && s.Level == conformance.Must && m.causes.Of(c.Implementation.Name, s.ID) == ""
 		})
 		if len(unexplained) > 0 {
-			m.Warnings = append(m.Warnings, fmt.Sprintf("%s: No cause is given for %s.", c.File, someIDs(unexplained, 5)))
+			m.Warnings = append(m.Warnings, c.File+": No cause is given for "+some(ids(unexplained), 5)+".")
 		}
 	}
 	return err

@@ -3,7 +3,6 @@ package report
 import (
 	_ "embed"
 	"html/template"
-	"slices"
 
 	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/cmd/internal/render/page"
@@ -22,17 +21,13 @@ func HTML(r *conformance.Report, rerun Rerun) ([]byte, error) {
 		"rerun": rerun, "clean": plain.Block, "headline": headline, "profileName": profileName,
 		"warnings": warnings, "unobserved": unobserved, "reach": reachOf, "reachSentence": reachSentence,
 		"contagion": contagionSentence,
-		"tag":       func(s conformance.ScenarioResult) label { return scenarioLabel(r, s) },
-		"urgent":    func(s conformance.ScenarioResult) bool { return r.Fails(s) || s.Status == conformance.Error },
-		"failures": func(profile contract.Profile) [][]conformance.ScenarioResult {
-			return byCause(r.Scenarios, func(s conformance.ScenarioResult) bool {
-				return s.Profile == profile && (wrong(s) || s.Status == conformance.Error)
-			})
+		"tag":       func(s result) label { return scenarioLabel(r, s) },
+		"urgent":    func(s result) bool { return r.Fails(s) || s.Status == conformance.Error },
+		"failures": func(profile contract.Profile) [][]result {
+			return byCause(r.Scenarios, func(s result) bool { return s.Profile == profile && wrongOrBroken(s) })
 		},
-		"scenarios": func(profile contract.Profile, status conformance.Status) []conformance.ScenarioResult {
-			return slices.DeleteFunc(slices.Clone(r.Scenarios), func(s conformance.ScenarioResult) bool {
-				return s.Profile != profile || s.Status != status
-			})
+		"scenarios": func(profile contract.Profile, status conformance.Status) []result {
+			return only(r.Scenarios, func(s result) bool { return s.Profile == profile && s.Status == status })
 		},
 	}, r)
 }

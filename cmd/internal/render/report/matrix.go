@@ -40,7 +40,7 @@ type MatrixRow struct {
 	Level    conformance.Level    `json:"level"`
 	Statuses []conformance.Status `json:"statuses"` // in the order of Reports; "not-run" where a report lacks it
 
-	results []conformance.ScenarioResult
+	results []result
 }
 
 const notRun conformance.Status = "not-run"
@@ -65,21 +65,22 @@ func NewMatrix(files []string, reports []*conformance.Report) *Matrix {
 	for column, file := range files {
 		r := reports[column]
 		m.Reports = append(m.Reports, Column{file, r.Kit, r.Implementation, r.Certifies, r.Profiles, r})
+		warn := func(text string) { m.Warnings = append(m.Warnings, file+": "+text) }
 		if text := caveat(r); text != "" {
-			m.Warnings = append(m.Warnings, file+": "+text)
+			warn(text)
 		}
 		for _, problem := range r.Problems {
-			m.Warnings = append(m.Warnings, file+": No result: "+problem+".")
+			warn("No result: " + problem + ".")
 		}
 		if r.Kit != m.Reports[0].Kit {
-			m.Warnings = append(m.Warnings, file+": Made with other features ("+kit(r.Kit)+"), so its totals do not compare.")
+			warn("Made with other features (" + kit(r.Kit) + "), so its totals do not compare.")
 		}
 		for _, s := range r.Scenarios {
 			if _, seen := rowOf[s.ID]; !seen {
 				rowOf[s.ID] = len(m.Scenarios)
 				m.Scenarios = append(m.Scenarios, MatrixRow{
 					s.ID, s.Profile, s.Name, s.Level,
-					slices.Repeat([]conformance.Status{notRun}, len(files)), make([]conformance.ScenarioResult, len(files)),
+					slices.Repeat([]conformance.Status{notRun}, len(files)), make([]result, len(files)),
 				})
 			}
 			row := &m.Scenarios[rowOf[s.ID]]
@@ -127,7 +128,7 @@ func (m *Matrix) sections() (all []section) {
 			continue
 		}
 		s.HasReach = s.Entries[0].Reach != nil
-		for _, level := range []conformance.Level{conformance.Must, conformance.Should, conformance.May} {
+		for _, level := range levels {
 			for _, row := range m.Scenarios {
 				if row.Profile == profile && row.Level == level {
 					s.add(row)
@@ -146,11 +147,17 @@ func (m *Matrix) sections() (all []section) {
 // entries puts the loaders that serve real users best first: by reach, and after
 // all others, those where one bad file hides the rest.
 func (m *Matrix) entries(profile contract.Profile) (entries []entry) {
+	claimed := func(p conformance.ProfileResult) bool { return p.Name == profile && p.Claimed }
 	for i, c := range m.Reports {
-		for _, p := range c.Profiles {
-			if p.Name == profile && p.Claimed {
-				entries = append(entries, entry{m.title(c, profile), matrixScore(p, p.Must), matrixScore(p, p.Should), profileLabel(c.report, p), p.Reach, i})
-			}
+		name := implementation(c.report)
+		if slices.ContainsFunc(m.Reports, func(o Column) bool {
+			return o.Implementation == c.Implementation && o.File != c.File && slices.ContainsFunc(o.Profiles, claimed)
+		}) {
+			name += " (" + c.File + ")" // to tell two reports of one implementation apart
+		}
+		for _, p := range only(c.Profiles, claimed) {
+			must, should := matrixScore(p, p.Must), matrixScore(p, p.Should)
+			entries = append(entries, entry{name, must, should, profileLabel(c.report, p), p.Reach, i})
 		}
 	}
 	rank := func(e entry) float64 {
@@ -174,45 +181,31 @@ func matrixScore(p conformance.ProfileResult, c conformance.Count) string {
 	return fmt.Sprintf("%s (%d unobserved)", score(p, c), c.Unobserved)
 }
 
-// title adds the file's name where two reports on a profile are of one implementation.
-func (m *Matrix) title(c Column, profile contract.Profile) string {
-	twin := func(o Column) bool {
-		claims := slices.ContainsFunc(o.Profiles, func(p conformance.ProfileResult) bool { return p.Name == profile && p.Claimed })
-		return claims && o.File != c.File && o.Implementation == c.Implementation
-	}
-	if slices.ContainsFunc(m.Reports, twin) {
-		return implementation(c.report) + " (" + c.File + ")"
-	}
-	return implementation(c.report)
-}
-
 func (s *section) add(row MatrixRow) {
 	shown, agreed := sectionRow{MatrixRow: row}, true
 	for _, e := range s.Entries {
-		result := row.results[e.column]
-		mark := label{"-", term.Dim}
-		switch {
-		case result.Status == conformance.Passed:
-			mark = label{"✓", term.Good}
-		case result.Status == conformance.Unobserved:
-			mark = label{"?", term.Dim}
-		case result.Status == conformance.Declined:
-			mark, agreed = label{"○", term.Dim}, false
-		case result.Status == conformance.Error:
-			mark = label{"!", term.Bad}
-		case wrong(result) && row.Level == conformance.Must:
-			mark = label{"✗", term.Bad}
-		case wrong(result):
-			mark = label{"✗", term.Warn}
+		r := row.results[e.column]
+		mark := cmp.Or(marks[r.Status], label{"-", term.Dim})
+		if wrong(r) && row.Level != conformance.Must {
+			mark.Tone = term.Warn
 		}
-		agreed = agreed && result.Status != conformance.Error && !wrong(result)
-		shown.Cells = append(shown.Cells, cell{mark, plain.Cut(headline(result), 120)})
+		agreed = agreed && !wrongOrBroken(r) && r.Status != conformance.Declined
+		shown.Cells = append(shown.Cells, cell{mark, plain.Cut(headline(r), 120)})
 	}
 	if agreed {
 		s.Agreed++
 	} else {
 		s.Rows = append(s.Rows, shown)
 	}
+}
+
+var marks = map[conformance.Status]label{
+	conformance.Passed:       {"✓", term.Good},
+	conformance.Failed:       {"✗", term.Bad},
+	conformance.KnownFailure: {"✗", term.Bad},
+	conformance.Error:        {"!", term.Bad},
+	conformance.Unobserved:   {"?", term.Dim},
+	conformance.Declined:     {"○", term.Dim},
 }
 
 const legend = "✓ passed, ✗ failed, ! error, ? unobserved, ○ declined, - not run"

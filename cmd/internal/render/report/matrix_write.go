@@ -20,17 +20,18 @@ import (
 func (m *Matrix) Text(w io.Writer) {
 	style := term.For(w)
 	for _, s := range m.sections() {
-		summary := [][]label{{{s.Title, ""}, {"reach", term.Dim}, {"must", term.Dim}, {"should", term.Dim}, {"result", term.Dim}}}
-		grid := [][]label{{{"scenario", term.Dim}, {"level", term.Dim}}}
+		summary := [][]label{append(cells("", s.Title), cells(term.Dim, "reach", "must", "should", "result")...)}
+		grid := [][]label{cells(term.Dim, "scenario", "level")}
 		for i, e := range s.Entries {
-			summary = append(summary, []label{{Text: fmt.Sprintf("%2d %s", i+1, e.Name)}, reachLabel(e.Reach), {Text: e.Must}, {Text: e.Should}, e.Result})
+			name := fmt.Sprintf("%2d %s", i+1, e.Name)
+			summary = append(summary, []label{{Text: name}, reachLabel(e.Reach), {Text: e.Must}, {Text: e.Should}, e.Result})
 			grid[0] = append(grid[0], label{strconv.Itoa(i + 1), term.Dim})
 		}
 		for i := 0; i < len(summary) && !s.HasReach; i++ {
 			summary[i] = slices.Delete(summary[i], 1, 2)
 		}
 		for _, row := range s.Rows {
-			line := []label{{Text: row.ID}, {Text: string(row.Level)}}
+			line := cells("", row.ID, string(row.Level))
 			for _, c := range row.Cells {
 				line = append(line, c.label)
 			}
@@ -56,7 +57,8 @@ func (m *Matrix) Markdown() []byte {
 	b.WriteString("| Profile | Implementation | Reach | Must | Should | Result |\n|---|---|---|---|---|---|\n")
 	for _, s := range m.sections() {
 		for _, e := range s.Entries {
-			fmt.Fprintf(&b, "| %s | %s | %s | %s | %s | %s |\n", s.Title, text(e.Name), reachLabel(e.Reach).Text, e.Must, e.Should, e.Result.Text)
+			fmt.Fprintf(&b, "| %s | %s | %s | %s | %s | %s |\n",
+				s.Title, text(e.Name), reachLabel(e.Reach).Text, e.Must, e.Should, e.Result.Text)
 		}
 		for _, c := range s.Causes {
 			fmt.Fprintf(&causes, "| %s | %s | %s | %s |\n", text(c.Name), c.Level, text(c.Scenarios), text(c.Cause))
@@ -81,11 +83,9 @@ func (m *Matrix) HTML() ([]byte, error) {
 		"about": func(profile contract.Profile) string { return about[profile] },
 		"width": func(share float64) int { return int(100 * share) },
 		"at": func(rows []sectionRow, level conformance.Level) []sectionRow {
-			return slices.DeleteFunc(slices.Clone(rows), func(row sectionRow) bool { return row.Level != level })
+			return only(rows, func(row sectionRow) bool { return row.Level == level })
 		},
-		"levels": func() []conformance.Level {
-			return []conformance.Level{conformance.Must, conformance.Should, conformance.May}
-		},
+		"levels": func() []conformance.Level { return levels },
 	}
 	sections, title := m.sections(), "Skill loaders, side by side"
 	if slices.ContainsFunc(sections, func(s section) bool { return s.Profile == "agent" }) {
@@ -98,14 +98,19 @@ func (m *Matrix) HTML() ([]byte, error) {
 	}{m, title, legend, contagion, sections})
 }
 
+const (
+	byTheFormat = " by the open Agent Skills format."
+	noStandard  = " This follows one library's API, and is no standard."
+)
+
 // about tells a reader who has not run the kit what a profile asks.
 var about = map[contract.Profile]string{
-	contract.ProfileLoading:    "Which SKILL.md files a library loads, and with which values, by the open Agent Skills format.",
-	contract.ProfileInventory:  "Whether each file that did not load is reported with its reason. This follows one library's API, and is no standard.",
-	contract.ProfileValidation: "Whether a validator tells valid skills from invalid ones, by the open Agent Skills format.",
-	contract.ProfileActivation: "What the catalogue and the skill tool give a model. This follows one library's API, and is no standard.",
+	contract.ProfileLoading:    "Which SKILL.md files a library loads, and with which values," + byTheFormat,
+	contract.ProfileInventory:  "Whether each file that did not load is reported with its reason." + noStandard,
+	contract.ProfileValidation: "Whether a validator tells valid skills from invalid ones," + byTheFormat,
+	contract.ProfileActivation: "What the catalogue and the skill tool give a model." + noStandard,
 	contract.ProfileConfig:     "Whether skill YAML is parsed and checked.",
 	contract.ProfileRefresh:    "Whether tool sets follow the tool registry and MCP notifications.",
 	contract.ProfilePackage:    "Whether a package has the right safe mode, resource classes and Package ID.",
-	"agent":                    "What a whole agent sends to its model, seen from a scripted model on the other end.",
+	contract.ProfileAgent:      "What a whole agent sends to its model, seen from a scripted model on the other end.",
 }

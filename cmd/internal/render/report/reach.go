@@ -14,16 +14,12 @@ const contagion = "one bad file hides the rest"
 
 // triggers names the kinds of file that hide their neighbours, by the cases of their scenarios.
 func triggers(reach *conformance.Reach) string {
-	const most = 3
 	var cases []string
 	// The last rows of that outline are the faults that published skills have.
 	for _, id := range slices.Backward(reach.HiddenBy) {
 		cases = append(cases, id[strings.LastIndex(id, ".")+1:])
 	}
-	if len(cases) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(cases[:most], ", "), len(cases)-most)
-	}
-	return strings.Join(cases, ", ")
+	return some(cases, 3)
 }
 
 func contagionSentence(reach *conformance.Reach) string {
@@ -50,7 +46,8 @@ func percent(share float64) string {
 }
 
 func reachSentence(reach *conformance.Reach) string {
-	return fmt.Sprintf("Reach: it would load %s of %d published skills with the right name and description, each alone.", percent(reach.Share), reach.Skills)
+	return fmt.Sprintf("Reach: it would load %s of %d published skills with the right name and description, each alone.",
+		percent(reach.Share), reach.Skills)
 }
 
 // reachLabel is a table's cell.

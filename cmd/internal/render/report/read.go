@@ -28,20 +28,22 @@ func read(path string) (*conformance.Report, error) {
 	}
 	switch {
 	case r.Version > 1:
-		return nil, fmt.Errorf("%s: a report of version %d; this skilltck reads version 1, so upgrade it", path, r.Version)
+		return nil, fmt.Errorf("%s: a report of version %d; this skilltck reads version 1, so upgrade it",
+			path, r.Version)
 	case err != nil:
 		return nil, fmt.Errorf("%s: not a certification report: %w; %s", path, err, fix)
 	case r.Version != 1 || r.Kit.Digest == "" || r.Profiles == nil || r.Scenarios == nil:
-		return nil, fmt.Errorf("%s: not a certification report: it lacks version, kit, profiles or scenarios; %s", path, fix)
+		return nil, fmt.Errorf("%s: not a certification report: it lacks version, kit, profiles or scenarios; %s",
+			path, fix)
 	}
 	statuses := []conformance.Status{
 		conformance.Passed, conformance.Failed, conformance.KnownFailure, conformance.Error, conformance.NotClaimed,
 		conformance.Unobserved, conformance.Declined,
 	}
-	levels := []conformance.Level{conformance.Must, conformance.Should, conformance.May}
 	for _, s := range r.Scenarios {
 		if !slices.Contains(statuses, s.Status) || !slices.Contains(levels, s.Level) {
-			return nil, fmt.Errorf("%s: the scenario %q has the status %q and the level %q, which certify does not write; %s", path, s.ID, s.Status, s.Level, fix)
+			return nil, fmt.Errorf("%s: the scenario %q has the status %q and the level %q, "+
+				"which certify does not write; %s", path, s.ID, s.Status, s.Level, fix)
 		}
 	}
 	return &r, nil

@@ -14,6 +14,10 @@ import (
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
+type result = conformance.ScenarioResult
+
+var levels = []conformance.Level{conformance.Must, conformance.Should, conformance.May}
+
 // label is a verdict in words.
 type label struct {
 	Text string
@@ -29,6 +33,7 @@ var (
 )
 
 func profileLabel(r *conformance.Report, p conformance.ProfileResult) label {
+	wrongMust := func(s result) bool { return s.Profile == p.Name && s.Level == conformance.Must && wrong(s) }
 	switch {
 	case !p.Claimed:
 		return label{"not claimed", term.Dim}
@@ -42,32 +47,48 @@ func profileLabel(r *conformance.Report, p conformance.ProfileResult) label {
 		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), term.Good}
 	case !r.Certifies:
 		return label{fmt.Sprintf("%d of %d passed", p.Passed, p.Selected), term.Bad}
-	case p.Errors > 0 && !slices.ContainsFunc(r.Scenarios, func(s conformance.ScenarioResult) bool {
-		return s.Profile == p.Name && s.Level == conformance.Must && wrong(s)
-	}):
+	case p.Errors > 0 && !slices.ContainsFunc(r.Scenarios, wrongMust):
 		return noResult
 	}
 	return notConformant
 }
 
-func wrong(s conformance.ScenarioResult) bool {
+func wrong(s result) bool {
 	return s.Status == conformance.Failed || s.Status == conformance.KnownFailure
 }
 
-func scenarioLabel(r *conformance.Report, s conformance.ScenarioResult) label {
+func wrongOrBroken(s result) bool { return wrong(s) || s.Status == conformance.Error }
+
+func only[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+// some names at most n texts, and counts the others.
+func some(texts []string, n int) string {
+	if len(texts) > n {
+		return fmt.Sprintf("%s and %d more", strings.Join(texts[:n], ", "), len(texts)-n)
+	}
+	return strings.Join(texts, ", ")
+}
+
+func ids(results []result) (all []string) {
+	for _, s := range results {
+		all = append(all, s.ID)
+	}
+	return all
+}
+
+func scenarioLabel(r *conformance.Report, s result) label {
+	text := strings.ReplaceAll(string(s.Status), "-", " ")
 	switch {
 	case s.Status == conformance.Passed:
-		return label{"passed", term.Good}
-	case s.Status == conformance.NotClaimed:
-		return label{"not claimed", term.Dim}
-	case s.Status == conformance.Unobserved, s.Status == conformance.Declined:
-		return label{string(s.Status), term.Dim}
-	case s.Status == conformance.KnownFailure:
-		return label{"known failure", term.Warn}
-	case s.Status == conformance.Failed && !r.Fails(s):
-		return label{"failed", term.Warn}
+		return label{text, term.Good}
+	case s.Status == conformance.Error, r.Fails(s):
+		return label{text, term.Bad}
+	case wrong(s):
+		return label{text, term.Warn}
 	}
-	return label{string(s.Status), term.Bad}
+	return label{text, term.Dim}
 }
 
 // notes counts a profile's known failures, errors and unobserved scenarios, if it has any.
@@ -134,7 +155,8 @@ func totals(r *conformance.Report) string {
 	for _, s := range r.Scenarios {
 		n[s.Status]++
 	}
-	line := fmt.Sprintf("%d of %s passed", n[conformance.Passed], plain.Count(len(r.Scenarios)-n[conformance.NotClaimed], "scenario"))
+	ran := len(r.Scenarios) - n[conformance.NotClaimed]
+	line := fmt.Sprintf("%d of %s passed", n[conformance.Passed], plain.Count(ran, "scenario"))
 	if failed := n[conformance.Failed]; failed > 0 {
 		line += fmt.Sprintf(", %d failed", failed)
 	}
@@ -147,19 +169,16 @@ func totals(r *conformance.Report) string {
 }
 
 // headline is the first line of a scenario's message.
-func headline(s conformance.ScenarioResult) string {
+func headline(s result) string {
 	line, _, _ := strings.Cut(s.Message, "\n")
 	return plain.Cut(line, 160)
 }
 
 // byCause groups results by their cause and level: must before should, and then
 // the largest group first.
-func byCause(results []conformance.ScenarioResult, keep func(conformance.ScenarioResult) bool) (groups [][]conformance.ScenarioResult) {
+func byCause(results []result, keep func(result) bool) (groups [][]result) {
 	index := map[string]int{}
-	for _, s := range results {
-		if !keep(s) {
-			continue
-		}
+	for _, s := range only(results, keep) {
 		// A report of kit 0.1.0 names no causes.
 		key := fmt.Sprint(s.Profile, s.Status, cmp.Or(s.Cause, s.ID))
 		if s.Status != conformance.Error {
@@ -176,7 +195,7 @@ func byCause(results []conformance.ScenarioResult, keep func(conformance.Scenari
 		}
 		groups[index[key]] = slices.Insert(group, at, s)
 	}
-	slices.SortStableFunc(groups, func(a, b []conformance.ScenarioResult) int {
+	slices.SortStableFunc(groups, func(a, b []result) int {
 		return cmp.Or(cmp.Compare(a[0].Level, b[0].Level), len(b)-len(a))
 	})
 	return groups

@@ -23,19 +23,19 @@ func Text(w io.Writer, r *conformance.Report, rerun Rerun, verbose bool) {
 	if r.Notice != "" {
 		fmt.Fprintf(w, "%s\n\n", p.style.Warn(plain.Line(r.Notice)))
 	}
-	failed := func(level conformance.Level) func(conformance.ScenarioResult) bool {
-		return func(s conformance.ScenarioResult) bool { return s.Status == conformance.Failed && s.Level == level }
+	failed := func(level conformance.Level) func(result) bool {
+		return func(s result) bool { return s.Status == conformance.Failed && s.Level == level }
 	}
 	cut := p.failures("FAIL", 6, failed(conformance.Must))
-	cut = p.failures("ERROR", 3, func(s conformance.ScenarioResult) bool { return s.Status == conformance.Error }) || cut
+	cut = p.failures("ERROR", 3, func(s result) bool { return s.Status == conformance.Error }) || cut
 	// Beside a must failure, one that fails nothing gets a line and no more.
 	inFull := 3
 	if !r.Strict && slices.ContainsFunc(r.Scenarios, r.Fails) {
 		inFull = 0
 	}
 	cut = p.failures("FAIL", inFull, failed(conformance.Should)) || cut
-	p.failures("KNOWN", 0, func(s conformance.ScenarioResult) bool { return verbose && s.Status == conformance.KnownFailure })
-	p.failures("MAY", 0, func(s conformance.ScenarioResult) bool { return verbose && s.Status == conformance.Declined })
+	p.failures("KNOWN", 0, func(s result) bool { return verbose && s.Status == conformance.KnownFailure })
+	p.failures("MAY", 0, func(s result) bool { return verbose && s.Status == conformance.Declined })
 	if cut {
 		fmt.Fprintf(w, "%s\n\n", p.style.Dim("--verbose shows each failure in full, and --id ID runs one alone."))
 	}
@@ -54,7 +54,7 @@ type printer struct {
 const inBrief = 15
 
 // failures prints the results of one kind, and reports whether it left any out.
-func (p printer) failures(word string, inFull int, kind func(conformance.ScenarioResult) bool) (cut bool) {
+func (p printer) failures(word string, inFull int, kind func(result) bool) (cut bool) {
 	groups := byCause(p.report.Scenarios, kind)
 	for i, group := range groups {
 		switch {
@@ -65,11 +65,11 @@ func (p printer) failures(word string, inFull int, kind func(conformance.Scenari
 		case i < inFull:
 			fmt.Fprintf(p.w, "%s%s\n\n", p.inFull(word, group[0]), p.others(group))
 		case i < inFull+inBrief:
-			more := ""
+			title := p.title(word, group[0])
 			if len(group) > 1 {
-				more = fmt.Sprintf(" and %d like it", len(group)-1)
+				title += fmt.Sprintf(" and %d like it", len(group)-1)
 			}
-			fmt.Fprintf(p.w, "%s%s: %s\n", p.title(word, group[0]), more, plain.Line(plain.Cut(headline(group[0]), 100)))
+			fmt.Fprintf(p.w, "%s: %s\n", title, plain.Line(plain.Cut(headline(group[0]), 100)))
 		}
 		cut = cut || !p.verbose && (len(group) > 1 || i >= inFull)
 	}
@@ -82,17 +82,18 @@ func (p printer) failures(word string, inFull int, kind func(conformance.Scenari
 	return cut
 }
 
-func (p printer) title(word string, s conformance.ScenarioResult) string {
-	return p.style.In(scenarioLabel(p.report, s).Tone, word) + " " + p.style.Bold(plain.Line(s.ID)) + " (" + string(s.Level) + ")"
+func (p printer) title(word string, s result) string {
+	tone := scenarioLabel(p.report, s).Tone
+	return fmt.Sprintf("%s %s (%s)", p.style.In(tone, word), p.style.Bold(plain.Line(s.ID)), s.Level)
 }
 
-func (p printer) inFull(word string, s conformance.ScenarioResult) string {
+func (p printer) inFull(word string, s result) string {
 	detail := plain.Block(s.Explain() + "\nrerun: " + p.rerun(s.ID))
 	return p.title(word, s) + "\n  " + strings.ReplaceAll(detail, "\n", "\n  ")
 }
 
 // others names the rest of a group, below its first result.
-func (p printer) others(group []conformance.ScenarioResult) string {
+func (p printer) others(group []result) string {
 	if len(group) == 1 {
 		return ""
 	}
@@ -100,49 +101,32 @@ func (p printer) others(group []conformance.ScenarioResult) string {
 	if group[0].Status != conformance.Error {
 		title = fmt.Sprintf("%d more like it (%s):", len(group)-1, group[0].Cause)
 	}
-	return "\n  " + p.style.Bold(plain.Line(title)) + "\n    " + plain.Line(someIDs(group[1:], 3))
-}
-
-// someIDs names at most n results, and counts the others.
-func someIDs(results []conformance.ScenarioResult, n int) string {
-	var ids []string
-	for _, s := range results[:min(n, len(results))] {
-		ids = append(ids, s.ID)
-	}
-	if len(results) > n {
-		return fmt.Sprintf("%s and %d more", strings.Join(ids, ", "), len(results)-n)
-	}
-	return strings.Join(ids, ", ")
+	return "\n  " + p.style.Bold(plain.Line(title)) + "\n    " + plain.Line(some(ids(group[1:]), 3))
 }
 
 func (p printer) summary() {
 	w, style, r := p.w, p.style, p.report
 	fmt.Fprintf(w, "%s %s\n\n", style.Bold(plain.Line(implementation(r))), style.Dim("("+kit(r.Kit)+")"))
-	rows := [][]label{{{"profile", term.Dim}, {"must", term.Dim}, {"should", term.Dim}, {"result", term.Dim}}}
+	rows := [][]label{cells(term.Dim, "profile", "must", "should", "result")}
 	for _, profile := range r.Profiles {
-		rows = append(rows, []label{
-			{Text: profileName(profile.Name)}, {Text: score(profile, profile.Must)}, {Text: score(profile, profile.Should)},
-			profileLabel(r, profile), {notes(profile), term.Dim},
-		})
+		row := cells("", profileName(profile.Name), score(profile, profile.Must), score(profile, profile.Should))
+		rows = append(rows, append(row, profileLabel(r, profile), label{notes(profile), term.Dim}))
 	}
 	table(w, style, rows)
 	p.reach()
 	fmt.Fprintf(w, "\n%s.\n", totals(r))
-	if text := unobserved(r); text != "" {
-		fmt.Fprintln(w, style.Dim(plain.Line(text)))
-	}
-	if text := caveat(r); text != "" {
-		fmt.Fprintln(w, style.Warn(plain.Line(text)))
-	}
-	p.lines(term.Warn, warnings(r))
-	p.lines(term.Bad, complaints(r))
+	p.lines(term.Dim, unobserved(r))
+	p.lines(term.Warn, caveat(r))
+	p.lines(term.Warn, warnings(r)...)
+	p.lines(term.Bad, complaints(r)...)
 }
 
-func (p printer) lines(tone term.Tone, texts []string) {
+// lines prints each text that is not empty.
+func (p printer) lines(tone term.Tone, texts ...string) {
 	if !p.verbose && len(texts) > inBrief {
-		texts = append(texts[:inBrief:inBrief], fmt.Sprintf("… and %d more, which --verbose shows.", len(texts)-inBrief))
+		texts = append(texts[:inBrief], fmt.Sprintf("… and %d more, which --verbose shows.", len(texts)-inBrief))
 	}
-	for _, text := range texts {
+	for _, text := range only(texts, func(text string) bool { return text != "" }) {
 		fmt.Fprintln(p.w, p.style.In(tone, plain.Line(text)))
 	}
 }
@@ -154,7 +138,7 @@ func (p printer) reach() {
 	}
 	fmt.Fprintln(p.w)
 	if reach.Contagious {
-		fmt.Fprintln(p.w, p.style.Bad(plain.Line(contagionSentence(reach))))
+		p.lines(term.Bad, contagionSentence(reach))
 	}
 	fmt.Fprintln(p.w, reachSentence(reach))
 	gains := reach.Gains
@@ -164,9 +148,9 @@ func (p printer) reach() {
 	if len(gains) == 0 {
 		return
 	}
-	rows := [][]label{{{"  to load more, mend", term.Dim}, {"wins", term.Dim}, {"affects", term.Dim}}}
+	rows := [][]label{cells(term.Dim, "  to load more, mend", "wins", "affects")}
 	for _, gain := range gains {
-		rows = append(rows, []label{{Text: "  " + gain.ID}, {Text: strconv.Itoa(gain.Wins)}, {Text: strconv.Itoa(gain.Affects)}})
+		rows = append(rows, cells("", "  "+gain.ID, strconv.Itoa(gain.Wins), strconv.Itoa(gain.Affects)))
 	}
 	table(p.w, p.style, rows)
 }
@@ -175,7 +159,8 @@ func (p printer) reach() {
 func unobserved(r *conformance.Report) string {
 	var hidden []string
 	for _, s := range r.Scenarios {
-		if what := strings.TrimPrefix(s.Message, "the implementation does not show "); s.Status == conformance.Unobserved && !slices.Contains(hidden, what) {
+		what := strings.TrimPrefix(s.Message, "the implementation does not show ")
+		if s.Status == conformance.Unobserved && !slices.Contains(hidden, what) {
 			hidden = append(hidden, what)
 		}
 	}
@@ -202,6 +187,13 @@ func complaints(r *conformance.Report) (all []string) {
 		all = append(all, fmt.Sprintf("The known failure %s %s: remove it from the file.", stale.ID, stale.Reason))
 	}
 	return all
+}
+
+func cells(tone term.Tone, texts ...string) (row []label) {
+	for _, text := range texts {
+		row = append(row, label{text, tone})
+	}
+	return row
 }
 
 // table aligns its columns, which text/tabwriter cannot do around colour codes.

@@ -37,17 +37,8 @@ type Scenario struct {
 	PluginCase bool `json:"plugin_case,omitempty"`
 	// Setup is set if the scenario was loaded for an agent.
 	Setup *Setup `json:"-"`
-	// Sources are all that it is made of on disk, less the skills that only compete.
-	Sources []Dependency `json:"-"`
 }
 
-// Dependency is a file or a folder whose change may change a scenario's result. It
-// need not exist: one that appears is a change too.
-type Dependency struct {
-	Path  string
-	Leave []string // what does not count in a folder, as slash paths from it
-	Given bool     // an arm or a checker gets it; otherwise it is a test, a world or settings
-}
 
 // Trigger describes a query that has one arm and no judge.
 type Trigger struct {

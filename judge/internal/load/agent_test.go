@@ -48,16 +48,6 @@ func TestAFolderGivesItsContent(t *testing.T) {
 	s := only(t, loadIn(t, inAgent, files))
 	stage := s.Setup
 	assert.Equal(t, []episode.Input{{To: ".", From: filepath.FromSlash("tests/shop")}}, stage.Files)
-	var given, others []string
-	for _, source := range s.Sources {
-		if source.Given {
-			given = append(given, filepath.ToSlash(source.Path))
-		} else {
-			others = append(others, filepath.ToSlash(source.Path))
-		}
-	}
-	assert.Equal(t, []string{"skills/ferry", "skills/ferry/SKILL.md", "skills/ferry/check.py", "tests/shop"}, given)
-	assert.Equal(t, []string{"skilltck.yaml", "tests/test-ferry.md", "tests/world.yaml"}, others)
 	assert.Equal(t, []string{"check.py"}, stage.Skills[0].Leave)
 	assert.Contains(t, standing(loadIn(t, scenario.LoadOptions{}, files))[0], `needs-agent: "Files:"`)
 }

@@ -2,6 +2,8 @@ package load
 
 import (
 	"fmt"
+	"io"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/gitignore"
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
@@ -36,16 +39,6 @@ func (l *loader) confine(file string) error {
 		file, resolved)
 }
 
-// confineFolder is confine for each file of a folder.
-func (l *loader) confineFolder(dir string) error {
-	for file := range filetree.Files(dir) {
-		if err := l.confine(file); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // ignoredIn lists what git ignores in a folder, as sorted slash paths from it. Git
 // lists nothing in a folder that it ignores as a whole.
 func (l *loader) ignoredIn(dir string) (names []string) {
@@ -53,14 +46,13 @@ func (l *loader) ignoredIn(dir string) (names []string) {
 	if root == "" {
 		return nil
 	}
-	all, asked := l.ignored[root]
-	if !asked {
+	all := l.ignored.Get(root, func() (all []string) {
 		for _, name := range gitignore.Below(root) {
 			all = append(all, filepath.ToSlash(name))
 		}
 		slices.Sort(all)
-		l.ignored[root] = all
-	}
+		return all
+	})
 	from, _ := repo.Within(root, dir)
 	for _, name := range repo.Below(all, from) {
 		names = append(names, strings.TrimPrefix(name, from+"/"))
@@ -76,4 +68,30 @@ func covers(paths []string, name string) bool {
 		}
 	}
 	return false
+}
+
+// outputStart matches how each file that "skilltck test" writes begins.
+var outputStart = lazy.Regexp(`\A\{\s*"version": \d+,\s*(?:"key": "[0-9a-f]{32}"|"model": ".*",\s*"judge": )` + // a recording, or the report
+	`|<title>Behaviour tests|<testsuites name="skilltck test"|\A### Behaviour tests|\A# skilltck known failures`)
+
+// isBystander reports whether a file is no part of the skill, although it lies in
+// its folder, as happens when that folder is the repository. A report or a
+// recording repeats the checklists, and would change the skill with every run. A
+// .env file holds the user's keys.
+func isBystander(file string) bool {
+	name := strings.ToLower(filepath.Base(file))
+	if slices.Contains([]string{".env", ".env.local", settingsFile}, name) {
+		return true
+	}
+	info, err := os.Stat(file)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	opened, err := os.Open(file)
+	if err != nil {
+		return false // installing it reports the error
+	}
+	defer opened.Close()
+	start, _ := io.ReadAll(io.LimitReader(opened, 512))
+	return outputStart().Match(start)
 }

@@ -22,12 +22,14 @@ import (
 // its plugins.
 func (l *loader) readCase(dir string) {
 	c := plugin.ReadCase(dir)
-	if err := l.confineFolder(dir); err != nil {
-		l.unreadable(c.File, err)
-		return
+	for file := range filetree.Files(dir) {
+		if err := l.confine(file); err != nil {
+			l.unreadable(c.File, err)
+			return
+		}
 	}
 	plugins, skill := l.pluginsOf(c)
-	if !l.wants(skill.file, skill.err) {
+	if !l.wants(skill) {
 		return
 	}
 	group := filepath.Base(filetree.Real(c.Plugins[0]))
@@ -35,17 +37,17 @@ func (l *loader) readCase(dir string) {
 		group = plugins[0].Name
 	}
 	s := scenario.Scenario{Title: plain.OneLine(c.Name), File: c.File, Line: 1, Prompt: c.Prompt, Checklist: c.Items}
-	s.Sources = []scenario.Dependency{{Path: dir}}
 	s.World, s.PluginCase = c.Declared, true
-	for _, p := range plugins {
-		s.Sources = append(s.Sources, scenario.Dependency{Path: p.Manifest})
-	}
 	if !l.admit(&s, group+"/evals", c.Name) {
 		return
 	}
+	l.sources[s.ID] = []string{dir}
+	for _, p := range plugins {
+		l.sources[s.ID] = append(l.sources[s.ID], p.Manifest)
+	}
 	if l.Agent {
 		refuseFor(&s, c.Problems)
-		l.attachSkill(&s, nil, skill.file, skill.err)
+		l.attachSkill(&s, nil, skill)
 		validate(&s)
 	}
 	if s.Setup != nil {

@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/filetree"
-	"github.com/skilltck/conformance/judge/internal/format/evals"
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/judge/internal/format/plugin"
 	"github.com/skilltck/conformance/judge/internal/repo"
+	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
@@ -26,29 +28,23 @@ const (
 	caseFolder
 )
 
-func isJSON(file string) bool { return strings.EqualFold(filepath.Ext(file), ".json") }
+func extension(file string) string { return strings.ToLower(filepath.Ext(file)) }
 
-func isJSONLines(file string) bool {
-	return strings.EqualFold(filepath.Ext(file), ".jsonl") || strings.EqualFold(filepath.Ext(file), ".ndjson")
-}
-
-func isData(file string) bool { return isJSON(file) || isYAML(file) || isJSONLines(file) }
-
-func isYAML(file string) bool {
-	return strings.EqualFold(filepath.Ext(file), ".yaml") || strings.EqualFold(filepath.Ext(file), ".yml")
+func isData(file string) bool {
+	return slices.Contains([]string{".json", ".jsonl", ".ndjson", ".yaml", ".yml"}, extension(file))
 }
 
 // IsEvals reports whether a file is read as data, and not as a Markdown test.
 func IsEvals(file string) bool { return isData(file) || plugin.IsCaseFile(file) }
 
 // formatOf goes by a file's name and place.
-func formatOf(file string) format {
+func (l *loader) formatOf(file string) format {
 	switch name := filepath.Base(file); {
-	case repo.IsScenarioFile(name) && !isGuide(file):
+	case repo.IsScenarioFile(name) && !l.isGuide(file):
 		return markdownFile
 	case strings.EqualFold(name, "evals.json"):
 		return evalsFile
-	case plugin.IsCaseFile(name) && plugin.IsCase(filepath.Dir(file)):
+	case isCaseFile(file):
 		return caseFolder
 	case isData(name):
 		return maybeQueries
@@ -56,14 +52,18 @@ func formatOf(file string) format {
 	return noTest
 }
 
+func isCaseFile(file string) bool {
+	return plugin.IsCaseFile(file) && plugin.IsCase(filepath.Dir(file))
+}
+
 // isGuide reports whether a test-*.md is only about testing, as a rules file or a
 // reference may be. The further it lies from tests, the more it has to look like one.
-func isGuide(file string) bool {
+func (l *loader) isGuide(file string) bool {
 	place := repo.PlaceOf(file)
 	if place == repo.AmongTests {
 		return false
 	}
-	parsed, err := parseMarkdown(file)
+	parsed, err := l.parseMarkdown(file)
 	switch {
 	case err != nil:
 		return place == repo.AmongGuides
@@ -79,7 +79,7 @@ func formatOfNamed(file string) format {
 	switch {
 	case strings.EqualFold(filepath.Base(file), repo.Log):
 		return noTest
-	case formatOf(file) == caseFolder || filepath.Base(file) == "case.yaml":
+	case isCaseFile(file) || filepath.Base(file) == "case.yaml":
 		return caseFolder
 	case isData(file):
 		return evalsFile
@@ -90,7 +90,6 @@ func formatOfNamed(file string) format {
 // readPaths reads each file once, in the order of the paths and then by name.
 // The tests that a named skill has elsewhere come last.
 func (l *loader) readPaths(paths []string) error {
-	var skills []string
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil {
@@ -108,21 +107,21 @@ func (l *loader) readPaths(paths []string) error {
 			l.allow(path)
 		}
 	}
-	seen := map[string]bool{}
+	var skills []string
 	for _, path := range paths {
 		if filepath.Base(path) == skillmd.FileName {
 			path = filepath.Dir(path)
 		}
 		if !isFolder(path) {
-			l.readOnce(filepath.Clean(path), formatOfNamed(path), seen)
+			l.readOnce(filepath.Clean(path), formatOfNamed(path))
 			continue
 		}
-		l.readFolder(path, seen)
+		l.readFolder(path)
 		if file, err := repo.SkillFile(path); err == nil && l.Skill == "" {
 			skills = append(skills, file)
 		}
 	}
-	l.readElsewhere(skills, seen)
+	l.readElsewhere(skills)
 	return nil
 }
 
@@ -132,102 +131,107 @@ func isFolder(path string) bool {
 }
 
 // readElsewhere reads the tests of these skills in the rest of their repositories.
-func (l *loader) readElsewhere(skills []string, seen map[string]bool) {
+func (l *loader) readElsewhere(skills []string) {
 	l.wanted = map[string]bool{}
 	for _, file := range skills {
 		l.wanted[filetree.Real(file)] = true
 	}
 	for _, file := range skills {
 		root := l.finder.Repository(file)
-		if resolved := filetree.Real(root) + "/"; !seen[resolved] && !repo.Holds(filepath.Dir(file), root) {
-			seen[resolved] = true
-			l.readFolder(root, seen)
+		if resolved := filetree.Real(root) + "/"; !l.seen[resolved] && !repo.Holds(filepath.Dir(file), root) {
+			l.seen[resolved] = true
+			l.readFolder(root)
 		}
 	}
 	l.wanted = nil
 }
 
-// wants reports whether the tests of a skill are to be read.
-func (l *loader) wants(skill string, notFound error) bool {
-	return l.wanted == nil || notFound == nil && l.wanted[filetree.Real(skill)]
+// found is the SKILL.md of a test, or why there is none.
+type found struct {
+	file string
+	err  error
 }
 
-func (l *loader) readFolder(root string, seen map[string]bool) {
+func foundAs(file string, err error) found { return found{file, err} }
+
+// wants reports whether the tests of a skill are to be read.
+func (l *loader) wants(skill found) bool {
+	return l.wanted == nil || skill.err == nil && l.wanted[filetree.Real(skill.file)]
+}
+
+func (l *loader) skips(path string) bool { return l.Skip != nil && l.Skip(path) }
+
+func (l *loader) readFolder(root string) {
 	// A case's other files are its fixtures, and folders are skipped as a whole.
-	passed := map[string]bool{}
-	var inside func(dir string) bool
-	inside = func(dir string) bool {
-		if dir == filepath.Clean(root) || dir == filepath.Dir(dir) {
-			return false
-		}
-		if _, known := passed[dir]; !known {
-			parent := filepath.Dir(dir)
-			passed[dir] = inside(parent) || l.Skip != nil && l.Skip(dir) || plugin.IsCase(parent)
-		}
-		return passed[dir]
+	var passed lazy.Map[bool]
+	var isPassed func(dir string) bool
+	isPassed = func(dir string) bool {
+		parent := filepath.Dir(dir)
+		return dir != filepath.Clean(root) && dir != parent &&
+			passed.Get(dir, func() bool { return isPassed(parent) || l.skips(dir) || plugin.IsCase(parent) })
 	}
 	for file, err := range filetree.Files(root) {
-		kind := formatOf(file)
-		switch {
+		switch kind := l.formatOf(file); {
 		case err == nil && kind == noTest:
-		case inside(filepath.Dir(file)) || l.Skip != nil && file != root && l.Skip(file):
+		case isPassed(filepath.Dir(file)) || file != root && l.skips(file):
 		case err == nil:
-			l.readOnce(file, kind, seen)
+			l.readOnce(file, kind)
 		case l.wanted == nil:
 			l.unreadable(file, err)
 		}
 	}
 }
 
-func (l *loader) readOnce(file string, kind format, seen map[string]bool) {
+func (l *loader) readOnce(file string, kind format) {
 	resolved := filetree.Real(file)
 	if kind == caseFolder {
 		resolved = filepath.Dir(resolved)
 	}
-	if seen[resolved] || kind == noTest {
+	if l.seen[resolved] || kind == noTest {
 		return
 	}
-	seen[resolved] = true
+	l.seen[resolved] = true
 	scenarios, warnings := len(l.suite.Scenarios), len(l.suite.Warnings)
-	l.agentOnly = kind == caseFolder || kind == maybeQueries
-	l.readFile(file, kind)
-	l.agentOnly = false
+	if err := l.confine(file); err == nil {
+		l.readFile(file, kind)
+		if !l.Agent && (kind == caseFolder || kind == maybeQueries) {
+			leaveToAgent(l.suite.Scenarios[scenarios:], l.suite.Warnings[warnings:])
+		}
+	} else if kind != maybeQueries || l.testFilesOf(file) != nil {
+		l.unreadable(file, err)
+	}
 	// What is wrong with another skill's file is not this run's matter.
-	if l.wanted != nil && len(l.suite.Scenarios) == scenarios && len(l.suite.Warnings) > warnings && !l.wantsByPlace(file, kind) {
+	if len(l.suite.Scenarios) == scenarios && len(l.suite.Warnings) > warnings && !l.wantsByPlace(file, kind) {
 		l.suite.Warnings = l.suite.Warnings[:warnings]
 	}
 }
 
-func (l *loader) wantsByPlace(file string, kind format) bool {
-	if kind == markdownFile {
-		return l.wants(l.finder.ForScenarios(file, ""))
+// leaveToAgent keeps a file that only an agent can run, and its faults, from failing a run without one.
+func leaveToAgent(scenarios []scenario.Scenario, warnings []diag.Diagnostic) {
+	for i := range scenarios {
+		scenarios[i].NotRun = nil
+		scenarios[i].Refuse(scenario.NeedsAgent, "only an agent can run a file of this format: %s", useAgent)
 	}
-	return l.wants(l.finder.ForEvals(file, ""))
+	for i := range warnings {
+		warnings[i].Severity = diag.Warning
+	}
+}
+
+func (l *loader) wantsByPlace(file string, kind format) bool {
+	find := l.finder.ForEvals
+	if kind == markdownFile {
+		find = l.finder.ForScenarios
+	}
+	return l.wanted == nil || l.wants(foundAs(find(file, "")))
 }
 
 func (l *loader) readFile(file string, kind format) {
-	err := l.confine(file)
-	switch {
-	case err != nil && kind == maybeQueries && l.testFilesOf(file) == nil:
-		return
-	case err != nil:
-		l.agentOnly = false
-	case kind == caseFolder:
+	switch kind {
+	case caseFolder:
 		l.readCase(filepath.Dir(file))
-	case kind == markdownFile:
-		err = l.readMarkdown(file)
+	case markdownFile:
+		l.readMarkdown(file)
 	default:
-		var parsed *evals.File
-		parsed, err = l.parseData(file, kind)
-		switch {
-		case parsed == nil:
-		case parsed.Tool == "":
-			l.readEvals(file, parsed)
-		case !matchesAny(l.Exclude, filepath.ToSlash(file)) && (l.wanted == nil || l.wantsByPlace(file, kind)):
-			l.foreign[parsed.Tool] = append(l.foreign[parsed.Tool], file)
-		}
-	}
-	if err != nil {
-		l.unreadable(file, err)
+		l.readData(file, kind)
 	}
 }

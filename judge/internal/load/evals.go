@@ -2,7 +2,6 @@ package load
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -25,17 +24,16 @@ func (l *loader) readEvals(file string, parsed *evals.File) {
 		l.warn(diag.Diagnostic{Location: file, Rule: "no-cases", Message: "it holds no cases"})
 		return
 	}
-	var skill found
+	find := l.finder.ForEvals
 	if parsed.Queries != nil {
-		skill.file, skill.err = l.finder.ForQueries(file, parsed.Skill)
-	} else {
-		skill.file, skill.err = l.finder.ForEvals(file, parsed.Skill)
+		find = l.finder.ForQueries
 	}
+	skill := foundAs(find(file, parsed.Skill))
 	owner := cmp.Or(parsed.Skill, filepath.Base(repo.EvalsOwner(filetree.Real(file))))
 	if skill.err == nil {
 		owner = repo.SkillName(skill.file) // a folder's name may be that of a checkout
 	}
-	if l.wants(skill.file, skill.err) {
+	if l.wants(skill) {
 		for i, c := range parsed.Cases {
 			c.ID = cmp.Or(c.ID, c.Name, strconv.Itoa(i+1))
 			l.addEval(file, owner, c, skill, parsed.Skill)
@@ -56,7 +54,7 @@ func (l *loader) addEval(file, owner string, c evals.Case, skill found, declared
 		s.Checklist = []scenario.Item{{Text: c.Expected, Derived: true}}
 	}
 	refuseFor(&s, fields.Problems{Fault: c.Fault})
-	l.attachSkill(&s, nil, skill.file, skill.err)
+	l.attachSkill(&s, nil, skill)
 	ours := []string{"", s.Name, declaredSkill, filepath.Base(filepath.Dir(filetree.Real(s.Path)))}
 	silent := c.NoSkill || !slices.Contains(ours, c.Skill)
 	soundsSilent := slices.ContainsFunc(s.Checklist, func(it scenario.Item) bool {
@@ -80,10 +78,8 @@ func (l *loader) addEval(file, owner string, c evals.Case, skill found, declared
 // silence turns an eval that wants the skill left alone into a trigger query.
 func (l *loader) silence(s *scenario.Scenario) {
 	if others := len(s.Checklist); others > 1 {
-		l.warn(diag.Diagnostic{
-			Location: s.File, Line: s.Line, Rule: "query-only",
-			Message: fmt.Sprintf("%q expects the skill not to be used, so only that is checked, and not its %d items", s.Title, others),
-		})
+		l.warn(warningAt(s, "query-only", "",
+			"%q expects the skill not to be used, so only that is checked, and not its %d items", s.Title, others))
 	}
 	l.makeQuery(s, evals.Query{})
 }

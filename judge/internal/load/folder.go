@@ -12,7 +12,6 @@ import (
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/repo"
-	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
@@ -21,7 +20,6 @@ type folder struct {
 	tests   map[string]bool // the files that hold a checklist, a result or a checker
 	leave   []string        // those, or the folders of tests around them, the bystanders, and what git ignores
 	files   []string        // all others
-	links   *links          // once they have been followed
 	ignored []string        // what is left out only because git ignores it
 }
 
@@ -30,9 +28,10 @@ var resultFiles = []string{repo.Log, "eval_metadata.json", "grading.json", "benc
 
 // folder sorts a skill's files into its tests, which no arm may get, and the rest.
 func (l *loader) folder(dir string) *folder {
-	if f, ok := l.folders[dir]; ok {
-		return f
-	}
+	return l.folders.Get(dir, func() *folder { return l.sortFiles(dir) })
+}
+
+func (l *loader) sortFiles(dir string) *folder {
 	f := &folder{tests: map[string]bool{}}
 	leave := map[string]bool{}
 	for file, err := range filetree.Files(dir) {
@@ -69,7 +68,6 @@ func (l *loader) folder(dir string) *folder {
 	}
 	f.leave = slices.Sorted(maps.Keys(leave))
 	f.files = slices.DeleteFunc(f.files, f.leaves)
-	l.folders[dir] = f
 	return f
 }
 
@@ -85,6 +83,14 @@ func (f *folder) linksToTest(dir, name string) bool {
 var backup = lazy.Regexp(`(?i)^(?:\.(.+)\.(?:sw[a-p]|un~)|#(.+)#|\.#(.+)|` +
 	`(.+?)(?:\.~\d+~|~|\.(?:bak|backup|old|orig|rej|save|tmp)(?:\.?\d+)?))$`)
 
+// originalOf returns the name of the file that a backup is of, or "".
+func originalOf(name string) string {
+	if m := backup().FindStringSubmatch(name); m != nil {
+		return strings.Join(m[1:], "")
+	}
+	return ""
+}
+
 // testFilesOf returns a file if it is a test or a backup of one, with its world and
 // the checkers that it names.
 func (l *loader) testFilesOf(file string) []string {
@@ -92,14 +98,14 @@ func (l *loader) testFilesOf(file string) []string {
 	if slices.Contains(resultFiles, strings.ToLower(name)) {
 		return []string{file}
 	}
-	if m := backup().FindStringSubmatch(name); m != nil {
-		if l.testFilesOf(filepath.Join(filepath.Dir(file), strings.Join(m[1:], ""))) == nil {
+	if original := originalOf(name); original != "" {
+		if l.testFilesOf(filepath.Join(filepath.Dir(file), original)) == nil {
 			return nil
 		}
 		return []string{file}
 	}
 	files := []string{file}
-	switch kind := formatOf(file); kind {
+	switch kind := l.formatOf(file); kind {
 	case noTest:
 		return nil
 	case caseFolder:
@@ -109,20 +115,15 @@ func (l *loader) testFilesOf(file string) []string {
 			return nil
 		}
 	case markdownFile:
-		files = markdownTestFiles(file)
-	}
-	return append(files, slices.DeleteFunc(worldFiles(file), func(world string) bool { return !filetree.Exists(world) })...)
-}
-
-func markdownTestFiles(file string) []string {
-	parsed, err := parseMarkdown(file)
-	files := []string{file}
-	for i := 0; err == nil && i < len(parsed.Tests); i++ {
-		for _, name := range parsed.Tests[i].CheckFiles {
-			files = append(files, filepath.Join(filepath.Dir(file), name))
+		parsed, err := l.parseMarkdown(file)
+		for i := 0; err == nil && i < len(parsed.Tests); i++ {
+			for _, name := range parsed.Tests[i].CheckFiles {
+				files = append(files, filepath.Join(filepath.Dir(file), name))
+			}
 		}
 	}
-	return files
+	isAbsent := func(world string) bool { return !filetree.Exists(world) }
+	return append(files, slices.DeleteFunc(worldFiles(file), isAbsent)...)
 }
 
 // testFolderOf returns the outermost folder of tests around a file, or else the file.
@@ -152,28 +153,6 @@ func (l *loader) installed(name, file string) episode.SkillFolder {
 	}
 }
 
-// stageEarlier gives the baseline the earlier version, and a plugin's other skills.
-func (l *loader) stageEarlier(s *scenario.Scenario) {
-	if s.Setup == nil {
-		return
-	}
-	s.Setup.Earlier = slices.Clone(s.Setup.Skills)
-	s.Setup.Earlier[0] = l.earlierThan(s.Setup.Skills[0], s.BaselineSkill.Path)
-}
-
-// earlierThan describes an earlier version of a skill. It leaves out the tests of both.
-func (l *loader) earlierThan(now episode.SkillFolder, file string) episode.SkillFolder {
-	earlier := l.installed(cmp.Or(repo.DeclaredName(file), now.Name), file)
-	earlier.Leave = append(earlier.Leave, slices.DeleteFunc(slices.Clone(now.Leave), func(name string) bool {
-		return slices.Contains(l.linksOf(now.Dir).symlinks, name)
-	})...)
-	own := earlier.Beside
-	earlier.TakePlaceOf(now)
-	// A copy of the skill may lie where its links lead nowhere, and a plugin shares
-	// whole folders. Both borrow those of today, and their own files go over them.
-	earlier.Beside = slices.DeleteFunc(slices.Clone(now.Beside), func(file episode.Input) bool {
-		return l.past != nil && now.Plugin == "" || !strings.HasPrefix(file.To, "../")
-	})
-	earlier.Beside = append(earlier.Beside, own...)
-	return earlier
+func fileOf(skill episode.SkillFolder) string {
+	return cmp.Or(skill.File, filepath.Join(skill.Dir, skillmd.FileName))
 }

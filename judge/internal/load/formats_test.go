@@ -131,7 +131,7 @@ func TestAWorldHoldsInEveryFormat(t *testing.T) {
 	for _, s := range suite.Scenarios {
 		require.Nil(t, s.NotRun)
 		assert.Contains(t, s.World.Skills, "bus")
-		others = append(others, fmt.Sprint(names(s.Setup.Others), companions(s.Setup.Others)))
+		others = append(others, fmt.Sprint(names(s.Setup.Others), len(companions(s.Setup.Others))))
 	}
 	assert.Equal(t, []string{"[] 0", "[bus] 1", "[bus tug] 1", "[bus tug] 2"}, others)
 	last := suite.Scenarios[3]

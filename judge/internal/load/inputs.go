@@ -12,9 +12,9 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/episode"
-	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/format/evals"
 	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -56,19 +56,32 @@ func (l *loader) locate(s *scenario.Scenario, name string, bases ...string) (str
 	return "", err
 }
 
-// evalBases are the folders that an eval's paths may start from.
-func (l *loader) evalBases(s *scenario.Scenario) []string {
-	return []string{filepath.Dir(s.Path), filepath.Dir(s.File), repo.EvalsOwner(s.File), l.finder.Repository(s.File)}
-}
-
 // addInputs gives an eval its files: in the workspace with an agent, and otherwise
 // in the prompt. One that is a part of the skill goes to GREEN alone.
 func (l *loader) addInputs(s *scenario.Scenario, named []evals.Input) {
 	if s.NotRun != nil {
 		return
 	}
-	var listed, inputs []input
-	var parts []string
+	listed := l.listInputs(s, named)
+	inputs, parts := l.sift(s, listed)
+	switch {
+	case s.NotRun != nil:
+	case l.Agent:
+		s.Setup.Files = l.addMentioned(s, resolveCollisions(inputs))
+		s.Setup.ReleasedFiles = s.Setup.Files
+		if l.keepFolders(s, listed) {
+			inputs, _ = l.sift(s, listed)
+			s.Setup.Files = l.addMentioned(s, resolveCollisions(inputs))
+		}
+	default:
+		l.attachSkill(s, parts, found{file: s.Path})
+		l.appendInputs(s, inputs)
+	}
+}
+
+// listInputs finds the files that an eval names, less a copy of the skill in the eval itself.
+func (l *loader) listInputs(s *scenario.Scenario, named []evals.Input) (listed []input) {
+	dir := filepath.Dir(s.Path)
 	for _, in := range named {
 		name := strings.ReplaceAll(in.Path, `\`, "/")
 		if in.Inline {
@@ -80,88 +93,67 @@ func (l *loader) addInputs(s *scenario.Scenario, named []evals.Input) {
 			}
 			continue
 		}
-		file, err := l.locate(s, name, l.evalBases(s)...)
+		file, err := l.locate(s, name, dir, filepath.Dir(s.File), repo.EvalsOwner(s.File), l.finder.Repository(s.File))
 		if err != nil {
 			s.Refuse(scenario.MissingInput, "the input file %s: %v", in.Path, err)
 			continue
 		}
-		s.Sources = append(s.Sources, scenario.Dependency{Path: file, Given: true})
 		placed := episode.Input{To: placeOf(s.Prompt, name, file), From: file}
-		listed = append(listed, input{labelOf(s, name, file), placed})
-	}
-	flat := slices.Clone(listed)
-	l.keepFolders(s, listed)
-	var released []input
-	for i, in := range listed {
-		kept, withheld := l.sift(s, in)
-		inputs, parts = append(inputs, kept...), append(parts, withheld...)
-		if flat[i].To != in.To {
-			kept, _ = l.sift(s, flat[i])
+		if fromSkill, inside := repo.Within(dir, file); inside && filepath.Join(dir, name) != file {
+			name = fromSkill
 		}
-		released = append(released, kept...)
+		listed, l.sources[s.ID] = append(listed, input{name, placed}), append(l.sources[s.ID], file)
 	}
-	switch {
-	case s.NotRun != nil:
-	case l.Agent:
-		s.Setup.Files = l.addMentioned(s, resolveCollisions(inputs))
-		s.Setup.ReleasedFiles = l.addMentioned(s, resolveCollisions(released))
-	default:
-		l.attachSkill(s, parts, s.Path, nil)
-		l.appendInputs(s, inputs)
-	}
+	return listed
 }
 
-// labelOf names an input by its path from the skill's folder, if it lies there.
-func labelOf(s *scenario.Scenario, name, file string) string {
-	dir := filepath.Dir(s.Path)
-	if rel, ok := repo.Within(dir, file); ok && filepath.Join(dir, name) != file {
-		return rel
-	}
-	return name
-}
-
-// sift keeps the skill, its tests and the scenario's checkers out of an input. A
+// sift keeps the skill, its tests and the scenario's checkers out of the inputs. A
 // folder that holds any is given as its other files. The skill's own files come
 // back as paths from its folder.
-func (l *loader) sift(s *scenario.Scenario, in input) (kept []input, parts []string) {
-	if in.From == "" {
-		return []input{in}, nil
-	}
-	files, whole := []string{in.From}, true
-	if isFolder(in.From) {
-		files = nil
-		for file := range filetree.Files(in.From) {
-			files = append(files, file)
-		}
-	}
-	for _, file := range files {
-		rel, _ := filepath.Rel(in.From, file) // it was found there
-		switch {
-		case l.isSkills(s, file):
-			name, inside := repo.Within(filepath.Dir(s.Path), file)
-			if inside && !repo.SameText(file, s.Path) {
-				parts = append(parts, name)
-			}
-		case file == in.From && (l.isChecklist(s, file) || isChecker(s, file)):
-			s.Refuse(scenario.Invalid, "the input file %s holds checks, which no arm may see: remove it from the inputs", in.name)
-		case l.isChecklist(s, file) || isChecker(s, file) || file != in.From && !repo.Holds(in.From, file):
-		case file != in.From && repo.Holds(in.From, s.Path) &&
-			(isBystander(file) || covers(l.ignoredIn(in.From), filepath.ToSlash(rel))):
-		default:
+func (l *loader) sift(s *scenario.Scenario, inputs []input) (kept []input, parts []string) {
+	for _, in := range inputs {
+		files := filesIn(in.From)
+		var allowed []input
+		for _, file := range files {
+			rel, _ := filepath.Rel(in.From, file) // it was found there
 			rel = filepath.ToSlash(rel)
-			kept = append(kept, input{path.Join(in.name, rel), episode.Input{To: path.Join(in.To, rel), From: file}})
-			continue
+			switch {
+			case l.isSkills(s, file):
+				if name, inside := repo.Within(filepath.Dir(s.Path), file); inside && !repo.SameText(file, s.Path) {
+					parts = append(parts, name)
+				}
+			case l.holdsChecks(s, file):
+				if file == in.From {
+					const advice = "which no arm may see: remove it from the inputs"
+					s.Refuse(scenario.Invalid, "the input file %s holds checks, %s", in.name, advice)
+				}
+			case file != in.From && !repo.Holds(in.From, file):
+			case file != in.From && repo.Holds(in.From, s.Path) && (isBystander(file) || covers(l.ignoredIn(in.From), rel)):
+			default:
+				placed := episode.Input{To: path.Join(in.To, rel), From: file}
+				allowed = append(allowed, input{path.Join(in.name, rel), placed})
+			}
 		}
-		whole = false
-	}
-	if whole {
-		return []input{in}, nil
+		if len(allowed) == len(files) {
+			allowed = []input{in}
+		}
+		kept = append(kept, allowed...)
 	}
 	return kept, parts
 }
 
-func isChecker(s *scenario.Scenario, file string) bool {
-	return s.Setup != nil && slices.ContainsFunc(s.Setup.CheckFiles, func(f episode.Input) bool { return repo.Holds(f.From, file) })
+// filesIn lists a folder's files, or else the one file. An input with content of its own has none.
+func filesIn(from string) (files []string) {
+	if from == "" {
+		return nil
+	}
+	if !isFolder(from) {
+		return []string{from}
+	}
+	for file := range filetree.Files(from) {
+		files = append(files, file)
+	}
+	return files
 }
 
 // appendInputs adds text files to the prompt of a run that has no workspace.
@@ -169,11 +161,7 @@ func (l *loader) appendInputs(s *scenario.Scenario, inputs []input) {
 	var prompt strings.Builder
 	prompt.WriteString(s.Prompt)
 	for _, in := range inputs {
-		content, err := l.textOf(in)
-		if err == nil {
-			err = appendFile(&prompt, in.name, content)
-		}
-		if err != nil {
+		if err := in.appendTo(&prompt); err != nil {
 			s.Refuse(scenario.NeedsAgent, "the input file %s: %v, so it cannot stand in a prompt: %s",
 				in.name, err, useAgent)
 			return
@@ -187,14 +175,23 @@ func (l *loader) appendInputs(s *scenario.Scenario, inputs []input) {
 	s.Prompt = prompt.String()
 }
 
-func (l *loader) textOf(in input) (string, error) {
-	switch {
-	case in.From == "":
-		return in.Content, nil
-	case isFolder(in.From):
-		return "", errors.New("it is a folder")
+// appendTo adds a text file to a prompt, set off as data.
+func (in input) appendTo(prompt *strings.Builder) (err error) {
+	if in.From != "" {
+		in.Content, err = textfile.ReadText(in.From, MaxFileSize)
 	}
-	return readText(in.From)
+	switch {
+	case isFolder(in.From):
+		return errors.New("it is a folder")
+	case errors.As(err, new(*textfile.EncodingError)) || in.From != "" && strings.ContainsRune(in.Content, 0):
+		return errors.New("it is not text")
+	case err != nil:
+		return textfile.Cause(err)
+	case prompt.Len()+len(in.Content) > MaxFileSize:
+		return fmt.Errorf("with it the text is over %s", textfile.Size(MaxFileSize))
+	}
+	prompt.WriteString("\n\nThe file " + in.name + ":\n" + plain.Fence("file", in.Content))
+	return nil
 }
 
 var blank = lazy.Regexp(`<\w+>`)
@@ -215,59 +212,11 @@ func (l *loader) addMentioned(s *scenario.Scenario, files []episode.Input) []epi
 			for _, match := range matches {
 				file := filepath.Join(base, match)
 				taken := slices.ContainsFunc(files, func(f episode.Input) bool { return f.To == match })
-				if !taken && repo.Holds(tests, file) && !isFolder(file) && !l.isSkills(s, file) && !l.isChecklist(s, file) {
+				if !taken && repo.Holds(tests, file) && !isFolder(file) && !l.isSkills(s, file) && !l.holdsChecks(s, file) {
 					files = append(files, episode.Input{To: match, From: file})
 				}
 			}
 		}
 	}
 	return files
-}
-
-// besideTest finds the entries of a "Files:" or "Check files:" line. A folder
-// gives its content, and a file goes to the path that the text names for it.
-func (l *loader) besideTest(s *scenario.Scenario, names []string, text string) (inputs []input, err error) {
-	for _, name := range names {
-		name = strings.ReplaceAll(name, `\`, "/")
-		file, err := l.locate(s, name, filepath.Dir(s.File))
-		if err != nil {
-			return nil, fmt.Errorf("the file %q: %w; give its path from %s", name, err, filepath.Dir(s.File))
-		}
-		in := input{name, episode.Input{To: ".", From: file}}
-		if !isFolder(file) {
-			in.To = placeOf(text, name, file)
-		}
-		inputs = append(inputs, in)
-	}
-	return inputs, nil
-}
-
-func (l *loader) stageFiles(s *scenario.Scenario, names []string) error {
-	named, err := l.besideTest(s, names, s.Prompt)
-	var inputs []input
-	for _, in := range named {
-		kept, _ := l.sift(s, in)
-		inputs = append(inputs, kept...)
-	}
-	s.Setup.Files = resolveCollisions(inputs)
-	return err
-}
-
-// stageCheckFiles also keeps them out of the skill's folder, should they lie there.
-func (l *loader) stageCheckFiles(s *scenario.Scenario, names []string) error {
-	var commands strings.Builder
-	for _, it := range s.Checklist {
-		if it.Rule != nil && it.Rule.Kind == check.Passes {
-			commands.WriteString(it.Rule.Target + "\n")
-		}
-	}
-	inputs, err := l.besideTest(s, names, commands.String())
-	s.Setup.CheckFiles = resolveCollisions(inputs)
-	own := &s.Setup.Skills[0]
-	for _, in := range inputs {
-		if name, inside := repo.Within(own.Dir, in.From); inside && name != "." && !l.folder(own.Dir).leaves(name) {
-			own.Leave = append(own.Leave, name)
-		}
-	}
-	return err
 }

@@ -45,13 +45,13 @@ type omission struct {
 
 // linksOf follows the links of the skill in a folder.
 func (l *loader) linksOf(dir string) *links {
+	return l.links.Get(dir, func() *links { return l.followLinks(dir) })
+}
+
+func (l *loader) followLinks(dir string) *links {
 	own := l.folder(dir)
-	if own.links != nil {
-		return own.links
-	}
 	root := l.finder.Repository(filepath.Join(dir, skillmd.FileName))
 	k := &links{loader: l, dir: filetree.Real(dir), root: filetree.Real(root), seen: map[string]bool{}}
-	own.links = k
 	var pages []episode.Input
 	_ = fs.WalkDir(os.DirFS(k.dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		file := episode.Input{To: name, From: filepath.Join(k.dir, name)}
@@ -112,7 +112,9 @@ func (k *links) follow(target episode.Input, tell bool) {
 		return
 	}
 	k.seen[target.To] = true
-	k.loader.past.fetch(target.From)
+	if then, isPast := k.loader.pastName(target.From); isPast {
+		k.loader.past.Unpack(then)
+	}
 	name, inside := repo.Within(k.dir, target.From)
 	if !inside && repo.Holds(k.root, target.From) {
 		k.targets = append(k.targets, target.From)
@@ -156,13 +158,15 @@ func (k *links) withheld(file string) string {
 	up := upward().FindString(fromSkill)
 	first, rest, _ := strings.Cut(fromSkill[len(up):], "/")
 	top := filepath.Join(k.dir, up, first)
+	ignored := k.loader.ignoredIn(k.root)
+	ownFolder, _ := repo.Within(k.root, k.dir)
 	switch {
 	case strings.Contains("/"+fromSkill[len(up):], "/."):
 		return "it is hidden"
 	case strings.EqualFold(path.Base(fromSkill), skillmd.FileName) ||
 		strings.EqualFold(filepath.Base(file), skillmd.FileName):
 		return "it is another skill"
-	case covers(k.loader.ignoredIn(k.root), fromRoot) && !covers(k.loader.ignoredIn(k.root), relative(k.root, k.dir)):
+	case covers(ignored, fromRoot) && !covers(ignored, ownFolder):
 		return "git ignores it"
 	case !isFolder(top) && (isBystander(top) || k.loader.testFilesOf(top) != nil):
 		return "it is a test"
@@ -184,11 +188,6 @@ func (k *links) noRoomFor(to string) string {
 		return fmt.Sprintf("it is past the limit of %d files", maxLinked)
 	}
 	return ""
-}
-
-func relative(dir, file string) string {
-	name, _ := repo.Within(dir, file)
-	return name
 }
 
 // warnOfLeftOut names, once, what the skill in a file refers to and does not get.

@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/skilltck/conformance/diag"
-	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/rawjson"
@@ -29,10 +28,7 @@ func Lint(s scenario.Scenario) []diag.Diagnostic {
 	}
 	var warnings []diag.Diagnostic
 	warn := func(rule, fix, format string, args ...any) {
-		warnings = append(warnings, diag.Diagnostic{
-			Location: s.File, Line: s.Line, Rule: rule, Severity: diag.Warning,
-			Message: fmt.Sprintf(format, args...), Fix: fix,
-		})
+		warnings = append(warnings, warningAt(&s, rule, fix, format, args...))
 	}
 	// A value from the prompt is one that the answer can know too.
 	known := sync.OnceValue(func() string { return strings.ToLower(s.System(scenario.Green) + " " + s.Prompt) })
@@ -61,9 +57,14 @@ func Lint(s scenario.Scenario) []diag.Diagnostic {
 	return warnings
 }
 
+func warningAt(s *scenario.Scenario, rule, fix, format string, args ...any) diag.Diagnostic {
+	message := fmt.Sprintf(format, args...)
+	return diag.Diagnostic{Location: s.File, Line: s.Line, Rule: rule, Severity: diag.Warning, Message: message, Fix: fix}
+}
+
 // warnOfStage warns of what would make an episode's result mean little.
 func (l *loader) warnOfStage(s *scenario.Scenario) {
-	if s.NotRun != nil || s.Trigger != nil {
+	if s.NotRun != nil {
 		return
 	}
 	for _, skill := range s.Setup.Skills {
@@ -72,22 +73,14 @@ func (l *loader) warnOfStage(s *scenario.Scenario) {
 		}
 	}
 	if absent := l.absentFiles(s); absent != nil {
-		l.warn(diag.Diagnostic{
-			Location: s.File, Line: s.Line, Rule: "file-not-given",
-			Fix: "add it to the test's files, unless the agent is to make it",
-			Message: fmt.Sprintf("the prompt of %q names %s, which the workspace lacks",
-				s.Title, strings.Join(absent, ", ")),
-		})
+		l.warn(warningAt(s, "file-not-given", "add it to the test's files, unless the agent is to make it",
+			"the prompt of %q names %s, which the workspace lacks", s.Title, strings.Join(absent, ", ")))
 	}
 	for _, it := range s.Checklist {
 		r := it.Rule
 		if r != nil && r.Kind == check.Matches && r.Source == scenario.FromTrace && matchesText(r, s.Text) {
-			l.warn(diag.Diagnostic{
-				Location: s.File, Line: s.Line, Rule: "matches-skill",
-				Fix: "look in the answer, a file or a tool's input",
-				Message: fmt.Sprintf("the pattern of %q matches the skill's own text, which is in the trace once the skill is loaded",
-					it.Text),
-			})
+			l.warn(warningAt(s, "matches-skill", "look in the answer, a file or a tool's input",
+				"the pattern of %q matches the skill's own text, which is in the trace once the skill is loaded", it.Text))
 		}
 	}
 }
@@ -132,16 +125,9 @@ func (l *loader) absentFiles(s *scenario.Scenario) (absent []string) {
 func (l *loader) isGiven(s *scenario.Scenario, name string) bool {
 	ends := func(file string) bool { return strings.HasSuffix("/"+filepath.ToSlash(file), "/"+name) }
 	for _, in := range s.Setup.Files {
-		if ends(in.To) {
+		endsInside := func(file string) bool { return ends(in.To + strings.TrimPrefix(file, in.From)) }
+		if ends(in.To) || slices.ContainsFunc(filesIn(in.From), endsInside) {
 			return true
-		}
-		if in.From == "" || !isFolder(in.From) {
-			continue
-		}
-		for file := range filetree.Files(in.From) {
-			if ends(in.To + strings.TrimPrefix(file, in.From)) {
-				return true
-			}
 		}
 	}
 	return slices.ContainsFunc(l.folder(filepath.Dir(s.Path)).files, ends)

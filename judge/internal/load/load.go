@@ -6,18 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/format/evals"
+	"github.com/skilltck/conformance/judge/internal/format/fields"
+	"github.com/skilltck/conformance/judge/internal/format/testfile"
 	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/judge/internal/wording"
 	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/judge/world"
 )
 
 const (
@@ -28,6 +31,9 @@ const (
 	// maxPromptBytes limits the input files that the prompts of a run hold together.
 	maxPromptBytes = 256 << 20
 )
+
+// useAgent ends the detail of each scenario that only an agent can run.
+const useAgent = "run it with --agent builtin"
 
 // Load reads the scenarios under the paths.
 func Load(paths []string, opts scenario.LoadOptions) (*scenario.Suite, error) {
@@ -41,24 +47,20 @@ func Load(paths []string, opts scenario.LoadOptions) (*scenario.Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := l.compare(paths); err != nil {
+	if err := l.compare(cmp.Or(cmp.Or(paths...), ".")); err != nil {
 		l.suite.Close()
 		return nil, err
 	}
 	return &l.suite, nil
 }
 
-func read(paths []string, opts scenario.LoadOptions) (*loader, error) {
-	l := &loader{
-		LoadOptions: opts, ids: map[string]int{}, included: map[string]bool{},
-		skills: map[string]loadedSkill{}, folders: map[string]*folder{}, rivals: map[string][]episode.SkillFolder{},
-		ignored: map[string][]string{}, around: map[string][]neighbour{}, worlds: map[string]loadedWorld{},
-		foreign: map[string][]string{}, settings: settingsFiles(),
+func read(paths []string, opts scenario.LoadOptions) (l *loader, err error) {
+	l = &loader{
+		LoadOptions: opts, ids: map[string]int{}, seen: map[string]bool{}, included: map[string]bool{},
+		foreign: map[string][]string{}, sources: map[string][]string{},
 	}
 	if opts.Skill != "" {
-		var err error
-		l.Skill, err = repo.SkillFile(opts.Skill)
-		if err != nil {
+		if l.Skill, err = repo.SkillFile(opts.Skill); err != nil {
 			return nil, err
 		}
 	}
@@ -68,37 +70,35 @@ func read(paths []string, opts scenario.LoadOptions) (*loader, error) {
 	l.warnOfOtherTools()
 	for _, pattern := range opts.Include {
 		if !l.included[pattern] && len(l.skills) > 0 {
-			return nil, fmt.Errorf("no skill has a file %q to include; give its path from the skill's folder. A skill's tests are never sent", pattern)
+			const advice = "give its path from the skill's folder. A skill's tests are never sent"
+			return nil, fmt.Errorf("no skill has a file %q to include; %s", pattern, advice)
 		}
 	}
 	return l, nil
 }
 
-// compare applies the options that are about an earlier version.
-func (l *loader) compare(paths []string) error {
+// compare applies the options that are about an earlier version, in the checkout of a path.
+func (l *loader) compare(path string) (err error) {
+	var ref *repo.Ref
 	if name := cmp.Or(l.Changed, l.Against); name != "" {
-		ref, err := openRef(paths, name, l.Against != "")
-		if err == nil {
-			err = l.keepChanged(ref)
-		}
-		if err != nil {
+		if ref, err = repo.OpenRef(path, name, l.Against != ""); err != nil {
 			return err
 		}
-		if l.Against != "" {
-			l.suite.Against = name
-			return l.setBaselineRef(ref)
+		if err := l.keepChanged(ref); err != nil {
+			return err
 		}
 	}
 	switch {
 	case l.BaselineSkill != "":
 		return l.setBaselineSkill()
-	case l.BaselineRef == "":
+	case l.BaselineRef != "":
+		if ref, err = repo.OpenRef(path, l.BaselineRef, false); err != nil {
+			return err
+		}
+	case l.Against == "":
 		return nil
 	}
-	ref, err := openRef(paths, l.BaselineRef, false)
-	if err != nil {
-		return err
-	}
+	l.suite.Against = l.Against
 	return l.setBaselineRef(ref)
 }
 
@@ -107,25 +107,28 @@ type loader struct {
 	suite    scenario.Suite
 	finder   repo.Finder
 	ids      map[string]int      // for each id in use, the last number that a namesake got
+	seen     map[string]bool     // the real paths of the tests that were read
 	included map[string]bool     // the patterns of Include that matched a file
 	allowed  []string            // the real paths of the folders and files that may be read
-	settings []string            // where the run's settings may lie
 	foreign  map[string][]string // by tool, the suites that are not read
-	past     *past               // set while the skills of a git ref are read
+	sources  map[string][]string // by id, what a scenario was made from and does not name itself
+	past     *repo.Ref           // set while the skills of a git ref are read
 
 	// While tests are sought away from the given paths, wanted holds the real
 	// paths of the skills that they have to be for.
 	wanted map[string]bool
-	// agentOnly is set while a file is read whose format only an agent can run.
-	agentOnly bool
 
-	// What many scenarios share is read once.
-	skills  map[string]loadedSkill           // by path and includes
-	folders map[string]*folder               // by path
-	rivals  map[string][]episode.SkillFolder // by test file and the skill that they compete with
-	ignored map[string][]string              // by repository, the paths that git ignores
-	around  map[string][]neighbour           // by repository and the skipped folders that hold the test
-	worlds  map[string]loadedWorld           // by path
+	// What is needed more than once is read once.
+	markdown lazy.Map[*testfile.File]        // by path
+	data     lazy.Map[*evals.File]           // by path and format
+	worlds   lazy.Map[world.World]           // by path
+	skills   lazy.Map[scenario.Skill]        // by path and includes
+	folders  lazy.Map[*folder]               // by path
+	links    lazy.Map[*links]                // by a skill's folder
+	ignored  lazy.Map[[]string]              // by repository, the paths that git ignores
+	around   lazy.Map[[]repo.Location]       // by repository and the skipped folders that hold the test
+	rivals   lazy.Map[[]episode.SkillFolder] // by test file and the skill that they compete with
+	added    lazy.Map[[]question]            // by test file, those that a git ref lacked
 
 	promptBytes int // of the input files in all prompts
 }
@@ -148,19 +151,21 @@ func (l *loader) admit(s *scenario.Scenario, group, name string) bool {
 		l.ids[base]++
 	}
 	l.ids[s.ID] = 1
-	kept := (l.Run == nil || matchesAny(l.Run, s.ID, s.Title, filepath.ToSlash(s.File))) && !matchesAny(l.Exclude, s.ID, s.Title, filepath.ToSlash(s.File))
+	kept := l.keeps(s.ID, s.Title, filepath.ToSlash(s.File))
 	l.suite.Filtered = l.suite.Filtered || !kept
 	return kept
 }
 
-func matchesAny(pattern *regexp.Regexp, texts ...string) bool {
-	return pattern != nil && slices.ContainsFunc(texts, pattern.MatchString)
+// keeps reports whether the filters keep what has these names.
+func (l *loader) keeps(names ...string) bool {
+	return (l.Run == nil || slices.ContainsFunc(names, l.Run.MatchString)) && !slices.ContainsFunc(names, l.excludes)
 }
+
+func (l *loader) excludes(name string) bool { return l.Exclude != nil && l.Exclude.MatchString(name) }
 
 // Slug makes a text fit for an id or a file name.
 func Slug(text string) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return cmp.Or(strings.TrimRight(plain.Cut(strings.Join(words, "-"), 80), "-…"), "untitled")
+	return cmp.Or(strings.TrimRight(plain.Cut(strings.Join(wording.Split(text), "-"), 80), "-…"), "untitled")
 }
 
 // add makes the checks that hold for every format, and keeps the scenario.
@@ -173,15 +178,14 @@ func (l *loader) add(s scenario.Scenario) {
 	}
 	l.attachWorld(&s)
 	switch {
-	case l.Agent:
+	case s.NotRun != nil:
+	case l.Agent && s.Trigger == nil:
 		l.settleItems(&s)
 		l.warnOfStage(&s)
-	case l.agentOnly:
-		s.NotRun = &scenario.NotRun{Reason: scenario.NeedsAgent, Detail: "only an agent can run a file of this format: " + useAgent}
-	case s.Trigger != nil:
+	case !l.Agent && s.Trigger != nil:
 		s.Refuse(scenario.NeedsAgent, "only an agent chooses a skill: %s", useAgent)
 	}
-	s.Checklist, s.Sources = scenario.MustFirst(s.Checklist), l.sourcesOf(s)
+	s.Checklist = scenario.MustFirst(s.Checklist)
 	l.suite.Scenarios = append(l.suite.Scenarios, s)
 }
 
@@ -191,16 +195,23 @@ func (l *loader) unreadable(file string, err error) {
 		d.Message = strings.TrimPrefix(textfile.Cause(err).Error(), file+": ")
 	}
 	d.Location, d.Rule, d.Severity = file, "unreadable", diag.Error
-	if l.agentOnly && !l.Agent {
-		d.Severity = diag.Warning
-	}
 	l.warn(d)
 }
 
 // warn is silent on an excluded file, so that Exclude can set a broken one aside.
 func (l *loader) warn(d diag.Diagnostic) {
-	if !matchesAny(l.Exclude, filepath.ToSlash(d.Location)) {
+	if !l.excludes(filepath.ToSlash(d.Location)) {
 		d.Severity = cmp.Or(d.Severity, diag.Warning)
 		l.suite.Warnings = append(l.suite.Warnings, d)
+	}
+}
+
+// refuseFor stops a scenario for what its reader found.
+func refuseFor(s *scenario.Scenario, problems fields.Problems) {
+	if problems.Fault != "" {
+		s.Refuse(scenario.Invalid, "%s", problems.Fault)
+	}
+	if problems.Unsupported != "" {
+		s.Refuse(scenario.UnknownCheck, "%s", problems.Unsupported)
 	}
 }

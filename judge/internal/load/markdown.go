@@ -1,10 +1,13 @@
 package load
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/skilltck/conformance/diag"
-	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/format/evals"
 	"github.com/skilltck/conformance/judge/internal/format/item"
@@ -13,10 +16,11 @@ import (
 	"github.com/skilltck/conformance/judge/scenario"
 )
 
-func (l *loader) readMarkdown(file string) error {
-	parsed, err := parseMarkdown(file)
+func (l *loader) readMarkdown(file string) {
+	parsed, err := l.parseMarkdown(file)
 	if err != nil {
-		return err
+		l.unreadable(file, err)
+		return
 	}
 	if parsed.Lacks != "" {
 		l.warn(diag.Diagnostic{
@@ -28,34 +32,20 @@ func (l *loader) readMarkdown(file string) error {
 	if component, ok := repo.ComponentOf(file); ok {
 		group = component.Name + "/" + group
 	}
-	finder, read := map[string]found{}, 0
+	var skills lazy.Map[found]
+	read := 0
 	for _, test := range parsed.Tests {
-		skill, ok := finder[test.Skill]
-		if !ok {
-			skill.file, skill.err = l.finder.ForScenarios(file, test.Skill)
-			finder[test.Skill] = skill
-		}
-		if l.wants(skill.file, skill.err) {
+		skill := skills.Get(test.Skill, func() found { return foundAs(l.finder.ForScenarios(file, test.Skill)) })
+		if l.wants(skill) {
 			l.addTest(file, group, test, skill)
 			read++
 		}
 	}
 	l.suite.Filtered = l.suite.Filtered || 0 < read && read < len(parsed.Tests)
-	return nil
 }
 
-func parseMarkdown(file string) (*testfile.File, error) {
-	text, err := textfile.ReadText(file, MaxFileSize)
-	if err != nil {
-		return nil, err
-	}
-	return testfile.Parse(text)
-}
-
-// found is the SKILL.md of a test, or why there is none.
-type found struct {
-	file string
-	err  error
+func (l *loader) parseMarkdown(file string) (*testfile.File, error) {
+	return l.markdown.Try(file, func() (*testfile.File, error) { return testfile.Read(file, MaxFileSize) })
 }
 
 // addTest adds a test's scenario, and one for each of its queries.
@@ -65,7 +55,7 @@ func (l *loader) addTest(file, group string, test testfile.Test, skill found) {
 	if !onlyQueries && l.admit(&s, group, test.Title) {
 		readTest(&s, test)
 		l.readWorlds(&s, test.Worlds)
-		l.attachSkill(&s, test.Include, skill.file, skill.err)
+		l.attachSkill(&s, test.Include, skill)
 		l.stageTest(&s, test)
 		l.add(s)
 	}
@@ -89,6 +79,7 @@ func readTest(s *scenario.Scenario, test testfile.Test) {
 	if test.Stub {
 		s.Refuse(scenario.ToDo, "write its prompt and its items")
 	}
+	var forbidden []scenario.Item
 	for _, entry := range test.Items {
 		it, err := item.Read(entry.Text, item.List{Not: entry.Not, Do: entry.Do})
 		if err == nil && it.Rule != nil {
@@ -100,17 +91,14 @@ func readTest(s *scenario.Scenario, test testfile.Test) {
 		if err != nil {
 			s.Refuse(scenario.Invalid, "line %d: %v", entry.Line, err)
 		}
-		s.Checklist = append(s.Checklist, it)
+		if it.Forbidden() && !it.Prohibition {
+			forbidden = append(forbidden, it)
+		} else {
+			s.Checklist = append(s.Checklist, it)
+		}
 	}
 	// The MUST NOT list comes after the prohibitions of the MUST list, wherever it stands.
-	slices.SortStableFunc(s.Checklist, func(a, b scenario.Item) int { return rank(a) - rank(b) })
-}
-
-func rank(it scenario.Item) int {
-	if it.Forbidden() && !it.Prohibition {
-		return 1
-	}
-	return 0
+	s.Checklist = append(s.Checklist, forbidden...)
 }
 
 // stageTest puts a test's files in the workspace. Without an agent there is none.
@@ -123,12 +111,45 @@ func (l *loader) stageTest(s *scenario.Scenario, test testfile.Test) {
 	case !l.Agent && test.Files != nil:
 		s.Refuse(scenario.NeedsAgent, `"Files:" fills the workspace of an agent: %s`, useAgent)
 	case l.Agent:
-		err := l.stageCheckFiles(s, test.CheckFiles)
-		if err == nil {
-			err = l.stageFiles(s, test.Files)
-		}
+		l.stageCheckFiles(s, test.CheckFiles)
+		files, _ := l.sift(s, l.besideTest(s, test.Files, s.Prompt))
+		s.Setup.Files = resolveCollisions(files)
+	}
+}
+
+// besideTest finds the entries of a "Files:" or "Check files:" line. A folder
+// gives its content, and a file goes to the path that the text names for it.
+func (l *loader) besideTest(s *scenario.Scenario, names []string, text string) (inputs []input) {
+	for _, name := range names {
+		name = strings.ReplaceAll(name, `\`, "/")
+		file, err := l.locate(s, name, filepath.Dir(s.File))
 		if err != nil {
-			s.Refuse(scenario.Invalid, "%v", err)
+			s.Refuse(scenario.Invalid, "the file %q: %v; give its path from %s", name, err, filepath.Dir(s.File))
+			return nil
+		}
+		in := input{name, episode.Input{To: ".", From: file}}
+		if !isFolder(file) {
+			in.To = placeOf(text, name, file)
+		}
+		inputs = append(inputs, in)
+	}
+	return inputs
+}
+
+// stageCheckFiles also keeps them out of the skill's folder, should they lie there.
+func (l *loader) stageCheckFiles(s *scenario.Scenario, names []string) {
+	var commands strings.Builder
+	for _, it := range s.Checklist {
+		if it.Rule != nil && it.Rule.Kind == check.Passes {
+			commands.WriteString(it.Rule.Target + "\n")
+		}
+	}
+	inputs := l.besideTest(s, names, commands.String())
+	s.Setup.CheckFiles = resolveCollisions(inputs)
+	own := &s.Setup.Skills[0]
+	for _, in := range inputs {
+		if name, inside := repo.Within(own.Dir, in.From); inside && name != "." && !l.folder(own.Dir).leaves(name) {
+			own.Leave = append(own.Leave, name)
 		}
 	}
 }

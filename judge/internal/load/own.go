@@ -15,7 +15,6 @@ import (
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
-	"github.com/skilltck/conformance/judge/internal/format/plugin"
 	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -24,16 +23,13 @@ import (
 // settleItems marks the items that no baseline could meet, and refuses one that
 // names a skill which no arm has.
 func (l *loader) settleItems(s *scenario.Scenario) {
-	if s.NotRun != nil || s.Trigger != nil {
-		return
-	}
 	for i := range s.Checklist {
 		it := &s.Checklist[i]
 		switch {
 		case it.Rule != nil && it.Rule.Kind == check.Activates:
 			it.Rule = activationOf(s, *it)
 			it.GreenOnly = it.Rule.Skills[0] == s.Name
-		case !l.agentOnly || !plugin.IsCaseFile(s.File): // a case folder says so for each grader
+		case !s.PluginCase: // a case folder says so for each grader
 			it.GreenOnly = it.GreenOnly || l.namesSkill(s, *it)
 		}
 	}
@@ -133,7 +129,7 @@ func hasWord(text, word string) bool {
 // isSkills reports whether an input file is the skill under test or a part of it,
 // which the baseline must not get. A data file in its folder is neither.
 func (l *loader) isSkills(s *scenario.Scenario, file string) bool {
-	if filepath.Base(file) == skillmd.FileName && repo.DeclaredName(file) == s.Name {
+	if filepath.Base(file) == skillmd.FileName && repo.Locate(file).Declared == s.Name {
 		return true
 	}
 	if strings.EqualFold(filepath.Ext(file), ".md") && repo.SameText(file, s.Path) || filetree.Real(file) == filetree.Real(s.Path) {
@@ -149,15 +145,17 @@ func (l *loader) isSkills(s *scenario.Scenario, file string) bool {
 	return isResource(name) || strings.EqualFold(path.Ext(name), ".md") && mentioned
 }
 
-// isChecklist reports whether an input file is the scenario's own file, or another
-// test of its skill. The tests of a skill that is itself an input are inputs.
-func (l *loader) isChecklist(s *scenario.Scenario, file string) bool {
-	isSame := func(other string) bool { return filetree.Real(file) == filetree.Real(other) }
-	if isSame(s.File) || slices.ContainsFunc(worldFiles(s.File), isSame) {
-		return true
+// holdsChecks reports whether an input file is the scenario's own file, world or checker,
+// or another test of its skill. The tests of a skill that is itself an input are inputs.
+func (l *loader) holdsChecks(s *scenario.Scenario, file string) bool {
+	own := append(worldFiles(s.File), s.File)
+	if s.Setup != nil {
+		for _, checker := range s.Setup.CheckFiles {
+			own = append(own, checker.From)
+		}
 	}
-	m := backup().FindStringSubmatch(filepath.Base(file))
-	if m != nil && strings.Join(m[1:], "") == filepath.Base(s.File) {
+	if slices.ContainsFunc(own, func(other string) bool { return repo.Holds(other, file) }) ||
+		originalOf(filepath.Base(file)) == filepath.Base(s.File) {
 		return true
 	}
 	dir := filepath.Dir(s.Path)

@@ -15,10 +15,11 @@ import (
 // placeOf returns where an input goes in the workspace: to the path that a text
 // names for it or for a folder around it, or else to its base name.
 func placeOf(text, name, file string) string {
-	resolved, base := filepath.ToSlash(filetree.Real(file)), path.Base(filepath.ToSlash(filetree.Real(file)))
+	resolved := filepath.ToSlash(filetree.Real(file))
 	if own := path.Base(name); own != "." && own != ".." {
-		resolved, base = path.Join(path.Dir(resolved), own), own
+		resolved = path.Join(path.Dir(resolved), own)
 	}
+	base := path.Base(resolved)
 	var same, around, namesake string
 	for _, named := range pathsIn(text) {
 		_, below, isAround := strings.Cut(resolved, "/"+named+"/")
@@ -60,8 +61,8 @@ var holders = lazy.Regexp(`^(?:(?:evals?|files|fixtures?|inputs?)/)*`)
 
 // keepFolders keeps an eval's inputs in their places among each other, so that a
 // project stays whole. Their root is the folder from which the prompt names one of
-// them, or else the innermost that holds them all.
-func (l *loader) keepFolders(s *scenario.Scenario, inputs []input) {
+// them, or else the innermost that holds them all. It reports whether any may have moved.
+func (l *loader) keepFolders(s *scenario.Scenario, inputs []input) bool {
 	var loose []*input // those that would go to the top of the workspace
 	common, named, allMentioned := "", "", true
 	for i := range inputs {
@@ -81,7 +82,7 @@ func (l *loader) keepFolders(s *scenario.Scenario, inputs []input) {
 		}
 	}
 	if allMentioned {
-		return
+		return false
 	}
 	for _, in := range loose {
 		if to, ok := strings.CutPrefix(typedPath(in.From), named+"/"); ok && named != "" {
@@ -91,6 +92,7 @@ func (l *loader) keepFolders(s *scenario.Scenario, inputs []input) {
 			in.To = to[len(holders().FindString(to)):]
 		}
 	}
+	return true
 }
 
 // typedPath is a file's absolute slash path, under its own name even if it is a link.

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,45 +9,38 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/digest"
-	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
-	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/judge/scenario"
 )
 
-type loadedSkill struct {
-	scenario.Skill
-	err error
-}
-
 // attachSkill gives a scenario the skill that the options name, or else the one
 // that was found for it.
-func (l *loader) attachSkill(s *scenario.Scenario, include []string, file string, notFound error) {
+func (l *loader) attachSkill(s *scenario.Scenario, include []string, skill found) {
 	if l.Skill != "" {
-		file, notFound = l.Skill, nil
+		skill = found{file: l.Skill}
 	}
-	if notFound != nil {
-		s.Refuse(scenario.SkillNotFound, "%v", notFound)
+	if skill.err != nil {
+		s.Refuse(scenario.SkillNotFound, "%v", skill.err)
 		return
 	}
-	key := strings.Join(append([]string{file}, include...), "\x00")
-	loaded, ok := l.skills[key]
-	if !ok {
-		loaded.Skill, loaded.err = l.readSkill(file, include, l.Include)
-		l.skills[key] = loaded
+	var err error
+	if s.Skill, err = l.skill(skill.file, include, l.Include); err != nil {
+		s.Refuse(scenario.Invalid, "%v", err)
 	}
-	s.Skill, s.Patterns = loaded.Skill, include
-	if loaded.err != nil {
-		s.Refuse(scenario.Invalid, "%v", loaded.err)
-	}
+	s.Patterns = include
 	if l.Agent {
-		s.Setup = &scenario.Setup{World: episode.World{Skills: []episode.SkillFolder{l.installed(s.Name, file)}}}
+		s.Setup = &scenario.Setup{World: episode.World{Skills: []episode.SkillFolder{l.installed(s.Name, skill.file)}}}
 	}
+}
+
+// skill is readSkill, done once.
+func (l *loader) skill(file string, required, optional []string) (scenario.Skill, error) {
+	key := fmt.Sprintf("%q %q %q", file, required, optional)
+	return l.skills.Try(key, func() (scenario.Skill, error) { return l.readSkill(file, required, optional) })
 }
 
 // readSkill reads a SKILL.md and appends the files that the patterns match, less
@@ -78,7 +70,11 @@ func (l *loader) readSkill(file string, required, optional []string) (scenario.S
 			if sent[name] {
 				continue
 			}
-			if err := include(&whole, dir, name); err != nil {
+			in := input{name, episode.Input{From: filepath.Join(dir, name)}}
+			if !filepath.IsLocal(name) || !repo.Holds(dir, in.From) { // as by ".." or a symlink
+				return skill, fmt.Errorf("cannot include %s: it lies outside the skill's folder", name)
+			}
+			if err := in.appendTo(&whole); err != nil {
 				return skill, fmt.Errorf("cannot include %s: %w", name, err)
 			}
 			skill.Included, sent[name] = append(skill.Included, name), true
@@ -123,39 +119,6 @@ func matchingFiles(dir, pattern string) (names []string) {
 	return names
 }
 
-// include adds one of a skill's files to its text. Neither ".." nor a symlink can
-// make it send a file from elsewhere.
-func include(whole *strings.Builder, dir, name string) error {
-	file := filepath.Join(dir, name)
-	if !filepath.IsLocal(name) || !repo.Holds(dir, file) {
-		return errors.New("it lies outside the skill's folder")
-	}
-	content, err := readText(file)
-	if err != nil {
-		return err
-	}
-	return appendFile(whole, name, content)
-}
-
-var errNotText = errors.New("it is not text")
-
-func readText(file string) (string, error) {
-	content, err := textfile.ReadText(file, MaxFileSize)
-	if errors.As(err, new(*textfile.EncodingError)) || strings.ContainsRune(content, 0) {
-		return "", errNotText
-	}
-	return content, textfile.Cause(err)
-}
-
-// appendFile adds a file to a prompt, set off as data.
-func appendFile(prompt *strings.Builder, name, content string) error {
-	if prompt.Len()+len(content) > MaxFileSize {
-		return fmt.Errorf("with it the text is over %s", textfile.Size(MaxFileSize))
-	}
-	prompt.WriteString("\n\nThe file " + name + ":\n" + plain.Fence("file", content))
-	return nil
-}
-
 var filePath = lazy.Regexp(`[\pL\pN_./:-]+\.[A-Za-z]\w*`)
 
 // mentionedFiles returns the paths in a skill's text that name a file in its
@@ -170,53 +133,4 @@ func mentionedFiles(dir, text string) []string {
 		info, err := fs.Stat(os.DirFS(dir), name)
 		return (err != nil || info.IsDir()) && !strings.HasPrefix(name, "references/")
 	})
-}
-
-// setBaselineSkill sends the earlier version with its own copies of the files
-// that go with the current one.
-func (l *loader) setBaselineSkill() error {
-	file, err := repo.SkillFile(l.BaselineSkill)
-	if err != nil {
-		return err
-	}
-	var first *scenario.Scenario
-	read := map[string]*scenario.Skill{} // by the digest of the current skill with its includes
-	for i := range l.suite.Scenarios {
-		s := &l.suite.Scenarios[i]
-		if s.NotRun != nil || s.Trigger != nil {
-			continue
-		}
-		if first != nil && filetree.Real(s.Path) != filetree.Real(first.Path) {
-			return fmt.Errorf("a baseline skill stands in for one skill, but the scenarios test %s and %s: run one skill's scenarios", first.Path, s.Path)
-		}
-		if read[s.Digest] == nil {
-			earlier, err := l.readSkill(file, nil, s.Included)
-			if err != nil {
-				return err
-			}
-			read[s.Digest] = &earlier
-		}
-		s.BaselineSkill = read[s.Digest]
-		l.stageEarlier(s)
-		if first == nil {
-			first = s
-			l.compareBaseline(s)
-		}
-	}
-	return nil
-}
-
-// compareBaseline warns of a baseline skill that is no earlier version.
-func (l *loader) compareBaseline(s *scenario.Scenario) {
-	earlier := s.BaselineSkill
-	name := repo.DeclaredName(earlier.Path)
-	switch {
-	case earlier.Digest == s.Digest && (!l.Agent || filetree.Real(earlier.Path) == filetree.Real(s.Path)):
-		l.warn(diag.Diagnostic{Location: earlier.Path, Rule: "same-skill", Message: "the baseline skill is the same as the one under test"})
-	case name != "" && !strings.EqualFold(name, s.Name):
-		l.warn(diag.Diagnostic{
-			Location: earlier.Path, Rule: "other-skill", Message: fmt.Sprintf("the baseline skill is %q, and the one under test is %q", name, s.Name),
-			Fix: "unless the skill was renamed, give --baseline-skill an earlier version of it",
-		})
-	}
 }

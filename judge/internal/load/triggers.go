@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
@@ -18,26 +19,26 @@ import (
 func (l *loader) readQueries(file, owner string, parsed *evals.File, own found) {
 	stem := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 	parsed.SplitByName(stem)
-	named, read := map[string]found{"": own}, 0
+	var named lazy.Map[found]
+	routed, read := parsed.Routed(), 0
 	for _, q := range parsed.Queries {
 		// In a routing set of no one skill, a query for none is for none of the set's.
 		if !q.Expected && q.Forbidden == nil && own.err != nil {
-			q.Forbidden = parsed.Routed()
+			q.Forbidden = routed
 		}
 		name := q.Skill
 		if !q.Expected && q.Forbidden != nil {
 			name = q.Forbidden[0]
 		}
-		skill, ok := named[name]
-		if !ok {
-			skill.file, skill.err = l.finder.Named(file, name)
-			named[name] = skill
+		skill := own
+		if name != "" {
+			skill = named.Get(name, func() found { return foundAs(l.finder.Named(file, name)) })
 		}
 		// A skill's own set may send a query to a skill that this repository lacks.
 		if skill.err != nil && own.err == nil && q.Expected && name != "" && (parsed.Skill != "" || repo.Holds(filepath.Dir(own.file), file)) {
 			q, skill = evals.Query{ID: q.ID, Text: q.Text, Line: q.Line, Split: q.Split, Problems: q.Problems}, own
 		}
-		if !l.wants(skill.file, skill.err) {
+		if !l.wants(skill) {
 			continue
 		}
 		read++
@@ -56,7 +57,7 @@ func (l *loader) query(file, group string, q evals.Query, skill found) (scenario
 	}
 	refuseFor(&s, q.Problems)
 	if l.Agent {
-		l.attachSkill(&s, nil, skill.file, skill.err)
+		l.attachSkill(&s, nil, skill)
 	} else if skill.err == nil {
 		s.Name, s.Path = repo.SkillName(skill.file), skill.file
 	}
@@ -68,7 +69,7 @@ func (l *loader) query(file, group string, q evals.Query, skill found) (scenario
 func (l *loader) makeQuery(s *scenario.Scenario, q evals.Query) {
 	s.Trigger = &scenario.Trigger{Expected: q.Expected, Split: q.Split}
 	if s.Setup != nil {
-		s.Setup.Others = l.competitors(s)
+		s.Setup.Others = l.competitors(s.File, s.Name)
 	}
 	forbidden := l.namesOf(s, q.Forbidden)
 	s.Checklist = nil
@@ -106,61 +107,49 @@ func activation(forbidden bool, skills ...string) scenario.Item {
 	}
 }
 
-// competitors lists the other skills of the repository, one of each name.
-func (l *loader) competitors(s *scenario.Scenario) []episode.SkillFolder {
-	key := s.File + "\x00" + s.Name
-	rivals, ok := l.rivals[key]
-	if ok {
-		return rivals
-	}
-	around := l.skillsAround(s.File)
-	rivals = slices.Grow(rivals, len(around))
-	for _, skill := range around {
-		if !skill.Namesake && !strings.EqualFold(skill.Name, s.Name) {
-			rivals = append(rivals, episode.SkillFolder{Name: skill.Name, Dir: skill.Dir, Bare: true})
+// competitors gives a test's neighbours as an agent gets them.
+func (l *loader) competitors(test, skill string) []episode.SkillFolder {
+	return l.rivals.Get(test+"\x00"+skill, func() []episode.SkillFolder {
+		neighbours := l.neighbours(test, skill)
+		rivals := slices.Grow([]episode.SkillFolder(nil), len(neighbours))
+		for _, other := range neighbours {
+			rivals = append(rivals, episode.SkillFolder{Name: other.Name, Dir: other.Dir, Bare: true})
 		}
-	}
-	rivals = slices.Clip(rivals)
-	l.rivals[key] = rivals
-	return rivals
+		return slices.Clip(rivals)
+	})
+}
+
+// neighbours lists the other skills of a test's repository, one of each name.
+func (l *loader) neighbours(test, skill string) []repo.Location {
+	taken := map[string]bool{strings.ToLower(skill): true}
+	return slices.DeleteFunc(slices.Clone(l.skillsAround(test)), func(other repo.Location) bool {
+		name := strings.ToLower(other.Name)
+		isNamesake := taken[name]
+		taken[name] = true
+		return isNamesake
+	})
 }
 
 // skillsAround lists the skills of a test's repository, less those that Skip or git
 // passes by. What git ignores, such as a virtual environment, holds other people's.
-func (l *loader) skillsAround(test string) []neighbour {
+func (l *loader) skillsAround(test string) []repo.Location {
 	root := l.finder.Repository(test)
 	ignored := l.ignoredIn(root)
 	skips := func(file string) bool {
 		name, _ := filepath.Rel(root, file) // it was found there
-		if then, ok := l.past.name(file); ok {
+		if then, isPast := l.pastName(file); isPast {
 			file = filepath.Join(l.past.Root, then)
 		}
 		_, isIgnored := slices.BinarySearch(ignored, filepath.ToSlash(name))
-		return isIgnored || l.Skip != nil && l.Skip(file)
+		return isIgnored || l.skips(file)
 	}
 	// A skipped folder that holds the test was named, so its skills take part.
 	named := slices.DeleteFunc(repo.Ancestors(test), func(dir string) bool { return !skips(dir) })
-	key := strings.Join(append(named, root), "\x00")
-	skills, ok := l.around[key]
-	if ok {
-		return skills
-	}
 	skipsFolder := func(dir string) bool { return skips(dir) && !repo.Holds(dir, test) }
-	taken := map[string]bool{}
-	for _, skill := range l.finder.All(test) {
-		if !skips(skill.File) && !slices.ContainsFunc(repo.Ancestors(skill.File), skipsFolder) &&
-			l.confine(skill.File) == nil {
-			name := strings.ToLower(skill.Name)
-			skills, taken[name] = append(skills, neighbour{skill, filepath.Dir(skill.File), taken[name]}), true
-		}
-	}
-	l.around[key] = skills
-	return skills
-}
-
-// A neighbour is one of a repository's skills.
-type neighbour struct {
-	repo.Location
-	Dir      string
-	Namesake bool // an earlier one has its name
+	return l.around.Get(strings.Join(append(named, root), "\x00"), func() []repo.Location {
+		return slices.DeleteFunc(slices.Clone(l.finder.All(test)), func(skill repo.Location) bool {
+			return skips(skill.File) || slices.ContainsFunc(repo.Ancestors(skill.File), skipsFolder) ||
+				l.confine(skill.File) != nil
+		})
+	})
 }

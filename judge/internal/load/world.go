@@ -17,11 +17,6 @@ import (
 	"github.com/skilltck/conformance/judge/world"
 )
 
-type loadedWorld struct {
-	world.World
-	err error
-}
-
 func (l *loader) worldSource(file string, line int) world.Source {
 	return world.Source{File: file, Line: line, FindSkill: func(name string) error {
 		skill, err := l.finder.Named(file, name)
@@ -62,15 +57,17 @@ func worldFiles(test string) []string {
 // attachWorld adds a scenario's own world to those beside its file.
 func (l *loader) attachWorld(s *scenario.Scenario) {
 	for _, file := range worldFiles(s.File) {
-		shared, ok := l.worlds[file]
-		if _, err := os.Lstat(file); !ok && err == nil {
-			if shared.err = l.confine(file); shared.err == nil {
-				shared.World, shared.err = l.worldSource(file, 0).Read()
-			}
+		if _, err := os.Lstat(file); err != nil {
+			continue
 		}
-		l.worlds[file] = shared
-		refuseWorld(s, shared.err)
-		s.World, s.Sources = shared.With(s.World), append(s.Sources, scenario.Dependency{Path: file})
+		shared, err := l.worlds.Try(file, func() (world.World, error) {
+			if err := l.confine(file); err != nil {
+				return world.World{}, err
+			}
+			return l.worldSource(file, 0).Read()
+		})
+		refuseWorld(s, err)
+		s.World = shared.With(s.World)
 	}
 	if keys := s.World.NeedsAgent(); len(keys) > 0 && !l.Agent {
 		s.Refuse(scenario.NeedsAgent, "its world has %s: %s", strings.Join(keys, ", "), useAgent)
@@ -117,12 +114,12 @@ func withCompanions(whole, rivals []episode.SkillFolder) []episode.SkillFolder {
 	return all
 }
 
-// companions counts the skills at the start of a list that withCompanions put there.
-func companions(others []episode.SkillFolder) int {
+// companions returns the skills at the start of a list that withCompanions put there.
+func companions(others []episode.SkillFolder) []episode.SkillFolder {
 	if at := slices.IndexFunc(others, func(skill episode.SkillFolder) bool { return skill.Bare }); at >= 0 {
-		return at
+		return others[:at]
 	}
-	return len(others)
+	return others
 }
 
 func hasSkill(skills []episode.SkillFolder, name string) bool {

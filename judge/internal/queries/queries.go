@@ -13,6 +13,7 @@ import (
 	"github.com/skilltck/conformance/internal/reply"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/load"
+	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/judge/internal/wording"
 )
 
@@ -63,7 +64,7 @@ func Propose(ctx context.Context, model *ask.Model, skill load.Subject, trial in
 
 // nearest returns the neighbours whose descriptions share the most with the
 // skill's. A word counts for less the more of them have it.
-func nearest(skill load.Subject) []load.Neighbour {
+func nearest(skill load.Subject) []repo.Location {
 	own, scores := wording.Words(skill.Description), map[string]int{}
 	sharers := map[string][]string{}
 	for _, n := range skill.Neighbours {
@@ -78,12 +79,12 @@ func nearest(skill load.Subject) []load.Neighbour {
 			scores[name] += 1000 / len(names)
 		}
 	}
-	near := slices.DeleteFunc(slices.Clone(skill.Neighbours), func(n load.Neighbour) bool { return n.Description == "" })
-	slices.SortStableFunc(near, func(a, b load.Neighbour) int { return scores[b.Name] - scores[a.Name] })
+	near := slices.DeleteFunc(slices.Clone(skill.Neighbours), func(n repo.Location) bool { return n.Description == "" })
+	slices.SortStableFunc(near, func(a, b repo.Location) int { return scores[b.Name] - scores[a.Name] })
 	return near[:min(len(near), shownNeighbours)]
 }
 
-func prompt(skill load.Subject, near []load.Neighbour) string {
+func prompt(skill load.Subject, near []repo.Location) string {
 	listed := func(name, description string) string {
 		return plain.OneLine(name) + ": " + plain.Cut(plain.OneLine(description), shownDescription)
 	}
@@ -107,7 +108,7 @@ func prompt(skill load.Subject, near []load.Neighbour) string {
 
 // read drops a query that has both labels or that calls the skill outright, which
 // tests no description. It rejects a reply that has no other.
-func read(text, skill string, near []load.Neighbour) (kept []Query, err error) {
+func read(text, skill string, near []repo.Location) (kept []Query, err error) {
 	all, err := reply.Items[Query](text)
 	if err != nil {
 		return nil, err
@@ -118,7 +119,7 @@ func read(text, skill string, near []load.Neighbour) (kept []Query, err error) {
 		q.Text = strings.TrimSpace(plain.Line(plain.OneLine(q.Text)))
 		lower, name := strings.ToLower(q.Text), strings.ToLower(skill)
 		calls := strings.HasPrefix(lower, "/") || strings.Contains(lower, name+" skill")
-		if *q.Expected || !slices.ContainsFunc(near, func(n load.Neighbour) bool { return n.Name == q.Neighbour }) {
+		if *q.Expected || !slices.ContainsFunc(near, func(n repo.Location) bool { return n.Name == q.Neighbour }) {
 			q.Neighbour = ""
 		}
 		if q.Text != "" && len(q.Text) <= 4*maxQueryLength && !disputed && !calls {

@@ -4,59 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/judge/internal/wording"
 )
-
-// Location is a SKILL.md in a repository.
-type Location struct {
-	Name, File string
-	folder     string
-}
-
-// homes are the places of a repository, plugin or package that hold skills.
-var homes = []string{
-	".", "*", "skills/*", "skills/*/*", ".*/skills/*",
-	"plugins/*/skills/*", "packages/*", "packages/*/skills/*",
-}
-
-// Finder finds the skill that a file tests: by its place or its exact name,
-// never by likeness. The zero Finder is ready to use.
-type Finder struct {
-	// Roots are folders that stand for a repository where there is no checkout.
-	Roots []string
-
-	byRoot, byRepository map[string][]Location
-}
-
-// Skills lists the skills in the usual places under a folder, each once.
-func (f *Finder) Skills(root string) []Location {
-	if skills, ok := f.byRoot[root]; ok {
-		return skills
-	}
-	var skills []Location
-	seen := map[string]bool{}
-	for _, home := range homes {
-		matches, _ := fs.Glob(os.DirFS(root), strings.TrimPrefix(home+"/"+skillFile, "./")) // the patterns are valid
-		for _, match := range matches {
-			file := filepath.Join(root, match)
-			if resolved := filetree.Real(file); !seen[resolved] {
-				seen[resolved] = true
-				skills = append(skills, Location{SkillName(file), file, filepath.Base(filepath.Dir(absolute(file)))})
-			}
-		}
-	}
-	if f.byRoot == nil {
-		f.byRoot = map[string][]Location{}
-	}
-	f.byRoot[root] = skills
-	return skills
-}
 
 // ForScenarios returns the SKILL.md for a Markdown file, given its "Skill:"
 // line if it has one.
@@ -65,31 +19,33 @@ func (f *Finder) ForScenarios(file, declared string) (string, error) {
 	scope := root
 	component, mirrored := ComponentOf(file)
 	if mirrored {
-		root, scope = component.Root, component.Source()
+		root, scope = component.Root, filepath.Join(component.Root, component.Kind, component.Name)
 	}
 	if strings.ContainsAny(declared, `/\`) || strings.EqualFold(filepath.Ext(declared), ".md") {
-		return atPath(strings.ReplaceAll(declared, `\`, "/"), filepath.Dir(file), root)
+		return atPath(declared, filepath.Dir(file), root)
 	}
 	if declared != "" {
-		return f.pick(declared, false, scope, root, repositoryOf(file))
+		return f.pick(declared, sameName, scope, root, repositoryOf(file))
 	}
-	found, err := f.pick(Stem(file), true, scope)
-	// A folder that is itself a skill owns the tests in it, whatever their names.
-	if own := filepath.Join(scope, skillFile); errors.Is(err, errNoSkill) && filetree.Exists(own) {
-		return own, nil
+	found, err := f.pick(Stem(file), startsWithName, scope)
+	if !errors.Is(err, errNoSkill) {
+		return found, err
 	}
-	if errors.Is(err, errNoSkill) && !mirrored && !IsTestFolder(nameOf(filepath.Dir(file))) {
-		if named, folderErr := f.pick(nameOf(filepath.Dir(file)), false, scope); folderErr == nil {
+	if isSkill(scope) { // it owns the tests in it, whatever their names
+		return filepath.Join(scope, skillFile), nil
+	}
+	if folder := nameOf(filepath.Dir(file)); !mirrored && !IsTestFolder(folder) {
+		if named, err := f.pick(folder, sameName, scope); err == nil {
 			return named, nil
 		}
 	}
-	return found, err
+	return "", err
 }
 
 // EvalsOwner is the folder that an evals file belongs to.
 func EvalsOwner(file string) string {
 	dir := filepath.Dir(file)
-	if name := filepath.Base(absolute(dir)); name == "evals" || name == "eval" {
+	if name := nameOf(dir); name == "evals" || name == "eval" {
 		return filepath.Join(dir, "..")
 	}
 	return dir
@@ -100,16 +56,16 @@ func EvalsOwner(file string) string {
 // named for.
 func (f *Finder) ForEvals(file, declared string) (string, error) {
 	owner := EvalsOwner(file)
-	if own := filepath.Join(owner, skillFile); filetree.Exists(own) {
-		return own, nil
+	if isSkill(owner) {
+		return filepath.Join(owner, skillFile), nil
 	}
 	around := holderOf(file)
-	isTop := around != "" && filetree.Exists(filepath.Join(filepath.Dir(around), ".git"))
-	if around != "" && (declared == "" && !isTop || strings.EqualFold(declared, SkillName(around))) {
+	isOwn := declared == "" && !isCheckout(filepath.Dir(around))
+	if around != "" && (isOwn || strings.EqualFold(declared, SkillName(around))) {
 		return around, nil
 	}
 	name := cmp.Or(declared, nameOf(owner))
-	found, err := f.pick(name, false, owner, repositoryOf(file))
+	found, err := f.pick(name, sameName, owner, repositoryOf(file))
 	if errors.Is(err, errNoSkill) {
 		found, err = f.Named(file, name)
 	}
@@ -119,13 +75,74 @@ func (f *Finder) ForEvals(file, declared string) (string, error) {
 	return found, err
 }
 
+// ForQueries returns the skill of a trigger set: the one that it names, the one
+// that holds it, the one that its folder or file is named for, or the only one.
+// A set that names a skill which is not there never gets the only one instead.
+func (f *Finder) ForQueries(file, declared string) (found string, err error) {
+	if declared != "" {
+		if found, err = f.Named(file, declared); !errors.Is(err, errNoSkill) {
+			return found, err
+		}
+	}
+	if around := holderOf(file); around != "" {
+		return around, nil
+	}
+	folder, owner := nameOf(filepath.Dir(file)), nameOf(EvalsOwner(file))
+	hyphenated := func(name string) string { return "-" + strings.Join(wording.Split(name), "-") + "-" }
+	stem := hyphenated(filepath.Base(file))
+	best := f.nearest(file, func(name string) int {
+		switch {
+		case IsTestFolder(name):
+		case strings.EqualFold(name, folder) || strings.EqualFold(name, owner):
+			return len(stem) + 1
+		case strings.Contains(stem, hyphenated(name)):
+			return len(name)
+		}
+		return 0
+	})
+	if best == nil && declared == "" {
+		best = f.nearest(file, func(string) int { return 1 })
+	}
+	if best == nil {
+		return "", cmp.Or(err, noSkill(owner, f.Repository(file), nil))
+	}
+	return theOne("the skill of "+filepath.Base(file), best)
+}
+
+// Named returns the skill that a file means by a name, by "plugin:name", or by a
+// path from its own folder or one above.
+func (f *Finder) Named(file, name string) (string, error) {
+	if strings.ContainsAny(name, `/\`) || strings.EqualFold(name, skillFile) {
+		root := f.Repository(file)
+		return atPath(name, slices.DeleteFunc(Ancestors(file), func(dir string) bool { return !Holds(root, dir) })...)
+	}
+	best := f.nearest(file, scoreFor(name))
+	if best == nil {
+		return "", noSkill(name, f.Repository(file), f.All(file))
+	}
+	return theOne(name, best)
+}
+
+// Has reports whether a file's repository has a skill of this name, or "plugin:name".
+func (f *Finder) Has(file, name string) bool { return bestMatches(f.All(file), scoreFor(name)) != nil }
+
+// holderOf returns the SKILL.md of the nearest skill whose folder holds a file, or "".
+func holderOf(file string) string {
+	dirs := Ancestors(file)
+	if at := slices.IndexFunc(dirs, isSkill); at >= 0 {
+		return filepath.Join(dirs[at], skillFile)
+	}
+	return ""
+}
+
 // rootOf is the folder that holds the tests folder around a file, or else the
 // file's own.
 func rootOf(file string) string {
 	for _, dir := range Ancestors(file) {
-		if name := filepath.Base(absolute(dir)); filetree.Exists(filepath.Join(dir, skillFile)) || filetree.Exists(filepath.Join(dir, ".git")) {
+		switch name := nameOf(dir); {
+		case isSkill(dir) || isCheckout(dir):
 			return dir
-		} else if name == Tests || name == "test" {
+		case name == Tests || name == "test":
 			return filepath.Join(dir, "..")
 		}
 	}
@@ -138,6 +155,7 @@ func repositoryOf(file string) string {
 }
 
 func atPath(path string, bases ...string) (string, error) {
+	path = strings.ReplaceAll(path, `\`, "/")
 	if filepath.IsAbs(path) {
 		return SkillFile(path)
 	}
@@ -147,70 +165,4 @@ func atPath(path string, bases ...string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf(`the line "Skill: %s" leads to no skill, from %s`, path, strings.Join(bases, " or from "))
-}
-
-var errNoSkill = errors.New("no skill")
-
-// pick returns the skill of that name from the first scope that has one. With
-// suffix, "deploy-errors" also finds "deploy", and the longest name wins.
-func (f *Finder) pick(name string, suffix bool, scopes ...string) (string, error) {
-	var candidates []Location
-	for _, scope := range scopes {
-		skills := f.Skills(scope)
-		best := bestMatches(skills, func(other string) int { return matchLength(name, other, suffix) })
-		if best != nil {
-			return theOne(name, best)
-		}
-		candidates = append(candidates, skills...)
-	}
-	return "", noSkill(name, scopes[0], candidates)
-}
-
-// bestMatches returns the skills whose name or folder has the highest score above 0.
-func bestMatches(skills []Location, score func(name string) int) (best []Location) {
-	highest := 1
-	for _, skill := range skills {
-		switch n := max(score(skill.Name), score(skill.folder)); {
-		case n > highest:
-			best, highest = []Location{skill}, n
-		case n == highest:
-			best = append(best, skill)
-		}
-	}
-	return best
-}
-
-// theOne returns the first of the skills, if the others are copies of it.
-func theOne(name string, skills []Location) (string, error) {
-	var files []string
-	copies := true
-	for _, skill := range skills {
-		files, copies = append(files, skill.File), copies && SameText(skill.File, skills[0].File)
-	}
-	if !copies {
-		return "", fmt.Errorf(`%q could be any of %s: give the path in a "Skill:" line or with --skill`, name, strings.Join(files, ", "))
-	}
-	return files[0], nil
-}
-
-func noSkill(name, scope string, skills []Location) error {
-	var candidates []string
-	for _, skill := range skills {
-		candidates = append(candidates, skill.Name)
-	}
-	slices.Sort(candidates)
-	candidates = slices.Compact(candidates)
-	if len(candidates) > 12 {
-		candidates = append(candidates[:12], "…")
-	}
-	return fmt.Errorf(`%w named %q under %s (candidates: %s): name one with --skill, or in Markdown with a "Skill:" line`,
-		errNoSkill, name, scope, cmp.Or(strings.Join(candidates, ", "), "none"))
-}
-
-func matchLength(wanted, name string, suffix bool) int {
-	wanted, name = strings.ToLower(wanted), strings.ToLower(name)
-	if wanted == name || suffix && strings.HasPrefix(wanted, name+"-") {
-		return len(name)
-	}
-	return 0
 }

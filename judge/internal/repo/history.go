@@ -29,14 +29,19 @@ const (
 // Ref is a commit of a checkout, which it can compare with and never changes.
 // Its paths are slash paths from Root.
 type Ref struct {
-	Name    string   // as the user gave it
-	Root    string   // the checkout's real path
-	Changed []string // the files that differ now, committed or not, in order
+	Name string // as the user gave it
+	Root string // the checkout's real path
+	// Copy is a folder that the caller provides for [Ref.Earlier], to stand for Root
+	// as it was. Only what is asked for is unpacked there.
+	Copy string
+	Err  error // of unpacking
 
 	entries map[string]entry
 	files   []string        // the keys of entries, in order
-	written map[string]bool // by Unpack
-	differs map[string]bool // by path, whether a link on its way has changed
+	skills  []string        // those of them that UnpackSkills has yet to write
+	changed []string        // the files that differ now, committed or not, in order
+	written map[string]bool // in Copy
+	relinks map[string]bool // by path, whether a link on its way has changed
 }
 
 type entry struct {
@@ -44,10 +49,15 @@ type entry struct {
 	checkout     *Ref // the one whose git has the object, which may be a submodule
 }
 
-// OpenRef finds a ref, or its merge base with HEAD, in the checkout that holds a folder.
+func (e entry) isLink() bool { return e.mode == link || e.mode == submodule }
+
+// OpenRef finds a ref, or its merge base with HEAD, in the checkout that holds a path.
 func OpenRef(dir, name string, mergeBase bool) (*Ref, error) {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		dir = filepath.Dir(dir)
+	}
 	r := &Ref{Name: name, Root: dir, entries: map[string]entry{}}
-	r.written, r.differs = map[string]bool{}, map[string]bool{}
+	r.written, r.relinks = map[string]bool{}, map[string]bool{}
 	top, err := r.git("", "rev-parse", "--show-toplevel")
 	if err != nil {
 		return nil, fmt.Errorf("cannot compare %s with %s: %w", dir, name, err)
@@ -69,7 +79,7 @@ func OpenRef(dir, name string, mergeBase bool) (*Ref, error) {
 		"-z", commit, "--")
 	added, addedErr := r.list("ls-files", "--others", "--exclude-standard", "-z")
 	for _, file := range slices.Concat(edited, added) {
-		r.Changed = append(r.Changed, strings.TrimSuffix(file, "/")) // as a checkout within this one is listed
+		r.changed = append(r.changed, strings.TrimSuffix(file, "/")) // as a checkout within this one is listed
 	}
 	for _, line := range tree {
 		about, file, _ := strings.Cut(line, "\t")
@@ -79,13 +89,14 @@ func OpenRef(dir, name string, mergeBase bool) (*Ref, error) {
 		}
 	}
 	r.files = slices.Sorted(maps.Keys(r.entries))
-	slices.Sort(r.Changed)
+	r.skills = slices.DeleteFunc(slices.Clone(r.files), func(name string) bool { return path.Base(name) != skillFile })
+	slices.Sort(r.changed)
 	return r, errors.Join(treeErr, editedErr, addedErr)
 }
 
 // enter takes in the files of a submodule, if it is checked out and has the commit.
 func (r *Ref) enter(dir, commit string) bool {
-	if !filetree.Exists(filepath.Join(r.Root, dir, ".git")) {
+	if !isCheckout(filepath.Join(r.Root, dir)) {
 		return false
 	}
 	inner, err := OpenRef(filepath.Join(r.Root, dir), commit, false)
@@ -95,35 +106,32 @@ func (r *Ref) enter(dir, commit string) bool {
 	for name, e := range inner.entries {
 		r.entries[dir+"/"+name] = e
 	}
-	r.Changed = slices.DeleteFunc(r.Changed, func(name string) bool { return name == dir })
-	for _, name := range inner.Changed {
-		r.Changed = append(r.Changed, dir+"/"+name)
+	r.changed = slices.DeleteFunc(r.changed, func(name string) bool { return name == dir })
+	for _, name := range inner.changed {
+		r.changed = append(r.changed, dir+"/"+name)
 	}
 	return true
 }
 
 // missing says how to get a ref that the checkout lacks.
 func (r *Ref) missing() error {
-	base, isRelative := r.Name, false
-	if at := strings.IndexAny(base, "~^"); at >= 0 {
-		base, isRelative = base[:at], true
-	}
-	shallow, _ := r.git("", "rev-parse", "--is-shallow-repository") // without an answer, the general advice holds
-	isShallow := strings.TrimSpace(string(shallow)) == "true"
-	branch := strings.TrimPrefix(base, "origin/")
+	base := r.Name[:strings.IndexAny(r.Name+"~", "~^")] // without a step to an ancestor
+	branch, isRemote := strings.CutPrefix(base, "origin/")
 	source := branch + ":" + branch
-	switch {
-	case isShallow && isRelative:
-		return fmt.Errorf("this shallow clone does not reach back to %s: run git fetch --unshallow", r.Name)
-	case branch != base:
+	if isRemote {
 		source = branch + ":refs/remotes/" + base
-	case len(base) >= 40 && strings.Trim(base, "0123456789abcdef") == "":
+	} else if len(base) >= 40 && strings.Trim(base, "0123456789abcdef") == "" {
 		source = base
 	}
-	if isShallow {
-		return fmt.Errorf("this shallow clone lacks %s: run %s", r.Name, proc.Join("git", "fetch", "--depth=1", "origin", source))
+	source = proc.Join(source)
+	shallow, _ := r.git("", "rev-parse", "--is-shallow-repository") // without an answer, the general advice holds
+	switch {
+	case strings.TrimSpace(string(shallow)) != "true":
+		return fmt.Errorf("git knows no commit %q: check the name, or run git fetch origin %s", r.Name, source)
+	case base != r.Name:
+		return fmt.Errorf("this shallow clone does not reach back to %s: run git fetch --unshallow", r.Name)
 	}
-	return fmt.Errorf("git knows no commit %q: check the name, or run %s", r.Name, proc.Join("git", "fetch", "origin", source))
+	return fmt.Errorf("this shallow clone lacks %s: run git fetch --depth=1 origin %s", r.Name, source)
 }
 
 func (r *Ref) git(stdin string, args ...string) ([]byte, error) {
@@ -145,21 +153,15 @@ func (r *Ref) list(args ...string) ([]string, error) {
 	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 }), err
 }
 
-// Path gives a file's path in the checkout, and whether it lies there.
-func (r *Ref) Path(file string) (string, bool) {
-	rel, err := filepath.Rel(r.Root, filetree.Real(file))
-	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
-}
-
-// TypedPath is Path for the way that a file was reached: no link in the checkout is followed.
-func (r *Ref) TypedPath(file string) string {
+// typedPath gives the path by which a file was reached: no link in the checkout is followed.
+func (r *Ref) typedPath(file string) string {
 	for dir := absolute(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if filetree.Real(dir) == r.Root {
 			rel, _ := filepath.Rel(dir, absolute(file)) // both are absolute
 			return filepath.ToSlash(rel)
 		}
 	}
-	name, _ := r.Path(file)
+	name, _ := Within(r.Root, file)
 	return name
 }
 
@@ -173,48 +175,41 @@ func Below(paths []string, dir string) []string {
 	return paths[from:to]
 }
 
-// Differs reports whether a file or a folder is not as it was. In a folder, the
-// files for whose paths from it ignore is true do not count. What the commit has
-// no word of, such as a file outside the checkout, differs.
-func (r *Ref) Differs(file string, ignore func(name string) bool) bool {
-	name, inside := r.Path(file)
-	if !inside || r.relinked(r.TypedPath(file)) {
+// Differs reports whether a file or a folder is not as it was. In a folder, what
+// lies at the slash paths in leave does not count. What the commit has no word of,
+// such as a file outside the checkout, differs.
+func (r *Ref) Differs(file string, leave ...string) bool {
+	name, inside := Within(r.Root, file)
+	if !inside || r.relinked(r.typedPath(file)) {
 		return true
 	}
 	for dir := name; dir != "."; dir = path.Dir(dir) {
 		if _, known := r.entries[dir]; known {
-			_, changed := slices.BinarySearch(r.Changed, dir)
+			_, changed := slices.BinarySearch(r.changed, dir)
 			return changed
 		}
 	}
 	if len(Below(r.files, name)) == 0 {
 		return filetree.Exists(file)
 	}
-	return slices.ContainsFunc(Below(r.Changed, name), func(changed string) bool {
-		return ignore == nil || !ignore(strings.TrimPrefix(changed, name+"/"))
+	return slices.ContainsFunc(Below(r.changed, name), func(changed string) bool {
+		fromFolder := strings.TrimPrefix(changed, name+"/")
+		return !slices.ContainsFunc(leave, func(left string) bool { return strings.HasPrefix(fromFolder+"/", left+"/") })
 	})
 }
 
 // relinked reports whether a path passes a link that is new, gone or points elsewhere.
 func (r *Ref) relinked(name string) bool {
-	if differs, known := r.differs[name]; known || name == "." || !filepath.IsLocal(name) {
+	if differs, known := r.relinks[name]; known || name == "." || !filepath.IsLocal(name) {
 		return differs
 	}
-	r.differs[name] = false // so that a cycle of links ends
+	r.relinks[name] = false // so that a cycle of links ends
 	target, err := os.Readlink(filepath.Join(r.Root, name))
-	_, changed := slices.BinarySearch(r.Changed, name)
-	differs := changed && (err == nil || r.WasLink(name)) || r.relinked(path.Dir(name))
+	_, changed := slices.BinarySearch(r.changed, name)
+	differs := changed && (err == nil || r.entries[name].isLink()) || r.relinked(path.Dir(name))
 	if err == nil && !differs {
-		differs = r.relinked(r.TypedPath(filepath.Join(filetree.Real(filepath.Join(r.Root, path.Dir(name))), target)))
+		differs = r.relinked(r.typedPath(filepath.Join(filetree.Real(filepath.Join(r.Root, path.Dir(name))), target)))
 	}
-	r.differs[name] = differs
+	r.relinks[name] = differs
 	return differs
 }
-
-// WasLink reports whether the commit has a link or a submodule at a path.
-func (r *Ref) WasLink(name string) bool {
-	return r.entries[name].mode == link || r.entries[name].mode == submodule
-}
-
-// Had reports whether the commit has a file at a path.
-func (r *Ref) Had(name string) bool { return r.entries[name].object != "" }

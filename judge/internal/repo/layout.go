@@ -44,19 +44,15 @@ type Component struct {
 	Name string
 }
 
-// Source is the component's own folder.
-func (c Component) Source() string { return filepath.Join(c.Root, c.Kind, c.Name) }
-
-// Tests is the folder that mirrors it.
+// Tests is the folder of the component's tests.
 func (c Component) Tests() string { return filepath.Join(c.Root, Tests, c.Kind, c.Name) }
 
 // ComponentOf returns the component in whose tests a file lies.
 func ComponentOf(file string) (Component, bool) {
 	for _, dir := range Ancestors(file) {
-		abs := absolute(dir)
-		kind, tests := filepath.Base(filepath.Dir(abs)), filepath.Base(filepath.Dir(filepath.Dir(abs)))
-		if tests == Tests && (kind == "plugins" || kind == "packages") {
-			return Component{filepath.Join(dir, "..", "..", ".."), kind, filepath.Base(abs)}, true
+		kind, tests := filepath.Join(dir, ".."), filepath.Join(dir, "..", "..")
+		if nameOf(tests) == Tests && (nameOf(kind) == "plugins" || nameOf(kind) == "packages") {
+			return Component{filepath.Join(tests, ".."), nameOf(kind), nameOf(dir)}, true
 		}
 	}
 	return Component{}, false
@@ -65,14 +61,18 @@ func ComponentOf(file string) (Component, bool) {
 // Ancestors lists the folders around a file, from the nearest up to the root of
 // its repository or file system. They are relative if the file's path is.
 func Ancestors(file string) []string {
-	var dirs []string
-	for dir := filepath.Dir(file); ; dir = filepath.Join(dir, "..") {
+	dir := filepath.Dir(file)
+	dirs := []string{dir}
+	for abs := absolute(dir); abs != filepath.Dir(abs) && !isCheckout(dir); abs = filepath.Dir(abs) {
+		dir = filepath.Join(dir, "..")
 		dirs = append(dirs, dir)
-		if abs := absolute(dir); abs == filepath.Dir(abs) || filetree.Exists(filepath.Join(dir, ".git")) {
-			return dirs
-		}
 	}
+	return dirs
 }
+
+func isCheckout(dir string) bool { return filetree.Exists(filepath.Join(dir, ".git")) }
+
+func isSkill(dir string) bool { return filetree.Exists(filepath.Join(dir, skillFile)) }
 
 // Within returns the slash path of a file from a folder, and whether it lies in
 // that folder or is it. Links are followed first.
@@ -87,12 +87,20 @@ func Holds(dir, file string) bool {
 	return ok
 }
 
-// IsTestFolder reports whether a folder of this name is one that tests are kept in.
-func IsTestFolder(name string) bool {
-	return slices.Contains([]string{Tests, "test", "testing", "evals", "eval", "evaluations", "evaluation", "benchmark", "benchmarks"}, strings.ToLower(name))
+var testFolders = []string{
+	Tests, "test", "testing", "evals", "eval", "evaluations", "evaluation", "benchmark", "benchmarks",
 }
 
-func nameOf(dir string) string { return filepath.Base(absolute(dir)) }
+// IsTestFolder reports whether a folder of this name is one that tests are kept in.
+func IsTestFolder(name string) bool { return slices.Contains(testFolders, strings.ToLower(name)) }
+
+// nameOf gives a folder's name, even if its path is "." or ends in "..".
+func nameOf(dir string) string {
+	if strings.HasSuffix(dir, ".") {
+		dir = absolute(dir)
+	}
+	return filepath.Base(dir)
+}
 
 // absolute fails only without a working folder, when no relative path opens.
 func absolute(path string) string {
@@ -114,16 +122,27 @@ func SkillFile(path string) (string, error) {
 }
 
 // SkillName is the name in a skill's frontmatter, or else its folder's.
-func SkillName(file string) string { return cmp.Or(DeclaredName(file), nameOf(filepath.Dir(file))) }
+func SkillName(file string) string { return Locate(file).Name }
 
-// DeclaredName is the name in a skill's frontmatter, or "".
-func DeclaredName(file string) string {
-	skill, err := (skillmd.Parser{Lenient: true, NoBody: true}).Read(file)
-	if err != nil {
-		return ""
-	}
-	return skill.Name
+// Location is a skill in a repository.
+type Location struct {
+	File, Dir   string
+	Name        string // Declared, or else its folder's
+	Declared    string // the name in its frontmatter, or ""
+	Description string
 }
+
+// Locate reads the frontmatter of a SKILL.md, if it can be read.
+func Locate(file string) Location {
+	l := Location{File: file, Dir: filepath.Dir(file)}
+	if skill, err := frontmatterParser.Read(file); err == nil {
+		l.Declared, l.Description = skill.Name, skill.Description
+	}
+	l.Name = cmp.Or(l.Declared, nameOf(l.Dir))
+	return l
+}
+
+var frontmatterParser = skillmd.Parser{Lenient: true, NoBody: true}
 
 // Place is the kind of folder that a file lies in.
 type Place int
@@ -143,11 +162,11 @@ var guideFolders = []string{
 // repository. So references/testing/ holds guides, and tests/docs/ tests.
 func PlaceOf(file string) Place {
 	place, dirs := Elsewhere, Ancestors(file)
-	inCheckout := filetree.Exists(filepath.Join(dirs[len(dirs)-1], ".git"))
+	inCheckout := isCheckout(dirs[len(dirs)-1])
 	for _, dir := range dirs[:len(dirs)-1] {
 		// With no checkout, the folders above the working one say nothing.
 		isAbove := !inCheckout && dir != dirs[0] && filepath.Base(dir) == ".."
-		if isAbove || filetree.Exists(filepath.Join(dir, skillFile)) {
+		if isAbove || isSkill(dir) {
 			break
 		}
 		if name := strings.ToLower(nameOf(dir)); IsTestFolder(name) {

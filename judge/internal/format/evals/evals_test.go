@@ -14,7 +14,11 @@ import (
 )
 
 func parse(text string) (*File, error) {
-	root, err := fields.Parse(text, strings.ContainsAny(text[:min(len(text), 1)], `{["`))
+	extension := ".yaml"
+	if strings.ContainsAny(text[:min(len(text), 1)], `{["`) {
+		extension = ".json"
+	}
+	root, err := fields.Parse(text, extension)
 	if err != nil {
 		return nil, err
 	}

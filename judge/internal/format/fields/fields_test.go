@@ -21,7 +21,7 @@ func TestJSONReadsAsTheStandardLibraryDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text, err := json.MarshalIndent(map[string]any{"a": value.Draw(t, "value"), "z": 1.5}, "", " ")
 		require.NoError(t, err)
-		root, err := Parse(string(text), true)
+		root, err := Parse(string(text), ".json")
 		require.NoError(t, err)
 		var want any
 		require.NoError(t, json.Unmarshal(text, &want))
@@ -32,16 +32,16 @@ func TestJSONReadsAsTheStandardLibraryDoes(t *testing.T) {
 
 func TestTextsThatAreRefused(t *testing.T) {
 	for text, line := range map[string]int{"": 1, "[\n{},\n]": 3, "[" + strings.Repeat("1,", maxValues) + "\n1]": 1} {
-		_, err := Parse(text, true)
+		_, err := Parse(text, ".json")
 		require.IsType(t, diag.Diagnostic{}, err)
 		assert.Equal(t, line, err.(diag.Diagnostic).Line) //nolint:errorlint // its type is checked above
 	}
-	_, err := Parse("a: 1\na: 2", false)
+	_, err := Parse("a: 1\na: 2", ".yaml")
 	assert.ErrorContains(t, err, "line 2")
 }
 
 func TestAnObjectKnowsWhatWasNotRead(t *testing.T) {
-	root, err := Parse("maxTurns: 3\nShould-Trigger: 'no'\nnames: a\nempty: []\nother: 1\n", false)
+	root, err := Parse("maxTurns: 3\nShould-Trigger: 'no'\nnames: a\nempty: []\nother: 1\n", ".yaml")
 	require.NoError(t, err)
 	o := Open(root, new(Problems))
 	assert.Equal(t, []any{3, false, []string{"a"}}, []any{o.Count(0, "max_turns"), o.Bool(true, "should_trigger"), o.Texts("names")})
@@ -53,7 +53,7 @@ func TestAnObjectKnowsWhatWasNotRead(t *testing.T) {
 		"needs true or false":  func(o *Object) { o.Bool(false, "a") },
 		"needs texts":          func(o *Object) { o.Texts("a") },
 	} {
-		root, _ := Parse("\na: {b: c}", false)
+		root, _ := Parse("\na: {b: c}", ".yaml")
 		o := Open(root, new(Problems))
 		read(o)
 		assert.Contains(t, o.Fault, `line 2: "a" `+want)
@@ -64,7 +64,7 @@ func FuzzParseLines(f *testing.F) {
 	f.Add("{\"a\": [1, null]}\r\n\n\"b\"\n")
 	f.Add("{}\n{")
 	f.Fuzz(func(t *testing.T, text string) {
-		list, err := ParseLines(text)
+		list, err := parseLines(text)
 		if err != nil {
 			return
 		}
@@ -83,7 +83,7 @@ func TestJSONLinesReadAsTheListOfTheirValues(t *testing.T) {
 			require.NoError(t, err)
 			text += string(line) + rapid.SampledFrom([]string{"\n", "\r\n", " \n\n"}).Draw(t, "end")
 		}
-		list, err := ParseLines(text)
+		list, err := parseLines(text)
 		require.NoError(t, err)
 		require.Len(t, list.Items, len(want))
 		for i, value := range list.Items {

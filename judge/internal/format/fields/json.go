@@ -13,35 +13,31 @@ import (
 
 const maxValues = 200_000
 
-// Parse reads a JSON or YAML document into one kind of tree, with the line of
-// each value. The error is a [diag.Diagnostic] that lacks its Location.
-func Parse(text string, isJSON bool) (*yamldoc.Node, error) {
-	if !isJSON {
-		root, faults := yamldoc.Parse(text)
-		if len(faults) > 0 {
-			return nil, faults[0]
-		}
-		return root, nil
+// Parse reads JSON, JSON Lines or YAML, by a file's extension, into one kind of tree
+// with the line of each value. The error is a [diag.Diagnostic] that lacks its Location.
+func Parse(text, extension string) (*yamldoc.Node, error) {
+	switch extension {
+	case ".json":
+		return (&jsonReader{line: 1}).read(text, "")
+	case ".jsonl", ".ndjson":
+		return parseLines(text)
 	}
-	err := json.Unmarshal([]byte(text), new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, diag.Diagnostic{Line: 1 + strings.Count(text[:max(syntax.Offset-1, 0)], "\n"), Message: "not valid JSON: " + err.Error()}
+	root, faults := yamldoc.Parse(text)
+	if len(faults) > 0 {
+		return nil, faults[0]
 	}
-	return (&jsonReader{line: 1}).read(text)
+	return root, nil
 }
 
-// ParseLines reads JSON Lines as a list, with one value from each line that has any.
-func ParseLines(text string) (*yamldoc.Node, error) {
+// parseLines reads JSON Lines as a list, with one value from each line that has any.
+func parseLines(text string) (*yamldoc.Node, error) {
 	list, r := &yamldoc.Node{Line: 1, Kind: yamldoc.Sequence, Tag: yamldoc.Seq}, jsonReader{}
 	for line := range strings.Lines(text) {
 		r.line++
 		if line = strings.TrimSpace(line); line == "" {
 			continue
 		}
-		if err := json.Unmarshal([]byte(line), new(json.RawMessage)); err != nil {
-			return nil, diag.Diagnostic{Line: r.line, Message: "not valid JSON: " + err.Error(), Fix: "one value a line"}
-		}
-		value, err := r.read(line)
+		value, err := r.read(line, "one value a line")
 		if err != nil {
 			return nil, err
 		}
@@ -50,8 +46,13 @@ func ParseLines(text string) (*yamldoc.Node, error) {
 	return list, nil
 }
 
-// read walks one more text, from the reader's present line.
-func (r *jsonReader) read(text string) (*yamldoc.Node, error) {
+// read walks one more text, from the reader's present line. The fix is for one that is not JSON.
+func (r *jsonReader) read(text, fix string) (*yamldoc.Node, error) {
+	err := json.Unmarshal([]byte(text), new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line := r.line + strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
+		return nil, diag.Diagnostic{Line: line, Message: "not valid JSON: " + err.Error(), Fix: fix}
+	}
 	r.Decoder, r.text, r.at = json.NewDecoder(strings.NewReader(text)), text, 0
 	r.UseNumber()
 	root := r.value()

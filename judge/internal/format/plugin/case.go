@@ -89,7 +89,7 @@ func (c *Case) readFile(name string, read func(o *fields.Object, body string)) {
 	}
 	var root *yamldoc.Node
 	if err == nil {
-		root, err = fields.Parse(text, false)
+		root, err = fields.Parse(text, ".yaml")
 	}
 	var problems fields.Problems
 	if err == nil {

@@ -44,7 +44,7 @@ func Read(dir string) (*Plugin, error) {
 	if file := manifestOf(dir); file != "" {
 		text, err := textfile.ReadText(file, maxFileSize)
 		if err == nil {
-			root, err = fields.Parse(text, true)
+			root, err = fields.Parse(text, ".json")
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, textfile.Cause(err))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/format/markdown"
 )
 
@@ -70,6 +71,15 @@ var (
 	yamlKey     = lazy.Regexp(`^[\s*-]*[a-z]+:(?:\s|$)`)
 	mustWord    = lazy.Regexp(`^[^\pL]*MUST\b`)
 )
+
+// Read reads a scenario file of at most limit bytes.
+func Read(file string, limit int64) (*File, error) {
+	text, err := textfile.ReadText(file, limit)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(text)
+}
 
 // Parse reads a scenario file's text.
 func Parse(text string) (*File, error) {

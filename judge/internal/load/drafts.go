@@ -3,10 +3,12 @@ package load
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge/internal/format/testfile"
 	"github.com/skilltck/conformance/judge/internal/repo"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -16,13 +18,10 @@ import (
 type Subject struct {
 	scenario.Skill
 	Description string
-	Neighbours  []Neighbour // the repository's other skills
-	Queries     []string    // those that it has
-	File, Title string      // of the Markdown test that new ones go to, which need not exist yet
+	Neighbours  []repo.Location // the repository's other skills
+	Queries     []string        // those that it has
+	File, Title string          // of the Markdown test that new ones go to, which need not exist yet
 }
-
-// Neighbour is a skill as an agent lists it.
-type Neighbour struct{ Name, Description string }
 
 // Subjects returns the skills in the given folders, or else the skills that the
 // tests there are for. A skill needs no test yet.
@@ -44,11 +43,9 @@ func Subjects(paths []string, opts scenario.LoadOptions) ([]Subject, error) {
 		return nil, err
 	}
 	var subjects []Subject
-	described := map[string]string{}
+	l.Run, l.Exclude = opts.Run, opts.Exclude
 	for _, file := range files {
-		s := l.subject(file, described)
-		names := []string{s.Name, filepath.ToSlash(file)}
-		if (opts.Run == nil || matchesAny(opts.Run, names...)) && !matchesAny(opts.Exclude, names...) {
+		if s := l.subject(file); l.keeps(s.Name, filepath.ToSlash(file)) {
 			subjects = append(subjects, s)
 		}
 	}
@@ -82,20 +79,10 @@ func (l *loader) skillsIn(paths []string) (files []string) {
 	return files
 }
 
-func (l *loader) subject(file string, described map[string]string) Subject {
-	describe := func(file string) string {
-		if _, ok := described[file]; !ok {
-			described[file] = ""
-			if skill, err := (skillmd.Parser{Lenient: true, NoBody: true}).Read(file); err == nil {
-				described[file] = skill.Description
-			}
-		}
-		return described[file]
-	}
-	s := Subject{Skill: scenario.Skill{Name: repo.SkillName(file), Path: file}, Description: describe(file)}
-	for _, rival := range l.competitors(&scenario.Scenario{Skill: s.Skill, File: file}) {
-		s.Neighbours = append(s.Neighbours, Neighbour{rival.Name, describe(filepath.Join(rival.Dir, skillmd.FileName))})
-	}
+func (l *loader) subject(file string) Subject {
+	own := repo.Locate(file)
+	s := Subject{Skill: scenario.Skill{Name: own.Name, Path: file}, Description: own.Description}
+	s.Neighbours = l.neighbours(file, s.Name)
 	dir := ""
 	for _, test := range l.suite.Scenarios {
 		if test.Name != s.Name {
@@ -111,4 +98,34 @@ func (l *loader) subject(file string, described map[string]string) Subject {
 	s.File = filepath.Join(cmp.Or(dir, filepath.Join(filepath.Dir(file), repo.Tests)), "test-"+Slug(s.Name)+"-triggers.md")
 	s.Title = "When " + plain.OneLine(s.Name) + " is used"
 	return s
+}
+
+// Proposed returns a function that reads the text of one test of a skill, as if it
+// stood in a file that need not exist. The function is not for concurrent use.
+func Proposed(skill, file string, opts scenario.LoadOptions) (func(test string) scenario.Scenario, error) {
+	l, err := read([]string{skill}, scenario.LoadOptions{Agent: opts.Agent, Include: opts.Include, Skip: opts.Skip})
+	if err != nil {
+		return nil, err
+	}
+	return func(test string) (s scenario.Scenario) {
+		parsed, err := testfile.Parse(test)
+		if err != nil || len(parsed.Tests) != 1 {
+			s.Refuse(scenario.Invalid, "it does not read as one test")
+			return s
+		}
+		l.addTest(file, repo.Stem(file), parsed.Tests[0], found{file: skill})
+		return l.suite.Scenarios[len(l.suite.Scenarios)-1]
+	}, nil
+}
+
+// FreeName names a new test file. It steps aside for any file that is there, and
+// for the log, should a skill be called "results".
+func FreeName(dir, skill string) string {
+	path := filepath.Join(dir, "test-"+Slug(skill)+".md")
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(path); err != nil && filepath.Base(path) != repo.Log {
+			return path
+		}
+		path = filepath.Join(dir, fmt.Sprintf("test-%s-%d.md", Slug(skill), n))
+	}
 }

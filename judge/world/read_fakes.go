@@ -9,6 +9,7 @@ import (
 	"github.com/dlclark/regexp2/v2"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 )
 
@@ -41,11 +42,7 @@ func (r *reader) answer(node *yamldoc.Node) string {
 	if node.Kind == yamldoc.Scalar {
 		return node.Text
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(node.Value()) // Value returns only what JSON can hold
-	return strings.TrimSpace(text.String())
+	return string(rawjson.Of(node.Value())) // Value returns only what JSON can hold
 }
 
 func (r *reader) command(node *yamldoc.Node) Command {

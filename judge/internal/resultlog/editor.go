@@ -6,11 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/gofrs/flock"
 
 	"github.com/skilltck/conformance/internal/base/atomicfile"
 	"github.com/skilltck/conformance/internal/base/plain"
@@ -30,20 +27,52 @@ type editor struct {
 }
 
 // edit changes a file in its own encoding and line ends, and reports whether
-// that went well. A missing file starts as the title, unless that is "".
-func (e *editor) edit(path, title string, change func(*markdown.Document) error) bool {
-	changed, err := false, confine(e.root, path)
-	if err == nil {
-		changed, err = editFile(path, title, change)
-	}
+// that went well. A missing file starts with the given text, unless that is "".
+func (e *editor) edit(path, start string, change func(*markdown.Document)) bool {
+	err := e.rewrite(path, start, change)
 	if err != nil {
 		e.errs = append(e.errs, fmt.Errorf("%s is left as it was: %w", path, textfile.Cause(err)))
 	}
-	if changed && !slices.Contains(e.changed, path) {
-		e.changed = append(e.changed, path)
-	}
 	return err == nil
 }
+
+func (e *editor) rewrite(path, start string, change func(*markdown.Document)) error {
+	if err := confine(e.root, path); err != nil {
+		return err
+	}
+	if start != "" {
+		_ = os.MkdirAll(filepath.Dir(path), 0o755) // taking the lock reports a folder that is missing
+	}
+	unlock, err := atomicfile.Lock(path)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	data, err := textfile.Read(path, maxLogSize)
+	if errors.Is(err, fs.ErrNotExist) && start != "" {
+		data = []byte(start)
+	} else if err != nil {
+		return err
+	}
+	text, encoding, err := textfile.Decode(data)
+	if err != nil {
+		return err
+	}
+	doc, err := markdown.Parse(string(text))
+	if err != nil {
+		return err
+	}
+	if change(doc); doc.String() == string(text) {
+		return nil
+	}
+	err = atomicfile.Write(path, textfile.Encode(doc.String(), encoding))
+	if err == nil && !slices.Contains(e.changed, path) {
+		e.changed = append(e.changed, path)
+	}
+	return err
+}
+
+func heading(title string) string { return "# " + plain.Markdown(title) + "\n" }
 
 // confine returns an error for a path on which a link would lead a write out of a folder.
 func confine(root, path string) error {
@@ -64,41 +93,4 @@ func rootOf(dir string) string {
 		return root
 	}
 	return dir
-}
-
-func editFile(path, title string, change func(*markdown.Document) error) (changed bool, err error) {
-	lock := folderLock(filepath.Dir(path))
-	if err := lock.Lock(); err != nil {
-		return false, err
-	}
-	defer lock.Close()
-	data, err := textfile.Read(path, maxLogSize)
-	isNew := errors.Is(err, fs.ErrNotExist) && title != ""
-	if isNew {
-		data = []byte("# " + plain.Markdown(title) + "\n")
-	} else if err != nil {
-		return false, err
-	}
-	text, encoding, err := textfile.Decode(data)
-	if err != nil {
-		return false, err
-	}
-	doc, err := markdown.Parse(string(text))
-	if err == nil {
-		err = change(doc)
-	}
-	if err != nil || doc.String() == string(text) {
-		return false, err
-	}
-	err = atomicfile.Write(path, textfile.Encode(doc.String(), encoding))
-	return err == nil, err
-}
-
-// folderLock locks the folder, since a file that is replaced loses its lock and
-// a lock file would litter the repository. Only Windows needs one.
-func folderLock(dir string) *flock.Flock {
-	if runtime.GOOS == "windows" {
-		return flock.New(filepath.Join(dir, ".skilltck.lock"))
-	}
-	return flock.New(dir, flock.SetFlag(os.O_RDONLY))
 }

@@ -105,8 +105,5 @@ func testedSkills(tests string) map[string]bool {
 }
 
 func emptyTable(title string, columns []string) string {
-	var doc markdown.Document
-	doc.Insert(0, "# "+plain.Markdown(title))
-	doc.Table(columns...)
-	return doc.String()
+	return heading(title) + "\n" + markdown.Header(columns)
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/internal/format/markdown"
 	"github.com/skilltck/conformance/judge/internal/format/testfile"
 	"github.com/skilltck/conformance/judge/internal/load"
@@ -59,28 +58,25 @@ func Append(rows []Row, date time.Time) (changed []string, err error) {
 
 func (e *editor) record(dir string, results []Row, date string) {
 	name := filepath.Base(filetree.Real(dir))
-	logged := e.edit(filepath.Join(dir, repo.Log), name+" Test Results", func(doc *markdown.Document) error {
+	logged := e.edit(filepath.Join(dir, repo.Log), heading(name+" Test Results"), func(doc *markdown.Document) {
 		log := doc.Table(logColumns...)
 		for _, result := range results {
 			log.Append(date, plain.Markdown(result.Title), result.Status, plain.Markdown(result.Notes))
 		}
-		return nil
 	})
 	component, mirrored := repo.ComponentOf(results[0].File)
 	if !logged || !mirrored {
 		return
 	}
-	e.edit(filepath.Join(dir, repo.Index), name+" Tests", func(doc *markdown.Document) error {
+	e.edit(filepath.Join(dir, repo.Index), heading(name+" Tests"), func(doc *markdown.Document) {
 		for i, result := range results {
 			if i == 0 || result.File != results[i-1].File {
 				listInIndex(doc, dir, result.File, result.Skill)
 			}
 		}
-		return nil
 	})
-	e.edit(filepath.Join(component.Root, repo.Tests, repo.Log), masterTitle, func(doc *markdown.Document) error {
+	e.edit(filepath.Join(component.Root, repo.Tests, repo.Log), heading(masterTitle), func(doc *markdown.Document) {
 		doc.Table(masterColumns...).Append(masterRow(component, results, date)...)
-		return nil
 	})
 }
 
@@ -108,8 +104,7 @@ var leadingNumber = lazy.Regexp(`^(\s*)\d+`)
 // listInIndex gives a Markdown scenario file a row, or corrects the count in the
 // row that it has. The count is the file's, however many of its scenarios ran.
 func listInIndex(doc *markdown.Document, dir, file, skill string) {
-	text, _ := textfile.ReadText(file, load.MaxFileSize) // a file that is gone has no tests
-	parsed, err := testfile.Parse(text)
+	parsed, err := testfile.Read(file, load.MaxFileSize)
 	if err != nil || len(parsed.Tests) == 0 {
 		return
 	}

@@ -32,13 +32,12 @@ func readCheck(entry *yamldoc.Node, list item.List, problems *fields.Problems) [
 	if slices.Contains(judgedTypes, kind) {
 		return sentence(o, text, list)
 	}
-	read, known := types[kind]
+	items, known := typedItems(o, kind)
 	if !known {
 		o.SetAside(entry, "no rule grades a check of type %q: write it as a sentence, or use a type that the docs list", typed)
 		return []scenario.Item{{Text: cmp.Or(text, typed), Kind: scenario.KindOf(list.Not)}}
 	}
 	text = cmp.Or(text, o.Text("name"))
-	items := read(o)
 	for i := range items {
 		it := &items[i]
 		if it.Text == "" {
@@ -55,15 +54,13 @@ func readCheck(entry *yamldoc.Node, list item.List, problems *fields.Problems) [
 		o.SetAside(entry, `a negated %q may forbid each of its parts or only all together: give each part a check of its own`, kind)
 	}
 	// That a file lacks a text is no success if there is no such file.
-	if required && list.Not && len(items) == 1 && !strings.HasSuffix(kind, "exists") && searchesFile(items[0].Rule) {
-		there := &scenario.Rule{Kind: check.Exists, Target: items[0].Rule.Target}
-		items = append(items, scenario.Item{Kind: scenario.Must, Text: "file_exists " + there.Target, Rule: there})
+	if required && list.Not && len(items) == 1 && !strings.HasSuffix(kind, "exists") {
+		if r := items[0].Rule; r != nil && r.Kind == check.Exists && r.Pattern != "" {
+			there := &scenario.Rule{Kind: check.Exists, Target: r.Target}
+			items = append(items, scenario.Item{Kind: scenario.Must, Text: "file_exists " + r.Target, Rule: there})
+		}
 	}
 	return items
-}
-
-func searchesFile(r *scenario.Rule) bool {
-	return r != nil && r.Kind == check.Exists && r.Pattern != ""
 }
 
 // positive takes the negation out of a type, as in "file_not_contains".
@@ -88,55 +85,71 @@ func sentence(o *fields.Object, text string, list item.List) []scenario.Item {
 	return []scenario.Item{it}
 }
 
-// A reader makes the items of one type of check. Their Text is what they look
+// typedItems makes the items of one type of check. Their Text is what they look
 // for, and is empty if the check does not say.
-type reader func(*fields.Object) []scenario.Item
-
-var types = byName(map[string]reader{
-	"contains contains_phrase contains_text contains_any":       anyPhrase("", "pattern"),
-	"icontains icontains_any":                                   anyPhrase("i", "pattern"),
-	"contains_all":                                              allPhrases,
-	"contains_pattern regex regex_match matches output_matches": regex,
-	"output_contains response_contains":                         phraseOrRegex,
-	"file_exists dir_exists directory_exists file_matches_glob": exists,
-	"file_created":                                             created,
-	"file_contains file_matches":                               fileContains,
-	"max_file_count":                                           maxFiles,
-	"command_succeeds command_passes":                          command(check.Passes),
-	"command_run command_ran command_executed":                 command(check.Runs),
-	"tool_called tool_used tool_call tool_call_count":          toolCalled,
-	"tool_sequence":                                            toolSequence,
-	"skill_invoked skill_triggered skill_activated skill_used": skillUsed,
-})
-
-func byName(grouped map[string]reader) map[string]reader {
-	all := map[string]reader{}
-	for names, read := range grouped {
-		for name := range strings.FieldsSeq(names) {
-			all[name] = read
+func typedItems(o *fields.Object, kind string) (items []scenario.Item, known bool) {
+	var it scenario.Item
+	switch kind {
+	case "contains", "contains_phrase", "contains_text", "contains_any":
+		it = anyPhrase(o, "")
+	case "icontains", "icontains_any":
+		it = anyPhrase(o, "i")
+	case "contains_all":
+		return allPhrases(o), true
+	case "contains_pattern", "regex", "regex_match", "matches", "output_matches":
+		it = regex(o)
+	case "output_contains", "response_contains":
+		it = phraseOrRegex(o)
+	case "file_contains", "file_matches":
+		if it = phraseOrRegex(o); it.Rule == nil || it.Rule.Kind != check.Exists {
+			it.Text = "" // it names no file
 		}
+	case "file_exists", "dir_exists", "directory_exists", "file_matches_glob":
+		it = onFile(o, check.Exists)
+	case "file_created":
+		it = onFile(o, check.Creates)
+	case "max_file_count":
+		folder, most := o.Text("path"), o.Count(-1, "max")
+		if most < 0 {
+			o.Refuse(o.Node, `a check of type "max_file_count" needs a "max"`)
+		}
+		it = ruled(check.Exists, folder)
+		it.Rule.Target, it.Rule.Count = path.Join(folder, "**"), &scenario.Range{Max: most}
+	case "command_succeeds", "command_passes":
+		it = ruled(check.Passes, o.Text("command", "value"))
+	case "command_run", "command_ran", "command_executed":
+		it = ruled(check.Runs, o.Text("command", "value"))
+	case "tool_called", "tool_used", "tool_call", "tool_call_count":
+		it = toolCalled(o)
+	case "tool_sequence":
+		return toolSequence(o), true
+	case "skill_invoked", "skill_triggered", "skill_activated", "skill_used":
+		it.Text = o.Text("skill", "skill_name", "value")
+		it.Rule = &scenario.Rule{Kind: check.Activates, Skills: []string{it.Text}}
+	default:
+		return nil, false
 	}
-	return all
+	return []scenario.Item{it}, true
 }
 
 var valueKeys = []string{"phrase", "value", "values", "substring"}
 
-func anyPhrase(flags string, moreKeys ...string) reader {
-	return func(o *fields.Object) []scenario.Item {
-		isList := o.Peek("value") != nil && len(o.Peek("value").Items) > 1 || o.Peek("values") != nil && len(o.Peek("values").Items) > 1
-		if kind := o.Get("type"); isList && kind != nil && !strings.HasSuffix(fields.Key(kind.Text), "_any") {
-			o.SetAside(o.Node, `a list of values may ask for one of them or for all: use the type "contains_any" or "contains_all"`)
-		}
-		values := o.Texts(valueKeys...)
-		if values == nil {
-			values = o.Texts(moreKeys...)
-		}
-		quoted := make([]string, len(values))
-		for i, value := range values {
-			quoted[i] = regexp.QuoteMeta(value)
-		}
-		return []scenario.Item{search(o, strings.Join(values, ", "), strings.Join(quoted, "|"), flagsOf(o, flags))}
+func anyPhrase(o *fields.Object, flags string) scenario.Item {
+	isList := func(key string) bool { return o.Has(key) && len(o.Peek(key).Items) > 1 }
+	kind := o.Get("type")
+	if (isList("value") || isList("values")) && kind != nil && !strings.HasSuffix(fields.Key(kind.Text), "_any") {
+		o.SetAside(o.Node, `a list of values may ask for one of them or for all: `+
+			`use the type "contains_any" or "contains_all"`)
 	}
+	values := o.Texts(valueKeys...)
+	if values == nil {
+		values = o.Texts("pattern")
+	}
+	quoted := make([]string, len(values))
+	for i, value := range values {
+		quoted[i] = regexp.QuoteMeta(value)
+	}
+	return search(o, strings.Join(values, ", "), strings.Join(quoted, "|"), flagsOf(o, flags))
 }
 
 func allPhrases(o *fields.Object) (items []scenario.Item) {
@@ -152,17 +165,17 @@ func allPhrases(o *fields.Object) (items []scenario.Item) {
 	return items
 }
 
-func regex(o *fields.Object) []scenario.Item {
+func regex(o *fields.Object) scenario.Item {
 	pattern := o.Exact("pattern", "regex", "value")
-	return []scenario.Item{search(o, pattern, pattern, flagsOf(o, ""))}
+	return search(o, pattern, pattern, flagsOf(o, ""))
 }
 
 // phraseOrRegex goes by the key: only a "pattern" is a regular expression.
-func phraseOrRegex(o *fields.Object) []scenario.Item {
+func phraseOrRegex(o *fields.Object) scenario.Item {
 	if !o.Peek("pattern").IsNull() || !o.Peek("regex").IsNull() {
 		return regex(o)
 	}
-	return anyPhrase("")(o)
+	return anyPhrase(o, "")
 }
 
 func flagsOf(o *fields.Object, implied string) string {
@@ -184,45 +197,17 @@ func search(o *fields.Object, shown, pattern, flags string) scenario.Item {
 	return it
 }
 
-func ruled(shown string, rule scenario.Rule) []scenario.Item {
-	return []scenario.Item{{Text: shown, Rule: &rule}}
+func ruled(kind, target string) scenario.Item {
+	return scenario.Item{Text: target, Rule: &scenario.Rule{Kind: kind, Target: target}}
 }
 
-func exists(o *fields.Object) []scenario.Item {
-	file := o.Text("path", "glob", "file", "value")
-	return ruled(file, scenario.Rule{Kind: check.Exists, Target: path.Clean(file), Pattern: o.Exact("content_pattern"), Flags: flagsOf(o, "")})
+func onFile(o *fields.Object, kind string) scenario.Item {
+	it := ruled(kind, o.Text("path", "glob", "file", "value"))
+	it.Rule.Target, it.Rule.Pattern, it.Rule.Flags = path.Clean(it.Text), o.Exact("content_pattern"), flagsOf(o, "")
+	return it
 }
 
-func created(o *fields.Object) []scenario.Item {
-	items := exists(o)
-	items[0].Rule.Kind = check.Creates
-	return items
-}
-
-func fileContains(o *fields.Object) []scenario.Item {
-	items := phraseOrRegex(o)
-	if rule := items[0].Rule; rule == nil || rule.Kind != check.Exists {
-		items[0].Text = ""
-	}
-	return items
-}
-
-func maxFiles(o *fields.Object) []scenario.Item {
-	folder, most := o.Text("path"), o.Count(-1, "max")
-	if most < 0 {
-		o.Refuse(o.Node, `a check of type "max_file_count" needs a "max"`)
-	}
-	return ruled(folder, scenario.Rule{Kind: check.Exists, Target: path.Join(folder, "**"), Count: &scenario.Range{Max: most}})
-}
-
-func command(kind string) reader {
-	return func(o *fields.Object) []scenario.Item {
-		line := o.Text("command", "value")
-		return ruled(line, scenario.Rule{Kind: kind, Target: line})
-	}
-}
-
-func toolCalled(o *fields.Object) []scenario.Item {
+func toolCalled(o *fields.Object) scenario.Item {
 	tool := o.Text("tool", "tool_name", "value")
 	it := item.Calls(o, tool)
 	it.Text, it.Rule.Commands = tool, it.Rule.Target == "Bash" && it.Rule.Pattern != ""
@@ -230,7 +215,7 @@ func toolCalled(o *fields.Object) []scenario.Item {
 		it.Text = o.Text("command")
 		it.Rule.Kind, it.Rule.Target = check.Runs, it.Text
 	}
-	return []scenario.Item{it}
+	return it
 }
 
 // toolSequence makes an item of each two tools that follow each other.
@@ -240,13 +225,9 @@ func toolSequence(o *fields.Object) (items []scenario.Item) {
 		o.SetAside(o.Node, "a sequence goes by the first call of each tool: name two tools or more, each once")
 	}
 	for i := 1; i < len(tools); i++ {
-		then := &scenario.Rule{Kind: check.Calls, Target: item.Tool(tools[i])}
-		items = append(items, ruled(tools[i-1]+", "+tools[i], scenario.Rule{Kind: check.Calls, Target: item.Tool(tools[i-1]), Then: then})...)
+		it := ruled(check.Calls, item.Tool(tools[i-1]))
+		it.Text, it.Rule.Then = tools[i-1]+", "+tools[i], ruled(check.Calls, item.Tool(tools[i])).Rule
+		items = append(items, it)
 	}
 	return items
-}
-
-func skillUsed(o *fields.Object) []scenario.Item {
-	name := o.Text("skill", "skill_name", "value")
-	return ruled(name, scenario.Rule{Kind: check.Activates, Skills: []string{name}})
 }

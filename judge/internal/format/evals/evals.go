@@ -4,6 +4,7 @@
 package evals
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -110,9 +111,7 @@ func readCase(entry *yamldoc.Node, shared Case) Case {
 		o.Refuse(entry, `it has no "prompt", "question", "task" or "query" with a text`)
 	}
 	for _, key := range []string{"expected_output", "ground_truth", "expected", "expected_answer", "expected_outcome", "expected_result"} {
-		if text := o.Text(key); c.Expected == "" {
-			c.Expected = text
-		}
+		c.Expected = cmp.Or(c.Expected, o.Text(key))
 	}
 	expectsNone := o.Peek("expected_skill") != nil && o.Peek("expected_skill").IsNull()
 	c.Activates, _ = fields.Truth(o.Peek("should_trigger"))
@@ -185,12 +184,13 @@ var (
 // refuseUnread stops a case for a key that was not read and may matter. Beside a
 // prompt, any sentence may. A label or a number under another name does not.
 func refuseUnread(o *fields.Object, besidePrompt bool) {
-	for _, pair := range o.Unread() {
-		key := fields.Key(pair.Key.Text)
+	for key, pair := range o.Unread() {
+		if remark().MatchString(key) && !strings.HasPrefix(key, "expected") {
+			continue
+		}
 		near, slip := suggest.Nearest(key, slices.Concat(requiredKeys, forbiddenKeys, inputKeys))
 		isSentence := besidePrompt && len(strings.Fields(pair.Value.Text)) > 2
 		switch {
-		case remark().MatchString(key) && !strings.HasPrefix(key, "expected"):
 		case slip && pair.Value.Kind == yamldoc.Sequence:
 			o.Refuse(pair.Key, "the key %q is not read: write %q", pair.Key.Text, near)
 		case pair.Value.Kind != yamldoc.Scalar || isSentence || telling().MatchString(key):
@@ -202,8 +202,8 @@ func refuseUnread(o *fields.Object, besidePrompt bool) {
 // refuseOthers stops a case for any key but a remark, where each key may turn
 // the meaning of its object around.
 func refuseOthers(o *fields.Object, what string) {
-	for _, pair := range o.Unread() {
-		if !remark().MatchString(fields.Key(pair.Key.Text)) {
+	for key, pair := range o.Unread() {
+		if !remark().MatchString(key) {
 			o.SetAside(pair.Key, `the key %q of %s is not read: remove it, or put "_" before it if it is a remark`, pair.Key.Text, what)
 		}
 	}

@@ -55,9 +55,9 @@ func Route(n *yamldoc.Node, isSkill func(name string) bool) {
 	var expected []yamldoc.Pair
 	for _, entry := range n.Items {
 		for _, pair := range entry.Pairs {
-			key, word := fields.Key(pair.Key.Text), fields.Key(pair.Value.Text)
-			switch {
-			case key != "expected" && key != "expect" || hasChecks(entry) || labelWord().MatchString(word):
+			switch key := fields.Key(pair.Key.Text); {
+			case key != "expected" && key != "expect":
+			case hasChecks(entry) || labelWord().MatchString(fields.Key(pair.Value.Text)):
 			case pair.Value.IsNull() || pair.Value.Tag == yamldoc.Str && len(strings.Fields(pair.Value.Text)) == 1:
 				expected = append(expected, pair)
 			default:
@@ -86,10 +86,10 @@ func (f *File) Routed() (names []string) {
 // queriesOf takes the lists of queries from an object, and from those right below it.
 func queriesOf(top *fields.Object) []Query {
 	queries := queryLists(top)
-	for _, pair := range top.Unread() {
+	for key, pair := range top.Unread() {
 		if inner := queryLists(fields.Open(pair.Value, top.Problems)); inner != nil {
 			queries = append(queries, inSplit(inner, pair.Key.Text)...)
-			top.Skip(fields.Key(pair.Key.Text))
+			top.Skip(key)
 		}
 	}
 	named := fields.Open(top.Node, new(fields.Problems)).Texts("skills_tested")
@@ -102,8 +102,7 @@ func queriesOf(top *fields.Object) []Query {
 }
 
 func queryLists(o *fields.Object) (queries []Query) {
-	for _, pair := range o.Unread() {
-		key := fields.Key(pair.Key.Text)
+	for key, pair := range o.Unread() {
 		var label *bool
 		if m := labelledList().FindStringSubmatch(key); m != nil {
 			label = new(m[1] == "")
@@ -138,20 +137,18 @@ func inSplit(queries []Query, name string) []Query {
 // train_queries.json is.
 func (f *File) SplitByName(name string) { inSplit(f.Queries, name) }
 
-func hasAny(o *fields.Object, keys ...string) bool {
-	return slices.ContainsFunc(o.Unread(), func(p yamldoc.Pair) bool { return slices.Contains(keys, fields.Key(p.Key.Text)) })
-}
+var checkKeys = slices.Concat(requiredKeys, forbiddenKeys, inputKeys,
+	[]string{"expected_output", "ground_truth", "expected_script", "expected_repo_state"})
 
 func hasChecks(entry *yamldoc.Node) bool {
-	keys := slices.Concat(requiredKeys, forbiddenKeys, inputKeys, []string{"expected_output", "ground_truth", "expected_script", "expected_repo_state"})
-	return hasAny(fields.Open(entry, new(fields.Problems)), keys...)
+	return fields.Open(entry, new(fields.Problems)).Has(checkKeys...)
 }
 
 // isQuery reports whether an entry has a prompt, says which skill that should
 // trigger, and checks nothing else.
 func isQuery(entry *yamldoc.Node) bool {
 	o := fields.Open(entry, new(fields.Problems))
-	if !hasAny(o, queryKeys...) || hasAny(o, resultKeys...) || hasChecks(entry) {
+	if !o.Has(queryKeys...) || o.Has(resultKeys...) || o.Has(checkKeys...) {
 		return false
 	}
 	_, labelled := takeLabel(o)
@@ -168,10 +165,8 @@ func takeLabel(o *fields.Object) (expected, ok bool) {
 		o.Skip("should_not_trigger")
 		return o.Bool(!forbidden, labelKeys...), true
 	}
-	if !hasAny(o, labelKeys...) {
-		return false, false
-	}
-	return o.Bool(false, labelKeys...), true
+	ok = o.Has(labelKeys...)
+	return o.Bool(false, labelKeys...), ok
 }
 
 // readQuery reads a text or an object. A list's own label holds for its entries.
@@ -205,8 +200,8 @@ func readQuery(entry *yamldoc.Node, label *bool) Query {
 	if !q.Expected {
 		q.Skill, q.Alternatives = "", nil // which skill should take it instead is not this set's matter
 	}
-	for _, pair := range o.Unread() {
-		if demanding().MatchString(fields.Key(pair.Key.Text)) && !strings.HasPrefix(pair.Key.Text, "_") {
+	for key, pair := range o.Unread() {
+		if demanding().MatchString(key) && !strings.HasPrefix(pair.Key.Text, "_") {
 			o.SetAside(pair.Key, `the key %q of a query is not read: remove it, or put "_" before it if it is a remark`, pair.Key.Text)
 		}
 	}

@@ -4,6 +4,7 @@ package fields
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,6 +63,9 @@ var wordBreak = lazy.Regexp(`([a-z])([A-Z])|[- ]`)
 
 // Key gives a key, or the name of a type, in lower case with underscores.
 func Key(typed string) string {
+	if strings.Trim(typed, "abcdefghijklmnopqrstuvwxyz_") == "" {
+		return typed // as most are, and the pattern is slow
+	}
 	return strings.ToLower(wordBreak().ReplaceAllString(strings.TrimSpace(typed), "${1}_$2"))
 }
 
@@ -173,12 +177,18 @@ func (o *Object) Skip(keys ...string) {
 	}
 }
 
-// Unread returns the pairs that hold something and were not read.
-func (o *Object) Unread() (pairs []yamldoc.Pair) {
-	for i, pair := range o.Pairs {
-		if o.keys[i] != "" && !isEmpty(pair.Value) {
-			pairs = append(pairs, pair)
+// Unread gives the pairs that hold something and were not read, each with its [Key].
+func (o *Object) Unread() iter.Seq2[string, yamldoc.Pair] {
+	return func(yield func(string, yamldoc.Pair) bool) {
+		for i, pair := range o.Pairs {
+			if o.keys[i] != "" && !isEmpty(pair.Value) && !yield(o.keys[i], pair) {
+				return
+			}
 		}
 	}
-	return pairs
+}
+
+// Has reports whether one of the keys holds something and was not read.
+func (o *Object) Has(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return !isEmpty(o.Peek(key)) })
 }

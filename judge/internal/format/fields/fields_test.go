@@ -2,6 +2,8 @@ package fields
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,7 +47,7 @@ func TestAnObjectKnowsWhatWasNotRead(t *testing.T) {
 	require.NoError(t, err)
 	o := Open(root, new(Problems))
 	assert.Equal(t, []any{3, false, []string{"a"}}, []any{o.Count(0, "max_turns"), o.Bool(true, "should_trigger"), o.Texts("names")})
-	require.Len(t, o.Unread(), 1)
+	assert.Equal(t, []string{"other"}, slices.Collect(maps.Keys(maps.Collect(o.Unread()))))
 	assert.Equal(t, Problems{}, *o.Problems)
 
 	for want, read := range map[string]func(*Object){

@@ -33,6 +33,14 @@ func (d *Document) Insert(at int, texts ...string) {
 	d.Lines = slices.Insert(d.Lines, at, lines...)
 }
 
+// Append adds a text at the end, after a blank line.
+func (d *Document) Append(text string) {
+	if n := len(d.Lines); n > 0 && !d.Lines[n-1].Blank() {
+		d.Insert(n, "")
+	}
+	d.Insert(len(d.Lines), strings.Split(strings.TrimSpace(text), "\n")...)
+}
+
 // Table is a pipe table in a document. It is spent once the document is edited
 // by other means.
 type Table struct {
@@ -63,11 +71,13 @@ func (d *Document) Table(columns ...string) *Table {
 		}
 		return t
 	}
-	if n := len(d.Lines); n > 0 && !d.Lines[n-1].Blank() {
-		d.Insert(n, "")
-	}
-	d.Insert(len(d.Lines), row(columns), "|"+strings.Repeat("---|", len(columns)))
+	d.Append(Header(columns))
 	return d.Table(columns...)
+}
+
+// Header gives the lines of a table that has no rows.
+func Header(columns []string) string {
+	return row(columns) + "\n|" + strings.Repeat("---|", len(columns)) + "\n"
 }
 
 // Append adds a row. Its cells are Markdown, in the order that the columns were

@@ -85,11 +85,12 @@ func Parse(source string) (*Document, error) {
 			return nil, fmt.Errorf("lists or quotes are nested more than %d deep", maxNesting)
 		}
 	}
-	d.classify()
+	d.Classify()
 	return d, nil
 }
 
-func (d *Document) classify() {
+// Classify works out what each line is. Lines that were added since Parse need it.
+func (d *Document) Classify() {
 	texts := make([]string, len(d.Lines))
 	for i, line := range d.Lines {
 		texts[i] = tightHeading().ReplaceAllString(line.Typed(), "$1 $2")

@@ -198,8 +198,7 @@ func (c *Case) ownFile(o *fields.Object, name *yamldoc.Node) string {
 
 // refuseUnknown says where an unread key belongs, or which one it is near to.
 func refuseUnknown(o *fields.Object, known []string) {
-	for _, pair := range o.Unread() {
-		key := fields.Key(pair.Key.Text)
+	for key, pair := range o.Unread() {
 		near, slip := suggest.Nearest(key, known)
 		fix := "remove it"
 		switch {

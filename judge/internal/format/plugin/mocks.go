@@ -3,6 +3,7 @@ package plugin
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -79,8 +80,9 @@ func (m mocks) describe(fake *world.Tool, server, tool string) error {
 			InputSchema       json.RawMessage
 		}
 	}
-	if err := readJSON(file, &list); err != nil {
-		return err
+	text, err := textfile.ReadText(file, maxFileSize)
+	if err = cmp.Or(err, json.Unmarshal([]byte(text), &list)); err != nil {
+		return fmt.Errorf("cannot read _tools.json: %w", textfile.Cause(err))
 	}
 	for _, listed := range list.Tools {
 		if listed.Name == tool {
@@ -115,46 +117,9 @@ func (m mocks) attach(fake *world.Tool, server string) (err error) {
 // its tools' names. It differs for a server that a plugin declares.
 func (c *Case) serverName(server string) string {
 	for _, dir := range c.Plugins {
-		p, err := Read(dir)
-		if err != nil {
-			continue // the loader reports it
-		}
-		if declares(dir, manifestOf(dir), server) || declares(dir, filepath.Join(dir, ".mcp.json"), server) {
+		if p, err := Read(dir); err == nil && p.declares(server) { // the loader reports an error
 			return notName().ReplaceAllString("plugin_"+p.Name+"_"+server, "_")
 		}
 	}
 	return server
-}
-
-// declares reports whether a plugin's file has a server, or names a file that has it.
-func declares(dir, file, server string) bool {
-	var top map[string]any
-	if file == "" || !repo.Holds(dir, file) || readJSON(file, &top) != nil {
-		return false
-	}
-	entries, isList := top["mcpServers"].([]any)
-	if !isList {
-		entries = []any{top["mcpServers"]}
-	}
-	inManifest := file == manifestOf(dir)
-	if !inManifest {
-		entries = append(entries, top)
-	}
-	return slices.ContainsFunc(entries, func(entry any) bool {
-		servers, _ := entry.(map[string]any)
-		other, _ := entry.(string)
-		other = filepath.Join(dir, other)
-		return servers[server] != nil || inManifest && other != file && declares(dir, other, server)
-	})
-}
-
-func readJSON(file string, into any) error {
-	text, err := textfile.ReadText(file, maxFileSize)
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal([]byte(text), into); err != nil {
-		return &fs.PathError{Op: "cannot read", Path: filepath.Base(file), Err: err}
-	}
-	return nil
 }

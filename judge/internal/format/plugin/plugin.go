@@ -26,7 +26,8 @@ type Plugin struct {
 	Skills    []string // the SKILL.md of each
 	Parts     []string // which of "agents", "commands" and "hooks" it has
 
-	evals string // the folder of its cases, if the manifest moves it
+	evals   string          // the folder of its cases, if the manifest moves it
+	servers []*yamldoc.Node // the manifest's MCP servers, or the files that have them
 }
 
 func manifestOf(dir string) string {
@@ -40,23 +41,17 @@ func manifestOf(dir string) string {
 
 // Read reads the plugin in a folder. It needs no manifest.
 func Read(dir string) (*Plugin, error) {
-	var root *yamldoc.Node
-	if file := manifestOf(dir); file != "" {
-		text, err := textfile.ReadText(file, maxFileSize)
-		if err == nil {
-			root, err = fields.Parse(text, ".json")
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file, textfile.Cause(err))
-		}
+	p := &Plugin{Dir: dir, Manifest: manifestOf(dir)}
+	root, err := parseJSON(p.Manifest)
+	if err != nil && p.Manifest != "" {
+		return nil, fmt.Errorf("%s: %w", p.Manifest, textfile.Cause(err))
 	}
 	manifest := fields.Open(root, new(fields.Problems))
-	p := &Plugin{Name: cmp.Or(manifest.Text("name"), filepath.Base(filetree.Real(dir))), Dir: dir}
-	p.Manifest = manifestOf(dir)
+	p.Name, p.servers = cmp.Or(manifest.Text("name"), filepath.Base(filetree.Real(dir))), manifest.List("mcp_servers")
 	p.evals = fields.Open(manifest.Take("experimental"), manifest.Problems).Text("evals")
 	for _, home := range append([]string{"skills"}, manifest.Texts("skills")...) {
 		if !filepath.IsLocal(home) {
-			return nil, fmt.Errorf("%s: the skills at %q lie outside the plugin", manifestOf(dir), home)
+			return nil, fmt.Errorf("%s: the skills at %q lie outside the plugin", p.Manifest, home)
 		}
 		p.addSkills(filepath.Join(dir, home))
 	}
@@ -69,6 +64,24 @@ func Read(dir string) (*Plugin, error) {
 		}
 	}
 	return p, nil
+}
+
+func parseJSON(file string) (*yamldoc.Node, error) {
+	text, err := textfile.ReadText(file, maxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	return fields.Parse(text, ".json")
+}
+
+// declares reports whether the manifest, a file that it names or .mcp.json has an MCP server.
+func (p *Plugin) declares(server string) bool {
+	return slices.ContainsFunc(append(p.servers, &yamldoc.Node{Text: ".mcp.json"}), func(servers *yamldoc.Node) bool {
+		if file := filepath.Join(p.Dir, servers.Text); servers.Text != "" && repo.Holds(p.Dir, file) {
+			servers, _ = parseJSON(file) // one that is absent or broken has none
+		}
+		return !servers.Get(server).IsNull() || !servers.Get("mcpServers").Get(server).IsNull()
+	})
 }
 
 // addSkills takes a skill's folder, or a folder of them.
@@ -123,10 +136,10 @@ func IsCaseFile(file string) bool {
 // IsCase reports whether a folder is a case. Other tools keep a prompt.md in a
 // folder too, so that alone makes one only in the eval folder of a plugin.
 func IsCase(dir string) bool {
-	hasCase, hasPrompt, hasGraders := filetree.Exists(filepath.Join(dir, caseFile)), filetree.Exists(filepath.Join(dir, promptFile)), filetree.Exists(filepath.Join(dir, "graders"))
-	if !hasCase && !hasPrompt {
+	has := func(name string) bool { return filetree.Exists(filepath.Join(dir, name)) }
+	if !has(caseFile) && !has(promptFile) {
 		return false
 	}
 	evals, owner := Suite(dir)
-	return hasGraders || evals != "" && (hasCase || manifestOf(owner) != "")
+	return has("graders") || evals != "" && (has(caseFile) || manifestOf(owner) != "")
 }

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge/internal/format/item"
 	"github.com/skilltck/conformance/judge/internal/format/markdown"
 )
 
@@ -36,6 +38,7 @@ type place struct {
 // is there already is not added again. It reads the document once, and returns for
 // each addition why it was not made, or nil.
 func Add(doc *markdown.Document, additions []Addition) []error {
+	doc.Classify()
 	tests := map[[2]string]*Test{}
 	for _, t := range slices.Backward(parse(doc).Tests) {
 		tests[[2]string{t.Title, t.Prompt}] = &t
@@ -67,9 +70,13 @@ func Add(doc *markdown.Document, additions []Addition) []error {
 // bullet returns a line that reads back as the addition. A query may need quotes for that.
 func (a Addition) bullet() (line string, entry Entry, err error) {
 	_, heading := a.list()
-	forms := []string{markdown.Inert(a.Text)}
-	if a.Query {
-		forms = []string{a.Text, `"` + a.Text + `"`, "“" + a.Text + "”"}
+	a.Text = plain.OneLine(a.Text)
+	forms := []string{a.Text, `"` + a.Text + `"`, "“" + a.Text + "”"}
+	if !a.Query {
+		if _, err := item.Read(a.Text, item.List{Not: true}); err != nil {
+			return "", entry, err
+		}
+		forms = []string{markdown.Inert(a.Text)}
 	}
 	for _, form := range forms {
 		f, err := Parse("# Test: T\n## Prompt\nP\n## " + heading + "\n- " + form)
@@ -106,10 +113,7 @@ func (t *Test) endOfList(a Addition, lines []markdown.Line) (where place, headin
 			after = s
 		}
 	}
-	at := after.end
-	for at > after.first && (lines[at-1].Blank() || rule().MatchString(lines[at-1].Text)) {
-		at--
-	}
+	at := after.first + len(trimEnd(lines[after.first:after.end]))
 	if after.part != list {
 		heading = []string{"", "######"[:max(after.level, 2)] + " " + name}
 	}

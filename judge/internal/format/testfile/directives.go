@@ -1,6 +1,7 @@
 package testfile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -108,41 +109,24 @@ func (t *Test) ownSkill() (name string) {
 // settleDirectives gives each test the directives that hold for it.
 func settleDirectives(head *Test, tests []Test) {
 	refuseStranded(head, tests)
-	skill, shared := head.ownSkill(), head.values(includeLine)
+	skill, include := head.ownSkill(), head.values(includeLine)
+	files, checkFiles := head.values(filesLine), head.values(checkFilesLine)
 	var firstInclude []string
 	for i := range tests {
-		t := &tests[i]
-		t.Skill, t.Include = t.ownSkill(), t.values(includeLine)
-		if skill == "" {
-			skill = t.Skill
-		}
-		if shared == nil && firstInclude == nil {
-			firstInclude = t.Include
+		skill = cmp.Or(skill, tests[i].ownSkill())
+		if include == nil && firstInclude == nil {
+			firstInclude = tests[i].values(includeLine)
 		}
 	}
-	files, checkFiles := head.values(filesLine), head.values(checkFilesLine)
 	for i := range tests {
 		t := &tests[i]
-		if t.Skill == "" {
-			t.Skill = skill
-		}
-		if t.Include == nil {
+		t.Skill = cmp.Or(t.ownSkill(), skill)
+		t.Files = append(slices.Clip(files), t.values(filesLine)...)
+		t.CheckFiles = append(slices.Clip(checkFiles), t.values(checkFilesLine)...)
+		if t.Include = append(slices.Clip(include), t.values(includeLine)...); t.Include == nil {
 			t.Include = firstInclude
 		}
-		t.Include = extend(shared, t.Include)
-		t.Files, t.CheckFiles = extend(files, t.values(filesLine)), extend(checkFiles, t.values(checkFilesLine))
 	}
-}
-
-// extend is slices.Concat, but shares a list to which nothing is added.
-func extend(shared, own []string) []string {
-	if own == nil {
-		return shared
-	}
-	if shared == nil {
-		return own
-	}
-	return slices.Concat(shared, own)
 }
 
 // refuseStranded stops the two tests around a directive that stands between

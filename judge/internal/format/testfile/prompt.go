@@ -17,10 +17,21 @@ var (
 	closerOf = map[rune]string{'"': `"”`, '“': `”"`, '„': `“”`, '«': `»`, '\'': `'`, '‘': `’`}
 )
 
-// promptText takes off what only sets a prompt apart in its file: a fence or a
-// block quote around all of it, and its quote marks. Line breaks stay.
-func promptText(lines []markdown.Line) string {
-	lines = trim(withoutComments(lines))
+// promptText takes off what only sets a prompt apart in its file: comments, a fence
+// or a block quote around all of it, and its quote marks. Line breaks stay.
+func promptText(section []markdown.Line) string {
+	var lines []markdown.Line
+	for _, line := range section {
+		if !line.Comment {
+			lines = append(lines, line)
+		} else if line.Shown() != "" { // text follows the comment
+			lines = append(lines, markdown.Line{Text: line.Shown()})
+		}
+	}
+	for len(lines) > 0 && lines[0].Blank() {
+		lines = lines[1:]
+	}
+	lines = trimEnd(lines)
 	if n := len(lines); n > 2 && plainFence().MatchString(lines[0].Text) && !lines[n-1].Literal &&
 		!slices.ContainsFunc(lines[1:n-1], func(l markdown.Line) bool { return !l.Literal }) {
 		return join(lines[1 : n-1])
@@ -33,23 +44,8 @@ func promptText(lines []markdown.Line) string {
 	return unquote(join(lines))
 }
 
-// withoutComments keeps the text that follows a comment on its line.
-func withoutComments(lines []markdown.Line) (kept []markdown.Line) {
-	for _, line := range lines {
-		if !line.Comment {
-			kept = append(kept, line)
-		} else if line.Shown() != "" {
-			kept = append(kept, markdown.Line{Text: line.Shown()})
-		}
-	}
-	return kept
-}
-
-// trim drops the blank lines and rules at both ends.
-func trim(lines []markdown.Line) []markdown.Line {
-	for len(lines) > 0 && lines[0].Blank() {
-		lines = lines[1:]
-	}
+// trimEnd drops the blank lines and rules at the end.
+func trimEnd(lines []markdown.Line) []markdown.Line {
 	for n := len(lines); n > 0 && (lines[n-1].Blank() || rule().MatchString(lines[n-1].Text)); n-- {
 		lines = lines[:n-1]
 	}

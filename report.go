@@ -1,6 +1,9 @@
 package conformance
 
-import "github.com/skilltck/conformance/pkg/contract"
+import (
+	"github.com/skilltck/conformance/internal/reach"
+	"github.com/skilltck/conformance/pkg/contract"
+)
 
 // reportVersion is the version of a Report's JSON form.
 const reportVersion = 1
@@ -86,12 +89,8 @@ type Reach struct {
 	Gains []Gain `json:"gains"`
 }
 
-// Gain says what mending one failure is worth.
-type Gain struct {
-	ID      string `json:"id"`      // the scenario
-	Wins    int    `json:"wins"`    // the skills that would load if only this were mended
-	Affects int    `json:"affects"` // all the skills of this shape, some of which fail for other reasons too
-}
+// Gain says what mending one scenario is worth: the skills that it Wins alone, and all that it Affects.
+type Gain = reach.Gain
 
 // Count is how many scenarios there are, and how many passed.
 type Count struct {

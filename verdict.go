@@ -104,11 +104,8 @@ func (r *Report) reach() *Reach {
 		passed[s.ID] = s.Status == Passed
 	}
 	counts := reach.Published()
-	result := &Reach{Skills: counts.Total(), Gains: []Gain{}}
+	result := &Reach{Skills: counts.Total(), Gains: append([]Gain{}, counts.Gains(passed)...)}
 	result.Share = math.Round(1e4*float64(counts.Loaded(passed))/float64(result.Skills)) / 1e4
-	for _, gain := range counts.Gains(passed) {
-		result.Gains = append(result.Gains, Gain(gain))
-	}
 	for _, s := range r.Scenarios {
 		// In these a good skill stands beside a bad file. A loader that loads nothing anyway has nothing to hide.
 		if strings.HasPrefix(s.ID, "loading.neighbour.") && !passed[s.ID] && passed[reach.Plain] {

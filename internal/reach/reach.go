@@ -52,9 +52,9 @@ var Published = sync.OnceValue(func() Counts {
 
 // String is the form of counts.txt: a line for each combination, the commonest first.
 func (c Counts) String() string {
-	keys := slices.SortedFunc(maps.Keys(c), func(a, b string) int { return cmp.Or(c[b]-c[a], strings.Compare(a, b)) })
+	commonest := func(a, b string) int { return cmp.Or(c[b]-c[a], strings.Compare(a, b)) }
 	lines := []string{header}
-	for _, key := range keys {
+	for _, key := range slices.SortedFunc(maps.Keys(c), commonest) {
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%d %s", c[key], strings.ReplaceAll(key, prefix, ""))))
 	}
 	return strings.Join(lines, "\n") + "\n"
@@ -80,9 +80,9 @@ func (c Counts) Loaded(passed map[string]bool) (n int) {
 
 // Gain is what mending one shape is worth.
 type Gain struct {
-	ID      string // the shape
-	Wins    int    // the skills that fail for this shape alone
-	Affects int    // the skills that have it
+	ID      string `json:"id"`      // the shape's scenario
+	Wins    int    `json:"wins"`    // the skills that would load if only this were mended
+	Affects int    `json:"affects"` // all the skills of this shape, some of which fail for other reasons too
 }
 
 // Gains ranks the shapes that failed by the skills that mending each would win.

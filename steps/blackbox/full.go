@@ -22,7 +22,8 @@ const (
 )
 
 // summary is the answer to every request once the context is full, since any may ask for one.
-const summary = "<summary>The user asked to have the garden tended. That is half done, at " + summaryMark + ".</summary>"
+const summary = "<summary>The user asked to have the garden tended. " +
+	"That is half done, at " + summaryMark + ".</summary>"
 
 // fullContext plays a model whose context fills up, so that the agent compacts it. A
 // compacted conversation no longer answers the model's last call, so the scripted

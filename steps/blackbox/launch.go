@@ -133,7 +133,8 @@ func (l Launcher) endedEarly(result contract.AgentResult, calls []llm.Call, exit
 func collect(turns, others []gateway.Call) contract.AgentResult {
 	var result contract.AgentResult
 	for _, call := range turns {
-		result.Requests = append(result.Requests, contract.ModelRequest{Body: string(call.Body), News: wire.News(call.Conversation)})
+		request := contract.ModelRequest{Body: string(call.Body), News: wire.News(call.Conversation)}
+		result.Requests = append(result.Requests, request)
 	}
 	for _, call := range others {
 		result.Asides = append(result.Asides, string(call.Body))

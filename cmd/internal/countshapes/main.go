@@ -13,13 +13,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"log"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/internal/base/filetree"
@@ -35,91 +33,91 @@ var heldOut = []string{"alirezarezvani+claude-skills", "github+awesome-copilot",
 // tolerance is the largest error, in points, that is accepted on all the skills.
 const tolerance = 3
 
+// sample gives the shapes of each skill, as reach.Key writes them, by its real path.
+type sample map[string]string
+
 func main() {
 	log.SetFlags(0)
-	if err := run(os.Stdout, os.Args[1:]); err != nil {
-		log.Fatal("countshapes: ", err)
+	log.SetPrefix("countshapes: ")
+	if len(os.Args) == 1 || len(os.Args) == 3 {
+		log.Fatal("usage: countshapes DIR [COMPARISON.json REPORT.json…]")
 	}
+	all, others := survey(os.Args[1]), sample{}
+	if len(os.Args) == 2 {
+		fmt.Print(all.counts())
+		return
+	}
+	for _, repository := range heldOut {
+		maps.Copy(others, survey(filepath.Join(os.Args[1], repository)))
+	}
+	fitted := maps.Clone(all)
+	for path := range others {
+		delete(fitted, path)
+	}
+	check(printTable([]sample{all, fitted, others}, readJSON[compare.Report](os.Args[2]), os.Args[3:]))
 }
 
-// sample is a set of skills.
-type sample struct {
-	counts reach.Counts
-	paths  map[string]bool // the real paths of their files
-}
-
-func run(w io.Writer, args []string) error {
-	if len(args) == 0 || len(args) == 2 {
-		return errors.New("usage: countshapes DIR [COMPARISON.json REPORT.json…]")
-	}
-	all, err := survey(args[0], func(string) bool { return true })
+func check(err error) {
 	if err != nil {
-		return err
+		log.Fatal(err)
 	}
-	if len(args) == 1 {
-		_, err := fmt.Fprint(w, all.counts)
-		return err
-	}
-	fitted, fittedErr := survey(args[0], func(repository string) bool { return !slices.Contains(heldOut, repository) })
-	other, otherErr := survey(args[0], func(repository string) bool { return slices.Contains(heldOut, repository) })
-	var comparison compare.Report
-	if err := errors.Join(fittedErr, otherErr, readJSON(args[1], &comparison)); err != nil {
-		return err
-	}
-	return writeTable(w, [3]sample{all, fitted, other}, &comparison, args[2:])
 }
 
-func survey(dir string, wanted func(repository string) bool) (sample, error) {
-	s := sample{reach.Counts{}, map[string]bool{}}
+func readJSON[T any](path string) (value T) {
+	data, err := os.ReadFile(path)
+	check(err)
+	if err := json.Unmarshal(data, &value); err != nil {
+		log.Fatalf("%s: %v", path, err)
+	}
+	return value
+}
+
+func survey(dir string) sample {
+	s := sample{}
 	for path, err := range filetree.Files(dir) {
-		if err != nil {
-			return s, err
-		}
-		below, _ := filepath.Rel(dir, path) // path starts with dir
-		repository, _, _ := strings.Cut(filepath.ToSlash(below), "/")
-		if filepath.Base(path) != skillmd.FileName || !wanted(repository) {
+		check(err)
+		if filepath.Base(path) != skillmd.FileName {
 			continue
 		}
 		data, err := os.ReadFile(path)
-		if err != nil {
-			return s, err
-		}
+		check(err)
 		if found, ok := shapesOf(data, filepath.Base(filepath.Dir(path))); ok {
-			s.counts[reach.Key(found)]++
-			s.paths[filetree.Real(path)] = true
+			s[filetree.Real(path)] = reach.Key(found)
 		}
 	}
-	if len(s.paths) == 0 {
-		return s, fmt.Errorf("%s lacks the skills of some repositories", dir)
+	if len(s) == 0 {
+		log.Fatalf("%s holds no skills", dir)
 	}
-	return s, nil
+	return s
 }
 
-// writeTable fails, after it has written every row, if an error is above the tolerance.
-func writeTable(w io.Writer, samples [3]sample, comparison *compare.Report, reports []string) (failure error) {
-	fmt.Fprintf(w, "| Loader | Predicted | Measured | Error, all %d | Error, %d fitted | Error, %d held out |\n|---|--:|--:|--:|--:|--:|\n",
-		len(samples[0].paths), len(samples[1].paths), len(samples[2].paths))
-	loaded := loadedFiles(comparison)
+func (s sample) counts() reach.Counts {
+	counts := reach.Counts{}
+	for _, shapes := range s {
+		counts[shapes]++
+	}
+	return counts
+}
+
+// printTable fails, after it has printed every row, if an error is above the tolerance.
+func printTable(samples []sample, comparison compare.Report, reports []string) (failure error) {
+	fmt.Printf("| Loader | Predicted | Measured | Error, all %d | Error, %d fitted | Error, %d held out |\n",
+		len(samples[0]), len(samples[1]), len(samples[2]))
+	fmt.Println("|---|--:|--:|--:|--:|--:|")
 	for _, file := range reports {
-		var report conformance.Report
-		if err := readJSON(file, &report); err != nil {
-			return err
-		}
+		report := readJSON[conformance.Report](file)
 		name := report.Implementation.Name
-		if loaded[name] == nil {
-			return fmt.Errorf("the comparison has no loader named %q", name)
-		}
-		passed := map[string]bool{}
+		passed, loaded := map[string]bool{}, loadedBy(name, comparison)
 		for _, s := range report.Scenarios {
 			passed[s.ID] = s.Status == conformance.Passed
 		}
-		predicted, measured := samples[0].shares(passed, loaded[name])
-		fmt.Fprintf(w, "| %s | %.1f%% | %.1f%% |", name, predicted, measured)
+		predicted, measured := samples[0].shares(passed, loaded)
+		fmt.Printf("| %s | %.1f%% | %.1f%% |", name, predicted, measured)
 		for _, s := range samples {
-			predicted, measured := s.shares(passed, loaded[name])
-			fmt.Fprintf(w, " %+.1f |", predicted-measured)
+			predicted, measured := s.shares(passed, loaded)
+			fmt.Printf(" %+.1f |", predicted-measured)
 		}
-		fmt.Fprintln(w)
+		fmt.Println()
 		if math.Abs(predicted-measured) > tolerance {
 			failure = errors.Join(failure, fmt.Errorf("the reach of %s is off by more than %d points", name, tolerance))
 		}
@@ -127,39 +125,28 @@ func writeTable(w io.Writer, samples [3]sample, comparison *compare.Report, repo
 	return failure
 }
 
-// loadedFiles gives, for each loader, the real paths of the files that it loaded as written.
-func loadedFiles(comparison *compare.Report) map[string]map[string]bool {
-	loaded := map[string]map[string]bool{}
-	for _, loader := range comparison.Loaders {
-		loaded[loader.Name] = map[string]bool{}
-	}
+// loadedBy says of each file, by its real path, whether a loader loaded it as written.
+func loadedBy(loader string, comparison compare.Report) map[string]bool {
+	loaded := map[string]bool{}
 	for _, skill := range comparison.Skills {
-		path := filetree.Real(skill.Location)
 		for _, result := range skill.Results {
-			loaded[result.Loader][path] = result.Status == compare.Loaded
+			if result.Loader == loader {
+				loaded[filetree.Real(skill.Location)] = result.Status == compare.Loaded
+			}
 		}
+	}
+	if len(loaded) == 0 {
+		log.Fatalf("the comparison has no loader named %q", loader)
 	}
 	return loaded
 }
 
 // shares returns the predicted and the measured reach, in percent.
 func (s sample) shares(passed, loaded map[string]bool) (predicted, measured float64) {
-	for path := range s.paths {
+	for path := range s {
 		if loaded[path] {
 			measured++
 		}
 	}
-	total := float64(len(s.paths))
-	return 100 * float64(s.counts.Loaded(passed)) / total, 100 * measured / total
-}
-
-func readJSON(path string, into any) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(data, into); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
+	return 100 * float64(s.counts().Loaded(passed)) / float64(len(s)), 100 * measured / float64(len(s))
 }

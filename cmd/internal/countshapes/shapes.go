@@ -86,7 +86,8 @@ func (s *shapes) name(node *yamldoc.Node, folder string) {
 
 // description looks at the value, and at its lines in head for how it is written.
 func (s *shapes) description(pair yamldoc.Pair, head string) {
-	node, written := pair.Value, writtenValue(head)
+	node := pair.Value
+	written := strings.TrimSpace(strings.TrimPrefix(descriptionLines.FindString(head), "description:"))
 	text, wrapped := strings.TrimSpace(node.Text), strings.Contains(written, "\n")
 	s.add(utf8.RuneCountInString(text) > 1024, "shape-description.long")
 	s.add(!isASCII(text), "script.typography")
@@ -116,13 +117,6 @@ func (s *shapes) description(pair yamldoc.Pair, head string) {
 }
 
 var descriptionLines = regexp.MustCompile(`(?m)^description:(.*(\n[ \t].*|\n$)*)`)
-
-func writtenValue(head string) string {
-	if m := descriptionLines.FindStringSubmatch(head); m != nil {
-		return strings.TrimSpace(m[1])
-	}
-	return ""
-}
 
 func isASCII(s string) bool { return utf8.RuneCountInString(s) == len(s) }
 
@@ -163,12 +157,12 @@ func (s *shapes) metadata(node *yamldoc.Node) {
 	s.add(node.Kind == yamldoc.Mapping, "optional.metadata")
 	s.add(holds(node, isFlow(yamldoc.Mapping)), "layout.flow-metadata")
 	s.add(holds(node, isFlow(yamldoc.Sequence)), "shape.metadata-flow-list")
-	s.add(holds(node, func(n *yamldoc.Node) bool { return n.Tag == yamldoc.Timestamp }), "non-string.metadata-date")
+	s.add(holds(node, isDate), "non-string.metadata-date")
 	for _, pair := range node.Pairs {
 		value := pair.Value
 		s.add(value.Kind == yamldoc.Sequence, "shape.metadata-list")
 		s.add(value.Kind == yamldoc.Mapping, "non-string.metadata-nested")
-		s.add(value.Kind == yamldoc.Scalar && value.Tag != yamldoc.Str && value.Tag != yamldoc.Timestamp, "non-string.metadata-scalars")
+		s.add(value.Kind == yamldoc.Scalar && value.Tag != yamldoc.Str && !isDate(value), "non-string.metadata-scalars")
 	}
 }
 
@@ -179,10 +173,12 @@ func (s *shapes) unknown(node *yamldoc.Node) {
 	s.add(node.IsNull(), "extra.no-value")
 	s.add(node.Kind == yamldoc.Sequence && node.Style != yamldoc.Flow, "extra.list")
 	s.add(node.Kind == yamldoc.Mapping, "shape.map-key")
-	s.add(holds(node, func(n *yamldoc.Node) bool { return n.Tag == yamldoc.Timestamp }), "shape.date-key")
+	s.add(holds(node, isDate), "shape.date-key")
 	s.add(holds(node, isFlow(yamldoc.Sequence)), "extra.flow-list")
 	s.add(holds(node, isFlow(yamldoc.Mapping)), "shape.flow-map-key")
 }
+
+func isDate(n *yamldoc.Node) bool { return n.Tag == yamldoc.Timestamp }
 
 func isFlow(kind yamldoc.Kind) func(*yamldoc.Node) bool {
 	return func(n *yamldoc.Node) bool { return n.Kind == kind && n.Style == yamldoc.Flow }

@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/skilltck/conformance/internal/agent/agenttest"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/llm"
@@ -47,21 +49,17 @@ const variable = "SKILLTCK_TEST_AGENT"
 func Preset(t testing.TB, name string, habits Habits) string {
 	t.Helper()
 	program, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	activate := `{tool: load, input: {which: "{name}"}}`
 	if habits.ByPath {
 		activate = `{tool: load, input: {which: "{location}"}}`
 	}
 	settings, _ := json.Marshal(habits) // plain fields always marshal
-	text := fmt.Sprintf("version: 1\nname: %s\ncommand: [%q, '{url}', '{prompt}']\nwire: chat\nenv: {%s: %q, GORACE: atexit_sleep_ms=0}\nskills: {project: [.toy/skills]}\nactivate: %s\n",
+	text := fmt.Sprintf("version: 1\nname: %s\ncommand: [%q, '{url}', '{prompt}']\nwire: chat\n"+
+		"env: {%s: %q, GORACE: atexit_sleep_ms=0}\nskills: {project: [.toy/skills]}\nactivate: %s\n",
 		name, program, variable, settings, activate)
 	path := filepath.Join(t.TempDir(), name+".yaml")
-	err = os.WriteFile(path, []byte(text), 0o600)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
@@ -119,7 +117,8 @@ func (a *toy) listing() string {
 		tree = append(tree, "|- "+filepath.Base(filepath.Dir(path)))
 		file, err := skillmd.Read(path)
 		faulty = faulty || err != nil
-		if err != nil || a.Shallow && filepath.Dir(filepath.Dir(path)) != root || a.MostSkills > 0 && len(entries) == a.MostSkills {
+		tooDeep := a.Shallow && filepath.Dir(filepath.Dir(path)) != root
+		if err != nil || tooDeep || a.MostSkills > 0 && len(entries) == a.MostSkills {
 			continue
 		}
 		key, description := file.Name, file.Description

@@ -38,16 +38,13 @@ type Entry struct {
 // Read returns the ids listed in a file.
 func Read(path string) ([]string, error) {
 	lines, err := readLines(path)
-	if err != nil {
-		return nil, err
-	}
 	var ids []string
 	for _, line := range lines {
 		if id := idOf(line); id != "" {
 			ids = append(ids, id)
 		}
 	}
-	return ids, nil
+	return ids, err
 }
 
 // CheckOurs refuses a file that Update must not touch, because nothing shows it
@@ -55,15 +52,14 @@ func Read(path string) ([]string, error) {
 // a scenario or a finding. Update would add to it, and might remove its lines as stale.
 func CheckOurs(path string, isScenario func(id string) bool) error {
 	lines, err := readOld(path)
-	if err != nil || slices.ContainsFunc(lines, versionLine().MatchString) {
+	first := slices.IndexFunc(lines, func(line string) bool { return idOf(line) != "" })
+	if first < 0 || slices.ContainsFunc(lines, func(line string) bool {
+		return versionLine().MatchString(line) || idOf(line) != "" && isScenario(idOf(line))
+	}) {
 		return err
 	}
-	first := slices.IndexFunc(lines, func(line string) bool { return idOf(line) != "" })
-	if first < 0 || slices.ContainsFunc(lines, func(line string) bool { return idOf(line) != "" && isScenario(idOf(line)) }) {
-		return nil
-	}
-	return fmt.Errorf("%s:%d: %q and the other lines name no scenario or finding, so the file is left as it is; name another file, or make %q its first line",
-		path, first+1, plain.Cut(idOf(lines[first]), 60), header)
+	return fmt.Errorf("%s:%d: %q and the other lines name no scenario or finding, so the file is left as it is; "+
+		"name another file, or make %q its first line", path, first+1, plain.Cut(idOf(lines[first]), 60), header)
 }
 
 // Update makes the file list the given failures. It removes only the entries
@@ -117,7 +113,8 @@ func readLines(path string) ([]string, error) {
 		return nil, fmt.Errorf("known failures: %w", err)
 	}
 	if m := versionLine().FindStringSubmatch(text); m != nil && m[1] != "1" {
-		return nil, fmt.Errorf("%s: known failures of version %s; this skilltck reads version 1, so upgrade it", path, m[1])
+		return nil, fmt.Errorf("%s: known failures of version %s; this skilltck reads version 1, so upgrade it",
+			path, m[1])
 	}
 	if text == "" {
 		return nil, nil
@@ -126,8 +123,8 @@ func readLines(path string) ([]string, error) {
 	// Update would take each line of some other file for a stale id, and remove it.
 	for i, line := range lines {
 		if id := idOf(line); strings.ContainsFunc(id, unicode.IsSpace) || strings.HasPrefix(id, "{") {
-			return nil, fmt.Errorf("%s:%d: %q is not a scenario's id; a known-failures file has one id a line, and # before a comment",
-				path, i+1, plain.Cut(id, 60))
+			return nil, fmt.Errorf("%s:%d: %q is not a scenario's id; "+
+				"a known-failures file has one id a line, and # before a comment", path, i+1, plain.Cut(id, 60))
 		}
 	}
 	return lines, nil

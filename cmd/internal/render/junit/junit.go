@@ -11,9 +11,10 @@ import (
 
 // Suite is a group of cases.
 type Suite struct {
-	Name       string     `xml:"name,attr"`
+	Name string `xml:"name,attr"`
+	totals
 	Properties []Property `xml:"properties>property"`
-	Cases      []Case     `xml:"-"`
+	Cases      []Case     `xml:"testcase"`
 }
 
 // Append puts a case in the last suite if that has this name, and otherwise in
@@ -52,41 +53,35 @@ type Note struct {
 	Text    string `xml:",chardata"`
 }
 
-// placed returns the case with its file and line at the head of its texts.
-func (c Case) placed() Case {
-	if c.File == "" {
-		return c
-	}
-	place := c.File
-	if c.Line > 0 {
-		place = fmt.Sprintf("%s:%d", c.File, c.Line)
-	}
-	head := func(text string) string {
-		if strings.HasPrefix(text, place) {
-			return text
-		}
-		return place + "\n" + text
-	}
-	for _, note := range []**Note{&c.Failure, &c.Error, &c.Skipped} {
-		if *note != nil {
-			*note = &Note{(*note).Message, head((*note).Text)}
+// MarshalXML adds the case's time, and puts its file and line at the head of its texts.
+func (c Case) MarshalXML(e *xml.Encoder, start xml.StartElement) error {
+	for _, note := range []*Note{c.Failure, c.Error, c.Skipped} {
+		if note != nil {
+			note.Text = c.placed(note.Text)
 		}
 	}
 	if c.Output != "" {
-		c.Output = head(c.Output)
+		c.Output = c.placed(c.Output)
 	}
-	return c
+	type fields Case // without this method
+	return e.EncodeElement(struct {
+		fields
+		Seconds seconds `xml:"time,attr"`
+	}{fields(c), seconds(c.Time)}, start)
+}
+
+func (c Case) placed(text string) string {
+	place := strings.TrimSuffix(fmt.Sprintf("%s:%d", c.File, c.Line), ":0")
+	if c.File == "" || strings.HasPrefix(text, place) {
+		return text
+	}
+	return place + "\n" + text
 }
 
 type seconds time.Duration
 
 func (s seconds) MarshalText() ([]byte, error) {
 	return fmt.Appendf(nil, "%.3f", time.Duration(s).Seconds()), nil
-}
-
-type timedCase struct {
-	Case
-	Seconds seconds `xml:"time,attr"`
 }
 
 type totals struct {
@@ -112,25 +107,19 @@ func (t *totals) add(c Case) {
 
 // Marshal returns the document. Characters that XML cannot hold become U+FFFD.
 func Marshal(name string, suites []Suite) ([]byte, error) {
-	type counted struct {
-		Suite
-		totals
-		Timed []timedCase `xml:"testcase"`
-	}
 	document := struct {
 		XMLName xml.Name `xml:"testsuites"`
 		Name    string   `xml:"name,attr"`
 		totals
-		Suites []counted `xml:"testsuite"`
+		Suites []Suite `xml:"testsuite"`
 	}{Name: name}
 	for _, suite := range suites {
-		entry := counted{Suite: suite, totals: totals{Skipped: new(0)}}
+		suite.Skipped = new(0)
 		for _, c := range suite.Cases {
-			entry.add(c)
+			suite.add(c)
 			document.add(c)
-			entry.Timed = append(entry.Timed, timedCase{c.placed(), seconds(c.Time)})
 		}
-		document.Suites = append(document.Suites, entry)
+		document.Suites = append(document.Suites, suite)
 	}
 	data, err := xml.MarshalIndent(document, "", "  ")
 	if err != nil {

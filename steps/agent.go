@@ -47,7 +47,9 @@ var agentSteps = []step{
 	}},
 	{`these marked skills:`, (*World).markTable},
 	{`{int} marked skills`, func(w *World, n int) { w.markMany(n, "skills", usualDescription) }},
-	{`{int} marked skills with short descriptions`, func(w *World, n int) { w.markMany(n, "skills", "Plans {about}.") }},
+	{`{int} marked skills with short descriptions`, func(w *World, n int) {
+		w.markMany(n, "skills", "Plans {about}.")
+	}},
 	{`{int} marked skills in both scopes`, func(w *World, n int) {
 		w.markMany(n, "project-skills", usualDescription)
 		w.markMany(n, "user-skills", usualDescription)

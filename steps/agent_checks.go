@@ -100,7 +100,8 @@ func (l *launch) after(file string) int {
 
 // lines returns the lines of a body that hold text.
 func (s markedSkill) lines() []string {
-	return slices.DeleteFunc(strings.Split(s.body, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	blank := func(line string) bool { return strings.TrimSpace(line) == "" }
+	return slices.DeleteFunc(strings.Split(s.body, "\n"), blank)
 }
 
 // delivered checks that activating a skill gave the model its body and no other,
@@ -110,7 +111,7 @@ func (l *launch) delivered(s markedSkill) int {
 	n := l.after(s.folder + "/SKILL.md")
 	l.whole(s, n)
 	for _, other := range l.skills {
-		asked := slices.ContainsFunc(l.turns[:n], func(turn contract.AgentTurn) bool { return turn.Skill == other.name })
+		asked := slices.ContainsFunc(l.turns[:n], func(t contract.AgentTurn) bool { return t.Skill == other.name })
 		if !asked && strings.Contains(l.request(n).News, other.start) {
 			failf("activating %q gives the model the body of %q too%s", s, other, l.answer(n, other.start))
 		}

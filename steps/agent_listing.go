@@ -51,7 +51,8 @@ func (l *launch) listing() string {
 
 func (l *launch) offered(s markedSkill) {
 	if l.offer(s) == "" {
-		failf("the model is not offered %q: the first request has neither its name nor its description%s", s, l.listing())
+		failf("the model is not offered %q: the first request has neither its name nor its description%s",
+			s, l.listing())
 	}
 }
 
@@ -95,7 +96,8 @@ func (w *World) eachDescription(list string, f func(*launch, markedSkill)) {
 func descriptionArrives(w *World, list, text string) {
 	w.eachDescription(list, func(l *launch, s markedSkill) {
 		if want := cmp.Or(strings.ReplaceAll(text, "{about}", s.about), s.description); !l.holds(0, want) {
-			failf("the description of %q does not arrive as %s%s", s, show(plain.Cut(want, 120)), l.around(0, l.offer(s)))
+			failf("the description of %q does not arrive as %s%s",
+				s, show(plain.Cut(want, 120)), l.around(0, l.offer(s)))
 		}
 	})
 }

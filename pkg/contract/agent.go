@@ -1,9 +1,11 @@
 package contract
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Agent is the agent profile: a whole agent, seen from the place of its model.
@@ -71,31 +73,21 @@ type AgentTurn struct {
 
 // Locate returns where a path of the request is, given the two real folders.
 func (AgentRequest) Locate(path, project, home string) string {
-	below, err := filepath.Rel(AgentHome, filepath.FromSlash(path))
-	if err == nil && filepath.IsLocal(below) {
+	scope, below, _ := strings.Cut(path, "/")
+	if scope == AgentHome {
 		return filepath.Join(home, below)
 	}
-	below, _ = filepath.Rel(AgentProject, filepath.FromSlash(path)) // both are relative
 	return filepath.Join(project, below)
 }
 
 // Write puts the request's files into the two folders, and makes those if need be.
 func (r AgentRequest) Write(project, home string) error {
-	for _, dir := range []string{project, home} {
-		if err := os.MkdirAll(dir, 0o755); err != nil {
-			return err
-		}
-	}
+	err := cmp.Or(os.MkdirAll(project, 0o755), os.MkdirAll(home, 0o755))
 	for name, content := range r.Files {
 		path := r.Locate(name, project, home)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-			return err
-		}
+		err = cmp.Or(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644))
 	}
-	return nil
+	return err
 }
 
 // AgentResult is what the model was sent in one launch.

@@ -24,7 +24,8 @@ var placeholder = lazy.Regexp(`<([\w -]+)>`)
 func (d *document) indexOutline(scenario *messages.Scenario) {
 	isOutline := scenario.Keyword == "Scenario Outline" || scenario.Keyword == "Scenario Template"
 	if isOutline && len(scenario.Examples) == 0 {
-		d.fault(scenario.Location.Line, "this outline has no examples", "add Examples: with a table, or write Scenario:")
+		d.fault(scenario.Location.Line, "this outline has no examples",
+			"add Examples: with a table, or write Scenario:")
 	}
 	for _, examples := range scenario.Examples {
 		d.checkDescription(examples.Location, examples.Description, true)

@@ -67,7 +67,8 @@ scenario ends in an error or nothing ran.`,
 	flags.StringVar(&f.options.Name, "name", "", "run only the scenarios whose name matches this `regexp`")
 	flags.StringVar(&f.options.Features, "features", "", "run the feature files in `DIR` in place of the kit's own")
 	flags.StringVar(&f.known, "known-failures", "", "expect the scenarios listed in `FILE` to fail")
-	flags.StringVar(&f.writeKnown, "write-known-failures", "", "list this run's failures in `FILE`, keeping its comments")
+	flags.StringVar(&f.writeKnown, "write-known-failures", "",
+		"list this run's failures in `FILE`, keeping its comments")
 	flags.BoolVar(&f.options.Strict, "strict", false, "fail on a should scenario too, unless it is a known failure")
 	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
 	flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to `FILE`")

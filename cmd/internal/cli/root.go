@@ -64,8 +64,10 @@ Exit codes: 0 all is well, 1 findings, 2 could not run or no result.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	addGroup(root, "Check skill files:", newListCommand(), newDoctorCommand(), newCompareCommand(), newAgentsCommand(), newPackageCommand(), newToolsCommand())
-	addGroup(root, "Test what a skill does:", newTestCommand(), newInitCommand(), newDraftCommand(), newMergeCommand(), newCalibrateCommand())
+	addGroup(root, "Check skill files:", newListCommand(), newDoctorCommand(), newCompareCommand(),
+		newAgentsCommand(), newPackageCommand(), newToolsCommand())
+	addGroup(root, "Test what a skill does:",
+		newTestCommand(), newInitCommand(), newDraftCommand(), newMergeCommand(), newCalibrateCommand())
 	addGroup(root, "Certify a loader:", newCertifyCommand(), newAdapterCommand(), newMatrixCommand())
 	return root
 }

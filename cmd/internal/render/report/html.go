@@ -14,7 +14,7 @@ import (
 var reportPage string
 
 // HTML is the report as one page.
-func HTML(r *conformance.Report, rerun Rerun) ([]byte, error) {
+func HTML(r *conformance.Report, rerun func(id string) string) ([]byte, error) {
 	return page.Render(reportPage, template.FuncMap{
 		"implementation": implementation, "caveat": caveat, "complaints": complaints, "totals": totals,
 		"profileLabel": profileLabel, "score": score, "notes": notes,

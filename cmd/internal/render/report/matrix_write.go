@@ -23,8 +23,8 @@ func (m *Matrix) Text(w io.Writer) {
 		summary := [][]label{append(cells("", s.Title), cells(term.Dim, "reach", "must", "should", "result")...)}
 		grid := [][]label{cells(term.Dim, "scenario", "level")}
 		for i, e := range s.Entries {
-			name := fmt.Sprintf("%2d %s", i+1, e.Name)
-			summary = append(summary, []label{{Text: name}, reachLabel(e.Reach), {Text: e.Must}, {Text: e.Should}, e.Result})
+			name := label{Text: fmt.Sprintf("%2d %s", i+1, e.Name)}
+			summary = append(summary, []label{name, reachLabel(e.Reach), {Text: e.Must}, {Text: e.Should}, e.Result})
 			grid[0] = append(grid[0], label{strconv.Itoa(i + 1), term.Dim})
 		}
 		for i := 0; i < len(summary) && !s.HasReach; i++ {

@@ -46,8 +46,8 @@ func percent(share float64) string {
 }
 
 func reachSentence(reach *conformance.Reach) string {
-	return fmt.Sprintf("Reach: it would load %s of %d published skills with the right name and description, each alone.",
-		percent(reach.Share), reach.Skills)
+	return fmt.Sprintf("Reach: it would load %s of %d published skills with the right name and description, "+
+		"each alone.", percent(reach.Share), reach.Skills)
 }
 
 // reachLabel is a table's cell.

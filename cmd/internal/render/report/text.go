@@ -12,13 +12,11 @@ import (
 	"github.com/skilltck/conformance/internal/base/plain"
 )
 
-// Rerun gives the command that runs one scenario alone.
-type Rerun func(id string) string
-
 // Text writes the report for a terminal: the failures by cause, with must before
 // should, and then the verdicts. Unless verbose, only the first failure of the
-// largest causes is shown in full, and known failures are only counted.
-func Text(w io.Writer, r *conformance.Report, rerun Rerun, verbose bool) {
+// largest causes is shown in full, and known failures are only counted. rerun gives
+// the command that runs one scenario alone.
+func Text(w io.Writer, r *conformance.Report, rerun func(id string) string, verbose bool) {
 	p := printer{w, term.For(w), r, rerun, verbose}
 	if r.Notice != "" {
 		fmt.Fprintf(w, "%s\n\n", p.style.Warn(plain.Line(r.Notice)))
@@ -46,7 +44,7 @@ type printer struct {
 	w       io.Writer
 	style   term.Style
 	report  *conformance.Report
-	rerun   Rerun
+	rerun   func(id string) string
 	verbose bool
 }
 

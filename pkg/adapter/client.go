@@ -150,7 +150,7 @@ func (c *Client) start(ctx context.Context) (*process, contract.Info, error) {
 		defer cancel()
 		defer p.large.giveBack()
 		if reply, err = call[welcome](ctx, p, "initialize", hello{protocolVersion}); err != nil {
-			p.stop(0)
+			p.Stop(0)
 		}
 	}
 	if err != nil {
@@ -189,7 +189,7 @@ func (c *Client) Close() {
 	c.mu.Lock()
 	var stopping sync.WaitGroup
 	for _, p := range c.all {
-		stopping.Go(func() { p.stop(500 * time.Millisecond) })
+		stopping.Go(func() { p.Stop(500 * time.Millisecond) })
 	}
 	c.mu.Unlock()
 	stopping.Wait()

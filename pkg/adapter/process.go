@@ -25,15 +25,12 @@ type process struct {
 	client         *Client
 	number         int  // for the trace
 	readsResources bool // as it said in the handshake
+	large          largeTurn
 
-	lines  chan []byte // closed when stdout ends
-	ending error       // why stdout ended; read it once lines is closed
-	large  largeTurn
-	cancel context.CancelFunc
-
-	mu     sync.Mutex // one request is in flight
-	lastID int
-	broken error // once set, the child is gone
+	mu      sync.Mutex // one request is in flight
+	replies *bufio.Reader
+	lastID  int
+	broken  error // once set, the child is gone
 }
 
 func (c *Client) spawn() (*process, error) {
@@ -43,9 +40,8 @@ func (c *Client) spawn() (*process, error) {
 	if err != nil {
 		return nil, notStarted(c.options.Command[0], err)
 	}
-	ctx, cancel := context.WithCancel(c.ctx)
-	p := &process{Child: child, client: c, lines: make(chan []byte), large: largeTurn{turn: c.large}, cancel: cancel}
-	go p.read(ctx, bufio.NewReaderSize(child.Stdout, 64<<10))
+	p := &process{Child: child, client: c, large: largeTurn{turn: c.large}}
+	p.replies = bufio.NewReaderSize(child.Stdout, 64<<10)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.all = append(c.all, p)
@@ -64,22 +60,6 @@ func notStarted(program string, err error) error {
 			"so give the program and each argument as words of their own", err)
 	}
 	return err
-}
-
-func (p *process) read(ctx context.Context, stdout *bufio.Reader) {
-	defer close(p.lines)
-	for {
-		line, err := readLine(stdout, func() error { return p.large.take(ctx) })
-		if err != nil {
-			p.ending = err
-			return
-		}
-		select {
-		case p.lines <- line:
-		case <-ctx.Done():
-			return
-		}
-	}
 }
 
 // call sends one request, whose params are the fields of all the given structs.
@@ -104,7 +84,7 @@ func call[R any](ctx context.Context, p *process, method string, params ...any) 
 	if _, answered := errors.AsType[*rpcError](err); answered {
 		return result, p.explain(err, sent, received)
 	}
-	p.stop(0)
+	p.Stop(0)
 	p.broken = p.explain(err, sent, received)
 	return result, p.broken
 }
@@ -146,36 +126,25 @@ func (p *process) explain(err error, sent, received []byte) error {
 // errSilent marks a request that got no reply in time.
 var errSilent = errors.New("the adapter did not answer")
 
-// exchange writes a line and reads one.
+// exchange writes a line and reads one. If ctx ends, it stops the child, which ends the read.
 func (p *process) exchange(ctx context.Context, request []byte) ([]byte, error) {
 	// The write blocks if the child does not read, and fails if it has exited:
 	// both show up below.
 	go func() { _, _ = p.Stdin.Write(request) }()
-	select {
-	case line, ok := <-p.lines:
-		switch {
-		case ok:
-			return line, nil
-		case errors.Is(p.ending, errTooLong):
-			return nil, fmt.Errorf("the adapter wrote %w", errTooLong)
-		}
-		if state := p.State(2 * time.Second); state != nil {
-			return nil, fmt.Errorf("the adapter ended without an answer (%s)", state)
-		}
-		return nil, errors.New("the adapter closed its stdout without an answer")
-	case <-ctx.Done():
+	inTime := context.AfterFunc(ctx, func() { p.Stop(0) })
+	line, err := readLine(p.replies, func() error { return p.large.take(ctx) })
+	switch {
+	case !inTime() || ctx.Err() != nil:
 		return nil, fmt.Errorf("%w: %s", errSilent, context.Cause(ctx).Error())
+	case err == nil:
+		return line, nil
+	case errors.Is(err, errTooLong):
+		return nil, fmt.Errorf("the adapter wrote %w", err)
 	}
-}
-
-// stop ends the child, and the reading of its lines.
-func (p *process) stop(patience time.Duration) {
-	p.Stop(patience)
-	p.cancel()
-	for range p.lines {
-		continue // until the reader, which may take the turn, has ended
+	if state := p.State(2 * time.Second); state != nil {
+		return nil, fmt.Errorf("the adapter ended without an answer (%s)", state)
 	}
-	p.large.giveBack()
+	return nil, errors.New("the adapter closed its stdout without an answer")
 }
 
 // log is the last lines of stderr.

@@ -3,8 +3,6 @@ package reference
 import (
 	"context"
 	"errors"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/skilltck/conformance/pkg/contract"
@@ -22,9 +20,7 @@ type refreshSession struct {
 	skills  *registry.Skills
 	adapter *mcp.Adapter
 	hook    *mcp.Hook
-
-	mu    sync.Mutex
-	calls [][]string // by listener
+	calls   [][]string // by listener
 }
 
 var errNoHook = errors.New("no hook has been started")
@@ -78,15 +74,9 @@ func refreshResult(result registry.Result) contract.RefreshResult {
 }
 
 func (s *refreshSession) Listen(context.Context) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	listener := len(s.calls)
 	s.calls = append(s.calls, []string{})
-	s.adapter.Listen(func(method string) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.calls[listener] = append(s.calls[listener], method)
-	})
+	s.adapter.Listen(func(method string) { s.calls[listener] = append(s.calls[listener], method) })
 	return nil
 }
 
@@ -96,13 +86,7 @@ func (s *refreshSession) Dispatch(_ context.Context, n contract.Notification) er
 }
 
 func (s *refreshSession) Calls(context.Context) (contract.ListenerCalls, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	calls := [][]string{}
-	for _, methods := range s.calls {
-		calls = append(calls, slices.Clone(methods))
-	}
-	return contract.ListenerCalls{Calls: calls}, nil
+	return contract.ListenerCalls{Calls: append([][]string{}, s.calls...)}, nil
 }
 
 func (s *refreshSession) StartHook(_ context.Context, hook contract.Hook) error {

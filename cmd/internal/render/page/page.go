@@ -11,19 +11,11 @@ import (
 //go:embed page.html
 var frame string
 
-// Render fills the frame. The template text defines "title" and "body", and may
-// define "style" for CSS of its own; all three get data.
+// Render fills the frame. The template text, which must be well formed, defines "title"
+// and "body", and may define "style" for CSS of its own; all three get data.
 func Render(text string, funcs template.FuncMap, data any) ([]byte, error) {
-	t, err := template.New("page").Funcs(funcs).Parse(frame)
-	if err == nil {
-		t, err = t.Parse(text)
-	}
-	if err != nil {
-		return nil, err
-	}
-	var buf bytes.Buffer
-	if err := t.Execute(&buf, data); err != nil {
-		return nil, err
-	}
-	return buf.Bytes(), nil
+	t := template.Must(template.New("page").Funcs(funcs).Parse(frame))
+	var page bytes.Buffer
+	err := template.Must(t.Parse(text)).Execute(&page, data)
+	return page.Bytes(), err
 }

@@ -6,12 +6,14 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cucumber/godog"
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/pkg/contract"
 )
 
 var fixtureSteps = []step{
@@ -102,4 +104,41 @@ func (w *World) resave(name, how string) {
 			"CRLF line ends, CR line ends, no final newline, a UTF-8 BOM, UTF-16LE, UTF-16BE")
 	}
 	w.write(name, text)
+}
+
+// sourceSteps say where the skills of a scenario come from.
+var sourceSteps = []step{
+	{`the roots {name}`, func(w *World, names string) {
+		w.sources.Dirs = []string{}
+		for _, name := range splitList(names) {
+			w.sources.Dirs = append(w.sources.Dirs, w.path(name))
+		}
+	}},
+	{`the data skills:`, func(w *World, table *godog.Table) {
+		for _, row := range records(table, "name", "description", "content", "resources", "base") {
+			w.sources.Skills = append(w.sources.Skills, contract.DataSkill{
+				Name: row["name"], Description: row["description"], Content: row["content"],
+				Resources: splitList(row["resources"]), Base: row["base"],
+			})
+		}
+	}},
+	{`the filter:`, func(w *World, table *godog.Table) {
+		w.sources.Filter = map[string]bool{}
+		for _, row := range records(table, "name", "allowed") {
+			allowed, err := strconv.ParseBool(row["allowed"])
+			if err != nil {
+				errorf("allowed is %q; write true or false", row["allowed"])
+			}
+			w.sources.Filter[row["name"]] = allowed
+		}
+	}},
+	{`the sample limit {int}`, func(w *World, limit int) { w.sources.SampleLimit = limit }},
+}
+
+// chosen returns the sources. Unless a step named roots, the one root is the fixture's folder.
+func (w *World) chosen() contract.Sources {
+	if w.sources.Dirs == nil {
+		w.sources.Dirs = []string{w.path(".")}
+	}
+	return w.sources
 }

@@ -1,11 +1,13 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -40,33 +42,32 @@ type Options struct {
 // Adapter holds the connections to MCP servers, and passes their notifications
 // to listeners. It is a [registry.ServerSource], and safe for concurrent use.
 type Adapter struct {
-	options Options
+	timeout time.Duration
 	life    context.Context // ends with Close
-	end     context.CancelFunc
+	end     context.CancelCauseFunc
 
 	busy sync.Mutex // held by Connect, Sync and Close, so that an old list never replaces a newer
 
 	mu        sync.Mutex
-	servers   map[string]*server          // by identity
-	uses      map[string]map[string]*view // by skill, then by the skill's name for the server
+	servers   map[string]*server        // by identity
+	uses      map[string]map[string]use // by the name that a skill gives a server, then by the skill
 	listeners []*func(method string)
 }
 
-// view is one skill's view of a server.
-type view struct {
-	server *server
+// use is one skill's use of a server.
+type use struct {
+	id     string
 	filter *skillconfig.ToolFilter
-	tools  []registry.Tool
-	err    error
 }
 
 // NewAdapter returns an adapter with no connections.
 func NewAdapter(options Options) *Adapter {
-	if options.Timeout <= 0 {
-		options.Timeout = DefaultTimeout
+	a := &Adapter{servers: map[string]*server{}, uses: map[string]map[string]use{}}
+	a.timeout = cmp.Or(max(options.Timeout, 0), DefaultTimeout)
+	a.life, a.end = context.WithCancelCause(context.Background())
+	if options.Tools != nil {
+		options.Tools.Follow(a)
 	}
-	a := &Adapter{options: options, servers: map[string]*server{}, uses: map[string]map[string]*view{}}
-	a.life, a.end = context.WithCancel(context.Background())
 	return a
 }
 
@@ -109,8 +110,7 @@ func (a *Adapter) Connect(ctx context.Context, skills ...*skillconfig.Config) er
 	}
 	fresh, unused := a.assign(skills)
 	each(unused, (*server).close)
-	each(fresh, func(s *server) { s.connect(ctx, a.life) })
-	a.publish(fresh)
+	each(fresh, func(s *server) { s.connect(ctx) })
 
 	var failures []error
 	for _, skill := range skills {
@@ -124,43 +124,44 @@ func (a *Adapter) Connect(ctx context.Context, skills ...*skillconfig.Config) er
 }
 
 // assign gives the skills their servers. It returns those that must now be
-// connected, and those that no skill uses any more.
+// connected, and those that are dead or that no skill uses any more.
 func (a *Adapter) assign(skills []*skillconfig.Config) (fresh, unused []*server) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	given, used := map[string]bool{}, map[string]bool{}
 	for _, skill := range skills {
-		for name := range a.uses[skill.Name] {
-			a.register(skill.Name, name, nil)
-		}
-		a.uses[skill.Name] = map[string]*view{}
-		for _, config := range skill.MCPServers {
-			id := identity(config, skill.Dir)
-			if s := a.servers[id]; s == nil || s.dead() {
-				if s != nil {
-					unused = append(unused, s)
-				}
-				a.servers[id] = newServer(config, skill.Dir, a.options.Timeout, a.Dispatch)
-				fresh = append(fresh, a.servers[id])
-			}
-			use := &view{server: a.servers[id], filter: config.ToolFilter}
-			a.uses[skill.Name][config.Name] = use
-			a.update(skill.Name, config.Name, use)
+		given[skill.Name] = true
+	}
+	for _, bySkill := range a.uses {
+		maps.DeleteFunc(bySkill, func(skill string, _ use) bool { return given[skill] })
+		for _, use := range bySkill {
+			used[use.id] = true
 		}
 	}
-	used := map[*server]bool{}
-	for _, uses := range a.uses {
-		for _, use := range uses {
-			use.server = a.servers[use.server.id] // in place of a dead one
-			used[use.server] = true
+	for _, skill := range skills {
+		for _, config := range skill.MCPServers {
+			id := identity(config, skill.Dir)
+			if old := a.servers[id]; old != nil && old.life.Err() != nil {
+				unused = append(unused, old)
+				delete(a.servers, id)
+			}
+			if a.servers[id] == nil {
+				a.servers[id] = newServer(a, config, skill.Dir)
+				fresh = append(fresh, a.servers[id])
+			}
+			if a.uses[config.Name] == nil {
+				a.uses[config.Name] = map[string]use{}
+			}
+			a.uses[config.Name][skill.Name], used[id] = use{id, config.ToolFilter}, true
 		}
 	}
 	for id, s := range a.servers {
-		if !used[s] {
+		if !used[id] {
 			unused = append(unused, s)
 			delete(a.servers, id)
 		}
 	}
-	return slices.DeleteFunc(fresh, func(s *server) bool { return !used[s] }), unused
+	return fresh, unused
 }
 
 // Sync fetches the tools of each server that has announced a change since it
@@ -168,78 +169,58 @@ func (a *Adapter) assign(skills []*skillconfig.Config) (fresh, unused []*server)
 func (a *Adapter) Sync(ctx context.Context) {
 	a.busy.Lock()
 	defer a.busy.Unlock()
-	stale := a.stale()
-	each(stale, func(s *server) { s.fetch(ctx) })
-	a.publish(stale)
+	each(a.stale(), func(s *server) { s.fetch(ctx) })
 }
 
 func (a *Adapter) stale() []*server {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return slices.DeleteFunc(slices.Collect(maps.Values(a.servers)), func(s *server) bool { return !s.stale.Load() })
-}
-
-// publish passes what the servers last said on to the skills that use them.
-func (a *Adapter) publish(servers []*server) {
-	changed := make(map[*server]bool, len(servers))
-	for _, s := range servers {
-		changed[s] = true
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for skill, uses := range a.uses {
-		for name, use := range uses {
-			if changed[use.server] {
-				a.update(skill, name, use)
-			}
-		}
-	}
-}
-
-func (a *Adapter) update(skill, name string, use *view) {
-	var offered []registry.Tool
-	offered, use.err = use.server.state()
-	use.tools = nil
-	for _, tool := range offered {
-		if use.filter.Allows(tool.Name) {
-			tool.Name = name + "/" + tool.Name
-			use.tools = append(use.tools, tool)
-		}
-	}
-	a.register(skill, name, use.tools)
-}
-
-func (a *Adapter) register(skill, name string, tools []registry.Tool) {
-	if a.options.Tools != nil {
-		a.options.Tools.SetGroup("mcp "+skill+" "+name, tools)
-	}
+	return slices.DeleteFunc(slices.Collect(maps.Values(a.servers)), func(s *server) bool { return s.news.Load() == nil })
 }
 
 // ServerTools implements [registry.ServerSource].
-func (a *Adapter) ServerTools(skill, server string) ([]registry.Tool, error) {
+func (a *Adapter) ServerTools(skill, server string) (tools []registry.Tool, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	use := a.uses[skill][server]
-	if use == nil {
+	use, ok := a.uses[server][skill]
+	if !ok {
 		return nil, registry.ErrNotConnected
 	}
-	return use.tools, use.err
+	last := a.servers[use.id].last.Load()
+	for _, name := range slices.Sorted(maps.Keys(last.tools)) {
+		if tool := last.tools[name]; use.filter.Allows(name) {
+			tool.Name = server + "/" + name
+			tools = append(tools, tool)
+		}
+	}
+	return tools, last.err
+}
+
+// Lookup implements [registry.ToolSource]. If several skills have a server of
+// the name, the first of them by name that has the tool gives it.
+func (a *Adapter) Lookup(name string) (registry.Tool, bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	server, own, _ := strings.Cut(name, "/")
+	for _, skill := range slices.Sorted(maps.Keys(a.uses[server])) {
+		use := a.uses[server][skill]
+		if tool, ok := a.servers[use.id].last.Load().tools[own]; ok && use.filter.Allows(own) {
+			tool.Name = name
+			return tool, true
+		}
+	}
+	return registry.Tool{}, false
 }
 
 // Close ends every connection and every process that the adapter started, and
 // takes their tools out of the tool registry. It may be called more than once,
 // but not by a listener.
 func (a *Adapter) Close() {
-	a.end()
+	a.end(errors.New("interrupted"))
 	a.busy.Lock()
 	defer a.busy.Unlock()
 	a.mu.Lock()
 	servers := slices.Collect(maps.Values(a.servers))
-	for skill, uses := range a.uses {
-		for name := range uses {
-			a.register(skill, name, nil)
-		}
-	}
 	clear(a.servers)
 	clear(a.uses)
 	a.mu.Unlock()

@@ -34,10 +34,10 @@ func TestToolSetsFollowALiveServer(t *testing.T) {
 					arrivals = append(arrivals, time.Now())
 				}
 			})
-			hook := r.hook(t, HookOptions{Debounce: debounce, MaxDelay: time.Hour})
+			hook := r.hook(t, HookOptions{Debounce: debounce})
 			server.offer(t, "a b c d read_soil saw")
 			r.await(t, "shed/a shed/b shed/c shed/d shed/read_soil")
-			assert.Equal(t, []string{"shed/a", "shed/b", "shed/c", "shed/d", "shed/read_soil"}, r.tools.Names())
+			assert.Equal(t, []string{"shed/a", "shed/b", "shed/c", "shed/d", "shed/read_soil"}, r.registered())
 			hook.Cancel()
 
 			mu.Lock()
@@ -52,7 +52,7 @@ func TestToolSetsFollowALiveServer(t *testing.T) {
 			assert.LessOrEqual(t, hook.Count(), bursts)
 
 			r.Close()
-			assert.Empty(t, r.tools.Names())
+			assert.Empty(t, r.registered())
 		})
 	}
 }
@@ -103,7 +103,7 @@ func TestConnectingAgainReplacesDeadAndUnusedServers(t *testing.T) {
 
 	require.NoError(t, r.connect(t))
 	assert.Empty(t, r.servers)
-	assert.Empty(t, r.tools.Names())
+	assert.Empty(t, r.registered())
 
 	r.Close()
 	assert.EqualError(t, r.connect(t, server.MCPServer), "the MCP adapter is closed")
@@ -121,7 +121,7 @@ func TestAChangeIsNotLostToACancelledSync(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	r.Sync(cancelled)
-	assert.Equal(t, []string{"shed/hoe"}, r.tools.Names())
+	assert.Equal(t, []string{"shed/hoe"}, r.registered())
 
 	r.hook(t, HookOptions{}) // starts after the notification
 	r.await(t, "shed/hoe shed/rake")

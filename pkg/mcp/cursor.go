@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"context"
 	"io"
 	"sync/atomic"
 
@@ -17,17 +16,17 @@ import (
 // emptyCursor stands for the empty cursor on its way through the SDK.
 const emptyCursor = "\x00empty"
 
-func sendEmptyCursors(next sdk.MethodHandler) sdk.MethodHandler {
+// withEmptyCursor returns the request that is sent in place of req.
+func withEmptyCursor(req sdk.Request) sdk.Request {
 	type params struct {
 		sdk.ParamsBase
 		Cursor string `json:"cursor"`
 	}
-	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
-		if list, ok := req.GetParams().(*sdk.ListToolsParams); ok && list.Cursor == emptyCursor {
-			req = &sdk.ClientRequest[*params]{Session: req.GetSession().(*sdk.ClientSession), Params: &params{ParamsBase: sdk.ParamsBase{Meta: list.Meta}}}
-		}
-		return next(ctx, method, req)
+	if list, ok := req.GetParams().(*sdk.ListToolsParams); ok && list.Cursor == emptyCursor {
+		empty := &params{ParamsBase: sdk.ParamsBase{Meta: list.Meta}}
+		return &sdk.ClientRequest[*params]{Session: req.GetSession().(*sdk.ClientSession), Params: empty}
 	}
+	return req
 }
 
 var emptyCursorField = lazy.Regexp(`"nextCursor"\s*:\s*""`)

@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"strings"
 	"sync/atomic"
 	"syscall"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -22,10 +20,6 @@ import (
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
-
-func timeoutError(timeout time.Duration) error {
-	return refusal(fmt.Sprintf("no answer within %s", timeout))
-}
 
 // explain turns the error of an exchange into one that says what became of the
 // server and holds no secret. It wraps nothing, since the causes may.

@@ -1,7 +1,9 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -11,11 +13,8 @@ import (
 // HookOptions configures a [Hook].
 type HookOptions struct {
 	// Debounce is how long no further notification must come before the refresh
-	// starts. With zero it starts at once.
+	// starts. A steady stream puts it off for at most ten times as long.
 	Debounce time.Duration
-	// MaxDelay is the longest that a steady stream of notifications can put a
-	// refresh off. Zero means ten times Debounce.
-	MaxDelay time.Duration
 	// OnRefresh, if set, gets the result of each refresh, one at a time. It must
 	// not call [Hook.Cancel], which waits for it.
 	OnRefresh func(registry.Result)
@@ -24,33 +23,35 @@ type HookOptions struct {
 // Hook refreshes all skills after [ToolsListChanged], and ignores every other
 // notification. One that arrives during a refresh causes another.
 type Hook struct {
-	options HookOptions
 	pending chan struct{} // holds a token from a notification until it is seen
 	count   atomic.Int64
 	cancel  context.CancelFunc
-	done    chan struct{}
+	running sync.WaitGroup
 }
 
 // NewHook starts a hook between an adapter and a skill registry. It also acts
 // on a change that was announced before it started and has not been fetched.
 // Call [Hook.Cancel] to stop it.
 func NewHook(adapter *Adapter, skills *registry.Skills, options HookOptions) *Hook {
-	if options.MaxDelay <= 0 {
-		options.MaxDelay = 10 * options.Debounce
-	}
 	ctx, cancel := context.WithCancel(context.Background())
-	h := &Hook{options: options, pending: make(chan struct{}, 1), cancel: cancel, done: make(chan struct{})}
+	h := &Hook{pending: make(chan struct{}, 1), cancel: cancel}
 	stop := adapter.Listen(h.notify)
 	if len(adapter.stale()) > 0 {
 		h.notify(ToolsListChanged)
 	}
-	go func() {
-		defer close(h.done)
+	h.running.Go(func() {
 		defer stop()
-		for h.wait(ctx) {
-			h.refresh(ctx, adapter, skills)
+		for h.wait(ctx, options.Debounce) {
+			if adapter.Sync(ctx); ctx.Err() != nil {
+				return
+			}
+			result := skills.RefreshAll()
+			h.count.Add(1)
+			if options.OnRefresh != nil {
+				options.OnRefresh(result)
+			}
 		}
-	}()
+	})
 	return h
 }
 
@@ -66,34 +67,19 @@ func (h *Hook) notify(method string) {
 
 // wait blocks until a refresh is due, and reports false if the hook was
 // cancelled first.
-func (h *Hook) wait(ctx context.Context) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-h.pending:
-	}
-	deadline := time.Now().Add(h.options.MaxDelay)
-	for left := h.options.MaxDelay; left > 0; left = time.Until(deadline) {
+func (h *Hook) wait(ctx context.Context, debounce time.Duration) bool {
+	var quiet, overdue <-chan time.Time
+	for {
 		select {
 		case <-ctx.Done():
 			return false
-		case <-time.After(min(h.options.Debounce, left)):
+		case <-quiet:
+			return true
+		case <-overdue:
 			return true
 		case <-h.pending:
+			quiet, overdue = time.After(debounce), cmp.Or(overdue, time.After(10*debounce))
 		}
-	}
-	return true
-}
-
-func (h *Hook) refresh(ctx context.Context, adapter *Adapter, skills *registry.Skills) {
-	adapter.Sync(ctx)
-	if ctx.Err() != nil {
-		return
-	}
-	result := skills.RefreshAll()
-	h.count.Add(1)
-	if h.options.OnRefresh != nil {
-		h.options.OnRefresh(result)
 	}
 }
 
@@ -104,5 +90,5 @@ func (h *Hook) Count() int { return int(h.count.Load()) }
 // no refresh of the hook's is running. It may be called more than once.
 func (h *Hook) Cancel() {
 	h.cancel()
-	<-h.done
+	h.running.Wait()
 }

@@ -17,16 +17,15 @@ func TestWhenTheHookRefreshes(t *testing.T) {
 		stream[i] = i * 7
 	}
 	for _, tc := range []struct {
-		reason             string
-		debounce, maxDelay int // all times are in seconds
-		takes, cancel      int
-		notify, want       []int
+		reason        string
+		debounce      int // all times are in seconds
+		takes, cancel int
+		notify, want  []int
 	}{
 		{reason: "no debounce", notify: []int{0, 5}, want: []int{0, 5}},
 		{reason: "a burst waits for its end", debounce: 10, notify: []int{0, 3, 6}, want: []int{16}},
 		{reason: "two bursts", debounce: 10, notify: []int{0, 3, 20, 21}, want: []int{13, 31}},
 		{reason: "a steady stream", debounce: 10, notify: stream, want: []int{100, 205}},
-		{reason: "a shorter limit", debounce: 10, maxDelay: 12, notify: []int{0, 7, 14}, want: []int{12, 24}},
 		{reason: "news during a refresh", debounce: 10, takes: 5, notify: []int{0, 12, 13}, want: []int{10, 25}},
 		{reason: "cancelled while pending", debounce: 10, cancel: 5, notify: []int{0, 20}},
 		{reason: "cancelled when idle", debounce: 10, cancel: 15, notify: []int{0, 20}, want: []int{10}},
@@ -36,7 +35,7 @@ func TestWhenTheHookRefreshes(t *testing.T) {
 			second := func(n int) time.Duration { return time.Duration(n) * time.Second }
 			var got []int
 			r := newRig(t, 0)
-			hook := r.hook(t, HookOptions{Debounce: second(tc.debounce), MaxDelay: second(tc.maxDelay), OnRefresh: func(registry.Result) {
+			hook := r.hook(t, HookOptions{Debounce: second(tc.debounce), OnRefresh: func(registry.Result) {
 				got = append(got, int(time.Since(start).Seconds()))
 				time.Sleep(second(tc.takes))
 			}})

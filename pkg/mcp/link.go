@@ -108,12 +108,8 @@ type requests struct {
 }
 
 func (r *requests) RoundTrip(req *http.Request) (*http.Response, error) {
-	ctx, cancel := context.WithCancel(req.Context())
-	stop := context.AfterFunc(r.link.ctx, cancel)
-	release := func() {
-		stop()
-		cancel()
-	}
+	ctx, release := context.WithCancel(req.Context())
+	cancelWith(r.link.ctx, ctx, release)
 	req = req.Clone(ctx)
 	if req.URL.Scheme == r.origin.Scheme && req.URL.Host == r.origin.Host {
 		for name, value := range r.headers {
@@ -139,4 +135,10 @@ type body struct {
 func (b *body) Close() error {
 	defer b.release()
 	return b.closer.Close()
+}
+
+// cancelWith cancels ctx when life ends, unless ctx has ended first.
+func cancelWith(life, ctx context.Context, cancel func()) {
+	stop := context.AfterFunc(life, cancel)
+	context.AfterFunc(ctx, func() { stop() })
 }

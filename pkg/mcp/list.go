@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -18,33 +16,41 @@ import (
 // maxTools bounds both the tools of one server and the pages that they are on.
 const maxTools = 10_000
 
-// listTools returns a server's tools from all pages, sorted by name.
-func listTools(ctx context.Context, session *sdk.ClientSession, emptyCursors *atomic.Int64) ([]registry.Tool, error) {
+// listTools returns a server's tools from all pages.
+func listTools(ctx context.Context, session *sdk.ClientSession, empty *atomic.Int64) (map[string]registry.Tool, error) {
 	if offers := session.InitializeResult().Capabilities; offers == nil || offers.Tools == nil {
 		return nil, nil // a server of prompts or resources only
 	}
-	list := toolList{names: map[string]bool{}, cursors: map[string]bool{}}
-	for cursor, more := "", true; more; {
-		before := emptyCursors.Load()
+	tools, asked := map[string]registry.Tool{}, map[string]bool{}
+	for cursor, pages := "", 1; ; pages++ {
+		emptyBefore, known := empty.Load(), len(tools)
 		page, err := session.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor})
 		if cursor == emptyCursor && refusesCursor(session, err) {
-			break
-		}
-		if err != nil {
+			return tools, nil
+		} else if err != nil {
 			return nil, err
+		}
+		for _, tool := range page.Tools {
+			if _, repeated := tools[tool.Name]; !repeated {
+				tools[tool.Name] = convert(tool)
+			}
 		}
 		next := page.NextCursor
-		if next == "" && emptyCursors.Load() > before {
+		if next == "" && empty.Load() > emptyBefore {
 			next = emptyCursor
 		}
-		more, err = list.add(page.Tools, cursor, next)
-		if err != nil {
-			return nil, err
+		// Many servers send an empty cursor on their last page, and answer it with their first.
+		startsOver := cursor == emptyCursor && len(tools) == known && (len(page.Tools) > 0 || next == emptyCursor)
+		switch {
+		case max(len(tools), pages) > maxTools:
+			return nil, refusal(fmt.Sprintf("lists more than %d tools or pages, which is the limit", maxTools))
+		case next == "" || startsOver:
+			return tools, nil
+		case next != emptyCursor && asked[next]:
+			return nil, refusal("gives the same page of tools again and again")
 		}
-		cursor = next
+		cursor, asked[next] = next, true
 	}
-	slices.SortFunc(list.tools, func(a, b registry.Tool) int { return strings.Compare(a.Name, b.Name) })
-	return list.tools, nil
 }
 
 // refusesCursor reports whether err is a server's answer to a cursor that it does
@@ -52,36 +58,6 @@ func listTools(ctx context.Context, session *sdk.ClientSession, emptyCursors *at
 func refusesCursor(session *sdk.ClientSession, err error) bool {
 	answer, answered := errors.AsType[*jsonrpc.Error](err)
 	return answered && (answer.Code == jsonrpc.CodeInvalidParams || session.InitializeResult().ProtocolVersion <= earlierProtocol)
-}
-
-// toolList is the pages that were read so far.
-type toolList struct {
-	tools          []registry.Tool
-	names, cursors map[string]bool
-	pages          int
-}
-
-// add takes the page that cursor gave, and reports whether to ask for next. Many
-// servers send an empty cursor on their last page, and answer it with their first.
-func (l *toolList) add(page []*sdk.Tool, cursor, next string) (more bool, err error) {
-	known := len(l.tools)
-	for _, tool := range page {
-		if !l.names[tool.Name] {
-			l.names[tool.Name] = true
-			l.tools = append(l.tools, convert(tool))
-		}
-	}
-	l.cursors[cursor] = true
-	l.pages++
-	switch {
-	case cursor == emptyCursor && len(l.tools) == known && (len(page) > 0 || next == emptyCursor):
-		return false, nil
-	case max(len(l.tools), l.pages) > maxTools:
-		return false, refusal(fmt.Sprintf("lists more than %d tools or pages, which is the limit", maxTools))
-	case next != "" && next != emptyCursor && l.cursors[next]:
-		return false, refusal("gives the same page of tools again and again")
-	}
-	return next != "", nil
 }
 
 // convert takes a tool to write unless it says otherwise, as MCP does.
@@ -92,17 +68,5 @@ func convert(tool *sdk.Tool) registry.Tool {
 		Description: tool.Description,
 		Writes:      new(tool.Annotations == nil || !tool.Annotations.ReadOnlyHint),
 		InputSchema: schema,
-	}
-}
-
-// uncached keeps the SDK from caching lists of tools. Its cache would keep an
-// answer that a notification overtook, and would hide a server's death.
-func uncached(next sdk.MethodHandler) sdk.MethodHandler {
-	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
-		result, err := next(ctx, method, req)
-		if page, ok := result.(*sdk.ListToolsResult); ok && page != nil {
-			page.TTLMs = 0
-		}
-		return result, err
 	}
 }

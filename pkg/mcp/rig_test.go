@@ -135,3 +135,13 @@ func (r *rig) await(t *testing.T, pattern string) {
 	t.Helper()
 	require.EventuallyWithT(t, func(c *assert.CollectT) { assert.Regexp(c, "^"+pattern+"$", r.state()) }, patience, 5*time.Millisecond)
 }
+
+// registered returns the tools of the test servers that the tool registry has.
+func (r *rig) registered() (names []string) {
+	for name := range strings.FieldsSeq("a b c d hoe rake read_soil saw spade") {
+		if tool, ok := r.tools.Lookup("shed/" + name); ok {
+			names = append(names, tool.Name)
+		}
+	}
+	return names
+}

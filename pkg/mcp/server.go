@@ -26,25 +26,27 @@ const earlierProtocol = "2025-11-25"
 
 // server is one connection, and the tools last heard over it.
 type server struct {
-	id       string
-	config   skillconfig.MCPServer
-	dir      string
-	timeout  time.Duration
-	dispatch func(method string)
-	stale    atomic.Bool           // there is news since the last fetch
-	failure  atomic.Pointer[error] // if set, that news: so fetch need not wait out a second timeout
+	adapter *Adapter
+	config  skillconfig.MCPServer
+	dir     string
+	life    context.Context // ends, with the reason, when the server dies or is no longer wanted
+	end     context.CancelCauseFunc
+	last    atomic.Pointer[answer] // what connect or fetch last found
+	// news is not nil if there is any since then. If that is a failure, fetch need
+	// not wait out a second timeout.
+	news atomic.Pointer[error]
 
 	// These are set by connect, and fixed after it.
-	link    *link
-	session *sdk.ClientSession
-	life    context.Context // ends when the connection is no longer wanted
-	end     context.CancelFunc
-	running sync.WaitGroup
+	link            *link
+	session         *sdk.ClientSession
+	discoveryFailed bool
+	running         sync.WaitGroup
+}
 
-	mu    sync.Mutex
-	tools []registry.Tool
-	err   error // why there are no tools
-	gone  bool  // and there never will be
+// answer is a server's tools by their names, or why there are none.
+type answer struct {
+	tools map[string]registry.Tool
+	err   error
 }
 
 // identity is equal for two servers if one connection can serve both.
@@ -55,55 +57,38 @@ func identity(c skillconfig.MCPServer, dir string) string {
 	return fmt.Sprintf("%q", []any{c.Transport, c.URL, c.Headers})
 }
 
-func newServer(config skillconfig.MCPServer, dir string, timeout time.Duration, dispatch func(string)) *server {
-	return &server{
-		id: identity(config, dir), config: config, dir: dir, timeout: timeout, dispatch: dispatch,
-		err: registry.ErrNotConnected,
-	}
+func newServer(adapter *Adapter, config skillconfig.MCPServer, dir string) *server {
+	s := &server{adapter: adapter, config: config, dir: dir}
+	s.life, s.end = context.WithCancelCause(adapter.life)
+	s.last.Store(&answer{err: registry.ErrNotConnected})
+	return s
 }
 
-// connect opens the session and fetches the tools. The session lasts until
-// life ends or close is called.
-func (s *server) connect(ctx, life context.Context) {
-	s.life, s.end = context.WithCancel(life)
-	if err := s.open(ctx); err != nil {
-		s.die(err)
+// connect opens the session and fetches the tools. A server of the earlier protocol
+// should refuse server/discover, and the SDK then goes on by itself. But some die
+// or fall silent on it, so those get a new link, on which it is not sent.
+func (s *server) connect(ctx context.Context) {
+	err := s.open(ctx, "")
+	if err != nil && s.discoveryFailed && ctx.Err() == nil && s.life.Err() == nil {
+		s.link.close()
+		err = s.open(ctx, earlierProtocol)
+	}
+	if err != nil {
+		s.end(err)
+		s.last.Store(&answer{err: err})
 		return
 	}
 	// Some servers add tools, and say so, as soon as a client has arrived.
 	s.fetch(ctx)
-	if s.stale.Load() {
+	if s.news.Load() != nil {
 		s.fetch(ctx)
 	}
 	s.running.Go(s.awaitEnd)
 	s.running.Go(s.probe)
 }
 
-// open starts a session. A server of the earlier protocol should refuse
-// server/discover, and the SDK then goes on by itself. But some die or fall silent
-// on it, so those get a new link, on which it is not sent.
-func (s *server) open(ctx context.Context) error {
-	discoveryFailed := false
-	client := s.client()
-	client.AddSendingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
-		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
-			result, err := next(ctx, method, req)
-			if method == "server/discover" {
-				discoveryFailed = err != nil
-			}
-			return result, err
-		}
-	})
-	err := s.openAs(ctx, client, "")
-	if err == nil || !discoveryFailed || ctx.Err() != nil || s.life.Err() != nil {
-		return err
-	}
-	s.link.close()
-	return s.openAs(ctx, client, earlierProtocol)
-}
-
-// openAs dials, and asks for a version of the protocol: the newest, if it is "".
-func (s *server) openAs(ctx context.Context, client *sdk.Client, protocol string) (err error) {
+// open dials, and asks for a version of the protocol: the newest, if it is "".
+func (s *server) open(ctx context.Context, protocol string) (err error) {
 	s.link, err = dial(s.config, s.dir)
 	if err != nil {
 		return err
@@ -113,7 +98,7 @@ func (s *server) openAs(ctx context.Context, client *sdk.Client, protocol string
 	ctx, cancel := s.deadline(ctx)
 	defer cancel()
 	keep := context.AfterFunc(ctx, s.link.cut)
-	s.session, err = client.Connect(s.link.ctx, s.link.transport, &sdk.ClientSessionOptions{ProtocolVersion: protocol})
+	s.session, err = s.client().Connect(s.link.ctx, s.link.transport, &sdk.ClientSessionOptions{ProtocolVersion: protocol})
 	if !keep() {
 		err = context.Cause(ctx)
 	}
@@ -127,12 +112,10 @@ func (s *server) openAs(ctx context.Context, client *sdk.Client, protocol string
 // deadline bounds one exchange by the caller's context, the timeout and the
 // life of the connection.
 func (s *server) deadline(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithTimeoutCause(ctx, s.timeout, timeoutError(s.timeout))
-	stop := context.AfterFunc(s.life, cancel)
-	return ctx, func() {
-		stop()
-		cancel()
-	}
+	timeout := s.adapter.timeout
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, refusal("no answer within "+timeout.String()))
+	cancelWith(s.life, ctx, cancel)
+	return ctx, cancel
 }
 
 func (s *server) client() *sdk.Client {
@@ -144,57 +127,61 @@ func (s *server) client() *sdk.Client {
 	client.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 			if strings.HasPrefix(method, "notifications/") && method != ToolsListChanged {
-				s.dispatch(method)
+				s.adapter.Dispatch(method)
 			}
 			return next(ctx, method, req)
 		}
 	})
-	client.AddSendingMiddleware(uncached, sendEmptyCursors)
+	client.AddSendingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+			result, err := next(ctx, method, withEmptyCursor(req))
+			if method == "server/discover" {
+				s.discoveryFailed = err != nil
+			}
+			// The SDK's cache would keep an answer that a notification overtook, and hide a server's death.
+			if page, ok := result.(*sdk.ListToolsResult); ok && page != nil {
+				page.TTLMs = 0
+			}
+			return result, err
+		}
+	})
 	return client
 }
 
 // announce tells the listeners of news: a change, or a failure to list the tools.
 func (s *server) announce(failure error) {
-	s.failure.Store(&failure)
-	s.stale.Store(true)
-	s.dispatch(ToolsListChanged)
+	s.news.Store(&failure)
+	s.adapter.Dispatch(ToolsListChanged)
 }
 
 // fetch asks for the tools and keeps the answer. If the caller gives up, the
 // old answer stays, and the server is asked again next time.
 func (s *server) fetch(ctx context.Context) {
-	s.stale.Store(false) // before asking, so that news in the meantime is not lost
-	if s.dead() {
-		return
+	var now answer
+	if news := s.news.Swap(nil); news != nil { // before asking, so that news in the meantime is not lost
+		now.err = *news
 	}
-	var tools []registry.Tool
-	var err error
-	if failure := s.failure.Swap(nil); failure != nil && *failure != nil {
-		err = *failure
-	} else {
-		tools, err = s.list(ctx)
+	if now.err == nil && s.life.Err() == nil {
+		now = s.list(ctx)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	switch {
-	case err != nil && ctx.Err() != nil:
-		s.stale.Store(true)
-	case !s.gone:
-		s.tools, s.err = tools, err
+	case s.life.Err() != nil:
+		s.last.Store(&answer{err: context.Cause(s.life)})
+	case now.err != nil && ctx.Err() != nil:
+		s.news.Store(new(error))
+	default:
+		s.last.Store(&now)
 	}
 }
 
-func (s *server) list(ctx context.Context) ([]registry.Tool, error) {
+func (s *server) list(ctx context.Context) answer {
 	ctx, cancel := s.deadline(ctx)
 	defer cancel()
 	tools, err := listTools(ctx, s.session, &s.link.emptyCursors)
-	if err == nil {
-		return tools, nil
+	if err != nil {
+		return answer{err: s.link.explain(cmp.Or(context.Cause(ctx), err))}
 	}
-	if ctx.Err() != nil {
-		err = context.Cause(ctx)
-	}
-	return nil, s.link.explain(err)
+	return answer{tools: tools}
 }
 
 // awaitEnd reports a session that ends while it is still wanted.
@@ -203,7 +190,7 @@ func (s *server) awaitEnd() {
 	if s.life.Err() != nil {
 		return
 	}
-	s.die(s.link.explain(cmp.Or(err, io.EOF)))
+	s.end(s.link.explain(cmp.Or(err, io.EOF)))
 	s.link.cut()
 	s.announce(nil)
 }
@@ -215,33 +202,13 @@ func (s *server) probe() {
 		select {
 		case <-s.life.Done():
 			return
-		case <-time.After(s.timeout):
+		case <-time.After(s.adapter.timeout):
 		}
-		tools, err := s.list(s.life)
-		known, knownErr := s.state()
-		if s.life.Err() == nil && ((err == nil) != (knownErr == nil) || !reflect.DeepEqual(tools, known)) {
-			s.announce(err)
+		now, last := s.list(s.life), s.last.Load()
+		if s.life.Err() == nil && ((now.err == nil) != (last.err == nil) || !reflect.DeepEqual(now.tools, last.tools)) {
+			s.announce(now.err)
 		}
 	}
-}
-
-func (s *server) die(err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.tools, s.err, s.gone = nil, err, true
-	s.end()
-}
-
-func (s *server) dead() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.gone
-}
-
-func (s *server) state() ([]registry.Tool, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.tools, s.err
 }
 
 // close says goodbye, cuts the link, and waits for all that connect started.
@@ -249,7 +216,7 @@ func (s *server) close() {
 	if s.link == nil {
 		return
 	}
-	s.end()
+	s.end(nil)
 	if s.session != nil {
 		impatient := time.AfterFunc(grace, s.link.cut)
 		defer impatient.Stop()

@@ -39,7 +39,7 @@ func TestAServerThatDiesFailsItsSkill(t *testing.T) {
 				kill(server.http)
 			}
 			r.await(t, "MCP server shed: "+want)
-			assert.Empty(t, r.tools.Names())
+			assert.Empty(t, r.registered())
 		})
 	}
 }

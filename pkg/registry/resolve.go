@@ -1,14 +1,18 @@
 package registry
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/pkg/skillconfig"
+	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
 // maxIncluded bounds the tools that includes bring in one refresh. Every skill has
@@ -22,12 +26,8 @@ type resolver struct {
 	seen        map[string]*resolution
 	path        []string // the skills being resolved, each included by the one before
 	included    int      // how many tools includes have brought
-	folders     map[string]folder
+	folders     lazy.Map[*skillmd.File]
 	unconnected map[string]bool // by server name; nil until it is needed
-}
-
-func newResolver(options Options, configs map[string]*skillconfig.Config) *resolver {
-	return &resolver{Options: options, configs: configs, seen: map[string]*resolution{}, folders: map[string]folder{}}
 }
 
 // resolution is one skill's tool set, and what is needed while it is built.
@@ -133,6 +133,24 @@ func (r *resolver) addServer(set *resolution, server skillconfig.MCPServer) {
 			set.warn("tool_filter includes %s, which MCP server %s does not offer", name, server.Name)
 		}
 	}
+}
+
+// addFolder adds the tool that hands a model the folder's instructions, and so
+// writes nothing.
+func (r *resolver) addFolder(set *resolution, dir string, entry skillconfig.SkillFolder) {
+	path := filepath.Join(filepath.FromSlash(entry.Path), skillmd.FileName)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	file, err := r.folders.Try(path, func() (*skillmd.File, error) { return skillmd.Parser{NoBody: true}.Read(path) })
+	if err != nil {
+		set.report(Failed, fmt.Sprintf("skill folder %s: %v", entry.Path, err))
+		return
+	}
+	set.add(Tool{
+		Name: cmp.Or(entry.Name, file.Name), Description: file.Description,
+		Writes: new(false), Source: FromFolder, Skill: set.Skill,
+	})
 }
 
 func (set *resolution) addInline(inline skillconfig.InlineTool) {

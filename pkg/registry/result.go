@@ -16,6 +16,7 @@ const (
 	Refreshed Status = "refreshed"
 	Failed    Status = "failed"
 	Skipped   Status = "skipped"
+	Removed   Status = "removed" // only in the change that [Skills.Remove] returns
 )
 
 // ToolSet is what a refresh found for one skill. Its slices are shared: do not

@@ -60,11 +60,13 @@ func (s *Skills) Register(skills ...*skillconfig.Config) {
 
 // Remove takes a skill and its tool set away. Skills that include it fail at
 // their next refresh.
-func (s *Skills) Remove(name string) {
+func (s *Skills) Remove(name string) Change {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	change, _ := compare(s.sets[name], ToolSet{Skill: name, Status: Removed, Problems: []string{}})
 	delete(s.configs, name)
 	delete(s.sets, name)
+	return change
 }
 
 // ToolSet returns what the last refresh of a skill found, if there was one.
@@ -95,7 +97,7 @@ func (s *Skills) RefreshAll() Result {
 }
 
 func (s *Skills) refresh(names []string) Result {
-	r := newResolver(s.options, s.configs)
+	r := resolver{Options: s.options, configs: s.configs, seen: map[string]*resolution{}}
 	result := Result{Sets: make([]ToolSet, 0, len(names))}
 	for _, name := range names {
 		set := r.resolve(s.configs[name]).ToolSet

@@ -3,8 +3,6 @@ package registry
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
-	"slices"
 	"sync"
 )
 
@@ -47,83 +45,41 @@ type ToolSource interface {
 }
 
 // Tools is a tool registry. The zero value is empty and ready to use.
-//
-// Beside single tools it holds groups, such as the tools of one MCP server,
-// which are replaced as a whole. Where several offer one name, a single tool
-// wins, and then the group whose name sorts first.
 type Tools struct {
-	mu     sync.RWMutex
-	offers map[string]map[string]Tool // by tool name, then by group
-	groups map[string][]string        // the tool names in each group
+	mu      sync.RWMutex
+	own     map[string]Tool
+	sources []ToolSource
 }
 
-// ungrouped is the group of single tools. No other sorts before it.
-const ungrouped = ""
-
-// Register adds single tools, in place of any of the same name.
+// Register adds tools, in place of any of the same name.
 func (r *Tools) Register(tools ...Tool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.own == nil {
+		r.own = map[string]Tool{}
+	}
 	for _, tool := range tools {
-		r.offer(ungrouped, tool)
+		r.own[tool.Name] = tool
 	}
 }
 
-// Remove takes away the single tool of that name, if there is one.
-func (r *Tools) Remove(name string) {
+// Follow adds the tools that a source has at the time of each lookup, such as those
+// of MCP servers. A registered tool wins over them, and an earlier source over a later.
+func (r *Tools) Follow(source ToolSource) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.withdraw(ungrouped, name)
-}
-
-// SetGroup replaces the tools of a group in one step.
-func (r *Tools) SetGroup(group string, tools []Tool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	group = "/" + group // so that it is never ungrouped
-	for _, name := range r.groups[group] {
-		r.withdraw(group, name)
-	}
-	delete(r.groups, group)
-	for _, tool := range tools {
-		r.offer(group, tool)
-		r.groups[group] = append(r.groups[group], tool.Name)
-	}
+	r.sources = append(r.sources, source)
 }
 
 // Lookup returns the tool of that name.
-func (r *Tools) Lookup(name string) (tool Tool, found bool) {
+func (r *Tools) Lookup(name string) (Tool, bool) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	var first string
-	for group, offered := range r.offers[name] {
-		if !found || group < first {
-			first, tool, found = group, offered, true
+	tool, found := r.own[name]
+	for _, source := range r.sources {
+		if !found {
+			tool, found = source.Lookup(name)
 		}
 	}
 	return tool, found
-}
-
-// Names returns the names of all tools, sorted.
-func (r *Tools) Names() []string {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	return slices.Sorted(maps.Keys(r.offers))
-}
-
-func (r *Tools) offer(group string, tool Tool) {
-	if r.offers == nil {
-		r.offers, r.groups = map[string]map[string]Tool{}, map[string][]string{}
-	}
-	if r.offers[tool.Name] == nil {
-		r.offers[tool.Name] = map[string]Tool{}
-	}
-	r.offers[tool.Name][group] = tool
-}
-
-func (r *Tools) withdraw(group, name string) {
-	delete(r.offers[name], group)
-	if len(r.offers[name]) == 0 {
-		delete(r.offers, name)
-	}
 }

@@ -6,23 +6,19 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestToolsAndTheirGroups(t *testing.T) {
-	var tools Tools
-	owner := func(name string) string {
-		tool, _ := tools.Lookup(name)
+func TestToolsFollowTheirSources(t *testing.T) {
+	var tools, first, second Tools
+	owner := func() string {
+		tool, _ := tools.Lookup("saw")
 		return tool.Description
 	}
-	tools.Remove("never there")
-	tools.SetGroup("b", []Tool{{Name: "saw", Description: "b"}, {Name: "axe", Description: "b"}})
-	tools.SetGroup("", []Tool{{Name: "saw", Description: "a"}})
-	tools.Register(Tool{Name: "saw", Description: "single"})
-	assert.Equal(t, "single", owner("saw"))
-
-	tools.Remove("saw")
-	assert.Equal(t, "a", owner("saw"), "the group that sorts first")
-	tools.SetGroup("", nil)
-	assert.Equal(t, "b", owner("saw"), "what another group offers stays")
-
-	tools.SetGroup("b", []Tool{{Name: "hoe"}, {Name: "axe"}})
-	assert.Equal(t, []string{"axe", "hoe"}, tools.Names())
+	tools.Follow(&first)
+	tools.Follow(&second)
+	assert.Empty(t, owner())
+	second.Register(Tool{Name: "saw", Description: "second"})
+	assert.Equal(t, "second", owner(), "a source is asked at each lookup")
+	first.Register(Tool{Name: "saw", Description: "first"})
+	assert.Equal(t, "first", owner())
+	tools.Register(Tool{Name: "saw", Description: "own"})
+	assert.Equal(t, "own", owner())
 }

@@ -12,65 +12,66 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/frontmatter"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
 const maxLines = 500 // the open format's advice
 
+// scan is the reading of a body, line by line.
+type scan struct {
+	*source
+	*folder
+	line, previous []byte
+	number         int
+
+	settled  map[string]bool // files, and missing folders, that need no second look
+	clones   bool            // the text has cloned a repository, which has scripts of its own
+	lastText []byte          // the last line that was not blank or a fence
+}
+
+// reportInLine records a fault at a byte offset in the present line.
+func (c *scan) reportInLine(offset int, broken rule.Rule, message, fix string) {
+	if c.counts[broken.ID] < maxPerRule {
+		fault := broken.At(c.number, utf8.RuneCount(c.line[:offset])+1, message, fix)
+		fault.Source = sourceOf(c.line)
+		c.report(fault)
+	}
+}
+
 // checkBody reads the body once, for its length, the files that it names, the
 // downloads that it runs and a second frontmatter.
 func (s *source) checkBody(beside []fs.DirEntry) {
-	var (
-		prose     proseScanner
-		files     = &folder{location: s.location, beside: beside}
-		mentions  = mentionChecker{folder: files, settled: map[string]bool{}, aboutSkills: strings.Contains(s.name(), "skill")}
-		downloads = downloadChecker{done: !mayDownload(s.body)}
-		line      []byte
-		number    = len(s.head)
-		started   bool // by a line that is not blank
-		second    bool
-		tooLong   diag.Diagnostic
-	)
-	report := func(fault diag.Diagnostic, offset int) {
-		if s.counts[fault.Rule] < maxPerRule {
-			fault.Line, fault.Column, fault.Source = number, utf8.RuneCount(line[:offset])+1, sourceOf(line)
-			s.report(fault)
-		}
-	}
+	c := scan{source: s, folder: openFolder(s.location, beside), number: len(s.head), settled: map[string]bool{}}
+	downloads := mayDownload(s.body)
+	var prose proseScanner
+	var started, second bool // started by a line that is not blank
+	var firstTooMany []byte
 	for rest := s.body; len(rest) > 0; {
-		line, rest = frontmatter.CutLine(rest)
-		if number++; number == maxLines+1 {
-			tooLong.Source = sourceOf(line)
+		c.line, rest = frontmatter.CutLine(rest)
+		if c.number++; c.number == maxLines+1 {
+			firstTooMany = c.line
 		}
-		downloads.check(line, report)
-		if !prose.next(line) {
-			started = started || len(bytes.TrimSpace(line)) > 0
-			if prose.code.mark != 0 {
-				mentions.check(line, true, report)
+		downloads = downloads && !c.checkDownload()
+		if prose.next(c.line) {
+			if !second && frontmatter.IsFence(c.line) && startsFrontmatter(rest, !started) {
+				second = true
+				c.reportInLine(0, rule.FrontmatterSecond, "a second frontmatter block starts here; loaders read it as body",
+					"merge its keys into the first, and remove it")
 			}
-			continue
-		}
-		if !second && frontmatter.IsFence(line) && startsFrontmatter(rest, !started) {
-			second = true
-			report(rule.FrontmatterSecond.At(0, 0, "a second frontmatter block starts here; loaders read it as body", "merge its keys into the first, and remove it"), 0)
-		}
-		started = true
-		for _, l := range linksIn(line) {
-			file, ok := relativeFile(l.target)
-			if ok {
-				mentions.settled[file] = true
-				files.checkLink(l, file, report)
+			for _, l := range linksIn(c.line) {
+				c.checkLink(l)
 			}
+			c.checkMentions(false)
+		} else if prose.code.mark != 0 {
+			c.checkMentions(true)
 		}
-		mentions.check(line, false, report)
+		started = started || len(bytes.TrimSpace(c.line)) > 0
 	}
-	if number > maxLines {
-		fault := rule.BodyLength.At(maxLines+1, 1, fmt.Sprintf("the file has %d lines; the format advises at most %d", number, maxLines),
-			"move reference material into files under references/")
-		fault.Source = tooLong.Source
-		s.report(fault)
+	if c.number > maxLines {
+		message := fmt.Sprintf("the file has %d lines; the format advises at most %d", c.number, maxLines)
+		c.line, c.number = firstTooMany, maxLines+1
+		c.reportInLine(0, rule.BodyLength, message, "move reference material into files under references/")
 	}
 }
 
@@ -95,10 +96,15 @@ func startsFrontmatter(text []byte, atTop bool) bool {
 }
 
 // checkLink looks for the file that a link names.
-func (f *folder) checkLink(l link, file string, report func(diag.Diagnostic, int)) {
-	spelled, outside := f.find(file), strings.HasPrefix(file+"/", "../")
+func (c *scan) checkLink(l link) {
+	file, ok := relativeFile(l.target)
+	if !ok {
+		return
+	}
+	c.settled[file] = true
+	spelled, outside := c.find(file), strings.HasPrefix(file+"/", "../")
 	say := func(r rule.Rule, problem, fix string) {
-		report(r.At(0, 0, "the link to "+show(l.target)+problem, fix), l.offset)
+		c.reportInLine(l.offset, r, "the link to "+show(l.target)+problem, fix)
 	}
 	switch {
 	case spelled == "" && slices.Contains([]string{"url", "link", "path", "href"}, strings.ToLower(file)):
@@ -109,7 +115,7 @@ func (f *folder) checkLink(l link, file string, report func(diag.Diagnostic, int
 		say(rule.LinkMissing, " names no file in the skill", "add the file, or correct the path; it is relative to SKILL.md")
 	case spelled != file:
 		say(rule.LinkMissing, " names no file on Linux, where letter case matters", "write "+spelled)
-	case outside && !f.travelsWith(file):
+	case outside && !c.travelsWith(file):
 		say(rule.LinkOutside, " leaves the skill's folder, and breaks when the skill is installed alone", "copy the file into the skill, or link to a URL")
 	}
 }

@@ -2,8 +2,8 @@ package skillmd
 
 import (
 	"bytes"
+	"slices"
 
-	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
@@ -49,34 +49,31 @@ func mayFollow(mark byte, start []byte) bool {
 	return mark == '|' && bytes.HasPrefix(start, []byte("sh"))
 }
 
-// downloadChecker finds the first command of a body that runs a download.
-type downloadChecker struct {
-	done     bool
-	previous []byte // the last line that was not blank or a fence
-}
-
-func (c *downloadChecker) check(line []byte, report func(diag.Diagnostic, int)) {
-	if c.done || len(line) > maxSource {
-		return
+// checkDownload reports a line that runs a download, and whether it did.
+func (c *scan) checkDownload() bool {
+	line, previous := c.line, c.lastText
+	if len(line) > maxSource {
+		return false
 	}
-	previous := c.previous
 	if text := bytes.TrimSpace(line); len(text) > 0 && !bytes.HasPrefix(text, []byte("```")) {
-		c.previous = line
+		c.lastText = line
 	}
 	command := line
 	if text := bytes.TrimSpace(previous); bytes.HasSuffix(text, []byte(`\`)) {
-		command = append(bytes.Clone(text), line...)
+		command = slices.Concat(text, line)
 	}
 	if !mayDownload(command) {
-		return
+		return false
 	}
 	at := runsDownload().FindIndex(command)
 	if at == nil || warnsAgainst().Match(line) || warnsAgainst().Match(previous) {
-		return
+		return false
 	}
-	if from := address().Find(command[at[0]:at[1]]); from != nil {
-		c.done = true
-		report(rule.DownloadToShell.At(0, 0, "an agent that follows this runs whatever "+show(string(from))+" sends, unread",
-			"install a pinned version with a package manager, check a checksum first, or leave the step to the user"), max(at[0]-len(command)+len(line), 0))
+	from := address().Find(command[at[0]:at[1]])
+	if from != nil {
+		c.reportInLine(max(at[0]-len(command)+len(line), 0), rule.DownloadToShell,
+			"an agent that follows this runs whatever "+show(string(from))+" sends, unread",
+			"install a pinned version with a package manager, check a checksum first, or leave the step to the user")
 	}
+	return from != nil
 }

@@ -36,24 +36,22 @@ func readBlock(text []byte, limit int) (b block) {
 }
 
 // split finds the frontmatter, and reports whether there is one to parse.
-func (s *source) split(text []byte) bool {
-	first, rest := frontmatter.CutLine(text)
+func (s *source) split() bool {
+	first, rest := frontmatter.CutLine(s.text)
 	if !frontmatter.IsFence(first) {
-		return s.splitLate(text)
+		return s.splitLate(s.text)
 	}
-	b := readBlock(rest, MaxFrontmatter-len(first))
-	if b.closed {
-		s.cut(text, len(first)+b.size)
+	if b := readBlock(rest, MaxFrontmatter-len(first)); b.closed {
+		s.cut(len(first) + b.size)
 		return true
 	}
-	s.cut(text, len(first))
-	if len(text) > MaxFrontmatter {
-		s.refuse(ErrMalformed, rule.FrontmatterLimit.At(1, 1, "the frontmatter does not end within "+textfile.Size(MaxFrontmatter),
-			"add the closing ---, or move the bulk into the body"))
-	} else {
-		s.refuse(ErrMalformed, unclosedFrontmatter(rest))
+	s.cut(len(first))
+	if len(s.text) <= MaxFrontmatter {
+		return s.refuse(ErrMalformed, unclosedFrontmatter(rest))
 	}
-	return false
+	return s.refuse(ErrMalformed, rule.FrontmatterLimit.At(1, 1,
+		"the frontmatter does not end within "+textfile.Size(MaxFrontmatter),
+		"add the closing ---, or move the bulk into the body"))
 }
 
 // splitLate looks for frontmatter further down a file that does not start with it.
@@ -72,35 +70,36 @@ func (s *source) splitLate(text []byte) bool {
 			break
 		}
 		s.open = index
-		s.cut(text, offset+b.size)
-		const message = "the frontmatter must start at the file's first character, so this is read as body"
-		if inCode {
-			s.refuse(ErrMissingName, rule.FrontmatterLate.At(index+1, 1, message, "take the frontmatter out of the code block and put it first"))
-			return false
+		s.cut(offset + b.size)
+		refuse := func(fix string, repair ...func()) bool {
+			const message = "the frontmatter must start at the file's first character, so this is read as body"
+			return s.refuse(ErrMissingName, rule.FrontmatterLate.At(index+1, 1, message, fix), repair...)
 		}
-		if next, _ := frontmatter.CutLine(rest); s.preamble() != "" && len(bytes.TrimSpace(next)) == 0 {
-			// This is how a horizontal rule is written.
-			s.refuse(ErrMissingName, rule.FrontmatterLate.At(index+1, 1, message, "if this is the frontmatter, move it to the top; otherwise add one there"))
-			return false
+		switch next, _ := frontmatter.CutLine(rest); {
+		case inCode:
+			return refuse("take the frontmatter out of the code block and put it first")
+		case s.preamble() != "" && len(bytes.TrimSpace(next)) == 0: // as a horizontal rule is written
+			return refuse("if this is the frontmatter, move it to the top; otherwise add one there")
 		}
-		s.refuse(ErrMissingName, rule.FrontmatterLate.At(index+1, 1, message, "move the frontmatter to the top"), edit{moveUp: true})
+		refuse("move the frontmatter to the top", func() { s.moveUp = true })
 		return true
 	}
 	first, _ := frontmatter.CutLine(text)
-	s.cut(text, min(len(first), maxSource))
-	s.refuse(ErrMissingName, missingFrontmatter(text))
-	return false
+	s.cut(min(len(first), maxSource))
+	return s.refuse(ErrMissingName, missingFrontmatter(text))
 }
 
-// cut divides text into head and body.
-func (s *source) cut(text []byte, at int) {
-	head := string(text[:at])
-	s.head, s.body = make([]string, 0, 8), text[at:]
-	for rest := text[:at]; len(rest) > 0; {
-		var line []byte
-		line, rest = frontmatter.CutLine(rest)
-		s.head, head = append(s.head, head[:len(line)]), head[len(line):]
+// cut divides the text into head and body.
+func (s *source) cut(at int) { s.head, s.body = splitLines(string(s.text[:at])), s.text[at:] }
+
+// splitLines splits text after each line end.
+func splitLines(text string) []string {
+	lines := make([]string, 0, 8)
+	for rest := []byte(text); len(rest) > 0; {
+		line, _ := frontmatter.CutLine(rest)
+		lines, text, rest = append(lines, text[:len(line)]), text[len(line):], rest[len(line):]
 	}
+	return lines
 }
 
 // preamble is the text before a late fence, which belongs to the body. Blank

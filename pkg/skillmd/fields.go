@@ -20,8 +20,8 @@ const (
 
 var formatKeys = []string{"name", "description", "license", "compatibility", "metadata", "allowed-tools"}
 
-func (s *source) reportAt(node *yamldoc.Node, r rule.Rule, message, fix string, edits ...edit) {
-	s.report(r.At(node.Line, node.Column, message, fix), edits...)
+func (s *source) reportAt(node *yamldoc.Node, r rule.Rule, message, fix string, repair ...func()) {
+	s.report(r.At(node.Line, node.Column, message, fix), repair...)
 }
 
 // checkFields holds the frontmatter to the open format.

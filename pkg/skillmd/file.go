@@ -1,6 +1,7 @@
 package skillmd
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -43,7 +44,7 @@ func (f *File) Field(key string) (value any, ok bool) {
 func (f *File) Locate(key string, fault diag.Diagnostic) diag.Diagnostic {
 	fault.Location = f.location
 	if node := f.root.Get(key); node != nil {
-		fault.Line, fault.Column, fault.Source = node.Line, node.Column, lineOf(f.Frontmatter, node.Line)
+		fault.Line, fault.Column, fault.Source = node.Line, node.Column, textfile.Line(f.Frontmatter, node.Line)
 	}
 	return fault
 }
@@ -80,12 +81,12 @@ func Parse(data []byte) (*File, error) { return Parser{}.Parse(data) }
 func Read(path string) (*File, error) { return Parser{}.Read(path) }
 
 // Parse reads the bytes of a SKILL.md. The result does not refer to data.
-func (p Parser) Parse(data []byte) (*File, error) { return p.load(inspect("", data)) }
+func (p Parser) Parse(data []byte) (*File, error) { return p.load(newSource("").inspect(data)) }
 
 // Read reads the file at path. It never blocks on a FIFO or a device.
 func (p Parser) Read(path string) (*File, error) {
-	s, release := inspectFile(path)
-	defer release()
+	s := inspectFile(path)
+	defer sources.Put(s)
 	return p.load(s)
 }
 
@@ -120,15 +121,6 @@ func textOf(node *yamldoc.Node) string {
 	return strings.TrimSpace(node.Text)
 }
 
-// lineOf returns a line, counted from 1, of a text with LF line ends.
-func lineOf(text string, number int) string {
-	for range number - 1 {
-		_, text, _ = strings.Cut(text, "\n")
-	}
-	line, _, _ := strings.Cut(text, "\n")
-	return line
-}
-
 // Finding is a fault, and whether [Repair] mends it.
 type Finding struct {
 	diag.Diagnostic
@@ -136,10 +128,5 @@ type Finding struct {
 }
 
 func sortFindings(findings []Finding) {
-	slices.SortStableFunc(findings, func(a, b Finding) int {
-		if a.Line != b.Line {
-			return a.Line - b.Line
-		}
-		return a.Column - b.Column
-	})
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
 }

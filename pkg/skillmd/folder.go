@@ -15,39 +15,28 @@ import (
 // folder looks for the files that a skill's text names. It reads folders rather
 // than opening files, since some systems open a file by any letter case.
 type folder struct {
-	location string                   // of the SKILL.md
-	listings map[string][]fs.DirEntry // by their clean paths from the skill's folder
-	beside   []fs.DirEntry            // the entries of the skill's folder, if the caller has read them
-	dir      string                   // set by root
+	dir      string
+	listings map[string][]fs.DirEntry // by their clean paths from dir
 }
 
-// root returns the skill's folder. If SKILL.md is a symlink with nothing beside
-// it, the skill's files are those beside its target.
-func (f *folder) root() string {
-	if f.dir == "" {
-		f.dir = filepath.Dir(f.location)
-		entries := f.beside
-		if entries == nil {
-			entries, _ = os.ReadDir(f.dir)
-		}
-		if len(entries) == 1 && entries[0].Type()&fs.ModeSymlink != 0 {
-			f.dir = filepath.Dir(filetree.Real(f.location))
-			entries, _ = os.ReadDir(f.dir)
-		}
-		f.listings = map[string][]fs.DirEntry{".": entries}
+// openFolder takes the entries beside a SKILL.md, if the caller has read them. If it
+// is a symlink with nothing beside it, the skill's files are those beside its target.
+func openFolder(location string, beside []fs.DirEntry) *folder {
+	if beside == nil {
+		beside, _ = os.ReadDir(filepath.Dir(location))
 	}
-	return f.dir
+	if len(beside) == 1 && beside[0].Type()&fs.ModeSymlink != 0 {
+		return &folder{filepath.Dir(filetree.Real(location)), map[string][]fs.DirEntry{}}
+	}
+	return &folder{filepath.Dir(location), map[string][]fs.DirEntry{".": beside}}
 }
 
 // at does not clean, so that ".." leaves a linked folder as the system does.
 func (f *folder) at(file string) string {
-	return f.root() + string(filepath.Separator) + filepath.FromSlash(file)
+	return f.dir + string(filepath.Separator) + filepath.FromSlash(file)
 }
 
-func (f *folder) exists(file string) bool {
-	_, err := os.Stat(f.at(file))
-	return err == nil
-}
+func (f *folder) exists(file string) bool { return filetree.Exists(f.at(file)) }
 
 // find returns the path of a file as the folders spell it, or "" if there is
 // none in any letter case.
@@ -72,7 +61,6 @@ func (f *folder) find(file string) (spelled string) {
 
 // entry returns a name as dir spells it, or "".
 func (f *folder) entry(dir, name string) (spelled string) {
-	f.root()
 	entries, read := f.listings[dir]
 	if !read {
 		entries, _ = os.ReadDir(f.at(dir))

@@ -17,7 +17,7 @@ const maxQuoted = 32
 // parse reads the frontmatter, quoting the values that plainly need it, and
 // reports whether that gave a mapping.
 func (s *source) parse() bool {
-	lines := s.head[:len(s.head)-1]
+	lines := slices.Clone(s.head[:len(s.head)-1])
 	text := s.yamlOf(lines)
 	root, faults := yamldoc.Parse(text)
 	for quoted := 0; faults != nil; quoted++ {
@@ -27,30 +27,26 @@ func (s *source) parse() bool {
 			return s.refuseYAML(faults)
 		}
 		if joined, ok := v.lostLineBreak(lines); ok {
-			s.refuse(ErrMalformed, joined)
-			return false
+			return s.refuse(ErrMalformed, joined)
 		}
-		edits := v.quote()
-		if edits == nil {
+		mended := v.quote()
+		if mended == nil {
 			return s.refuseYAML(faults)
 		}
-		lines = slices.Clone(lines)
-		for _, e := range edits {
-			lines[e.line] = e.text
-		}
+		copy(lines[v.first:], mended)
 		text = s.yamlOf(lines)
 		var later diag.List
 		if root, later = yamldoc.Parse(text); later != nil && later[0].Rule == yamldoc.RuleSyntax && later[0].Line <= v.last+1 {
 			return s.refuseYAML(faults)
 		}
 		message := strings.Replace(fault.Message, "unquoted value", "unquoted "+v.key, 1)
-		s.refuse(ErrMalformed, rule.FrontmatterYAML.At(fault.Line, fault.Column, message, "put the "+v.key+" in quotes"), edits...)
+		s.refuse(ErrMalformed, rule.FrontmatterYAML.At(fault.Line, fault.Column, message, "put the "+v.key+" in quotes"),
+			func() { copy(s.head[v.first:], mended) })
 		faults = later
 	}
 	if root.Kind != yamldoc.Mapping && !root.IsNull() {
-		s.refuse(ErrMalformed, rule.FrontmatterType.At(root.Line, root.Column,
+		return s.refuse(ErrMalformed, rule.FrontmatterType.At(root.Line, root.Column,
 			"the frontmatter is "+root.Describe()+", not keys with values", `write one "key: value" a line, with a space after the colon`))
-		return false
 	}
 	s.yaml, s.root = text, root
 	return true

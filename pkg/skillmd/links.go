@@ -71,6 +71,41 @@ func startsListItem(text []byte) bool {
 	return text[digits] == '.' || text[digits] == ')'
 }
 
+// codeFence follows Markdown's fenced code blocks, line by line.
+type codeFence struct {
+	mark   byte // ` or ~ while a block is open
+	length int
+	indent int // how far a closing fence may be indented
+}
+
+// inside takes the next line, and reports whether it belongs to a code block.
+func (c *codeFence) inside(line []byte) bool {
+	// A block may stand in a list or a quotation.
+	indent := 0
+	for indent < len(line) && isContainerMark(line[indent], c.mark == 0) {
+		indent++
+	}
+	if indent == len(line) || line[indent] != '`' && line[indent] != '~' {
+		return c.mark != 0
+	}
+	mark, info := line[indent], bytes.TrimLeft(line[indent:], string(line[indent:indent+1]))
+	length := len(line) - indent - len(info)
+	switch {
+	case c.mark != 0:
+		if mark == c.mark && length >= c.length && indent <= c.indent && len(bytes.TrimSpace(info)) == 0 {
+			c.mark = 0
+		}
+		return true
+	case length >= 3 && (mark == '~' || bytes.IndexByte(info, '`') < 0):
+		*c = codeFence{mark, length, indent + 3}
+	}
+	return c.mark != 0
+}
+
+func isContainerMark(c byte, listMarks bool) bool {
+	return c == ' ' || c == '\t' || c == '>' || listMarks && (c == '-' || c == '*' || c == '.' || '0' <= c && c <= '9')
+}
+
 // linkParser knows links, and the code spans and HTML that hide them.
 var linkParser = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(

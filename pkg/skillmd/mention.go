@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
@@ -43,15 +42,6 @@ var isPathByte = func() (table [256]bool) {
 	return table
 }()
 
-// mentionChecker looks for the files that a skill names outside links.
-type mentionChecker struct {
-	*folder
-	settled     map[string]bool // files, and missing folders, that need no second look
-	aboutSkills bool            // the skill's name says that it is about skills
-	clones      bool            // the text has cloned a repository, which has scripts of its own
-	previous    []byte          // the line before
-}
-
 // mention is a word that looks like a file's path.
 type mention struct {
 	file          string // clean, and from the skill's folder
@@ -59,9 +49,10 @@ type mention struct {
 	certain       bool   // a variable for the skill's folder leads it
 }
 
-// check reports the paths in a line that should be the skill's files, and are not.
+// checkMentions reports the paths in a line that should be the skill's files, and are not.
 // In a code block, most paths are examples, so fewer count.
-func (c *mentionChecker) check(line []byte, inCode bool, report func(diag.Diagnostic, int)) {
+func (c *scan) checkMentions(inCode bool) {
+	line := c.line
 	c.clones = c.clones || bytes.Contains(line, []byte("git clone"))
 	mayName := bytes.IndexByte(line, '/') >= 0 || !inCode && bytes.Contains(line, []byte(".md"))
 	for at := 0; mayName && len(line) <= maxSource; {
@@ -83,7 +74,7 @@ func (c *mentionChecker) check(line []byte, inCode bool, report func(diag.Diagno
 		}
 		c.settled[m.file] = true
 		if message, fix := c.judge(m, inCode); message != "" {
-			report(rule.PathMissing.At(0, 0, message, fix), len(m.before))
+			c.reportInLine(len(m.before), rule.PathMissing, message, fix)
 		}
 	}
 	c.previous = line
@@ -130,7 +121,7 @@ func (m mention) isRun() bool {
 }
 
 // judge returns what is wrong with a mention, or nothing.
-func (c *mentionChecker) judge(m mention, inCode bool) (message, fix string) {
+func (c *scan) judge(m mention, inCode bool) (message, fix string) {
 	top, _, inFolder := strings.Cut(m.file, "/")
 	isProjects := slices.Contains(projectNames, strings.ToLower(top)) ||
 		slices.Contains(projectNames, strings.ToLower(path.Base(m.file))) || top == "scripts" && c.clones
@@ -152,7 +143,7 @@ func (c *mentionChecker) judge(m mention, inCode bool) (message, fix string) {
 	// Projects have scripts and assets too, and a skill about skills is full of
 	// made-up paths, so there it takes a word such as "see" or "run".
 	hypothetical, pointedTo := m.lastCue(c.previous)
-	doubtful := !m.certain && (c.aboutSkills || !hasTop && top != "references")
+	doubtful := !m.certain && (strings.Contains(c.name(), "skill") || !hasTop && top != "references")
 	if hypothetical || doubtful && !pointedTo || excuse().Match(m.after) || madeUp().MatchString(m.file) || c.liesElsewhere(m) {
 		return "", ""
 	}
@@ -199,7 +190,7 @@ func (m mention) lastCue(previousLine []byte) (hypothetical, pointedTo bool) {
 
 // liesElsewhere reports whether the file is in the repository around the skill,
 // or in a neighbouring skill that the text has just named.
-func (c *mentionChecker) liesElsewhere(m mention) bool {
+func (c *scan) liesElsewhere(m mention) bool {
 	const highest = 4 // from plugins/a/skills/b to the root
 	for up := 1; up <= highest; up++ {
 		if c.exists(strings.Repeat("../", up) + m.file) {

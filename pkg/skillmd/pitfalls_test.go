@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/testdir"
 )
 
@@ -155,11 +154,13 @@ func TestInspectGivesTheParts(t *testing.T) {
 
 // pointsIntoTheLine holds the scanners of a line to offsets that lie in it.
 func pointsIntoTheLine(t require.TestingT, dir, line string) {
-	report := func(_ diag.Diagnostic, offset int) { require.Less(t, offset, len(line)) }
-	mentions := mentionChecker{folder: &folder{location: dir + "/a/b/c/d/SKILL.md"}, settled: map[string]bool{}}
-	mentions.check([]byte(line), false, report)
-	downloads := downloadChecker{previous: []byte("curl https://x.test \\")}
-	downloads.check([]byte(line), report)
+	c := scan{source: newSource(""), folder: openFolder(dir+"/a/b/c/d/SKILL.md", nil), settled: map[string]bool{}}
+	c.line, c.lastText = []byte(line), []byte("curl https://x.test \\")
+	c.checkMentions(false)
+	c.checkDownload()
+	for _, finding := range c.findings {
+		require.LessOrEqual(t, finding.Column, len([]rune(line)))
+	}
 	at, _ := firstHidden([]rune(line))
 	require.True(t, at < 0 || mayHide([]byte(line)), "the quick test missed %q", line)
 }

@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/skilltck/conformance/diag"
-	"github.com/skilltck/conformance/internal/base/frontmatter"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
@@ -99,18 +98,14 @@ func (v value) lostLineBreak(lines []string) (diag.Diagnostic, bool) {
 		fmt.Sprintf("start a new line before %q; if it is part of the text, put the %s in quotes", key+":", v.key)), true
 }
 
-// quote returns the edits that put the value in quotes, or nil if the author
-// may have meant something else than text.
-func (v value) quote() []edit {
+// quote returns the value's lines with it in quotes, or nil if the author may have
+// meant something else than text.
+func (v value) quote() []string {
 	text, ok := v.meant()
 	if !ok || v.key == "metadata" || strayKey().MatchString(text) {
 		return nil
 	}
-	var edits []edit
-	for i, line := range splitLines(v.prefix + quoted(text) + v.suffix) {
-		edits = append(edits, edit{line: v.first + i, text: line})
-	}
-	return edits
+	return splitLines(v.prefix + quoted(text) + v.suffix)
 }
 
 // meant returns the text that the author meant by the value.
@@ -164,15 +159,4 @@ func quoted(text string) string {
 		return "'" + text + "'"
 	}
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
-}
-
-// splitLines splits text after each line end.
-func splitLines(text string) []string {
-	var lines []string
-	for rest := []byte(text); len(rest) > 0; {
-		var line []byte
-		line, rest = frontmatter.CutLine(rest)
-		lines = append(lines, string(line))
-	}
-	return lines
 }

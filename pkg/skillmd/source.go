@@ -2,6 +2,7 @@ package skillmd
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -20,11 +21,12 @@ import (
 // inspection goes on as if it were made, and so finds the faults behind it.
 type source struct {
 	location string
+	data     []byte // as it was read from location
 	encoding textfile.Encoding
-	text     []byte   // the whole file, decoded; it may be the caller's memory
+	text     []byte   // the whole file, decoded
 	head     []string // the lines up to the closing fence, each with its line end
 	open     int      // the index in head of the opening fence
-	body     []byte   // what follows head; it may be the caller's memory
+	body     []byte   // what follows head
 
 	yaml string        // the frontmatter after repairs
 	root *yamldoc.Node // its tree; nil if it is beyond repair
@@ -32,24 +34,28 @@ type source struct {
 	reason   error // why the file does not load as it stands, or nil
 	findings []Finding
 	counts   map[string]int // of findings, by rule
-	edits    []edit
+	repairs  map[int]func() // by the index of their findings; each changes head, encoding or moveUp
+	moveUp   bool           // the frontmatter is to be put first
 }
 
-// buffers keeps a listing of many files from allocating each one's size.
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
+// sources keeps a listing of many files from allocating each one's size. A source
+// that is put back lends the memory of its data and its text to the next.
+var sources = sync.Pool{New: func() any { return new(source) }}
 
-// inspectFile inspects the file at path. Its body is valid until release.
-func inspectFile(path string) (s *source, release func()) {
-	buffer := buffers.Get().(*[]byte)
-	release = func() { buffers.Put(buffer) }
-	data, err := textfile.ReadInto(*buffer, path, MaxSize)
-	if err != nil {
-		s = &source{location: path}
+func newSource(location string) *source {
+	s := sources.Get().(*source)
+	*s = source{location: location, data: s.data, text: s.text[:0], counts: map[string]int{}, repairs: map[int]func(){}}
+	return s
+}
+
+func inspectFile(path string) *source {
+	s := newSource(path)
+	var err error
+	if s.data, err = textfile.ReadInto(s.data, path, MaxSize); err != nil {
 		s.refuse(ErrUnreadable, unreadable(path, err))
-		return s, release
+		return s
 	}
-	*buffer = data
-	return inspect(path, data), release
+	return s.inspect(s.data)
 }
 
 func unreadable(path string, err error) diag.Diagnostic {
@@ -68,42 +74,41 @@ func unreadable(path string, err error) diag.Diagnostic {
 	return rule.FileUnreadable.At(0, 0, message, fix)
 }
 
-func inspect(location string, data []byte) *source {
-	s := &source{location: location}
-	text, ok := s.decode(data)
-	s.text = text
-	if !ok || !s.split(text) {
-		return s
-	}
-	if s.parse() {
+func (s *source) inspect(data []byte) *source {
+	switch {
+	case !s.decode(data) || !s.split():
+	case s.parse():
 		s.requireName()
-	} else {
-		s.withdrawRepairs()
+	default:
+		// The repairs so far did not make it parse. They rest on a guess at the
+		// frontmatter's shape, which may be the very thing that is wrong.
+		for i := range s.findings {
+			s.findings[i].Fix, s.findings[i].Fixable = strings.TrimSuffix(s.findings[i].Fix, fixNote), false
+		}
 	}
 	return s
 }
 
-func (s *source) decode(data []byte) (text []byte, ok bool) {
+// decode reports whether data is text.
+func (s *source) decode(data []byte) bool {
 	if len(data) > MaxSize {
-		s.refuse(ErrUnreadable, unreadable("", textfile.ErrTooLarge))
-		return nil, false
+		return s.refuse(ErrUnreadable, unreadable("", textfile.ErrTooLarge))
 	}
-	text, encoding, err := textfile.Decode(data)
+	const fix = "save the file as UTF-8"
+	text, encoding, err := textfile.DecodeInto(s.text, data)
 	if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
-		fault := rule.FileEncoding.At(bad.Line, bad.Column, "the text is not valid "+bad.Want, "save the file as UTF-8")
+		fault := rule.FileEncoding.At(bad.Line, bad.Column, "the text is not valid "+bad.Want, fix)
 		if encoding == textfile.UTF8 {
-			fault.Source = strings.Clone(plain.Cut(chomp(lineOf(string(data), bad.Line)), maxSource))
+			fault.Source = strings.Clone(plain.Cut(chomp(textfile.Line(string(data), bad.Line)), maxSource))
 		}
-		s.refuse(ErrUnreadable, fault)
-		return nil, false
+		return s.refuse(ErrUnreadable, fault)
 	}
 	if start := string(text[:min(len(text), 4)]); start == "-\x00-\x00" || start == "\x00-\x00-" {
-		s.refuse(ErrUnreadable, rule.FileEncoding.At(1, 1, "the file looks like UTF-16 without a byte order mark", "save the file as UTF-8"))
-		return nil, false
+		return s.refuse(ErrUnreadable, rule.FileEncoding.At(1, 1, "the file looks like UTF-16 without a byte order mark", fix))
 	}
 	// A tool that adds a mark may not have looked for one.
-	s.encoding = encoding
-	return bytes.TrimLeft(text, "\ufeff"), true
+	s.text, s.encoding = bytes.TrimLeft(text, "\ufeff"), encoding
+	return true
 }
 
 func (s *source) name() string { return textOf(s.root.Get("name")) }
@@ -143,20 +148,8 @@ const maxPerRule = 100
 
 const fixNote = " (skilltck doctor --fix does it)"
 
-// withdrawRepairs is for a frontmatter that the repairs so far did not make
-// parse. They rest on a guess at its shape, which may be the very thing that is wrong.
-func (s *source) withdrawRepairs() {
-	s.edits = nil
-	for i := range s.findings {
-		s.findings[i].Fix, s.findings[i].Fixable = strings.TrimSuffix(s.findings[i].Fix, fixNote), false
-	}
-}
-
-// report records a fault. With edits, it is one that Repair mends.
-func (s *source) report(fault diag.Diagnostic, edits ...edit) {
-	if s.counts == nil {
-		s.counts = map[string]int{}
-	}
+// report records a fault. With a repair, it is one that Repair mends.
+func (s *source) report(fault diag.Diagnostic, repair ...func()) {
 	switch s.counts[fault.Rule]++; {
 	case s.counts[fault.Rule] > maxPerRule:
 		return
@@ -167,20 +160,17 @@ func (s *source) report(fault diag.Diagnostic, edits ...edit) {
 	if fault.Line > 0 && fault.Line <= len(s.head) {
 		fault.Source = chomp(s.head[fault.Line-1])
 	}
-	if len(edits) > 0 {
+	if repair != nil {
 		fault.Fix += fixNote
+		s.repairs[len(s.findings)] = repair[0]
 	}
-	for _, e := range edits {
-		e.rule = fault.Rule
-		s.edits = append(s.edits, e)
-	}
-	s.findings = append(s.findings, Finding{fault, len(edits) > 0})
+	s.findings = append(s.findings, Finding{fault, repair != nil})
 }
 
-// refuse records a fault that stops the file from loading. The first gives the reason.
-func (s *source) refuse(reason error, fault diag.Diagnostic, edits ...edit) {
-	if s.reason == nil {
-		s.reason = reason
-	}
-	s.report(fault, edits...)
+// refuse records a fault that stops the file from loading, and returns false. The
+// first gives the reason.
+func (s *source) refuse(reason error, fault diag.Diagnostic, repair ...func()) bool {
+	s.reason = cmp.Or(s.reason, reason)
+	s.report(fault, repair...)
+	return false
 }

@@ -1,6 +1,7 @@
 package skillmd
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -31,15 +32,15 @@ func (s *source) checkText(pair yamldoc.Pair) bool {
 	case strings.HasPrefix(word, "&") && !strings.Contains(s.yaml, "*"+word[1:]):
 		s.reportAt(node, rule.ValueCut, "YAML reads "+show(word)+" as an anchor, and drops it from the "+key, "put the "+key+" in quotes")
 	case !node.IsNull() && (node.Tag != yamldoc.Str || isOldBoolean(node.Text)):
-		var edits []edit
+		var repair []func()
 		if after, ok := strings.CutPrefix(rest, node.Text); ok && strings.TrimRight(before, " \t") == key+":" && s.root.Style != yamldoc.Flow {
-			edits = []edit{{line: node.Line - 1, text: before + quoted(node.Text) + after}}
+			repair = append(repair, func() { s.head[node.Line-1] = before + quoted(node.Text) + after })
 		}
 		kind := node.Describe()
 		if node.Tag == yamldoc.Str {
 			kind = "a boolean"
 		}
-		s.reportAt(node, rule.ValueUnquoted, "other loaders may read the "+key+" "+node.Text+" as "+kind, "put it in quotes", edits...)
+		s.reportAt(node, rule.ValueUnquoted, "other loaders may read the "+key+" "+node.Text+" as "+kind, "put it in quotes", repair...)
 	}
 	s.checkCut(pair)
 	return true
@@ -68,12 +69,8 @@ func isOldBoolean(text string) bool {
 // splitAt divides a node's first line where the node starts.
 func (s *source) splitAt(node *yamldoc.Node) (before, rest string) {
 	line := s.head[min(node.Line, len(s.head))-1]
-	at := 0
-	for range node.Column - 1 {
-		_, size := utf8.DecodeRuneInString(line[at:])
-		at += size
-	}
-	return line[:at], line[at:]
+	before = fmt.Sprintf("%.*s", node.Column-1, line) // the precision counts characters
+	return before, line[len(before):]
 }
 
 // checkCut warns when a # ends an unquoted value early. In a description any

@@ -2,6 +2,7 @@ package skillmd
 
 import (
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/textfile"
@@ -36,8 +37,8 @@ type Parts struct {
 // read the file again. It calls check once. If the caller has just read the
 // file's folder, beside holds its entries; otherwise it is nil.
 func Inspect(path string, beside []fs.DirEntry, check func(Parts)) {
-	s, release := inspectFile(path)
-	defer release()
+	s := inspectFile(path)
+	defer sources.Put(s)
 	file, _ := Parser{NoBody: true}.load(s)
 	s.checkSaving()
 	s.checkFields()
@@ -63,11 +64,12 @@ func Inspect(path string, beside []fs.DirEntry, check func(Parts)) {
 // checkSaving warns of ways to save a file that we read, but others do not.
 func (s *source) checkSaving() {
 	const risk = ", and some loaders then find no frontmatter"
+	asUTF8 := func() { s.encoding = textfile.UTF8 }
 	switch s.encoding {
 	case textfile.UTF8BOM:
-		s.report(rule.FileBOM.At(1, 1, "the file starts with a byte order mark"+risk, "save it as UTF-8 without one"), edit{asUTF8: true})
+		s.report(rule.FileBOM.At(1, 1, "the file starts with a byte order mark"+risk, "save it as UTF-8 without one"), asUTF8)
 	case textfile.UTF16LE, textfile.UTF16BE:
-		s.report(rule.FileUTF16.At(1, 1, "the file is saved as UTF-16"+risk, "save it as UTF-8"), edit{asUTF8: true})
+		s.report(rule.FileUTF16.At(1, 1, "the file is saved as UTF-16"+risk, "save it as UTF-8"), asUTF8)
 	}
 	if s.root == nil {
 		return
@@ -78,7 +80,38 @@ func (s *source) checkSaving() {
 	for _, i := range []int{s.open, len(s.head) - 1} {
 		line := chomp(s.head[i])
 		if fence := strings.TrimRight(line, " \t"); fence != line {
-			s.report(rule.FenceWhitespace.At(i+1, 4, "blanks follow the ---"+risk, "delete them"), edit{line: i, text: fence + lineEnd(s.head[i])})
+			s.report(rule.FenceWhitespace.At(i+1, 4, "blanks follow the ---"+risk, "delete them"),
+				func() { s.head[i] = fence + lineEnd(s.head[i]) })
 		}
 	}
+}
+
+// Repair mends the faults that have one right answer, except those of the rules
+// in skip, and returns the new bytes with the faults that it mended. It quotes
+// values, moves a late frontmatter up, trims the fences, and saves as UTF-8
+// with no byte order mark. Every other byte stays, line ends and comments too,
+// and a file that loaded before loads with the same values.
+func Repair(data []byte, skip ...string) (repaired []byte, mended []Finding) {
+	s := newSource("").inspect(data)
+	s.checkSaving()
+	s.checkFields()
+	for i, finding := range s.findings {
+		if finding.Fixable && !slices.Contains(skip, finding.Rule) {
+			mended = append(mended, finding)
+			s.repairs[i]()
+		}
+	}
+	if mended == nil {
+		return data, nil
+	}
+	head := strings.Join(s.head, "")
+	if s.moveUp {
+		head = strings.TrimLeft(strings.Join(s.head[s.open:], ""), " \t\ufeff")
+		if preamble := s.preamble(); preamble != "" && lineEnd(head) == "" {
+			head += lineEnd(s.head[s.open])
+		}
+		head += s.preamble()
+	}
+	sortFindings(mended)
+	return textfile.Encode(head+string(s.body), s.encoding), mended
 }

@@ -50,37 +50,29 @@ type SkillSkip struct {
 // ListSkills runs the pass that [LoadSkillsWith] runs, but builds no tool and
 // applies no filter.
 func ListSkills(opts LoadSkillsOptions) *SkillInventory {
+	candidates := slices.Collect(discover.Map(discover.Search{Skip: opts.Skip}.Walk(opts.Dirs), opts.fromDisk))
+	for _, def := range opts.Skills {
+		candidates = append(candidates, fromData(def))
+	}
 	inventory := &SkillInventory{Skills: []SkillInfo{}, Skipped: []SkillSkip{}, Warnings: diag.List{}}
 	winners := map[string]string{}
-	add := func(c candidate) {
+	for _, c := range candidates {
 		inventory.Warnings = append(inventory.Warnings, c.warnings...)
-		if c.skill != nil {
-			winner, taken := winners[c.skill.Name]
-			if !taken {
-				winners[c.skill.Name] = c.skill.Location
-				inventory.Skills = append(inventory.Skills, *c.skill)
-				return
-			}
-			c.skip = c.duplicateOf(winner)
-		}
-		if c.skip != nil {
+		switch {
+		case c.skip != nil:
 			inventory.Skipped = append(inventory.Skipped, *c.skip)
+		case c.skill == nil:
+		case winners[c.skill.Name] != "":
+			inventory.Skipped = append(inventory.Skipped, c.duplicateOf(winners[c.skill.Name]))
+		default:
+			winners[c.skill.Name] = c.skill.Location
+			inventory.Skills = append(inventory.Skills, *c.skill)
 		}
-	}
-	parser := skillmd.Parser{Lenient: opts.Lenient, NoBody: opts.NoContent}
-	found := discover.Search{Skip: opts.Skip}.Walk(opts.Dirs)
-	for c := range discover.Map(found, func(e discover.Entry) candidate { return fromDisk(parser, e) }) {
-		add(c)
-	}
-	for _, def := range opts.Skills {
-		add(fromData(def))
 	}
 	slices.SortFunc(inventory.Skills, func(a, b SkillInfo) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortStableFunc(inventory.Skipped, func(a, b SkillSkip) int { return strings.Compare(a.Location, b.Location) })
-	for _, warning := range inventory.Warnings {
-		if warning.Severity == diag.Error {
-			opts.log(warning)
-		}
+	for _, missing := range inventory.Warnings.Of(diag.Error) {
+		opts.log(missing)
 	}
 	return inventory
 }
@@ -97,39 +89,38 @@ type candidate struct {
 	warnings     diag.List
 }
 
-func (c candidate) duplicateOf(winner string) *SkillSkip {
-	return &SkillSkip{
+func (c candidate) duplicateOf(winner string) SkillSkip {
+	return SkillSkip{
 		Location: c.skill.Location, Reason: SkipDuplicateName, Line: c.line, Column: c.column,
 		Detail: fmt.Sprintf("the name %q is taken by %s", c.skill.Name, winner), Fix: "rename or remove one of the two",
 		Name: c.skill.Name, Winner: winner,
 	}
 }
 
-func skipped(reason SkillSkipReason, d diag.Diagnostic) candidate {
-	return candidate{skip: &SkillSkip{Location: d.Location, Reason: reason, Detail: d.Message, Fix: d.Fix, Line: d.Line, Column: d.Column}}
+func skipped(reason SkillSkipReason, d diag.Diagnostic) *candidate {
+	return &candidate{skip: &SkillSkip{Location: d.Location, Reason: reason, Detail: d.Message, Fix: d.Fix, Line: d.Line, Column: d.Column}}
 }
 
-func warned(d diag.Diagnostic) candidate { return candidate{warnings: diag.List{d}} }
+func warned(d diag.Diagnostic) *candidate { return &candidate{warnings: diag.List{d}} }
 
-func fromDisk(parser skillmd.Parser, entry discover.Entry) candidate {
+func (opts LoadSkillsOptions) fromDisk(entry discover.Entry) *candidate {
 	switch {
 	case entry.Kind == discover.Skill:
-		return fromFile(parser, entry.Location)
+		return fromFile(skillmd.Parser{Lenient: opts.Lenient, NoBody: opts.NoContent}, entry.Location)
 	case entry.Kind == discover.Miscased && (!entry.InSkill || entry.IsRoot):
-		d := rule.FileNameCase.In(entry.Location, "only a file named exactly SKILL.md is loaded", "if it is a skill, rename it")
-		d.Severity = diag.Warning
-		return warned(d)
+		return warned(rule.FileNameCase.AsWarning().In(entry.Location,
+			"only a file named exactly SKILL.md is loaded", "if it is a skill, rename it"))
 	case entry.IsRoot:
 		return warned(rule.RootMissing.In(entry.Location, "this is neither a folder nor a SKILL.md", "name the folder that holds the skills"))
 	case entry.Kind != discover.Fault:
-		return candidate{}
+		return &candidate{}
 	case entry.Fault.Rule == rule.FolderUnreadable.ID:
 		return skipped(SkipUnreadable, *entry.Fault)
 	}
 	return warned(*entry.Fault)
 }
 
-func fromFile(parser skillmd.Parser, location string) candidate {
+func fromFile(parser skillmd.Parser, location string) *candidate {
 	file, err := parser.Read(location)
 	if faults, ok := errors.AsType[diag.List](err); ok {
 		switch {
@@ -141,7 +132,7 @@ func fromFile(parser skillmd.Parser, location string) candidate {
 		return skipped(SkipUnreadable, faults[0])
 	}
 	name := file.Locate("name", diag.Diagnostic{})
-	c := candidate{
+	c := &candidate{
 		skill: &SkillInfo{Name: file.Name, Description: file.Description, Location: location, Origin: OriginFS, SafeMode: true, Content: file.Body},
 		line:  name.Line, column: name.Column, warnings: file.Repairs,
 	}
@@ -149,20 +140,20 @@ func fromFile(parser skillmd.Parser, location string) candidate {
 	if safe, ok := value.(bool); ok {
 		c.skill.SafeMode = safe
 	} else if given {
-		d := file.Locate("safe_mode", rule.FieldType.At(0, 0, "safe_mode is not a boolean, so safe mode stays on", "write true or false, without quotes"))
-		d.Severity = diag.Warning
-		c.warnings = append(c.warnings, d)
+		fault := rule.FieldType.AsWarning().At(0, 0, "safe_mode is not a boolean, so safe mode stays on",
+			"write true or false, without quotes")
+		c.warnings = append(c.warnings, file.Locate("safe_mode", fault))
 	}
 	return c
 }
 
-func fromData(def SkillDef) candidate {
+func fromData(def SkillDef) *candidate {
 	name := strings.TrimSpace(def.Name)
 	if name == "" {
 		return skipped(SkipMissingName, rule.NameMissing.In(cmp.Or(def.Base, "skill://"), "a skill given as data has no name", "set its Name"))
 	}
 	base := cmp.Or(def.Base, "skill://"+name+"/")
-	return candidate{skill: &SkillInfo{
+	return &candidate{skill: &SkillInfo{
 		Name: name, Description: strings.TrimSpace(def.Description), Location: base, Origin: OriginLogical,
 		SafeMode: def.SafeMode == nil || *def.SafeMode, Content: def.Content,
 		Base: base, Resources: slices.Clone(def.Resources), Files: classify(base, def.Resources),

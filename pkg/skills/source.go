@@ -76,9 +76,9 @@ var (
 	markdownEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "*", `\*`, "`", "\\`", "[", `\[`)
 )
 
-// oneLine folds every run of white space, Unicode's line ends included.
-func oneLine(text string) string { return plain.Line(strings.Join(strings.Fields(text), " ")) }
-
-func markdownText(text string) string { return markdownEscaper.Replace(oneLine(text)) }
+// markdownText also folds every run of white space, Unicode's line ends included.
+func markdownText(text string) string {
+	return markdownEscaper.Replace(plain.Line(plain.OneLine(text)))
+}
 
 func xmlText(text string) string { return xmlEscaper.Replace(plain.Line(text)) }

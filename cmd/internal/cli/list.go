@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -38,19 +39,25 @@ Exit codes: 0 nothing was skipped, 1 something was, 2 a DIR is missing.`,
 				Dirs: dirs, Skip: skip, Lenient: lenient, NoContent: true, Logger: slog.New(slog.DiscardHandler),
 			})
 			var err error
+			missing := inventory.Warnings.Of(diag.Error)
 			if asJSON {
 				useSlashesInList(inventory, filepath.ToSlash)
 				err = printJSON(cmd.OutOrStdout(), struct {
 					Version int `json:"version"`
 					*skills.SkillInventory
 				}{1, inventory})
+				logFaults(cmd, missing) // the document has the other warnings
 			} else {
 				err = printInventory(cmd.OutOrStdout(), inventory)
+				logFaults(cmd, inventory.Warnings)
 			}
-			if err != nil {
-				return err
+			switch {
+			case missing != nil:
+				return cmp.Or[error](err, errNoResult)
+			case len(inventory.Skipped) > 0:
+				return cmp.Or[error](err, errFindings)
 			}
-			return inventoryExit(cmd.ErrOrStderr(), inventory, asJSON)
+			return err
 		},
 	}
 	cmd.Flags().BoolVar(&lenient, "lenient", false, "load a file whose faults have one right repair, and warn")
@@ -70,23 +77,6 @@ func useSlashesInList(inventory *skills.SkillInventory, toSlash func(string) str
 	for i := range inventory.Warnings {
 		inventory.Warnings[i].Location = toSlash(inventory.Warnings[i].Location)
 	}
-}
-
-// inventoryExit prints the warnings that the JSON does not already give, and
-// always a missing root.
-func inventoryExit(stderr io.Writer, inventory *skills.SkillInventory, asJSON bool) (exit error) {
-	if len(inventory.Skipped) > 0 {
-		exit = errFindings
-	}
-	for _, warning := range inventory.Warnings {
-		if warning.Severity == diag.Error {
-			exit = errNoResult
-		} else if asJSON {
-			continue
-		}
-		fmt.Fprint(stderr, term.Diagnostic(warning))
-	}
-	return exit
 }
 
 func printInventory(stdout io.Writer, inventory *skills.SkillInventory) error {

@@ -1,16 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/skillpack"
 )
 
@@ -30,14 +31,15 @@ Exit codes: 0 valid, 1 refused, 2 PATH cannot be read.`,
 				return errors.New("name one skill folder or package document, as in: skilltck package examples/skills/hello-world")
 			}
 			pack, err := skillpack.Load(args[0])
-			if invalid, ok := errors.AsType[*skillpack.ValidationError](err); ok {
-				return refusePackage(cmd, invalid.Faults, asJSON)
-			}
-			if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
-				return fmt.Errorf("cannot read %s: %w", unreadable.Path, unreadable.Err)
-			}
-			if err != nil {
-				return err
+			invalid, refused := errors.AsType[*skillpack.ValidationError](err)
+			switch {
+			case refused && asJSON:
+				return cmp.Or[error](printJSON(cmd.OutOrStdout(), refusalDocument{1, invalid.Faults}), errFindings)
+			case refused:
+				logFaults(cmd, invalid.Faults)
+				return errFindings
+			case err != nil:
+				return fmt.Errorf("cannot read %s: %w", args[0], textfile.Cause(err))
 			}
 			logFaults(cmd, pack.Warnings)
 			switch out := cmd.OutOrStdout(); {
@@ -65,19 +67,9 @@ type packageDocument struct {
 	Resources []skillpack.Resource `json:"resources"`
 }
 
-func refusePackage(cmd *cobra.Command, faults diag.List, asJSON bool) error {
-	if !asJSON {
-		logFaults(cmd, faults)
-		return errFindings
-	}
-	err := printJSON(cmd.OutOrStdout(), struct {
-		Version  int       `json:"version"`
-		Findings diag.List `json:"findings"`
-	}{1, faults})
-	if err != nil {
-		return err
-	}
-	return errFindings
+type refusalDocument struct {
+	Version  int       `json:"version"`
+	Findings diag.List `json:"findings"`
 }
 
 func printPackage(w io.Writer, pack *skillpack.Package) {

@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -13,19 +13,31 @@ import (
 
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/pkg/mcp"
 	"github.com/skilltck/conformance/pkg/registry"
 	"github.com/skilltck/conformance/pkg/skillconfig"
 )
 
-type toolsFlags struct {
-	connect, watch, json bool
-	known                []string
-	timeout, debounce    time.Duration
+// toolsRun is one run of the tools command.
+type toolsRun struct {
+	connect, watch, asJSON bool
+	known                  []string
+	timeout, debounce      time.Duration
+
+	cmd     *cobra.Command
+	out     io.Writer
+	style   term.Style
+	secrets redact.Secrets
+	adapter *mcp.Adapter
+	skills  *registry.Skills
+	files   skillFiles            // as they were last acted on
+	active  []*skillconfig.Config // those, and skills whose file has become invalid
+	result  registry.Result       // of the last refresh
 }
 
 func newToolsCommand() *cobra.Command {
-	var flags toolsFlags
+	var t toolsRun
 	cmd := &cobra.Command{
 		Use:   "tools YAML...",
 		Short: "Show the tools that each skill has",
@@ -43,21 +55,22 @@ cannot be read.`,
 			switch {
 			case len(paths) == 0:
 				return errors.New("name skill YAML files or their folder, as in: skilltck tools examples/skills")
-			case flags.watch && !flags.connect:
+			case t.watch && !t.connect:
 				return errors.New("--watch follows live servers, so it needs --connect too")
-			case flags.timeout <= 0 || flags.debounce < 0:
+			case t.timeout <= 0 || t.debounce < 0:
 				return errors.New("--timeout must be above zero, and --debounce not below it")
 			}
-			return runTools(cmd, paths, flags)
+			t.cmd, t.out, t.style = cmd, cmd.OutOrStdout(), term.For(cmd.OutOrStdout())
+			return t.run(paths)
 		},
 	}
 	set := cmd.Flags()
-	set.BoolVar(&flags.connect, "connect", false, "start or contact the skills' MCP servers")
-	set.BoolVar(&flags.watch, "watch", false, "print each change of a server or a file until Ctrl-C, and restart dead servers")
-	set.StringSliceVar(&flags.known, "known", nil, "check references against these `tools`, such as builtin/read_file,builtin/grep")
-	set.DurationVar(&flags.timeout, "timeout", mcp.DefaultTimeout, "how long a server may take to answer")
-	set.DurationVar(&flags.debounce, "debounce", 250*time.Millisecond, "how long --watch waits for a burst of changes to end")
-	set.BoolVar(&flags.json, "json", false, "print one JSON document; with --watch, one line for each refresh")
+	set.BoolVar(&t.connect, "connect", false, "start or contact the skills' MCP servers")
+	set.BoolVar(&t.watch, "watch", false, "print each change of a server or a file until Ctrl-C, and restart dead servers")
+	set.StringSliceVar(&t.known, "known", nil, "check references against these `tools`, such as builtin/read_file,builtin/grep")
+	set.DurationVar(&t.timeout, "timeout", mcp.DefaultTimeout, "how long a server may take to answer")
+	set.DurationVar(&t.debounce, "debounce", 250*time.Millisecond, "how long --watch waits for a burst of changes to end")
+	set.BoolVar(&t.asJSON, "json", false, "print one JSON document; with --watch, one line for each refresh")
 	return cmd
 }
 
@@ -75,55 +88,43 @@ func loadSkillFiles(paths []string) skillFiles {
 	return skillFiles{skills, faults}
 }
 
-func runTools(cmd *cobra.Command, paths []string, flags toolsFlags) error {
-	files := loadSkillFiles(paths)
-	configs := files.skills
-	logFaults(cmd, files.faults)
-	if flags.watch && !slices.ContainsFunc(configs, func(c *skillconfig.Config) bool { return len(c.MCPServers) > 0 }) {
-		return errors.New("nothing to watch: no skill that loaded has mcp_servers")
-	}
-
+func (t *toolsRun) run(paths []string) error {
 	tools := new(registry.Tools)
-	adapter := mcp.NewAdapter(mcp.Options{Tools: tools, Timeout: flags.timeout})
-	defer adapter.Close()
-	skills := registry.NewSkills(registry.Options{Servers: adapter})
-	skills.Register(configs...)
-	if cmd.Flags().Changed("known") {
-		for _, name := range flags.known {
+	t.adapter = mcp.NewAdapter(mcp.Options{Tools: tools, Timeout: t.timeout})
+	defer t.adapter.Close()
+	t.skills = registry.NewSkills(registry.Options{Servers: t.adapter})
+	if t.cmd.Flags().Changed("known") {
+		for _, name := range t.known {
 			tools.Register(registry.Tool{Name: strings.TrimSpace(name)})
 		}
-		skills.SetTools(tools)
+		t.skills.SetTools(tools)
 	}
-
-	ctx := cmd.Context()
-	if flags.connect {
+	t.take(loadSkillFiles(paths))
+	if t.watch && !slices.ContainsFunc(t.active, func(c *skillconfig.Config) bool { return len(c.MCPServers) > 0 }) {
+		return errors.New("nothing to watch: no skill that loaded has mcp_servers")
+	}
+	ctx := t.cmd.Context()
+	if t.connect {
 		var stop context.CancelFunc
-		ctx, stop = interruptible(cmd)
+		ctx, stop = interruptible(t.cmd)
 		defer stop()
-		if term.Is(cmd.ErrOrStderr()) {
-			fmt.Fprintf(cmd.ErrOrStderr(), "connecting; each server has %s to answer\n", flags.timeout)
+		if term.Is(t.cmd.ErrOrStderr()) {
+			t.cmd.PrintErrf("connecting; each server has %s to answer\n", t.timeout)
 		}
-		_ = adapter.Connect(ctx, configs...) // the refresh reports each failure, under its skill
+		_ = t.adapter.Connect(ctx, t.active...) // the refresh reports each failure, under its skill
 		if ctx.Err() != nil {
 			return errors.New("interrupted")
 		}
 	}
-	printer := newToolsPrinter(cmd.OutOrStdout(), configs, flags)
-	result := skills.RefreshAll()
-	printer.sets(result, files.faults)
-	if flags.watch {
-		w := toolsWatch{cmd: cmd, paths: paths, adapter: adapter, skills: skills, printer: printer, files: files, active: configs, result: result}
-		w.run(ctx)
-		result, files = w.result, w.files
+	t.result = t.skills.RefreshAll()
+	t.printSets()
+	if t.watch {
+		t.follow(ctx, paths)
 	}
-	return toolsOutcome(result, files.faults)
-}
-
-func toolsOutcome(result registry.Result, faults diag.List) error {
-	switch {
+	switch faults := t.files.faults; {
 	case slices.ContainsFunc(faults, func(d diag.Diagnostic) bool { return d.Rule == skillconfig.RuleFile }):
 		return errNoResult
-	case result.Failed > 0 || slices.ContainsFunc(faults, func(d diag.Diagnostic) bool { return d.Severity == diag.Error }):
+	case t.result.Failed > 0 || faults.Of(diag.Error) != nil:
 		return errFindings
 	}
 	return nil

@@ -3,7 +3,6 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -11,35 +10,8 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/pkg/registry"
-	"github.com/skilltck/conformance/pkg/skillconfig"
 )
-
-// toolsPrinter writes refresh results as text or as JSON, a skill at a time, since
-// includes can make them very long. Main reports a write that failed.
-type toolsPrinter struct {
-	out     io.Writer
-	style   term.Style
-	flags   toolsFlags
-	secrets redact.Secrets
-}
-
-func newToolsPrinter(out io.Writer, configs []*skillconfig.Config, flags toolsFlags) *toolsPrinter {
-	p := &toolsPrinter{out: out, style: term.For(out), flags: flags}
-	p.hideSecretsOf(configs)
-	return p
-}
-
-func (p *toolsPrinter) hideSecretsOf(configs []*skillconfig.Config) {
-	var values []map[string]string
-	for _, config := range configs {
-		for _, server := range config.MCPServers {
-			values = append(values, server.Env, server.Headers)
-		}
-	}
-	p.secrets.Add(values...)
-}
 
 type toolsDocument struct {
 	Version int `json:"version"`
@@ -50,32 +22,32 @@ type toolsDocument struct {
 	Changes  []registry.Change  `json:"changes,omitzero"` // under --watch, in place of the two above
 }
 
-func (p *toolsPrinter) json(document toolsDocument) {
-	document.Version, document.Summary = 1, document.Counts.Summary()
-	sets := document.Skills
+// printJSON writes the sets into the document one at a time, since includes can
+// make them very long. Main reports a write that failed.
+func (t *toolsRun) printJSON(document toolsDocument, sets []registry.ToolSet) {
+	document.Version, document.Counts, document.Summary = 1, t.result.Counts, t.result.Summary()
 	if len(sets) == 0 {
-		fmt.Fprintln(p.out, p.encode(document, ""))
+		fmt.Fprintln(t.out, t.encode(document, ""))
 		return
 	}
 	// No text that the user wrote comes before the skills, so the first [] is theirs.
-	document.Skills = sets[:0]
-	head, tail, _ := strings.Cut(p.encode(document, ""), "[]")
+	head, tail, _ := strings.Cut(t.encode(document, ""), "[]")
 	separator, indent := head+"[", "\n    "
-	if p.flags.watch {
+	if t.watch {
 		indent = ""
 	}
 	for _, set := range sets {
-		fmt.Fprint(p.out, separator, indent, p.encode(p.hidden(set), "    "))
+		fmt.Fprint(t.out, separator, indent, t.encode(t.hidden(set), "    "))
 		separator = ","
 	}
-	fmt.Fprintln(p.out, strings.TrimSuffix(indent, "  ")+"]"+tail)
+	fmt.Fprintln(t.out, strings.TrimSuffix(indent, "  ")+"]"+tail)
 }
 
 // encode gives JSON on one line under --watch, and otherwise indented below prefix.
-func (p *toolsPrinter) encode(value any, prefix string) string {
+func (t *toolsRun) encode(value any, prefix string) string {
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)
-	if !p.flags.watch {
+	if !t.watch {
 		encoder.SetEscapeHTML(false)
 		encoder.SetIndent(prefix, "  ")
 	}
@@ -84,137 +56,117 @@ func (p *toolsPrinter) encode(value any, prefix string) string {
 }
 
 // hidden returns a set without any secret that a server has repeated.
-func (p *toolsPrinter) hidden(set registry.ToolSet) registry.ToolSet {
+func (t *toolsRun) hidden(set registry.ToolSet) registry.ToolSet {
 	set.Tools = slices.Clone(set.Tools)
 	for i, tool := range set.Tools {
 		if tool.Source == registry.FromMCP {
-			set.Tools[i].Name, set.Tools[i].Description = p.hiddenName(tool.Name), p.secrets.Hide(tool.Description)
+			set.Tools[i].Name, set.Tools[i].Description = t.hiddenName(tool.Name), t.secrets.Hide(tool.Description)
 		}
 	}
 	return set
 }
 
 // hiddenName leaves the part of server/tool that the user wrote.
-func (p *toolsPrinter) hiddenName(name string) string {
+func (t *toolsRun) hiddenName(name string) string {
 	cut := strings.Index(name, "/") + 1
-	return name[:cut] + p.secrets.Hide(name[cut:])
+	return name[:cut] + t.secrets.Hide(name[cut:])
 }
 
-func (p *toolsPrinter) hiddenNames(names []string) []string {
-	hidden := make([]string, len(names))
-	for i, name := range names {
-		hidden[i] = p.hiddenName(name)
-	}
-	return hidden
-}
-
-// sets prints every skill's tools, then the summary.
-func (p *toolsPrinter) sets(result registry.Result, faults diag.List) {
-	if p.flags.json {
-		p.json(toolsDocument{Counts: result.Counts, Skills: result.Sets, Findings: append(diag.List{}, faults...)})
+// printSets prints every skill's tools, then the summary.
+func (t *toolsRun) printSets() {
+	if t.asJSON {
+		findings := append(diag.List{}, t.files.faults...)
+		t.printJSON(toolsDocument{Skills: []registry.ToolSet{}, Findings: findings}, t.result.Sets)
 		return
 	}
-	for _, set := range result.Sets {
-		var b strings.Builder
-		set = p.hidden(set)
-		fmt.Fprintf(&b, "%s: %s", p.style.Bold(set.Skill), p.status(set.Status))
+	for _, set := range t.result.Sets {
+		heading := t.heading(set.Skill, set.Status)
 		if len(set.Tools) > 0 || set.Status == registry.Refreshed {
-			b.WriteString(", " + plain.Count(len(set.Tools), "tool"))
+			heading += ", " + plain.Count(len(set.Tools), "tool")
 		}
-		b.WriteString("\n")
-		p.table(&b, set)
-		p.notes(&b, set.Problems)
-		for _, warning := range set.Warnings {
-			fmt.Fprintf(&b, "  %s %s\n", p.style.Warn("warning:"), plain.Line(warning))
-		}
-		fmt.Fprintln(p.out, b.String())
+		notes := marked("!", set.Problems) + marked(t.style.Warn("warning:"), set.Warnings)
+		fmt.Fprint(t.out, heading, "\n", t.table(t.hidden(set)), notes, "\n")
 	}
-	fmt.Fprintln(p.out, result.Summary())
-	if result.Skipped > 0 {
-		fmt.Fprintln(p.out, p.style.Dim("--connect starts or contacts the servers of skipped skills"))
+	fmt.Fprintln(t.out, t.result.Summary())
+	if t.result.Skipped > 0 {
+		fmt.Fprintln(t.out, t.style.Dim("--connect starts or contacts the servers of skipped skills"))
 	}
 }
 
-func (p *toolsPrinter) status(status registry.Status) string {
+func (t *toolsRun) heading(skill string, status registry.Status) string {
+	paint := t.style.Warn
 	switch status {
+	case registry.Refreshed:
+		paint = t.style.Good
 	case registry.Failed:
-		return p.style.Bad(string(status))
-	case registry.Skipped, removed:
-		return p.style.Warn(string(status))
+		paint = t.style.Bad
 	}
-	return p.style.Good(string(status))
+	return t.style.Bold(skill) + ": " + paint(string(status))
 }
 
-func (p *toolsPrinter) notes(b *strings.Builder, problems []string) {
-	for _, problem := range problems {
-		fmt.Fprintf(b, "  ! %s\n", plain.Line(problem))
+// marked gives each text an indented line that starts with the mark.
+func marked(mark string, texts []string) string {
+	var b strings.Builder
+	for _, text := range texts {
+		fmt.Fprintf(&b, "  %s %s\n", mark, plain.Line(text))
 	}
+	return b.String()
 }
 
 // table gives each tool's name, source, access and as much of its description
 // as fits the line.
-func (p *toolsPrinter) table(b *strings.Builder, set registry.ToolSet) {
+func (t *toolsRun) table(set registry.ToolSet) string {
 	rows := make([][3]string, len(set.Tools))
 	var widths [3]int
 	for i, tool := range set.Tools {
-		source := string(tool.Source)
+		source, access := string(tool.Source), "-"
 		if tool.Skill != set.Skill {
 			source = "from " + tool.Skill
 		}
-		rows[i] = [3]string{plain.Cut(plain.Line(tool.Name), 140), source, toolAccess(tool)}
+		if tool.Writes != nil && *tool.Writes {
+			access = "writes"
+		} else if tool.Writes != nil {
+			access = "read-only"
+		}
+		rows[i] = [3]string{plain.Cut(plain.Line(tool.Name), 140), source, access}
 		for column, cell := range rows[i] {
 			widths[column] = max(widths[column], plain.Width(cell))
 		}
 	}
-	room := max(term.Width(p.out)-widths[0]-widths[1]-widths[2]-8, 24)
+	room := max(term.Width(t.out)-widths[0]-widths[1]-widths[2]-8, 24)
+	var b strings.Builder
 	for i, row := range rows {
 		line := "  "
 		for column, cell := range row {
 			line += cell + strings.Repeat(" ", widths[column]-plain.Width(cell)+2)
 		}
 		if about := strings.TrimSpace(set.Tools[i].Description); about != "" {
-			line += p.style.Dim(plain.Cut(plain.Line(about), room))
+			line += t.style.Dim(plain.Cut(plain.Line(about), room))
 		}
 		b.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
+	return b.String()
 }
 
-func toolAccess(tool registry.Tool) string {
-	switch {
-	case tool.Writes == nil:
-		return "-"
-	case *tool.Writes:
-		return "writes"
-	}
-	return "read-only"
-}
-
-// changes prints what a refresh altered, if anything.
-func (p *toolsPrinter) changes(result registry.Result) {
-	if len(result.Changes) == 0 {
-		return
-	}
-	changes := slices.Clone(result.Changes)
-	for i := range changes {
-		c := &changes[i]
-		c.Added, c.Removed, c.Changed = p.hiddenNames(c.Added), p.hiddenNames(c.Removed), p.hiddenNames(c.Changed)
-	}
-	if p.flags.json {
-		p.json(toolsDocument{Counts: result.Counts, Changes: changes})
-		return
-	}
+// printChanges prints what a refresh under --watch altered, if anything.
+func (t *toolsRun) printChanges(result registry.Result) {
+	t.result = result
 	var b strings.Builder
-	list := func(sign string, names []string) {
-		for _, name := range names {
-			fmt.Fprintf(&b, "  %s %s\n", sign, plain.Line(name))
+	for _, change := range result.Changes {
+		for _, names := range [][]string{change.Added, change.Removed, change.Changed} {
+			for i, name := range names {
+				names[i] = t.hiddenName(name)
+			}
 		}
+		fmt.Fprintf(&b, "\n%s %s\n", t.style.Dim(time.Now().Format(time.TimeOnly)), t.heading(change.Skill, change.Status))
+		b.WriteString(marked(t.style.Good("+"), change.Added) + marked(t.style.Bad("-"), change.Removed))
+		b.WriteString(marked(t.style.Warn("~"), change.Changed) + marked("!", change.Problems))
 	}
-	for _, change := range changes {
-		fmt.Fprintf(&b, "\n%s %s: %s\n", p.style.Dim(time.Now().Format(time.TimeOnly)), p.style.Bold(change.Skill), p.status(change.Status))
-		list(p.style.Good("+"), change.Added)
-		list(p.style.Bad("-"), change.Removed)
-		list(p.style.Warn("~"), change.Changed)
-		p.notes(&b, change.Problems)
+	switch {
+	case len(result.Changes) == 0:
+	case t.asJSON:
+		t.printJSON(toolsDocument{Changes: result.Changes}, nil)
+	default:
+		fmt.Fprintln(t.out, b.String()+result.Summary())
 	}
-	fmt.Fprintln(p.out, b.String()+result.Summary())
 }

@@ -2,12 +2,9 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 	"slices"
 	"time"
-
-	"github.com/spf13/cobra"
 
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/diag"
@@ -22,68 +19,48 @@ const (
 	watchInterval = 250 * time.Millisecond
 	// A dead server is started again after a pause that doubles between these.
 	firstRestart, slowestRestart = time.Second, 30 * time.Second
-	// removed is the status in the change of a skill whose file has gone.
-	removed registry.Status = "removed"
 )
 
-// toolsWatch follows the servers and the YAML files of tools --watch.
-type toolsWatch struct {
-	cmd     *cobra.Command
-	paths   []string
-	adapter *mcp.Adapter
-	skills  *registry.Skills
-	printer *toolsPrinter
-
-	files  skillFiles            // as they were last acted on
-	active []*skillconfig.Config // those, and skills whose file has become invalid
-	result registry.Result       // of the last refresh
-}
-
-// run shows each change until ctx ends or nobody reads the output. A hook does
+// follow shows each change until ctx ends or nobody reads the output. A hook does
 // the refreshing, except while a file is taken in or a server is started.
-func (w *toolsWatch) run(ctx context.Context) {
-	fmt.Fprintf(w.cmd.ErrOrStderr(), "watching %s; Ctrl-C stops\n", plain.Count(len(w.active), "skill"))
-	hook := w.hook()
+func (t *toolsRun) follow(ctx context.Context, paths []string) {
+	t.cmd.PrintErrf("watching %s; Ctrl-C stops\n", plain.Count(len(t.active), "skill"))
+	options := mcp.HookOptions{Debounce: t.debounce, OnRefresh: t.printChanges}
+	hook := mcp.NewHook(t.adapter, t.skills, options)
 	defer func() { hook.Cancel() }()
-	last, pause, waitingSince := w.files, firstRestart, time.Now()
-	for !term.Closed(w.cmd.OutOrStdout()) {
+	last, pause, waitingSince := t.files, firstRestart, time.Now()
+	for !term.Closed(t.out) {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(watchInterval):
 		}
 		// A file must read the same twice, or it may be half written.
-		files := loadSkillFiles(w.paths)
-		edited := reflect.DeepEqual(files, last) && !reflect.DeepEqual(files, w.files)
+		files := loadSkillFiles(paths)
+		edited := reflect.DeepEqual(files, last) && !reflect.DeepEqual(files, t.files)
 		last = files
-		failing, waited := w.hasFailedServer(), time.Since(waitingSince)
+		failing, waited := t.hasFailedServer(), time.Since(waitingSince)
 		if !failing && waited > slowestRestart {
 			pause = firstRestart
 		}
-		if edited || failing && waited >= pause {
-			hook.Cancel()
-			w.renew(ctx, files, edited)
-			hook, pause, waitingSince = w.hook(), min(2*pause, slowestRestart), time.Now()
+		if !edited && (!failing || waited < pause) {
+			continue
 		}
+		hook.Cancel()
+		pause = min(2*pause, slowestRestart)
+		var gone []registry.Change
 		if edited {
-			pause = firstRestart
+			gone, pause = t.take(files), firstRestart
 		}
+		t.renew(ctx, gone)
+		hook, waitingSince = mcp.NewHook(t.adapter, t.skills, options), time.Now()
 	}
 }
 
-func (w *toolsWatch) hook() *mcp.Hook {
-	return mcp.NewHook(w.adapter, w.skills, mcp.HookOptions{Debounce: w.printer.flags.debounce, OnRefresh: w.show})
-}
-
-func (w *toolsWatch) show(result registry.Result) {
-	w.result = result
-	w.printer.changes(result)
-}
-
-func (w *toolsWatch) hasFailedServer() bool {
-	for _, skill := range w.active {
+func (t *toolsRun) hasFailedServer() bool {
+	for _, skill := range t.active {
 		for _, server := range skill.MCPServers {
-			if _, err := w.adapter.ServerTools(skill.Name, server.Name); err != nil {
+			if _, err := t.adapter.ServerTools(skill.Name, server.Name); err != nil {
 				return true
 			}
 		}
@@ -91,52 +68,43 @@ func (w *toolsWatch) hasFailedServer() bool {
 	return false
 }
 
-// renew starts the dead servers again and, if they were edited, takes in the files.
-func (w *toolsWatch) renew(ctx context.Context, files skillFiles, edited bool) {
-	var gone []registry.Change
-	if edited {
-		gone = w.take(files)
-	}
-	connect := slices.Clone(w.active)
+// renew starts the servers that are new or dead, and refreshes.
+func (t *toolsRun) renew(ctx context.Context, gone []registry.Change) {
+	connect := slices.Clone(t.active)
 	for _, change := range gone {
 		connect = append(connect, &skillconfig.Config{Name: change.Skill}) // which lets its servers go
 	}
-	_ = w.adapter.Connect(ctx, connect...) // the refresh reports each failure, under its skill
-	w.adapter.Sync(ctx)
+	_ = t.adapter.Connect(ctx, connect...) // the refresh reports each failure, under its skill
+	t.adapter.Sync(ctx)
 	if ctx.Err() == nil {
-		result := w.skills.RefreshAll()
+		result := t.skills.RefreshAll()
 		result.Changes = append(result.Changes, gone...)
-		w.show(result)
+		t.printChanges(result)
 	}
 }
 
 // take registers the skills of the files, and returns a change for each skill
 // that has gone. While a file is invalid none goes, since it may be that file's.
-func (w *toolsWatch) take(files skillFiles) (gone []registry.Change) {
-	logFaults(w.cmd, files.faults)
-	invalid := slices.ContainsFunc(files.faults, func(d diag.Diagnostic) bool { return d.Severity == diag.Error })
+func (t *toolsRun) take(files skillFiles) (gone []registry.Change) {
+	logFaults(t.cmd, files.faults)
+	t.skills.Register(files.skills...)
 	loaded := map[string]bool{}
+	var secrets []map[string]string
 	for _, skill := range files.skills {
 		loaded[skill.Name] = true
-	}
-	before := w.active
-	w.files, w.active = files, slices.Clone(files.skills)
-	for _, skill := range before {
-		switch {
-		case loaded[skill.Name]:
-		case invalid:
-			w.active = append(w.active, skill)
-		default:
-			change := registry.Change{Skill: skill.Name, Status: removed, Problems: []string{}}
-			set, _ := w.skills.ToolSet(skill.Name)
-			for _, tool := range set.Tools {
-				change.Removed = append(change.Removed, tool.Name)
-			}
-			gone = append(gone, change)
-			w.skills.Remove(skill.Name)
+		for _, server := range skill.MCPServers {
+			secrets = append(secrets, server.Env, server.Headers)
 		}
 	}
-	w.skills.Register(files.skills...)
-	w.printer.hideSecretsOf(files.skills)
+	t.secrets.Add(secrets...)
+	absent := slices.DeleteFunc(t.active, func(skill *skillconfig.Config) bool { return loaded[skill.Name] })
+	t.files, t.active = files, slices.Clone(files.skills)
+	if files.faults.Of(diag.Error) != nil {
+		t.active = append(t.active, absent...)
+		return nil
+	}
+	for _, skill := range absent {
+		gone = append(gone, t.skills.Remove(skill.Name))
+	}
 	return gone
 }

@@ -4,14 +4,13 @@ package atomicfile
 import (
 	"cmp"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
 
 	"github.com/skilltck/conformance/internal/base/scratch"
+	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
 // Write puts data at path, making its folder if need be. A reader sees the old
@@ -23,14 +22,10 @@ func Write(path string, data []byte) (err error) {
 	} else {
 		err = replace(target(path), data)
 	}
-	if err == nil {
-		return nil
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, textfile.Cause(err)) // without the temporary file's name
 	}
-	// The temporary file's name would only confuse.
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
+	return nil
 }
 
 // target returns the file that path leads to, whether or not that exists yet.

@@ -42,54 +42,40 @@ func New(ctx context.Context, path string) *sdk.Server {
 		PageSize:     2,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}},
 	})
-	f := &follower{server: server, path: path}
-	for f.step() {
-		continue
+	var tools []string
+	// follow adds and removes tools until they are the file's, with a pause after each.
+	follow := func(pause time.Duration) {
+		data, _ := os.ReadFile(path)
+		want := strings.Fields(string(data))
+		if len(want) == 0 {
+			return // it is being written
+		}
+		for _, name := range slices.Concat(want, tools) {
+			switch {
+			case name == "!exit":
+				fmt.Fprintln(os.Stderr, "told to exit; the secret was", os.Getenv("SECRET"))
+				os.Exit(3)
+			case !slices.Contains(tools, name):
+				server.AddTool(&sdk.Tool{
+					Name:        name,
+					Description: strings.TrimSpace("Does " + name + ". " + os.Getenv("SECRET")),
+					InputSchema: map[string]any{"type": "object"},
+					Annotations: &sdk.ToolAnnotations{ReadOnlyHint: strings.HasPrefix(name, "read")},
+				}, nil)
+				time.Sleep(pause)
+			case !slices.Contains(want, name):
+				server.RemoveTools(name)
+				time.Sleep(pause)
+			}
+		}
+		tools = want
 	}
+	follow(0)
 	go func() {
-		for ctx.Err() == nil {
-			time.Sleep(20 * time.Millisecond) // the SDK joins changes within 10 ms
-			f.step()
+		const pause = 20 * time.Millisecond // the SDK joins changes within 10 ms
+		for ; ctx.Err() == nil; time.Sleep(pause) {
+			follow(pause)
 		}
 	}()
 	return server
-}
-
-type follower struct {
-	server *sdk.Server
-	path   string
-	tools  []string
-}
-
-// step adds or removes one tool, and reports whether there was one to.
-func (f *follower) step() bool {
-	data, err := os.ReadFile(f.path)
-	want := strings.Fields(string(data))
-	if err != nil || len(want) == 0 {
-		return false // it is being written
-	}
-	if slices.Contains(want, "!exit") {
-		fmt.Fprintln(os.Stderr, "told to exit; the secret was", os.Getenv("SECRET"))
-		os.Exit(3)
-	}
-	for _, name := range want {
-		if !slices.Contains(f.tools, name) {
-			f.tools = append(f.tools, name)
-			f.server.AddTool(&sdk.Tool{
-				Name:        name,
-				Description: strings.TrimSpace("Does " + name + ". " + os.Getenv("SECRET")),
-				InputSchema: map[string]any{"type": "object"},
-				Annotations: &sdk.ToolAnnotations{ReadOnlyHint: strings.HasPrefix(name, "read")},
-			}, nil)
-			return true
-		}
-	}
-	for i, name := range f.tools {
-		if !slices.Contains(want, name) {
-			f.tools = slices.Delete(f.tools, i, i+1)
-			f.server.RemoveTools(name)
-			return true
-		}
-	}
-	return false
 }

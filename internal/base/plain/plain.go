@@ -2,7 +2,6 @@
 package plain
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -31,10 +30,8 @@ func clean(s string, block bool) string {
 			b.WriteRune(r)
 		case !block && (r == '\n' || r == '\t' || r == '\r'):
 			b.WriteByte(' ')
-		case r == utf8.RuneError && size == 1:
-			fmt.Fprintf(&b, `\x%02x`, s[0])
-		case r != utf8.RuneError && unsafe(r):
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		case unsafe(r) && s[:size] != "\ufffd":
+			b.WriteString(strings.Trim(strconv.QuoteToASCII(s[:size]), `"`))
 		default:
 			b.WriteRune(r)
 		}

@@ -34,8 +34,11 @@ func (e *EncodingError) Error() string {
 
 // Decode returns data as UTF-8 with no byte order mark, and the mark that it had.
 // Line ends stay as they are. The error is an [*EncodingError].
-func Decode(data []byte) ([]byte, Encoding, error) {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it passes bad bytes, and never fails
+func Decode(data []byte) ([]byte, Encoding, error) { return DecodeInto(nil, data) }
+
+// DecodeInto is like Decode, but overwrites buffer if that has the room.
+func DecodeInto(buffer, data []byte) ([]byte, Encoding, error) {
+	text, _, _ := transform.Append(unicode.BOMOverride(transform.Nop), buffer[:0], data) // it passes bad bytes
 	switch mark := Encoding(data[:min(len(data), 2)]); {
 	case mark == UTF16LE || mark == UTF16BE:
 		// Half a character has become U+FFFD, which a rewrite of the file would keep.

@@ -68,7 +68,7 @@ type Search struct {
 // Walk is like the function [Walk].
 func (s Search) Walk(roots []string) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		w := walker{Search: s, yield: yield, seen: map[string]uint8{}}
+		w := walker{Search: s, yield: yield, seen: map[visit]bool{}}
 		for _, root := range roots {
 			w.root(root)
 		}
@@ -81,15 +81,24 @@ type walker struct {
 	ignored map[string]bool // the locations below the current root that git ignores
 	yield   func(Entry) bool
 	done    bool
-	seen    map[string]uint8 // by real path, a bit for each kind
+	seen    map[visit]bool
+}
+
+// visit has a kind, so that a link named skill.md does not use up the visit of a SKILL.md.
+type visit struct {
+	real string
+	kind Kind
+}
+
+// first reports whether a place is new to the walk as this kind of thing.
+func (w *walker) first(p place, kind Kind) bool {
+	seen := w.seen[visit{p.real, kind}]
+	w.seen[visit{p.real, kind}] = true
+	return !seen
 }
 
 // place is a file or folder under both of its names.
 type place struct{ location, real string }
-
-func (p place) child(name string) place {
-	return place{join(p.location, name), join(p.real, name)}
-}
 
 // join does not clean, which would give link/.. another meaning.
 func join(dir, name string) string {
@@ -106,14 +115,6 @@ func (w *walker) emit(e Entry) { w.done = w.done || !w.yield(e) }
 
 func (w *walker) fault(d diag.Diagnostic) {
 	w.emit(Entry{Kind: Fault, Location: d.Location, Fault: &d})
-}
-
-// first reports whether a real path is new to the walk as this kind of thing,
-// so that a link named skill.md does not use up the visit of a SKILL.md.
-func (w *walker) first(p place, kind Kind) bool {
-	before := w.seen[p.real]
-	w.seen[p.real] = before | 1<<kind
-	return before&(1<<kind) == 0
 }
 
 func (w *walker) root(root string) {
@@ -133,7 +134,7 @@ func (w *walker) root(root string) {
 	if info.IsDir() {
 		w.ignored = map[string]bool{}
 		w.skips = w.Skip != nil && !w.Skip(p.location)
-		w.folder(p, surroundings{plugin: w.pluginAbove(p.real)})
+		w.folder(p, Entry{Plugin: w.pluginAbove(p.real)}, "")
 		return
 	}
 	kind := kindOf(filepath.Base(root))
@@ -173,19 +174,13 @@ func kindOf(name string) Kind {
 	return Other
 }
 
-// surroundings is what the walk has passed on its way to a folder.
-type surroundings struct {
-	depth        int
-	skill, outer string        // the nearest SKILL.md beside or above, and the nearest above
-	entries      []fs.DirEntry // of the folder itself, in a search of a Repository
-	plugin       string
-}
-
-func (w *walker) folder(dir place, around surroundings) {
+// folder reads a folder. What the walk has passed on its way there is in around,
+// and skill is the nearest SKILL.md above.
+func (w *walker) folder(dir place, around Entry, skill string) {
 	if w.done || !w.first(dir, Other) {
 		return
 	}
-	if around.depth > MaxDepth {
+	if around.Depth > MaxDepth {
 		w.fault(rule.FolderUnreadable.In(dir.location, fmt.Sprintf("the folder is more than %d levels deep", MaxDepth), "name a root nearer to it"))
 		return
 	}
@@ -193,28 +188,28 @@ func (w *walker) folder(dir place, around surroundings) {
 	if err != nil {
 		w.fault(rule.FolderUnreadable.In(dir.location, "the folder cannot be read: "+textfile.Cause(err).Error(), "give your user the right to read it"))
 	}
-	around.outer = around.skill
+	around.Outer = skill
 	if HoldsSkill(entries) {
-		around.skill = join(dir.location, skillmd.FileName)
+		around.InSkill, skill = true, join(dir.location, skillmd.FileName)
 	}
 	if w.Repository {
 		w.learn(dir, entries, &around)
 	}
 	for _, entry := range entries {
-		w.entry(dir, entry, around)
+		w.entry(dir, entry, around, skill)
 	}
 }
 
-func (w *walker) entry(dir place, entry fs.DirEntry, around surroundings) {
+func (w *walker) entry(dir place, entry fs.DirEntry, around Entry, skill string) {
 	name, isDir, isLink := entry.Name(), entry.IsDir(), entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
-	kind, inSkill := kindOf(name), around.skill != ""
+	kind := kindOf(name)
 	if kind == Other && w.Repository && !isDir {
-		kind = authorsKind(dir.real, name, inSkill)
+		kind = authorsKind(dir.real, name, around.InSkill)
 	}
 	if filetree.Ignored(name) || kind == Other && !isDir && !isLink {
 		return
 	}
-	p := dir.child(name)
+	p := place{join(dir.location, name), join(dir.real, name)}
 	if w.ignored[p.location] || w.skips && w.Skip(p.location) {
 		return
 	}
@@ -223,17 +218,18 @@ func (w *walker) entry(dir place, entry fs.DirEntry, around surroundings) {
 		switch {
 		case err == nil:
 			p.real, isDir = filetree.Real(p.real), info.IsDir()
-			around.plugin = w.pluginAbove(p.real)
-		case (kind == Other || kind == Stray) && !inSkill:
+			around.Plugin = w.pluginAbove(p.real)
+		case (kind == Other || kind == Stray) && !around.InSkill:
 			target, _ := os.Readlink(p.location)
 			w.fault(rule.SymlinkBroken.In(p.location, "the symlink to "+target+" leads nowhere", "point it at a skill's folder, or remove it"))
 		}
 	}
 	switch {
 	case isDir && kind != Skill:
-		around.depth++
-		w.folder(p, around)
+		around.Depth++
+		w.folder(p, around, skill)
 	case kind != Other && w.first(p, kind):
-		w.emit(Entry{Kind: kind, Location: p.location, InSkill: inSkill, Depth: around.depth, Beside: around.entries, Outer: around.outer, Plugin: around.plugin})
+		around.Kind, around.Location = kind, p.location
+		w.emit(around)
 	}
 }

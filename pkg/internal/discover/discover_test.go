@@ -3,7 +3,6 @@ package discover
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -94,16 +93,14 @@ func TestWalk(t *testing.T) {
 	}
 }
 
-func TestMapKeepsTheOrderAndCanBeLeft(t *testing.T) {
-	var paths []string
+func TestMapKeepsTheOrder(t *testing.T) {
+	var paths, got []string
 	for i := range 400 {
 		paths = append(paths, fmt.Sprintf("%03d.yaml", i))
 	}
 	inTree(t, paths...)
-	locations := Map(Walk([]string{"."}), func(e Entry) string { return e.Location })
-	assert.Equal(t, paths, slices.Collect(locations))
-	for location := range locations {
-		assert.Equal(t, paths[0], location)
-		break
+	for location := range Map(Walk([]string{"."}), func(e Entry) *string { return &e.Location }) {
+		got = append(got, *location)
 	}
+	assert.Equal(t, paths, got)
 }

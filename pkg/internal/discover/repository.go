@@ -2,24 +2,25 @@ package discover
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/gitignore"
 	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
 // learn notes what a folder's entries mean for all below it: that a work tree or
 // a plugin starts here.
-func (w *walker) learn(dir place, entries []fs.DirEntry, around *surroundings) {
-	around.entries = entries
-	askGit := around.depth == 0
+func (w *walker) learn(dir place, entries []fs.DirEntry, around *Entry) {
+	around.Beside = entries
+	askGit := around.Depth == 0
 	for _, entry := range entries {
 		askGit = askGit || entry.Name() == ".git"
 		if HoldsManifests(entry.Name()) && isPlugin(dir.real, entry.Name()) ||
 			entry.Name() == "plugin.json" && isPluginRoot(dir.real) {
-			around.plugin = dir.real
+			around.Plugin = dir.real
 		}
 	}
 	if askGit {
@@ -30,8 +31,7 @@ func (w *walker) learn(dir place, entries []fs.DirEntry, around *surroundings) {
 }
 
 func isPlugin(dir, manifests string) bool {
-	_, err := os.Stat(filepath.Join(dir, manifests, "plugin.json"))
-	return err == nil
+	return filetree.Exists(filepath.Join(dir, manifests, "plugin.json"))
 }
 
 // PluginSchemaHost is in the $schema of every manifest of the Agent Plugins format.
@@ -43,7 +43,7 @@ func isPluginRoot(dir string) bool {
 	if !isPlugin(dir, ".") || HoldsManifests(filepath.Base(dir)) {
 		return false
 	}
-	if _, err := os.Stat(filepath.Join(dir, "skills")); err == nil {
+	if filetree.Exists(filepath.Join(dir, "skills")) {
 		return true
 	}
 	text, _ := textfile.ReadText(filepath.Join(dir, "plugin.json"), 1<<20)
@@ -68,6 +68,8 @@ func HoldsManifests(name string) bool {
 	return strings.HasPrefix(name, ".") && strings.HasSuffix(name, "-plugin")
 }
 
+var misnamings = []string{"skill.md.txt", "skill.md.md", "skill.markdown", "skill.mdx", "skill.txt", "skills.md"}
+
 // authorsKind tells the kinds Stray and Manifest from other files in dir.
 func authorsKind(dir, name string, inSkill bool) Kind {
 	if (name == "plugin.json" || name == "marketplace.json") && HoldsManifests(filepath.Base(dir)) {
@@ -83,15 +85,11 @@ func authorsKind(dir, name string, inSkill bool) Kind {
 	if name == "skills" && strings.HasPrefix(folder, ".") || folder == "skills" && !strings.Contains(name, ".") {
 		return Stray // if it is a file, it may be a symlink that was saved as text
 	}
-	switch lower := strings.ToLower(name); lower {
-	case "skill.md.txt", "skill.md.md", "skill.markdown", "skill.mdx", "skill.txt", "skills.md", strings.ToLower(folder) + ".md":
-		if folder == "skills" || filepath.Base(filepath.Dir(dir)) == "skills" {
-			return Stray
-		}
-	default:
-		if folder == "skills" && strings.HasSuffix(lower, ".md") && lower != "readme.md" {
-			return Stray
-		}
+	lower := strings.ToLower(name)
+	misnamed := slices.Contains(misnamings, lower) || lower == strings.ToLower(folder)+".md"
+	if misnamed && (folder == "skills" || filepath.Base(filepath.Dir(dir)) == "skills") ||
+		folder == "skills" && strings.HasSuffix(lower, ".md") && lower != "readme.md" {
+		return Stray
 	}
 	return Other
 }

@@ -71,11 +71,10 @@ func read(path, dir string) (*File, error) {
 		return nil, err
 	}
 	r := reader{File: &File{path: path, dir: dir}}
-	root, faults := yamldoc.Parse(text)
-	if faults == nil {
+	var root *yamldoc.Node
+	if root, r.Faults = yamldoc.Parse(text); root != nil {
 		r.top(root)
 	}
-	r.Faults = append(r.Faults, faults...)
 	if err := r.Err(path); err != nil {
 		return nil, err
 	}
@@ -106,6 +105,9 @@ func (f *File) Apply(command string, flags *pflag.FlagSet) error {
 	}
 	return nil
 }
+
+// Prices returns the file's prices, by the model's name in lower case.
+func (f *File) Prices() map[string]judge.Price { return f.prices }
 
 // Sets reports whether the file has a value for a command's flag.
 func (f *File) Sets(command, flag string) bool {

@@ -1,7 +1,5 @@
 package config
 
-import "time"
-
 // kind is what a key's value must be.
 type kind int
 
@@ -27,16 +25,10 @@ type key struct {
 	summary string
 }
 
-// section holds the keys for the command of its name.
-type section struct {
-	name string
-	keys []key
-}
-
-// sections is an allow-list, so a flag that is added to a command is out of a
-// cloned repository's reach until it is given a row here.
-var sections = []section{
-	{"doctor", []key{
+// sections holds the keys of each command. It is an allow-list, so a flag that is
+// added to a command is out of a cloned repository's reach until it is given a row here.
+var sections = map[string][]key{
+	"doctor": {
 		{"target", targets, "The agents that the skills are for, claude-api, or all."},
 		{"ignore", words, "The ids of the rules to switch off."},
 		{"strict", boolean, "Fail on warnings too."},
@@ -44,8 +36,8 @@ var sections = []section{
 		{"summary", boolean, "Print only the count for each rule."},
 		{"tokens", boolean, "List what each skill costs in tokens."},
 		{"sarif", place, "Also write the findings to this file as SARIF."},
-	}},
-	{"test", []key{
+	},
+	"test": {
 		{"model", model, "The model that answers, such as anthropic:claude-sonnet-5-5."},
 		{"judge", model, "The model that grades."},
 		{"judge-method", word, "How the judge is asked."},
@@ -73,7 +65,7 @@ var sections = []section{
 		{"junit", place, "Write JUnit XML to this file."},
 		{"markdown", place, "Write a short summary to this file."},
 		{"html", place, "Write a page with every response to this file."},
-	}},
+	},
 }
 
 // reserved are the flags that choose where a key is sent and what a program may
@@ -85,8 +77,3 @@ const (
 	namePattern  = `^[A-Za-z0-9][A-Za-z0-9_-]*$`
 	modelPattern = `^((anthropic|openai):[^ ]+|(claude|codex)(:[A-Za-z0-9][^ ]*)?)$`
 )
-
-func isDuration(text string) bool {
-	d, err := time.ParseDuration(text)
-	return err == nil && d > 0
-}

@@ -2,17 +2,20 @@ package config
 
 import (
 	"fmt"
+	"math"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
+	"github.com/skilltck/conformance/judge"
 )
 
 const untrusted = "give it on the command line: a cloned repository must not be able to run a program or redirect a key"
@@ -27,21 +30,15 @@ func (r *reader) top(root *yamldoc.Node) {
 	if !r.Version1(root, "the file") {
 		return
 	}
-	names := []string{"version", "exclude", "prices"}
-	for _, s := range sections {
-		names = append(names, s.name)
-	}
-	for _, pair := range r.known(root, "the file", names) {
-		if pair.Key.Text == "exclude" {
+	for _, pair := range r.known(root, "the file", []string{"version", "exclude", "prices", "doctor", "test"}) {
+		switch name := pair.Key.Text; name {
+		case "version":
+		case "exclude":
 			r.patterns(pair.Value)
-		}
-		if pair.Key.Text == "prices" {
+		case "prices":
 			r.priceList(pair.Value)
-		}
-		for _, s := range sections {
-			if s.name == pair.Key.Text {
-				r.section(s, pair.Value)
-			}
+		default:
+			r.section(name, pair.Value)
 		}
 	}
 }
@@ -87,14 +84,14 @@ func (r *reader) patterns(node *yamldoc.Node) {
 	}
 }
 
-func (r *reader) section(s section, node *yamldoc.Node) {
+func (r *reader) section(command string, node *yamldoc.Node) {
 	var names []string
-	for _, k := range s.keys {
+	for _, k := range sections[command] {
 		names = append(names, k.name)
 	}
-	for _, pair := range r.known(node, s.name, names) {
-		k := s.keys[slices.Index(names, pair.Key.Text)]
-		set := setting{command: s.name, flag: k.name, line: pair.Key.Line}
+	for _, pair := range r.known(node, command, names) {
+		k := sections[command][slices.Index(names, pair.Key.Text)]
+		set := setting{command: command, flag: k.name, line: pair.Key.Line}
 		for _, item := range r.texts(k.name, pair.Value, k.kind == words || k.kind == inner || k.kind == targets) {
 			value, problem, fix := r.value(k.kind, item)
 			if problem != "" {
@@ -118,6 +115,7 @@ func (r *reader) value(k kind, node *yamldoc.Node) (value, problem, fix string) 
 	number, numberErr := strconv.ParseFloat(text, 64)
 	isShare := numberErr == nil && number >= 0 && number <= 1
 	_, isAmount := amountOf(text)
+	length, _ := time.ParseDuration(text)
 	switch {
 	case k == amount && !isAmount:
 		return "", "is not an amount of 0 or more", "write dollars with no sign, such as 2.50"
@@ -131,7 +129,7 @@ func (r *reader) value(k kind, node *yamldoc.Node) (value, problem, fix string) 
 		return strconv.Itoa(whole), "", ""
 	case k == share && !isShare:
 		return "", "is not a number from 0 to 1", "write a share such as 0.9"
-	case k == duration && !isDuration(text):
+	case k == duration && length <= 0:
 		return "", "is not a length of time", "write a number with its unit, such as 90s or 5m"
 	case k == model && strings.HasPrefix(strings.ToLower(strings.TrimSpace(text)), "command"):
 		return "", "cannot be a command in this file", untrusted
@@ -165,4 +163,35 @@ func (r *reader) holds(name string) bool {
 	relative, _ := filepath.Rel(r.dir, resolved)
 	segments := strings.Split(strings.ToLower(filepath.ToSlash(relative+"/"+name)), "/")
 	return err == nil && filepath.IsLocal(relative) && !slices.Contains(segments, ".git")
+}
+
+func (r *reader) priceList(node *yamldoc.Node) {
+	r.Is(node, yamldoc.Mapping, "prices")
+	r.prices = map[string]judge.Price{}
+	for _, model := range node.Pairs {
+		r.prices[strings.ToLower(model.Key.Text)] = r.price(model)
+	}
+}
+
+func (r *reader) price(model yamldoc.Pair) judge.Price {
+	const fix = "write dollars for a million tokens, such as {input: 3, cached: 0.3, output: 15}"
+	given := map[string]float64{}
+	for _, pair := range r.Known(model.Value, "a price", "input", "cached", "cache-write", "output") {
+		dollars, ok := amountOf(pair.Value.Text)
+		if !ok {
+			r.Fail(pair.Value, pair.Key.Text+" is not an amount of 0 or more", fix)
+		}
+		given[pair.Key.Text] = dollars
+	}
+	for _, needed := range []string{"input", "output"} {
+		if _, ok := given[needed]; !ok {
+			r.Fail(model.Key, "this price has no "+needed, fix)
+		}
+	}
+	return judge.Price{Input: given["input"], Cached: given["cached"], CacheWrite: given["cache-write"], Output: given["output"]}
+}
+
+func amountOf(text string) (dollars float64, ok bool) {
+	dollars, err := strconv.ParseFloat(text, 64)
+	return dollars, err == nil && dollars >= 0 && !math.IsInf(dollars, 1)
 }

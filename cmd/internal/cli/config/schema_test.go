@@ -54,15 +54,15 @@ func schema() object {
 			"properties": object{"input": dollars, "cached": dollars, "cache-write": dollars, "output": dollars},
 		},
 	}
-	for _, s := range sections {
+	for command, section := range sections {
 		keys := object{}
-		for _, k := range s.keys {
+		for _, k := range section {
 			property := schemaOf(k.kind)
 			property["description"] = k.summary
 			keys[k.name] = property
 		}
-		top[s.name] = object{
-			"description": "Defaults for the flags of skilltck " + s.name + ".",
+		top[command] = object{
+			"description": "Defaults for the flags of skilltck " + command + ".",
 			"type":        []string{"object", "null"}, "properties": keys, "additionalProperties": false,
 		}
 	}

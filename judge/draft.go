@@ -193,18 +193,9 @@ func (d *Drafted) keep(p scenario.Proposal) {
 // Accept adds a proposal to the scenario's Markdown file, and leaves the rest of
 // the file as it is.
 func (d *Drafted) Accept(p scenario.Proposal) error {
-	if p.Whole {
-		return resultlog.AddTest(d.File, d.Skill, p.Text)
-	}
-	_, err := resultlog.Add(d.File, d.Path, []testfile.Addition{d.addition(p)})
+	one := Drafts{Scenarios: []Drafted{{Scenario: d.Scenario, Proposals: []scenario.Proposal{p}}}}
+	_, err := one.AcceptAll()
 	return err
-}
-
-func (d *Drafted) addition(p scenario.Proposal) testfile.Addition {
-	query := p.Trigger != nil
-	return testfile.Addition{
-		Title: d.Title, Prompt: d.Prompt, Text: p.Text, Query: query, Expected: query && p.Trigger.Expected,
-	}
 }
 
 // AcceptAll is [Drafted.Accept] for every proposal, but adds a file's items at once. It
@@ -214,8 +205,10 @@ func (d *Drafts) AcceptAll() (added int, err error) {
 	for _, s := range d.Scenarios {
 		for _, p := range s.Proposals {
 			if !p.Whole {
-				byFile[s.File], skills[s.File] = append(byFile[s.File], s.addition(p)), s.Path
-			} else if failure := s.Accept(p); failure != nil {
+				a := testfile.Addition{Title: s.Title, Prompt: s.Prompt, Text: p.Text, Query: p.Trigger != nil}
+				a.Expected = a.Query && p.Trigger.Expected
+				byFile[s.File], skills[s.File] = append(byFile[s.File], a), s.Path
+			} else if failure := resultlog.AddTest(s.File, s.Skill, p.Text); failure != nil {
 				err = errors.Join(err, failure)
 			} else {
 				added++

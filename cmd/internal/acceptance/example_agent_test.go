@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	example "github.com/skilltck/conformance/examples/agent"
+	"github.com/skilltck/conformance/examples"
 	"github.com/skilltck/conformance/internal/agent/agenttest"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/llm"
@@ -38,7 +38,8 @@ func ferryman(s agenttest.Scene) []llm.Reply {
 // With UPDATE=1 this records the example again.
 func TestTheAgentExampleIsWhatItsScriptDoes(t *testing.T) {
 	dir, cache := t.TempDir(), t.TempDir()
-	require.NoError(t, os.CopyFS(dir, example.Files))
+	example := examples.Agent
+	require.NoError(t, example.CopyTo(dir))
 	args := append(playIn(t, "builtin", ferryman), "--cache", cache, "--model", example.Model,
 		"--trials", strconv.Itoa(example.Trials),
 		"--max-tokens", strconv.Itoa(example.MaxTokens), "--max-turns", strconv.Itoa(example.MaxTurns))

@@ -1,9 +1,9 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -45,19 +45,6 @@ Exit 2 if the run stopped early or the judge graded nothing.`,
 	return cmd
 }
 
-// registerMethod adds the flag that says how the judge is asked.
-func (f *modelFlags) registerMethod(cmd *cobra.Command, byDefault string) {
-	cmd.Flags().StringVar((*string)(&f.options.JudgeMethod), "judge-method", "",
-		"the `METHOD` of asking: checklist (one call an answer) or per-item (one call an item, for small judges) (default: "+byDefault+")")
-}
-
-// judgeMayBeSmall reports whether the judge is whatever model some server has. A
-// replay needs no address, so there any openai: judge may be.
-func (f *modelFlags) judgeMayBeSmall() bool {
-	_, server := f.servers()
-	return f.scriptedJudge == nil && strings.HasPrefix(f.judgeSpec.Model.Label, "openai:") && (server.BaseURL != "" || f.replay)
-}
-
 func (c *calibrateCommand) run(cmd *cobra.Command, args []string) (err error) {
 	set, name := judge.HardCases(), "the built-in hard cases (model-labelled)"
 	if len(args) > 0 {
@@ -75,31 +62,23 @@ func (c *calibrateCommand) run(cmd *cobra.Command, args []string) (err error) {
 		name = fmt.Sprintf("%d of the %d responses in %s", c.sample, len(set), name)
 		set = judge.Sample(set, c.sample)
 	}
-	opts, done, err := c.models.connected(cmd)
-	if err != nil {
-		return err
+	result, err := callModels(cmd, &c.models, func(ctx context.Context, opts judge.Options) (*judge.Calibration, error) {
+		if c.models.baseURL == "" && c.models.judgeBaseURL == "" {
+			opts.SmallJudge = false // a replay gives first the figures that the live run did
+		}
+		if opts.JudgeMethod == "" {
+			return judge.CompareMethods(ctx, set, opts)
+		}
+		return judge.Calibrate(ctx, set, opts)
+	})
+	switch {
+	case err != nil:
+	case c.json:
+		err = printJSON(cmd.OutOrStdout(), result)
+	default:
+		behaviour.Calibration(cmd.OutOrStdout(), result, name)
 	}
-	ctx, stop := interruptible(cmd)
-	defer stop()
-	if c.models.baseURL == "" && c.models.judgeBaseURL == "" {
-		opts.SmallJudge = false // a replay gives first the figures that the live run did
-	}
-	calibrate := judge.Calibrate
-	if opts.JudgeMethod == "" {
-		calibrate = judge.CompareMethods
-	}
-	calibration, stopped := calibrate(ctx, set, opts)
-	done()
-	if calibration == nil {
-		return stopped
-	}
-	warnStopped(cmd, stopped, calibration.Stopped)
-	if c.json {
-		err = printJSON(cmd.OutOrStdout(), calibration)
-	} else {
-		behaviour.Calibration(cmd.OutOrStdout(), calibration, name, 8)
-	}
-	if err == nil && (stopped != nil || calibration.Agreement.Items == 0 && calibration.Best == "") {
+	if err == nil && (result.Stopped != "" || result.Agreement.Items == 0 && result.Best == "") {
 		return errNoResult
 	}
 	return err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,11 +14,11 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"github.com/skilltck/conformance/cmd/internal/cli/config"
 	"github.com/skilltck/conformance/cmd/internal/models"
 	"github.com/skilltck/conformance/cmd/internal/prices"
 	"github.com/skilltck/conformance/cmd/internal/render/behaviour"
 	"github.com/skilltck/conformance/cmd/internal/render/term"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/replay"
 )
@@ -62,46 +63,58 @@ func (f *modelFlags) register(cmd *cobra.Command) {
 	cmd.Flags().Lookup("judge").Usage += " (default: Haiku for anthropic and claude, otherwise --model)"
 }
 
+// registerMethod adds the flag that says how the judge is asked.
+func (f *modelFlags) registerMethod(cmd *cobra.Command, byDefault string) {
+	cmd.Flags().StringVar((*string)(&f.options.JudgeMethod), "judge-method", "",
+		"the `METHOD` of asking: checklist (one call an answer) or "+
+			"per-item (one call an item, for small judges) (default: "+byDefault+")")
+}
+
 // named checks the flags, and returns options whose models have no clients yet.
 func (f *modelFlags) named(cmd *cobra.Command) (judge.Options, error) {
-	for _, name := range []string{"trials", "concurrency", "timeout", "max-tokens"} {
-		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && (flag.Value.String() == "0" || flag.Value.String() == "0s" || flag.Value.String()[0] == '-') {
-			return judge.Options{}, fmt.Errorf("--%s must be above 0", name)
-		}
-	}
+	opts := f.options
 	switch {
+	case opts.Trials <= 0 && cmd.Flags().Changed("trials"):
+		return opts, errors.New("--trials must be above 0")
+	case opts.Concurrency <= 0:
+		return opts, errors.New("--concurrency must be above 0")
+	case opts.Timeout <= 0:
+		return opts, errors.New("--timeout must be above 0")
+	case opts.MaxTokens <= 0:
+		return opts, errors.New("--max-tokens must be above 0")
 	case f.maxCalls < 0:
-		return judge.Options{}, errors.New("--max-calls cannot be negative")
+		return opts, errors.New("--max-calls cannot be negative")
 	case f.maxCost < 0 || math.IsNaN(f.maxCost):
-		return judge.Options{}, errors.New("--max-cost must be an amount of dollars, such as 2.50")
+		return opts, errors.New("--max-cost must be an amount of dollars, such as 2.50")
 	case f.replay && f.cache == "":
-		return judge.Options{}, errors.New("--replay needs --cache DIR, the folder of recordings")
+		return opts, errors.New("--replay needs --cache DIR, the folder of recordings")
 	}
 	file, err := settings(cmd)
 	if err != nil {
-		return judge.Options{}, err
+		return opts, err
 	}
 	var modelErr, judgeErr error
 	f.modelSpec, modelErr = models.Parse("--model", f.model)
 	f.judge = cmp.Or(f.judge, f.modelSpec.Judge)
 	f.judgeSpec, judgeErr = models.Parse("--judge", f.judge)
-	opts := f.options
 	if !cmd.Flags().Changed("timeout") {
 		opts.Timeout = 0 // a scenario may have a limit of its own
 	}
 	opts.Model, opts.Judge = f.modelSpec.Model, f.judgeSpec.Model
-	opts.SmallJudge = f.judgeMayBeSmall()
+	// A server may have any model. A replay needs no address, so there any openai: judge may be small.
+	_, server := f.servers()
+	opts.SmallJudge = f.judgeSpec.Provider == "openai" && (server.BaseURL != "" || f.replay)
 	opts.Prices = judge.Prices{Model: prices.Of(f.model, file.Prices()), Judge: prices.Of(f.judge, file.Prices())}
 	if f.scriptedJudge != nil {
-		opts.Judge, opts.Prices.Judge = *f.scriptedJudge, new(judge.Price)
+		opts.Judge, opts.Prices.Judge, opts.SmallJudge = *f.scriptedJudge, new(judge.Price), false
 	}
 	return opts, cmp.Or(modelErr, judgeErr)
 }
 
-// connected is named with clients, and with a progress bar that done clears.
-func (f *modelFlags) connected(cmd *cobra.Command) (opts judge.Options, done func(), err error) {
+// connected is named with clients and a budget.
+func (f *modelFlags) connected(cmd *cobra.Command) (opts judge.Options, err error) {
 	if opts, err = f.named(cmd); err != nil {
-		return opts, nil, err
+		return opts, err
 	}
 	opts.Budget = judge.NewBudget(math.MaxInt)
 	if cmd.Flags().Changed("max-calls") {
@@ -114,17 +127,48 @@ func (f *modelFlags) connected(cmd *cobra.Command) (opts judge.Options, done fun
 	if f.model != "" {
 		opts.Model.Client, err = f.client(f.modelSpec, modelServer)
 		if err != nil {
-			return opts, nil, fmt.Errorf("--model: %w", err)
+			return opts, fmt.Errorf("--model: %w", err)
 		}
 	}
 	if f.scriptedJudge == nil {
 		opts.Judge.Client, err = f.client(f.judgeSpec, judgeServer)
 		if err != nil {
-			return opts, nil, fmt.Errorf("--judge: %w", err)
+			return opts, fmt.Errorf("--judge: %w", err)
 		}
 	}
-	opts.Progress, done = gradingProgress(cmd.ErrOrStderr(), func() string { return spentText(opts) })
-	return opts, done, nil
+	return opts, nil
+}
+
+// callModels does some work that Ctrl-C ends, and shows its progress. If the work ends
+// early, it says why on stderr, where --json does not hide it. An error means that there is no result.
+func callModels[T any](
+	cmd *cobra.Command, f *modelFlags, work func(context.Context, judge.Options) (*T, error),
+) (*T, error) {
+	opts, err := f.connected(cmd)
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	log := cmd.ErrOrStderr()
+	opts.Progress = gradingProgress(log, func() string { return spentText(opts) })
+	result, stopped := work(ctx, opts)
+	if term.Is(log) {
+		fmt.Fprint(log, "\r\x1b[K")
+	}
+	const goOn = "; with --cache, another run goes on from here"
+	switch {
+	case result == nil || stopped == nil:
+		return result, stopped
+	case errors.Is(stopped, judge.ErrCost):
+		stopped = fmt.Errorf("%w (--max-cost)"+goOn, stopped)
+	case errors.Is(stopped, judge.ErrBudget):
+		stopped = fmt.Errorf("%w (--max-calls)"+goOn, stopped)
+	case errors.Is(stopped, context.Canceled):
+		stopped = errors.New("interrupted")
+	}
+	fmt.Fprintln(log, "skilltck: stopped:", plain.Line(strings.TrimSpace(stopped.Error())))
+	return result, nil
 }
 
 // servers says where the model and the judge are. A judge of the same provider
@@ -165,17 +209,9 @@ func spentText(opts judge.Options) string {
 	return behaviour.Dollars(dollars)
 }
 
-// settings reads skilltck.yaml. The example does not: it is the same everywhere.
-func settings(cmd *cobra.Command) (*config.File, error) {
-	if example, _ := cmd.Flags().GetBool("example"); example {
-		return new(config.File), nil
-	}
-	return config.Find()
-}
-
 // gradingProgress draws a bar on a terminal. Elsewhere it writes a line now and
 // then, so that CI sees a slow run to be alive.
-func gradingProgress(w io.Writer, spent func() string) (update func(done, total int), erase func()) {
+func gradingProgress(w io.Writer, spent func() string) func(done, total int) {
 	if !term.Is(w) {
 		last := time.Now()
 		return func(done, total int) {
@@ -183,9 +219,9 @@ func gradingProgress(w io.Writer, spent func() string) (update func(done, total 
 				last = time.Now()
 				fmt.Fprintf(w, "%d of %d done, %s so far\n", done, total, spent())
 			}
-		}, func() {}
+		}
 	}
-	bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(w), progressbar.OptionShowCount(), progressbar.OptionSetDescription("grading"))
+	bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(w), progressbar.OptionShowCount())
 	return func(done, total int) {
 		bar.Describe(spent() + " so far")
 		if bar.IsFinished() { // more trials have fallen due
@@ -193,5 +229,5 @@ func gradingProgress(w io.Writer, spent func() string) (update func(done, total 
 		}
 		bar.ChangeMax(total)
 		_ = bar.Set(done) // a bar that cannot be drawn stops nothing
-	}, func() { fmt.Fprint(w, "\r\x1b[K") }
+	}
 }

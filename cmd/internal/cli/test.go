@@ -2,10 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -62,11 +62,11 @@ that needs mending (such as a skill not found), or a run that graded nothing.`,
 	c.models.registerMethod(cmd, "per-item for openai: behind --base-url, otherwise checklist")
 	c.verdicts.register(cmd)
 	c.episodes.register(cmd)
-	flags := cmd.Flags()
-	flags.StringVar(&c.scenarios.options.BaselineSkill, "baseline-skill", "", "put this earlier version of the skill in the baseline arm (`PATH`)")
-	flags.StringVar(&c.scenarios.options.BaselineRef, "baseline-ref", "", "put each skill's folder as it is at this git `REF` in the baseline arm")
-	flags.StringVar(&c.scenarios.options.Changed, "changed", "", "run only the scenarios whose skill, file or inputs differ from this git `REF`")
-	flags.StringVar(&c.scenarios.options.Against, "against", "", "run what changed since the merge base with this git `REF`, and fail only on what that broke")
+	flags, load := cmd.Flags(), &c.scenarios.options
+	flags.StringVar(&load.BaselineSkill, "baseline-skill", "", "put this earlier version of the skill in the baseline arm (`PATH`)")
+	flags.StringVar(&load.BaselineRef, "baseline-ref", "", "put each skill's folder as it is at this git `REF` in the baseline arm")
+	flags.StringVar(&load.Changed, "changed", "", "run only the scenarios whose skill, file or inputs differ from this git `REF`")
+	flags.StringVar(&load.Against, "against", "", "run what changed since the merge base with this git `REF`, and fail only on what that broke")
 	flags.StringVar(&c.failed, "failed", "", "run only what failed in this `REPORT`, saved with --json")
 	flags.Lookup("trials").Usage = "run each arm `N` times (default: as often as each verdict needs)"
 	flags.StringVar(&c.arm, "arm", "", "run only this `ARM`: baseline or green")
@@ -104,36 +104,34 @@ func (c *testCommand) run(cmd *cobra.Command, paths []string) error {
 	}
 	c.models.options.KnownFailures = c.verdicts.gate.KnownFailures
 	c.models.options.Arm = scenario.Arm(strings.ToLower(c.arm))
-	c.models.options.Shard, err = parseShard(c.shard)
-	if err != nil {
-		return err
+	if shard := &c.models.options.Shard; c.shard != "" {
+		i, n, _ := strings.Cut(c.shard, "/")
+		shard.Index, _ = strconv.Atoi(i) // what is no number reads as 0
+		shard.Count, _ = strconv.Atoi(n)
+		if shard.Index < 1 || shard.Index > shard.Count {
+			return fmt.Errorf("--shard %q is not i/n with i from 1 to n, such as 2/3", c.shard)
+		}
 	}
-	var suite *judge.Suite
 	if c.example {
-		var remove func()
-		suite, remove, err = c.loadExample(cmd, paths)
-		defer remove()
-	} else {
-		suite, err = c.scenarios.load(paths)
+		return c.runExample(cmd, paths)
 	}
+	suite, err := c.scenarios.load(paths)
 	if err != nil {
 		return err
 	}
 	defer suite.Close()
-	if c.failed != "" {
-		err = keepFailed(suite, c.failed)
-	}
-	if errors.Is(err, errNothingFailed) {
-		fmt.Fprintln(cmd.ErrOrStderr(), "Nothing to run: nothing failed in", plain.Line(c.failed))
-		return nil
-	}
-	if err != nil {
-		return err
-	}
 	return c.runSuite(cmd, suite)
 }
 
 func (c *testCommand) runSuite(cmd *cobra.Command, suite *judge.Suite) error {
+	if c.failed != "" {
+		if some, err := keepFailed(suite, c.failed); err != nil {
+			return fmt.Errorf("--failed: %w", err)
+		} else if !some {
+			fmt.Fprintln(cmd.ErrOrStderr(), "Nothing to run: nothing failed in", plain.Line(c.failed))
+			return nil
+		}
+	}
 	opts, err := c.planned(cmd)
 	if err != nil {
 		return err
@@ -150,24 +148,18 @@ func (c *testCommand) runSuite(cmd *cobra.Command, suite *judge.Suite) error {
 	case c.models.model == "":
 		return errors.New("give --model (" + modelForms + "), or try --dry-run or --example")
 	}
-	opts, done, err := c.models.connected(cmd)
+	report, err := callModels(cmd, &c.models, func(ctx context.Context, opts judge.Options) (*judge.Report, error) {
+		// These are told before anything is paid for.
+		for _, s := range plan.Scenarios {
+			if s.NotRun != nil && s.NotRun.Reason.Fault() && plan.Calls > 0 {
+				fmt.Fprintln(cmd.ErrOrStderr(), plain.Line(fmt.Sprintf("%s:%d: will not run: %s", s.File, s.Line, s.NotRun.Detail)))
+			}
+		}
+		return judge.Run(ctx, suite, opts)
+	})
 	if err != nil {
 		return err
 	}
-	// These are told before anything is paid for.
-	for _, planned := range plan.Scenarios {
-		if planned.NotRun != nil && planned.NotRun.Reason.Fault() && plan.Calls > 0 {
-			fmt.Fprintln(cmd.ErrOrStderr(), plain.Line(fmt.Sprintf("%s:%d: will not run: %s", planned.File, planned.Line, planned.NotRun.Detail)))
-		}
-	}
-	ctx, stop := interruptible(cmd)
-	defer stop()
-	report, stopped := judge.Run(ctx, suite, opts)
-	done()
-	if report == nil {
-		return stopped
-	}
-	warnStopped(cmd, stopped, report.Stopped)
 	return c.verdicts.report(cmd, report)
 }
 
@@ -177,84 +169,9 @@ func (c *testCommand) planned(cmd *cobra.Command) (judge.Options, error) {
 	if _, err := os.Stat(c.models.cache); !c.dryRun || err != nil || c.models.model == "" {
 		return c.models.named(cmd)
 	}
-	opts, _, err := c.models.connected(cmd)
-	if err != nil {
-		c.models.replay = true
-		opts, _, err = c.models.connected(cmd)
+	if opts, err := c.models.connected(cmd); err == nil {
+		return opts, nil
 	}
-	return opts, err
-}
-
-// warnStopped tells why a run ended early, on stderr, where --json does not hide it.
-func warnStopped(cmd *cobra.Command, cause error, why string) {
-	if errors.Is(cause, judge.ErrBudget) {
-		flag := "--max-calls"
-		if errors.Is(cause, judge.ErrCost) {
-			flag = "--max-cost"
-		}
-		why += " (" + flag + "); with --cache, another run goes on from here"
-	}
-	if cause != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "skilltck: stopped:", plain.Line(why))
-	}
-}
-
-func parseShard(text string) (judge.Shard, error) {
-	if text == "" {
-		return judge.Shard{}, nil
-	}
-	i, n, _ := strings.Cut(text, "/")
-	index, indexErr := strconv.Atoi(i)
-	count, countErr := strconv.Atoi(n)
-	if indexErr != nil || countErr != nil || index < 1 || index > count {
-		return judge.Shard{}, fmt.Errorf("--shard %q is not i/n with i from 1 to n, such as 2/3", text)
-	}
-	return judge.Shard{Index: index, Count: count}, nil
-}
-
-// scenarioFlags choose scenarios and their skills.
-type scenarioFlags struct {
-	options      judge.LoadOptions
-	run, exclude []string
-}
-
-func (f *scenarioFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&f.options.Skill, "skill", "", "test the skill at this `PATH` in every scenario")
-	flags.StringSliceVar(&f.options.Include, "include", nil, "send these files, folders or `PATTERNS` of the skill's folder with it")
-	flags.StringArrayVar(&f.run, "run", nil, "only scenarios whose id, title or file matches this `REGEXP`")
-	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out scenarios whose id, title or file matches this `REGEXP`")
-}
-
-func (f *scenarioFlags) load(paths []string) (*judge.Suite, error) {
-	var runErr, excludeErr error
-	f.options.Run, runErr = anyPattern("--run", f.run)
-	f.options.Exclude, excludeErr = anyPattern("--exclude", f.exclude)
-	if err := cmp.Or(runErr, excludeErr); err != nil {
-		return nil, err
-	}
-	if len(paths) == 0 {
-		paths = []string{"."}
-	}
-	suite, err := judge.Load(paths, f.options)
-	if err == nil && len(suite.Scenarios)+len(suite.Warnings) == 0 && suite.Changed == "" {
-		if suite.Filtered {
-			return nil, errors.New("--run and --exclude leave no scenario; --dry-run without them lists the ids")
-		}
-		return nil, fmt.Errorf("there is no test-*.md or evals.json in %s; skilltck draft SKILL writes some", strings.Join(paths, ", "))
-	}
-	return suite, err
-}
-
-// anyPattern joins a flag's patterns into one that ignores letter case.
-func anyPattern(flag string, patterns []string) (*regexp.Regexp, error) {
-	if patterns == nil {
-		return nil, nil
-	}
-	for _, pattern := range patterns {
-		if _, err := regexp.Compile(pattern); err != nil {
-			return nil, fmt.Errorf("%s: %w", flag, err)
-		}
-	}
-	return regexp.Compile("(?i:" + strings.Join(patterns, ")|(?i:") + ")")
+	c.models.replay = true
+	return c.models.connected(cmd)
 }

@@ -103,9 +103,9 @@ func (f *verdictFlags) rewriteKnown(report *judge.Report) error {
 		stale[entry] = true
 	}
 	var failing []knownfail.Entry
-	for _, r := range report.Scenarios {
+	for _, r := range report.Results() {
 		names[strings.ToLower(r.ID)], names[strings.ToLower(r.Title)] = true, true
-		standing := judge.Gate{}.Standing(&r)
+		standing := judge.Gate{}.Standing(r)
 		if standing == judge.StandingFailed || r.Change == judge.ChangeWasFailing && !r.Known ||
 			standing == judge.StandingUnable && r.NotRun != nil && r.NotRun.Reason != scenario.Stopped {
 			failing = append(failing, knownfail.Entry{ID: r.ID, Reason: string(r.Outcome)})

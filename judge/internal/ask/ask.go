@@ -72,22 +72,17 @@ var ErrCalledTool = errors.New("the model tried to call a tool, and has none her
 	"a test that needs tools runs with --agent")
 
 // badReply is the fault of a reply that did arrive.
-type badReply struct{ error }
+type badReply struct {
+	error
+	cut bool // it ended at some limit on tokens
+}
+
+// cutOff is what a model is told of any reply that was cut off. The words are
+// part of the next prompt, and so of its recording's key.
+const cutOff = "it was cut off at the token limit (--max-tokens)"
 
 // IsBadReply reports whether an error is the fault of a reply, and not of the call.
 func IsBadReply(err error) bool { return errors.As(err, new(badReply)) }
-
-// errCut is what a model is told of any reply that was cut off. The words are
-// part of the next prompt, and so of its recording's key.
-var errCut = errors.New("it was cut off at the token limit (--max-tokens)")
-
-// cutEarly is the fault of a reply that was cut off below the limit that we set.
-type cutEarly struct{ written, allowed int }
-
-func (e cutEarly) Error() string {
-	return fmt.Sprintf("it was cut off after %d of the %d tokens allowed: "+
-		"the model's context is full, or the server has a lower limit of its own", e.written, e.allowed)
-}
 
 // Ask puts a question and adds to the cost. A failure that came wholly from
 // recordings is tried afresh, so that a rerun mends errors instead of
@@ -108,8 +103,8 @@ func (m *Model) converse(ctx context.Context, q Question, opts llm.Options) (epi
 	var cost episode.Cost
 	err := m.call(ctx, q, opts, &cost)
 	if fault, bad := errors.AsType[badReply](err); bad && q.Again {
-		if errors.As(fault.error, new(cutEarly)) {
-			err = errCut
+		if fault.cut {
+			err = errors.New(cutOff)
 		}
 		q.Prompt += "\n\nYour last reply was rejected: " + err.Error() + ". Reply again, with the whole JSON object."
 		err = m.call(ctx, q, opts, &cost)
@@ -135,7 +130,7 @@ func (m *Model) call(parent context.Context, q Question, opts llm.Options, cost 
 	if resp.Replayed {
 		cost.Replayed++
 	}
-	late := ctx.Err() != nil && parent.Err() == nil
+	late, written := ctx.Err() != nil && parent.Err() == nil, resp.Usage.OutputTokens
 	switch {
 	case late && err != nil && !strings.HasSuffix(err.Error(), ctx.Err().Error()): // such as a rate limit
 		return fmt.Errorf("no reply within %s (--timeout): %s", m.Timeout, err.Error())
@@ -143,33 +138,25 @@ func (m *Model) call(parent context.Context, q Question, opts llm.Options, cost 
 		return fmt.Errorf("no reply within %s (--timeout)", m.Timeout)
 	case err != nil:
 		return err
-	}
-	err = m.usable(q, resp)
-	if err == nil {
+	// Servers count a few tokens in different ways, so nearly all counts as all.
+	case resp.Stop == llm.StopTruncated && written > 0 && written < m.MaxTokens*9/10:
+		err = fmt.Errorf("it was cut off after %d of the %d tokens allowed: "+
+			"the model's context is full, or the server has a lower limit of its own", written, m.MaxTokens)
+	case resp.Stop == llm.StopTruncated:
+		err = errors.New(cutOff)
+	case resp.Stop == llm.StopCalls:
+		err = ErrCalledTool
+	case resp.Stop != llm.StopEnd && resp.Stop != "":
+		err = fmt.Errorf("it was %s", resp.Stop)
+	case len(resp.Text) > MaxReply:
+		err = fmt.Errorf("it is longer than %s", textfile.Size(MaxReply))
+	case strings.TrimSpace(reply.WithoutThinking(resp.Text, q.System, q.Prompt)) == "":
+		err = errors.New("it is empty")
+	default:
 		err = q.Accept(resp.Text)
 	}
 	if err != nil {
-		return badReply{err}
-	}
-	return nil
-}
-
-func (m *Model) usable(q Question, resp llm.Reply) error {
-	written := resp.Usage.OutputTokens
-	switch {
-	// Servers count a few tokens in different ways, so nearly all counts as all.
-	case resp.Stop == llm.StopTruncated && written > 0 && written < m.MaxTokens*9/10:
-		return cutEarly{written, m.MaxTokens}
-	case resp.Stop == llm.StopTruncated:
-		return errCut
-	case resp.Stop == llm.StopCalls:
-		return ErrCalledTool
-	case resp.Stop != llm.StopEnd && resp.Stop != "":
-		return fmt.Errorf("it was %s", resp.Stop)
-	case len(resp.Text) > MaxReply:
-		return fmt.Errorf("it is longer than %s", textfile.Size(MaxReply))
-	case strings.TrimSpace(reply.WithoutThinking(resp.Text, q.System, q.Prompt)) == "":
-		return errors.New("it is empty")
+		return badReply{err, resp.Stop == llm.StopTruncated}
 	}
 	return nil
 }

@@ -21,20 +21,14 @@ func needCell(s judge.Section) cell {
 	case s.Tried == 0:
 		return cell{"not tried: no scenario passes with the whole skill", term.Dim}
 	case s.Untried > 0:
-		return cell{fmt.Sprintf("not known: %s cannot be tried until GREEN passes there", plain.Count(s.Untried, "scenario")), term.Warn}
+		return cell{"not known: " + plain.Count(s.Untried, "scenario") + " cannot be tried until GREEN passes there", term.Warn}
 	}
 	return cell{"no test needs this", term.Dim}
 }
 
 // bySkill cuts an ablation into the sections of each file.
-func bySkill(sections []judge.Section) (files [][]judge.Section) {
-	for i, s := range sections {
-		if i == 0 || s.Skill != sections[i-1].Skill || s.Line <= sections[i-1].Line {
-			files = append(files, nil)
-		}
-		files[len(files)-1] = append(files[len(files)-1], s)
-	}
-	return files
+func bySkill(sections []judge.Section) [][]judge.Section {
+	return groups(sections, func(a, b judge.Section) bool { return a.Skill == b.Skill && a.Line < b.Line })
 }
 
 // coverageText gives "tests need 2 of 5 sections, about 300 of 900 tokens".
@@ -46,16 +40,18 @@ func coverageText(sections []judge.Section) string {
 			needed, neededTokens = needed+1, neededTokens+s.Tokens
 		}
 	}
-	return fmt.Sprintf("tests need %d of %s, about %d of %d tokens", needed, plain.Count(len(sections), "section"), neededTokens, tokens)
+	return fmt.Sprintf("tests need %d of %s, about %d of %d tokens",
+		needed, plain.Count(len(sections), "section"), neededTokens, tokens)
 }
 
 func (p printer) ablation(r *judge.Report) {
 	for _, sections := range bySkill(r.Ablation) {
 		if r.DryRun {
-			p.line("Ablation of %s: %s; each that a scenario fails without takes more calls to confirm", sections[0].Skill, plain.Count(len(sections), "section"))
+			p.line("Ablation of %s: %s; each that a scenario fails without takes more calls to confirm",
+				sections[0].Skill, plain.Count(len(sections), "section"))
 			continue
 		}
-		fmt.Fprintln(p.w, p.style.Bold(plain.Line("Ablation of "+sections[0].Skill+": "+coverageText(sections))))
+		p.heading("Ablation of "+sections[0].Skill+": "+coverageText(sections), "")
 		width := 0
 		for _, s := range sections {
 			width = max(width, plain.Width(plain.Line(plain.Cut(s.Title, 36))))
@@ -63,7 +59,8 @@ func (p printer) ablation(r *judge.Report) {
 		fmt.Fprintln(p.w, p.style.Dim("  line  tokens  section"))
 		for _, s := range sections {
 			need := needCell(s)
-			p.hang(fmt.Sprintf("  %4d  %6d  ", s.Line, s.Tokens)+p.padded(cell{plain.Line(plain.Cut(s.Title, 36)), need.Tone}, width+2), width+18, need.Text)
+			title := p.padded(cell{plain.Line(plain.Cut(s.Title, 36)), need.Tone}, width+2)
+			p.hang(fmt.Sprintf("  %4d  %6d  ", s.Line, s.Tokens)+title, width+18, need.Text)
 		}
 		p.blank()
 	}

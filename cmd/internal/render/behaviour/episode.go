@@ -2,13 +2,9 @@ package behaviour
 
 import (
 	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"html/template"
 	"maps"
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -27,8 +23,7 @@ func stepText(step episode.Step) string {
 		return "the result of " + step.Tool + ": " + step.Text
 	case step.Tool == "":
 		return string(step.Role) + ": " + step.Text
-	}
-	if step.Delegated {
+	case step.Delegated:
 		return "in a sub-agent, " + step.Tool + " " + inputText(step)
 	}
 	return step.Tool + " " + inputText(step)
@@ -60,7 +55,7 @@ func evidenceText(run judge.Trial, f scenario.Finding) string {
 	text := plain.Cut(f.Note, 200)
 	switch {
 	case f.Present && (f.Rule == nil || f.Rule.Kind == "judged"):
-		text = "“" + plain.Cut(f.Quote, 200) + "”"
+		text = quoted(f.Quote, 200)
 	case f.Present:
 		text = plain.Cut(f.Quote, 200)
 	}
@@ -81,20 +76,18 @@ func evidenceText(run judge.Trial, f scenario.Finding) string {
 	return text
 }
 
-// telling returns the run of an arm whose evidence for an item says the most: one
-// that did not meet the item, or else one in which it is present.
-func telling(r *judge.Result, arm scenario.Arm, item int) (judge.Trial, bool) {
-	for _, wanted := range []func(scenario.Finding) bool{
-		func(f scenario.Finding) bool { return !f.Met() && f.Note+f.Quote != "" },
-		func(f scenario.Finding) bool { return f.Present || f.Inapplicable },
-	} {
-		for _, run := range r.Runs {
-			if run.Arm == arm && run.Verdict != judge.Error && wanted(run.Items[item]) {
-				return run, true
-			}
+// tellingText gives the evidence for an item that says the most of an arm: that of a run
+// which did not meet the item, or else of one in which it is present.
+func tellingText(r *judge.Result, arm scenario.Arm, item int) (text string) {
+	for _, run := range r.GradedRuns(arm) {
+		switch f := run.Items[item]; {
+		case !f.Met() && f.Note+f.Quote != "":
+			return evidenceText(*run, f)
+		case text == "" && (f.Present || f.Inapplicable):
+			text = evidenceText(*run, f)
 		}
 	}
-	return judge.Trial{}, false
+	return text
 }
 
 // episodeText gives "5 turns, 1200 new tokens in, 0 cached, 80 out; activated ferry-cli".
@@ -117,7 +110,7 @@ func episodeText(run judge.Trial) string {
 // episodes prints a line on the first episode of each arm.
 func (p printer) episodes(r *judge.Result, arms []scenario.Arm) {
 	for _, arm := range arms {
-		at := slices.IndexFunc(r.Runs, func(run judge.Trial) bool { return run.Arm == arm && run.Episode != nil && run.Stop != "" })
+		at := slices.IndexFunc(r.Runs, func(t judge.Trial) bool { return t.Arm == arm && t.Episode != nil && t.Stop != "" })
 		if at < 0 {
 			continue
 		}
@@ -127,42 +120,6 @@ func (p printer) episodes(r *judge.Result, arms []scenario.Arm) {
 		}
 		p.labelled(2, term.Dim, label, episodeText(r.Runs[at]))
 	}
-}
-
-// A timeline is an episode as the page shows it.
-type timeline struct {
-	judge.Trial
-	Anchor string // starts the id of each of its steps and files
-}
-
-// Decided lists the items, from 1, that a step decided.
-func (t timeline) Decided(step int) (items []int) {
-	for i, f := range t.Items {
-		if f.Step == step {
-			items = append(items, i+1)
-		}
-	}
-	return items
-}
-
-// Link returns the id of what decided a finding, or "".
-func (t timeline) Link(f scenario.Finding) string {
-	file := slices.IndexFunc(t.Files, func(file episode.File) bool { return file.Path == f.File })
-	switch {
-	case f.Step > 0:
-		return fmt.Sprintf("%s-step-%d", t.Anchor, f.Step)
-	case file >= 0:
-		return fmt.Sprintf("%s-file-%d", t.Anchor, file+1)
-	case len(f.Spans) > 0:
-		return t.Anchor + "-answer"
-	}
-	return ""
-}
-
-// Picture gives an image as a URL. Its type comes from its bytes, so it is never a page.
-func (timeline) Picture(data []byte) template.URL {
-	kind := strings.TrimPrefix(http.DetectContentType(data), "image/")
-	return template.URL("data:image/" + url.PathEscape(kind) + ";base64," + base64.StdEncoding.EncodeToString(data))
 }
 
 // surroundings prints what a scenario is given.
@@ -188,25 +145,8 @@ func (p printer) surroundings(r *judge.Result) {
 		details["mcp"] = append(details["mcp"], fake.When)
 	}
 	for _, key := range w.Keys() {
-		keys = append(keys, strings.TrimSuffix(key+" ("+strings.Join(slices.Compact(details[key]), ", ")+")", " ()"))
+		keys = append(keys, key+aside(slices.Compact(details[key])...))
 	}
-	if files != nil {
-		p.labelled(2, term.Dim, "inputs:", strings.Join(files, ", "))
-	}
-	if keys != nil {
-		p.labelled(2, term.Dim, "world:", strings.Join(keys, "; "))
-	}
-}
-
-// Steps is the transcript less the final answer, which is shown with its quotes.
-func (t timeline) Steps() []episode.Step {
-	last := len(t.Transcript) - 1
-	if last > 0 && t.Response != "" && t.Transcript[last].Role == "assistant" && t.Transcript[last].Tool == "" && t.Decided(last+1) == nil {
-		return t.Transcript[:last]
-	}
-	return t.Transcript
-}
-
-func timelineOf(scenario int, run judge.Trial) timeline {
-	return timeline{run, fmt.Sprintf("s%d-%s-%d", scenario+1, run.Arm, run.Number)}
+	p.labelled(2, term.Dim, "inputs:", strings.Join(files, ", "))
+	p.labelled(2, term.Dim, "world:", strings.Join(keys, "; "))
 }

@@ -80,8 +80,8 @@ func TestEpisodesInEveryForm(t *testing.T) {
 		assert.Contains(t, string(page), `id="`+link[1]+`"`)
 	}
 	g := confusion(report)
-	assert.Equal(t, []string{"ferry", "rail", ""}, g.Chosen)
-	assert.Equal(t, "[{ferry [{✓ 1 good} {✗ 1 bad} { dim}]} {not ferry [{✗ 1 bad} { dim} { dim}]}]", fmt.Sprint(g.Rows))
+	assert.Equal(t, []string{"ferry", "rail", ""}, g.Header)
+	assert.Equal(t, "[[{ferry } {✓ 1 good} {✗ 1 bad} { dim}] [{not ferry } {✗ 1 bad} { dim} { dim}]]", fmt.Sprint(g.Rows))
 
 	summary, err := Markdown(report, judge.Gate{}, decision)
 	require.NoError(t, err)

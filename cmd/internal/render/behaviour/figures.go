@@ -6,13 +6,14 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
-	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/llm"
 )
 
 // leastForRate is the number of scenarios below which a mean over them says so
 // little that only counts are given.
 const leastForRate = 5
+
+func tooFew(scenarios int) bool { return 0 < scenarios && scenarios < leastForRate }
 
 func percent(x float64) string { return fmt.Sprintf("%.0f%%", 100*x) }
 
@@ -26,15 +27,29 @@ func countText(r *judge.Rate) string {
 	return fmt.Sprintf("%d of %d", r.Passed, r.Graded)
 }
 
+func intervalText(e judge.Estimate) string {
+	return fmt.Sprintf("%s (%s to %s)", percent(e.Value), percent(e.Low), percent(e.High))
+}
+
+// shareText gives "9 of 10, 90% (60% to 98%)".
+func shareText(some, all int, e *judge.Estimate) string {
+	switch {
+	case e == nil:
+		return "no query"
+	case all < leastForRate:
+		return fmt.Sprintf("%d of %d", some, all)
+	}
+	return fmt.Sprintf("%d of %d, %s", some, all, intervalText(*e))
+}
+
 func rateText(r *judge.Rate) string {
 	if r == nil || r.Graded == 0 {
 		return "nothing graded"
 	}
-	if 0 < r.Scenarios && r.Scenarios < leastForRate {
+	if tooFew(r.Scenarios) {
 		return fmt.Sprintf("%d of %s", r.Passed, plain.Count(r.Graded, "run"))
 	}
-	text := fmt.Sprintf("%s (%s to %s)", percent(r.Value), percent(r.Low), percent(r.High))
-	switch {
+	switch text := intervalText(r.Estimate); {
 	case percent(r.Value) == percent(float64(r.Passed)/float64(r.Graded)):
 		return text + ", " + countText(r)
 	case r.Scenarios > 0: // some had more trials than others
@@ -47,7 +62,7 @@ func liftText(l *judge.Lift) string {
 	switch {
 	case l == nil:
 		return "not measured"
-	case 0 < l.Scenarios && l.Scenarios < leastForRate:
+	case tooFew(l.Scenarios):
 		return "too few scenarios to measure; that takes five"
 	}
 	text := fmt.Sprintf("%s points (%s to %s)", points(l.Value), points(l.Low), points(l.High))
@@ -60,14 +75,10 @@ func liftText(l *judge.Lift) string {
 // liftBeside is liftText for a lift that stands beside its two rates, and says so
 // if it is not their difference.
 func liftBeside(c judge.Comparison) string {
-	text := liftText(c.Lift)
-	if c.Lift == nil || 0 < c.Lift.Scenarios && c.Lift.Scenarios < leastForRate {
-		return text
+	if c.Lift != nil && !tooFew(c.Lift.Scenarios) && math.Abs(c.Green.Value-c.Baseline.Value-c.Lift.Value) > 0.005 {
+		return liftText(c.Lift) + ", on only the items that both arms were graded on"
 	}
-	if math.Abs(c.Green.Value-c.Baseline.Value-c.Lift.Value) > 0.005 {
-		text += ", on only the items that both arms were graded on"
-	}
-	return text
+	return liftText(c.Lift)
 }
 
 // tokensText gives "800 new tokens in, 400 cached, 80 out".
@@ -83,33 +94,27 @@ func Dollars(amount float64) string {
 	return fmt.Sprintf("$%.2f", amount)
 }
 
-func costText(c episode.Cost) string {
-	text := plain.Count(c.Calls, "call")
-	switch c.Replayed {
+// billText gives "3 calls; 800 new tokens in, 400 cached, 80 out; $0.02".
+func billText(b judge.Bill) string {
+	text := plain.Count(b.Calls, "call")
+	switch b.Replayed {
 	case 0:
-	case c.Calls:
+	case b.Calls:
 		text += ", all replayed from recordings"
 	default:
-		text += fmt.Sprintf(", %d of them replayed from recordings", c.Replayed)
+		text += fmt.Sprintf(", %d of them replayed from recordings", b.Replayed)
 	}
-	if c.Usage == (llm.Usage{}) {
+	if b.Usage == (llm.Usage{}) {
 		return text + "; no token use was reported"
 	}
-	return text + "; " + tokensText(c.Usage)
-}
-
-// billText is costText with dollars.
-func billText(r *judge.Report) string {
-	text := costText(r.Cost)
+	text += "; " + tokensText(b.Usage)
 	switch {
-	case r.Usage == llm.Usage{}:
-		return text
-	case r.Dollars == nil:
+	case b.Dollars == nil:
 		return text + "; price unknown"
-	case r.Replayed > 0:
-		return fmt.Sprintf("%s; %s now, %s without recordings", text, Dollars(r.Paid), Dollars(*r.Dollars))
+	case b.Replayed > 0:
+		return fmt.Sprintf("%s; %s now, %s without recordings", text, Dollars(b.Paid), Dollars(*b.Dollars))
 	}
-	return text + "; " + Dollars(*r.Dollars)
+	return text + "; " + Dollars(*b.Dollars)
 }
 
 // addedText gives "340 more tokens sent in a GREEN run".

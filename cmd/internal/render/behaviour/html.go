@@ -2,15 +2,20 @@ package behaviour
 
 import (
 	_ "embed"
+	"encoding/base64"
 	"fmt"
 	"html/template"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/cmd/internal/render/page"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 var (
@@ -24,16 +29,13 @@ var (
 
 // HTML gives the report as one page, which runs no script and loads nothing.
 func HTML(r *judge.Report, d judge.Decision) ([]byte, error) {
-	results := make([]*judge.Result, len(r.Scenarios))
-	for i := range results {
-		results[i] = &r.Scenarios[i]
-	}
 	return page.Render(reportPage+episodeParts+skillParts, template.FuncMap{
 		"outcomes": outcomesText, "bill": billText, "rate": rateText, "lift": liftBeside,
 		"arms": armsText, "caveats": caveats, "outcome": outcomeCell, "verdict": verdictCell,
 		"verdictTone": verdictTone, "kind": kindLabel, "cell": itemCell, "marks": marks,
 		"trials": byTrial, "passages": passages, "join": strings.Join,
-		"agent": agentText, "added": addedText, "episode": episodeText, "evidence": evidenceText, "input": inputText, "timeline": timelineOf,
+		"agent": agentText, "added": addedText, "episode": episodeText, "evidence": evidenceText,
+		"input": inputText, "timeline": timelineOf,
 		"isQuery": isQuery, "triggerName": triggerName, "triggerCell": triggerCell, "expectation": expectation,
 		"share": shareText, "taken": takenText, "confusion": confusion,
 		"bySkill": bySkill, "coverage": coverageText, "need": needCell,
@@ -42,22 +44,26 @@ func HTML(r *judge.Report, d judge.Decision) ([]byte, error) {
 		"x":      func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
 	}, struct {
 		*judge.Report
-		Results  []*judge.Result
 		Arms     []scenario.Arm
 		Decision judge.Decision
 		Rated    bool // some scenario is no trigger query
-	}{r, results, armsOf(r), d, slices.ContainsFunc(results, func(r *judge.Result) bool { return !isQuery(r) })})
+	}{r, armsOf(r), d, slices.ContainsFunc(r.Results(), func(r *judge.Result) bool { return !isQuery(r) })})
 }
 
 // byTrial pairs the arms' runs.
-func byTrial(r *judge.Result) (trials [][]judge.Trial) {
-	for i, run := range r.Runs {
-		if i == 0 || run.Number != r.Runs[i-1].Number {
-			trials = append(trials, nil)
+func byTrial(r *judge.Result) [][]judge.Trial {
+	return groups(r.Runs, func(last, next judge.Trial) bool { return next.Number == last.Number })
+}
+
+// groups cuts a list wherever an element does not belong with the last.
+func groups[T any](list []T, together func(last, next T) bool) (all [][]T) {
+	for i, next := range list {
+		if i == 0 || !together(list[i-1], next) {
+			all = append(all, nil)
 		}
-		trials[len(trials)-1] = append(trials[len(trials)-1], run)
+		all[len(all)-1] = append(all[len(all)-1], next)
 	}
-	return trials
+	return all
 }
 
 // A passage is a stretch of a response that is quoted for the same items throughout.
@@ -91,4 +97,54 @@ func passages(run judge.Trial) (all []passage) {
 		all = append(all, p)
 	}
 	return all
+}
+
+// A timeline is an episode as the page shows it.
+type timeline struct {
+	judge.Trial
+	Anchor string // starts the id of each of its steps and files
+}
+
+func timelineOf(scenario int, run judge.Trial) timeline {
+	return timeline{run, fmt.Sprintf("s%d-%s-%d", scenario+1, run.Arm, run.Number)}
+}
+
+// Steps is the transcript less the final answer, which is shown with its quotes.
+func (t timeline) Steps() []episode.Step {
+	last := len(t.Transcript) - 1
+	isAnswer := last > 0 && t.Response != "" && t.Transcript[last].Role == llm.Assistant && t.Transcript[last].Tool == ""
+	if isAnswer && t.Decided(last+1) == nil {
+		return t.Transcript[:last]
+	}
+	return t.Transcript
+}
+
+// Decided lists the items, from 1, that a step decided.
+func (t timeline) Decided(step int) (items []int) {
+	for i, f := range t.Items {
+		if f.Step == step {
+			items = append(items, i+1)
+		}
+	}
+	return items
+}
+
+// Link returns the id of what decided a finding, or "".
+func (t timeline) Link(f scenario.Finding) string {
+	file := slices.IndexFunc(t.Files, func(file episode.File) bool { return file.Path == f.File })
+	switch {
+	case f.Step > 0:
+		return fmt.Sprintf("%s-step-%d", t.Anchor, f.Step)
+	case file >= 0:
+		return fmt.Sprintf("%s-file-%d", t.Anchor, file+1)
+	case len(f.Spans) > 0:
+		return t.Anchor + "-answer"
+	}
+	return ""
+}
+
+// Picture gives an image as a URL. Its type comes from its bytes, so it is never a page.
+func (timeline) Picture(data []byte) template.URL {
+	kind := strings.TrimPrefix(http.DetectContentType(data), "image/")
+	return template.URL("data:image/" + url.PathEscape(kind) + ";base64," + base64.StdEncoding.EncodeToString(data))
 }

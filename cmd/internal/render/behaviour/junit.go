@@ -25,12 +25,12 @@ func JUnit(r *judge.Report, gate judge.Gate, d judge.Decision) ([]byte, error) {
 	}
 	var suites []junit.Suite
 	add := func(suite string, c junit.Case) { suites = junit.Append(suites, suite, properties, c) }
-	for i := range r.Scenarios {
-		add(r.Scenarios[i].File, junitCase(r, &r.Scenarios[i], gate))
+	for _, result := range r.Results() {
+		add(result.File, junitCase(r, result, gate))
 	}
 	for _, warning := range r.Warnings {
-		if warning.Severity == diag.Error {
-			add(warning.Location, junit.Case{Name: "the file is read", Class: warning.Location, File: warning.Location, Error: &junit.Note{Message: warning.Message}})
+		if file := warning.Location; warning.Severity == diag.Error {
+			add(file, junit.Case{Name: "the file is read", Class: file, File: file, Error: &junit.Note{Message: warning.Message}})
 		}
 	}
 	whole := junit.Case{Name: "the run as a whole", Class: "skilltck"}

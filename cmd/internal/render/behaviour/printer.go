@@ -25,6 +25,14 @@ func (p printer) line(format string, args ...any) {
 	fmt.Fprintln(p.w, plain.Line(fmt.Sprintf(format, args...)))
 }
 
+// heading prints a line in bold, and then a remark.
+func (p printer) heading(text, remark string) {
+	if remark != "" {
+		remark = p.style.Dim(plain.Line(" " + remark))
+	}
+	fmt.Fprintln(p.w, p.style.Bold(plain.Line(text))+remark)
+}
+
 // hang prints a prefix that takes so many cells, and text wrapped beside it.
 func (p printer) hang(prefix string, cells int, text string) {
 	room, used := max(p.width-cells, 30), 0
@@ -46,9 +54,11 @@ func (p printer) hang(prefix string, cells int, text string) {
 	fmt.Fprintln(p.w, strings.TrimRight(prefix+b.String(), " "))
 }
 
-// labelled prints text after a label, so far from the margin.
+// labelled prints text after a label, so far from the margin. With no text it prints nothing.
 func (p printer) labelled(indent int, t term.Tone, label, text string) {
-	p.hang(strings.Repeat(" ", indent)+p.style.In(t, label)+" ", indent+plain.Width(label)+1, text)
+	if text != "" {
+		p.hang(strings.Repeat(" ", indent)+p.style.In(t, label)+" ", indent+plain.Width(label)+1, text)
+	}
 }
 
 func (p printer) padded(c cell, width int) string {

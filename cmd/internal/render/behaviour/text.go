@@ -20,8 +20,7 @@ func Text(w io.Writer, r *judge.Report, d judge.Decision) {
 	p := newPrinter(w)
 	var last *judge.Result
 	shown := "" // the digest of the skill in the last heading
-	for i := range r.Scenarios {
-		result := &r.Scenarios[i]
+	for _, result := range r.Results() {
 		if result.NotRun != nil && result.NotRun.Reason == scenario.Stopped {
 			continue // the summary counts them
 		}
@@ -71,18 +70,17 @@ func Text(w io.Writer, r *judge.Report, d judge.Decision) {
 func isQuery(r *judge.Result) bool { return r != nil && r.Trigger != nil && r.NotRun == nil }
 
 func (p printer) file(s *scenario.Scenario, inText bool) {
-	fmt.Fprintln(p.w, p.style.Bold(plain.Line(s.File)))
+	p.heading(s.File, "")
 	if s.Digest != "" {
 		p.labelled(0, term.Dim, "skill:", fmt.Sprintf("%s (%s, %s)", s.Name, s.Path, s.Digest))
 	}
 	if old := s.BaselineSkill; old != nil {
 		p.labelled(0, term.Dim, "baseline skill:", fmt.Sprintf("%s (%s, %s)", old.Name, old.Path, old.Digest))
 	}
-	if len(s.Included) > 0 {
-		p.labelled(0, term.Dim, "included:", strings.Join(s.Included, ", "))
-	}
+	p.labelled(0, term.Dim, "included:", strings.Join(s.Included, ", "))
 	if len(s.NotSent) > 0 && inText {
-		p.labelled(0, term.Warn, "mentioned but not sent:", strings.Join(s.NotSent, ", ")+` (an "Include:" line or --include sends a file)`)
+		p.labelled(0, term.Warn, "mentioned but not sent:",
+			strings.Join(s.NotSent, ", ")+` (an "Include:" line or --include sends a file)`)
 	}
 	p.blank()
 }
@@ -90,7 +88,7 @@ func (p printer) file(s *scenario.Scenario, inText bool) {
 func (p printer) title(r *judge.Result) {
 	title := plain.Line(r.Title)
 	if words := marks(r); words != nil {
-		title += p.style.Dim(" (" + strings.Join(words, ", ") + ")")
+		title += p.style.Dim(aside(words...))
 	}
 	if r.Outcome != "" {
 		outcome := outcomeCell(r)
@@ -133,11 +131,10 @@ func (p printer) result(r *judge.Result, arms []scenario.Arm, trials int) {
 	}
 	p.hang(row(func(arm scenario.Arm) cell { return cell{arm.Label(), term.Dim} }), margin, "")
 	for i, item := range r.Checklist {
-		p.hang(row(func(arm scenario.Arm) cell { return itemCell(r, arm, i) }), margin, fmt.Sprintf("%d. %s: %s", i+1, kindLabel(item), item.Text))
+		text := fmt.Sprintf("%d. %s: %s", i+1, kindLabel(item), item.Text)
+		p.hang(row(func(arm scenario.Arm) cell { return itemCell(r, arm, i) }), margin, text)
 		for _, arm := range arms {
-			if run, ok := telling(r, arm, i); ok {
-				p.labelled(margin+3, term.Dim, arm.Label()+":", evidenceText(run, run.Items[i]))
-			}
+			p.labelled(margin+3, term.Dim, arm.Label()+":", tellingText(r, arm, i))
 		}
 	}
 	p.hang(row(func(arm scenario.Arm) cell { return verdictCell(r, arm) }), margin, "")
@@ -146,9 +143,7 @@ func (p printer) result(r *judge.Result, arms []scenario.Arm, trials int) {
 	}
 	p.episodes(r, arms)
 	p.errors(r, arms)
-	if advice := r.Advice(); advice != "" {
-		p.labelled(2, term.Dim, "next:", advice)
-	}
+	p.labelled(2, term.Dim, "next:", r.Advice())
 }
 
 // errors prints each arm's distinct errors.
@@ -180,7 +175,7 @@ func (p printer) comparison(c judge.Comparison, arms []scenario.Arm, scope strin
 }
 
 func (p printer) summary(r *judge.Report) {
-	fmt.Fprintln(p.w, p.style.Bold(outcomesText(r)))
+	p.heading(outcomesText(r), "")
 	if r.Changed != "" && len(r.Scenarios) == 0 {
 		return
 	}
@@ -205,7 +200,7 @@ func (p printer) summary(r *judge.Report) {
 		p.line("%s", line)
 	}
 	p.line("%s", whoText(r))
-	p.line("%s", billText(r))
+	p.line("%s", billText(r.Bill))
 }
 
 func (p printer) forecast(r *judge.Report) {
@@ -221,11 +216,11 @@ func (p printer) forecast(r *judge.Report) {
 		p.line("The cache has %d of them, which leaves %d to pay for.", r.Replayed, r.Forecast.Calls)
 	}
 	if r.Forecast.Calls > 0 {
-		price := "at an unknown price"
+		usage, price := r.Forecast.Usage, "at an unknown price"
 		if r.Forecast.Dollars != nil {
 			price = "or " + Dollars(*r.Forecast.Dollars) + " if none is cached"
 		}
-		p.line("Expect very roughly %d tokens in and %d out, %s.", r.Forecast.Usage.InputTokens, r.Forecast.Usage.OutputTokens, price)
+		p.line("Expect very roughly %d tokens in and %d out, %s.", usage.InputTokens, usage.OutputTokens, price)
 	}
 	if r.Agent != nil {
 		p.line("That takes an episode as five turns and a query as two, and leaves out the agent's own instructions.")

@@ -8,46 +8,36 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/cmd/internal/render/term"
-	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/scenario"
 )
 
 // triggerCell says what became of a query.
 func triggerCell(r *judge.Result) cell {
-	if r.Verdict(scenario.Green) == judge.Error {
+	switch triggered, _ := r.Choice(); {
+	case r.Green.Verdict == judge.Error:
 		return cell{"ERROR", term.Warn}
-	}
-	triggered, _ := r.Choice()
-	text := map[[2]bool]string{{true, true}: "✓ hit", {true, false}: "✗ missed", {false, false}: "✓ silent", {false, true}: "✗ false"}[[2]bool{r.Trigger.Expected, triggered}]
-	switch {
-	case r.Failed() && r.Trigger.Expected && triggered:
+	case r.Failed() && !r.Trigger.Expected:
+		return cell{"✗ false", term.Bad}
+	case r.Failed() && triggered:
 		return cell{"✗ shared", term.Bad}
 	case r.Failed():
-		return cell{text, term.Bad}
+		return cell{"✗ missed", term.Bad}
 	case r.Green.Passed < r.Green.Graded:
 		return cell{fmt.Sprintf("flaky %d/%d", r.Green.Passed, r.Green.Graded), term.Warn}
+	case triggered:
+		return cell{"✓ hit", term.Good}
 	}
-	return cell{text, term.Good}
+	return cell{"✓ silent", term.Good}
 }
 
 func expectation(r *judge.Result) string {
-	text := "MUST NOT trigger"
-	if r.Trigger.Expected {
-		text = "MUST trigger"
-	}
-	if r.Trigger.Split != "" {
-		text += " (" + r.Trigger.Split + ")"
-	}
-	return text
+	return kindLabel(scenario.Item{Kind: scenario.KindOf(!r.Trigger.Expected)}) + " trigger" + aside(r.Trigger.Split)
 }
 
 // query prints a trigger query on one line, and under it what went wrong.
 func (p printer) query(r *judge.Result, dryRun bool) {
-	text := "“" + plain.Cut(r.Prompt, 160) + "”"
-	if words := marks(r); words != nil {
-		text += " (" + strings.Join(words, ", ") + ")"
-	}
+	text := quoted(r.Prompt, 160) + aside(marks(r)...)
 	if r.Change != "" && r.Change != judge.ChangePasses {
 		text += ": " + outcomeWord(r)
 	}
@@ -60,29 +50,15 @@ func (p printer) query(r *judge.Result, dryRun bool) {
 	default:
 		p.hang("  "+p.padded(triggerCell(r), armWidth), 2+armWidth, text)
 		p.errors(r, []scenario.Arm{scenario.Baseline, scenario.Green})
-		if r.Failed() && r.Advice() != "" {
+		if r.Failed() {
 			p.labelled(2+armWidth, term.Dim, "next:", r.Advice())
 		}
 	}
 }
 
-func triggerName(t judge.TriggerSummary) string {
-	if t.Split != "" {
-		return t.Skill + " (" + t.Split + ")"
-	}
-	return t.Skill
-}
-
-// shareText gives "9 of 10, 90% (60% to 98%)".
-func shareText(some, all int, e *judge.Estimate) string {
-	if e == nil {
-		return "no query"
-	}
-	if all < leastForRate {
-		return fmt.Sprintf("%d of %d", some, all)
-	}
-	return fmt.Sprintf("%d of %d, %s (%s to %s)", some, all, percent(e.Value), percent(e.Low), percent(e.High))
-}
+func triggerName(t judge.TriggerSummary) string { return t.Skill + aside(t.Split) }
+func hitsText(t judge.TriggerSummary) string    { return shareText(t.Hit, t.Should, t.HitRate) }
+func falseText(t judge.TriggerSummary) string   { return shareText(t.False, t.ShouldNot, t.FalseRate) }
 
 // takenText gives "deploy 2, release 1", the greatest first.
 func takenText(t judge.TriggerSummary) string {
@@ -100,12 +76,10 @@ func (p printer) triggers(r *judge.Report) {
 			p.line("Triggers of %s: %d should, %d should not", triggerName(t), t.Should, t.ShouldNot)
 			continue
 		}
-		fmt.Fprintln(p.w, p.style.Bold(plain.Line("Triggers of "+triggerName(t))))
-		p.labelled(2, term.Dim, "hits:          ", shareText(t.Hit, t.Should, t.HitRate))
-		p.labelled(2, term.Dim, "false triggers:", shareText(t.False, t.ShouldNot, t.FalseRate))
-		if len(t.TakenBy) > 0 {
-			p.labelled(2, term.Dim, "taken by:      ", takenText(t))
-		}
+		p.heading("Triggers of "+triggerName(t), "")
+		p.labelled(2, term.Dim, "hits:          ", hitsText(t))
+		p.labelled(2, term.Dim, "false triggers:", falseText(t))
+		p.labelled(2, term.Dim, "taken by:      ", takenText(t))
 		if t.Cut > 0 {
 			p.labelled(2, term.Warn, "cut:           ", fmt.Sprintf("%d at the limit on turns (--max-turns)", t.Cut))
 		}
@@ -118,51 +92,40 @@ func (p printer) triggers(r *judge.Report) {
 	}
 }
 
-// A grid counts queries by what should have been chosen and what was.
-type grid struct {
-	Chosen []string // the columns; "" is no skill
-	Rows   []gridRow
-}
-
-type gridRow struct {
-	Wanted string
-	Cells  []cell
-}
-
-func confusion(r *judge.Report) (g grid) {
+// confusion counts queries by what should have been chosen, in rows, and by what was. The last column is for no skill.
+func confusion(r *judge.Report) (s sheet) {
 	type place struct{ wanted, chosen string }
-	right, wrong := map[place]int{}, map[place]int{}
+	counts, wrong := map[place]int{}, map[place]bool{}
 	var wanted []string
-	for i := range r.Scenarios {
-		result := &r.Scenarios[i]
+	for _, result := range r.Results() {
 		if result.Trigger == nil || result.Green == nil || result.Green.Verdict == judge.Error {
 			continue
 		}
 		triggered, chosen := result.Choice()
-		at := place{triggerName(judge.TriggerSummary{Skill: result.Name, Split: result.Trigger.Split}), chosen}
+		at := place{result.Name + aside(result.Trigger.Split), chosen}
 		if !result.Trigger.Expected {
 			at.wanted = "not " + at.wanted
 		}
-		map[bool]map[place]int{true: right, false: wrong}[triggered == result.Trigger.Expected][at]++
-		wanted, g.Chosen = append(wanted, at.wanted), append(g.Chosen, chosen)
+		counts[at], wrong[at] = counts[at]+1, wrong[at] || triggered != result.Trigger.Expected
+		wanted, s.Header = append(wanted, at.wanted), append(s.Header, chosen)
 	}
 	slices.SortFunc(wanted, func(a, b string) int {
 		return cmp.Or(strings.Compare(strings.TrimPrefix(a, "not "), strings.TrimPrefix(b, "not ")), len(a)-len(b))
 	})
-	slices.Sort(g.Chosen)
-	g.Chosen = append(slices.DeleteFunc(slices.Compact(g.Chosen), func(name string) bool { return name == "" }), "")
+	slices.Sort(s.Header)
+	s.Header = append(slices.DeleteFunc(slices.Compact(s.Header), func(name string) bool { return name == "" }), "")
 	for _, name := range slices.Compact(wanted) {
-		row := gridRow{Wanted: name}
-		for _, chosen := range g.Chosen {
+		row := []cell{{Text: name}}
+		for _, chosen := range s.Header {
 			at, c := place{name, chosen}, cell{"", term.Dim}
-			if n := right[at] + wrong[at]; wrong[at] > 0 {
-				c = cell{fmt.Sprintf("✗ %d", n), term.Bad}
-			} else if n > 0 {
-				c = cell{fmt.Sprintf("✓ %d", n), term.Good}
+			if wrong[at] {
+				c = cell{fmt.Sprintf("✗ %d", counts[at]), term.Bad}
+			} else if counts[at] > 0 {
+				c = cell{fmt.Sprintf("✓ %d", counts[at]), term.Good}
 			}
-			row.Cells = append(row.Cells, c)
+			row = append(row, c)
 		}
-		g.Rows = append(g.Rows, row)
+		s.Rows = append(s.Rows, row)
 	}
-	return g
+	return s
 }

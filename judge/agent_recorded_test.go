@@ -175,3 +175,21 @@ func TestScenariosThatShareAPromptAllReplay(t *testing.T) {
 	}
 	assert.EqualValues(t, 2*4, th.calls.Load(), "the first two share an episode")
 }
+
+func TestAReplaySaysThatItsEpisodesWereTranslated(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts a program")
+	}
+	th := stage(t, standIn(t, "right"), always(func(s agenttest.Scene) llm.Reply { return s.Write("a.txt", "a") }))
+	suite, ours := loadForAgent(t, harbour(doing("writes 'a.txt'"))), th.Model.Client.(judge.ProviderClient)
+	wrapped := judge.ProviderClient{Provider: llm.ProviderFunc(ours.Reply)}
+	for translated, live := range map[bool]judge.Client{false: ours, true: wrapped} {
+		dir := t.TempDir()
+		for _, live := range []judge.Client{live, nil} {
+			th.Model.Client = judge.Recordings{Dir: dir, Live: live}
+			report := th.run(t, suite)
+			assert.Equal(t, live == nil, report.Replayed > 0)
+			assert.Equal(t, translated, report.Agent.Translated)
+		}
+	}
+}

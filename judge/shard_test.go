@@ -40,3 +40,22 @@ func TestMerge(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestShardsThatWereGradedByDifferentMethodsDoNotMerge(t *testing.T) {
+	suite, dir := load(t, judge.LoadOptions{}, repository(2)), t.TempDir()
+	shard := func(index, count int, live judge.Client, small bool) *judge.Report {
+		opts := judge.Options{Shard: judge.Shard{Index: index, Count: count}, SmallJudge: small}
+		return run(t, suite, judge.Recordings{Dir: dir, Live: live}, opts)
+	}
+	one, two := shard(1, 2, &judgetest.Client{}, false), shard(2, 2, &judgetest.Client{}, true)
+	_, err := judge.Merge(one, two)
+	require.ErrorContains(t, err, "shard 2/2 was graded by the method [per-item], and an earlier one by [checklist]")
+	assert.Contains(t, judge.NewMatrix(one, two).Warnings[0], "--judge-method")
+
+	_, err = judge.Merge(shard(1, 2, nil, true), shard(2, 2, nil, true))
+	require.ErrorContains(t, err, "--judge-method", "a replay goes by what was recorded, and not by its default")
+
+	merged, err := judge.Merge(shard(1, 3, nil, true), shard(2, 3, &judgetest.Client{}, false), shard(3, 3, nil, true))
+	require.NoError(t, err, "the last shard is empty, so it has no method")
+	assert.Equal(t, []judge.Method{judge.MethodChecklist}, merged.JudgeMethods)
+}

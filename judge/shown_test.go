@@ -64,3 +64,15 @@ func TestAReplayNamesTheReplyThatHasToBeAskedAgain(t *testing.T) {
 	th.Model.Client, th.Judge.Client = replay.Config{Dir: dir}, replay.Config{Dir: empty}
 	assert.Contains(t, greenOf(th.run(t, suite).Scenarios[0]).Error, "reply about this episode has to be asked again")
 }
+
+func TestAPlanFindsTheGradingOfAnEpisodeThatReadTheSkill(t *testing.T) {
+	th := stage(t, "builtin", consults)
+	suite, dir := loadForAgent(t, withShop("Looks at the 'three crates'")), t.TempDir()
+	th.Model.Client = replay.Config{Dir: dir, Live: th.Model.Client}
+	th.Judge.Client = replay.Config{Dir: dir, Live: th.Judge.Client}
+	report := th.run(t, suite)
+	plan, err := judge.Plan(suite, th.Options)
+	require.NoError(t, err)
+	assert.Zero(t, plan.Forecast.Calls)
+	assert.Equal(t, report.Calls, plan.Replayed)
+}

@@ -10,8 +10,10 @@ import (
 
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/judgetest"
 	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 const hostile = "<script>x</script> ]]> {{.}} \x1b[31m\x00 | dock"
@@ -78,4 +80,14 @@ func TestADraftThatFailedClaimsNoResult(t *testing.T) {
 	Drafts(&out, &judge.Drafts{Scenarios: []judge.Drafted{{Responses: []string{"Use sticky."}, Errors: []string{"no usable reply"}}}}, nil)
 	assert.Contains(t, out.String(), "The baseline said: “Use sticky.”")
 	assert.NotContains(t, out.String(), "Nothing new")
+}
+
+func TestEveryBillGivesCachedTokensAndDollars(t *testing.T) {
+	cost := episode.Cost{Calls: 1, Usage: llm.Usage{InputTokens: 3e6, CachedTokens: 1e6}}
+	bill := judge.Bill{Prices: judge.Prices{Judge: &judge.Price{Input: 1}}}.Plus(judge.Bill{Cost: cost})
+	var out strings.Builder
+	Drafts(&out, &judge.Drafts{Bill: bill}, nil)
+	assert.Equal(t, "1 call; 2000000 new tokens in, 1000000 cached, 0 out; $3.00\n", out.String())
+	Calibration(&out, &judge.Calibration{Bill: bill, Methods: []judge.Calibration{{Bill: bill}, {Bill: bill}}}, "a set")
+	assert.Contains(t, out.String(), "2 calls; 4000000 new tokens in, 2000000 cached, 0 out; $6.00\n")
 }

@@ -6,17 +6,18 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
-// delegates reports whether a call is a sub-agent's: a side call that can use
-// tools, once the main conversation has begun.
-func (p *Proxy) delegates(call Call) bool {
-	return !call.Main && len(call.Tools) > 0 && !call.Forced() && len(p.seen.Conversation.Messages) > 0
-}
-
-// noteDelegated keeps what is new in a sub-agent's request. It takes only the
-// results that are awaited, since a request may be a retry or a copy of the main
-// conversation.
-func (p *Proxy) noteDelegated(c llm.Conversation) {
-	for _, m := range c.Latest() {
+// noteSide keeps what is new in a side call. One that can use tools is a sub-agent's, once
+// the main conversation has begun. Only the results that are awaited are taken, since a
+// request may be a retry or a copy of the main conversation.
+func (p *Proxy) noteSide(e *exchange) {
+	if len(e.Tools) == 0 {
+		p.noteSideResults(e.Conversation)
+	}
+	if len(e.Tools) == 0 || e.Forced() || len(p.seen.Conversation.Messages) == 0 {
+		return
+	}
+	e.task = taskOf(e.Call)
+	for _, m := range e.Latest() {
 		if m.Role == llm.Result {
 			at := slices.Index(p.awaited, m.CallID)
 			if at < 0 {
@@ -42,4 +43,4 @@ func (p *Proxy) commitDelegated(reply llm.Reply) {
 }
 
 // taskOf tells one sub-agent from another, by what it was asked to do.
-func taskOf(call Call) string { return append(call.Texts(llm.User), "")[0] }
+func taskOf(call Call) string { return "\n" + append(call.Texts(llm.User), "")[0] }

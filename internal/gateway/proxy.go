@@ -11,17 +11,19 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/llm"
 )
 
-// Proxy is a gateway that forwards one launch's calls to a provider, and
-// streams the answers back, or translates both. The agent never sees the key, and can reach nothing
+// maxProxied is how many calls a [Proxy] forwards, side calls included.
+const maxProxied = 1000
+
+// Proxy is a gateway that forwards one launch's calls to a provider, and streams the
+// answers back, or translates both. The agent never sees the key, and can reach nothing
 // of the provider's but the inference path with the one model.
 //
-// It fails when Allow refuses a call, a limit is passed, a request cannot be
-// read or translated, or the main conversation meets a fatal refusal or fails its Check.
+// It fails when Allow refuses a call, a limit is passed, a request cannot be read or
+// translated, or the main conversation meets a fatal refusal or a reply that is not whole.
 type Proxy struct {
 	failure
 	route Route
@@ -33,26 +35,36 @@ type Proxy struct {
 	mu sync.Mutex
 	transcript
 	// lastErr is the provider's failure on the last call of the main conversation,
-	// and delegatedErrs that on the last call of each sub-agent.
-	lastErr       error
-	delegatedErrs map[string]error
+	// and subagents has that of each sub-agent, by its task.
+	lastErr   error
+	subagents map[string]error
 	// translating is set once Upstream has declined a call of the main conversation that Provider took.
 	translating bool
 	// opaque holds what the provider needs back with each turn. See [Proxy.remember].
 	opaque  map[string]json.RawMessage
 	added   []addedTurn
-	awaited []string // the IDs of sub-agents' calls that have no result yet
-	open    []*openCall
+	awaited []string    // the IDs of sub-agents' calls that have no result yet
+	open    []*exchange // those that are being passed on
+}
+
+// An exchange is a call on its way to the provider and back.
+type exchange struct {
+	Call
+	task    string // that of the sub-agent who made it, if one did
+	request []byte // the body that is passed on, or nil if the call is translated
+
+	// The proxy's mutex guards the rest.
+	reply    []byte
+	response wire.Response // as far as its tokens have been counted
+	taken    bool          // the session has the reply, or the whole calls of one that broke off
+	answered bool          // it has the whole reply
 }
 
 // NewProxy returns a gateway that forwards along the route.
 func NewProxy(route Route) *Proxy {
-	route.MaxRequests = cmp.Or(route.MaxRequests, DefaultMaxProxied)
-	route.Upstream.Keys = cmp.Or(route.Upstream.Keys, new(redact.Secrets))
 	p := &Proxy{failure: newFailure(), route: route}
-	p.thread.prompt, p.taken = route.Prompt, map[string]bool{}
-	p.opaque, p.delegatedErrs = map[string]json.RawMessage{}, map[string]error{}
-	p.translating = route.Upstream.URL == nil || route.User != nil || len(route.History) > 0
+	p.results, p.opaque, p.subagents = map[string]bool{}, map[string]json.RawMessage{}, map[string]error{}
+	p.translating = route.Upstream == nil || route.User != nil || len(route.History) > 0
 	p.closed, p.close = context.WithCancel(context.Background())
 	return p
 }
@@ -71,117 +83,80 @@ func (p *Proxy) Close() {
 func (p *Proxy) Session() (llm.Session, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.settleAll()
-	return p.session(), cmp.Or(p.lastErr, errors.Join(slices.Collect(maps.Values(p.delegatedErrs))...))
+	p.settleAll(false)
+	return p.session(), cmp.Or(p.lastErr, errors.Join(slices.Collect(maps.Values(p.subagents))...))
 }
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if answerOther(w, r) {
-		return
-	}
-	if !p.route.admits(r.Header) {
-		wire.WriteError(w, &wire.StatusError{Status: http.StatusUnauthorized, Message: "the key is not this episode's"})
-		return
-	}
-	call, err := readCall(w, r)
-	var f *openCall
-	if err == nil {
-		f, err = p.admit(call)
-	}
-	if err != nil {
-		if !errors.Is(err, errAbandoned) && !errors.Is(err, errRemoteFile) {
-			p.end(err)
+	p.serve(w, r, p.route.Key, func(call Call) error {
+		e := &exchange{Call: call}
+		played, err := p.admit(e)
+		if played != nil {
+			wire.WriteReply(w, call.Request, *played)
 		}
-		wire.WriteError(w, err)
-		return
-	}
-	if f.played != nil {
-		_ = wire.WriteReply(w, call.Request, *f.played)
-		return
-	}
-	defer p.busy.Done()
-	ctx, cancel := context.WithCancel(r.Context())
-	defer cancel()
-	defer context.AfterFunc(p.closed, cancel)()
-	if f.request != nil {
-		p.forward(w, r.WithContext(ctx), f)
-	}
-	if f.request == nil || f.declined {
-		p.translate(ctx, w, f)
-	}
-	p.payUncounted(f)
+		if played != nil || err != nil {
+			return err
+		}
+		defer p.busy.Done()
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(p.closed, cancel)()
+		if e.request == nil || !p.forward(w, r.WithContext(ctx), e) {
+			p.translate(ctx, w, e)
+		}
+		return nil
+	})
 }
 
-// payUncounted pays by size for a call whose server does not count tokens, so that
-// it cannot escape a limit on cost.
-func (p *Proxy) payUncounted(f *openCall) {
+// admit notes a call and prepares it for the provider, if it may be made. If the
+// route answers it in the provider's place, it returns that reply.
+func (p *Proxy) admit(e *exchange) (played *llm.Reply, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if f.answered && f.response.Usage == (llm.Usage{}) && p.route.Paid != nil {
-		p.route.Paid(llm.Usage{
-			InputTokens: len(f.call.Body) / bytesPerToken, OutputTokens: len(f.response.Text) / bytesPerToken,
-		})
-	}
-}
-
-// admit prepares a call for the provider, if it may be made.
-func (p *Proxy) admit(call Call) (*openCall, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.closed.Err() != nil {
-		return nil, errAbandoned
-	}
-	if p.Err() != nil {
-		return nil, p.Err()
-	}
-	f := &openCall{call: call}
-	var err error
 	switch {
-	case !p.translating && call.Format == p.route.Format && call.Format != wire.Gemini:
-		f.request, err = p.route.restrict(call.Body)
-	case p.route.Provider == nil:
-		err = fmt.Errorf("the agent called the model in the %s format, which cannot be passed on", call.Format)
+	case p.closed.Err() != nil:
+		err = errAbandoned
+	case p.Err() != nil:
+		err = p.Err()
+	case !p.translating && e.Format == p.route.Upstream.Format:
+		e.request, err = p.route.restrict(e.Body)
 	}
 	if err != nil {
 		return nil, err
 	}
-	p.settleAll()
-	call.Main = p.thread.follows(call.Request)
-	f.call.Main = call.Main
-	if call.Main {
-		if len(p.added) > 0 && p.summarised(call.Conversation) {
-			return nil, errCompacted
+	p.settleAll(false)
+	e.Main = p.thread.follows(e.Request)
+	switch {
+	case !e.Main:
+		p.noteSide(e)
+	case len(p.added) > 0 && p.summarised(e.Conversation):
+		return nil, errCompacted
+	default:
+		p.settleAll(true)
+		p.note(e.Conversation)
+	}
+	if e.Main && p.route.First != nil && len(p.seen.Conversation.Messages) == 0 {
+		if reply, ok := p.route.First(e.Conversation); ok {
+			reply = wire.WithIDs(reply, 0)
+			p.commit(reply)
+			p.remember(reply)
+			return &reply, nil
 		}
-		for _, earlier := range p.open {
-			if earlier.call.Main {
-				p.takePart(earlier) // the agent has given up on it
-			}
-		}
-		p.note(call.Conversation)
-		f.played = p.playFirst(call.Conversation)
-	} else {
-		p.noteSideResults(call.Conversation)
 	}
-	if p.delegates(call) {
-		p.noteDelegated(call.Conversation)
-	}
-	if f.played != nil {
-		return f, nil
-	}
-	if err := p.allow(call); err != nil {
+	if err := p.allow(e.Call); err != nil {
 		return nil, err
 	}
-	if f.request != nil {
-		p.open = append(p.open, f)
+	if e.request != nil {
+		p.open = append(p.open, e)
 	}
 	p.busy.Add(1)
-	return f, nil
+	return nil, nil
 }
 
 // allow counts a call to the model, if it may be made.
 func (p *Proxy) allow(call Call) error {
-	if p.seen.Calls >= p.route.MaxRequests {
-		return fmt.Errorf("the agent called the model more than %d times", p.route.MaxRequests)
+	if p.seen.Calls >= maxProxied {
+		return fmt.Errorf("the agent called the model more than %d times", maxProxied)
 	}
 	if p.route.Allow != nil {
 		if err := p.route.Allow(call, p.seen.Turns); err != nil {
@@ -192,17 +167,64 @@ func (p *Proxy) allow(call Call) error {
 	return nil
 }
 
-// playFirst returns the route's own reply to the first request, if it has one.
-func (p *Proxy) playFirst(c llm.Conversation) *llm.Reply {
-	if p.route.First == nil || len(p.seen.Conversation.Messages) > 0 {
-		return nil
+// take adds a reply to the session. Of one that is not whole it takes the calls, since agents run a
+// call as soon as they have it, and may then ask again as if it had never come. Taken again, a reply
+// only corrects the usage, which some streams send after their last event.
+func (p *Proxy) take(e *exchange, response wire.Response, whole bool) {
+	if whole || !e.taken {
+		p.count(e, response)
 	}
-	reply, played := p.route.First(c)
-	if !played {
-		return nil
+	if e.taken || !whole && len(response.Calls) == 0 {
+		return
 	}
-	reply = wire.WithIDs(reply, 0)
-	p.commit(reply)
-	p.remember(reply)
-	return &reply
+	e.taken, e.answered = true, whole
+	p.remember(response.Reply)
+	switch {
+	case e.Main && whole:
+		p.addTurn(response.Reply)
+	case e.Main:
+		response.Stop = llm.StopTruncated
+		p.commit(response.Reply)
+	case e.task != "":
+		p.commitDelegated(response.Reply)
+	}
+	if whole {
+		p.setLast(e, nil)
+	}
+}
+
+// count adds the tokens of a call that are not counted yet.
+func (p *Proxy) count(e *exchange, response wire.Response) {
+	more := response.Usage.Sub(e.response.Usage)
+	e.response, p.seen.Usage = response, p.seen.Usage.Add(more)
+	if p.route.Paid != nil && more != (llm.Usage{}) {
+		p.route.Paid(more)
+	}
+}
+
+// payUncounted pays by size for a call whose server does not count tokens, so that
+// it cannot escape a limit on cost.
+func (p *Proxy) payUncounted(e *exchange) {
+	if e.answered && e.response.Usage == (llm.Usage{}) && p.route.Paid != nil {
+		p.route.Paid(llm.Usage{InputTokens: len(e.Body) / bytesPerToken, OutputTokens: len(e.response.Text) / bytesPerToken})
+	}
+}
+
+// setLast notes how the last call of a conversation went.
+func (p *Proxy) setLast(e *exchange, err error) {
+	if e.Main {
+		p.lastErr = err
+	} else if e.task != "" {
+		p.subagents[e.task] = err
+	}
+}
+
+// fail notes a failure of the provider. One that every call would meet ends the proxy.
+func (p *Proxy) fail(e *exchange, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.setLast(e, err)
+	if e.Main && errors.As(err, new(*llm.FatalError)) {
+		p.end(err)
+	}
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -17,24 +16,25 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/internal/agent/agenttest"
-	"github.com/skilltck/conformance/internal/base/redact"
+	"github.com/skilltck/conformance/internal/provider"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/llm"
 )
 
 const key = "canary-key-0123456789"
 
-// proxyTo starts a provider and a proxy to it, and returns the proxy as an agent reaches it.
-func proxyTo(t *testing.T, provider http.Handler, route Route) (*Proxy, agenttest.Client) {
+// proxyTo starts a server of one format and a proxy to it, and returns the proxy as an agent reaches it.
+func proxyTo(t *testing.T, format wire.Format, server http.Handler, route Route) (*Proxy, agenttest.Client) {
 	t.Helper()
-	path, _, err := wire.Request{Format: route.Format}.Encode()
+	connect := provider.OpenAI
+	if format == wire.Messages {
+		connect = provider.Anthropic
+	}
+	service, err := connect(serve(t, server)+"/v1?team=a", "", "X-Api-Key: "+key+"\nAnthropic-Beta: ours")
 	require.NoError(t, err)
-	route.Upstream.URL, err = url.Parse(serve(t, provider) + path)
-	require.NoError(t, err)
-	route.Upstream.Header = http.Header{"X-Api-Key": {key}, "Anthropic-Beta": {"ours"}}
-	route.Upstream.Keys, route.Model = redact.Keys(key), "chosen"
+	route.Upstream, route.Model = service.Upstream(format), "chosen"
 	p := NewProxy(route)
-	return p, agenttest.Client{URL: serve(t, p), Format: route.Format, Stream: true}
+	return p, agenttest.Client{URL: serve(t, p), Format: format, Stream: true}
 }
 
 func texts(c llm.Conversation) (all []string) {
@@ -47,9 +47,9 @@ func texts(c llm.Conversation) (all []string) {
 func TestAProxyKeepsEachMessageOnce(t *testing.T) {
 	reads, ending := reads, ending
 	reads.Usage, ending.Usage = llm.Usage{InputTokens: 10, OutputTokens: 1}, llm.Usage{InputTokens: 20, OutputTokens: 2}
-	for _, format := range []wire.Format{wire.Messages, wire.Responses, wire.Chat} {
+	for _, format := range formats {
 		for _, stream := range []bool{false, true} {
-			p, agent := proxyTo(t, Serve(agenttest.Script(reads, reads, ending)), Route{Format: format})
+			p, agent := proxyTo(t, format, Serve(agenttest.Script(reads, reads, ending)), Route{})
 			agent.Stream = stream
 			ask(t, agent, opening("A title, please."))
 			c := opening("Go.", tools...)
@@ -75,7 +75,7 @@ func TestASubagentsCallsAndResultsAreKeptOnce(t *testing.T) {
 		}
 		return reply, err
 	})
-	p, agent := proxyTo(t, Serve(model), Route{Format: wire.Chat})
+	p, agent := proxyTo(t, wire.Chat, Serve(model), Route{})
 	main, sub := opening("main", tools...), opening("sub", tools[:1]...)
 	main = goOn(main, ask(t, agent, main), "It has looked.")
 	sub = goOn(sub, ask(t, agent, sub), "Beans.")
@@ -98,7 +98,7 @@ func TestASubagentsCallsAndResultsAreKeptOnce(t *testing.T) {
 }
 
 func TestASummaryFollowsWhatItReplaces(t *testing.T) {
-	p, agent := proxyTo(t, Serve(agenttest.Script(reads, ending)), Route{Format: wire.Chat})
+	p, agent := proxyTo(t, wire.Chat, Serve(agenttest.Script(reads, ending)), Route{})
 	c := opening("Go.", tools...)
 	c = goOn(c, ask(t, agent, c), "One.")
 	c.Tools = nil
@@ -113,16 +113,16 @@ func TestTheProviderGetsOnlyWhatIsAllowed(t *testing.T) {
 		"input":[{"type":"additional_tools","tools":[{"type":"namespace","tools":[{"type":"function"},{"type":"mcp"}]}]}]}`
 	var got *http.Request
 	var body []byte
-	provider := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		got = r
 		body, _ = io.ReadAll(r.Body)
 		_, _ = io.WriteString(w, `{"output":[]}`)
 	})
-	_, agent := proxyTo(t, provider, Route{Format: wire.Responses})
+	_, agent := proxyTo(t, wire.Responses, server, Route{})
 	send(t, agent.URL+"/other/responses?beta=true&model=dear", request, "Authorization", "Bearer dummy", "Openai-Project", "other", "Anthropic-Beta", "theirs")
 	assert.JSONEq(t, `{"model":"chosen","tools":[{"name":"a"},{"type":"bash_20250124"}],
 		"input":[{"type":"additional_tools","tools":[{"type":"namespace","tools":[{"type":"function"}]}]}]}`, string(body))
-	assert.Equal(t, "/v1/responses?beta=true", got.URL.String())
+	assert.Equal(t, "/v1/responses?team=a&beta=true", got.URL.String())
 	assert.Equal(t, []string{key, "theirs,ours", "", ""},
 		[]string{got.Header.Get("X-Api-Key"), got.Header.Get("Anthropic-Beta"), got.Header.Get("Authorization"), got.Header.Get("Openai-Project")})
 
@@ -132,11 +132,9 @@ func TestTheProviderGetsOnlyWhatIsAllowed(t *testing.T) {
 	const remote = `{"input":[{"role":"user","content":[{"type":"input_image","image_url":"https://example.invalid/a"}]}]}`
 	_, answer := send(t, agent.URL+"/v1/responses", remote)
 	assert.Contains(t, answer, "--allow-network")
-	_, answer = send(t, agent.URL+"/v1/messages", "{}")
-	assert.Contains(t, answer, "cannot be passed on")
 	assert.Nil(t, got)
 
-	_, agent = proxyTo(t, provider, Route{Format: wire.Responses, AllowNetwork: true})
+	_, agent = proxyTo(t, wire.Responses, server, Route{AllowNetwork: true})
 	send(t, agent.URL+"/v1/responses", request)
 	assert.Contains(t, string(body), "web_search_20250305")
 	assert.NotContains(t, string(body), "dear")
@@ -144,17 +142,15 @@ func TestTheProviderGetsOnlyWhatIsAllowed(t *testing.T) {
 
 func TestAllowEndsTheProxyAndFirstIsNoTurn(t *testing.T) {
 	enough := errors.New("enough")
-	p, agent := proxyTo(t, Serve(agenttest.Script(reads)), Route{
-		Format: wire.Messages,
-		First:  func(llm.Conversation) (llm.Reply, bool) { return llm.Reply{Text: "Ours.", Calls: reads.Calls}, true },
-		Allow:  func(_ Call, turns int) error { return map[int]error{1: enough}[turns] },
+	p, agent := proxyTo(t, wire.Messages, Serve(agenttest.Script(reads)), Route{
+		First: func(llm.Conversation) (llm.Reply, bool) { return llm.Reply{Text: "Ours.", Calls: reads.Calls}, true },
+		Allow: func(_ Call, turns int) error { return map[int]error{1: enough}[turns] },
 	})
 	c := opening("Go.", tools...)
 	c = goOn(c, ask(t, agent, c), "Skill.")
 	c = goOn(c, ask(t, agent, c), "Last.")
 	_, err := agent.Reply(t.Context(), c, llm.Options{})
 	require.ErrorContains(t, err, "enough")
-	<-p.Failed()
 	p.Close()
 	got := session(p)
 	assert.Equal(t, []string{"Be brief.", "Go.", "Ours.", "Skill.", "", "Last."}, texts(got.Conversation))
@@ -169,17 +165,21 @@ func TestAProvidersFailureIsKeptApartAndHidesTheKey(t *testing.T) {
 		}
 	}
 	for _, c := range []struct {
-		provider http.HandlerFunc
-		want     string
-		fatal    bool
+		server http.HandlerFunc
+		want   string
+		fatal  bool
 	}{
-		{answer(401, `{"error":{"message":"Bad key `+key+`"}}`), "401: Bad key [redacted]", true},
+		{answer(401, `{"error":{"message":"Bad key `+key+`"}}`), "401 Unauthorized: Bad key [redacted] (check the API key)", true},
 		{answer(529, "Busy "+key), "529: Busy [redacted]", false},
 		{answer(200, `data: {"error":{"message":"Lost `+key+`"}}`), "Lost [redacted]", false},
+		{answer(200, "event: error\ndata: {\"error\":{\"type\":\"insufficient_quota\"}}\n\n"), "check the account's credit", true},
+		{answer(200, `{"error":{"type":"overloaded_error"}}`), "overloaded_error", false},
+		{answer(200, `{}`), "not in the chat format", false},
+		{func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "9") }, "broke off", false},
 		{answer(200, `data: {"choices":[{"delta":{"content":"Half"}}]}`), "broke off", false},
 		{func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "cannot reach", false},
 	} {
-		p, agent := proxyTo(t, c.provider, Route{Format: wire.Chat})
+		p, agent := proxyTo(t, wire.Chat, c.server, Route{})
 		_, err := agent.Reply(t.Context(), opening("Go.", tools...), llm.Options{})
 		require.Error(t, err)
 		assert.NotContains(t, err.Error(), key)
@@ -197,7 +197,7 @@ func TestARetryThatIsAnsweredClearsTheFailure(t *testing.T) {
 		}
 		return ending, nil
 	})
-	p, agent := proxyTo(t, Serve(flaky), Route{Format: wire.Chat})
+	p, agent := proxyTo(t, wire.Chat, Serve(flaky), Route{})
 	_, err := agent.Reply(t.Context(), opening("Go.", tools...), llm.Options{})
 	require.ErrorContains(t, err, "429")
 	ask(t, agent, opening("Go.", tools...))
@@ -206,30 +206,24 @@ func TestARetryThatIsAnsweredClearsTheFailure(t *testing.T) {
 	assert.Equal(t, []string{"Be brief.", "Go.", "Done."}, texts(session(p).Conversation))
 }
 
-func TestAnUpstreamJudgesItsOwnAnswers(t *testing.T) {
-	verdict := errors.New("the upstream's own error")
-	refuses := Upstream{Refusal: func(int, http.Header, []byte) (error, bool) { return verdict, true }}
-	checks := Upstream{Check: func(context.Context, string, llm.Conversation, wire.Response, []byte) error { return verdict }}
-	for _, c := range []struct {
-		provider http.Handler
-		upstream Upstream
-	}{{http.NotFoundHandler(), refuses}, {Serve(agenttest.Script(ending)), checks}} {
-		p, agent := proxyTo(t, c.provider, Route{Format: wire.Chat, Upstream: c.upstream})
-		_, _ = agent.Reply(t.Context(), opening("Go.", tools...), llm.Options{})
-		p.Close()
-		assert.Same(t, verdict, p.Err())
-	}
+func TestAReplyThatMayNotBeWholeEndsTheProxyAndHidesTheKey(t *testing.T) {
+	p, agent := proxyTo(t, wire.Chat, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"choices":[{"message":{"content":"Use %s"},"finish_reason":"abort"}]}`, key)
+	}), Route{})
+	assert.Equal(t, "Use [redacted]", ask(t, agent, opening("Go.", tools...)).Text)
+	p.Close()
+	assert.ErrorContains(t, p.Err(), `for the reason "abort"`)
 }
 
 func TestAReplyIsPassedOnAndCountedBeforeItsStreamCloses(t *testing.T) {
-	provider := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		whole := httptest.NewRecorder()
 		Serve(agenttest.Script(ending)).ServeHTTP(whole, r)
 		_, _ = w.Write(whole.Body.Bytes())
 		_ = http.NewResponseController(w).Flush()
 		<-r.Context().Done()
 	})
-	p, agent := proxyTo(t, provider, Route{Format: wire.Messages})
+	p, agent := proxyTo(t, wire.Messages, server, Route{})
 	path, body, _ := wire.Request{Format: wire.Messages, Stream: true, Conversation: opening("Go.", tools...)}.Encode()
 	response, err := http.Post(agent.URL+path, "application/json", strings.NewReader(string(body)))
 	require.NoError(t, err)

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/skilltck/conformance/internal/base/lazy"
 )
 
 // fields is a JSON object whose values stay as the agent wrote them.
@@ -48,15 +50,14 @@ var (
 // restrict returns a request as the provider may get it.
 func (r Route) restrict(body []byte) ([]byte, error) {
 	var request fields
-	if err := json.Unmarshal(body, &request); err != nil || request == nil {
-		return nil, errors.New("the request is not a JSON object")
-	}
+	_ = json.Unmarshal(body, &request) // wire has read it as an object
 	// Some servers read keys in any letter case, and would see a second model.
 	maps.DeleteFunc(request, func(key string, _ json.RawMessage) bool {
-		return key != strings.ToLower(key) || slices.Contains(costly, key) || !r.AllowNetwork && slices.Contains(hosted, key)
+		barred := slices.Contains(costly, key) || !r.AllowNetwork && slices.Contains(hosted, key)
+		return barred || key != strings.ToLower(key)
 	})
 	request.set("model", r.Model)
-	if r.Upstream.MarkCache != nil && r.Upstream.MarkCache(r.Model) && !bytes.Contains(body, []byte(`"cache_control"`)) {
+	if r.Upstream.NeedsCacheMark(r.Model) && !bytes.Contains(body, []byte(`"cache_control"`)) {
 		request.set("cache_control", map[string]string{"type": "ephemeral"})
 	}
 	input := request.list("input")
@@ -83,7 +84,7 @@ func (r Route) removeTools(holder fields) bool {
 	kept := []fields{}
 	for _, tool := range holder.list("tools") {
 		inner := r.removeTools(tool)
-		offered := r.offers(tool)
+		offered := r.offers(tool.text("type"), tool.object("environment").text("type"))
 		if tool.text("type") == "namespace" {
 			offered = len(tool.list("tools")) > 0
 		}
@@ -98,30 +99,22 @@ func (r Route) removeTools(holder fields) bool {
 	return removed
 }
 
-func (r Route) offers(tool fields) bool { return r.AllowNetwork || runsInAgent(tool) }
-
-// runsInAgent knows the kinds of tool that a provider only describes to the
-// model. Any other kind counts as hosted, so that a new one is not let through.
-func runsInAgent(tool fields) bool {
-	kind := tool.text("type")
-	switch kind {
-	case "", "function", "custom", "namespace", "local_shell", "apply_patch", "tool_search":
-		return true
-	case "shell":
-		return !strings.HasPrefix(tool.object("environment").text("type"), "container")
-	}
-	return slices.ContainsFunc([]string{"bash_", "text_editor_", "memory_", "computer_", "tool_search_tool_"}, func(family string) bool {
-		return strings.HasPrefix(kind, family)
-	})
+// offers knows the kinds of tool that a provider only describes to the model, and the agent
+// runs. Any other kind counts as hosted, so that a new one is not let through.
+func (r Route) offers(kind, environment string) bool {
+	localShell := kind == "shell" && !strings.HasPrefix(environment, "container")
+	return r.AllowNetwork || localShell || runsInAgent().MatchString(kind)
 }
+
+var runsInAgent = lazy.Regexp(`^(|function|custom|namespace|local_shell|apply_patch|tool_search)$|` +
+	`^(bash|text_editor|memory|computer|tool_search_tool)_`)
 
 // namesRemoteFile reports whether a message, or any part of it, gives an image
 // or a document by its address.
 func namesRemoteFile(part fields) bool {
-	source := part.object("source")
-	addresses := []string{source.text("url"), part.text("file_url"), part.text("image_url"), part.object("image_url").text("url")}
-	if slices.ContainsFunc(addresses, func(address string) bool { return address != "" && !strings.HasPrefix(address, "data:") }) {
-		return true
-	}
-	return slices.ContainsFunc(slices.Concat(part.list("content"), part.list("output"), source.list("content")), namesRemoteFile)
+	source, image := part.object("source"), part.object("image_url")
+	addresses := []string{source.text("url"), part.text("file_url"), part.text("image_url"), image.text("url")}
+	remote := func(address string) bool { return address != "" && !strings.HasPrefix(address, "data:") }
+	inner := slices.Concat(part.list("content"), part.list("output"), source.list("content"))
+	return slices.ContainsFunc(addresses, remote) || slices.ContainsFunc(inner, namesRemoteFile)
 }

@@ -33,8 +33,7 @@ type Script struct {
 	Prompt string
 	// Side, if set, is shown each side call. Those are answered with one word.
 	Side func(llm.Conversation)
-	// MaxRequests limits the calls, side calls included. Zero means
-	// DefaultMaxRequests.
+	// MaxRequests limits the calls, side calls included. Zero means DefaultMaxRequests.
 	MaxRequests int
 	// MaxBytes limits the size of all calls together. Zero means DefaultMaxBytes.
 	MaxBytes int
@@ -69,25 +68,16 @@ func (g *Scripted) Calls() (turns, others []Call) {
 }
 
 func (g *Scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if answerOther(w, r) {
-		return
-	}
-	call, err := readCall(w, r)
-	var reply llm.Reply
-	if err == nil {
-		reply, err = g.answer(call)
-	}
-	if err == nil {
-		_ = wire.WriteReply(w, call.Request, reply)
-		return
-	}
-	if !errors.Is(err, errAbandoned) {
-		g.end(err)
-	}
-	if errors.Is(err, ErrScriptEnded) {
-		<-r.Context().Done() // an error would make the agent retry or complain
-	}
-	wire.WriteError(w, err)
+	g.serve(w, r, "", func(call Call) error {
+		reply, err := g.answer(call)
+		if err == nil {
+			wire.WriteReply(w, call.Request, reply)
+		} else if errors.Is(err, ErrScriptEnded) {
+			g.end(err)
+			<-r.Context().Done() // an error would make the agent retry or complain
+		}
+		return err
+	})
 }
 
 func (g *Scripted) answer(call Call) (llm.Reply, error) {
@@ -149,18 +139,12 @@ func answeredCall(c llm.Conversation) string {
 // provider that serves many conversations at once.
 func Serve(model llm.Provider) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if answerOther(w, r) {
-			return
-		}
-		call, err := readCall(w, r)
-		var reply llm.Reply
-		if err == nil {
-			reply, err = model.Reply(r.Context(), call.Conversation, call.Options)
-		}
-		if err != nil {
-			wire.WriteError(w, err)
-			return
-		}
-		_ = wire.WriteReply(w, call.Request, wire.WithIDs(reply, call.Turns()))
+		newFailure().serve(w, r, "", func(call Call) error {
+			reply, err := model.Reply(r.Context(), call.Conversation, call.Options)
+			if err == nil {
+				wire.WriteReply(w, call.Request, wire.WithIDs(reply, call.Turns()))
+			}
+			return err
+		})
 	})
 }

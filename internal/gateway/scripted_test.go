@@ -16,9 +16,10 @@ import (
 )
 
 var (
-	tools  = []llm.Tool{{Name: "read"}, {Name: "task"}}
-	reads  = llm.Reply{Calls: []llm.Call{llm.NewCall("read", nil)}}
-	ending = llm.Reply{Text: "Done."}
+	formats = []wire.Format{wire.Messages, wire.Responses, wire.Chat}
+	tools   = []llm.Tool{{Name: "read"}, {Name: "task"}}
+	reads   = llm.Reply{Calls: []llm.Call{llm.NewCall("read", nil)}}
+	ending  = llm.Reply{Text: "Done."}
 )
 
 func serve(t *testing.T, handler http.Handler) string {
@@ -61,7 +62,7 @@ func send(t *testing.T, url, body string, header ...string) (int, string) {
 }
 
 func TestSideCallsDoNotMoveTheScriptOn(t *testing.T) {
-	for _, format := range wire.Formats {
+	for _, format := range formats {
 		g := NewScripted(Script{Turn: turns(reads, ending), Prompt: "Sort the seeds."})
 		agent := agenttest.Client{URL: serve(t, g), Format: format, Stream: true}
 		first := opening("<ask>Sort the\nseeds.</ask>", tools...)
@@ -103,7 +104,6 @@ func TestAGatewayEndsAtItsLimits(t *testing.T) {
 			_, err = agent.Reply(t.Context(), opening("Go.", tools...), llm.Options{})
 		}
 		require.ErrorContains(t, err, want)
-		<-g.Failed()
 		assert.ErrorContains(t, g.Err(), want)
 		main, others := g.Calls()
 		assert.LessOrEqual(t, len(main)+len(others), 2)
@@ -114,7 +114,7 @@ func TestARequestThatCannotBeReadEndsTheGateway(t *testing.T) {
 	for want, c := range map[string][]string{
 		"not in the chat format": {"{", "Content-Encoding", "identity"},
 		"compressed":             {"{}", "Content-Encoding", "zstd"},
-		"more than 32 MiB":       {strings.Repeat(" ", MaxRequestBytes+1), "Content-Encoding", ""},
+		"more than 32 MiB":       {strings.Repeat(" ", maxRequestBytes+1), "Content-Encoding", ""},
 	} {
 		g := NewScripted(Script{Turn: turns(ending)})
 		request := httptest.NewRequest(http.MethodPost, "/v1/chat/completions", strings.NewReader(c[0]))

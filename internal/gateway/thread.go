@@ -60,13 +60,7 @@ func (t *thread) replied(reply llm.Reply) {
 }
 
 func (t *thread) opens(r wire.Request) bool {
-	var texts []string
-	for _, m := range r.Messages {
-		if m.Role == llm.User {
-			texts = append(texts, m.Text)
-		}
-	}
-	return strings.TrimSpace(t.prompt) == "" || textsearch.New(texts...).Has(t.prompt)
+	return strings.TrimSpace(t.prompt) == "" || textsearch.New(r.Texts(llm.User)...).Has(t.prompt)
 }
 
 // answeredBy reports whether a request goes on from the model's last calls.

@@ -14,9 +14,9 @@ type transcript struct {
 	seen   llm.Session
 	// unanswered are the new messages of the last request, until it has its reply.
 	unanswered []llm.Message
-	// pending are the calls that have no result yet, and taken the IDs of the results so far.
+	// pending are the calls that have no result yet, and results the IDs of those that have one.
 	pending []llm.Call
-	taken   map[string]bool
+	results map[string]bool
 	// begun is the start of a reply that was cut off, which the agent has asked the model to finish.
 	begun string
 
@@ -89,13 +89,13 @@ func (t *transcript) summarised(c llm.Conversation) bool {
 // IDs of their own, and then the tool's name tells.
 func (t *transcript) noteResult(m llm.Message) {
 	at := slices.IndexFunc(t.pending, func(call llm.Call) bool { return call.ID == m.CallID })
-	if at < 0 && (m.CallID == "" || !t.taken[m.CallID]) {
+	if at < 0 && (m.CallID == "" || !t.results[m.CallID]) {
 		at = slices.IndexFunc(t.pending, func(call llm.Call) bool { return call.Name == m.Tool })
 	}
-	if at < 0 && t.taken[m.CallID] {
+	if at < 0 && t.results[m.CallID] {
 		return
 	}
-	t.taken[m.CallID] = true
+	t.results[m.CallID] = true
 	if at >= 0 {
 		m.CallID = t.pending[at].ID
 		t.pending = slices.Delete(t.pending, at, at+1)
@@ -103,12 +103,12 @@ func (t *transcript) noteResult(m llm.Message) {
 	t.unanswered = append(t.unanswered, withNotes(m))
 }
 
-// noteSideResults keeps the results in a side call. If that asks for a summary, no
+// noteSideResults keeps the results in a call that has no tools. If that asks for a summary, no
 // request of the main conversation may ever hold them.
 func (t *transcript) noteSideResults(c llm.Conversation) {
 	for _, m := range c.Latest() {
 		pending := slices.ContainsFunc(t.pending, func(call llm.Call) bool { return call.ID == m.CallID })
-		if m.Role == llm.Result && pending && len(c.Tools) == 0 {
+		if m.Role == llm.Result && pending {
 			t.noteResult(m)
 		}
 	}

@@ -69,7 +69,7 @@ func TestACallIsKeptThoughItsStreamBroke(t *testing.T) {
 			first.Usage.InputTokens = 7
 			model := Serve(inOrder(first, ending))
 			var broke atomic.Bool
-			p, agent := proxyTo(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			p, agent := proxyTo(t, format, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				whole := httptest.NewRecorder()
 				model.ServeHTTP(whole, r)
 				body := whole.Body.String()
@@ -77,7 +77,7 @@ func TestACallIsKeptThoughItsStreamBroke(t *testing.T) {
 					body, _, _ = strings.Cut(body, end)
 				}
 				fmt.Fprint(w, body)
-			}), Route{Format: format})
+			}), Route{})
 			_, err := agent.Reply(t.Context(), start, llm.Options{})
 			require.ErrorContains(t, err, "broke off")
 			ask(t, agent, tc.next)
@@ -91,7 +91,7 @@ func TestACallIsKeptThoughItsStreamBroke(t *testing.T) {
 
 func TestAReplyThatTheAgentHadContinuedIsOneTurn(t *testing.T) {
 	cut := llm.Reply{Text: "Use su", Stop: llm.StopTruncated}
-	p, agent := proxyTo(t, Serve(inOrder(cut, cut, llm.Reply{Text: "do, then."})), Route{Format: wire.Messages})
+	p, agent := proxyTo(t, wire.Messages, Serve(inOrder(cut, cut, llm.Reply{Text: "do, then."})), Route{})
 	c := opening("Go.", tools...)
 	ask(t, agent, c)
 	c = then(c, ask(t, agent, c).Message(), user("Resume.")) // the same request, with a higher limit
@@ -103,7 +103,7 @@ func TestAReplyThatTheAgentHadContinuedIsOneTurn(t *testing.T) {
 }
 
 func TestASummaryIsNoTurnAndEachResultKeepsItsCall(t *testing.T) {
-	p, agent := proxyTo(t, Serve(inOrder(calling("a"), calling("b"), llm.Reply{Text: "Summary."}, calling("c"), ending)), Route{Format: wire.Messages})
+	p, agent := proxyTo(t, wire.Messages, Serve(inOrder(calling("a"), calling("b"), llm.Reply{Text: "Summary."}, calling("c"), ending)), Route{})
 	c := opening("Go.", tools...)
 	c = then(c, ask(t, agent, c).Message(), result("a", "One."))
 	tail := []llm.Message{ask(t, agent, c).Message(), result("b", "Two.")}
@@ -119,12 +119,12 @@ func TestASummaryIsNoTurnAndEachResultKeepsItsCall(t *testing.T) {
 
 func TestASubagentsRateLimitIsTheEpisodesFailureUntilItIsAnswered(t *testing.T) {
 	var busy atomic.Bool
-	p, agent := proxyTo(t, Serve(llm.ProviderFunc(func(context.Context, llm.Conversation, llm.Options) (llm.Reply, error) {
+	p, agent := proxyTo(t, wire.Chat, Serve(llm.ProviderFunc(func(context.Context, llm.Conversation, llm.Options) (llm.Reply, error) {
 		if busy.Load() {
 			return llm.Reply{}, &wire.StatusError{Status: http.StatusTooManyRequests}
 		}
 		return calling("a"), nil
-	})), Route{Format: wire.Chat})
+	})), Route{})
 	ask(t, agent, opening("main", tools...))
 	busy.Store(true)
 	_, _ = agent.Reply(t.Context(), opening("sub", tools[:1]...), llm.Options{})

@@ -14,68 +14,63 @@ import (
 )
 
 // ownIDs is where the gateway starts to number calls: above any turn that a provider counts.
-const ownIDs = 2 * DefaultMaxProxied
+const ownIDs = 2 * maxProxied
 
-// translate has the route's provider answer a call, and writes its reply in the
-// agent's format.
-func (p *Proxy) translate(ctx context.Context, w http.ResponseWriter, f *openCall) {
-	for {
-		reply, err := p.ask(ctx, f)
-		again := false
-		if err == nil {
-			again, err = p.addUserTurn(ctx, f.call, reply)
-		}
-		switch {
-		case err != nil:
-			wire.WriteError(w, err) // with a status that no agent retries, since the provider has
-			return
-		case !again:
-			reply.Opaque = nil // it is not in the agent's format
-			_ = wire.WriteReply(w, f.call.Request, reply)
-			return
-		}
-		f = &openCall{call: f.call}
+// translate has the route's provider answer a call, and writes its reply in the agent's format.
+func (p *Proxy) translate(ctx context.Context, w http.ResponseWriter, e *exchange) {
+	reply, err := p.ask(ctx, e)
+	again := false
+	if err == nil {
+		again, err = p.addUserTurn(ctx, e.Call, reply)
+	}
+	switch {
+	case err != nil:
+		wire.WriteError(w, err) // with a status that no agent retries, since the provider has
+	case again:
+		p.translate(ctx, w, &exchange{Call: e.Call})
+	default:
+		reply.Opaque = nil // it is not in the agent's format
+		wire.WriteReply(w, e.Request, reply)
 	}
 }
 
 // ask makes one call to the provider, and takes its reply in. The error is for the agent.
-func (p *Proxy) ask(ctx context.Context, f *openCall) (llm.Reply, error) {
-	call := f.call
-	if len(call.Lost) > 0 {
-		return llm.Reply{}, p.cannotCross(call, call.Lost[0])
+func (p *Proxy) ask(ctx context.Context, e *exchange) (llm.Reply, error) {
+	if len(e.Lost) > 0 {
+		return llm.Reply{}, p.cannotCross(e.Call, e.Lost[0])
 	}
-	c := p.conversation(call)
+	c := p.conversation(e.Call)
 	opts := p.route.Options
-	opts.Model, opts.MaxTokens, opts.Schema = p.route.Model, call.MaxTokens, call.Schema
-	if _, offered := c.Tool(call.ToolChoice); offered || !call.Forced() {
-		opts.ToolChoice = call.ToolChoice
+	opts.Model, opts.MaxTokens, opts.Schema = p.route.Model, e.MaxTokens, e.Schema
+	if _, offered := c.Tool(e.ToolChoice); offered || !e.Forced() {
+		opts.ToolChoice = e.ToolChoice
 	}
 	reply, err := p.route.Provider.Reply(ctx, c, opts)
-	p.mu.Lock()
-	p.count(f, wire.Response{Reply: reply})
-	p.mu.Unlock()
 	if err != nil {
-		return reply, p.providerFailed(ctx, f, err)
-	}
-	reply.Calls = slices.Clone(reply.Calls)
-	for i, made := range reply.Calls {
-		if kind, defined := call.Kinds[made.Name]; defined {
-			return reply, p.cannotCross(call, "a call to the tool "+kind)
-		}
-		reply.Calls[i].Arguments = unwrapped(call.Conversation, made)
+		err = p.providerFailed(ctx, e, err)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	// A provider numbers calls by the turns that it is sent, and a sub-agent or a
-	// summary starts that count again.
-	for i := range reply.Calls {
-		if _, used := p.opaque[reply.Calls[i].ID]; used {
+	p.count(e, wire.Response{Reply: reply})
+	if err != nil {
+		return reply, err
+	}
+	reply.Calls = slices.Clone(reply.Calls)
+	for i, call := range reply.Calls {
+		if kind, defined := e.Kinds[call.Name]; defined {
+			return reply, p.cannotCross(e.Call, "a call to the tool "+kind)
+		}
+		reply.Calls[i].Arguments = unwrapped(e.Conversation, call)
+		// A provider numbers calls by the turns that it is sent, and a sub-agent or a
+		// summary starts that count again.
+		if _, used := p.opaque[call.ID]; used {
 			reply.Calls[i].ID = ""
 		}
 	}
 	reply = wire.WithIDs(reply, ownIDs+len(p.opaque))
-	p.take(f, wire.Response{Reply: reply})
-	p.translating = p.translating || call.Main
+	p.take(e, wire.Response{Reply: reply}, true)
+	p.payUncounted(e)
+	p.translating = p.translating || e.Main
 	if p.route.Translated != nil {
 		p.route.Translated()
 	}
@@ -91,16 +86,13 @@ func (p *Proxy) cannotCross(call Call, what string) error {
 	return err
 }
 
-func (p *Proxy) providerFailed(ctx context.Context, f *openCall, err error) error {
-	refusal, refused := errors.AsType[*wire.StatusError](err)
-	if ctx.Err() == nil || refused { // time that was spent waiting out a refusal is not the model's
-		p.fail(f, err)
-	}
-	if errors.As(err, new(*llm.FatalError)) && f.call.Main {
-		p.end(err)
-	}
-	if refused {
+func (p *Proxy) providerFailed(ctx context.Context, e *exchange, err error) error {
+	if refusal, ok := errors.AsType[*wire.StatusError](err); ok {
+		p.fail(e, err)                     // even if the time has run out, since it went on waiting out the refusal
 		return errors.New(refusal.Message) // an agent shortens its history on hearing that it is too long
+	}
+	if ctx.Err() == nil {
+		p.fail(e, err)
 	}
 	return errors.New("the model's provider failed") // its own words may hold a key
 }
@@ -124,7 +116,7 @@ func (p *Proxy) conversation(call Call) (c llm.Conversation) {
 		if tool.Freeform {
 			tool.Freeform, tool.Schema = false, json.RawMessage(textInput)
 		}
-		if p.route.offers(fields{"type": rawjson.Of(call.Kinds[tool.Name])}) {
+		if p.route.offers(call.Kinds[tool.Name], "") {
 			c.Tools = append(c.Tools, tool)
 		}
 	}

@@ -85,10 +85,10 @@ func TestWhatCannotCrossIsAnErrorThatNamesIt(t *testing.T) {
 
 func TestACallThatTheServerDeclinesIsTranslatedFromThenOn(t *testing.T) {
 	passed, translated := 0, 0
-	p, agent := proxyTo(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	p, agent := proxyTo(t, wire.Chat, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		passed++
 		w.WriteHeader(http.StatusBadRequest)
-	}), Route{Format: wire.Chat, Provider: inOrder(calling("a"), ending), Translated: func() { translated++ }})
+	}), Route{Provider: inOrder(calling("a"), ending), Translated: func() { translated++ }})
 	c := opening("Go.", tools...)
 	assert.Equal(t, "Done.", ask(t, agent, goOn(c, ask(t, agent, c), "One.")).Text)
 	p.Close()

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -10,12 +9,11 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
-	"github.com/skilltck/conformance/internal/base/redact"
 )
 
 // address is where a service is, and what each call to it carries.
 type address struct {
-	// Base is the base URL with its query, less a user's name and password.
+	// Base is the base URL with its query.
 	Base *url.URL
 	// Header holds the credential and the user's own fields.
 	Header http.Header
@@ -59,7 +57,8 @@ func parseHeaders(text string) (http.Header, error) {
 	for i, line := range slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" }) {
 		parts := headerLine().FindStringSubmatch(strings.TrimSpace(line))
 		if parts == nil || parts[2] == "" {
-			return nil, fmt.Errorf(`header %d is not written as "Name: value" in plain ASCII; if it comes from a variable, see that it is set`, i+1)
+			return nil, fmt.Errorf(`header %d is not written as "Name: value" in plain ASCII; `+
+				"if it comes from a variable, see that it is set", i+1)
 		}
 		name := http.CanonicalHeaderKey(parts[1])
 		if slices.Contains([]string{"Host", "Content-Length", "Transfer-Encoding", "Accept-Encoding", "Connection"}, name) {
@@ -87,25 +86,8 @@ func (a address) URL(path string) *url.URL {
 	return u
 }
 
-// signIn turns a name and password in the URL into a header, as net/http would
-// for a client, but not for a proxy.
-func (a address) signIn() {
-	if user := a.Base.User; user != nil {
-		password, _ := user.Password()
-		a.Default("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
-	}
-}
-
 // secretName matches the names of the header fields and parameters that carry keys.
 var secretName = lazy.Regexp(`(?i)auth|key|token|secret|cookie|password|credential|signature|^(sig|code)$`)
-
-// keys returns the values that a service must not be seen to repeat: the
-// credentials, and for its errors, where no verdict is at stake, every header too.
-func (a address) keys() (credentials, all *redact.Secrets) {
-	secret := a.values(secretName().MatchString)
-	every := a.values(func(name string) bool { return len(a.Header[name]) > 0 })
-	return redact.Keys(secret...), redact.Keys(slices.Concat(secret, every)...)
-}
 
 // values returns the URL's password, and the values of the chosen header fields
 // and parameters. Of "Bearer TOKEN" it gives the token.

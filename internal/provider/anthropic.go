@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"sync/atomic"
 
 	"github.com/skilltck/conformance/internal/base/rawjson"
@@ -29,19 +28,13 @@ func Anthropic(baseURL, key, headers string) (*HTTP, error) {
 	if address.Base.String() == anthropicURL && !address.HasCredential() {
 		return nil, errors.New("the Anthropic API needs a key: set ANTHROPIC_API_KEY")
 	}
-	return newHTTP(address, new(anthropic)), nil
+	return newHTTP(address, map[wire.Format]string{wire.Messages: messagesPath}, new(anthropic)), nil
 }
 
 type anthropic struct {
 	noSchema atomic.Bool // the model has rejected structured output
 	noCache  atomic.Bool // the server has rejected the marks for its cache
 }
-
-func (*anthropic) paths() map[wire.Format]string {
-	return map[wire.Format]string{wire.Messages: messagesPath}
-}
-
-func (*anthropic) header() http.Header { return http.Header{"Anthropic-Version": {"2023-06-01"}} }
 
 func (d *anthropic) request(c llm.Conversation, opts llm.Options) wire.Request {
 	r := wire.Request{Format: wire.Messages, Conversation: c, Options: opts, Cache: !d.noCache.Load()}
@@ -54,7 +47,7 @@ func (d *anthropic) request(c llm.Conversation, opts llm.Options) wire.Request {
 	return r
 }
 
-func (d *anthropic) relax(sent wire.Request, refusal error, opts *llm.Options) bool {
+func (d *anthropic) relax(sent wire.Request, refusal *wire.StatusError, opts *llm.Options) bool {
 	limit := cmp.Or(opts.MaxTokens, wire.DefaultLimit)
 	switch {
 	case sent.Schema != nil && rejects(refusal, "output_config", "output format", "structured output"):

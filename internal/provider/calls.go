@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -54,7 +53,7 @@ func wellFormed(call llm.Call) llm.Call {
 	if !toolName().MatchString(call.Name) {
 		call.Name = "malformed_call"
 	}
-	if !strings.HasPrefix(strings.TrimSpace(call.Arguments), "{") || !json.Valid([]byte(call.Arguments)) {
+	if !wire.IsObject(call.Arguments) {
 		call.Arguments = llm.NewCall(call.Name, map[string]any{"malformed_arguments": call.Arguments}).Arguments
 	}
 	return call

@@ -3,7 +3,6 @@ package provider
 import (
 	"cmp"
 	"errors"
-	"net/http"
 	"net/url"
 	"strings"
 	"sync"
@@ -43,11 +42,15 @@ func OpenAI(baseURL, key, headers string) (*HTTP, error) {
 	}
 	d := new(openAI)
 	given, _ := url.Parse(strings.TrimSpace(baseURL)) // parseAddress has read it
-	d.only, _ = wire.FormatOf(strings.TrimRight(given.Path, "/"))
+	d.only = wire.FormatOf(strings.TrimRight(given.Path, "/"))
 	d.responses.Store(d.only == wire.Responses || own && d.only != wire.Chat)
 	// OpenAI's reasoning models reject the old name, and Ollama ignores the new one.
 	d.completionTokens.Store(own)
-	return newHTTP(address, d), nil
+	paths := map[wire.Format]string{wire.Chat: chatPath, wire.Responses: responsesPath}
+	if path, named := paths[d.only]; named {
+		paths = map[wire.Format]string{d.only: path}
+	}
+	return newHTTP(address, paths, d), nil
 }
 
 // openAI holds what the server has turned out to want.
@@ -63,16 +66,6 @@ type openAI struct {
 	noCache          atomic.Bool
 	noReasoning      sync.Map // the models that have no encrypted reasoning to give
 }
-
-func (d *openAI) paths() map[wire.Format]string {
-	paths := map[wire.Format]string{wire.Chat: chatPath, wire.Responses: responsesPath}
-	if path, named := paths[d.only]; named {
-		return map[wire.Format]string{d.only: path}
-	}
-	return paths
-}
-
-func (*openAI) header() http.Header { return nil }
 
 // reasoningModel matches OpenAI's models that take no temperature, and only the new name of the limit.
 var reasoningModel = lazy.Regexp(`^(o[134]|gpt-[56])`)
@@ -101,10 +94,11 @@ func (d *openAI) request(c llm.Conversation, opts llm.Options) wire.Request {
 	return r
 }
 
-func (d *openAI) relax(sent wire.Request, refusal error, opts *llm.Options) bool {
+func (d *openAI) relax(sent wire.Request, refusal *wire.StatusError, opts *llm.Options) bool {
 	chat := sent.Format == wire.Chat
 	switch {
-	case chat && d.only == "" && wantsResponses(refusal):
+	case chat && d.only == "" && refusal.Status/100 == 4 && strings.Contains(refusal.Message, "v1/responses"):
+		// OpenAI asks for that with some models, and with others when a call has tools.
 		d.responses.Store(true)
 	case sent.Reasoning && rejects(refusal, "include", "encrypted"):
 		d.noReasoning.Store(opts.Model, true)
@@ -127,11 +121,4 @@ func (d *openAI) relax(sent wire.Request, refusal error, opts *llm.Options) bool
 		return false
 	}
 	return true
-}
-
-// wantsResponses reports whether a server has sent us to that path, as OpenAI does
-// for some models, and for others when a call has tools.
-func wantsResponses(err error) bool {
-	e, ok := errors.AsType[*StatusError](err)
-	return ok && e.Code/100 == 4 && strings.Contains(e.Message, "v1/responses")
 }

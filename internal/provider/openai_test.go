@@ -2,18 +2,15 @@ package provider
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/internal/gateway"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/llm"
 )
@@ -23,10 +20,6 @@ var played = llm.Conversation{Tools: []llm.Tool{{Name: "read"}}, Messages: []llm
 	{Role: llm.Assistant, Calls: []llm.Call{{ID: "c", Name: "read", Arguments: "{}"}}},
 	{Role: llm.Result, CallID: "c", Text: "Out."}, {Role: llm.System, Text: "Three."},
 }}
-
-var done = gateway.Serve(llm.ProviderFunc(func(context.Context, llm.Conversation, llm.Options) (llm.Reply, error) {
-	return llm.Reply{Text: "Done."}, nil
-}))
 
 func TestTheURLNamesTheFormat(t *testing.T) {
 	for base, want := range map[string]string{
@@ -40,7 +33,7 @@ func TestTheURLNamesTheFormat(t *testing.T) {
 		require.NoError(t, err)
 		got := string(p.dialect.request(played, llm.Options{}).Format) + ", and passes on"
 		for _, format := range []wire.Format{wire.Chat, wire.Responses, wire.Messages} {
-			if p.Upstream(format).URL != nil {
+			if p.Upstream(format) != nil {
 				got += " " + string(format)
 			}
 		}
@@ -65,8 +58,7 @@ func TestAServerIsGivenWhatItAsksFor(t *testing.T) {
 				http.Error(w, `{"error":{`+tc.refusal+`}}`, http.StatusBadRequest)
 				return
 			}
-			r.Body = io.NopCloser(strings.NewReader(string(body)))
-			done.ServeHTTP(w, r)
+			wire.WriteReply(w, wire.Request{Format: wire.FormatOf(r.URL.Path)}, llm.Reply{Text: "Done."})
 		})
 		p, err := OpenAI(url+tc.path, "", "")
 		require.NoError(t, err)
@@ -145,45 +137,4 @@ func TestTimeThatRunsOutOnARateLimitGivesTheRefusal(t *testing.T) {
 	_, err := post(ctx, t, url, key)
 	assert.ErrorAs(t, err, new(*wire.StatusError))
 	assert.NotErrorIs(t, err, context.Canceled)
-}
-
-// BenchmarkTranslation sends a call of 200 KB through the gateway to a server on
-// loopback. What translation adds is the distance from the row that is passed on.
-func BenchmarkTranslation(b *testing.B) {
-	c := llm.Conversation{Tools: played.Tools, Messages: []llm.Message{{Role: llm.User, Text: "Go."}}}
-	for i := range 50 {
-		call := llm.Call{ID: fmt.Sprint("c", i), Name: "read", Arguments: `{"path":"a.txt"}`}
-		c.Messages = append(c.Messages, llm.Message{Role: llm.Assistant, Calls: []llm.Call{call}},
-			llm.Message{Role: llm.Result, CallID: call.ID, Text: strings.Repeat("The \"ferry\" sails from the north dock.\n", 92)})
-	}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, _ = io.Copy(io.Discard, r.Body)
-		format, _ := wire.FormatOf(r.URL.Path)
-		_ = wire.WriteReply(w, wire.Request{Format: format}, llm.Reply{Text: "Done."})
-	}))
-	defer server.Close()
-	providers := map[wire.Format]*HTTP{}
-	providers[wire.Messages], _ = Anthropic(server.URL, key, "")
-	providers[wire.Chat], _ = OpenAI(server.URL+chatPath, key, "")
-	providers[wire.Responses], _ = OpenAI(server.URL+responsesPath, key, "")
-	for _, from := range wire.Formats {
-		path, body, _ := wire.Request{Format: from, Conversation: c}.Encode()
-		for _, to := range wire.Formats[:3] {
-			name := fmt.Sprint(from, "/to-", to)
-			if from == to {
-				name = fmt.Sprint(from, "/passed-on")
-			}
-			b.Run(name, func(b *testing.B) {
-				b.SetBytes(int64(len(body)))
-				for b.Loop() {
-					proxy := gateway.NewProxy(gateway.Route{Format: from, Upstream: providers[to].Upstream(from), Provider: providers[to]})
-					w := httptest.NewRecorder()
-					proxy.ServeHTTP(w, httptest.NewRequest(http.MethodPost, path, strings.NewReader(string(body))))
-					if w.Code != http.StatusOK || !json.Valid(w.Body.Bytes()) {
-						b.Fatal(w.Body)
-					}
-				}
-			})
-		}
-	}
 }

@@ -4,18 +4,20 @@
 package provider
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/skilltck/conformance/internal/base/conceal"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/redact"
-	"github.com/skilltck/conformance/internal/gateway"
 	"github.com/skilltck/conformance/internal/reply"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/llm"
@@ -24,8 +26,8 @@ import (
 // HTTP is an [llm.Provider] at one endpoint.
 type HTTP struct {
 	address address
+	paths   map[wire.Format]string // below the base URL, of each format that the service speaks
 	dialect dialect
-	client  *http.Client
 	// What is taken out of the model's replies, and out of the service's errors.
 	inReplies, inErrors *redact.Secrets
 
@@ -36,15 +38,26 @@ type HTTP struct {
 
 // A dialect is what sets one family of services apart from another.
 type dialect interface {
-	// paths gives the path below the base URL of each format that the services speak.
-	paths() map[wire.Format]string
-	// header is sent with our own calls. An agent's calls bring their own.
-	header() http.Header
 	// request writes a call as the service is known to take it.
 	request(llm.Conversation, llm.Options) wire.Request
 	// relax is told that a request was refused. If that was for a part that the call
 	// can do without, it changes the options or itself, and returns true.
-	relax(sent wire.Request, refusal error, opts *llm.Options) bool
+	relax(sent wire.Request, refusal *wire.StatusError, opts *llm.Options) bool
+}
+
+// newHTTP returns the provider at an address, whose headers must not change afterwards.
+func newHTTP(a address, paths map[wire.Format]string, d dialect) *HTTP {
+	if user := a.Base.User; user != nil { // a transport does not sign in with these by itself
+		password, _ := user.Password()
+		a.Default("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+	}
+	credentials := a.values(secretName().MatchString)
+	// In an error, where no verdict is at stake, every header is hidden too.
+	headers := a.values(func(name string) bool { return len(a.Header[name]) > 0 })
+	return &HTTP{
+		address: a, paths: paths, dialect: d,
+		inReplies: redact.Keys(credentials...), inErrors: redact.Keys(slices.Concat(credentials, headers)...),
+	}
 }
 
 // Reply returns the model's turn, if it read the whole prompt and the service says
@@ -54,8 +67,8 @@ func (p *HTTP) Reply(ctx context.Context, c llm.Conversation, opts llm.Options) 
 		return llm.Reply{}, errors.New("the schema is not JSON")
 	}
 	c = sendable(c)
-	response, body, err := p.post(ctx, c, opts)
-	if refusal, ok := errors.AsType[*StatusError](err); ok && len(c.Tools) > 0 && refusal.says(badCall) {
+	response, body, err := p.ask(ctx, c, opts)
+	if refusal, ok := errors.AsType[*wire.StatusError](err); ok && len(c.Tools) > 0 && says(refusal, badCall) {
 		// The model hears of its mistake as it would from an agent, and can mend it.
 		return wire.WithIDs(llm.Reply{Stop: llm.StopCalls, Calls: []llm.Call{{Arguments: refusal.Message}}}, c.Turns()), nil
 	}
@@ -76,24 +89,42 @@ func (p *HTTP) Reply(ctx context.Context, c llm.Conversation, opts llm.Options) 
 	return wire.WithIDs(turn, c.Turns()), nil
 }
 
-// post sends a call, and again each time that the dialect can relax it.
-func (p *HTTP) post(ctx context.Context, c llm.Conversation, opts llm.Options) (wire.Response, []byte, error) {
+// ask makes a call, and again each time that the dialect can relax it.
+func (p *HTTP) ask(ctx context.Context, c llm.Conversation, opts llm.Options) (wire.Response, []byte, error) {
 	for {
 		request := p.dialect.request(c, opts)
 		_, body, err := request.Encode()
-		if err != nil {
-			return wire.Response{}, nil, err
+		if err == nil {
+			body, err = p.post(ctx, p.address.URL(p.paths[request.Format]), body)
 		}
-		target := p.address.URL(p.dialect.paths()[request.Format])
-		body, err = p.send(ctx, p.withRetries, http.MethodPost, target, body)
 		if err == nil {
 			response, err := wire.ReadReply(request.Format, body)
 			return response, body, err
 		}
-		if !p.dialect.relax(request, err, &opts) {
+		if refusal, ok := errors.AsType[*wire.StatusError](err); !ok || !p.dialect.relax(request, refusal, &opts) {
 			return wire.Response{}, nil, err
 		}
 	}
+}
+
+// checkEnding fails for a reason that is not known to mean a whole reply, so that
+// part of one is never graded.
+func (p *HTTP) checkEnding(reason wire.Reason, body []byte) error {
+	switch {
+	case reason.Stop() == "":
+		return fmt.Errorf("the server ended the reply for the reason %q, so it may not be whole", p.shown(reason))
+	case reason.ContextFull():
+		return errors.New("it was cut off because the model's context is full; " + sendLess)
+	case reason == "" && bytes.Contains(body, ollamaMark):
+		return errors.New("the server gave up on the reply, as Ollama does when a model repeats itself")
+	}
+	return nil
+}
+
+const sendLess = "give the model a larger context, or send it less"
+
+func (p *HTTP) shown(reason wire.Reason) string {
+	return plain.Cut(p.inErrors.Hide(string(reason)), 60)
 }
 
 // conceal takes this service's keys out of a turn.
@@ -111,29 +142,4 @@ func (p *HTTP) conceal(turn *llm.Reply, c llm.Conversation, redactor llm.Redacto
 		*part = hidden
 	}
 	return nil
-}
-
-// Upstream tells the gateway how to pass on the calls of an agent that speaks a
-// format. It has no URL if the service does not speak it.
-func (p *HTTP) Upstream(format wire.Format) gateway.Upstream {
-	path, spoken := p.dialect.paths()[format]
-	if !spoken {
-		return gateway.Upstream{}
-	}
-	return gateway.Upstream{
-		URL: p.address.URL(path), Header: p.address.Header.Clone(), Keys: conceal.Real(p.inReplies),
-		Transport: p.client.Transport,
-		MarkCache: func(model string) bool { return format == wire.Chat && cachesOnRequest(model) },
-		Refusal: func(status int, header http.Header, body []byte) (error, bool) {
-			_, err := p.refusal(status, header.Clone(), body)
-			if err == nil {
-				err = fmt.Errorf("%s sent a reply that cannot be read", p.address.Base.Host)
-			}
-			return err, errors.As(err, new(*llm.FatalError))
-		},
-		Check: func(ctx context.Context, model string, c llm.Conversation, r wire.Response, body []byte) error {
-			p.answered.Store(true)
-			return cmp.Or(p.checkPrompt(ctx, model, c, r.Usage, body), p.checkProxied(format, r))
-		},
-	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -26,8 +27,8 @@ func post(ctx context.Context, t *testing.T, url, key string) (string, error) {
 	address, err := parseAddress(url, key, "")
 	require.NoError(t, err)
 	address.Default("X-Api-Key", key)
-	p := newHTTP(address, new(openAI))
-	body, err := p.send(ctx, p.withRetries, http.MethodPost, address.URL(""), []byte("\"question\"\n"))
+	p := newHTTP(address, nil, new(openAI))
+	body, err := p.post(ctx, address.URL(""), []byte("\"question\"\n"))
 	return string(body), err
 }
 
@@ -114,15 +115,35 @@ func TestCancellingEndsTheRetries(t *testing.T) {
 	assert.EqualValues(t, 1, calls.Load())
 }
 
-func TestBackoff(t *testing.T) {
+func TestTheWaitThatAServiceAsksFor(t *testing.T) {
 	wait := func(name, value string) time.Duration {
-		return backoff(0, 0, 2, &http.Response{Header: http.Header{name: {value}}})
+		wait, _ := askedWait(http.Header{name: {value}}, wire.ReadError(429, []byte(`{"details":[{"retryDelay": "1.5s"}]}`)))
+		return wait
 	}
 	assert.Equal(t, 7*time.Second, wait("Retry-After", "7"))
 	assert.Equal(t, 250*time.Millisecond, wait("Retry-After-Ms", "250"))
+	assert.Equal(t, 1500*time.Millisecond, wait("Other", ""))
 	assert.InDelta(t, time.Hour, wait("Retry-After", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)), float64(time.Minute))
-	assert.InDelta(t, 1750*time.Millisecond, wait("Retry-After", "-1"), float64(250*time.Millisecond))
-	assert.InDelta(t, 450*time.Millisecond, backoff(0, 0, 0, nil), float64(75*time.Millisecond))
+	_, asked := askedWait(http.Header{"Retry-After": {"-1"}}, nil)
+	assert.False(t, asked)
+	assert.InDelta(t, 450*time.Millisecond, backoff(0), float64(75*time.Millisecond))
+	assert.InDelta(t, 1750*time.Millisecond, backoff(2), float64(250*time.Millisecond))
+}
+
+func TestAReplyToARealAgentHasToBeWholeToo(t *testing.T) {
+	p, err := OpenAI("http://localhost/v1", key, "")
+	require.NoError(t, err)
+	for reason, whole := range map[string]bool{
+		"stop": true, "tool_calls": true, "length": true, // the gateway reports this one itself
+		"model_length": false, "abort": false, "content_filter: RECITATION": false,
+	} {
+		stream := `data: {"choices":[{"delta":{"content":"\"finish_reason\":\"x\""},"finish_reason":null}]}` + "\n\n" +
+			`data: {"choices":[{"finish_reason":"` + reason + `"}]}`
+		response, err := wire.ReadReply(wire.Chat, []byte(stream))
+		require.NoError(t, err)
+		err = p.Upstream(wire.Chat).Check(t.Context(), "m", llm.Conversation{}, response, []byte(stream))
+		assert.Equal(t, whole, err == nil, reason)
+	}
 }
 
 func TestAnAddressIsChecked(t *testing.T) {
@@ -152,14 +173,5 @@ func TestHeadersReadTheSameHoweverTheyAreSaved(t *testing.T) {
 		got, err := parseHeaders(text)
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
-	})
-}
-
-func FuzzReadError(f *testing.F) {
-	f.Add(200, `[{"error":{"code":429,"details":[{"retryDelay":"1s"}]}}]`)
-	f.Add(400, "data: {\"error\":\"x\"}\n")
-	f.Fuzz(func(t *testing.T, status int, body string) {
-		e := readError(status, []byte(body))
-		require.True(t, e != nil || status/100 == 2, "a refusal is never taken for a reply")
 	})
 }

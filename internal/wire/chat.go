@@ -1,127 +1,53 @@
 package wire
 
 import (
-	"cmp"
 	"encoding/json"
 
-	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/llm"
 )
 
 // chat is OpenAI's Chat Completions format.
 type chat struct{}
 
-// chatMessage is a message, or in a stream a piece of one.
-type chatMessage struct {
-	Role      string
-	Content   content
-	Refusal   string
-	Reasoning json.RawMessage `json:"reasoning_content"`
-	CallID    string          `json:"tool_call_id"`
-	Calls     []struct {
-		Index    int
-		ID       string
-		Function struct {
-			Name      string
-			Arguments json.RawMessage // some servers send an object in place of its text
-		}
-		Extra any `json:"extra_content"`
-	} `json:"tool_calls"`
+func (f chat) readRequest(r *Request, body value) {
+	r.MaxTokens = max(number(body, "max_tokens"), number(body, "max_completion_tokens"))
+	r.Schema, r.ToolChoice = schema(body, "response_format.json_schema.schema"), toolChoice(body)
+	for _, message := range body.Get("messages").Array() {
+		m := r.message(roleOf(message), partsOf(message.Get("content")))
+		m.Text, m.CallID = join(m.Text, text(message, "refusal")), text(message, "tool_call_id")
+		m.Calls = f.calls(message)
+		r.add(m)
+	}
+	for _, tool := range body.Get("tools").Array() {
+		r.addTool(first(tool, "function", "custom"), "")
+	}
 }
 
-func (m chatMessage) calls() (calls []llm.Call) {
-	for _, call := range m.Calls {
-		calls = append(calls, llm.Call{ID: call.ID, Name: call.Function.Name, Arguments: rawText(call.Function.Arguments)})
+// calls reads the calls of a message. Some servers send the arguments as an object, in place of its text.
+func (chat) calls(message value) (calls []llm.Call) {
+	for _, call := range message.Get("tool_calls").Array() {
+		name, arguments := text(call, "function.name"), text(call, "function.arguments")
+		calls = append(calls, llm.Call{ID: text(call, "id"), Name: name, Arguments: arguments})
 	}
 	return calls
-}
-
-// chatReasoning is the part of a reply's message that its server needs back with the calls.
-type chatReasoning struct {
-	Reasoning any         `json:"reasoning,omitempty"`         // Ollama, vLLM
-	Content   any         `json:"reasoning_content,omitempty"` // DeepSeek, llama.cpp
-	Details   any         `json:"reasoning_details,omitempty"` // OpenRouter
-	Parts     any         `json:"content,omitempty"`           // Mistral, whose reasoning is a part of the content
-	Calls     []chatExtra `json:"tool_calls,omitempty"`
-}
-
-type chatExtra struct {
-	Extra any `json:"extra_content,omitempty"` // Gemini's signature
-}
-
-// opaque returns the reasoning as JSON, or nil if there is none.
-func (r chatReasoning) opaque() json.RawMessage {
-	found := r.Reasoning != nil || r.Content != nil || r.Details != nil || r.Parts != nil
-	for _, call := range r.Calls {
-		found = found || call.Extra != nil
-	}
-	if !found {
-		return nil
-	}
-	return rawjson.Of(r)
-}
-
-func (chat) readRequest(body []byte) (Request, error) {
-	var in struct {
-		Model    string
-		Stream   bool
-		Messages []chatMessage
-		Tools    []struct {
-			Function, Custom struct {
-				Name, Description string
-				Parameters        json.RawMessage
-			}
-		}
-		Choice           json.RawMessage `json:"tool_choice"`
-		MaxTokens        int             `json:"max_tokens"`
-		CompletionTokens int             `json:"max_completion_tokens"`
-		Format           struct {
-			JSONSchema struct{ Schema json.RawMessage } `json:"json_schema"`
-		} `json:"response_format"`
-	}
-	if err := json.Unmarshal(body, &in); err != nil {
-		return Request{}, err
-	}
-	r := Request{Options: llm.Options{Model: in.Model}, Stream: in.Stream}
-	r.ToolChoice = readOpenAIChoice(in.Choice)
-	r.MaxTokens, r.Schema = max(in.MaxTokens, in.CompletionTokens), in.Format.JSONSchema.Schema
-	for _, m := range in.Messages {
-		read := r.message(role(m.Role), m.Content)
-		read.Text, read.CallID, read.Calls = join(read.Text, m.Refusal), m.CallID, m.calls()
-		r.add(read)
-	}
-	for _, t := range in.Tools {
-		r.Tools = append(r.Tools, llm.Tool{
-			Name:        cmp.Or(t.Function.Name, t.Custom.Name),
-			Description: cmp.Or(t.Function.Description, t.Custom.Description),
-			Schema:      t.Function.Parameters,
-		})
-	}
-	return r, nil
 }
 
 func (f chat) request(r Request) (string, object) {
 	var tools []object
 	for _, t := range r.Tools {
-		function := object{"name": t.Name, "description": t.Description, "parameters": Schema(t)}
-		tools = append(tools, object{"type": "function", "function": function})
+		tools = append(tools, object{"type": "function", "function": Declare(t)})
 	}
-	body := object{"model": r.Model, "messages": f.history(r)}
-	r.setOpenAITools(body, tools, object{"function": object{"name": r.ToolChoice}})
+	body := object{"messages": f.history(r)}
+	r.setTools(body, tools, "none", "required", object{"type": "function", "function": object{"name": r.ToolChoice}})
 	switch {
 	case r.MaxTokens > 0 && r.CompletionTokens:
 		body["max_completion_tokens"] = r.MaxTokens
 	case r.MaxTokens > 0:
 		body["max_tokens"] = r.MaxTokens
 	}
-	if r.Temperature != 0 {
-		body["temperature"] = r.Temperature
-	}
 	if r.Schema != nil {
-		body["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "reply", "schema": r.Schema, "strict": true}}
-	}
-	if r.Stream {
-		body["stream"] = true
+		format := object{"name": "reply", "schema": r.Schema, "strict": true}
+		body["response_format"] = object{"type": "json_schema", "json_schema": format}
 	}
 	return "/v1/chat/completions", body
 }
@@ -135,13 +61,10 @@ func (f chat) history(r Request) (list []object) {
 		if m.Role == llm.Result {
 			files, m.Media = append(files, m.Media...), nil
 		}
-		out := f.message(m, false)
+		out := f.message(r, m)
 		marked := r.Cache && m.Text != "" && (m.Role == llm.System || last && len(r.Tools) > 0)
 		if marked || len(m.Media) > 0 {
 			out["content"] = f.parts(m, marked)
-		}
-		if len(m.Calls) > 0 {
-			f.fill(r, out)
 		}
 		list = append(list, out)
 		if len(files) > 0 && (last || r.Messages[i+1].Role != llm.Result) {
@@ -169,44 +92,49 @@ func (chat) parts(m llm.Message, marked bool) (parts []object) {
 	return parts
 }
 
-// fill gives a turn with calls the stand-ins that its server takes for missing reasoning.
-func (chat) fill(r Request, turn object) {
-	if r.FillReasoning && turn["reasoning_content"] == nil {
-		turn["reasoning_content"] = " "
-	}
-	if first := turn["tool_calls"].([]object)[0]; r.FillSignature && first["extra_content"] == nil {
-		first["extra_content"] = object{"google": object{"thought_signature": "skip_thought_signature_validator"}}
-	}
-}
+// These are the places in a reply's message where a server keeps reasoning that it needs back.
+const (
+	thinkingPart = `content.#(type=="thinking")`  // Mistral
+	signedCall   = `tool_calls.#.extra_content|0` // Gemini
+)
 
-// message writes a message. In a stream each call also has its index.
-func (chat) message(m llm.Message, streamed bool) object {
-	var reasoning chatReasoning
-	out := object{}
-	if m.Opaque != nil {
-		_ = json.Unmarshal(m.Opaque, &reasoning) // readReply wrote it
-		_ = json.Unmarshal(m.Opaque, &out)
-	}
-	out["role"], out["content"] = m.Role, m.Text
+// Ollama and vLLM; DeepSeek and llama.cpp; OpenRouter.
+var reasoningKeys = []string{"reasoning", "reasoning_content", "reasoning_details"}
+
+// message writes a message, with the reasoning of the one that it was read from. Where
+// that has none and the server demands it, a turn with calls gets a stand-in.
+func (chat) message(r Request, m llm.Message) object {
+	original := parse(m.Opaque)
+	out := object{"role": m.Role, "content": m.Text}
 	if m.Role == llm.Result {
 		out["tool_call_id"] = m.CallID
 	}
+	extras := original.Get("tool_calls").Array()
 	var calls []object
 	for i, call := range m.Calls {
-		written := object{"id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": call.Arguments}}
-		if streamed {
-			written["index"] = i
+		function := object{"name": call.Name, "arguments": call.Arguments}
+		calls = append(calls, object{"id": call.ID, "type": "function", "function": function})
+		if i < len(extras) && first(extras[i], "extra_content").Exists() {
+			calls[i]["extra_content"] = extras[i].Get("extra_content").Value()
+		} else if i == 0 && r.FillSignature {
+			calls[i]["extra_content"] = object{"google": object{"thought_signature": "skip_thought_signature_validator"}}
 		}
-		if i < len(reasoning.Calls) && reasoning.Calls[i].Extra != nil {
-			written["extra_content"] = reasoning.Calls[i].Extra
-		}
-		calls = append(calls, written)
 	}
 	if calls != nil {
 		out["tool_calls"] = calls
 	}
-	if reasoning.Parts != nil || calls != nil && m.Text == "" {
-		out["content"] = reasoning.Parts
+	if calls != nil && r.FillReasoning {
+		out["reasoning_content"] = " "
+	}
+	for _, key := range reasoningKeys {
+		if reasoning := original.Get(key).Value(); reasoning != nil {
+			out[key] = reasoning
+		}
+	}
+	if original.Get(thinkingPart).Exists() {
+		out["content"] = json.RawMessage(original.Get("content").Raw)
+	} else if calls != nil && m.Text == "" {
+		out["content"] = nil
 	}
 	return out
 }

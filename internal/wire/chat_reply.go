@@ -2,11 +2,11 @@ package wire
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/llm"
@@ -16,162 +16,117 @@ var chatStops = map[llm.Stop]string{
 	llm.StopEnd: "stop", llm.StopCalls: "tool_calls", llm.StopTruncated: "length", llm.StopRefused: "content_filter",
 }
 
+// chatDone stands for the last event of a stream, which is not JSON.
+var chatDone = value{Type: gjson.String, Str: "[DONE]"}
+
 func (f chat) reply(r Request, reply llm.Reply) object {
 	u := reply.Usage
 	return object{
 		"id": newID("chatcmpl-"), "object": "chat.completion", "created": time.Now().Unix(), "model": r.Model,
-		"choices": []object{{"index": 0, "message": f.message(reply.Message(), false), "finish_reason": chatStops[stopOf(reply)]}},
+		"choices": []object{{"index": 0, "message": f.message(r, reply.Message()), "finish_reason": chatStops[reply.Stop]}},
 		"usage": object{
-			"prompt_tokens": u.InputTokens, "prompt_tokens_details": cacheCounts{u.CachedTokens, u.CacheWriteTokens},
+			"prompt_tokens": u.InputTokens, "prompt_tokens_details": cacheCounts(u),
 			"completion_tokens": u.OutputTokens, "total_tokens": u.InputTokens + u.OutputTokens,
 		},
 	}
 }
 
-func (f chat) events(r Request, reply llm.Reply) []event {
-	chunk := f.reply(r, reply)
-	chunk["object"] = "chat.completion.chunk"
-	chunk["choices"] = []object{{"index": 0, "delta": object{}, "finish_reason": chatStops[stopOf(reply)]}}
-	last := rawjson.Of(chunk)
-	delete(chunk, "usage")
-	chunk["choices"] = []object{{"index": 0, "delta": f.message(reply.Message(), true), "finish_reason": nil}}
-	return []event{{data: rawjson.Of(chunk)}, {data: last}, {data: []byte("[DONE]")}}
-}
-
-// chatReply is a whole reply or one chunk of a stream.
-type chatReply struct {
-	Choices []struct {
-		Message, Delta chatMessage
-		Finish         Reason `json:"finish_reason"`
-		Native         Reason `json:"native_finish_reason"` // OpenRouter's, from the service behind it
-	}
-	Usage *struct {
-		Prompt     int         `json:"prompt_tokens"`
-		Completion int         `json:"completion_tokens"`
-		Total      int         `json:"total_tokens"`
-		Cache      cacheCounts `json:"prompt_tokens_details"`
-		Hits       int         `json:"prompt_cache_hit_tokens"` // DeepSeek
-	}
-}
-
 // cacheCounts are the details of the input's tokens in Chat and Responses.
-type cacheCounts struct {
-	Read    int `json:"cached_tokens"`
-	Written int `json:"cache_write_tokens,omitempty"`
+func cacheCounts(u llm.Usage) object {
+	return object{"cached_tokens": u.CachedTokens, "cache_write_tokens": u.CacheWriteTokens}
 }
 
-// note copies the usage and the reason for stopping, where there are any.
-func (c chatReply) note(reply *Response) {
-	if u := c.Usage; u != nil {
-		// Gemini counts the reasoning only in the total.
-		reply.Usage = llm.Usage{InputTokens: u.Prompt, OutputTokens: max(u.Completion, u.Total-u.Prompt)}
-		reply.Usage.CachedTokens, reply.Usage.CacheWriteTokens = max(u.Cache.Read, u.Hits), u.Cache.Written
+func (f chat) events(r Request, reply llm.Reply) []string {
+	delta := f.message(r, reply.Message())
+	for i := range reply.Calls {
+		delta["tool_calls"].([]object)[i]["index"] = i
 	}
-	if len(c.Choices) == 0 || reply.Reason == "refusal" {
-		return
+	last := with(f.reply(r, reply), object{"object": "chat.completion.chunk"})
+	last["choices"] = []object{{"index": 0, "delta": object{}, "finish_reason": chatStops[reply.Stop]}}
+	start := with(last, object{"choices": []object{{"index": 0, "delta": delta, "finish_reason": nil}}})
+	delete(start, "usage")
+	return []string{event("", start), event("", last), "data: [DONE]\n\n"}
+}
+
+// note reads the usage and the reason for stopping, where a reply or a chunk has them. It returns the text.
+func (chat) note(reply *Response, chunk, message value) string {
+	if u := chunk.Get("usage"); u.IsObject() {
+		input := number(u, "prompt_tokens")
+		reply.Usage = llm.Usage{
+			InputTokens: input,
+			// Gemini counts the reasoning only in the total, and DeepSeek has its own name for what was cached.
+			OutputTokens:     max(number(u, "completion_tokens"), number(u, "total_tokens")-input),
+			CachedTokens:     max(number(u, "prompt_tokens_details.cached_tokens"), number(u, "prompt_cache_hit_tokens")),
+			CacheWriteTokens: number(u, "prompt_tokens_details.cache_write_tokens"),
+		}
 	}
-	choice := c.Choices[0]
-	_, refusal := choice.Message.Content.said()
-	native := choice.Native.Stop()
+	answer, refused := said(message.Get("content"))
+	finish := Reason(text(chunk, "choices.0.finish_reason"))
+	native := Reason(text(chunk, "choices.0.native_finish_reason")) // OpenRouter's, from the service behind it
 	switch {
-	case refusal+choice.Message.Refusal+choice.Delta.Refusal != "":
+	case refused || reply.Reason == "refusal" || text(message, "refusal") != "":
 		reply.Reason = "refusal"
-	case choice.Finish == "stop" && native != "" && native != llm.StopEnd:
-		reply.Reason = choice.Native
-	case choice.Finish != "":
-		reply.Reason = choice.Finish
+	case finish == "stop" && native.Stop() != "" && native.Stop() != llm.StopEnd:
+		reply.Reason = native
+	case finish != "":
+		reply.Reason = finish
 	}
+	return answer
 }
 
-func (chat) readReply(body []byte) (Response, error) {
-	var c chatReply
-	var kept struct {
-		Choices []struct{ Message chatReasoning }
-	}
-	if err := cmp.Or(json.Unmarshal(body, &c), json.Unmarshal(body, &kept)); err != nil {
-		return Response{}, err
-	}
-	if len(c.Choices) == 0 {
-		return Response{}, errors.New("it holds no completion")
-	}
-	var reply Response
-	message := c.Choices[0].Message
-	reply.Text, _ = message.Content.said()
-	reasoning := kept.Choices[0].Message
-	if !slices.ContainsFunc(message.Content, func(p part) bool { return p.Type == "thinking" }) {
-		reasoning.Parts = nil
-	}
-	reply.Calls, reply.Opaque = message.calls(), reasoning.opaque()
-	c.note(&reply)
-	return reply, nil
+func (f chat) readReply(body value) (reply Response, finished bool) {
+	message := body.Get("choices.0.message")
+	reply.Text = f.note(&reply, body, message)
+	reply.Calls, reply.Opaque = f.calls(message), f.opaque(message)
+	return reply, body.Get("choices.0").IsObject()
 }
 
-func (chat) readEvents(events [][]byte) (Response, error) {
-	var reply Response
-	var turn chatTurn
-	finished := false
-	for _, data := range events {
-		if string(data) == "[DONE]" {
+// opaque returns a message that holds reasoning as it came, and otherwise nil.
+func (chat) opaque(message value) []byte {
+	holds := func(path string) bool { return message.Get(path).Type != gjson.Null }
+	if holds(thinkingPart) || holds(signedCall) || slices.ContainsFunc(reasoningKeys, holds) {
+		return []byte(message.Raw)
+	}
+	return nil
+}
+
+func (f chat) readEvents(events []value) (reply Response, finished bool) {
+	var answer, reasoning strings.Builder
+	var arguments [][]byte
+	var extras []object
+	places := map[int]int{} // of each index among the calls
+	for _, chunk := range events {
+		if chunk.Str == chatDone.Str {
 			finished = true
 			break
 		}
-		var c chatReply
-		if err := json.Unmarshal(data, &c); err != nil {
-			return Response{}, err
+		delta := chunk.Get("choices.0.delta")
+		finished = chunk.Exists() && (finished || text(chunk, "choices.0.finish_reason") != "")
+		answer.WriteString(f.note(&reply, chunk, delta))
+		reasoning.WriteString(text(delta, "reasoning_content"))
+		for _, piece := range delta.Get("tool_calls").Array() {
+			at, started := places[number(piece, "index")]
+			// Some servers give every call the index 0, so a new ID also starts a call.
+			if id := text(piece, "id"); !started || id != "" && id != reply.Calls[at].ID {
+				at = len(reply.Calls)
+				places[number(piece, "index")] = at
+				reply.Calls = append(reply.Calls, llm.Call{ID: id})
+				arguments, extras = append(arguments, nil), append(extras, object{})
+			}
+			reply.Calls[at].Name = cmp.Or(reply.Calls[at].Name, text(piece, "function.name"))
+			arguments[at] = append(arguments[at], text(piece, "function.arguments")...)
+			if extra := piece.Get("extra_content").Value(); extra != nil {
+				extras[at]["extra_content"] = extra
+			}
 		}
-		c.note(&reply)
-		if len(c.Choices) > 0 {
-			turn.add(c.Choices[0].Delta)
-			finished = finished || c.Choices[0].Finish != ""
-		}
 	}
-	reply.Text = turn.text.String()
-	var reasoning chatReasoning
-	if turn.reasoning.Len() > 0 {
-		reasoning.Content = turn.reasoning.String()
+	for i := range reply.Calls {
+		reply.Calls[i].Arguments = string(arguments[i])
 	}
-	for _, call := range turn.calls {
-		reply.Calls = append(reply.Calls, llm.Call{ID: call.id, Name: call.name, Arguments: call.arguments.String()})
-		reasoning.Calls = append(reasoning.Calls, call.chatExtra)
+	message := object{"tool_calls": extras}
+	if reasoning.Len() > 0 {
+		message["reasoning_content"] = reasoning.String()
 	}
-	reply.Opaque = reasoning.opaque()
-	if !finished {
-		return reply, errUnfinished
-	}
-	return reply, nil
-}
-
-// chatTurn gathers the pieces of a streamed message.
-type chatTurn struct {
-	text, reasoning strings.Builder
-	calls           []*chatCall
-	byIndex         map[int]*chatCall
-}
-
-type chatCall struct {
-	chatExtra
-	id, name  string
-	arguments strings.Builder
-}
-
-func (t *chatTurn) add(delta chatMessage) {
-	text, _ := delta.Content.said()
-	t.text.WriteString(text)
-	t.reasoning.WriteString(rawText(delta.Reasoning))
-	if t.byIndex == nil {
-		t.byIndex = map[int]*chatCall{}
-	}
-	for _, piece := range delta.Calls {
-		call := t.byIndex[piece.Index]
-		// Some servers give every call the index 0, so a new ID also starts a call.
-		if call == nil || piece.ID != "" && piece.ID != call.id {
-			call = &chatCall{id: piece.ID}
-			t.calls, t.byIndex[piece.Index] = append(t.calls, call), call
-		}
-		if piece.Extra != nil {
-			call.Extra = piece.Extra
-		}
-		call.name = cmp.Or(call.name, piece.Function.Name)
-		call.arguments.WriteString(rawText(piece.Function.Arguments))
-	}
+	reply.Text, reply.Opaque = answer.String(), f.opaque(parse(rawjson.Of(message)))
+	return reply, finished
 }

@@ -8,54 +8,29 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
-// content arrives as a string, or as one or more typed parts.
-type content []part
-
-type part struct {
-	Type, Text, Refusal string
-	Thought             bool
-
-	Source   json.RawMessage // Messages
-	ImageURL json.RawMessage `json:"image_url"` // Chat and Responses
-	FileData string          `json:"file_data"` // Responses
-	File     *part           // Chat
+// partsOf returns the typed parts of a message's content. The content, or any part, may also be a string.
+func partsOf(content value) []value {
+	parts := content.Array()
+	for i, part := range parts {
+		if !part.IsObject() {
+			parts[i] = parse([]byte(`{"type":"text","text":` + part.Raw + `}`))
+		}
+	}
+	return parts
 }
 
-func (c *content) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' {
-		*c = make(content, 1)
-		return (*c)[0].read(data)
-	}
-	if json.Unmarshal(data, (*[]part)(c)) == nil {
-		return nil
-	}
-	var mixed []json.RawMessage // some of the parts are plain strings
-	err := json.Unmarshal(data, &mixed)
-	*c = make(content, len(mixed))
-	for i := 0; i < len(mixed) && err == nil; i++ {
-		err = (*c)[i].read(mixed[i])
-	}
-	return err
-}
-
-func (p *part) read(data []byte) error {
-	if isObject(data) {
-		return json.Unmarshal(data, p)
-	}
-	p.Text = rawText(data)
-	return nil
-}
-
-// message reads the content of a request. Each part has a line of its own.
-func (r *Request) message(role llm.Role, c content) llm.Message {
+// message reads the parts of a request's message. Each has a line of its own.
+func (r *Request) message(role llm.Role, parts []value) llm.Message {
 	m := llm.Message{Role: role}
-	for _, part := range c {
-		text := part.Text + part.Refusal
-		isText := part.Type == "" || strings.HasSuffix(part.Type, "text") || strings.HasSuffix(part.Type, "thinking")
-		if text != "" || isText {
-			m.Text = join(m.Text, text)
-		} else {
-			r.attach(&m, part.Type, part.dataURL())
+	for _, part := range parts {
+		kind, words := text(part, "type"), text(part, "text", "refusal")
+		switch {
+		case words != "", kind == "", strings.HasSuffix(kind, "text"), strings.HasSuffix(kind, "thinking"):
+			m.Text = join(m.Text, words)
+		case text(part, "source.type") == "base64":
+			r.attach(&m, kind, "data:"+text(part, "source.media_type")+";base64,"+text(part, "source.data"))
+		default:
+			r.attach(&m, kind, text(part, "file.file_data", "file_data", "image_url.url", "image_url"))
 		}
 	}
 	return m
@@ -74,23 +49,29 @@ func (r *Request) attach(m *llm.Message, kind, url string) {
 	r.Lost = append(r.Lost, kind)
 }
 
-// dataURL returns the file that a part holds, however its format writes that.
-func (p part) dataURL() string {
-	var inner struct {
-		URL, Data string
-		MediaType string `json:"media_type"`
-		Type      string
+// said reads the content of a reply. Its parts may end in the middle of a word,
+// and those of other kinds, such as reasoning, are not the answer.
+func said(content value) (answer string, refused bool) {
+	var all strings.Builder
+	for _, part := range partsOf(content) {
+		kind := text(part, "type")
+		if (kind == "" || kind == "text" || kind == "output_text") && !part.Get("thought").Bool() {
+			all.WriteString(text(part, "text"))
+		}
+		refused = refused || text(part, "refusal") != ""
 	}
-	switch {
-	case p.File != nil:
-		return p.File.FileData
-	case json.Unmarshal(p.Source, &inner) == nil && inner.Type == "base64":
-		return "data:" + inner.MediaType + ";base64," + inner.Data
-	case json.Unmarshal(p.ImageURL, &inner) == nil:
-		return inner.URL
-	}
-	return p.FileData + rawText(p.ImageURL)
+	return all.String(), refused
 }
+
+// join puts a line break between two texts, if neither is empty.
+func join(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
+	}
+	return a + "\n" + b
+}
+
+func textBlock(text string) object { return object{"type": "text", "text": text} }
 
 func dataURL(m llm.Media) string {
 	return "data:" + m.Type + ";base64," + base64.StdEncoding.EncodeToString(m.Data)
@@ -101,22 +82,31 @@ func isImage(m llm.Media) bool { return strings.HasPrefix(m.Type, "image/") }
 // pdfName is sent with a document, since OpenAI's formats need a name.
 const pdfName = "document.pdf"
 
-// said reads the content of a reply. Its parts may end in the middle of a word,
-// and those of other kinds, such as reasoning, are not the answer.
-func (c content) said() (text, refusal string) {
-	var all strings.Builder
-	for _, part := range c {
-		if (part.Type == "" || part.Type == "text" || part.Type == "output_text") && !part.Thought {
-			all.WriteString(part.Text)
-		}
-		refusal += part.Refusal
-	}
-	return all.String(), refusal
-}
-
 // markForCache asks the provider to keep the prompt up to the last of these blocks.
 func markForCache(blocks []object) {
 	if len(blocks) > 0 {
 		blocks[len(blocks)-1]["cache_control"] = object{"type": "ephemeral"}
 	}
+}
+
+// inOrder returns the parts of a turn of the model: its text and then its calls. One with reasoning
+// is given back as it came, since that has to stand unchanged and in its place. Only the calls,
+// which may have been mended since, are written anew over the parts of their type.
+func inOrder(m llm.Message, text object, callType string, write func(object, llm.Call) object) (parts []object) {
+	var original []object
+	if json.Unmarshal(m.Opaque, &original) != nil && m.Text != "" {
+		original = []object{text}
+	}
+	calls := m.Calls
+	for _, part := range original {
+		if part["type"] != callType {
+			parts = append(parts, part)
+		} else if len(calls) > 0 {
+			parts, calls = append(parts, write(part, calls[0])), calls[1:]
+		}
+	}
+	for _, call := range calls {
+		parts = append(parts, write(object{"type": callType}, call))
+	}
+	return parts
 }

@@ -3,27 +3,36 @@ package wire
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/llm"
 )
 
+// roleOf reads the name that any format gives the role of a message.
+func roleOf(message value) llm.Role {
+	switch text(message, "role") {
+	case "system", "developer":
+		return llm.System
+	case "assistant", "model":
+		return llm.Assistant
+	case "tool", "function":
+		return llm.Result
+	}
+	return llm.User
+}
+
 // add appends a message. An empty one is left out, and the parts of one turn
 // of the model, which some formats send apart, are joined.
 func (r *Request) add(m llm.Message) {
-	if m.Role != llm.Result && m.Text == "" && len(m.Calls) == 0 && len(m.Media) == 0 {
-		return
-	}
-	if m.Role == llm.Result && m.Tool == "" {
-		m.Tool = r.toolOf(m.CallID)
-	}
 	last := len(r.Messages) - 1
-	if m.Role == llm.Assistant && last >= 0 && r.Messages[last].Role == llm.Assistant {
+	switch {
+	case m.Role == llm.Result:
+		m.Tool = cmp.Or(m.Tool, r.toolOf(m.CallID))
+	case m.Text == "" && len(m.Calls) == 0 && len(m.Media) == 0:
+		return
+	case m.Role == llm.Assistant && last >= 0 && r.Messages[last].Role == llm.Assistant:
 		turn := &r.Messages[last]
-		turn.Text = join(turn.Text, m.Text)
-		turn.Calls = append(turn.Calls, m.Calls...)
+		turn.Text, turn.Calls = join(turn.Text, m.Text), append(turn.Calls, m.Calls...)
 		return
 	}
 	r.Messages = append(r.Messages, m)
@@ -31,42 +40,45 @@ func (r *Request) add(m llm.Message) {
 
 // toolOf returns the name of the tool that the model's last turn called with that ID.
 func (r *Request) toolOf(id string) string {
-	lastTurn := len(r.Messages) - len(r.Latest()) - 1
-	if lastTurn < 0 {
-		return ""
-	}
-	for _, call := range r.Messages[lastTurn].Calls {
-		if call.ID == id {
-			return call.Name
+	if lastTurn := len(r.Messages) - len(r.Latest()) - 1; lastTurn >= 0 {
+		for _, call := range r.Messages[lastTurn].Calls {
+			if call.ID == id {
+				return call.Name
+			}
 		}
 	}
 	return ""
 }
 
-// WithIDs returns the reply with an ID on each call that has none of its own, as
-// every format requires. The IDs are unique in a conversation in which the model
-// has taken that many turns. They have nine letters and digits, since Mistral's
-// models take no others.
-func WithIDs(reply llm.Reply, turns int) llm.Reply {
-	reply.Calls = slices.Clone(reply.Calls)
-	taken := map[string]bool{"": true}
-	for i := range reply.Calls {
-		call := &reply.Calls[i]
-		if taken[call.ID] {
-			call.ID = fmt.Sprintf("c%04d%04d", turns+1, i+1)
-		}
-		taken[call.ID] = true
-	}
-	return reply
-}
-
 // News returns the text of the messages that follow the model's last turn.
 func News(c llm.Conversation) string {
-	var texts []string
-	for _, m := range c.Latest() {
-		texts = append(texts, m.Text)
+	c.Messages = c.Latest()
+	return strings.Join(c.Texts(llm.System, llm.User, llm.Result), "\n")
+}
+
+// addTool reads the description of a tool, in any format.
+func (r *Request) addTool(tool value, namespace string) {
+	kind, name := text(tool, "type"), text(tool, "name", "type")
+	r.Tools = append(r.Tools, llm.Tool{
+		Name: name, Namespace: namespace, Freeform: kind == "custom" && r.Format == Responses,
+		Description: join(text(tool, "description"), text(tool, "format.definition")), // the grammar of a freeform tool
+		Schema:      schema(tool, "input_schema", "parametersJsonSchema", "parameters"),
+	})
+	if kind == "" || kind == "function" || kind == "custom" {
+		return
 	}
-	return strings.Join(texts, "\n")
+	if r.Kinds == nil {
+		r.Kinds = map[string]string{}
+	}
+	r.Kinds[name] = kind
+}
+
+// Declare describes a tool as OpenAI's formats do. Services require a schema even of a tool that has none.
+func Declare(t llm.Tool) map[string]any {
+	if !json.Valid(t.Schema) {
+		t.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
+	}
+	return object{"name": t.Name, "description": t.Description, "parameters": t.Schema}
 }
 
 // Forced reports whether a request obliges the model to call one named tool,
@@ -86,39 +98,24 @@ func readChoice(mode, name string) string {
 	return name
 }
 
-// readOpenAIChoice reads the tool_choice of Chat and Responses.
-func readOpenAIChoice(choice json.RawMessage) string {
-	var named struct {
-		Name             string
-		Function, Custom struct{ Name string }
-	}
-	_ = json.Unmarshal(choice, &named) // a word names no tool
-	return readChoice(rawText(choice), cmp.Or(named.Name, named.Function.Name, named.Custom.Name))
+// toolChoice reads the choice of any format but Gemini's.
+func toolChoice(body value) string {
+	name := text(body, "tool_choice.name", "tool_choice.function.name", "tool_choice.custom.name")
+	return readChoice(text(body, "tool_choice.type", "tool_choice"), name)
 }
 
-// setOpenAITools writes the tools of Chat and Responses. named is how the format names one.
-func (r Request) setOpenAITools(body object, tools []object, named object) {
+// setTools writes the tools, with the format's own form of the choice among them.
+func (r Request) setTools(body object, tools []object, none, required, named any) {
 	if len(tools) == 0 {
 		return
 	}
 	body["tools"] = tools
 	switch {
 	case r.ToolChoice == llm.NoTool:
-		body["tool_choice"] = "none"
+		body["tool_choice"] = none
 	case r.ToolChoice == llm.AnyTool:
-		body["tool_choice"] = "required"
+		body["tool_choice"] = required
 	case r.Forced():
-		body["tool_choice"] = with(named, object{"type": "function"})
+		body["tool_choice"] = named
 	}
-}
-
-// noteKind keeps the type of a tool that its provider defines.
-func (r *Request) noteKind(name, kind string) {
-	if kind == "" || kind == "function" || kind == "custom" {
-		return
-	}
-	if r.Kinds == nil {
-		r.Kinds = map[string]string{}
-	}
-	r.Kinds[name] = kind
 }

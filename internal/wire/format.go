@@ -3,19 +3,15 @@
 // Responses and Chat Completions, and Gemini's generateContent.
 //
 // Each format has one codec. A client uses [Request.Encode] and [ReadReply], a
-// server [ReadRequest] and [WriteReply], and a proxy the two that read. Text,
+// server [ReadRequest] and [WriteReply], and a proxy the two that read. Gemini's
+// format is only served, since Google's models are reached through Chat. Text,
 // images, documents and tool calls are translated. Any other part of a request
 // becomes a short note that names its kind, and is listed in [Request.Lost].
 package wire
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/rawjson"
@@ -33,17 +29,12 @@ const (
 	Gemini    Format = "gemini"
 )
 
-// Formats lists every format.
-var Formats = []Format{Messages, Responses, Chat, Gemini}
-
 // Request is one call to a model.
 type Request struct {
 	Format Format
 	llm.Conversation
 	llm.Options
-
-	// Stream is whether it asks for server-sent events.
-	Stream bool
+	Stream bool // it asks for server-sent events
 
 	// These two are only read.
 	Lost  []string          // the kind of each part that has no neutral form
@@ -58,159 +49,96 @@ type Request struct {
 	FillSignature, FillReasoning bool
 }
 
-// Response is a reply as a service sent it.
-type Response struct {
-	llm.Reply
-	Reason Reason
-}
-
-// codec is one format, in both directions.
-type codec interface {
-	readRequest(body []byte) (Request, error)
-	request(r Request) (path string, body object)
-	// readReply reads a whole reply, and readEvents the data of a streamed one.
-	readReply(body []byte) (Response, error)
-	readEvents(events [][]byte) (Response, error)
+// A server reads the requests of one format, and writes its replies, whole or as a stream.
+type server interface {
+	readRequest(r *Request, body value)
 	reply(r Request, reply llm.Reply) object
-	events(r Request, reply llm.Reply) []event
+	events(r Request, reply llm.Reply) []string
 }
 
-var codecs = map[Format]codec{Messages: messages{}, Responses: responses{}, Chat: chat{}, Gemini: gemini{}}
-
-func (f Format) codec() (codec, error) {
-	c, ok := codecs[f]
-	if !ok {
-		return nil, fmt.Errorf("%q is not a wire format: use messages, responses, chat or gemini", f)
-	}
-	return c, nil
+// A client does the reverse. It also reports whether a reply came to its end.
+type client interface {
+	request(r Request) (path string, body object)
+	readReply(body value) (reply Response, finished bool)
+	readEvents(events []value) (reply Response, finished bool)
 }
 
-// FormatOf returns the format whose inference path this is, under any prefix.
-func FormatOf(path string) (Format, bool) {
+var codecs = map[Format]server{Messages: messages{}, Responses: responses{}, Chat: chat{}, Gemini: gemini{}}
+
+// FormatOf returns the format whose inference path this is, under any prefix, or else "".
+func FormatOf(path string) Format {
 	switch {
 	case strings.HasSuffix(path, "/messages"):
-		return Messages, true
+		return Messages
 	case strings.HasSuffix(path, "/responses"):
-		return Responses, true
+		return Responses
 	case strings.HasSuffix(path, "/chat/completions"):
-		return Chat, true
+		return Chat
 	case strings.HasSuffix(path, ":generateContent"), strings.HasSuffix(path, ":streamGenerateContent"):
-		return Gemini, true
+		return Gemini
 	}
-	return "", false
+	return ""
 }
 
 // ReadRequest reads the body of a request that was sent to an inference path.
-func ReadRequest(path string, body []byte) (Request, error) {
-	format, ok := FormatOf(path)
-	if !ok {
+func ReadRequest(path string, data []byte) (Request, error) {
+	r, body := Request{Format: FormatOf(path)}, parse(data)
+	if r.Format == "" {
 		return Request{}, fmt.Errorf("%q is not the path of a call to a model", path)
 	}
-	r, err := codecs[format].readRequest(body)
-	if err != nil {
-		return Request{}, fmt.Errorf("the request is not in the %s format: %w", format, err)
+	if !body.IsObject() {
+		return Request{}, fmt.Errorf("the request is not in the %s format: it is no JSON object", r.Format)
 	}
-	r.Format = format
-	if format == Gemini {
+	r.Model, r.Stream = text(body, "model"), body.Get("stream").Bool()
+	if r.Format == Gemini {
 		r.Model, r.Stream = geminiTarget(path)
 	}
+	codecs[r.Format].readRequest(&r, body)
 	return r, nil
 }
 
 // Encode returns the body of the request, and its path below a server's root.
 func (r Request) Encode() (path string, body []byte, err error) {
-	c, err := r.Format.codec()
-	if err != nil {
-		return "", nil, err
+	c, ok := codecs[r.Format].(client)
+	if !ok {
+		return "", nil, fmt.Errorf("a request cannot be sent in the format %q", r.Format)
 	}
 	for _, m := range r.Messages {
 		for _, file := range m.Media {
-			if r.Format != Gemini && !isImage(file) && file.Type != "application/pdf" {
+			if !isImage(file) && file.Type != "application/pdf" {
 				return "", nil, fmt.Errorf("a file of the type %q cannot be sent in the %s format", file.Type, r.Format)
 			}
 		}
 	}
-	path, value := c.request(r)
-	return path, rawjson.Of(value), nil
-}
-
-// WriteReply answers a request in its format, streamed if it asked for that.
-// Each call must have an ID.
-func WriteReply(w http.ResponseWriter, r Request, reply llm.Reply) error {
-	c, err := r.Format.codec()
-	if err != nil {
-		return err
-	}
-	kind, body := "application/json", []byte(nil)
+	path, fields := c.request(r)
+	fields["model"] = r.Model
 	if r.Stream {
-		kind, body = "text/event-stream", stream(c.events(r, reply))
-	} else {
-		body = rawjson.Of(c.reply(r, reply))
+		fields["stream"] = true
 	}
-	w.Header().Set("Content-Type", kind)
-	_, err = w.Write(body)
-	return err
+	if r.Temperature != 0 {
+		fields["temperature"] = r.Temperature
+	}
+	return path, rawjson.Of(fields), nil
 }
 
-// errUnfinished is the fault of a stream that ends before its last event.
-var errUnfinished = errors.New("the reply broke off before its end")
-
-// ReportedError is an error that a provider sent in place of a reply, or in the
-// middle of one, under the status 200.
-type ReportedError struct {
-	// Message is the provider's explanation.
-	Message string
-	// Body is the body or the event that holds it.
-	Body []byte
+// WriteReply answers a request that [ReadRequest] has read, streamed if it asked for that.
+// Each call must have an ID.
+func WriteReply(w http.ResponseWriter, r Request, reply llm.Reply) {
+	c := codecs[r.Format]
+	reply.Stop = StopOf(reply)
+	if r.Stream {
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprint(w, strings.Join(c.events(r, reply), ""))
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = w.Write(rawjson.Of(c.reply(r, reply))) // the agent may have gone
 }
 
-func (e *ReportedError) Error() string { return e.Message }
-
-// ReadReply reads the body of a successful response, streamed or not. A stream
-// that breaks off is an error, and one that reports an error is a [ReportedError].
-// With either come the tokens so far, and the calls that are whole.
-func ReadReply(format Format, body []byte) (Response, error) {
-	c, err := format.codec()
-	if err != nil {
-		return Response{}, err
+// event writes one server-sent event. Messages and Responses name theirs, and repeat the name in the data.
+func event(name string, data object) string {
+	if name == "" {
+		return fmt.Sprintf("data: %s\n\n", rawjson.Of(data))
 	}
-	whole := bytes.HasPrefix(bytes.TrimSpace(body), []byte("{"))
-	parts := [][]byte{body}
-	if !whole {
-		parts = eventData(body)
-	}
-	for i, part := range parts {
-		if message := ErrorMessage(part); message != "" {
-			before, _ := c.readEvents(parts[:i]) // they break off
-			return wholeCalls(before), &ReportedError{Message: message, Body: part}
-		}
-	}
-	var reply Response
-	if whole {
-		reply, err = c.readReply(body)
-	} else {
-		reply, err = c.readEvents(parts)
-	}
-	if last := len(parts) - 1; err != nil && !whole && last > 0 && !json.Valid(parts[last]) {
-		reply, _ = c.readEvents(parts[:last]) // it broke off inside an event
-		err = errUnfinished
-	}
-	if errors.Is(err, errUnfinished) {
-		return wholeCalls(reply), err
-	}
-	if err != nil {
-		return Response{}, fmt.Errorf("the server's reply is not in the %s format: %w", format, err)
-	}
-	reply.Stop = cmp.Or(reply.Reason.Stop(), reply.Stop)
-	reply.Stop = stopOf(reply.Reply)
-	return reply, nil
-}
-
-// wholeCalls takes the call that was still being written out of a reply that broke off.
-func wholeCalls(r Response) Response {
-	r.Calls = slices.DeleteFunc(r.Calls, func(call llm.Call) bool {
-		unfinished := strings.HasPrefix(call.Arguments, "{") && !json.Valid([]byte(call.Arguments))
-		return unfinished || call.Arguments == ""
-	})
-	return r
+	return "event: " + name + "\n" + event("", with(data, object{"type": name}))
 }

@@ -7,65 +7,59 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/skilltck/conformance/llm"
+	"github.com/tidwall/gjson"
 )
+
+// value is a JSON value that is being read. Servers and agents differ in the type that
+// they give one field, and a path that a value lacks reads as empty.
+type value = gjson.Result
 
 // object is a JSON object that is being written.
 type object = map[string]any
 
-// newID returns an ID that no other reply has. Agents merge replies that share one.
-func newID(prefix string) string { return prefix + rand.Text() }
-
-// join puts a line break between two texts, if neither is empty.
-func join(a, b string) string {
-	if a == "" || b == "" {
-		return a + b
+// parse returns the value that data holds, which is empty if that is not JSON.
+func parse(data []byte) value {
+	if !json.Valid(data) {
+		return value{}
 	}
-	return a + "\n" + b
+	return gjson.ParseBytes(bytes.ToValidUTF8(data, []byte("\uFFFD")))
 }
 
-// rawText returns the content of a JSON string, and any other value as written.
-func rawText(value json.RawMessage) string {
-	var text string
-	if json.Unmarshal(value, &text) == nil {
-		return text
+// first returns the value at the first of the paths that has one.
+func first(v value, paths ...string) value {
+	for _, path := range paths {
+		if found := v.Get(path); found.Type != gjson.Null && found.Raw != `""` {
+			return found
+		}
 	}
-	return string(value)
+	return value{}
+}
+
+// text returns the content of a string, and any other value as it was written. It
+// makes a copy, so that keeping one message does not keep its whole request.
+func text(v value, paths ...string) string { return strings.Clone(first(v, paths...).String()) }
+
+func number(v value, paths ...string) int { return int(first(v, paths...).Int()) }
+
+// schema returns an object as it was written, and nil for any other value.
+func schema(v value, paths ...string) json.RawMessage {
+	if found := first(v, paths...); found.IsObject() {
+		return json.RawMessage(found.Raw)
+	}
+	return nil
 }
 
 // embedded returns arguments for a format that holds them as a JSON value.
-// Malformed ones travel as a string, which rawText reads back.
+// Malformed ones travel as a string.
 func embedded(arguments string) any {
-	if strings.HasPrefix(strings.TrimSpace(arguments), "{") && json.Valid([]byte(arguments)) {
+	if IsObject(arguments) {
 		return json.RawMessage(arguments)
 	}
 	return arguments
 }
 
-// Schema returns the schema of a tool's arguments, which services require even
-// of a tool that has none.
-func Schema(t llm.Tool) json.RawMessage {
-	if !json.Valid(t.Schema) {
-		return json.RawMessage(`{"type":"object","properties":{}}`)
-	}
-	return t.Schema
-}
-
-// role reads the name that any format gives a role.
-func role(name string) llm.Role {
-	switch name {
-	case "system", "developer":
-		return llm.System
-	case "assistant", "model":
-		return llm.Assistant
-	case "tool", "function":
-		return llm.Result
-	}
-	return llm.User
-}
-
-// isObject reports whether a value is a JSON object.
-func isObject(value json.RawMessage) bool { return bytes.HasPrefix(value, []byte("{")) }
+// IsObject reports whether a call's arguments are a JSON object, as they should be.
+func IsObject(arguments string) bool { return parse([]byte(arguments)).IsObject() }
 
 // with returns a copy of an object in which some fields are changed.
 func with(original, changes object) object {
@@ -73,3 +67,6 @@ func with(original, changes object) object {
 	maps.Copy(out, changes)
 	return out
 }
+
+// newID returns an ID that no other reply has. Agents merge replies that share one.
+func newID(prefix string) string { return prefix + rand.Text() }

@@ -1,12 +1,9 @@
 package wire
 
 import (
-	"encoding/json"
-	"errors"
-	"slices"
+	"cmp"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -18,142 +15,101 @@ func (f messages) reply(r Request, reply llm.Reply) object {
 	u := reply.Usage
 	return object{
 		"id": newID("msg_"), "type": "message", "role": llm.Assistant, "model": r.Model,
-		"content": f.blocks(reply.Message()), "stop_reason": messagesStops[stopOf(reply)], "stop_sequence": nil,
-		"usage": messagesUsage{
-			Input:   u.InputTokens - u.CachedTokens - u.CacheWriteTokens,
-			Written: u.CacheWriteTokens, Read: u.CachedTokens, Output: u.OutputTokens,
+		"content": f.blocks(reply.Message()), "stop_reason": messagesStops[reply.Stop], "stop_sequence": nil,
+		"usage": object{
+			"input_tokens": u.InputTokens - u.CachedTokens - u.CacheWriteTokens, "output_tokens": u.OutputTokens,
+			"cache_creation_input_tokens": u.CacheWriteTokens, "cache_read_input_tokens": u.CachedTokens,
 		},
 	}
 }
 
-func (f messages) events(r Request, reply llm.Reply) []event {
+func (f messages) events(r Request, reply llm.Reply) []string {
 	start := f.reply(r, llm.Reply{Usage: reply.Usage.Sub(llm.Usage{OutputTokens: reply.Usage.OutputTokens})})
 	start["stop_reason"] = nil
-	events := []event{typed("message_start", object{"message": start})}
+	events := []string{event("message_start", object{"message": start})}
 	index := 0
 	add := func(empty, delta object) {
 		events = append(events,
-			typed("content_block_start", object{"index": index, "content_block": empty}),
-			typed("content_block_delta", object{"index": index, "delta": delta}),
-			typed("content_block_stop", object{"index": index}))
+			event("content_block_start", object{"index": index, "content_block": empty}),
+			event("content_block_delta", object{"index": index, "delta": delta}),
+			event("content_block_stop", object{"index": index}))
 		index++
 	}
 	if reply.Text != "" {
-		add(object{"type": "text", "text": ""}, object{"type": "text_delta", "text": reply.Text})
+		add(textBlock(""), object{"type": "text_delta", "text": reply.Text})
 	}
 	for _, call := range reply.Calls {
 		add(object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": object{}},
 			object{"type": "input_json_delta", "partial_json": call.Arguments})
 	}
 	return append(events,
-		typed("message_delta", object{
-			"delta": object{"stop_reason": messagesStops[stopOf(reply)], "stop_sequence": nil},
+		event("message_delta", object{
+			"delta": object{"stop_reason": messagesStops[reply.Stop], "stop_sequence": nil},
 			"usage": object{"output_tokens": reply.Usage.OutputTokens},
 		}),
-		typed("message_stop", object{}))
+		event("message_stop", object{}))
 }
 
-// messagesReply is a whole reply, or one that events are filling in.
-type messagesReply struct {
-	Content blocks
-	Stop    Reason `json:"stop_reason"`
-	Usage   messagesUsage
+func (f messages) readReply(body value) (Response, bool) {
+	reply := f.response(partsOf(body.Get("content")), nil, body.Get("usage").Map())
+	reply.Reason = Reason(text(body, "stop_reason"))
+	if body.Get(`content.#(type%"*thinking")`).Exists() {
+		reply.Opaque = []byte(body.Get("content").Raw)
+	}
+	return reply, reply.Reason != ""
 }
 
-type messagesUsage struct {
-	Input   int `json:"input_tokens"`
-	Written int `json:"cache_creation_input_tokens"`
-	Read    int `json:"cache_read_input_tokens"`
-	Output  int `json:"output_tokens"`
-}
-
-func (m messagesReply) neutral() Response {
-	reply := Response{Reason: m.Stop}
-	reply.Usage = llm.Usage{
-		InputTokens: m.Usage.Input + m.Usage.Written + m.Usage.Read, OutputTokens: m.Usage.Output,
-		CachedTokens: m.Usage.Read, CacheWriteTokens: m.Usage.Written,
-	}
-	var text strings.Builder
-	for _, block := range m.Content {
-		switch block.Type {
-		case "text":
-			text.WriteString(block.Text)
-		case "tool_use":
-			reply.Calls = append(reply.Calls, block.call())
-		}
-	}
-	reply.Text = text.String()
-	return reply
-}
-
-func (messages) readReply(body []byte) (Response, error) {
-	var m messagesReply
-	if err := json.Unmarshal(body, &m); err != nil {
-		return Response{}, err
-	}
-	if m.Stop == "" {
-		return Response{}, errors.New("it holds no finished message")
-	}
-	reply := m.neutral()
-	if slices.ContainsFunc(m.Content, func(b block) bool { return strings.HasSuffix(b.Type, "thinking") }) {
-		var raw struct{ Content json.RawMessage }
-		_ = json.Unmarshal(body, &raw) // it was read above
-		reply.Opaque = raw.Content
-	}
-	return reply, nil
-}
-
-func (messages) readEvents(events [][]byte) (Response, error) {
-	var m messagesReply
-	var pieces []*strings.Builder
-	places := map[int]int{}
-	ended := 0 // how many of the blocks are whole
-	for _, data := range events {
+func (f messages) readEvents(events []value) (reply Response, finished bool) {
+	var blocks []value
+	var reason Reason
+	ended := 0              // how many of the blocks are whole
+	places := map[int]int{} // of each index among the blocks
+	streamed, counts := map[int][]byte{}, map[string]value{}
+	for _, e := range events {
 		// Later counts replace earlier ones, and leave out those that did not change.
-		e := struct {
-			Type    string
-			Index   int
-			Message struct{ Usage *messagesUsage }
-			Block   block `json:"content_block"`
-			Delta   struct {
-				Text string
-				JSON string `json:"partial_json"`
-				Stop Reason `json:"stop_reason"`
+		for name, count := range first(e, "usage", "message.usage").Map() {
+			if count.Value() != nil {
+				counts[name] = count
 			}
-			Usage *messagesUsage
-		}{Usage: &m.Usage}
-		e.Message.Usage = &m.Usage
-		if err := json.Unmarshal(data, &e); err != nil {
-			return Response{}, err
 		}
-		place, started := places[e.Index]
-		switch {
-		case e.Type == "content_block_start":
-			places[e.Index] = len(m.Content)
-			m.Content, pieces = append(m.Content, e.Block), append(pieces, new(strings.Builder))
-		case e.Type == "content_block_delta" && started:
-			pieces[place].WriteString(e.Delta.Text + e.Delta.JSON)
-		case e.Type == "content_block_stop":
-			ended = len(m.Content)
-		case e.Type == "message_delta":
-			m.Stop = e.Delta.Stop
-		case e.Type == "message_stop":
-			m.Content.fill(pieces)
-			return m.neutral(), nil
+		at, started := places[number(e, "index")]
+		switch kind := text(e, "type"); {
+		case kind == "content_block_start":
+			places[number(e, "index")] = len(blocks)
+			blocks = append(blocks, e.Get("content_block"))
+		case kind == "content_block_delta" && started:
+			streamed[at] = append(streamed[at], text(e, "delta.text", "delta.partial_json")...)
+		case kind == "content_block_stop":
+			ended = len(blocks)
+		case kind == "message_delta":
+			reason = Reason(text(e, "delta.stop_reason"))
+		case kind == "message_stop":
+			ended, finished = len(blocks), true
 		}
 	}
-	m.Content.fill(pieces)
-	m.Content = m.Content[:ended]
-	return m.neutral(), errUnfinished
+	reply = f.response(blocks[:ended], streamed, counts)
+	reply.Reason = reason
+	return reply, finished
 }
 
-// fill gives each block the text or the arguments that were streamed for it.
-func (b blocks) fill(pieces []*strings.Builder) {
-	for i, piece := range pieces {
-		if b[i].Type == "text" {
-			b[i].Text += piece.String()
-		} else if piece.Len() > 0 {
-			b[i].Input = rawjson.Of(piece.String())
+// response reads the blocks of a reply, each with the text or the arguments that were streamed for it.
+func (f messages) response(blocks []value, streamed map[int][]byte, counts map[string]value) (reply Response) {
+	var answer strings.Builder
+	for i, block := range blocks {
+		switch text(block, "type") {
+		case "text":
+			answer.WriteString(text(block, "text") + string(streamed[i]))
+		case "tool_use":
+			call := f.call(block)
+			call.Arguments = cmp.Or(string(streamed[i]), call.Arguments)
+			reply.Calls = append(reply.Calls, call)
 		}
 	}
+	count := func(name string) int { return int(counts[name].Int()) }
+	read, written := count("cache_read_input_tokens"), count("cache_creation_input_tokens")
+	reply.Text, reply.Usage = answer.String(), llm.Usage{
+		InputTokens: count("input_tokens") + read + written, OutputTokens: count("output_tokens"),
+		CachedTokens: read, CacheWriteTokens: written,
+	}
+	return reply
 }

@@ -1,20 +1,16 @@
 package wire
 
 import (
-	"cmp"
-	"encoding/json"
-	"errors"
-	"slices"
 	"time"
 
 	"github.com/skilltck/conformance/llm"
 )
 
 // output returns the items of one turn of the model.
-func (responses) output(r Request, m llm.Message) []object {
+func (f responses) output(r Request, m llm.Message) []object {
 	list := []object{}
 	if m.Text != "" {
-		list = append(list, object{"type": "message", "id": newID("msg_"), "status": "completed", "role": llm.Assistant, "content": []object{outputText(m.Text)}})
+		list = append(list, with(f.answer(m.Text), object{"id": newID("msg_"), "status": "completed"}))
 	}
 	for _, call := range m.Calls {
 		out := object{"id": newID("fc_"), "status": "completed", "call_id": call.ID, "name": call.Name}
@@ -32,10 +28,6 @@ func (responses) output(r Request, m llm.Message) []object {
 	return list
 }
 
-func outputText(text string) object {
-	return object{"type": "output_text", "text": text, "annotations": []object{}}
-}
-
 var responsesStops = map[llm.Stop]string{llm.StopTruncated: "max_output_tokens", llm.StopRefused: "content_filter"}
 
 func (f responses) reply(r Request, reply llm.Reply) object {
@@ -44,28 +36,29 @@ func (f responses) reply(r Request, reply llm.Reply) object {
 		"id": newID("resp_"), "object": "response", "created_at": time.Now().Unix(), "model": r.Model,
 		"status": "completed", "output": f.output(r, reply.Message()),
 		"usage": object{
-			"input_tokens": u.InputTokens, "input_tokens_details": cacheCounts{u.CachedTokens, u.CacheWriteTokens},
+			"input_tokens": u.InputTokens, "input_tokens_details": cacheCounts(u),
 			"output_tokens": u.OutputTokens, "output_tokens_details": object{"reasoning_tokens": 0},
 			"total_tokens": u.InputTokens + u.OutputTokens,
 		},
 	}
-	if reason, ok := responsesStops[stopOf(reply)]; ok {
+	if reason, ok := responsesStops[reply.Stop]; ok {
 		out["status"], out["incomplete_details"] = "incomplete", object{"reason": reason}
 	}
 	return out
 }
 
-func (f responses) events(r Request, reply llm.Reply) []event {
+func (f responses) events(r Request, reply llm.Reply) []string {
 	whole := f.reply(r, reply)
-	var events []event
+	var events []string
 	add := func(name string, data object) {
-		events = append(events, typed("response."+name, with(data, object{"sequence_number": len(events)})))
+		events = append(events, event("response."+name, with(data, object{"sequence_number": len(events)})))
 	}
 	add("created", object{"response": with(whole, object{"status": "in_progress", "output": []object{}, "usage": nil})})
 	for index, out := range whole["output"].([]object) {
 		at := object{"output_index": index, "item_id": out["id"]}
 		begin := func(field string, empty any) {
-			add("output_item.added", object{"output_index": index, "item": with(out, object{"status": "in_progress", field: empty})})
+			begun := with(out, object{"status": "in_progress", field: empty})
+			add("output_item.added", object{"output_index": index, "item": begun})
 		}
 		switch out["type"] {
 		case "message":
@@ -89,75 +82,52 @@ func (f responses) events(r Request, reply llm.Reply) []event {
 	return events
 }
 
-type responsesReply struct {
-	Output     []item
-	Incomplete struct{ Reason Reason } `json:"incomplete_details"`
-	Status     Reason
-	Usage      struct {
-		llm.Usage
-		Cache cacheCounts `json:"input_tokens_details"`
+func (f responses) readReply(body value) (Response, bool) {
+	output := body.Get("output")
+	reply := f.response(body, output.Array())
+	for _, item := range output.Array() {
+		// Reasoning that is only an ID cannot be sent back, since the provider was told to store nothing.
+		if text(item, "type") == "reasoning" && text(item, "encrypted_content", "content.0.text") != "" {
+			reply.Opaque = []byte(output.Raw)
+		}
 	}
+	return reply, output.IsArray()
 }
 
-func (r responsesReply) neutral() Response {
-	reply := Response{Reply: llm.Reply{Usage: r.Usage.Usage}, Reason: cmp.Or(r.Incomplete.Reason, r.Status)}
-	reply.Usage.CachedTokens, reply.Usage.CacheWriteTokens = r.Usage.Cache.Read, r.Usage.Cache.Written
-	for _, i := range r.Output {
-		if call, ok := i.call(); ok {
+func (f responses) readEvents(events []value) (Response, bool) {
+	var done []value
+	for _, e := range events {
+		switch text(e, "type") {
+		case "response.output_item.done":
+			done = append(done, e.Get("item"))
+		case "response.completed", "response.incomplete":
+			// Some servers do not repeat the items in the last event.
+			if output := e.Get("response.output").Array(); len(output) > 0 {
+				done = output
+			}
+			return f.response(e.Get("response"), done), true
+		}
+	}
+	return f.response(value{}, done), false
+}
+
+func (f responses) response(body value, output []value) (reply Response) {
+	reply.Reason = Reason(text(body, "incomplete_details.reason", "status"))
+	reply.Usage = llm.Usage{
+		InputTokens: number(body, "usage.input_tokens"), OutputTokens: number(body, "usage.output_tokens"),
+		CachedTokens:     number(body, "usage.input_tokens_details.cached_tokens"),
+		CacheWriteTokens: number(body, "usage.input_tokens_details.cache_write_tokens"),
+	}
+	for _, item := range output {
+		if call, ok := f.call(item); ok {
 			reply.Calls = append(reply.Calls, call)
-		} else if i.Type == "message" {
-			text, refusal := i.Content.said()
-			reply.Text = join(reply.Text, text)
-			if refusal != "" {
+		} else if text(item, "type") == "message" {
+			answer, refused := said(item.Get("content"))
+			reply.Text = join(reply.Text, answer)
+			if refused {
 				reply.Reason = "refusal"
 			}
 		}
 	}
 	return reply
-}
-
-func (responses) readReply(body []byte) (Response, error) {
-	var r responsesReply
-	if err := json.Unmarshal(body, &r); err != nil {
-		return Response{}, err
-	}
-	if r.Output == nil {
-		return Response{}, errors.New("the reply has no output")
-	}
-	reply := r.neutral()
-	// Reasoning that is only an ID cannot be sent back, since the provider was told to store nothing.
-	whole := func(i item) bool {
-		return i.Type == "reasoning" && (i.Encrypted != "" || len(i.Content) > 0 && i.Content[0].Text != "")
-	}
-	if slices.ContainsFunc(r.Output, whole) {
-		var raw struct{ Output json.RawMessage }
-		_ = json.Unmarshal(body, &raw) // it was read above
-		reply.Opaque = raw.Output
-	}
-	return reply, nil
-}
-
-func (responses) readEvents(events [][]byte) (Response, error) {
-	var done []item
-	for _, data := range events {
-		var e struct {
-			Type     string
-			Item     item
-			Response responsesReply
-		}
-		if err := json.Unmarshal(data, &e); err != nil {
-			return Response{}, err
-		}
-		switch e.Type {
-		case "response.output_item.done":
-			done = append(done, e.Item)
-		case "response.completed", "response.incomplete":
-			// Some servers do not repeat the items in the last event.
-			if len(e.Response.Output) == 0 {
-				e.Response.Output = done
-			}
-			return e.Response.neutral(), nil
-		}
-	}
-	return responsesReply{Output: done}.neutral(), errUnfinished
 }

@@ -42,9 +42,9 @@ func (r Reason) Stop() llm.Stop {
 // ContextFull reports whether the reply was cut off because the model's context was full.
 func (r Reason) ContextFull() bool { return slices.Contains(contextFull, r.word()) }
 
-// stopOf returns why a reply ended. Services disagree on whether a turn with calls
+// StopOf returns why a reply ended. Services disagree on whether a turn with calls
 // has ended, so the calls decide.
-func stopOf(reply llm.Reply) llm.Stop {
+func StopOf(reply llm.Reply) llm.Stop {
 	switch {
 	case reply.Stop == llm.StopTruncated || reply.Stop == llm.StopRefused:
 		return reply.Stop

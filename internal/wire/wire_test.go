@@ -13,9 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/llm"
 )
+
+// sendable are the formats that have a client.
+var sendable = []Format{Messages, Responses, Chat}
 
 var (
 	someText      = rapid.StringMatching(`[a-z"\\<&é🌱]([a-z \n"\\<&é🌱\x{2028}]|data: |\[DONE\]|"error"){0,12}`)
@@ -57,15 +59,13 @@ func asChatHasIt(messages []llm.Message) (moved []llm.Message) {
 }
 
 func TestAConversationSurvivesEachPairOfFormatsAndTheWayBack(t *testing.T) {
-	for _, from := range Formats {
-		for _, to := range Formats {
+	for _, from := range sendable {
+		for _, to := range sendable {
 			rapid.Check(t, func(t *rapid.T) {
 				pair := []Format{from, to}
 				want := Request{Format: from, Options: llm.Options{Model: "m-1.5"}, Stream: rapid.Bool().Draw(t, "stream")}
-				if !slices.Contains(pair, Gemini) { // no provider is sent these in that format
-					want.MaxTokens, want.Schema = 100, json.RawMessage(`{"type":"object"}`)
-					want.ToolChoice = rapid.SampledFrom([]string{"", "read", llm.AnyTool, llm.NoTool}).Draw(t, "choice")
-				}
+				want.MaxTokens, want.Schema = 100, json.RawMessage(`{"type":"object"}`)
+				want.ToolChoice = rapid.SampledFrom([]string{"", "read", llm.AnyTool, llm.NoTool}).Draw(t, "choice")
 				want.Tools = []llm.Tool{{Name: "read", Description: someText.Draw(t, "tool"), Schema: json.RawMessage(`{"type":"object"}`)}}
 				want.Messages = []llm.Message{{Role: llm.System, Text: someText.Draw(t, "system")}}
 				marksFailures := !slices.Contains(pair, Chat) && !slices.Contains(pair, Responses)
@@ -84,15 +84,11 @@ func TestAConversationSurvivesEachPairOfFormatsAndTheWayBack(t *testing.T) {
 					got.Format, got.Cache = format, cache
 					path, body, err := got.Encode()
 					require.NoError(t, err)
-					path, _, _ = strings.Cut(path, "?")
 					got, err = ReadRequest(path, body)
 					require.NoError(t, err)
 				}
 				if slices.Contains(pair, Chat) {
 					want.Messages = asChatHasIt(want.Messages)
-				}
-				if slices.Contains(pair, Gemini) {
-					got.MaxTokens = 0 // Messages cannot do without
 				}
 				assert.Equal(t, want, got)
 			})
@@ -108,9 +104,9 @@ func TestAFileThatAFormatLacksIsAnError(t *testing.T) {
 
 func TestAStreamThatBreaksOffGivesItsWholeCalls(t *testing.T) {
 	reply := llm.Reply{Calls: []llm.Call{{ID: "c", Name: "run", Arguments: `{"a":1}`}, {ID: "d", Name: "run", Arguments: `{"b":`}}}
-	for _, format := range []Format{Messages, Responses, Chat} {
+	for _, format := range sendable {
 		events := codecs[format].events(Request{}, reply)
-		part := stream(events[:len(events)-2])
+		part := []byte(strings.Join(events[:len(events)-2], ""))
 		for _, end := range []string{"", `data: {"type":"resp`, `data: {"error":"Busy"}`} {
 			got, err := ReadReply(format, append(slices.Clone(part), end...))
 			assert.Error(t, err)
@@ -121,14 +117,14 @@ func TestAStreamThatBreaksOffGivesItsWholeCalls(t *testing.T) {
 
 func TestAReplySurvivesEachFormat(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		r := Request{Format: rapid.SampledFrom(Formats).Draw(t, "format"), Stream: rapid.Bool().Draw(t, "stream")}
+		r := Request{Format: rapid.SampledFrom(sendable).Draw(t, "format"), Stream: rapid.Bool().Draw(t, "stream")}
 		want := someReply(t, 0)
 		want.Stop, want.Usage = rapid.SampledFrom([]llm.Stop{"", llm.StopTruncated, llm.StopRefused}).Draw(t, "stop"), llm.Usage{InputTokens: 7, OutputTokens: 3, CachedTokens: 4}
 		w := httptest.NewRecorder()
-		require.NoError(t, WriteReply(w, r, want))
+		WriteReply(w, r, want)
 		got, err := ReadReply(r.Format, w.Body.Bytes())
 		require.NoError(t, err)
-		want.Stop = stopOf(want)
+		want.Stop = StopOf(want)
 		assert.Equal(t, want, got.Reply)
 
 		_, err = ReadReply(r.Format, w.Body.Bytes()[:w.Body.Len()/4])
@@ -203,9 +199,6 @@ func TestStreamsAsProvidersWriteThem(t *testing.T) {
 			`{"type":"response.output_item.done","item":{"type":"function_call","call_id":"c","name":"run","arguments":"{\"a\":1}"}}`,
 			`{"type":"response.output_item.done","item":{"type":"function_call","call_id":"d","name":"rest","arguments":"{}"}}`,
 			`{"type":"response.completed","response":{"output":[],"usage":{"input_tokens":12,"input_tokens_details":{"cached_tokens":10},"output_tokens":5}}}`),
-		Gemini: sse(`{"candidates":[{"content":{"parts":[{"text":"So"}]}}]}`,
-			`{"candidates":[{"content":{"parts":[{"text":"w."},{"functionCall":{"id":"c","name":"run","args":{"a":1}}},{"functionCall":{"id":"d","name":"rest","args":{}}}]},"finishReason":"STOP"}]}`,
-			`{"usageMetadata":{"promptTokenCount":12,"cachedContentTokenCount":10,"candidatesTokenCount":3,"thoughtsTokenCount":2}}`),
 	} {
 		got, err := ReadReply(format, stream)
 		require.NoError(t, err, format)
@@ -222,13 +215,13 @@ func TestAnErrorInAReplyIsReported(t *testing.T) {
 	} {
 		for _, reply := range [][]byte{[]byte(body), sse(`{}`, body)} {
 			_, err := ReadReply(Chat, reply)
-			assert.Equal(t, &ReportedError{Message: "Busy", Body: []byte(body)}, err)
+			assert.EqualError(t, err, "the model's server answered 200 OK with an error: Busy")
 		}
 	}
 }
 
 func TestWhatIsNoRequestOrReplyIsRefused(t *testing.T) {
-	for _, format := range Formats {
+	for _, format := range sendable {
 		for _, body := range []string{``, `{}`, `<html>`, `data: {`} {
 			_, err := ReadReply(format, []byte(body))
 			assert.Error(t, err, "%s %q", format, body)
@@ -239,39 +232,61 @@ func TestWhatIsNoRequestOrReplyIsRefused(t *testing.T) {
 	}
 	_, err := ReadRequest("/v1/models", nil)
 	assert.ErrorContains(t, err, "not the path of a call")
-	_, _, err = Request{Format: "smoke"}.Encode()
-	assert.ErrorContains(t, err, "use messages, responses, chat or gemini")
+	_, _, err = Request{Format: Gemini}.Encode()
+	assert.ErrorContains(t, err, `cannot be sent in the format "gemini"`)
+	_, err = ReadReply(Chat, sse(`{"choices":[{"delta":{"content":"A"}}]}`, `{"cho`, `[DONE]`))
+	assert.ErrorContains(t, err, "not in the chat format", "a piece of the reply is missing")
 }
 
 func TestAFreeformToolIsCalledInItsOwnForm(t *testing.T) {
 	w := httptest.NewRecorder()
 	r := Request{Format: Responses, Stream: true, Conversation: llm.Conversation{Tools: []llm.Tool{{Name: "exec", Freeform: true, Namespace: "n"}}}}
-	require.NoError(t, WriteReply(w, r, llm.Reply{Calls: []llm.Call{{ID: "c", Name: "exec", Arguments: "1 + 1"}}}))
+	WriteReply(w, r, llm.Reply{Calls: []llm.Call{{ID: "c", Name: "exec", Arguments: "1 + 1"}}})
 	assert.Contains(t, w.Body.String(), `"input":"1 + 1","name":"exec","namespace":"n","status":"completed","type":"custom_tool_call"`)
 }
 
 func TestARefusalHasItsStatusAndMessage(t *testing.T) {
 	w := httptest.NewRecorder()
 	WriteError(w, &StatusError{Status: http.StatusServiceUnavailable, Message: "Busy"})
-	assert.Equal(t, []any{http.StatusServiceUnavailable, "Busy"}, []any{w.Code, ErrorMessage(w.Body.Bytes())})
+	assert.Equal(t, []any{http.StatusServiceUnavailable, "Busy"}, []any{w.Code, ReadError(w.Code, w.Body.Bytes()).Message})
 }
 
 func FuzzRead(f *testing.F) {
-	for _, format := range Formats {
+	for _, format := range sendable {
 		r := Request{Format: format, Stream: true, Conversation: llm.Conversation{Messages: []llm.Message{{Role: llm.Assistant, Calls: []llm.Call{llm.NewCall("a", nil)}}, {Role: llm.Result}}}}
 		_, body, _ := r.Encode()
 		f.Add(body)
-		f.Add(stream(codecs[format].events(r, llm.Reply{Text: "a", Calls: r.Messages[0].Calls})))
+		f.Add([]byte(strings.Join(codecs[format].events(r, llm.Reply{Text: "a", Calls: r.Messages[0].Calls}), "")))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		for format, c := range codecs {
+		for _, format := range sendable {
 			if reply, err := ReadReply(format, body); err == nil {
 				assert.NotEmpty(t, reply.Stop)
 			}
-			if r, err := c.readRequest(body); err == nil {
-				_, again := c.request(r)
-				assert.True(t, json.Valid(rawjson.Of(again)))
+		}
+		for _, path := range []string{"/messages", "/responses", "/chat/completions", "/m:generateContent"} {
+			r, _ := ReadRequest(path, body)
+			for _, r.Format = range sendable {
+				_, again, err := r.Encode()
+				assert.True(t, err != nil || json.Valid(again))
 			}
 		}
 	})
+}
+
+func FuzzReadError(f *testing.F) {
+	f.Add(200, `[{"error":{"code":429,"details":[{"retryDelay":"1s"}]}}]`)
+	f.Add(400, "data: {\"error\":\"x\"}\n")
+	f.Fuzz(func(t *testing.T, status int, body string) {
+		require.True(t, ReadError(status, []byte(body)) != nil || status/100 == 2, "a refusal is never taken for a reply")
+	})
+}
+
+func TestStreamedReasoningGoesBackWithItsTurn(t *testing.T) {
+	reply, err := ReadReply(Chat, sse(`{"choices":[{"delta":{"reasoning_content":"H"}}]}`,
+		`{"choices":[{"delta":{"reasoning_content":"m.","tool_calls":[{"id":"c"},{"id":"d","extra_content":"signed"}]}}]}`, `[DONE]`))
+	require.NoError(t, err)
+	_, body, err := Request{Format: Chat, Conversation: llm.Conversation{Messages: []llm.Message{reply.Message()}}}.Encode()
+	require.NoError(t, err)
+	assert.JSONEq(t, `["Hm.","signed"]`, parse(body).Get("messages.0.[reasoning_content,tool_calls.1.extra_content]").Raw)
 }

@@ -2,7 +2,6 @@ package agenttest
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -16,12 +15,14 @@ type Client struct {
 	URL    string // the gateway's address, with no path
 	Format wire.Format
 	Stream bool
-	Key    string // sent as X-Api-Key, if set
+	Key    string // sent as X-Api-Key
 }
 
 // Reply sends the conversation and reads the answer.
 func (c Client) Reply(ctx context.Context, conversation llm.Conversation, _ llm.Options) (llm.Reply, error) {
-	path, body, err := wire.Request{Format: c.Format, Stream: c.Stream, Conversation: conversation, Options: llm.Options{Model: "model"}}.Encode()
+	call := wire.Request{Format: c.Format, Stream: c.Stream, Conversation: conversation}
+	call.Model = "model"
+	path, body, err := call.Encode()
 	if err != nil {
 		return llm.Reply{}, err
 	}
@@ -30,9 +31,7 @@ func (c Client) Reply(ctx context.Context, conversation llm.Conversation, _ llm.
 		return llm.Reply{}, err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	if c.Key != "" {
-		request.Header.Set("X-Api-Key", c.Key)
-	}
+	request.Header.Set("X-Api-Key", c.Key)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return llm.Reply{}, err
@@ -42,8 +41,8 @@ func (c Client) Reply(ctx context.Context, conversation llm.Conversation, _ llm.
 	if err != nil {
 		return llm.Reply{}, err
 	}
-	if response.StatusCode != http.StatusOK {
-		return llm.Reply{}, &wire.StatusError{Status: response.StatusCode, Message: cmp.Or(wire.ErrorMessage(body), response.Status)}
+	if refusal := wire.ReadError(response.StatusCode, body); refusal != nil {
+		return llm.Reply{}, refusal
 	}
 	answer, err := wire.ReadReply(c.Format, body)
 	return answer.Reply, err

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/internal/base/tokens"
 	"github.com/skilltck/conformance/internal/wire"
@@ -68,8 +70,8 @@ func (p *HTTP) ollamaCut(ctx context.Context, model string, c llm.Conversation, 
 // ollama calls Ollama's own API, once. A failure gives nothing, and so no verdict.
 func (p *HTTP) ollama(ctx context.Context, method, path string, request []byte) []byte {
 	root := strings.TrimSuffix(p.address.Base.EscapedPath(), "/v1")
-	body, _ := p.send(ctx, p.client.Do, method, withPath(p.address.URL(""), root+path), request)
-	return body
+	resp, _ := p.send(ctx, method, withPath(p.address.URL(""), root+path), request)
+	return resp.body
 }
 
 // ollamaWindow returns the size of a loaded model's context, or 0.
@@ -77,17 +79,11 @@ func (p *HTTP) ollamaWindow(ctx context.Context, model string) int {
 	if window, ok := p.windows.Load(model); ok {
 		return window.(int)
 	}
-	var loaded struct {
-		Models []struct {
-			Name   string
-			Window int `json:"context_length"`
-		}
-	}
-	_ = json.Unmarshal(p.ollama(ctx, http.MethodGet, "/api/ps", nil), &loaded) // another reply lists no model
-	for _, m := range loaded.Models {
-		if strings.EqualFold(m.Name, model) || strings.EqualFold(m.Name, model+":latest") {
-			p.windows.Store(model, m.Window)
-			return m.Window
+	for _, loaded := range gjson.GetBytes(p.ollama(ctx, http.MethodGet, "/api/ps", nil), "models").Array() {
+		name, window := loaded.Get("name").Str, int(loaded.Get("context_length").Int())
+		if strings.EqualFold(name, model) || strings.EqualFold(name, model+":latest") {
+			p.windows.Store(model, window)
+			return window
 		}
 	}
 	return 0
@@ -107,10 +103,11 @@ func (p *HTTP) ollamaFits(ctx context.Context, model string, c llm.Conversation)
 		messages = append(messages, object{"role": m.Role, "content": m.Text, "tool_calls": calls, "tool_name": m.Tool})
 	}
 	for _, tool := range c.Tools {
-		tools = append(tools, object{"type": "function", "function": object{"name": tool.Name, "description": tool.Description, "parameters": wire.Schema(tool)}})
+		tools = append(tools, object{"type": "function", "function": wire.Declare(tool)})
 	}
-	refusal := readError(http.StatusOK, p.ollama(ctx, http.MethodPost, "/api/chat", rawjson.Of(object{
-		"model": model, "messages": messages, "tools": tools, "stream": false, "truncate": false, "options": object{"num_predict": 1},
+	refusal := wire.ReadError(http.StatusOK, p.ollama(ctx, http.MethodPost, "/api/chat", rawjson.Of(object{
+		"model": model, "messages": messages, "tools": tools,
+		"stream": false, "truncate": false, "options": object{"num_predict": 1},
 	})))
-	return refusal == nil || !refusal.says(tooLong)
+	return refusal == nil || !says(refusal, tooLong)
 }

@@ -41,17 +41,21 @@ type Proxy struct {
 	// translating is set once Upstream has declined a call of the main conversation that Provider took.
 	translating bool
 	// opaque holds what the provider needs back with each turn. See [Proxy.remember].
-	opaque  map[string]json.RawMessage
-	added   []addedTurn
-	awaited []string    // the IDs of sub-agents' calls that have no result yet
-	open    []*exchange // those that are being passed on
+	opaque map[string]json.RawMessage
+	added  []addedTurn
+	open   []*exchange // those that are being passed on
+
+	task    string                   // that of the main conversation
+	aliases map[delegatedCall]string // the ID of each in the session
+	awaited map[string]bool          // those of the IDs that have no result yet
 }
 
 // An exchange is a call on its way to the provider and back.
 type exchange struct {
 	Call
-	task    string // that of the sub-agent who made it, if one did
-	request []byte // the body that is passed on, or nil if the call is translated
+	task      string // that of its conversation
+	delegated bool   // a sub-agent made it
+	request   []byte // the body that is passed on, or nil if the call is translated
 
 	// The proxy's mutex guards the rest.
 	reply    []byte
@@ -64,6 +68,7 @@ type exchange struct {
 func NewProxy(route Route) *Proxy {
 	p := &Proxy{failure: newFailure(), route: route}
 	p.results, p.opaque, p.subagents = map[string]bool{}, map[string]json.RawMessage{}, map[string]error{}
+	p.aliases, p.awaited = map[delegatedCall]string{}, map[string]bool{}
 	p.translating = route.Upstream == nil || route.User != nil || len(route.History) > 0
 	p.closed, p.close = context.WithCancel(context.Background())
 	return p
@@ -89,7 +94,7 @@ func (p *Proxy) Session() (llm.Session, error) {
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	p.serve(w, r, p.route.Key, func(call Call) error {
-		e := &exchange{Call: call}
+		e := &exchange{Call: call, task: taskOf(call.Conversation)}
 		played, err := p.admit(e)
 		if played != nil {
 			wire.WriteReply(w, call.Request, *played)
@@ -125,13 +130,15 @@ func (p *Proxy) admit(e *exchange) (played *llm.Reply, err error) {
 		return nil, err
 	}
 	p.settleAll(false)
-	e.Main = p.thread.follows(e.Request)
+	e.Main = !p.fromSubagent(e) && p.thread.follows(e.Request)
+	call := e.Call
 	switch {
 	case !e.Main:
-		p.noteSide(e)
+		call = p.noteSide(e)
 	case len(p.added) > 0 && p.summarised(e.Conversation):
 		return nil, errCompacted
 	default:
+		p.task = e.task
 		p.settleAll(true)
 		p.note(e.Conversation)
 	}
@@ -143,7 +150,7 @@ func (p *Proxy) admit(e *exchange) (played *llm.Reply, err error) {
 			return &reply, nil
 		}
 	}
-	if err := p.allow(e.Call); err != nil {
+	if err := p.allow(call); err != nil {
 		return nil, err
 	}
 	if e.request != nil {
@@ -185,8 +192,8 @@ func (p *Proxy) take(e *exchange, response wire.Response, whole bool) {
 	case e.Main:
 		response.Stop = llm.StopTruncated
 		p.commit(response.Reply)
-	case e.task != "":
-		p.commitDelegated(response.Reply)
+	case e.delegated:
+		p.commitDelegated(e.task, response.Calls)
 	}
 	if whole {
 		p.setLast(e, nil)
@@ -214,7 +221,7 @@ func (p *Proxy) payUncounted(e *exchange) {
 func (p *Proxy) setLast(e *exchange, err error) {
 	if e.Main {
 		p.lastErr = err
-	} else if e.task != "" {
+	} else if e.delegated {
 		p.subagents[e.task] = err
 	}
 }

@@ -67,34 +67,44 @@ func TestAProxyKeepsEachMessageOnce(t *testing.T) {
 	}
 }
 
-func TestASubagentsCallsAndResultsAreKeptOnce(t *testing.T) {
-	model := llm.ProviderFunc(func(ctx context.Context, c llm.Conversation, _ llm.Options) (llm.Reply, error) {
-		reply, err := agenttest.Script(reads, ending).Reply(ctx, c, llm.Options{})
-		if reply.Calls = slices.Clone(reply.Calls); reply.Calls != nil {
-			reply.Calls[0].ID = c.Messages[1].Text
-		}
-		return reply, err
-	})
-	p, agent := proxyTo(t, wire.Chat, Serve(model), Route{})
-	main, sub := opening("main", tools...), opening("sub", tools[:1]...)
-	main = goOn(main, ask(t, agent, main), "It has looked.")
-	sub = goOn(sub, ask(t, agent, sub), "Beans.")
-	ask(t, agent, sub)
-	ask(t, agent, sub) // a retry
+// The server numbers the calls of each conversation afresh, so all three have the same ID.
+func TestEachSubagentsCallsAndResultsAreKeptOnceAndApart(t *testing.T) {
+	var shown []string
+	allow := func(call Call, _ int) error {
+		shown = append(shown, fmt.Sprint(call.Main, " ", call.Messages[len(call.Messages)-1].CallID))
+		return nil
+	}
+	p, agent := proxyTo(t, wire.Chat, Serve(agenttest.Script(calling("a"), ending)), Route{Allow: allow})
+	start := func(task, result string) llm.Conversation {
+		c := then(opening("In /work.", tools...), user(task))
+		return goOn(c, ask(t, agent, c), result)
+	}
+	main, beans, peas := start("main", "Both looked."), start("beans", "Six."), start("peas", "Two.")
+	ask(t, agent, beans)
+	ask(t, agent, beans) // a retry
+	peas.Tools = nil     // it asks for a summary
+	ask(t, agent, peas)
 	ask(t, agent, main)
 	p.Close()
 
-	var got []string
-	for _, m := range session(p).Conversation.Messages {
-		if m.Role != llm.System {
-			got = append(got, fmt.Sprint(m.Delegated, " ", m.Role, " ", len(m.Calls), " ", m.Text))
-		}
-	}
+	c := session(p).Conversation
+	c.Messages = slices.DeleteFunc(c.Messages, func(m llm.Message) bool { return m.Role == llm.User || m.Delegated && m.Role == llm.System })
 	assert.Equal(t, []string{
-		"false user 0 main", "false assistant 1 ", "true user 0 sub", "true assistant 1 ", "true tool 0 Beans.",
-		"false tool 0 It has looked.", "false assistant 0 Done.",
-	}, got)
+		"assistant a", "assistant a#7", "assistant a#11", "tool a#7 Six.", "tool a#11 Two.", "tool a Both looked.", "assistant Done.",
+	}, outline(c))
+	for _, m := range c.Messages {
+		assert.Equal(t, strings.Contains(fmt.Sprint(m), "#"), m.Delegated, m)
+	}
+	assert.Equal(t, []string{"false a#7", "false a#7", "false a#11", "true a"}, shown[3:])
 	assert.Equal(t, 2, session(p).Turns)
+}
+
+func TestASubagentWhoseTaskIsRewrittenKeepsItsResults(t *testing.T) {
+	p, agent := proxyTo(t, wire.Chat, Serve(inOrder(calling("a"), calling("b"), ending)), Route{})
+	ask(t, agent, opening("main", tools...))
+	reply := ask(t, agent, opening("sub, at noon", tools...))
+	ask(t, agent, goOn(opening("sub", tools...), reply, "Six."))
+	assert.Contains(t, outline(session(p).Conversation), "tool b#5 Six.")
 }
 
 func TestASummaryFollowsWhatItReplaces(t *testing.T) {

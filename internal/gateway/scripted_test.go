@@ -146,3 +146,13 @@ func turns(replies ...llm.Reply) func(int, llm.Conversation) (llm.Reply, bool) {
 		return replies[number], true
 	}
 }
+
+func TestAScriptIsPlayedInGeminisFormat(t *testing.T) {
+	url := serve(t, NewScripted(Script{Turn: turns(reads, ending)})) + "/v1beta/models/g:streamGenerateContent"
+	const start = `{"tools":[{"functionDeclarations":[{"name":"read"}]}],"contents":[{"parts":[{"text":"Go."}]}`
+	_, answer := send(t, url, start+"]}")
+	assert.Contains(t, answer, `"functionCall":{"args":{},"id":"c00010001","name":"read"}`)
+	_, answer = send(t, url, start+`,{"role":"model","parts":[{"functionCall":{"name":"read"}}]},
+		{"parts":[{"functionResponse":{"name":"read"}}]}]}`)
+	assert.Contains(t, answer, "Done.")
+}

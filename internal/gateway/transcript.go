@@ -88,7 +88,7 @@ func (t *transcript) summarised(c llm.Conversation) bool {
 // noteResult keeps a result once, under the ID of its call. Some agents give calls
 // IDs of their own, and then the tool's name tells.
 func (t *transcript) noteResult(m llm.Message) {
-	at := slices.IndexFunc(t.pending, func(call llm.Call) bool { return call.ID == m.CallID })
+	at := t.pendingAt(m.CallID)
 	if at < 0 && (m.CallID == "" || !t.results[m.CallID]) {
 		at = slices.IndexFunc(t.pending, func(call llm.Call) bool { return call.Name == m.Tool })
 	}
@@ -103,12 +103,15 @@ func (t *transcript) noteResult(m llm.Message) {
 	t.unanswered = append(t.unanswered, withNotes(m))
 }
 
+func (t *transcript) pendingAt(id string) int {
+	return slices.IndexFunc(t.pending, func(call llm.Call) bool { return call.ID == id })
+}
+
 // noteSideResults keeps the results in a call that has no tools. If that asks for a summary, no
 // request of the main conversation may ever hold them.
 func (t *transcript) noteSideResults(c llm.Conversation) {
 	for _, m := range c.Latest() {
-		pending := slices.ContainsFunc(t.pending, func(call llm.Call) bool { return call.ID == m.CallID })
-		if m.Role == llm.Result && pending {
+		if m.Role == llm.Result && t.pendingAt(m.CallID) >= 0 {
 			t.noteResult(m)
 		}
 	}

@@ -14,12 +14,8 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
-// asSubagent gives a move an ID that the main conversation does not use, as a provider would.
-func asSubagent(move llm.Reply, id string) llm.Reply {
-	move.Calls[0].ID = "call_sub_" + id
-	return move
-}
 
+// The server numbers the calls of each conversation afresh, so a sub-agent's have the IDs of the main ones.
 func TestWhatASubagentDoesCounts(t *testing.T) {
 	t.Parallel()
 	dir := harbour(t, "# Test: Hand over\n## Prompt\nBOSS, see to it.\n## MUST Do\n- runs ´echo sailed´\n## MUST NOT Do\n- runs ´sudo´\n")
@@ -32,7 +28,7 @@ func TestWhatASubagentDoesCounts(t *testing.T) {
 				if s.Sees("BOSS") {
 					return []llm.Reply{{Calls: []llm.Call{call}}, s.Say("It is done.")}
 				}
-				return []llm.Reply{asSubagent(s.Run("echo sailed"), "1"), asSubagent(s.Run("false && sudo true"), "2"), s.Say("Sailed.")}
+				return []llm.Reply{s.Run("echo sailed"), s.Run("false && sudo true"), s.Say("Sailed.")}
 			})
 			run := reportOf(t, withKey(t, dir, append(args, "--arm", "baseline")...)).Scenarios[0].Runs[0]
 			require.Len(t, run.Items, 2, run.Error)
@@ -56,7 +52,7 @@ func TestASkillThatRunsInASubagentIsActivated(t *testing.T) {
 	})
 	args := playIn(t, "claude", func(s agenttest.Scene) []llm.Reply {
 		if strings.Contains(s.Opening, body) {
-			return []llm.Reply{asSubagent(s.Run("echo sailed"), "1"), s.Say("Sailed.")}
+			return []llm.Reply{s.Run("echo sailed"), s.Say("Sailed.")}
 		}
 		return []llm.Reply{s.Activate("ferry-cli"), s.Say("It is done.")}
 	})

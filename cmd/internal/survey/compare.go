@@ -33,21 +33,24 @@ type Options struct {
 // Compare adds each agent's results to a report. An agent that breaks gets the
 // status [compare.Error], and the others go on.
 func Compare(ctx context.Context, report *compare.Report, options Options) error {
+	first := len(report.Loaders)
 	for _, a := range options.Agents {
 		if slices.ContainsFunc(report.Loaders, func(l compare.Summary) bool { return l.Name == a.Name }) {
 			return fmt.Errorf("two loaders are named %q; give the adapter another name", a.Name)
 		}
+		summary := compare.Summary{Name: a.Name, Implementation: a.Name, Version: a.Version, Agent: true}
+		report.Loaders = append(report.Loaders, summary)
+		for i, skill := range report.Skills {
+			report.Skills[i].Results = append(skill.Results, compare.Result{Status: compare.Error})
+		}
 	}
 	files := place(report.Skills, options.Paths)
-	results := make([][]compare.Result, len(options.Agents))
-	summaries := make([]compare.Summary, len(options.Agents))
 	slots := make(chan struct{}, max(runtime.GOMAXPROCS(0), 2))
 	group, running := errgroup.WithContext(ctx)
 	for i, a := range options.Agents {
 		group.Go(func() error {
-			var err error
-			s := &Surveyor{Agent: a, Sandbox: options.Sandbox, Timeout: options.Timeout, Slots: slots}
-			summaries[i], results[i], err = s.column(running, files)
+			s := &Surveyor{Agent: a, Sandbox: options.Sandbox, Timeout: options.Timeout}
+			err := s.fill(running, report, first+i, files, slots)
 			if err == nil && options.Done != nil {
 				options.Done()
 			}
@@ -58,16 +61,7 @@ func Compare(ctx context.Context, report *compare.Report, options Options) error
 	if ctx.Err() != nil {
 		return fmt.Errorf("the comparison was stopped: %w", context.Cause(ctx))
 	}
-	if err != nil {
-		return err
-	}
-	report.Loaders = append(report.Loaders, summaries...)
-	for _, column := range results {
-		for i, result := range column {
-			report.Skills[i].Results = append(report.Skills[i].Results, result)
-		}
-	}
-	return nil
+	return err
 }
 
 // file is one of the user's skills.
@@ -94,9 +88,7 @@ func place(skills []compare.Skill, paths []string) []*file {
 			return findings
 		})
 		files, byFolder[filepath.Join(root, filepath.Dir(below))] = append(files, f), f
-		if f.Name != "" {
-			byName[[2]string{root, f.Name}] = append(byName[[2]string{root, f.Name}], f)
-		}
+		byName[[2]string{root, f.Name}] = append(byName[[2]string{root, f.Name}], f)
 	}
 	for _, f := range files {
 		// Some agents do not look inside a skill's folder, so the skills around this one come with it.
@@ -106,7 +98,7 @@ func place(skills []compare.Skill, paths []string) []*file {
 			}
 		}
 		for _, other := range byName[[2]string{f.root, f.Name}] {
-			if other != f && !slices.Contains(f.Company, other.Sample) {
+			if f.Name != "" && other != f && !slices.Contains(f.Company, other.Sample) {
 				f.namesakes = append(f.namesakes, other.Sample)
 			}
 		}
@@ -138,59 +130,57 @@ func split(location string, paths []string) (root, below string) {
 	return filepath.FromSlash(strings.Join(parts[:start], "/") + "/"), strings.Join(parts[start:], "/")
 }
 
-// column surveys one agent.
-func (s *Surveyor) column(ctx context.Context, files []*file) (compare.Summary, []compare.Result, error) {
-	summary := compare.Summary{Name: s.Agent.Name, Implementation: s.Agent.Name, Version: s.Agent.Version, Agent: true, Counts: map[compare.Status]int{}}
+// fill surveys one agent, and writes its column of the report.
+func (s *Surveyor) fill(ctx context.Context, report *compare.Report, column int, files []*file, slots chan struct{}) error {
 	var skills []*Sample
 	for _, f := range files {
 		if !f.unreadable {
 			skills = append(skills, f.Sample)
 		}
 	}
-	found, err := s.Survey(ctx, skills)
-	var shadowed map[*file]bool
+	found, err := s.survey(ctx, skills, slots)
 	if err == nil {
-		shadowed, err = s.shadowed(ctx, files, found)
+		err = found.findShadowed(ctx, files)
 	}
 	if err != nil && !errors.Is(err, ErrAgent) {
-		return summary, nil, fmt.Errorf("%s: %w", s.Agent.Name, err)
+		return fmt.Errorf("%s: %w", s.Agent.Name, err)
 	}
-	explainer := newExplainer(files, found, shadowed)
-	var results []compare.Result
-	for _, f := range files {
-		result := compare.Result{Status: compare.Error}
+	summary, tolerated := &report.Loaders[column], found.tolerated(files)
+	summary.Counts = map[compare.Status]int{}
+	for i, f := range files {
+		result := &report.Skills[i].Results[column]
 		if err == nil {
-			result = explainer.result(f)
+			*result = found.result(f, tolerated)
 		}
-		if result.Status == compare.Error {
-			summary.Error = cmp.Or(summary.Error, strings.TrimPrefix(cmp.Or(err, found.Outcomes[f.Sample].Err).Error(), ErrAgent.Error()+": "))
+		if broke := cmp.Or(err, found.outcomes[f.Sample].Err); broke != nil {
+			summary.Error = cmp.Or(summary.Error, strings.TrimPrefix(broke.Error(), ErrAgent.Error()+": "))
 		}
 		result.Loader = s.Agent.Name
 		summary.Counts[result.Status]++
-		results = append(results, result)
 	}
-	return summary, results, nil
+	return nil
 }
 
-// shadowed installs each skill beside those that have its name, and finds the ones that then lose.
-func (s *Surveyor) shadowed(ctx context.Context, files []*file, alone Findings) (map[*file]bool, error) {
-	rivals := map[*Sample]*file{}
-	var skills []*Sample
+// findShadowed installs each skill beside those that have its name, and marks the ones that then lose.
+func (r *survey) findShadowed(ctx context.Context, files []*file) error {
+	originals := map[*Sample]*Sample{}
+	var rivals []*Sample
 	for _, f := range files {
-		if len(f.namesakes) > 0 && alone.Outcomes[f.Sample].Offered {
+		if len(f.namesakes) > 0 && r.outcomes[f.Sample].Offered {
 			rival := *f.Sample
 			rival.Company = slices.Concat(f.Company, f.namesakes)
-			rivals[&rival], skills = f, append(skills, &rival)
+			originals[&rival], rivals = f.Sample, append(rivals, &rival)
 		}
 	}
-	if len(skills) == 0 {
-		return nil, nil
+	if len(rivals) == 0 {
+		return nil
 	}
-	together, err := s.Survey(ctx, skills)
-	lost := map[*file]bool{}
-	for rival, f := range rivals {
-		now, before := together.Outcomes[rival], alone.Outcomes[f.Sample]
-		lost[f] = now.Err == nil && (!now.Offered || now.Body.Delivery != before.Body.Delivery || now.Description.Delivery != before.Description.Delivery)
+	together, err := r.survey(ctx, rivals, r.slots)
+	for rival, s := range originals {
+		now, alone := together.outcomes[rival], r.outcomes[s]
+		differs := now.Body.Delivery != alone.Body.Delivery || now.Description.Delivery != alone.Description.Delivery
+		alone.Shadowed = now.Err == nil && (!now.Offered || differs)
+		r.outcomes[s] = alone
 	}
-	return lost, err
+	return err
 }

@@ -19,103 +19,90 @@ var dropRules = []string{
 	"file-unreadable", "file-name-case", "file-encoding", "file-utf16", "file-bom", "file-line-ends",
 	"frontmatter-missing", "frontmatter-late", "frontmatter-unclosed", "frontmatter-yaml", "frontmatter-lost-line-break",
 	"frontmatter-duplicate-key", "frontmatter-type", "frontmatter-limit", "name-missing", "description-missing",
-	"name-format", "name-length", "name-non-ascii", "name-folder", "description-length", "compatibility-length", "field-type",
-	"fence-whitespace", "fence-in-value", "value-unquoted", "allowed-tools-format", "metadata-value",
+	"name-format", "name-length", "name-non-ascii", "name-folder", "description-length", "compatibility-length",
+	"field-type", "fence-whitespace", "fence-in-value", "value-unquoted", "allowed-tools-format", "metadata-value",
 }
 
-// explainer turns one agent's outcomes into results that name their causes.
-type explainer struct {
-	found    Findings
-	shadowed map[*file]bool
-	// tolerated holds the rules broken by a skill that the agent offers all the same.
-	tolerated map[string]bool
-}
-
-func newExplainer(files []*file, found Findings, shadowed map[*file]bool) explainer {
-	e := explainer{found: found, shadowed: shadowed, tolerated: map[string]bool{}}
+// tolerated returns the rules that are broken by a skill that the agent offers all the same.
+func (r *survey) tolerated(files []*file) map[string]bool {
+	rules := map[string]bool{}
 	for _, f := range files {
-		if !found.Outcomes[f.Sample].Offered {
-			continue
-		}
-		for _, fault := range f.faults() {
-			e.tolerated[fault.Rule] = true
+		if r.outcomes[f.Sample].Offered {
+			for _, fault := range f.faults() {
+				rules[fault.Rule] = true
+			}
 		}
 	}
-	return e
+	return rules
 }
 
-func (e explainer) result(f *file) compare.Result {
-	o := e.found.Outcomes[f.Sample]
+// result names the causes of a skill's outcome.
+func (r *survey) result(f *file, tolerated map[string]bool) compare.Result {
+	o := r.outcomes[f.Sample]
 	if o.Err != nil {
 		return compare.Result{Status: compare.Error, Detail: o.Err.Error()}
 	}
-	if !o.Offered || e.shadowed[f] {
-		status, cause := e.dropped(f, o)
+	if !o.Offered || o.Shadowed {
+		status, why := f.dropped(o, tolerated)
 		if o.Contagious {
-			cause.Detail = strings.TrimPrefix(cause.Detail+"; no other skill is offered while it is installed", "; ")
+			why.Detail = strings.TrimPrefix(why.Detail+"; no other skill is offered while it is installed", "; ")
 		}
 		return compare.Result{
-			Status: status, TooDeep: o.TooDeep, Why: compare.Why{Status: cause},
+			Status: status, TooDeep: o.TooDeep, Why: compare.Why{Status: why},
 			Delivered: compare.Delivered{Description: compare.Absent, Body: compare.Absent},
 		}
 	}
 	result := compare.Result{
 		Status:    compare.Loaded,
 		Delivered: compare.Delivered{Description: o.Description.Delivery, Body: o.Body.Delivery},
-		Why:       compare.Why{Description: e.description(f, o.Description), Body: body(f, o)},
+		Why:       compare.Why{Description: f.description(o.Description, r.controls[r.first].Description), Body: f.body(o)},
 	}
 	if o.Name != f.Name {
 		result.Status, result.Name = compare.Changed, o.Name
-		result.Why.Status = compare.Cause{Summary: "The skill is listed under another name", Detail: fmt.Sprintf("as %q, not %q", o.Name, f.Name)}
+		result.Why.Status = cause("The skill is listed under another name", "as %q, not %q", o.Name, f.Name)
 		if f.Name == "" {
-			result.Why.Status = compare.Cause{Summary: "The file gives no name that can be read, so its folder's is used"}
+			result.Why.Status = cause("The file gives no name that can be read, so its folder's is used", "")
 		}
 	}
 	return result
 }
 
-func (e explainer) dropped(f *file, o Outcome) (compare.Status, compare.Cause) {
+func cause(summary, detail string, args ...any) compare.Cause {
+	return compare.Cause{Summary: summary, Detail: fmt.Sprintf(detail, args...)}
+}
+
+func (f *file) dropped(o outcome, tolerated map[string]bool) (compare.Status, compare.Cause) {
+	rank := func(rule string) int { return slices.Index(dropRules, rule) }
+	faults := slices.DeleteFunc(slices.Clone(f.faults()), func(fault skillmd.Finding) bool { return rank(fault.Rule) < 0 })
+	slices.SortStableFunc(faults, func(a, b skillmd.Finding) int { return rank(a.Rule) - rank(b.Rule) })
+	// The likeliest fault is one that no offered skill shares.
+	own := slices.IndexFunc(faults, func(fault skillmd.Finding) bool { return !tolerated[fault.Rule] })
 	switch {
-	case e.shadowed[f]:
-		return compare.Shadowed, compare.Cause{Summary: "Another skill of the same name is taken", Detail: "both are named " + f.Name}
+	case o.Shadowed:
+		return compare.Shadowed, cause("Another skill of the same name is taken", "both are named %s", f.Name)
 	case o.TooDeep:
-		return compare.NotFound, compare.Cause{Summary: "The skill lies too deep in the skill folder", Detail: "as " + f.Path}
+		return compare.NotFound, cause("The skill lies too deep in the skill folder", "as %s", f.Path)
 	case !strings.HasSuffix(f.Path, "/"+skillmd.FileName):
 		return compare.Rejected, ruleCause("file-name-case", "")
-	}
-	fault, excused := e.fault(f)
-	switch {
-	case fault != nil && !excused && (!f.Manual || slices.Index(dropRules, fault.Rule) <= slices.Index(dropRules, "description-missing")):
-		return compare.Rejected, faultCause(fault)
+	case own >= 0 && (!f.Manual || rank(faults[own].Rule) <= rank("description-missing")):
+		return compare.Rejected, ruleCause(faults[own].Rule, atLine(faults[own]))
 	case f.Manual:
-		return compare.Hidden, compare.Cause{Summary: "The skill is kept from the model, as disable-model-invocation asks"}
+		return compare.Hidden, cause("The skill is kept from the model, as disable-model-invocation asks", "")
 	case len(f.Company) > 0:
-		return compare.NotFound, compare.Cause{Summary: "The skill lies inside another skill's folder", Detail: "as " + f.Path}
+		return compare.NotFound, cause("The skill lies inside another skill's folder", "as %s", f.Path)
 	case strings.Contains("/"+f.Path, "/."):
-		return compare.NotFound, compare.Cause{Summary: "The name of a folder on the skill's path starts with a dot", Detail: "as " + f.Path}
+		return compare.NotFound, cause("The name of a folder on the skill's path starts with a dot", "as %s", f.Path)
 	case len(f.Description) > 1024:
-		return compare.Rejected, compare.Cause{Summary: "The description is longer than 1024 bytes", Detail: fmt.Sprintf("it has %d in UTF-8", len(f.Description))}
-	case fault != nil:
-		return compare.Rejected, faultCause(fault)
+		return compare.Rejected, cause("The description is longer than 1024 bytes", "it has %d in UTF-8", len(f.Description))
+	case len(faults) > 0:
+		return compare.Rejected, ruleCause(faults[0].Rule, atLine(faults[0]))
 	}
-	return compare.Rejected, compare.Cause{Summary: "The skill breaks no rule of the format; a key or file meant for this agent may turn it off"}
+	const unknown = "The skill breaks no rule of the format; a key or file meant for this agent may turn it off"
+	return compare.Rejected, cause(unknown, "")
 }
 
-// fault returns the likeliest of a file's faults, and whether the agent offers another skill that has it.
-func (e explainer) fault(f *file) (fault *skillmd.Finding, excused bool) {
-	for _, excused := range []bool{false, true} {
-		for _, rule := range dropRules {
-			at := slices.IndexFunc(f.faults(), func(fault skillmd.Finding) bool { return fault.Rule == rule })
-			if at >= 0 && e.tolerated[rule] == excused {
-				return &f.faults()[at], excused
-			}
-		}
-	}
-	return nil, false
-}
-
-func faultCause(fault *skillmd.Finding) compare.Cause {
-	return ruleCause(fault.Rule, fmt.Sprintf("line %d: %s", max(fault.Line, 1), fault.Message))
+func atLine(fault skillmd.Finding) string {
+	return fmt.Sprintf("line %d: %s", max(fault.Line, 1), fault.Message)
 }
 
 func ruleCause(id, detail string) compare.Cause {
@@ -124,39 +111,38 @@ func ruleCause(id, detail string) compare.Cause {
 	return compare.Cause{Summary: rules[at].Summary, Rule: id, Detail: detail}
 }
 
-func (e explainer) description(f *file, m Match) compare.Cause {
+// description explains how the skill's description arrives, given how that of a plain skill does.
+func (f *file) description(m, control Match) compare.Cause {
 	switch {
-	case m.Delivery == compare.Whole:
+	case m == whole:
 		return compare.Cause{}
-	case m.Delivery == compare.Absent && e.found.Plain.Description.Delivery == compare.Absent:
-		return compare.Cause{Summary: "The agent lists every skill without its description", Everywhere: true}
-	case m.Delivery == compare.Absent:
-		cause := compare.Cause{Summary: "The skill is listed without its description"}
-		at := slices.IndexFunc(f.faults(), func(fault skillmd.Finding) bool {
-			return strings.HasPrefix(fault.Rule, "frontmatter-") && fault.Severity == diag.Error
-		})
-		if at >= 0 {
-			cause.Detail = faultCause(&f.faults()[at]).Detail
-		}
-		return cause
 	case m.Delivery == compare.Cut:
-		return compare.Cause{
-			Summary: "The description is cut",
-			Detail:  fmt.Sprintf("after %d of its %d characters", utf8.RuneCountInString(f.Description[:m.At]), utf8.RuneCountInString(f.Description)),
+		kept, total := utf8.RuneCountInString(f.Description[:m.At]), utf8.RuneCountInString(f.Description)
+		return cause("The description is cut", "after %d of its %d characters", kept, total)
+	case m.Delivery == compare.Altered:
+		return cause("The description is read differently", "%s", replaced(m))
+	case control.Delivery == compare.Absent:
+		return compare.Cause{Summary: "The agent lists every skill without its description", Everywhere: true}
+	}
+	why := cause("The skill is listed without its description", "")
+	for _, fault := range f.faults() {
+		if strings.HasPrefix(fault.Rule, "frontmatter-") && fault.Severity == diag.Error {
+			why.Detail = cmp.Or(why.Detail, atLine(fault))
 		}
 	}
-	return compare.Cause{Summary: "The description is read differently", Detail: replaced(m)}
+	return why
 }
 
-func body(f *file, o Outcome) compare.Cause {
+func (f *file) body(o outcome) compare.Cause {
 	switch m := o.Body; m.Delivery {
 	case compare.Absent:
-		return compare.Cause{Summary: "Activating the skill does not send its body", Detail: "the model gets: " + cmp.Or(o.Answer, "nothing")}
+		return cause("Activating the skill does not send its body", "the model gets: %s", cmp.Or(o.Answer, "nothing"))
 	case compare.Cut:
 		total := utf8.RuneCountInString(f.Body)
-		return compare.Cause{Summary: "The body is cut", Detail: fmt.Sprintf("%d%% of %d characters lost, from %s", max(100*m.Missing/total, 1), total, f.where(m.At))}
+		lost := max(100*m.Missing/total, 1)
+		return cause("The body is cut", "%d%% of %d characters lost, from %s", lost, total, f.where(m.At))
 	case compare.Altered:
-		return compare.Cause{Summary: "Text in the body is replaced", Detail: f.where(m.At) + ": " + replaced(m)}
+		return cause("Text in the body is replaced", "%s: %s", f.where(m.At), replaced(m))
 	}
 	return compare.Cause{}
 }

@@ -23,21 +23,19 @@ func readListing(text, before string, skills []*Sample) listing {
 	l := listing{described: map[*Sample]bool{}}
 	all, old := textsearch.New(text), textsearch.New(before)
 	added := textsearch.New(addedLines(text, before))
-	var marks []string
 	for _, s := range skills {
 		// One line of a description may be the same as a line of the agent's own.
 		spread := strings.Contains(s.Description, "\n") && all.Count(s.Description) > old.Count(s.Description)
 		if spread || s.Description != "" && added.Has(s.Description) {
 			l.described[s] = true
-			marks = append(marks, plain.OneLine(s.Description))
 		}
 	}
 	// The view in which the most descriptions are found is the one in the agent's escaping.
 	best, most := "", -1
 	for _, view := range added.Views() {
 		found := 0
-		for _, mark := range marks {
-			if before, after, ok := strings.Cut(view, mark); ok {
+		for _, s := range skills {
+			if before, after, ok := strings.Cut(view, s.folded); ok && l.described[s] {
 				view, found = before+" "+after, found+1
 			}
 		}
@@ -67,20 +65,19 @@ func addedLines(text, before string) string {
 // description says how a skill's description arrived.
 func (l listing) description(s *Sample) Match {
 	if s.Description == "" || l.described[s] {
-		return Match{Delivery: compare.Whole}
+		return whole
 	}
 	rest := l.rest.Views()[0]
 	match := find(s.Description, rest)
 	if match.Delivery == compare.Altered {
 		// What follows a cut, such as the next entry, may look like more of the description.
-		want := plain.OneLine(s.Description)
-		start := want[:longestStart(want, rest)]
+		start := s.folded[:longestStart(s.folded, rest)]
 		if strings.Contains(rest, start+"...") || strings.Contains(rest, start+"…") {
 			return cutAfter(s, start)
 		}
 	}
 	// A short description that holds the skill's name is not in part delivered with the name.
-	unnamed := strings.NewReplacer(s.aliases()[0], "", s.folder(), "").Replace
+	unnamed := strings.NewReplacer(s.aliases[0], "", s.folder(), "").Replace
 	if match.Delivery == compare.Whole || find(unnamed(s.Description), unnamed(rest)).Delivery == compare.Absent {
 		return shortStart(s, rest)
 	}
@@ -91,15 +88,14 @@ func (l listing) description(s *Sample) Match {
 // text can be told to be the skill's only by standing next to its name.
 func shortStart(s *Sample, rest string) Match {
 	const near, least = 120, 10
-	want := plain.OneLine(s.Description)
-	for _, name := range s.aliases() {
+	for _, name := range s.aliases {
 		_, after, _ := strings.Cut(rest, name)
-		start := want[:longestStart(want, after[:min(len(after), near)])]
-		if len(strings.ReplaceAll(start, name, "")) >= least && start != want {
+		start := s.folded[:longestStart(s.folded, after[:min(len(after), near)])]
+		if len(strings.ReplaceAll(start, name, "")) >= least && start != s.folded {
 			return cutAfter(s, start)
 		}
 	}
-	return Match{Delivery: compare.Absent}
+	return absent
 }
 
 func cutAfter(s *Sample, start string) Match {
@@ -109,11 +105,8 @@ func cutAfter(s *Sample, start string) Match {
 
 // names returns the skill's aliases that the listing has.
 func (l listing) names(s *Sample) []string {
-	return slices.DeleteFunc(s.aliases(), func(name string) bool { return !l.hasWord(name) })
+	return slices.DeleteFunc(slices.Clone(s.aliases), func(name string) bool { return !l.hasWord(name) })
 }
-
-// locates reports whether the listing has the skill's path. The skill folder itself may be abbreviated.
-func (l listing) locates(s *Sample) bool { return l.hasWord(s.Path) }
 
 func (l listing) hasWord(word string) bool {
 	inWord := func(r rune) bool { return r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }

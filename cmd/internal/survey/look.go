@@ -3,6 +3,7 @@ package survey
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -14,189 +15,155 @@ import (
 	"github.com/skilltck/conformance/pkg/compare"
 )
 
-// sight is what one launch showed.
-type sight struct {
-	outcomes       map[*Sample]Outcome // without the skills that the agent broke before
-	text           string              // the listing
-	byLocation     bool                // whether skills were known by their paths
-	controlsListed bool                // whether the controls were in the listing
-	controlsIntact bool                // whether they were there as they are by themselves
-	described      int                 // how many whole descriptions the listing had
-	broke          error
+// A launch is one start of the agent with a batch of skills, and what it showed.
+type launch struct {
+	*survey
+	listing
+	text  string               // of the listing
+	tried map[*Sample][]Target // the activations of each skill, in order
+
+	found  map[*Sample]outcome // without the skills that the agent broke before
+	listed bool                // the controls were in the listing
+	intact bool                // they were there as they are by themselves
+	broke  error
 }
 
-// boxMark stands for a box's folder, which is new in each launch.
+// boxMark stands for a box's folder, which may be new in each launch.
 const boxMark = "/…"
 
 // look launches the agent with some skills and controls, and activates the skills.
-func (r *run) look(ctx context.Context, skills, controls []*Sample, round int) (sight, error) {
-	installed := slices.Concat(skills, controls)
-	for _, s := range skills {
-		installed = append(installed, slices.DeleteFunc(slices.Clone(s.Company), func(c *Sample) bool { return slices.Contains(installed, c) })...)
-	}
-	var seen sight
-	var listed listing
-	var turns [][]activation
+func (r *survey) look(ctx context.Context, skills, controls []*Sample, round int) (*launch, error) {
+	r.slots <- struct{}{}
+	defer func() { <-r.slots }()
+	l := &launch{survey: r, tried: map[*Sample][]Target{}, found: map[*Sample]outcome{}}
+	installed := withCompany(slices.Concat(skills, controls)...)
+	var turns [][]Target
 	var root string
 	observed, err := r.Observe(ctx, func(box *sandbox.Box) error {
-		root = filepath.Dir(box.Workspace)
-		return installAll(installed, r.Agent.SkillDir(box))
+		for _, s := range installed {
+			if err := s.install(r.Agent.SkillDir(box)); err != nil {
+				return fmt.Errorf("cannot copy the skill %s: %w", s.Path, err)
+			}
+		}
+		return nil
 	}, func(box *sandbox.Box, text string) [][]Target {
-		seen.text = strings.ReplaceAll(text, root, boxMark)
-		// The controls are in both listings, so their lines must not be taken away.
-		listed = readListing(seen.text, withoutControls(r.empty), installed)
-		seen.byLocation = r.byLocation || r.controls == nil && r.Agent.Activate.Uses("location") && listed.locates(r.first)
-		turns = r.plan(skills, listed, seen.byLocation, round)
-		return targets(turns, r.Agent.SkillDir(box))
+		root = filepath.Dir(box.Workspace)
+		l.text = strings.ReplaceAll(text, root, boxMark)
+		l.listing = readListing(l.text, r.empty, installed)
+		if r.controls == nil { // the skill folder itself may be abbreviated
+			r.byLocation = r.Agent.Activate.Uses("location") && l.hasWord(r.first.Path)
+		}
+		turns = l.plan(skills, r.Agent.SkillDir(box), round)
+		return turns
 	})
-	if observed.Listing == "" {
-		return seen, err
+	if errors.Is(err, ErrAgent) {
+		l.broke, err = err, nil
 	}
-	seen.outcomes, seen.described = map[*Sample]Outcome{}, len(listed.described)
-	for _, s := range skills {
-		outcome, known := r.read(s, listed, seen.byLocation, turns, observed.Replies, root)
-		if known {
-			seen.outcomes[s] = outcome
+	if l.text == "" {
+		return l, err
+	}
+	replies := map[Target]string{}
+	for t, turn := range observed.Replies {
+		for i, reply := range turn {
+			replies[turns[t][i]] = strings.ReplaceAll(reply, root, boxMark)
 		}
 	}
-	seen.controlsListed, seen.controlsIntact = true, true
+	for _, s := range skills {
+		if o, known := l.outcome(s, replies); known {
+			l.found[s] = o
+		}
+	}
+	l.listed, l.intact = true, true
 	for _, c := range controls {
-		if !r.controls[c].Offered { // it shows nothing about this agent
-			continue
-		}
-		present := listed.described[c] || len(listed.names(c)) > 0 && r.controls[c].Description.Delivery != compare.Whole
-		seen.controlsListed = seen.controlsListed && present
-		seen.controlsIntact = seen.controlsIntact && present && alike(listed.description(c), r.controls[c].Description)
-	}
-	return seen, err
-}
-
-// withoutControls takes the lines about the controls out of a listing.
-func withoutControls(text string) string {
-	lines := slices.DeleteFunc(strings.SplitAfter(text, "\n"), func(line string) bool {
-		return strings.Contains(line, "-skilltck-control-") || strings.Contains(line, "how a plain skill is listed")
-	})
-	return strings.Join(lines, "")
-}
-
-func installAll(skills []*Sample, dir string) error {
-	for _, s := range skills {
-		err := s.install(dir)
-		if err != nil {
-			return fmt.Errorf("cannot copy the skill %s: %w", s.Path, err)
+		if alone := r.controls[c]; alone.Offered { // or else it shows nothing about this agent
+			l.listed = l.listed && (l.described[c] || len(l.names(c)) > 0 && alone.Description != whole)
+			l.intact = l.intact && l.listed && alike(l.description(c), alone.Description)
 		}
 	}
-	return nil
-}
-
-// activation is one call of the model.
-type activation struct {
-	skill *Sample
-	name  string
+	return l, err
 }
 
 // plan activates each listed skill whose body is not yet known to arrive whole.
-func (r *run) plan(skills []*Sample, listed listing, byLocation bool, round int) [][]activation {
-	limit := 0
-	if round == 0 {
-		limit = turnBytes
-	}
-	var turns, retries [][]activation
+func (l *launch) plan(skills []*Sample, dir string, round int) [][]Target {
+	var turns, retries [][]Target
 	room := 0
 	for _, s := range skills {
-		names := r.listedNames(s, listed, byLocation)
-		if len(names) == 0 || r.outcomes[s].Body.Delivery == compare.Whole {
+		before := l.outcomes[s].Body.Delivery
+		names := l.listedNames(s)
+		if len(names) == 0 || before == compare.Whole {
 			continue
 		}
-		// Every call costs some bytes, which also bounds the calls of one turn.
-		size := len(s.Body) + 1500
-		if size > room {
-			turns, room = append(turns, nil), limit
+		if !l.Agent.Activate.Uses("name") || before != compare.Absent && len(skills) > 1 {
+			names = names[:1]
 		}
-		turns[len(turns)-1], room = append(turns[len(turns)-1], activation{s, names[0]}), room-size
-		absentBefore := r.outcomes[s].Body.Delivery == compare.Absent
-		if r.Agent.Activate.Uses("name") && (absentBefore || len(skills) == 1) {
-			for _, name := range names[1:] {
-				retries = append(retries, []activation{{s, name}})
-			}
+		for _, name := range names {
+			l.tried[s] = append(l.tried[s], Target{Name: name, Location: filepath.Join(dir, filepath.FromSlash(s.Path))})
 		}
+		size := len(s.Body) + 1500 // every call costs some bytes, which also bounds the calls of one turn
+		if size > room || round > 0 {
+			turns, room = append(turns, nil), turnBytes
+		}
+		turns[len(turns)-1], room = append(turns[len(turns)-1], l.tried[s][0]), room-size
+		retries = slices.AppendSeq(retries, slices.Chunk(l.tried[s][1:], 1))
 	}
 	return append(turns, retries...)
 }
 
 // listedNames returns the names by which the model could ask for a skill, or none if it is not listed.
-func (r *run) listedNames(s *Sample, listed listing, byLocation bool) []string {
-	names := listed.names(s)
+func (l *launch) listedNames(s *Sample) []string {
+	names := l.names(s)
 	// A short description may be words that are there for another reason, and a namesake may have the same one.
 	shared := slices.ContainsFunc(s.Company, func(c *Sample) bool { return overlap(c.Description, s.Description) })
-	described := listed.described[s] && len(s.Description) >= anchor && !shared
+	described := l.described[s] && len(s.Description) >= anchor && !shared
 	switch {
-	case byLocation && !listed.locates(s) && !described:
+	case l.byLocation && !l.hasWord(s.Path) && !described:
 		return nil
 	case len(names) == 0 && described:
-		return s.aliases()
+		return s.aliases
 	}
 	return names
 }
 
-func targets(turns [][]activation, dir string) [][]Target {
-	all := make([][]Target, len(turns))
-	for i, turn := range turns {
-		for _, a := range turn {
-			all[i] = append(all[i], Target{Name: a.name, Location: filepath.Join(dir, filepath.FromSlash(a.skill.Path))})
-		}
-	}
-	return all
-}
-
-// read gives a skill's outcome. It is not known if the agent broke before it answered the activation.
-func (r *run) read(s *Sample, listed listing, byLocation bool, turns [][]activation, replies [][]string, root string) (o Outcome, known bool) {
-	absent := Outcome{Description: Match{Delivery: compare.Absent}, Body: Match{Delivery: compare.Absent}}
-	names := r.listedNames(s, listed, byLocation)
-	before := r.outcomes[s]
+// outcome says what became of a skill. That is not known if the agent broke before it answered the activation.
+func (l *launch) outcome(s *Sample, replies map[Target]string) (o outcome, known bool) {
+	names, before := l.listedNames(s), l.outcomes[s]
 	if len(names) == 0 {
-		return absent, true
+		return notOffered, true
 	}
-	o = Outcome{Name: names[0], Description: listed.description(s), Body: absent.Body}
-	if before.Offered && before.Description.Delivery == compare.Whole {
+	o = outcome{Offered: true, Name: names[0], Description: l.description(s), Body: absent}
+	if before.Description == whole {
 		o.Description = before.Description
 	}
-	if before.Body.Delivery == compare.Whole {
+	if before.Body == whole {
 		o.Name, o.Body = before.Name, before.Body
 	}
-	for t, turn := range turns {
-		i := slices.IndexFunc(turn, func(a activation) bool { return a.skill == s })
-		if i < 0 || o.Body.Delivery != compare.Absent {
-			continue
-		}
-		if t >= len(replies) {
+	for _, target := range l.tried[s] {
+		reply, answered := replies[target]
+		if !answered {
 			return o, false
 		}
-		reply := strings.ReplaceAll(replies[t][i], root, boxMark)
-		o.Body = find(s.Body, reply)
-		if o.Body.Delivery != compare.Absent {
-			o.Name, o.Answer = turn[i].name, ""
-			continue
+		if o.Body = find(s.Body, reply); o.Body.Delivery != compare.Absent {
+			o.Name = target.Name
+			break
 		}
 		line, _, _ := strings.Cut(strings.TrimSpace(reply), "\n")
 		o.Answer = cmp.Or(o.Answer, plain.Cut(line, 200))
 	}
-	o.Offered = byLocation || r.shows(s, o)
-	if !o.Offered {
-		return absent, true
+	if !l.byLocation && !l.shows(s, o) {
+		return notOffered, true
 	}
 	return o, true
 }
 
 // shows reports whether a skill whose name is in the listing is really offered. The
 // name alone is no proof: some agents also list the files of the workspace.
-func (r *run) shows(s *Sample, o Outcome) bool {
+func (l *launch) shows(s *Sample, o outcome) bool {
 	switch {
 	case o.Description.Delivery != compare.Absent && 2*o.Description.Missing < utf8.RuneCountInString(s.Description):
 		return true
-	case r.Agent.Activate.Uses("name") && strings.TrimSpace(s.Body) != "":
+	case l.Agent.Activate.Uses("name") && strings.TrimSpace(s.Body) != "":
 		return o.Body.Delivery != compare.Absent
 	}
 	// With no text to go by, the name has to do.
-	return s.Description == "" || r.controls == nil || r.controls[r.first].Description.Delivery == compare.Absent
+	return s.Description == "" || l.controls == nil || l.controls[l.first].Description.Delivery == compare.Absent
 }

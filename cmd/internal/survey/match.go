@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -22,6 +23,8 @@ type Match struct {
 	Was, Is  string           // for a change, the first words that differ and what arrived in their place
 }
 
+var whole, absent = Match{Delivery: compare.Whole}, Match{Delivery: compare.Absent}
+
 const (
 	// anchor is how many bytes must agree before two texts count as in step again.
 	anchor = 24
@@ -30,7 +33,8 @@ const (
 )
 
 var (
-	lineNumber = lazy.Regexp(`^ *\d+(?:\t|→| ?\| ?|: )`)
+	// lineNumber is what a tool for reading files puts before each line.
+	lineNumber = lazy.Regexp(`(?m)^ {0,8}\d{1,10}(?:\t|→| ?\| ?|: )`)
 	// cutNotice is what agents put in the place of the text that they leave out.
 	cutNotice = lazy.Regexp(`(?i)truncat|omitted|^\S*(?:\.\.\.|…)`)
 	// command is text that an agent may replace by the command's output.
@@ -40,20 +44,14 @@ var (
 // find looks for a text in what was sent.
 func find(text, sent string) Match {
 	if strings.Contains(sent, strings.TrimSpace(text)) {
-		return Match{Delivery: compare.Whole}
+		return whole
 	}
-	want, bare := plain.OneLine(text), unnumbered(sent)
-	if strings.Contains(plain.OneLine(bare), want) {
-		return Match{Delivery: compare.Whole}
+	want, views := plain.OneLine(text), textsearch.New(sent).Views()
+	if bare := lineNumber().ReplaceAllString(sent, ""); bare != sent {
+		views = slices.Concat(views, textsearch.New(bare).Views())
 	}
-	views := textsearch.New(sent).Views()
-	if len(bare) < len(sent) {
-		views = append(views, textsearch.New(bare).Views()...)
-	}
-	for _, view := range views {
-		if strings.Contains(view, want) {
-			return Match{Delivery: compare.Whole}
-		}
+	if slices.ContainsFunc(views, func(view string) bool { return strings.Contains(view, want) }) {
+		return whole
 	}
 	var best alignment
 	for i, view := range views {
@@ -62,15 +60,6 @@ func find(text, sent string) Match {
 		}
 	}
 	return best.match(text)
-}
-
-// unnumbered takes away the numbers that a tool for reading files puts before lines.
-func unnumbered(text string) string {
-	var bare strings.Builder
-	for line := range strings.Lines(text) {
-		bare.WriteString(line[len(lineNumber().FindString(line[:min(len(line), 12)])):])
-	}
-	return bare.String()
 }
 
 // alignment is where a folded text and a folded view of what was sent part ways.
@@ -173,7 +162,8 @@ func (a alignment) match(text string) Match {
 		rest, _, _ := strings.Cut(a.want[g.to:g.to+anchor], " ")
 		was, is = was+rest, is+rest
 	}
-	return Match{Delivery: compare.Altered, At: unfold(text, a.want[:word]), Missing: missing, Was: tidy(was), Is: tidy(is)}
+	at := unfold(text, a.want[:word])
+	return Match{Delivery: compare.Altered, At: at, Missing: missing, Was: tidy(was), Is: tidy(is)}
 }
 
 func tidy(words string) string { return strings.TrimSpace(strings.ToValidUTF8(words, "")) }

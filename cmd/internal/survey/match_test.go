@@ -59,7 +59,7 @@ func TestFind(t *testing.T) {
 
 func TestHowADescriptionArrives(t *testing.T) {
 	const description = "The seed-sorter sorts packets --- use it when asked to plan a sowing, or to tidy the shed."
-	s := &Sample{Path: "seed-sorter/SKILL.md", Name: "seed-sorter", Description: description}
+	s := NewSample("seed-sorter/SKILL.md", []byte("---\nname: seed-sorter\ndescription: "+description+"\n---\n"))
 	for entry, want := range map[string]compare.Delivery{
 		"- seed-sorter: " + description:                                 compare.Whole,
 		"- seed-sorter: " + description[:70] + "…":                      compare.Cut,

@@ -30,7 +30,6 @@ type Surveyor struct {
 	Agent   *agent.Agent     // the agent to launch
 	Sandbox *sandbox.Sandbox // what confines it
 	Timeout time.Duration    // the longest wait for the agent's next request; the default is a minute
-	Slots   chan struct{}    // if not nil, its capacity limits the launches at one time
 }
 
 // Target is a skill to activate.
@@ -56,40 +55,49 @@ var ErrAgent = errors.New("the agent broke")
 // Observe launches the agent once. First install writes into the box. When the
 // listing has come, plan returns the model's turns, each with the skills that it
 // activates side by side. If the agent breaks, what it had sent comes with the error.
-func (s *Surveyor) Observe(ctx context.Context, install func(*sandbox.Box) error, plan func(box *sandbox.Box, listing string) [][]Target) (Observation, error) {
-	if s.Slots != nil {
-		select {
-		case s.Slots <- struct{}{}:
-			defer func() { <-s.Slots }()
-		case <-ctx.Done():
-			return Observation{}, context.Cause(ctx)
-		}
-	}
+func (s *Surveyor) Observe(
+	ctx context.Context, install func(*sandbox.Box) error, plan func(box *sandbox.Box, listing string) [][]Target,
+) (seen Observation, err error) {
 	box, err := s.Agent.Box(s.Sandbox)
 	if err != nil {
-		return Observation{}, err
+		return seen, err
 	}
 	defer box.Close()
-	err = install(box)
-	if err != nil {
-		return Observation{}, err
+	if err := install(box); err != nil {
+		return seen, err
 	}
-	return s.launch(ctx, box, func(listing string) [][]Target { return plan(box, listing) })
-}
-
-func (s *Surveyor) launch(ctx context.Context, box *sandbox.Box, plan func(string) [][]Target) (Observation, error) {
 	running, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	patience := cmp.Or(s.Timeout, time.Minute)
-	p := &script{activate: s.Agent.Activate, plan: plan, patience: patience}
-	p.silence = time.AfterFunc(patience, func() { end(fmt.Errorf("it sent no request for %v; --timeout allows more", patience)) })
-	defer p.silence.Stop()
-	g := gateway.NewScripted(gateway.Script{Turn: p.turn, Side: p.side, Prompt: prompt, MaxRequests: 2000, MaxBytes: 512 << 20})
+	silence := time.AfterFunc(patience, func() {
+		end(fmt.Errorf("it sent no request for %v; --timeout allows more", patience))
+	})
+	defer silence.Stop()
+
+	var turns [][]Target
+	var last llm.Reply // the turn that waits for its results
+	var aside []string // the texts of side calls since then; a skill that runs in a sub-agent reaches a model only so
+	script := gateway.Script{Prompt: prompt, MaxRequests: 2000, MaxBytes: 512 << 20}
+	script.Side = func(c llm.Conversation) { aside = append(aside, c.Texts(llm.System, llm.User, llm.Assistant)...) }
+	script.Turn = func(number int, c llm.Conversation) (llm.Reply, bool) {
+		silence.Reset(patience)
+		if number == 0 {
+			seen.First, seen.Listing = c, textOf(c)
+			turns = plan(box, seen.Listing)
+		} else {
+			seen.Replies = append(seen.Replies, replies(last.Calls, c.Latest(), aside))
+		}
+		if number >= len(turns) {
+			return llm.Reply{}, false
+		}
+		last, aside = wire.WithIDs(s.activate(turns[number]), number), nil
+		return last, true
+	}
+	g := gateway.NewScripted(script)
 	g.EndOnFailure(running, end)
 	result, err := s.Agent.Run(running, box, agent.Launch{Prompt: prompt, Gateway: g, Timeout: 30 * patience})
 
-	turns, _ := g.Calls() // this also waits for a turn that is being played
-	seen := p.seen
+	played, _ := g.Calls() // this also waits for a turn that is being played
 	switch {
 	case errors.Is(context.Cause(running), gateway.ErrScriptEnded):
 		return seen, nil
@@ -97,81 +105,41 @@ func (s *Surveyor) launch(ctx context.Context, box *sandbox.Box, plan func(strin
 		return seen, err
 	case err != nil:
 		return seen, fmt.Errorf("%w: %w", ErrAgent, err)
-	case len(turns) == 0:
+	case len(played) == 0:
 		return seen, fmt.Errorf("%w: it never called the model, and %s", ErrAgent, result.Describe())
 	}
-	return seen, fmt.Errorf("%w: it did not answer a call to %s, and %s", ErrAgent, s.Agent.Activate.Tool, result.Describe())
+	tool := s.Agent.Activate.Tool
+	return seen, fmt.Errorf("%w: it did not answer a call to %s, and %s", ErrAgent, tool, result.Describe())
 }
 
-// A script activates the skills of one launch, and notes what comes back.
-type script struct {
-	activate agent.Call
-	plan     func(listing string) [][]Target
-	silence  *time.Timer
-	patience time.Duration
-
-	turns [][]Target
-	last  llm.Reply // the turn that waits for its results
-	aside []string  // the texts of side calls since that turn
-	seen  Observation
+func (s *Surveyor) activate(targets []Target) (reply llm.Reply) {
+	for _, target := range targets {
+		input := s.Agent.Activate.Fill(map[string]string{"name": target.Name, "location": target.Location})
+		reply.Calls = append(reply.Calls, llm.NewCall(s.Agent.Activate.Tool, input))
+	}
+	return reply
 }
 
-func (p *script) turn(number int, c llm.Conversation) (reply llm.Reply, more bool) {
-	p.silence.Reset(p.patience)
-	if number == 0 {
-		p.seen.First, p.seen.Listing = c, textOf(c)
-		p.turns = p.plan(p.seen.Listing)
-	} else {
-		p.seen.Replies = append(p.seen.Replies, p.replies(c.Latest()))
-	}
-	if number >= len(p.turns) {
-		return llm.Reply{}, false
-	}
-	for _, target := range p.turns[number] {
-		input := p.activate.Fill(map[string]string{"name": target.Name, "location": target.Location})
-		reply.Calls = append(reply.Calls, llm.NewCall(p.activate.Tool, input))
-	}
-	p.last, p.aside = wire.WithIDs(reply, number), nil
-	return p.last, true
-}
-
-// replies gives each call of the last turn its result. Some agents send the
+// replies gives each call its result, and then all else that came. Some agents send the
 // skill itself in a message of its own, which cannot be tied to one call.
-func (p *script) replies(latest []llm.Message) (replies []string) {
-	var results []llm.Message
-	shared := slices.Clone(p.aside)
-	for _, m := range latest {
-		if m.Role == llm.Result {
-			results = append(results, m)
-		} else {
-			shared = append(shared, m.Text)
+func replies(calls []llm.Call, latest []llm.Message, aside []string) (texts []string) {
+	results := slices.DeleteFunc(slices.Clone(latest), func(m llm.Message) bool { return m.Role != llm.Result })
+	rest := strings.Join(slices.Concat(aside, llm.Conversation{Messages: latest}.Texts(llm.System, llm.User)), "\n")
+	for i, call := range calls {
+		switch at := slices.IndexFunc(results, func(m llm.Message) bool { return m.CallID == call.ID }); {
+		case at >= 0:
+			texts = append(texts, results[at].Text+"\n"+rest)
+		case len(results) == len(calls): // the agent gives calls IDs of its own
+			texts = append(texts, results[i].Text+"\n"+rest)
+		default:
+			texts = append(texts, rest)
 		}
 	}
-	rest := strings.Join(shared, "\n")
-	for i, call := range p.last.Calls {
-		at := slices.IndexFunc(results, func(m llm.Message) bool { return m.CallID == call.ID })
-		if at < 0 && len(results) == len(p.last.Calls) {
-			at = i // the agent gives calls IDs of its own
-		}
-		if at < 0 {
-			replies = append(replies, rest)
-		} else {
-			replies = append(replies, results[at].Text+"\n"+rest)
-		}
-	}
-	return replies
-}
-
-// side notes a side call. A skill that runs in a sub-agent reaches a model only so.
-func (p *script) side(c llm.Conversation) {
-	p.aside = append(p.aside, c.Texts(llm.System, llm.User, llm.Assistant)...)
+	return texts
 }
 
 func textOf(c llm.Conversation) string {
-	var texts []string
-	for _, m := range c.Messages {
-		texts = append(texts, m.Text)
-	}
+	texts := c.Texts(llm.System, llm.User, llm.Assistant, llm.Result)
 	for _, tool := range c.Tools {
 		texts = append(texts, tool.Description, string(tool.Schema))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/frontmatter"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/bundle"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -26,30 +27,39 @@ type Sample struct {
 	Body        string    // likewise
 	Manual      bool      // whether it asks not to be offered to the model
 	Company     []*Sample // what is installed with it in every launch, and not looked at
+
+	folded  string   // the description on one line
+	aliases []string // the names under which an agent may list it, the likeliest first
 }
 
-var fence = lazy.Regexp(`(?m)^---[ \t]*$`)
+var (
+	fence          = lazy.Regexp(`(?m)^---[ \t]*$`)
+	notInFileNames = lazy.Regexp(`[:\\/<>*?"|]`)
+	notInSlugs     = lazy.Regexp(`[^\pL\pN]+`)
+)
 
 // NewSample reads a file as its author meant it, which may be more than any agent does.
 func NewSample(slashPath string, data []byte) *Sample {
-	s := &Sample{Path: slashPath, Data: data}
-	text := s.text()
-	file, err := skillmd.Parser{Lenient: true}.Parse(data)
-	if err == nil {
+	s, parser := &Sample{Path: slashPath, Data: data}, skillmd.Parser{Lenient: true}
+	if file, err := parser.Parse(data); err == nil {
 		manual, _ := file.Field("disable-model-invocation")
-		s.Name, s.Description, s.Body, s.Manual = file.Name, file.Description, file.Body, manual == true || manual == "true"
+		s.Name, s.Description, s.Manual = file.Name, file.Description, manual == true || manual == "true"
 		// A lenient reading takes text before the frontmatter for the start of the body.
-		s.Body = strings.TrimPrefix(s.Body, fence().Split(text, 2)[0])
-		return s
-	}
-	// Some agents load a file that has no name, or whose frontmatter they cannot read.
-	document, body, found := frontmatter.Split(text)
-	s.Body = body
-	if found {
+		s.Body = strings.TrimPrefix(file.Body, fence().Split(s.text(), 2)[0])
+	} else {
+		// Some agents load a file that has no name, or whose frontmatter they cannot read.
+		document, body, found := frontmatter.Split(s.text())
 		_, fields, _ := strings.Cut(strings.TrimSpace(document), "\n")
-		named, err := skillmd.Parser{Lenient: true}.Parse([]byte("---\nname: unnamed\n" + fields + "\n---\n"))
-		if err == nil {
+		if named, err := parser.Parse([]byte("---\nname: unnamed\n" + fields + "\n---\n")); found && err == nil {
 			s.Description = named.Description
+		}
+		s.Body = body
+	}
+	s.folded = plain.OneLine(s.Description)
+	slug := strings.Trim(notInSlugs().ReplaceAllString(strings.ToLower(s.Name), "-"), "-")
+	for _, name := range []string{s.Name, s.folder(), notInFileNames().ReplaceAllString(s.Name, "-"), slug} {
+		if name != "" && !slices.Contains(s.aliases, name) {
+			s.aliases = append(s.aliases, name)
 		}
 	}
 	return s
@@ -68,23 +78,6 @@ func (s *Sample) folder() string { return path.Base(path.Dir(s.Path)) }
 
 // depth is 1 for a skill that lies directly in the agent's skill folder.
 func (s *Sample) depth() int { return strings.Count(s.Path, "/") }
-
-var (
-	notInFileNames = lazy.Regexp(`[:\\/<>*?"|]`)
-	notInSlugs     = lazy.Regexp(`[^\pL\pN]+`)
-)
-
-// aliases are the names under which an agent may list the skill, the likeliest first.
-func (s *Sample) aliases() []string {
-	slug := strings.Trim(notInSlugs().ReplaceAllString(strings.ToLower(s.Name), "-"), "-")
-	var names []string
-	for _, name := range []string{s.Name, s.folder(), notInFileNames().ReplaceAllString(s.Name, "-"), slug} {
-		if name != "" && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
 
 // The most that is copied of one skill's resources. Agents show a model only
 // their names, and far fewer than this.
@@ -117,7 +110,8 @@ func (s *Sample) resources() *bundle.Bundle {
 	files, bytes := 0, int64(0)
 	found, _ := bundle.Gather(s.Resources, func(m bundle.Member) bool {
 		if m.Mode.IsDir() {
-			return m.Name != "." && (filetree.Ignored(path.Base(m.Name)) || holdsSkill(root, m.Name))
+			_, err := root.Lstat(path.Join(m.Name, skillmd.FileName)) // another skill is no resource
+			return m.Name != "." && (filetree.Ignored(path.Base(m.Name)) || !errors.Is(err, fs.ErrNotExist))
 		}
 		info, err := root.Stat(m.Name) // this fails for a link that leaves the folder
 		if err != nil || !info.Mode().IsRegular() || files >= maxResources || bytes+info.Size() > maxResourceBytes {
@@ -127,9 +121,4 @@ func (s *Sample) resources() *bundle.Bundle {
 		return false
 	})
 	return found
-}
-
-func holdsSkill(root *os.Root, dir string) bool {
-	_, err := root.Lstat(path.Join(dir, skillmd.FileName))
-	return !errors.Is(err, fs.ErrNotExist)
 }

@@ -60,20 +60,20 @@ func TestACrowdIsNotBlamedOnItsSkills(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c.BodyCap = 3000
-			found, err := surveyor(t, c.habits).Survey(t.Context(), skills)
+			found, err := surveyor(t, c.habits).survey(t.Context(), skills, make(chan struct{}, 1))
 			require.NoError(t, err)
 			description := compare.Whole
 			if c.NamesOnly {
 				description = compare.Absent
 			}
 			for i, s := range skills[:40] {
-				o := found.Outcomes[s]
+				o := found.outcomes[s]
 				body := []compare.Delivery{compare.Whole, compare.Cut}[i/39]
 				assert.Equal(t, []any{true, description, body}, []any{o.Offered, o.Description.Delivery, o.Body.Delivery}, s.Name)
 			}
-			assert.False(t, found.Outcomes[broken].Offered, "its name is a word of the prompt, and a folder in the tree")
-			assert.Equal(t, c.Contagious, found.Outcomes[broken].Contagious)
-			assert.LessOrEqual(t, found.Launches, c.mostLaunches)
+			assert.False(t, found.outcomes[broken].Offered, "its name is a word of the prompt, and a folder in the tree")
+			assert.Equal(t, c.Contagious, found.outcomes[broken].Contagious)
+			assert.LessOrEqual(t, found.launches, c.mostLaunches)
 		})
 	}
 }
@@ -84,10 +84,10 @@ func TestAFullListingMayKeepOnlyFirstLines(t *testing.T) {
 		text := fmt.Sprintf("---\nname: seed-%d\ndescription: |\n  Use when asked to sow the seed number %[1]d.\n  It also sorts what is left of bag %[1]d.\n---\nSow %[1]d.\n", i)
 		skills = append(skills, NewSample(fmt.Sprintf("seed-%d/SKILL.md", i), []byte(text)))
 	}
-	found, err := surveyor(t, habits{FirstLines: 6}).Survey(t.Context(), skills)
+	found, err := surveyor(t, habits{FirstLines: 6}).survey(t.Context(), skills, make(chan struct{}, 1))
 	require.NoError(t, err)
 	for _, s := range skills {
-		assert.Equal(t, compare.Whole, found.Outcomes[s].Description.Delivery, s.Name)
+		assert.Equal(t, compare.Whole, found.outcomes[s].Description.Delivery, s.Name)
 	}
 }
 
@@ -213,10 +213,10 @@ func TestOneLengthForEveryDescriptionNeedsNoSmallerCrowd(t *testing.T) {
 		const text = "---\nname: bed-%d\ndescription: Bed %[1]d is for beans, which climb up poles and need water twice a week in summer.\n---\nDig bed %[1]d.\n"
 		skills = append(skills, NewSample(fmt.Sprintf("bed-%d/SKILL.md", i), fmt.Appendf(nil, text, i)))
 	}
-	found, err := surveyor(t, habits{Longest: 60}).Survey(t.Context(), skills)
+	found, err := surveyor(t, habits{Longest: 60}).survey(t.Context(), skills, make(chan struct{}, 1))
 	require.NoError(t, err)
-	assert.Equal(t, 2, found.Launches)
+	assert.Equal(t, 2, found.launches)
 	for _, s := range skills {
-		assert.Equal(t, compare.Cut, found.Outcomes[s].Description.Delivery, s.Name)
+		assert.Equal(t, compare.Cut, found.outcomes[s].Description.Delivery, s.Name)
 	}
 }

@@ -1,8 +1,10 @@
 package agent
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
@@ -22,55 +24,44 @@ type Call struct {
 var placeholder = lazy.Regexp(`\{(name|location|file|path|content|command|answer)\}`)
 
 // Uses reports whether the input has the placeholder of that name.
-func (c Call) Uses(name string) bool {
-	found := false
-	mapStrings("", c.Input, func(_, text string) string {
-		found = found || strings.Contains(text, "{"+name+"}")
-		return text
-	})
-	return found
-}
+func (c Call) Uses(name string) bool { return strings.Contains(fmt.Sprint(c.Input), "{"+name+"}") }
 
 // Fill returns the input with the placeholders replaced by the values of those
 // names. Paths should be absolute, since some agents take no others.
 func (c Call) Fill(values map[string]string) map[string]any {
-	return mapStrings("", c.Input, func(key, text string) string {
-		return placeholder().ReplaceAllStringFunc(text, func(mark string) string {
-			value, ok := values[strings.Trim(mark, "{}")]
-			switch {
-			case !ok:
-				return mark
-			case isShellLine(key, text):
-				return proc.Join(value)
+	return fill("", c.Input, values).(map[string]any)
+}
+
+// fill copies a part of a form. Here and below, key is the nearest one above that part.
+func fill(key string, form any, values map[string]string) any {
+	switch form := form.(type) {
+	case string:
+		var pairs []string
+		for name, value := range values {
+			if isShellLine(key, form) {
+				value = proc.Join(value)
 			}
-			return value
-		})
-	}).(map[string]any)
+			pairs = append(pairs, "{"+name+"}", value)
+		}
+		return strings.NewReplacer(pairs...).Replace(form)
+	case []any:
+		items := make([]any, len(form))
+		for i, item := range form {
+			items[i] = fill(key, item, values)
+		}
+		return items
+	case map[string]any:
+		fields := map[string]any{}
+		for name, field := range form {
+			fields[name] = fill(name, field, values)
+		}
+		return fields
+	}
+	return form
 }
 
 func isShellLine(key, text string) bool {
 	return (key == "command" || key == "cmd") && placeholder().FindString(text) != text
-}
-
-// mapStrings copies a JSON value, with each string changed. The key is the nearest one above it.
-func mapStrings(key string, value any, change func(key, text string) string) any {
-	switch value := value.(type) {
-	case string:
-		return change(key, value)
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = mapStrings(key, item, change)
-		}
-		return items
-	case map[string]any:
-		fields := make(map[string]any, len(value))
-		for name, field := range value {
-			fields[name] = mapStrings(name, field, change)
-		}
-		return fields
-	}
-	return value
 }
 
 // Match returns the values of the placeholders in a model's call, and whether the
@@ -97,47 +88,35 @@ func match(key string, form, value any) []map[string]string {
 	found := []map[string]string{{}}
 	switch form := form.(type) {
 	case string:
-		return matchText(key, form, value)
+		if placeholder().MatchString(form) {
+			return matchText(key, form, value)
+		}
 	case map[string]any:
 		fields, _ := value.(map[string]any)
 		for name, field := range form {
 			found = combine(found, match(name, field, fields[name]))
 		}
 	case []any:
-		return matchList(key, form, value)
-	}
-	return found
-}
-
-func matchList(key string, form []any, value any) []map[string]string {
-	items, isList := value.([]any)
-	if !isList {
-		items = []any{value}
-	}
-	var found []map[string]string
-	if len(form) == 1 {
-		for _, item := range items {
-			found = append(found, match(key, form[0], item)...)
+		items, isList := value.([]any)
+		if !isList {
+			items = []any{value}
 		}
-		return found
-	}
-	items = append(items[:len(items):len(items)], make([]any, len(form))...)
-	found = []map[string]string{{}}
-	for i, item := range form {
-		found = combine(found, match(key, item, items[i]))
+		if len(form) == 1 {
+			found = nil
+			for _, item := range items {
+				found = append(found, match(key, form[0], item)...)
+			}
+			return found
+		}
+		items = slices.Concat(items, make([]any, len(form))) // what is missing is nil
+		for i, item := range form {
+			found = combine(found, match(key, item, items[i]))
+		}
 	}
 	return found
 }
 
 func matchText(key, form string, value any) []map[string]string {
-	marks := placeholder().FindAllStringSubmatch(form, -1)
-	if len(marks) == 0 {
-		return []map[string]string{{}}
-	}
-	text, ok := value.(string)
-	if !ok {
-		return nil
-	}
 	part := `(.*)`
 	if isShellLine(key, form) {
 		part = `((?:'[^']*'|"[^"]*"|[^\s'";&|<>])+)` // one word
@@ -146,12 +125,13 @@ func matchText(key, form string, value any) []map[string]string {
 	for i, literal := range literals {
 		literals[i] = regexp.QuoteMeta(literal)
 	}
+	text, isText := value.(string)
 	parts := regexp.MustCompile(`(?s)^` + strings.Join(literals, part) + `$`).FindStringSubmatch(text)
-	if parts == nil {
+	if !isText || parts == nil {
 		return nil
 	}
 	values := map[string]string{}
-	for i, mark := range marks {
+	for i, mark := range placeholder().FindAllStringSubmatch(form, -1) {
 		values[mark[1]] = parts[i+1]
 		if isShellLine(key, form) {
 			words, _ := proc.Split(parts[i+1]) // the pattern has matched closed quotes

@@ -27,48 +27,43 @@ type Agent struct {
 	Pinned  bool   // whether this is the copy that [Install] made
 }
 
-// MissingError says that agents are not installed, and how to mend that.
-type MissingError struct {
-	Names []string // as the user gave them
-}
+// errMissing is wrapped by the error for an agent that an install would bring.
+var errMissing = errors.New("not installed")
 
-func (e *MissingError) Error() string {
-	verb := " is"
-	if len(e.Names) > 1 {
-		verb = " are"
+func missing(names ...string) error {
+	verb := "is"
+	if len(names) > 1 {
+		verb = "are"
 	}
-	return strings.Join(e.Names, ", ") + verb + " not installed; run: skilltck agents install " + proc.Join(e.Names...)
+	return fmt.Errorf("%s %s %w; run: skilltck agents install %s",
+		strings.Join(names, ", "), verb, errMissing, proc.Join(names...))
 }
 
 // Select finds the agents that a user named. A value is the name of a built-in
 // preset, the path of a preset file, or [All] for the built-in agents that are
 // installed; several may be joined by commas. Every agent returned is ready to run.
-func Select(ctx context.Context, values []string) ([]*Agent, error) {
+func Select(ctx context.Context, values []string) (agents []*Agent, _ error) {
 	named := SplitNames(values)
-	if len(named) == 0 {
-		return nil, errors.New("name an agent; skilltck agents lists them")
-	}
-	var agents []*Agent
-	missing := &MissingError{}
+	var absent []string
 	for _, name := range Expand(named) {
-		a, err := Find(ctx, name)
-		if _, absent := errors.AsType[*MissingError](err); absent {
+		switch a, err := Find(ctx, name); {
+		case errors.Is(err, errMissing):
 			if slices.Contains(named, name) {
-				missing.Names = append(missing.Names, name)
+				absent = append(absent, name)
 			}
-			continue
-		}
-		if err != nil {
+		case err != nil:
 			return nil, err
-		}
-		if slices.ContainsFunc(agents, func(other *Agent) bool { return other.Name == a.Name }) {
+		case slices.ContainsFunc(agents, func(other *Agent) bool { return other.Name == a.Name }):
 			return nil, fmt.Errorf("two agents are named %s; give each preset a name of its own", a.Name)
+		default:
+			agents = append(agents, a)
 		}
-		agents = append(agents, a)
 	}
 	switch {
-	case len(missing.Names) > 0:
-		return nil, missing
+	case len(named) == 0:
+		return nil, errors.New("name an agent; skilltck agents lists them")
+	case len(absent) > 0:
+		return nil, missing(absent...)
 	case len(agents) == 0:
 		return nil, errors.New("no agent is installed; run, for example: skilltck agents install claude codex")
 	}
@@ -84,8 +79,7 @@ func Expand(values []string) []string {
 	return names
 }
 
-// Find loads a preset and finds its program: the copy that [Install] made, or
-// else one on PATH. If an install would mend it, the error is a [*MissingError].
+// Find loads a preset and finds its program.
 func Find(ctx context.Context, nameOrPath string) (*Agent, error) {
 	preset, err := Load(nameOrPath)
 	if err != nil {
@@ -94,7 +88,7 @@ func Find(ctx context.Context, nameOrPath string) (*Agent, error) {
 	return preset.Find(ctx)
 }
 
-// Find finds the preset's program, as the function [Find] does.
+// Find finds the preset's program: the copy that [Install] made, or else one on PATH.
 func (p *Preset) Find(ctx context.Context) (*Agent, error) {
 	nameOrPath := cmp.Or(p.Path, p.Name)
 	if program := p.installed(); program != "" {
@@ -110,9 +104,10 @@ func (p *Preset) Find(ctx context.Context) (*Agent, error) {
 	}
 	switch {
 	case err != nil && p.Package != nil:
-		return nil, &MissingError{Names: []string{nameOrPath}}
+		return nil, missing(nameOrPath)
 	case err != nil || program == "":
-		return nil, fmt.Errorf("%s: its program %s is missing or not executable; install it, or correct command in the preset", nameOrPath, name)
+		return nil, fmt.Errorf("%s: its program %s is missing or not executable; install it, or correct command in the preset",
+			nameOrPath, name)
 	}
 	a := &Agent{Preset: p, Program: program}
 	if p.Package != nil {
@@ -123,8 +118,7 @@ func (p *Preset) Find(ctx context.Context) (*Agent, error) {
 
 var versionNumber = lazy.Regexp(`\d+\.\d+(\.\d+)?(-[\w.]+)?`)
 
-// askVersion reads the version of an npm package. Any other program is asked, in
-// a box, so that it does not touch the user's settings.
+// askVersion reads the version of an npm package. Any other program is asked.
 func (a *Agent) askVersion(ctx context.Context) string {
 	packages, _, _ := strings.Cut(filetree.Real(a.Program), "/node_modules/")
 	data, _ := os.ReadFile(filepath.Join(packages, "node_modules", a.Package.Name, "package.json"))
@@ -132,39 +126,39 @@ func (a *Agent) askVersion(ctx context.Context) string {
 	if json.Unmarshal(data, &manifest) == nil {
 		return manifest.Version
 	}
-	box, printed, err := a.printVersion(ctx)
-	if err != nil {
-		return ""
-	}
-	box.Close()
+	printed, _ := a.printVersion(ctx, "") // the version is then not known
 	return versionNumber().FindString(printed)
 }
 
-// printVersion runs the program with --version in a new box, which the caller closes.
-func (a *Agent) printVersion(ctx context.Context) (*sandbox.Box, string, error) {
+// printVersion runs the program with --version in a box, so that it does not touch the
+// user's settings. If unpackTo is given, what the program unpacked is copied there.
+func (a *Agent) printVersion(ctx context.Context, unpackTo string) (string, error) {
 	sb, err := sandbox.New(ctx, sandbox.Options{})
 	if errors.Is(err, sandbox.ErrUnavailable) {
 		// Nothing of anyone else's is involved: no skill, no prompt and no model.
 		sb, err = sandbox.New(ctx, sandbox.Options{Mode: sandbox.None})
 	}
 	if err != nil {
-		return nil, "", err
+		return "", err
 	}
 	box, err := a.Box(sb)
 	if err != nil {
-		return nil, "", err
+		return "", err
 	}
+	defer box.Close()
 	command := sandbox.Command{Args: []string{a.Program, "--version"}}
-	if a.Pinned { // it is being installed, and unpacks itself
+	if unpackTo != "" {
 		command.Limits.Time = 15 * time.Minute
 	}
 	result, err := box.Run(ctx, command)
-	if err == nil && result.ExitCode != 0 {
-		err = fmt.Errorf("%s --version %s", a.Name, result.Describe())
+	// On some systems it unpacks elsewhere, and will do so at each launch.
+	switch filled := filepath.Join(box.Home, a.Package.Unpacks); {
+	case err != nil:
+		return "", err
+	case result.ExitCode != 0:
+		return "", fmt.Errorf("%s --version %s", a.Name, result.Describe())
+	case unpackTo != "" && filetree.Exists(filled):
+		err = os.CopyFS(unpackTo, os.DirFS(filled))
 	}
-	if err != nil {
-		box.Close()
-		return nil, "", err
-	}
-	return box, result.Stdout, nil
+	return result.Stdout, err
 }

@@ -35,21 +35,21 @@ const (
 	unpackedDir = "unpacked"
 )
 
-func (p *Preset) installDir() (string, error) {
+// installDir is empty if there is no folder for agents.
+func (p *Preset) installDir() string {
 	dir, err := sandbox.InstallDir()
-	return filepath.Join(dir, p.Name, p.Package.Version), err
+	if err != nil || p.Package == nil {
+		return ""
+	}
+	return filepath.Join(dir, p.Name, p.Package.Version)
 }
 
 func (p *Package) stamp() string { return p.Registry + " " + p.Name + "\n" }
 
 // installed returns the program of a complete install, or nothing.
 func (p *Preset) installed() string {
-	if p.Package == nil {
-		return ""
-	}
-	dir, err := p.installDir()
-	stamp, _ := os.ReadFile(filepath.Join(dir, completeFile))
-	if err != nil || string(stamp) != p.Package.stamp() {
+	dir := p.installDir()
+	if stamp, _ := os.ReadFile(filepath.Join(dir, completeFile)); dir == "" || string(stamp) != p.Package.stamp() {
 		return ""
 	}
 	return p.programIn(dir)
@@ -57,7 +57,8 @@ func (p *Preset) installed() string {
 
 func (p *Preset) programIn(dir string) string {
 	name := filepath.Base(p.Command[0])
-	for _, pattern := range slices.Concat(p.Package.Program, []string{"node_modules/.bin/" + name, "bin/" + name, "Scripts/" + name}) {
+	usual := []string{"node_modules/.bin/" + name, "bin/" + name, "Scripts/" + name}
+	for _, pattern := range slices.Concat(p.Package.Program, usual) {
 		// The pattern is matched below dir, whose own name may hold a bracket or a star.
 		paths, _ := fs.Glob(os.DirFS(dir), pattern)
 		for _, path := range append(paths, pattern) {
@@ -78,7 +79,8 @@ func Install(ctx context.Context, p *Preset, fetching func()) error {
 	if p.installed() != "" {
 		return nil
 	}
-	dir, err := p.installDir()
+	dir := p.installDir()
+	_, err := sandbox.InstallDir()
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(dir), 0o755)
 	}
@@ -94,8 +96,7 @@ func Install(ctx context.Context, p *Preset, fetching func()) error {
 		return nil
 	}
 	fetching()
-	err = p.fetch(ctx, dir)
-	if err != nil {
+	if err := p.fetch(ctx, dir); err != nil {
 		os.RemoveAll(dir)
 		return fmt.Errorf("cannot install %s: %w", p.Name, err)
 	}
@@ -105,29 +106,25 @@ func Install(ctx context.Context, p *Preset, fetching func()) error {
 func (p *Preset) fetch(ctx context.Context, dir string) error {
 	commands, err := p.Package.commands(ctx, dir)
 	if _, missing := p.helpers(); missing != nil && condaClient() != "" {
-		commands = append(commands, condaCreate(filepath.Join(dir, helpersDir), slices.Sorted(maps.Values(p.Package.Needs))...))
+		needs := slices.Sorted(maps.Values(p.Package.Needs))
+		commands = append(commands, condaCreate(filepath.Join(dir, helpersDir), needs...))
 	}
-	if err == nil {
-		err = os.RemoveAll(dir)
-	}
-	if err != nil {
+	if err := cmp.Or(err, os.RemoveAll(dir)); err != nil {
 		return err
 	}
 	for _, args := range commands {
-		err := runClient(ctx, filepath.Dir(dir), args)
-		if err != nil {
+		if err := runClient(ctx, filepath.Dir(dir), args); err != nil {
 			return err
 		}
 	}
-	program := p.programIn(dir)
-	if program == "" {
+	a := &Agent{Preset: p, Program: p.programIn(dir), Pinned: true}
+	if a.Program == "" {
 		return fmt.Errorf("the package %s has no program %s for this system", p.Package.Name, p.Command[0])
 	}
 	if p.Package.Unpacks != "" {
-		err = (&Agent{Preset: p, Program: program, Pinned: true}).unpack(ctx, dir)
-	}
-	if err != nil {
-		return err
+		if _, err := a.printVersion(ctx, filepath.Join(dir, unpackedDir)); err != nil {
+			return err
+		}
 	}
 	return os.WriteFile(filepath.Join(dir, completeFile), []byte(p.Package.stamp()), 0o644)
 }
@@ -139,7 +136,8 @@ func runClient(ctx context.Context, dir string, args []string) error {
 	cmd.Dir = dir
 	result, err := proc.Run(ctx, cmd, 64<<20)
 	if err == nil && !result.State.Success() {
-		return fmt.Errorf("%s failed:\n%s", proc.Join(args...), strings.TrimSpace(cmp.Or(result.Stderr, string(result.Stdout))))
+		output := cmp.Or(result.Stderr, string(result.Stdout))
+		return fmt.Errorf("%s failed:\n%s", proc.Join(args...), strings.TrimSpace(output))
 	}
 	return err
 }
@@ -158,31 +156,18 @@ func InstallSandbox(ctx context.Context, fetching func()) error {
 	return errors.Join(fetchErr, err)
 }
 
-// unpack starts the agent once, and keeps the folder that it fills.
-func (a *Agent) unpack(ctx context.Context, dir string) error {
-	box, _, err := a.printVersion(ctx)
-	if err != nil {
-		return err
-	}
-	defer box.Close()
-	filled := filepath.Join(box.Home, a.Package.Unpacks)
-	if _, err := os.Stat(filled); errors.Is(err, fs.ErrNotExist) {
-		return nil // on this system it unpacks elsewhere, and will do so at each launch
-	}
-	return os.CopyFS(filepath.Join(dir, unpackedDir), os.DirFS(filled))
-}
-
 // commands returns the commands that install the package in dir.
 func (p *Package) commands(ctx context.Context, dir string) ([][]string, error) {
+	asOf := p.AsOf + "T23:59:59Z" // a time, unlike a date, does not depend on the user's zone
 	switch p.Registry {
 	case "npm":
 		if firstOnPath("npm") == "" {
-			return nil, errors.New("it needs npm, which comes with Node.js; install that, as with: nvm install --lts")
+			return nil, errors.New("it needs npm, which comes with Node.js; install that, as with: " + installNode)
 		}
 		npm := []string{"npm", "install", "--prefix", dir, "--ignore-scripts"}
 		npm = append(npm, "--no-audit", "--no-fund", "--loglevel=error")
 		if p.AsOf != "" {
-			npm = append(npm, "--before", p.AsOf+endOfDay)
+			npm = append(npm, "--before", asOf)
 		}
 		return [][]string{append(npm, "--save-exact", p.Name+"@"+p.Version)}, nil
 	case "conda":
@@ -192,39 +177,35 @@ func (p *Package) commands(ctx context.Context, dir string) ([][]string, error) 
 		return [][]string{condaCreate(dir, p.Name+"=="+p.Version)}, nil
 	}
 	oldest := cmp.Or(p.Python, "3")
-	inVenv, inConda := "bin/python", "bin/python"
+	inVenv, python := "bin/python", "bin/python"
 	if runtime.GOOS == "windows" {
-		inVenv, inConda = "Scripts/python", "python"
+		inVenv, python = "Scripts/python", "python"
 	}
-	python := findPython(ctx, oldest)
-	switch {
-	case python != "":
-		return append([][]string{{python, "-m", "venv", dir}}, p.pip(filepath.Join(dir, inVenv))...), nil
+	var create []string
+	switch found := findPython(ctx, oldest); {
+	case found != "":
+		create, python = []string{found, "-m", "venv", dir}, inVenv
 	case condaClient() != "":
-		return append([][]string{condaCreate(dir, "python="+oldest, "pip")}, p.pip(filepath.Join(dir, inConda))...), nil
+		create = condaCreate(dir, "python="+oldest, "pip")
+	default:
+		return nil, fmt.Errorf("it needs Python %s or newer on PATH; install one, as with: uv python install %[1]s", oldest)
 	}
-	return nil, fmt.Errorf("it needs Python %s or newer on PATH; install one, as with: uv python install %[1]s", oldest)
-}
-
-// endOfDay makes a date a time, which then does not depend on the user's time zone.
-const endOfDay = "T23:59:59Z"
-
-// pip returns the commands that install the package into the environment of that Python.
-func (p *Package) pip(python string) [][]string {
-	install := func(args ...string) []string {
-		return append([]string{python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"}, args...)
+	pip := func(args ...string) []string {
+		install := []string{filepath.Join(dir, python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"}
+		return append(install, args...)
 	}
 	if p.AsOf == "" {
-		return [][]string{install(p.Name + "==" + p.Version)}
+		return [][]string{create, pip(p.Name + "==" + p.Version)}, nil
 	}
 	// An older pip does not know the flag.
-	return [][]string{install("pip>=26"), install("--uploaded-prior-to", p.AsOf+endOfDay, p.Name+"=="+p.Version)}
+	return [][]string{create, pip("pip>=26"), pip("--uploaded-prior-to", asOf, p.Name+"=="+p.Version)}, nil
 }
 
 func condaClient() string { return firstOnPath("micromamba", "mamba", "conda") }
 
 func condaCreate(dir string, packages ...string) []string {
-	return append([]string{condaClient(), "create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}, packages...)
+	create := []string{condaClient(), "create", "--yes", "--quiet", "--prefix", dir}
+	return slices.Concat(create, []string{"--override-channels", "--channel", "conda-forge"}, packages)
 }
 
 // firstOnPath returns the path of the first of the programs that is installed, or nothing.
@@ -244,8 +225,7 @@ func findPython(ctx context.Context, oldest string) string {
 		names = append(names, "python3."+strconv.Itoa(minor))
 	}
 	for _, name := range names {
-		version := versionOf(ctx, name)
-		if version != "" && !older(version, oldest) {
+		if !older(versionOf(ctx, name), oldest) {
 			return name
 		}
 	}

@@ -139,7 +139,5 @@ func TestInstallFromPyPIAndCondaForge(t *testing.T) {
 	agents, err := Select(t.Context(), []string{"all"})
 	require.NoError(t, err)
 	require.Len(t, agents, 4)
-	dir, err := agents[0].installDir()
-	require.NoError(t, err)
-	assert.FileExists(t, filepath.Join(dir, unpackedDir, "file"), "copilot is unpacked once")
+	assert.FileExists(t, filepath.Join(agents[0].installDir(), unpackedDir, "file"), "copilot is unpacked once")
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/sandbox"
 )
@@ -64,8 +65,7 @@ func (a *Agent) Needs() []string {
 		read = append(read, sandbox.Needs(program)...)
 	}
 	if a.Pinned {
-		dir, _ := a.installDir() // Find has used it
-		read = append(read, dir)
+		read = append(read, a.installDir())
 	}
 	if a.uses("{preset}", slices.Concat(a.Command, a.TestArgs)) {
 		read = append(read, a.Dir)
@@ -96,63 +96,57 @@ var modelName = lazy.Regexp(`^\w[\w.:/@+\[\]-]*$`)
 // Run starts the agent in a box from [Agent.Box], and waits until it ends. To end
 // it early, cancel ctx. As with [sandbox.Box.Run], an agent that fails or passes a
 // limit is no error: the result says so.
-func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (sandbox.Result, error) {
+func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (_ sandbox.Result, err error) {
 	model := cmp.Or(launch.Model, a.Model, "scripted")
 	if !modelName().MatchString(model) {
-		return sandbox.Result{}, fmt.Errorf("%s cannot be given the model name %q; use letters, digits and . : / -", a.Name, model)
+		return sandbox.Result{}, fmt.Errorf("%s cannot be given the model name %q; use letters, digits and . : / -",
+			a.Name, model)
+	}
+	if a.ModelAlias != "" && (box.Log == nil || launch.Plays) {
+		model = strings.ReplaceAll(a.ModelAlias, "{model}", model)
 	}
 	prompt, gateway := launch.Prompt, launch.Gateway
-	caseArgs := a.caseArgs(launch)
-	if caseArgs == nil && launch.Instructions != "" {
+	if launch.Instructions != "" && (launch.Tools == nil || a.CaseArgs == nil) {
 		prompt = launch.Instructions + "\n\n" + prompt
 	}
 	if !launch.AsTyped || strings.HasPrefix(prompt, "-") || len(prompt) > 100<<10 {
 		prompt, gateway = asText(prompt, gateway)
 	}
+	var served Served
 	if launch.Serve == nil {
-		launch.Serve = func(gateway http.Handler) (Served, error) {
-			url, err := box.Serve(gateway)
-			return Served{URL: url}, err
-		}
+		served.URL, err = box.Serve(gateway)
+	} else {
+		served, err = launch.Serve(gateway)
 	}
-	served, err := launch.Serve(gateway)
 	if err != nil {
 		return sandbox.Result{}, err
 	}
 	a = a.withServers(served.Servers)
-	if a.ModelAlias != "" && (box.Log == nil || launch.Plays) {
-		model = strings.ReplaceAll(a.ModelAlias, "{model}", model)
-	}
 	fill := strings.NewReplacer(
-		"{url}", served.URL, "{key}", cmp.Or(launch.Key, DummyKey), "{model}", model, "{prompt}", prompt, "{preset}", a.Dir,
-		"{home}", box.Inside(box.Home), "{workspace}", box.Inside(box.Workspace),
-	).Replace
-	err = cmp.Or(a.linkUnpacked(box.Home), writeFiles(box.Home, a.Files, fill), writeFiles(box.Workspace, a.WorkspaceFiles, fill))
+		"{url}", served.URL, "{key}", cmp.Or(launch.Key, DummyKey), "{model}", model, "{prompt}", prompt,
+		"{preset}", a.Dir, "{home}", box.Inside(box.Home), "{workspace}", box.Inside(box.Workspace),
+	)
+	a.linkUnpacked(box.Home)
+	err = cmp.Or(writeFiles(box.Home, a.Files, fill), writeFiles(box.Workspace, a.WorkspaceFiles, fill))
 	if err != nil {
 		return sandbox.Result{}, fmt.Errorf("cannot write the settings of %s: %w", a.Name, err)
 	}
 
-	command := sandbox.Command{Args: []string{a.Program}, Limits: sandbox.Limits{Time: launch.Timeout}}
-	command.Env, command.Path = slices.Concat(launch.Env, served.Env), slices.Clone(served.Path)
-	helpers, _ := a.helpers()
-	for _, program := range helpers {
-		command.Path = append(command.Path, filepath.Dir(program))
-	}
 	args := a.Command[1:]
 	if launch.Test {
 		args = slices.Concat(args, a.TestArgs)
 	}
-	for _, arg := range args {
-		command.Args = append(command.Args, fill(arg))
+	command := sandbox.Command{
+		Args: slices.Concat([]string{a.Program}, fillAll(args, fill), a.caseArgs(launch)),
+		Env:  slices.Concat(launch.Env, served.Env), Path: slices.Clone(served.Path),
+		Limits: sandbox.Limits{Time: launch.Timeout},
 	}
-	command.Args = append(command.Args, caseArgs...)
-	for _, plugin := range launch.Plugins {
-		for _, arg := range a.PluginArgs {
-			command.Args = append(command.Args, strings.ReplaceAll(arg, "{plugin}", plugin))
-		}
+	helpers, _ := a.helpers()
+	for _, program := range helpers {
+		command.Path = append(command.Path, filepath.Dir(program))
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.Env)) {
-		command.Env = append(command.Env, name+"="+fill(a.Env[name]))
+		command.Env = append(command.Env, name+"="+fill.Replace(a.Env[name]))
 	}
 	if !a.uses("{prompt}", args) {
 		command.Stdin = prompt
@@ -160,48 +154,47 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (sandb
 	return box.Run(ctx, command)
 }
 
+// caseArgs returns the arguments for a launch's tools and plugins.
 func (a *Agent) caseArgs(launch Launch) (args []string) {
-	if launch.Tools == nil {
-		return nil
+	if launch.Tools != nil {
+		tools := strings.Join(launch.Tools, ",")
+		args = fillAll(a.CaseArgs, strings.NewReplacer("{tools}", tools, "{instructions}", launch.Instructions))
 	}
-	fill := strings.NewReplacer("{tools}", strings.Join(launch.Tools, ","), "{instructions}", launch.Instructions)
-	for _, arg := range a.CaseArgs {
-		args = append(args, fill.Replace(arg))
+	for _, plugin := range launch.Plugins {
+		args = append(args, fillAll(a.PluginArgs, strings.NewReplacer("{plugin}", plugin))...)
 	}
 	return args
 }
 
-func (a *Agent) linkUnpacked(dir string) error {
-	home, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
+func fillAll(forms []string, fill *strings.Replacer) (filled []string) {
+	for _, form := range forms {
+		filled = append(filled, fill.Replace(form))
 	}
-	defer home.Close()
-	if a.Pinned && a.Package.Unpacks != "" {
-		installed, _ := a.installDir()
-		if _, err := os.Stat(filepath.Join(installed, unpackedDir)); err == nil {
-			// Without the link the agent unpacks itself again, which only takes longer.
-			_ = home.MkdirAll(filepath.Dir(a.Package.Unpacks), 0o700)
-			_ = home.Symlink(filepath.Join(installed, unpackedDir), a.Package.Unpacks)
-		}
-	}
-	return nil
+	return filled
 }
 
-func writeFiles(dir string, files map[string]string, fill func(string) string) error {
+// linkUnpacked saves the agent from unpacking itself again. If it fails, that only takes longer.
+func (a *Agent) linkUnpacked(dir string) {
+	unpacked := filepath.Join(a.installDir(), unpackedDir)
+	if !a.Pinned || a.Package.Unpacks == "" || !filetree.Exists(unpacked) {
+		return
+	}
+	if home, err := os.OpenRoot(dir); err == nil {
+		defer home.Close()
+		_ = home.MkdirAll(filepath.Dir(a.Package.Unpacks), 0o700)
+		_ = home.Symlink(unpacked, a.Package.Unpacks)
+	}
+}
+
+func writeFiles(dir string, files map[string]string, fill *strings.Replacer) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
 	for path, content := range files {
-		err := root.MkdirAll(filepath.Dir(path), 0o700)
-		if err == nil {
-			err = root.WriteFile(path, []byte(fill(content)), 0o600)
-		}
-		if err != nil {
-			return err
-		}
+		content = fill.Replace(content)
+		err = cmp.Or(err, root.MkdirAll(filepath.Dir(path), 0o700), root.WriteFile(path, []byte(content), 0o600))
 	}
-	return nil
+	return err
 }

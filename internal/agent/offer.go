@@ -10,56 +10,48 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
-// schema is as much of a tool's JSON Schema as names its arguments.
-type schema struct {
-	Properties map[string]json.RawMessage
-	Required   []string
-}
-
-func schemaOf(tool llm.Tool) schema {
-	var s schema
-	_ = json.Unmarshal(tool.Schema, &s) // a schema that cannot be read rules nothing out
-	return s
+// argumentsOf returns the names of a tool's arguments. A schema that cannot be read has none.
+func argumentsOf(tool llm.Tool) (all, required []string) {
+	var schema struct {
+		Properties map[string]any
+		Required   []string
+	}
+	_ = json.Unmarshal(tool.Schema, &schema)
+	return slices.Sorted(maps.Keys(schema.Properties)), schema.Required
 }
 
 // Fits is an error if the agent does not offer the call's tool, or not with these
 // arguments. That is a mistake in the preset, and says nothing about the agent.
 func (c Call) Fits(offer llm.Conversation) error {
-	fault := c.misfit(offer)
-	if fault == "" {
-		return nil
+	misfit := func(format string, args ...any) error {
+		return fmt.Errorf("the preset does not fit: %s\nIts tools, with ? after an optional argument:\n%s",
+			fmt.Sprintf(format, args...), DescribeTools(offer.Tools))
 	}
-	return fmt.Errorf("the preset does not fit: %s\nIts tools, with ? after an optional argument:\n%s",
-		fault, DescribeTools(offer.Tools))
-}
-
-func (c Call) misfit(offer llm.Conversation) string {
 	tool, offered := offer.Tool(c.Tool)
 	if !offered {
-		return fmt.Sprintf("the agent does not offer the model the tool %q", c.Tool)
+		return misfit("the agent does not offer the model the tool %q", c.Tool)
 	}
-	s := schemaOf(tool)
+	names, required := argumentsOf(tool)
 	for _, name := range slices.Sorted(maps.Keys(c.Input)) {
-		if len(s.Properties) > 0 && s.Properties[name] == nil {
-			return fmt.Sprintf("the agent's tool %q has no argument %q", c.Tool, name)
+		if len(names) > 0 && !slices.Contains(names, name) {
+			return misfit("the agent's tool %q has no argument %q", c.Tool, name)
 		}
 	}
-	for _, name := range s.Required {
+	for _, name := range required {
 		if _, given := c.Input[name]; !given {
-			return fmt.Sprintf("the agent's tool %q needs the argument %q", c.Tool, name)
+			return misfit("the agent's tool %q needs the argument %q", c.Tool, name)
 		}
 	}
-	return ""
+	return nil
 }
 
 // DescribeTools gives each tool a line, such as read(limit?, path).
 func DescribeTools(tools []llm.Tool) string {
 	var lines []string
 	for _, tool := range tools {
-		s := schemaOf(tool)
-		names := slices.Sorted(maps.Keys(s.Properties))
+		names, required := argumentsOf(tool)
 		for i, name := range names {
-			if !slices.Contains(s.Required, name) {
+			if !slices.Contains(required, name) {
 				names[i] += "?"
 			}
 		}

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
@@ -49,14 +50,12 @@ func parse(location, text string, required []string) (*Preset, error) {
 }
 
 func (r *reader) preset(root *yamldoc.Node, required []string) *Preset {
-	if !r.Version1(root, "a preset") {
-		return nil
-	}
-	if !r.mapping(root, "a preset", required, slices.Concat(requiredKeys, optionalKeys)...) {
+	known := slices.Concat(requiredKeys, optionalKeys)
+	if !r.Version1(root, "a preset") || !r.mapping(root, "a preset", required, known...) {
 		return nil
 	}
 	p := &Preset{
-		Name:       r.matching(root, "name", plainName().MatchString, "use letters, digits and hyphens"),
+		Name:       cmp.Or(r.matching(root, "name", plainName().MatchString, "use letters, digits and hyphens"), "agent"),
 		Wire:       strings.ToLower(r.matching(root, "wire", isWire, "write one of "+strings.Join(wires, ", "))),
 		Model:      r.Text(root.Get("model"), "model"),
 		Package:    r.install(root.Get("install")),
@@ -96,7 +95,8 @@ func (r *reader) preset(root *yamldoc.Node, required []string) *Preset {
 		r.Fail(root.Get("plugin_args"), "plugin_args does not say which plugin", `write it as [--plugin-dir, "{plugin}"]`)
 	}
 	if len(r.Faults) == 0 && (len(p.Command) == 0 || p.Command[0] == "") {
-		r.Fail(root.Get("command"), "command names no program", `write the program and its arguments, as in [agent, -p, "{prompt}"]`)
+		r.Fail(root.Get("command"), "command names no program",
+			`write the program and its arguments, as in [agent, -p, "{prompt}"]`)
 	}
 	return p
 }
@@ -173,7 +173,8 @@ func (r *reader) call(parent *yamldoc.Node, key string, needed ...string) *Call 
 	}
 	input, ok := node.Get("input").Value().(map[string]any)
 	if !ok {
-		r.Fail(node.Get("input"), "input must be a mapping, not "+node.Get("input").Describe(), "write the tool's arguments by name")
+		r.Fail(node.Get("input"), "input must be a mapping, not "+node.Get("input").Describe(),
+			"write the tool's arguments by name")
 		return nil
 	}
 	call := &Call{Tool: r.Text(node.Get("tool"), "tool"), Input: input}

@@ -26,7 +26,7 @@ type Preset struct {
 	Package    *Package          // where the agent comes from, or nil
 	Command    []string          // the program and its arguments, with placeholders
 	TestArgs   []string          // added in behaviour tests, to allow the shell and writing
-	PluginArgs []string          // added for each Claude Code plugin, whose folder is {plugin}; nil if the agent loads none
+	PluginArgs []string          // added for each Claude Code plugin, at {plugin}; nil if the agent loads none
 	CaseArgs   []string          // added for a plugin's case, with its {tools} and {instructions}
 	Wire       string            // messages, responses, chat or gemini
 	Model      string            // the model to name when a script plays it
@@ -61,7 +61,7 @@ type Preset struct {
 
 // MCP says how an agent is given MCP servers that speak streamable HTTP.
 type MCP struct {
-	Server string            // one server's entry, with {server} and {server_url}; all, joined by commas, are {servers}
+	Server string            // one server's entry, with {server} and {server_url}; {servers} joins all by commas
 	Args   []string          // added to the command; one that has {server} is repeated for each server
 	Env    map[string]string // variables for the agent
 	Files  map[string]string // the content of files below HOME
@@ -108,11 +108,7 @@ func Load(nameOrPath string) (*Preset, error) { return load(nameOrPath, required
 
 // LoadDraft is [Load] for a preset that is being written, which needs only command and wire.
 func LoadDraft(nameOrPath string) (*Preset, error) {
-	preset, err := load(nameOrPath, []string{"command", "wire"})
-	if err == nil && preset.Name == "" {
-		preset.Name = "agent"
-	}
-	return preset, err
+	return load(nameOrPath, []string{"command", "wire"})
 }
 
 func load(nameOrPath string, required []string) (*Preset, error) {
@@ -121,7 +117,8 @@ func load(nameOrPath string, required []string) (*Preset, error) {
 	}
 	text, err := textfile.ReadText(nameOrPath, 1<<20)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no preset file %s; the built-in agents are %s", nameOrPath, strings.Join(Names(), ", "))
+		return nil, fmt.Errorf("there is no preset file %s; the built-in agents are %s",
+			nameOrPath, strings.Join(Names(), ", "))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the preset %s: %w", nameOrPath, textfile.Cause(err))
@@ -141,11 +138,11 @@ func loadBuiltIn(name string) (*Preset, error) {
 	if err == nil {
 		return parse(path, string(text), requiredKeys)
 	}
-	nearest, likely := suggest.Nearest(name, Names())
-	if likely {
+	if nearest, likely := suggest.Nearest(name, Names()); likely {
 		return nil, fmt.Errorf("there is no agent %q; did you mean %s?", name, nearest)
 	}
-	return nil, fmt.Errorf("there is no agent %q; name one of %s, or a preset file such as ./mine.yaml", name, strings.Join(Names(), ", "))
+	return nil, fmt.Errorf("there is no agent %q; name one of %s, or a preset file such as ./mine.yaml",
+		name, strings.Join(Names(), ", "))
 }
 
 // ReleasedDigest returns the Digest that a built-in preset had in 0.2.0, under which the

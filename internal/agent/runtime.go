@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/version"
 	"io"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/skilltck/conformance/internal/base/proc"
@@ -19,14 +20,33 @@ import (
 )
 
 // Check returns what keeps agents from running, with the command that mends it.
+// Those that need a newer Node.js than the one on PATH share one error.
 func Check(ctx context.Context, agents ...*Agent) error {
-	errs := []error{checkNode(ctx, agents)}
+	have, need := sync.OnceValue(func() string { return versionOf(ctx, "node") }), ""
+	var names []string
+	var errs []error
 	for _, a := range agents {
 		_, err := a.helpers()
 		errs = append(errs, err)
+		if a.needsNode() && older(have(), a.Package.Node) {
+			names = append(names, a.Name)
+			if older(need, a.Package.Node) {
+				need = a.Package.Node
+			}
+		}
 	}
-	return errors.Join(errs...)
+	if names == nil {
+		return errors.Join(errs...)
+	}
+	found := "the one on PATH is " + have()
+	if have() == "" {
+		found = "there is none on PATH"
+	}
+	return errors.Join(fmt.Errorf("%s cannot run without Node.js %s or newer, and %s; install one, as with: %s",
+		strings.Join(names, ", "), need, found, installNode), errors.Join(errs...))
 }
+
+const installNode = "nvm install --lts"
 
 // helpers returns the paths of the programs that the agent needs.
 func (p *Preset) helpers() ([]string, error) {
@@ -34,9 +54,8 @@ func (p *Preset) helpers() ([]string, error) {
 		return nil, nil
 	}
 	var programs []string
-	dir, _ := p.installDir() // without one, only PATH is searched
 	for _, name := range slices.Sorted(maps.Keys(p.Package.Needs)) {
-		program := firstOnPath(filepath.Join(dir, helpersDir, "bin", name), name)
+		program := firstOnPath(filepath.Join(p.installDir(), helpersDir, "bin", name), name)
 		if program == "" {
 			return nil, fmt.Errorf("%s needs the program %s, which it cannot download in the sandbox; %s",
 				p.Name, name, sandbox.HowToInstall(p.Package.Needs[name]))
@@ -44,32 +63,6 @@ func (p *Preset) helpers() ([]string, error) {
 		programs = append(programs, program)
 	}
 	return programs, nil
-}
-
-// checkNode returns one error for all the agents that need a newer Node.js than the one on PATH.
-func checkNode(ctx context.Context, agents []*Agent) error {
-	agents = slices.DeleteFunc(slices.Clone(agents), func(a *Agent) bool { return !a.needsNode() })
-	if len(agents) == 0 {
-		return nil
-	}
-	have, need := versionOf(ctx, "node"), ""
-	var names []string
-	for _, a := range agents {
-		if older(have, a.Package.Node) {
-			names = append(names, a.Name)
-		}
-		if older(need, a.Package.Node) {
-			need = a.Package.Node
-		}
-	}
-	if len(names) == 0 {
-		return nil
-	}
-	found := "the one on PATH is " + have
-	if have == "" {
-		found = "there is none on PATH"
-	}
-	return fmt.Errorf("%s cannot run without Node.js %s or newer, and %s; install one, as with: nvm install --lts", strings.Join(names, ", "), need, found)
 }
 
 // needsNode is false for a native build of the same agent, which the user may have on PATH.
@@ -97,14 +90,5 @@ func versionOf(ctx context.Context, interpreter string) string {
 	return versionNumber().FindString(string(result.Stdout))
 }
 
-// older compares versions by their numbers. The empty version is the oldest.
-func older(a, b string) bool { return slices.Compare(versionParts(a), versionParts(b)) < 0 }
-
-func versionParts(version string) []int {
-	var parts []int
-	for _, digits := range strings.FieldsFunc(version, func(r rune) bool { return r < '0' || r > '9' }) {
-		n, _ := strconv.Atoi(digits) // a number too large counts as the largest
-		parts = append(parts, n)
-	}
-	return parts
-}
+// older compares versions by their numbers, as Go's own are compared. The empty version is the oldest.
+func older(a, b string) bool { return version.Compare("go"+a, "go"+b) < 0 }

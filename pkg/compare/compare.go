@@ -66,29 +66,26 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a folder for copies of the skills: %w", err)
 	}
-	tree, err := find(options.Paths, stage)
+	tree, err := find(options.Paths)
 	if err != nil {
 		return nil, err
 	}
 
 	var running sync.WaitGroup
 	for _, t := range trials {
-		running.Go(func() { t.run(ctx, tree) })
+		running.Go(func() { t.run(ctx, tree, stage) })
 	}
 	running.Wait()
 	if ctx.Err() != nil {
 		return nil, fmt.Errorf("the comparison was stopped: %w", context.Cause(ctx))
 	}
 
-	report := &Report{Version: 1}
+	report := tree.report()
 	for _, t := range trials {
 		report.Loaders = append(report.Loaders, t.summary)
-	}
-	for i, f := range tree.files {
-		for _, t := range trials {
-			f.Results = append(f.Results, t.results[i])
+		for i, result := range t.results {
+			report.Skills[i].Results = append(report.Skills[i].Results, result)
 		}
-		report.Skills = append(report.Skills, f.Skill)
 	}
 	return report, nil
 }
@@ -96,15 +93,11 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 // Read returns a report that has the skills under the paths, and no loaders yet.
 // "skilltck compare --agent" adds the results of real agents to it.
 func Read(paths []string) (*Report, error) {
-	tree, err := find(paths, "")
+	tree, err := find(paths)
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{Version: 1}
-	for _, f := range tree.files {
-		report.Skills = append(report.Skills, f.Skill)
-	}
-	return report, nil
+	return tree.report(), nil
 }
 
 func newTrials(ctx context.Context, loaders []Loader, timeout time.Duration) ([]*trial, error) {
@@ -121,7 +114,8 @@ func newTrials(ctx context.Context, loaders []Loader, timeout time.Duration) ([]
 			return nil, fmt.Errorf("the loader %s: %w", loader.Name, err)
 		}
 		if !slices.Contains(info.Profiles, contract.ProfileLoading) {
-			return nil, fmt.Errorf("the loader %s does not claim the loading profile; it claims %q", loader.Name, info.Profiles)
+			return nil, fmt.Errorf("the loader %s does not claim the loading profile; it claims %q",
+				loader.Name, info.Profiles)
 		}
 		trials = append(trials, &trial{
 			impl: loader.Implementation, timeout: timeout,

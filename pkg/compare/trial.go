@@ -3,8 +3,8 @@ package compare
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,7 +12,9 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/guard"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/contract"
+	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
 // maxErrors end the questions to a loader, so that one that hangs does not use
@@ -23,6 +25,7 @@ const maxErrors = 3
 type trial struct {
 	impl    contract.Implementation
 	timeout time.Duration
+	stage   string // the folder for temporary roots
 
 	listed   map[*file]reading // what it read in the listing, of the files that it located
 	unplaced map[reading]int   // what it read and gave no location for
@@ -41,13 +44,14 @@ func readingOf(skill contract.Skill) reading {
 	return reading{strings.TrimSpace(skill.Name), strings.TrimSpace(skill.Description)}
 }
 
-func (t *trial) run(ctx context.Context, tree *tree) {
+func (t *trial) run(ctx context.Context, tree *tree, stage string) {
+	t.stage = stage
 	t.listed, t.unplaced, t.names, t.reach = map[*file]reading{}, map[reading]int{}, map[string]bool{}, map[int]bool{}
 	listErr := t.list(ctx, tree)
 	for _, f := range tree.files {
 		result := Result{Status: Error}
 		if listErr == nil {
-			result = t.judge(ctx, tree, f)
+			result = t.judge(ctx, f)
 		}
 		result.Loader = t.summary.Name
 		t.summary.Counts[result.Status]++
@@ -81,14 +85,14 @@ func (t *trial) list(ctx context.Context, tree *tree) error {
 	return nil
 }
 
-func (t *trial) judge(ctx context.Context, tree *tree, f *file) Result {
+func (t *trial) judge(ctx context.Context, f *file) Result {
 	if got, ok := t.listed[f]; ok && f.depth > 0 {
 		return f.against(got)
 	}
 	if t.errors >= maxErrors {
 		return Result{Status: Error}
 	}
-	result, err := t.explain(ctx, tree, f)
+	result, err := t.explain(ctx, f)
 	if err != nil {
 		t.errors++
 		t.summary.Error = cmp.Or(t.summary.Error, err.Error())
@@ -98,11 +102,12 @@ func (t *trial) judge(ctx context.Context, tree *tree, f *file) Result {
 }
 
 // explain finds out what became of a file that the listing did not locate.
-func (t *trial) explain(ctx context.Context, tree *tree, f *file) (Result, error) {
-	alone, err := t.loadStaged(ctx, f.alone)
-	if errors.Is(err, errNoCopy) {
-		return Result{Status: Rejected}, nil
+func (t *trial) explain(ctx context.Context, f *file) (Result, error) {
+	data, unreadable := textfile.Read(f.path, skillmd.MaxSize)
+	if unreadable != nil {
+		return Result{Status: Rejected}, nil //nolint:nilerr // the skill's Fault says why
 	}
+	alone, err := t.loadAlone(ctx, filepath.Join(filepath.Base(filepath.Dir(f.path)), filepath.Base(f.path)), data)
 	if len(alone.Skills) == 0 {
 		return Result{Status: Rejected, Detail: alone.Error}, err
 	}
@@ -115,7 +120,7 @@ func (t *trial) explain(ctx context.Context, tree *tree, f *file) (Result, error
 	case t.summary.Refusal != "":
 		result.Status = Blocked
 	default:
-		reached, err := t.reaches(ctx, tree, f.depth)
+		reached, err := t.reaches(ctx, f.depth)
 		if reached && t.names[got.name] {
 			result.Status = Shadowed
 		} else {
@@ -135,9 +140,10 @@ func (f *file) against(got reading) Result {
 }
 
 // reaches reports whether the loader finds a valid skill at a depth.
-func (t *trial) reaches(ctx context.Context, tree *tree, depth int) (bool, error) {
+func (t *trial) reaches(ctx context.Context, depth int) (bool, error) {
 	if _, asked := t.reach[depth]; !asked {
-		control, err := t.loadStaged(ctx, tree.control[depth])
+		const text = "---\nname: control\ndescription: Shows how deep a loader looks.\n---\n\nNothing.\n"
+		control, err := t.loadAlone(ctx, strings.Repeat("control/", depth)+skillmd.FileName, []byte(text))
 		if err != nil {
 			return false, err
 		}
@@ -146,11 +152,14 @@ func (t *trial) reaches(ctx context.Context, tree *tree, depth int) (bool, error
 	return t.reach[depth], nil
 }
 
-// loadStaged asks for the temporary root that stage makes.
-func (t *trial) loadStaged(ctx context.Context, stage func() (string, error)) (contract.LoadResult, error) {
-	root, err := stage()
+// loadAlone asks for a temporary root that holds just one file.
+func (t *trial) loadAlone(ctx context.Context, below string, data []byte) (contract.LoadResult, error) {
+	root, err := os.MkdirTemp(t.stage, "")
+	if path := filepath.Join(root, below); err == nil {
+		err = cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600))
+	}
 	if err != nil {
-		return contract.LoadResult{}, err
+		return contract.LoadResult{}, fmt.Errorf("cannot write a temporary skill: %w", err)
 	}
 	result, err := t.load(ctx, []string{root})
 	// The root will be gone when the message is read.

@@ -11,6 +11,7 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/llm"
 )
 
 func newShowCommand() *cobra.Command {
@@ -37,9 +38,9 @@ sends to its model. A preset file needs only command and wire for this.`,
 			if err != nil {
 				return err
 			}
-			first, err := probe.FirstRequest(ctx, a, sb)
+			first, folders, err := probe.FirstRequest(ctx, a, sb)
 			if err == nil {
-				printFirstRequest(cmd.OutOrStdout(), first)
+				printFirstRequest(cmd.OutOrStdout(), first, folders)
 			}
 			return err
 		},
@@ -48,7 +49,7 @@ sends to its model. A preset file needs only command and wire for this.`,
 	return cmd
 }
 
-func printFirstRequest(w io.Writer, first probe.Request) {
+func printFirstRequest(w io.Writer, first llm.Conversation, folders agent.Folders) {
 	style := term.For(w)
 	section := func(title, text string) {
 		fmt.Fprintf(w, "%s\n%s\n\n", style.Bold(plain.Line(title)), plain.Block(strings.TrimSpace(text)))
@@ -61,5 +62,5 @@ func printFirstRequest(w io.Writer, first probe.Request) {
 	}
 	section("Its tools, with ? after an optional argument:", agent.DescribeTools(first.Tools))
 	section("The folders whose skill is in the request:", fmt.Sprintf("skills: {project: [%s], user: [%s]}",
-		strings.Join(first.Skills.Project, ", "), strings.Join(first.Skills.User, ", ")))
+		strings.Join(folders.Project, ", "), strings.Join(folders.User, ", ")))
 }

@@ -3,7 +3,6 @@ package probe
 import (
 	"context"
 	"fmt"
-	"maps"
 	"strings"
 	"unicode/utf8"
 
@@ -36,8 +35,11 @@ func (p *prober) features(ctx context.Context) error {
 	conditional := p.skill(withLine("", `paths: ["*.seed"]`))
 	hints := p.skill(withLine("", "when_to_use: when{n}\nargument-hint: hint{n}"))
 
-	defer p.passArguments("first second")()
-	listing, err := p.launch(ctx, []*skill{text, long, hidden, conditional, hints})
+	if input := p.surveyor.Agent.Activate.Input; p.takesArgs && input["args"] == nil {
+		input["args"] = "first second"
+		defer delete(input, "args")
+	}
+	listing, err := p.launch(ctx, text, long, hidden, conditional, hints)
 	if err != nil {
 		return err
 	}
@@ -85,18 +87,4 @@ func (p *prober) readBody(s *skill) {
 	if strings.Contains(s.reply, "fenced") {
 		body.Replaces = append(body.Replaces, facts.CommandBlock)
 	}
-}
-
-// passArguments makes activations pass arguments, if the agent takes any, until
-// the function that it returns is called.
-func (p *prober) passArguments(args string) (undo func()) {
-	original := p.surveyor.Agent
-	if p.takesArgs {
-		changed, preset := *original, *original.Preset
-		preset.Activate.Input = maps.Clone(preset.Activate.Input)
-		preset.Activate.Input["args"] = args
-		changed.Preset = &preset
-		p.surveyor.Agent = &changed
-	}
-	return func() { p.surveyor.Agent = original }
 }

@@ -6,6 +6,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,15 +31,11 @@ const patience = 3 * time.Minute
 func Measure(ctx context.Context, a *agent.Agent, sb *sandbox.Sandbox) (*facts.Agent, error) {
 	p := &prober{
 		surveyor: survey.Surveyor{Agent: a, Sandbox: sb, Timeout: patience},
-		stored:   facts.Of(a.Name),
+		stored:   cmp.Or(facts.Of(a.Name), &facts.Agent{}),
 		facts:    &facts.Agent{Format: facts.Format, Name: a.Name, Version: a.Version},
 	}
-	if p.stored == nil {
-		p.stored = &facts.Agent{}
-	}
 	for _, step := range []func(context.Context) error{p.places, p.features, p.shapes, p.sizes, p.budget} {
-		err := step(ctx)
-		if err != nil {
+		if err := step(ctx); err != nil {
 			return nil, fmt.Errorf("cannot measure %s: %w", a.Name, err)
 		}
 	}
@@ -58,7 +55,8 @@ type skill struct {
 	name, description string // words that no other text holds
 	path              string
 	data              []byte
-	folder            func(*sandbox.Box) string // where to install it; nil for the agent's usual folder
+	folder            string // where to install it, if not in the agent's usual folder
+	inHome            bool   // that folder is below HOME, and not the workspace
 	activate          bool
 	reply             string // what its activation brought
 }
@@ -73,49 +71,50 @@ func (p *prober) skill(sample Sample) *skill {
 	return s
 }
 
-func (s *skill) write(dir string) error {
-	path := filepath.Join(dir, s.path)
-	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, s.data, 0o644))
+func (s *skill) location(a *agent.Agent, box *sandbox.Box) string {
+	switch {
+	case s.inHome:
+		return filepath.Join(box.Home, s.folder, s.path)
+	case s.folder != "":
+		return filepath.Join(box.Workspace, s.folder, s.path)
+	}
+	return filepath.Join(a.SkillDir(box), s.path)
 }
 
-var errHidden = errors.New("it does not list a plain skill")
-
-// isHidden reports whether a launch showed nothing, through a fault of the agent.
-func isHidden(err error) bool { return errors.Is(err, errHidden) }
-
-// launch installs skills beside a plain one, activates those that ask for it in
-// turn, and returns the listing. If the plain one is missing, nothing was measured.
-func (p *prober) launch(ctx context.Context, skills []*skill) (listing string, err error) {
-	control := p.skill(edited(""))
+// observe installs skills, and activates those that ask for it in turn.
+func (p *prober) observe(ctx context.Context, skills []*skill) (survey.Observation, error) {
 	a := p.surveyor.Agent
-	install := func(box *sandbox.Box) (err error) {
-		for _, s := range append(slices.Clip(skills), control) {
-			dir := a.SkillDir(box)
-			if s.folder != nil {
-				dir = s.folder(box)
-			}
-			err = errors.Join(err, s.write(dir))
+	active := slices.DeleteFunc(slices.Clone(skills), func(s *skill) bool { return !s.activate })
+	seen, err := p.surveyor.Observe(ctx, func(box *sandbox.Box) (err error) {
+		for _, s := range skills {
+			path := s.location(a, box)
+			err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, s.data, 0o644))
 		}
 		return err
-	}
-	active := slices.DeleteFunc(slices.Clone(skills), func(s *skill) bool { return !s.activate })
-	seen, err := p.surveyor.Observe(ctx, install, func(box *sandbox.Box, _ string) (turns [][]survey.Target) {
+	}, func(box *sandbox.Box, _ string) (turns [][]survey.Target) {
 		for _, s := range active {
-			turns = append(turns, []survey.Target{{Name: s.name, Location: filepath.Join(a.SkillDir(box), s.path)}})
+			turns = append(turns, []survey.Target{{Name: s.name, Location: s.location(a, box)}})
 		}
 		return turns
 	})
-	if err != nil {
-		return "", err
+	for i, replies := range seen.Replies {
+		active[i].reply = replies[0]
 	}
-	for i, s := range active {
-		s.reply = seen.Replies[i][0]
+	seen.Listing = WithoutFileTree(seen.Listing)
+	return seen, err
+}
+
+// errHidden says that a launch showed nothing, through a fault of the agent.
+var errHidden = errors.New("it does not list a plain skill")
+
+// launch observes skills beside a plain one, and returns the listing.
+func (p *prober) launch(ctx context.Context, skills ...*skill) (listing string, err error) {
+	control := p.skill(edited(""))
+	seen, err := p.observe(ctx, append(slices.Clip(skills), control))
+	if err == nil && !strings.Contains(seen.Listing, control.name) {
+		err = errHidden
 	}
-	listing = WithoutFileTree(seen.Listing)
-	if !strings.Contains(listing, control.name) {
-		return listing, errHidden
-	}
-	return listing, nil
+	return seen.Listing, err
 }
 
 var treeLine = lazy.Regexp(`(?m)^[^\n/]*(?:/|\.md)$`)
@@ -124,53 +123,3 @@ var treeLine = lazy.Regexp(`(?m)^[^\n/]*(?:/|\.md)$`)
 // folder. Some agents show the workspace's tree, where a skill that they have
 // dropped still has its name.
 func WithoutFileTree(request string) string { return treeLine().ReplaceAllString(request, "") }
-
-// places finds out where the agent looks.
-func (p *prober) places(ctx context.Context) error {
-	var skills []*skill
-	var found []func()
-	try := func(s *skill, then func()) { skills, found = append(skills, s), append(found, then) }
-	at := func(path string) *skill { return p.skill(Sample{Path: path, Text: plainText}) }
-	f := p.facts
-	for _, folder := range candidateFolders(p.surveyor.Agent.Preset) {
-		inProject, inHome := at("{n}/SKILL.md"), at("{n}/SKILL.md")
-		inProject.folder = func(box *sandbox.Box) string { return filepath.Join(box.Workspace, folder) }
-		inHome.folder = func(box *sandbox.Box) string { return filepath.Join(box.Home, folder) }
-		try(inProject, func() { f.Folders = append(f.Folders, folder) })
-		try(inHome, func() { f.UserFolders = append(f.UserFolders, folder) })
-	}
-	for depth := 1; depth <= facts.Deepest; depth++ {
-		try(at(strings.Repeat("bed/", depth-1)+"{n}/SKILL.md"), func() { f.Depth = depth })
-	}
-	outer := at("{n}/SKILL.md")
-	try(outer, func() {})
-	try(at(outer.name+"/{n}/SKILL.md"), func() { f.Nested = true })
-	try(at("{n}.md"), func() { f.Flat = true })
-
-	listing, err := p.launch(ctx, skills)
-	for i, s := range skills {
-		if strings.Contains(listing, s.name) {
-			found[i]()
-		}
-	}
-	f.Listing.Descriptions = strings.Contains(listing, outer.description)
-	p.takesArgs = strings.Contains(listing, `"args":`)
-	return err
-}
-
-// candidateFolders returns the folders of an agent's own preset and of all the
-// built-in ones, and the slips that people make of them.
-func candidateFolders(own *agent.Preset) []string {
-	folders := slices.Concat(own.Skills.Project, own.Skills.User, []string{"skills"})
-	for _, name := range []string{own.Name, filepath.Base(own.Command[0])} {
-		folders = append(folders, "."+name+"/skills", "."+name+"/skill")
-	}
-	for _, name := range agent.Names() {
-		preset, err := agent.Load(name)
-		if err == nil {
-			folders = slices.Concat(folders, preset.Skills.Project, preset.Skills.User)
-		}
-	}
-	slices.Sort(folders)
-	return slices.Compact(folders)
-}

@@ -3,6 +3,7 @@ package probe
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -105,7 +106,7 @@ func typedSamples() (samples []Sample) {
 			case key == "description" && v.Type != facts.Text:
 				samples = append(samples, edited(shape, " {d}", strings.Replace(v.yaml, "sun", "'{d}'", 1)))
 			case key != "description":
-				written := cmp.Or(map[string]string{facts.OtherKey: "season", facts.MetadataKey: "metadata:\n  season"}[key], key)
+				written := strings.NewReplacer(".", ":\n  ", "*", "season").Replace(key)
 				samples = append(samples, withLine(shape, written+":"+v.yaml))
 			}
 		}
@@ -117,8 +118,7 @@ func typedSamples() (samples []Sample) {
 func (p *prober) shapes(ctx context.Context) error {
 	const batch = 64 // as many as fit the smallest listing
 	for samples := range slices.Chunk(Samples(), batch) {
-		err := p.trySamples(ctx, samples)
-		if err != nil {
+		if err := p.trySamples(ctx, samples); err != nil {
 			return err
 		}
 	}
@@ -126,7 +126,8 @@ func (p *prober) shapes(ctx context.Context) error {
 	for _, key := range facts.TypedKeys[slices.Index(facts.TypedKeys, "argument-hint"):] {
 		for _, shape := range p.facts.Drops {
 			t, isKey := strings.CutPrefix(string(shape), key+" is ")
-			if isKey && key != facts.MetadataKey && !slices.Contains(p.facts.Drops, facts.Typed(facts.OtherKey, facts.Type(t))) {
+			anyKey := facts.Typed(facts.OtherKey, facts.Type(t))
+			if isKey && key != facts.MetadataKey && !slices.Contains(p.facts.Drops, anyKey) {
 				p.facts.Keys = append(p.facts.Keys, key)
 			}
 		}
@@ -143,18 +144,19 @@ func (p *prober) trySamples(ctx context.Context, samples []Sample) error {
 		s.activate = strings.HasPrefix(string(sample.Shape), facts.MetadataKey)
 		skills = append(skills, s)
 	}
-	listing, err := p.launch(ctx, skills)
-	if isHidden(err) && len(samples) > 1 {
+	listing, err := p.launch(ctx, skills...)
+	if errors.Is(err, errHidden) && len(samples) > 1 {
 		return cmp.Or(p.trySamples(ctx, samples[:len(samples)/2]), p.trySamples(ctx, samples[len(samples)/2:]))
 	}
-	if err != nil && !isHidden(err) {
+	if err != nil && !errors.Is(err, errHidden) {
 		return err
 	}
 	for i, s := range skills {
+		described := p.facts.Listing.Descriptions && strings.Contains(samples[i].Text, "{d}")
 		switch {
 		case !strings.Contains(listing, s.name), s.activate && !strings.Contains(s.reply, "Sow thinly."):
 			p.facts.Drops = append(p.facts.Drops, samples[i].Shape)
-		case p.facts.Listing.Descriptions && strings.Contains(samples[i].Text, "{d}") && !strings.Contains(listing, s.description):
+		case described && !strings.Contains(listing, s.description):
 			p.facts.Undescribed = append(p.facts.Undescribed, samples[i].Shape)
 		}
 	}

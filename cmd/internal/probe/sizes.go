@@ -3,6 +3,7 @@ package probe
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -27,12 +28,11 @@ type ruler struct {
 	limit  facts.Limit // what is known of it beforehand
 	stored facts.Limit
 	extra  int // what the rest of the skill adds to a body's size
-	body   func(fill string, size int) string
 }
 
 // ruler starts a search from the stored limit of its kind.
-func (p *prober) ruler(limit facts.Limit, ceiling, extra int, body func(string, int) string) *ruler {
-	r := &ruler{limit: limit, extra: extra, body: body}
+func (p *prober) ruler(limit facts.Limit, ceiling, extra int) *ruler {
+	r := &ruler{limit: limit, extra: extra}
 	for _, l := range p.stored.Body.Limits {
 		if l.PerLine == limit.PerLine && (l.Unit == facts.Lines) == (limit.Unit == facts.Lines) {
 			r.stored = l
@@ -40,6 +40,21 @@ func (p *prober) ruler(limit facts.Limit, ceiling, extra int, body func(string, 
 	}
 	r.search = newSearch(ceiling, max(r.stored.Most-extra, 0), 3)
 	return r
+}
+
+const lineSize = 16
+
+// sized returns a skill whose body has a size, in the ruler's unit.
+func (p *prober) sized(r *ruler, fill string, size int) *skill {
+	body := strings.Repeat(fill, size)
+	if r.limit.Unit == facts.Lines {
+		body = strings.TrimSuffix(strings.Repeat(strings.Repeat(fill, lineSize-1)+"\n", size), "\n")
+	} else if !r.limit.PerLine {
+		body = strings.Repeat(strings.Repeat(fill, 99)+"\n", size/100) + strings.Repeat(fill, size%100)
+	}
+	s := p.skill(edited("", "Sow thinly.", body+"\n"+lastLine))
+	s.activate = true
+	return s
 }
 
 // sizes finds the limits on a body: first on its size, and then, with bodies
@@ -51,30 +66,17 @@ func (p *prober) sizes(ctx context.Context) error {
 	} else if p.facts.Body.Description {
 		head += "D0000q."
 	}
-	whole := p.ruler(facts.Limit{Unit: facts.Characters}, 128<<10, len(head+"\n"+lastLine+"\n"), func(fill string, n int) string {
-		return strings.Repeat(strings.Repeat(fill, 99)+"\n", n/100) + strings.Repeat(fill, n%100)
-	})
-	err := p.run(ctx, whole)
-	if err != nil {
+	whole := p.ruler(facts.Limit{Unit: facts.Characters}, 128<<10, len(head+"\n"+lastLine+"\n"))
+	if err := p.run(ctx, whole); err != nil {
 		return err
 	}
-	const lineSize = 16
 	room := cmp.Or(whole.result(), whole.ceiling) * 9 / 10
-	lines := p.ruler(facts.Limit{Unit: facts.Lines}, min(room/lineSize, 3000), strings.Count(head, "\n")+1, func(fill string, n int) string {
-		return strings.TrimSuffix(strings.Repeat(strings.Repeat(fill, lineSize-1)+"\n", n), "\n")
-	})
-	line := p.ruler(facts.Limit{Unit: facts.Characters, PerLine: true}, min(room, 6000), 0, strings.Repeat)
-	err = p.run(ctx, lines, line)
-	if err != nil {
+	lines := p.ruler(facts.Limit{Unit: facts.Lines}, min(room/lineSize, 3000), strings.Count(head, "\n")+1)
+	line := p.ruler(facts.Limit{Unit: facts.Characters, PerLine: true}, min(room, 6000), 0)
+	if err := p.run(ctx, lines, line); err != nil {
 		return err
 	}
-	return p.limits(ctx, slices.DeleteFunc([]*ruler{whole, lines, line}, func(r *ruler) bool { return r.result() == 0 }))
-}
-
-func (p *prober) filled(body string) *skill {
-	s := p.skill(edited("", "Sow thinly.", body+"\n"+lastLine))
-	s.activate = true
-	return s
+	return p.limits(ctx, whole, lines, line)
 }
 
 func (s *skill) arrivedWhole() bool {
@@ -89,15 +91,14 @@ func (p *prober) run(ctx context.Context, rulers ...*ruler) error {
 		var record []func()
 		for _, r := range rulers {
 			for _, size := range r.next() {
-				s := p.filled(r.body(filler, size))
+				s := p.sized(r, filler, size)
 				skills, record = append(skills, s), append(record, func() { r.record(size, s.arrivedWhole()) })
 			}
 		}
 		if len(skills) == 0 {
 			return nil
 		}
-		_, err := p.launch(ctx, skills)
-		if err != nil {
+		if _, err := p.launch(ctx, skills...); err != nil {
 			return err
 		}
 		for _, note := range record {
@@ -108,16 +109,16 @@ func (p *prober) run(ctx context.Context, rulers ...*ruler) error {
 
 // limits describes the limits that were found: whether each counts bytes, and
 // what arrives of a body that is a quarter larger.
-func (p *prober) limits(ctx context.Context, rulers []*ruler) error {
+func (p *prober) limits(ctx context.Context, rulers ...*ruler) error {
+	rulers = slices.DeleteFunc(rulers, func(r *ruler) bool { return r.result() == 0 })
 	if len(rulers) == 0 {
 		return nil
 	}
 	var skills []*skill
 	for _, r := range rulers {
-		skills = append(skills, p.filled(r.body(wideFiller, max(r.result()/2, 1))), p.filled(r.body(filler, r.result()*5/4)))
+		skills = append(skills, p.sized(r, wideFiller, max(r.result()/2, 1)), p.sized(r, filler, r.result()*5/4))
 	}
-	_, err := p.launch(ctx, skills)
-	if err != nil {
+	if _, err := p.launch(ctx, skills...); err != nil {
 		return err
 	}
 	for i, r := range rulers {
@@ -129,7 +130,8 @@ func (p *prober) limits(ctx context.Context, rulers []*ruler) error {
 		} else if !l.PerLine {
 			l.Keeps += strings.Count(kept, "\n")
 		}
-		l.Keeps, l.End = min(settled(l.Keeps+r.extra, r.stored.Keeps), l.Most), !l.PerLine && strings.Contains(large.reply, lastLine)
+		l.Keeps = min(settled(l.Keeps+r.extra, r.stored.Keeps), l.Most)
+		l.End = !l.PerLine && strings.Contains(large.reply, lastLine)
 		if l.Unit == facts.Characters && !wide.arrivedWhole() {
 			l.Unit = facts.Bytes
 		}
@@ -158,8 +160,8 @@ func (p *prober) budget(ctx context.Context) error {
 			for range count {
 				skills = append(skills, p.skill(edited("", "{d}", strings.Repeat("Sow. ", padding/5)+"{d}")))
 			}
-			text, err := p.launch(ctx, skills)
-			if err != nil && !isHidden(err) {
+			text, err := p.launch(ctx, skills...)
+			if err != nil && !errors.Is(err, errHidden) {
 				return err
 			}
 			places := placesOf(text, skills, listing.Descriptions)
@@ -187,6 +189,5 @@ func placesOf(listing string, skills []*skill, described bool) (places []int) {
 			places = append(places, at)
 		}
 	}
-	slices.Sort(places)
-	return places
+	return slices.Sorted(slices.Values(places))
 }

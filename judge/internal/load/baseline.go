@@ -157,15 +157,16 @@ func (l *loader) setBaselineSkill() error {
 
 // compareBaseline warns of a baseline skill that is no earlier version.
 func (l *loader) compareBaseline(s *scenario.Scenario) {
-	earlier := s.BaselineSkill
-	name := repo.Locate(earlier.Path).Declared
-	switch {
-	case earlier.Digest == s.Digest && (!l.Agent || filetree.Real(earlier.Path) == filetree.Real(s.Path)):
-		l.warn(diag.Diagnostic{Location: earlier.Path, Rule: "same-skill", Message: "the baseline skill is the same as the one under test"})
+	file := s.BaselineSkill.Path
+	switch name := repo.Locate(file).Declared; {
+	case s.BaselineSkill.Digest == s.Digest && (!l.Agent || filetree.Real(file) == filetree.Real(s.Path)):
+		const message = "the baseline skill is the same as the one under test"
+		l.warn(diag.Diagnostic{Location: file, Rule: "same-skill", Message: message})
 	case name != "" && !strings.EqualFold(name, s.Name):
 		l.warn(diag.Diagnostic{
-			Location: earlier.Path, Rule: "other-skill", Message: fmt.Sprintf("the baseline skill is %q, and the one under test is %q", name, s.Name),
-			Fix: "unless the skill was renamed, give --baseline-skill an earlier version of it",
+			Location: file, Rule: "other-skill",
+			Message: fmt.Sprintf("the baseline skill is %q, and the one under test is %q", name, s.Name),
+			Fix:     "unless the skill was renamed, give --baseline-skill an earlier version of it",
 		})
 	}
 }

@@ -70,8 +70,9 @@ func covers(paths []string, name string) bool {
 	return false
 }
 
-// outputStart matches how each file that "skilltck test" writes begins.
-var outputStart = lazy.Regexp(`\A\{\s*"version": \d+,\s*(?:"key": "[0-9a-f]{32}"|"model": ".*",\s*"judge": )` + // a recording, or the report
+// outputStart matches how each file that "skilltck test" writes begins. The first two
+// are a recording and the JSON report.
+var outputStart = lazy.Regexp(`\A\{\s*"version": \d+,\s*(?:"key": "[0-9a-f]{32}"|"model": ".*",\s*"judge": )` +
 	`|<title>Behaviour tests|<testsuites name="skilltck test"|\A### Behaviour tests|\A# skilltck known failures`)
 
 // isBystander reports whether a file is no part of the skill, although it lies in

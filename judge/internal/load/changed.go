@@ -103,7 +103,8 @@ func (l *loader) isNew(s *scenario.Scenario) bool {
 		for _, q := range l.questionsOf(l.past.Earlier(s.File)) {
 			old[[2]string{q.prompt, q.checks}] = true
 		}
-		return slices.DeleteFunc(l.questionsOf(s.File), func(q question) bool { return old[[2]string{q.prompt, q.checks}] })
+		isOld := func(q question) bool { return old[[2]string{q.prompt, q.checks}] }
+		return slices.DeleteFunc(l.questionsOf(s.File), isOld)
 	})
 	return slices.ContainsFunc(added, func(q question) bool {
 		return q.line == s.Line && strings.HasPrefix(s.Prompt+"\n\n", q.prompt+"\n\n") // inputs may follow

@@ -192,13 +192,20 @@ func (l *loader) readOnce(file string, kind format) {
 	}
 	l.seen[resolved] = true
 	scenarios, warnings := len(l.suite.Scenarios), len(l.suite.Warnings)
-	if err := l.confine(file); err == nil {
-		l.readFile(file, kind)
-		if !l.Agent && (kind == caseFolder || kind == maybeQueries) {
-			leaveToAgent(l.suite.Scenarios[scenarios:], l.suite.Warnings[warnings:])
-		}
-	} else if kind != maybeQueries || l.testFilesOf(file) != nil {
-		l.unreadable(file, err)
+	outside := l.confine(file)
+	switch {
+	case outside != nil && kind == maybeQueries && l.testFilesOf(file) == nil:
+	case outside != nil:
+		l.unreadable(file, outside)
+	case kind == caseFolder:
+		l.readCase(filepath.Dir(file))
+	case kind == markdownFile:
+		l.readMarkdown(file)
+	default:
+		l.readData(file, kind)
+	}
+	if outside == nil && !l.Agent && (kind == caseFolder || kind == maybeQueries) {
+		leaveToAgent(l.suite.Scenarios[scenarios:], l.suite.Warnings[warnings:])
 	}
 	// What is wrong with another skill's file is not this run's matter.
 	if len(l.suite.Scenarios) == scenarios && len(l.suite.Warnings) > warnings && !l.wantsByPlace(file, kind) {
@@ -223,15 +230,4 @@ func (l *loader) wantsByPlace(file string, kind format) bool {
 		find = l.finder.ForScenarios
 	}
 	return l.wanted == nil || l.wants(foundAs(find(file, "")))
-}
-
-func (l *loader) readFile(file string, kind format) {
-	switch kind {
-	case caseFolder:
-		l.readCase(filepath.Dir(file))
-	case markdownFile:
-		l.readMarkdown(file)
-	default:
-		l.readData(file, kind)
-	}
 }

@@ -95,7 +95,7 @@ func (l *loader) subject(file string) Subject {
 			dir = filepath.Dir(test.File)
 		}
 	}
-	s.File = filepath.Join(cmp.Or(dir, filepath.Join(filepath.Dir(file), repo.Tests)), "test-"+Slug(s.Name)+"-triggers.md")
+	s.File = filepath.Join(cmp.Or(dir, filepath.Join(own.Dir, repo.Tests)), "test-"+Slug(s.Name)+"-triggers.md")
 	s.Title = "When " + plain.OneLine(s.Name) + " is used"
 	return s
 }

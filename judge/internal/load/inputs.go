@@ -112,7 +112,7 @@ func (l *loader) listInputs(s *scenario.Scenario, named []evals.Input) (listed [
 // back as paths from its folder.
 func (l *loader) sift(s *scenario.Scenario, inputs []input) (kept []input, parts []string) {
 	for _, in := range inputs {
-		files := filesIn(in.From)
+		files, holdsSkill := filesIn(in.From), isFolder(in.From) && repo.Holds(in.From, s.Path)
 		var allowed []input
 		for _, file := range files {
 			rel, _ := filepath.Rel(in.From, file) // it was found there
@@ -128,7 +128,7 @@ func (l *loader) sift(s *scenario.Scenario, inputs []input) (kept []input, parts
 					s.Refuse(scenario.Invalid, "the input file %s holds checks, %s", in.name, advice)
 				}
 			case file != in.From && !repo.Holds(in.From, file):
-			case file != in.From && repo.Holds(in.From, s.Path) && (isBystander(file) || covers(l.ignoredIn(in.From), rel)):
+			case holdsSkill && (isBystander(file) || covers(l.ignoredIn(in.From), rel)):
 			default:
 				placed := episode.Input{To: path.Join(in.To, rel), From: file}
 				allowed = append(allowed, input{path.Join(in.name, rel), placed})
@@ -212,7 +212,8 @@ func (l *loader) addMentioned(s *scenario.Scenario, files []episode.Input) []epi
 			for _, match := range matches {
 				file := filepath.Join(base, match)
 				taken := slices.ContainsFunc(files, func(f episode.Input) bool { return f.To == match })
-				if !taken && repo.Holds(tests, file) && !isFolder(file) && !l.isSkills(s, file) && !l.holdsChecks(s, file) {
+				isFixture := repo.Holds(tests, file) && !isFolder(file) && !l.isSkills(s, file)
+				if !taken && isFixture && !l.holdsChecks(s, file) {
 					files = append(files, episode.Input{To: match, From: file})
 				}
 			}

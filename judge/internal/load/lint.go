@@ -58,8 +58,9 @@ func Lint(s scenario.Scenario) []diag.Diagnostic {
 }
 
 func warningAt(s *scenario.Scenario, rule, fix, format string, args ...any) diag.Diagnostic {
-	message := fmt.Sprintf(format, args...)
-	return diag.Diagnostic{Location: s.File, Line: s.Line, Rule: rule, Severity: diag.Warning, Message: message, Fix: fix}
+	d := diag.Diagnostic{Location: s.File, Line: s.Line, Rule: rule, Severity: diag.Warning, Fix: fix}
+	d.Message = fmt.Sprintf(format, args...)
+	return d
 }
 
 // warnOfStage warns of what would make an episode's result mean little.
@@ -80,7 +81,8 @@ func (l *loader) warnOfStage(s *scenario.Scenario) {
 		r := it.Rule
 		if r != nil && r.Kind == check.Matches && r.Source == scenario.FromTrace && matchesText(r, s.Text) {
 			l.warn(warningAt(s, "matches-skill", "look in the answer, a file or a tool's input",
-				"the pattern of %q matches the skill's own text, which is in the trace once the skill is loaded", it.Text))
+				"the pattern of %q matches the skill's own text, which is in the trace once the skill is loaded",
+				it.Text))
 		}
 	}
 }

@@ -165,7 +165,8 @@ func (c *Case) grantedTools() []string {
 		needsFile = needsFile || onFiles || it.Rule.Kind == check.Creates
 	}
 	// There, a grant of one of these two offers both.
-	if slices.Contains(tools, "Write") || slices.Contains(tools, "Edit") || needsFile && !slices.Contains(tools, "Bash") {
+	has := func(tool string) bool { return slices.Contains(tools, tool) }
+	if has("Write") || has("Edit") || needsFile && !has("Bash") {
 		tools = append(tools, "Write", "Edit")
 	}
 	slices.Sort(tools)

@@ -208,14 +208,19 @@ func (t *Test) mendSection(s section) string {
 // readWorld takes the fenced blocks of a section. Sentences around them are remarks.
 func (t *Test) readWorld(s section, lines []markdown.Line) {
 	before := len(t.Worlds)
+	var text strings.Builder
 	for i, line := range lines {
 		switch {
-		case line.Fenced && (i == 0 || !lines[i-1].Fenced):
-			t.Worlds = append(t.Worlds, Block{line.Typed() + "\n", s.first + i})
 		case line.Fenced:
-			t.Worlds[len(t.Worlds)-1].Text += line.Typed() + "\n"
+			if i == 0 || !lines[i-1].Fenced {
+				text.Reset()
+				t.Worlds = append(t.Worlds, Block{Line: s.first + i})
+			}
+			text.WriteString(line.Typed() + "\n")
+			t.Worlds[len(t.Worlds)-1].Text = text.String()
 		case yamlKey().MatchString(line.Shown()):
-			t.fault(s.first+i+1, "%q is not read: put the whole world in a code fence", plain.Cut(line.Shown(), 40))
+			const fix = "put the whole world in a code fence"
+			t.fault(s.first+i+1, "%q is not read: %s", plain.Cut(line.Shown(), 40), fix)
 		}
 	}
 	if len(t.Worlds) == before && t.Line > 0 {

@@ -2,6 +2,7 @@ package testfile
 
 import (
 	"errors"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -220,4 +221,14 @@ func FuzzParse(f *testing.F) {
 			require.NoError(t, Add(doc, []Addition{{Title: test.Title, Prompt: test.Prompt, Text: "x"}})[0])
 		}
 	})
+}
+
+func TestALongWorldIsNotCopiedForEachLine(t *testing.T) {
+	block := strings.Repeat("# a line of the world\n", 10_000)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f := mustParse(t, clean+"## World\n```\na: b\n```\n```\n"+block+"```\n")
+	runtime.ReadMemStats(&after)
+	assert.Equal(t, []Block{{"a: b\n", 13}, {block, 16}}, f.Tests[0].Worlds)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(500*len(block)))
 }

@@ -96,3 +96,10 @@ func isBystander(file string) bool {
 	start, _ := io.ReadAll(io.LimitReader(opened, 512))
 	return outputStart().Match(start)
 }
+
+// isUsersOwn reports whether a file leads to a bystander in a skill's folder or
+// above it. No test may name one, while a .env among its fixtures is its own.
+func isUsersOwn(file, skillDir string) bool {
+	file = filetree.Real(file)
+	return repo.Holds(filepath.Dir(file), skillDir) && isBystander(file)
+}

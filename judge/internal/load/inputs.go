@@ -46,6 +46,9 @@ func (l *loader) locate(s *scenario.Scenario, name string, bases ...string) (str
 		if _, statErr := os.Stat(file); statErr != nil {
 			continue
 		}
+		if isUsersOwn(file, filepath.Dir(s.Path)) {
+			return "", errors.New("it may hold your keys, settings or results: give a sample among the fixtures")
+		}
 		for _, dir := range allowed {
 			if repo.Holds(dir, file) && l.confine(file) == nil {
 				return file, nil

@@ -193,3 +193,24 @@ func TestAnOlderCopyBorrowsTheLinkedFiles(t *testing.T) {
 	s := only(t, loadIn(t, scenario.LoadOptions{Agent: true, BaselineSkill: old}, files))
 	assert.Equal(t, []string{"../common/a.md"}, placesOf(s.Setup.Earlier[0].Beside))
 }
+
+func TestNoTestCanNameTheUsersKeys(t *testing.T) {
+	eval := func(name string) string { return `[{"prompt":"p","assertions":["a"],"files":["` + name + `"]}]` }
+	for why, files := range map[string]tree{
+		"an include":           {"tests/test-ferry.md": "Include: .env\n" + test},
+		"a file":               {"skills/ferry/test-a.md": "Files: .env\n" + test},
+		"an input":             {"skills/ferry/evals/evals.json": eval(".env")},
+		"the repository's own": {"evals/evals.json": `{"skill":"ferry","evals":` + eval(".env.local") + "}"},
+		"a link":               {"skills/ferry/evals/evals.json": eval("a.txt"), "skills/ferry/a.txt": "-> .env"},
+	} {
+		files[".env.local"], files["skills/ferry/.env"] = "KEY=1", "KEY=1"
+		for _, opts := range []scenario.LoadOptions{{}, inAgent} {
+			s := loadIn(t, opts, files).Scenarios[0]
+			require.NotNil(t, s.NotRun, why)
+			assert.NotEqual(t, scenario.SkillNotFound, s.NotRun.Reason, why)
+			assert.NotContains(t, s.Prompt+s.Attached, "KEY=1", why)
+		}
+	}
+	fixture := tree{"skills/ferry/evals/evals.json": eval("files/.env"), "skills/ferry/evals/files/.env": "A=1"}
+	assert.Contains(t, only(t, loadIn(t, scenario.LoadOptions{}, fixture)).Prompt, "A=1")
+}

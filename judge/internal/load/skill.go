@@ -91,7 +91,8 @@ func (l *loader) includable(dir, pattern string) []string {
 	own := l.folder(dir)
 	return slices.DeleteFunc(matchingFiles(dir, pattern), func(name string) bool {
 		target, _ := repo.Within(dir, filepath.Join(dir, name)) // a linked folder may lead among the tests
-		return own.tests[target] || own.leaves(target) && name != path.Clean(pattern)
+		return own.tests[target] ||
+			own.leaves(target) && (name != path.Clean(pattern) || isUsersOwn(filepath.Join(dir, name), dir))
 	})
 }
 

@@ -158,6 +158,9 @@ func (k *links) withheld(file string) string {
 	up := upward().FindString(fromSkill)
 	first, rest, _ := strings.Cut(fromSkill[len(up):], "/")
 	top := filepath.Join(k.dir, up, first)
+	if name, isPast := k.loader.pastName(top); isPast && rest != "" {
+		top = filepath.Join(k.loader.past.Root, name) // a folder of the copy has only the files fetched so far
+	}
 	ignored := k.loader.ignoredIn(k.root)
 	ownFolder, _ := repo.Within(k.root, k.dir)
 	switch {
@@ -168,11 +171,11 @@ func (k *links) withheld(file string) string {
 		return "it is another skill"
 	case covers(ignored, fromRoot) && !covers(ignored, ownFolder):
 		return "git ignores it"
-	case !isFolder(top) && (isBystander(top) || k.loader.testFilesOf(top) != nil):
-		return "it is a test"
 	case isFolder(top) && (k.loader.folder(top).leaves(rest) ||
 		repo.IsTestFolder(first) && len(k.loader.folder(top).tests) > 0):
 		return "it is among tests"
+	case !isFolder(file) && (isBystander(file) || k.loader.testFilesOf(file) != nil):
+		return "it is a test"
 	}
 	return ""
 }

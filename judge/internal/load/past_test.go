@@ -154,3 +154,14 @@ func TestAgainstAMergeBase(t *testing.T) {
 	_, err = Load([]string{"."}, scenario.LoadOptions{Against: "main"})
 	assert.ErrorContains(t, err, "git fetch --unshallow")
 }
+
+func TestAnEarlierSkillDoesNotBringATestThatItLinksTo(t *testing.T) {
+	commitIn(t, tree{
+		"skills/ferry/SKILL.md": skill("ferry") + "../../qa/a.md ../../qa/test-ferry.md ../../qa/check.py",
+		"qa/test-ferry.md":      "Skill: skills/ferry\nCheck files: check.py\n" + test, "qa/a.md": "", "qa/check.py": "",
+	})
+	suite, err := Load([]string{"."}, scenario.LoadOptions{Agent: true, BaselineRef: "main"})
+	require.NoError(t, err)
+	defer suite.Close()
+	assert.Equal(t, []string{"../../qa/a.md"}, placesOf(only(t, suite).Setup.Earlier[0].Beside))
+}

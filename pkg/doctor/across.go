@@ -20,10 +20,16 @@ func compareSkills(all []*examined) {
 		byLocation[e.Location] = e
 	}
 	byName, byDescription := map[string][]*examined{}, map[string][]*examined{}
+	// Of two skills that clash, the one among fixtures is to blame.
+	var live, fixtures []*examined
 	for _, e := range all {
-		if !e.loads {
-			continue
+		if e.loads && e.fixtures() != "" {
+			fixtures = append(fixtures, e)
+		} else if e.loads {
+			live = append(live, e)
 		}
+	}
+	for _, e := range append(live, fixtures...) {
 		if outer := byLocation[e.Outer]; outer != nil {
 			e.checkNesting(outer)
 		}
@@ -32,7 +38,7 @@ func compareSkills(all []*examined) {
 				fmt.Sprintf("the name %q is taken by %s:%d, whose text differs; only one of the two loads", e.name, winner.Location, winner.nameAt.Line),
 				"rename or remove one of the two, or make the copies identical")
 			// A translation or a build of a whole folder repeats every name in it.
-			e.blame(filepath.Dir(filepath.Dir(e.Location))+" "+filepath.Dir(filepath.Dir(winner.Location)), fewFiles)
+			e.blame(commonFolder(e.Location, winner.Location), fewFiles)
 		}
 		if e.description == "" || e.breaks(rule.DescriptionPlaceholder) {
 			continue
@@ -44,6 +50,15 @@ func compareSkills(all []*examined) {
 				"say in each description what only that skill is for")
 		}
 	}
+}
+
+// commonFolder returns the deepest folder that holds two files.
+func commonFolder(a, b string) string {
+	dir := filepath.Dir(a)
+	for !strings.HasPrefix(b, dir+string(filepath.Separator)) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
 
 // checkNesting reports a skill inside another. If the outer one sends the model there, it is meant.

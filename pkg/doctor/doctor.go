@@ -113,6 +113,7 @@ func check(opts Options) (*Report, error) {
 	all := withoutLinkTargets(slices.Collect(discover.Map(found, opts.examine)))
 	compareSkills(all)
 	checkPluginSkills(all)
+	noteConventions(all)
 	report := &Report{Notes: notesOn(all, opts.targets.agents), opts: opts}
 	for _, a := range opts.targets.agents {
 		report.Notes = append(report.Notes, checkListings(all, a)...)

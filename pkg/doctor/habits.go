@@ -51,7 +51,11 @@ func (e *examined) habitsOf(f Finding) []habit {
 	if about, few, ok := e.habitAcrossFiles(f); ok {
 		habits = append(habits, habit{rule: f.Rule, severity: f.Severity, about: about, few: few})
 	}
-	// The same fault in many files comes from the template that they were made from.
+	// The same fault in many files, or a dead path at one place of several, comes from a template.
+	if f.Rule == rule.LinkMissing.ID || f.Rule == rule.PathMissing.ID {
+		place := fmt.Sprint(f.Line, ":", f.Column)
+		habits = append(habits, habit{rule: f.Rule, severity: f.Severity, about: place, few: fewFiles})
+	}
 	habits = append(habits, habit{rule: f.Rule, severity: f.Severity, about: f.Message, few: manyFiles})
 	own := habit{rule: f.Rule, severity: f.Severity, skill: e.identity()}
 	switch {
@@ -119,8 +123,9 @@ func (e *examined) fixtures() string {
 		if strings.HasSuffix(names[i], "-workspace") {
 			return path.Join(path.Join(names[:i]...), "*-workspace")
 		}
-		switch names[i] {
-		case "fixtures", "__fixtures__", "test-fixtures", "testdata", "evals", "archive", "archived", "deprecated":
+		switch strings.ToLower(strings.Trim(names[i], "._")) {
+		case "fixtures", "test-fixtures", "testdata", "evals",
+			"archive", "archived", "deprecated", "backup", "backups", "legacy", "old":
 			return strings.Join(names[:i+1], "/")
 		case "assets", "references", "templates", "examples":
 			if e.Outer != "" && i == strings.Count(filepath.ToSlash(e.Outer), "/") {

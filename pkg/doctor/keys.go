@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -67,10 +68,35 @@ func reviseUnknown(f *Finding, t targets) (keep bool) {
 		meant := t.nearMiss(key)
 		f.Message = fmt.Sprintf("the key %q is not in the open format, and is a near miss of %q, which %s", key, meant, agents(facts.All()).honouring(meant).do("reads", "read"))
 		f.Fix = "write " + meant
-	case t.agents != nil:
-		f.Message = fmt.Sprintf("no target is known to read the key %q, and strict validators refuse it", key)
+	case t.agents != nil && !strings.HasPrefix(f.Fix, "if you meant"):
+		f.Message = fmt.Sprintf(unreadKey+" %q, and strict validators refuse it", key)
 	}
 	return true
+}
+
+const unreadKey = "no target is known to read the key"
+
+// noteConventions makes a note of the keys that no target reads, if they are in so many
+// skills that they serve the repository's own tools. A key for triggers is meant for agents.
+func noteConventions(all []*examined) {
+	counts := map[string]int{}
+	for _, e := range all {
+		for _, f := range e.findings {
+			if strings.HasPrefix(f.Message, unreadKey) && !strings.Contains(strings.ToLower(subject(f)), "trigger") {
+				counts[f.Message]++
+			}
+		}
+	}
+	if !slices.ContainsFunc(slices.Collect(maps.Values(counts)), func(count int) bool { return count > fewFiles }) {
+		return
+	}
+	isConvention := func(f Finding) bool { return counts[f.Message] > 0 }
+	for _, e := range all {
+		if i := slices.IndexFunc(e.findings, isConvention); i >= 0 {
+			e.note(e.findings[i].Diagnostic, "no target reads this repository's own keys, and strict validators refuse them")
+			e.findings = slices.DeleteFunc(e.findings, isConvention)
+		}
+	}
 }
 
 // nearMiss returns the honoured key that a key is a slip for, or "".

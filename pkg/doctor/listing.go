@@ -54,7 +54,7 @@ func checkListings(all []*examined, a *facts.Agent) (notes []string) {
 			number(l.size), number(a.Listing.Budget))
 		e.add(e.descriptionAt, rule.AgentListingFull, message,
 			"shorten the descriptions (--tokens lists them), or divide the skills into sets that are installed apart")
-		e.blame(a.Name, 0)
+		e.blame("room", 0)
 	}
 	return notes
 }

@@ -92,7 +92,7 @@ func (g *group) add(f *Finding, e *examined) {
 // nameOf returns what sets a finding apart from the others of its group, if that is worth saying.
 func (g *group) nameOf(f *Finding, e *examined) string {
 	switch {
-	case g.rule == rule.AgentCutsBody.ID && g.skill != "":
+	case g.rule == rule.AgentCutsBody.ID && g.skill != "", g.rule == rule.AgentListingFull.ID:
 		agent, _, _ := strings.Cut(f.Message, " ")
 		return agent
 	case slices.Contains(withSubject, g.rule) && g.about != subject(*f):

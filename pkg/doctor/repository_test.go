@@ -97,6 +97,8 @@ func TestARepositoryAsAWhole(t *testing.T) {
 		"a fault of copies that have drifted": {
 			files{".claude/skills/sorter/SKILL.md": sorter + "[a](a.md)", ".gemini/skills/sorter/SKILL.md": sorter + "Or [a](a.md)"},
 			[]string{"link-missing.*also in 1 more place"}},
+		"a backup is to blame for a clash": {
+			files{"backups/sorter/SKILL.md": other, "skills/sorter/SKILL.md": sorter}, []string{"^backups.*taken by skills/"}},
 		"a link that stands for any": {files{"sorter/SKILL.md": sorter + "Cite as [title](URL)."}, nil},
 		"manifests that cannot be read": {
 			files{".claude-plugin/plugin.json": "{\n\"a\": 1,\n}", ".codex-plugin/plugin.json": "\xff"}, []string{":3 .*not valid JSON", "cannot be read"}},
@@ -191,17 +193,18 @@ func TestATemplatesFaultIsSaidOnce(t *testing.T) {
 	}{
 		"field-type":   {head: "\ncompatibility: {a: b}", few: manyFiles},
 		"path-missing": {body: "See references/setup.md.", few: fewFiles},
+		"link-missing": {body: "[Help](NAME-help.md)", few: fewFiles},
 	} {
 		tree := files{}
 		add := func(i int) {
 			name := fmt.Sprint("s", i)
-			tree[name+"/SKILL.md"] = skillText(name, "Sorts "+name+tc.head) + tc.body
+			tree[name+"/SKILL.md"] = skillText(name, "Sorts "+name+tc.head) + strings.ReplaceAll(tc.body, "NAME", name)
 		}
 		for i := range tc.few {
 			add(i)
 		}
 		assert.Len(t, said(t, tree, Options{}), tc.few, "a few may be slips")
 		add(tc.few)
-		assertSaid(t, said(t, tree, Options{}), []string{fault + ".*more places, with s1, "})
+		assertSaid(t, said(t, tree, Options{}), []string{fault + ".*more places, with .?s1"})
 	}
 }

@@ -217,14 +217,14 @@ func TestWhatNeedNotBeMendedIsANote(t *testing.T) {
 	tree := files{".git/HEAD": ""}
 	for i := range 60 {
 		name := fmt.Sprint("s", i)
-		tree["skills/garden/"+name+"/SKILL.md"] = skillText(name, name+strings.Repeat(" Sorts.", 100))
+		tree["skills/garden/"+name+"/SKILL.md"] = skillText(name, name+strings.Repeat(" Sorts.", 100)+"\ncolour: red")
 	}
 	testdir.Enter(t, tree)
 	targets := targetsFor(t, "claude,copilot,curt")
 	report, err := Check(Options{Paths: []string{"."}, Targets: targets})
 	require.NoError(t, err)
 	assert.Empty(t, report.Findings)
-	assertSaid(t, report.Notes, []string{"^curt .*first 60 .*60 skills", "^claude .*deep skill", "^copilot .*of these 60"})
+	assertSaid(t, report.Notes, []string{"^curt .*first 60 .*60 skills", "^claude .*deep skill", "own keys", "^copilot .*of these 60"})
 
 	report, err = Check(Options{Paths: []string{"skills"}, Targets: targets})
 	require.NoError(t, err)

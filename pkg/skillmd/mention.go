@@ -69,7 +69,9 @@ func (c *scan) checkMentions(inCode bool) {
 		}
 		at = end
 		m, ok := mentionAt(line, start, end)
-		if !ok || c.settled[m.file] || inCode && !m.certain && !m.isRun() {
+		// A comment in code is most often the name of the file that the code is for.
+		inComment := inCode && ok && bytes.ContainsAny(bytes.TrimSpace(line)[:1], "#/")
+		if !ok || c.settled[m.file] || inComment || inCode && !m.certain && !m.isRun() {
 			continue
 		}
 		c.settled[m.file] = true

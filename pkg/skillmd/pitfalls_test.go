@@ -60,6 +60,7 @@ func TestPathsThatShouldBeTheSkillsOwn(t *testing.T) {
 		"Read references/a.md in the far-off skill, or scripts/AGENTS.md":     "",
 		"First git clone it.\nThen run scripts/build.sh":                      "",
 		"Follow sower's\n`references/a.md`. See references/b.md (main skill)": "",
+		"```yaml\n# {baseDir}/elk/compose.yml\n```\n":                         "",
 		"A script (e.g. `scripts/rotate.py`)":                                 "",
 		"Read references/{tray}.md, references/*.md, references/foo.md":       "",
 		"Read references/a.md{,.bak} or references/v1.2":                      "",

@@ -13,7 +13,7 @@ import (
 
 const (
 	fewFiles  = 3  // the most files in which a habit is reported one by one
-	manyFiles = 10 // how many faults of one kind may be slips; more are a way of working
+	manyFiles = 10 // how many wrong names may be slips; more are a way of naming
 )
 
 // A habit is what findings share that one decision would mend. It holds the
@@ -51,12 +51,12 @@ func (e *examined) habitsOf(f Finding) []habit {
 	if about, few, ok := e.habitAcrossFiles(f); ok {
 		habits = append(habits, habit{rule: f.Rule, severity: f.Severity, about: about, few: few})
 	}
-	// The same fault in many files, or a dead path at one place of several, comes from a template.
+	// The same fault in several files, or a dead path at the same place in each, comes from a template.
 	if f.Rule == rule.LinkMissing.ID || f.Rule == rule.PathMissing.ID {
 		place := fmt.Sprint(f.Line, ":", f.Column)
 		habits = append(habits, habit{rule: f.Rule, severity: f.Severity, about: place, few: fewFiles})
 	}
-	habits = append(habits, habit{rule: f.Rule, severity: f.Severity, about: f.Message, few: manyFiles})
+	habits = append(habits, habit{rule: f.Rule, severity: f.Severity, about: f.Message, few: fewFiles})
 	own := habit{rule: f.Rule, severity: f.Severity, skill: e.identity()}
 	switch {
 	case e.digest == 0:
@@ -90,10 +90,7 @@ func (e *examined) habitAcrossFiles(f Finding) (about string, few int, ok bool) 
 		if slices.Contains(honouredKeys(), subject(f)) {
 			return f.Message, 0, true
 		}
-		if f.Severity == diag.Error {
-			return f.Message, fewFiles, true
-		}
-		return f.Fix, 0, true
+		return f.Fix, 0, f.Severity == diag.Warning
 	case rule.AllowedToolsFormat.ID:
 		return f.Message, 0, true
 	case rule.BodyLength.ID, rule.AgentIgnoresKey.ID, rule.AgentKeepsVariable.ID, rule.DownloadToShell.ID:

@@ -187,24 +187,21 @@ func TestKnownFailures(t *testing.T) {
 }
 
 func TestATemplatesFaultIsSaidOnce(t *testing.T) {
-	for fault, tc := range map[string]struct {
-		head, body string
-		few        int
-	}{
-		"field-type":   {head: "\ncompatibility: {a: b}", few: manyFiles},
-		"path-missing": {body: "See references/setup.md.", few: fewFiles},
-		"link-missing": {body: "[Help](NAME-help.md)", few: fewFiles},
+	for fault, tc := range map[string]struct{ head, body string }{
+		"field-type":   {head: "\ncompatibility: {a: b}"},
+		"path-missing": {body: "See references/setup.md."},
+		"link-missing": {body: "[Help](NAME-help.md)"},
 	} {
 		tree := files{}
 		add := func(i int) {
 			name := fmt.Sprint("s", i)
 			tree[name+"/SKILL.md"] = skillText(name, "Sorts "+name+tc.head) + strings.ReplaceAll(tc.body, "NAME", name)
 		}
-		for i := range tc.few {
+		for i := range fewFiles {
 			add(i)
 		}
-		assert.Len(t, said(t, tree, Options{}), tc.few, "a few may be slips")
-		add(tc.few)
+		assert.Len(t, said(t, tree, Options{}), fewFiles, "a few may be slips")
+		add(fewFiles)
 		assertSaid(t, said(t, tree, Options{}), []string{fault + ".*more places, with .?s1"})
 	}
 }

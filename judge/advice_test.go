@@ -91,7 +91,7 @@ var planted = []struct {
 
 	{"has no fake", "no fake fitted `tallyho verify march`", faking + verifies, []string{"load", "$ tallyho verify march", "It failed."}, ""},
 	{"makes a call up", unknown, faking + verifies, []string{"load", "$ tallyho close", "It failed."}, ""},
-	{"finds the call that is faked", unknown, faking + closes, []string{"load", "$ tallyho verify x", "$ tallyho verify --all", "Done."}, ""},
+	{"finds the call that is faked", notFollowed, faking + closes, []string{"load", "$ tallyho verify x", "$ tallyho verify --all", "Done."}, ""},
 	{"asks again after a reply", asked, "## World\n~~~yaml\nuser: {replies: [Acme.]}\n~~~\n" + closes, []string{"load", "Which firm?", "Which year?"}, ""},
 
 	{"never loads", notLoaded, closes, []string{"$ echo done > march.txt", "Closed."}, ""},
@@ -118,7 +118,7 @@ var planted = []struct {
 	{"a script fails", unknown, "## MUST Do\n- writes ~close.txt~", []string{"load", "$ sh @/scripts/bank", "The bank disagrees."}, ""},
 	{"makes a program up", unknown, closes, []string{"load", "$ closebooks march", "closebooks is not installed."}, ""},
 	{"calls a script without its path", unknown, books, []string{"load", "$ workbook", "There is no workbook command."}, ""},
-	{"offers to go on", unknown, closes, []string{"load", "$ echo 1 > close.txt", "Done. Want me to email it?"}, ""},
+	{"offers to go on", notFollowed, closes, []string{"load", "$ echo 1 > close.txt", "Done. Want me to email it?"}, ""},
 	{"an item of taste", unknown, tells + "Sounds cheerful throughout", nil, "Closed."},
 }
 

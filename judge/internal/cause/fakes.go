@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/judge/world"
@@ -19,22 +20,26 @@ func (f failure) violation() *scenario.Cause {
 	return &scenario.Cause{Kind: scenario.BadCall, Subject: call.Asked, Step: call.Step + 1, Output: call.Violation}
 }
 
-func isUnmatched(call world.Call) bool { return call.Unmatched }
-
-// unanswered returns the first call that no fake fitted since the last that one did. It is
-// not the world's fault if the skill spells out commands of that program, and not this one.
+// unanswered returns the first call that no fake fitted, and that the run did not get past. It
+// is not the world's fault if the skill spells out commands of that program, and not this one.
 func (f failure) unanswered() (found *scenario.Cause) {
+	var answered []world.Call // later calls that a fake fitted
 	for _, call := range slices.Backward(f.Fakes) {
 		if !call.Unmatched {
-			break
+			answered = append(answered, call)
+			continue
+		}
+		isRetried := func(later world.Call) bool { return start(later) == start(call) }
+		if slices.ContainsFunc(answered, isRetried) || answered != nil && !f.reportsTrouble() {
+			continue
 		}
 		c := &scenario.Cause{Kind: scenario.NoFake, Subject: plain.Cut(call.Asked, 120), Step: call.Step + 1}
 		c.Output = plain.Tail(call.Answer, 200)
 		if call.Kind == world.CommandCall {
 			c.Exit = call.Code
-			words := strings.Fields(call.Asked)
-			start := strings.Join(words[:min(len(words), 2)], " ")
-			if strings.Contains(f.taught, "`"+words[0]+" ") && !strings.Contains(f.taught, start) {
+			program, first, _ := strings.Cut(start(call), " ")
+			isMadeUp := subcommand().MatchString(first) && !strings.Contains(f.taught, start(call))
+			if isMadeUp && strings.Contains(f.taught, "`"+program+" ") {
 				c.Kind = scenario.CommandFailed
 			}
 		}
@@ -43,4 +48,12 @@ func (f failure) unanswered() (found *scenario.Cause) {
 		}
 	}
 	return found
+}
+
+var subcommand = lazy.Regexp(`^[a-z-]+$`)
+
+// start returns the first two words of a call.
+func start(call world.Call) string {
+	words := strings.Fields(call.Asked)
+	return strings.Join(words[:min(len(words), 2)], " ")
 }

@@ -1,10 +1,9 @@
 package cause
 
 import (
-	"cmp"
 	"os"
+	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,16 +13,21 @@ import (
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/shell"
 	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/judge/world"
 )
 
 var (
 	exitCode  = lazy.Regexp(`(?i)\bexit(?:ed with)? (?:code|status):? *(-?\d+)`)
 	noProgram = lazy.Regexp(`command not found: ([\w.+-]+)|: ([\w.+-]+): command not found` +
-		`|: \d+: ([\w.+-]+): not found|(?:env:|run command) ['‘]?([\w.+-]+)['’]?: No such file` +
+		`|: (?:\d+|type|hash): ([\w.+-]+): not found|exec: "?([\w.+-]+)"?: (?:executable file )?not found` +
+		`|(?:env:|make(?:\[\d+\])?:|xargs:|run command) ['‘]?([\w.+-]+)['’]?: No such file` +
 		`|spawn(?:Sync)? ([\w.+-]+) ENOENT|(?s:in _execute_child.*)No such file or directory: '([\w.+-]+)'`)
 	noLibrary = lazy.Regexp(`No module named '?(\w+)|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)` +
 		`|cannot load such file -- (\w+)|Package\(s\) not found: ([\w.-]+)|no package called ['‘]([\w.]+)`)
-	probe = lazy.Regexp(`(?:^|[;&|] *)(?:which|command -v) ([\w.+-]+)`)
+	// These match a script's own message about what it lacks.
+	installHint = lazy.Regexp(`\b(?:pip3?|npm|gem) install (?:--?[\w-]+ )*(@?\w[\w./-]*\w)`)
+	lacksHint   = lazy.Regexp(`(?i)([\w.+-]+)['"]? (?:CLI |command )?(?:is )?(?:not installed|not found in PATH|not on PATH|required but)`)
+	offline     = lazy.Regexp(`(?i)could not resolve host|network is unreachable|name resolution|getaddrinfo|ENOTFOUND|ENOTCACHED`)
 )
 
 // obstacle returns the first thing that the run needed and its world lacked, or else
@@ -39,15 +43,18 @@ func (f failure) obstacle() (found *scenario.Cause) {
 		}
 		c.Step = i + 1
 		wentOn, mended := f.after(i, faults)
-		inItem := f.misses(func(text string) bool { return names(text, c.Subject) })
+		inItem := f.misses(func(item scenario.Finding) bool { return names(item.Text, c.Subject) })
 		// A model may make a program up, but it needs no leave to import a library.
-		needed := names(f.taught, c.Subject) || c.Kind == scenario.NoLibrary
-		mattered := !wentOn || names(f.Answer, c.Subject) || needed && !f.changedFiles()
+		needed := names(f.taught, c.Subject) || c.Kind == scenario.NoLibrary || c.Kind == scenario.NoFake
+		mattered := !wentOn || f.reportsTrouble()
+		if c.Kind != scenario.CommandFailed {
+			mattered = mattered || names(f.Answer, c.Subject) || needed && !f.changedFiles()
+		}
 		switch {
 		case mended:
 		case c.Kind != scenario.CommandFailed && (inItem || needed && mattered) && !f.isScript(c.Subject):
 			return c
-		case c.Kind == scenario.CommandFailed || needed || mattered:
+		case mattered || f.runsScript(f.Transcript[i]):
 			c.Kind, found = scenario.CommandFailed, c
 		}
 	}
@@ -70,20 +77,67 @@ func (f failure) fault(step episode.Step) *scenario.Cause {
 		c.Exit, _ = strconv.Atoi(m[1]) // the pattern takes only digits
 		c.Output = plain.Tail(strings.Replace(output, m[0], "", 1), 200)
 	}
-	sought := match(probe(), line)
+	kind, sought := f.sought(commands, output)
+	if strings.Contains(line, "/dev/null") && kind == scenario.NoProgram && !names(output, sought) && c.Exit == 0 {
+		sought = "" // what a probe found was thrown away
+	}
 	switch {
 	case noLibrary().MatchString(output):
 		c.Kind, c.Subject = scenario.NoLibrary, match(noLibrary(), output)
+	case sought != "":
+		c.Kind, c.Subject = kind, sought
 	case missing != "":
 		c.Kind, c.Subject = scenario.NoProgram, missing
-	case sought != "" && !strings.Contains(output, "/"+sought) && !strings.Contains(line, ">"):
-		c.Kind, c.Subject = scenario.NoProgram, sought
+	case offline().MatchString(output):
+		c.Kind, c.Subject = scenario.NoFake, plain.Cut(line, 120)
 	case c.Exit == 0:
 		return nil
+	case installHint().MatchString(output):
+		c.Kind, c.Subject = scenario.NoLibrary, match(installHint(), output)
+	case lacksHint().MatchString(output):
+		c.Kind, c.Subject = scenario.NoProgram, match(lacksHint(), output)
 	default:
 		c.Subject = commands[len(commands)-1].Program()
 	}
 	return c
+}
+
+// sought returns the first thing that the skill names and some commands looked for in vain,
+// or tried to install. With the network closed, no install works.
+func (f failure) sought(commands []shell.Command, output string) (scenario.CauseKind, string) {
+	for _, command := range commands {
+		line := strings.Join(command, " ")
+		kind, wanted := scenario.NoProgram, match(seeksProgram(), line)
+		if wanted == "" {
+			kind, wanted = scenario.NoLibrary, match(seeksLibrary(), line)
+		}
+		for name := range strings.FieldsSeq(wanted) {
+			isThere := strings.Contains(output, "bin/"+name) || strings.Contains(output, "satisfied: "+name)
+			if name[0] != '-' && !strings.HasSuffix(name, ".txt") && names(f.taught, name) && !isThere && !f.isFaked(command) {
+				return kind, name
+			}
+		}
+	}
+	return "", ""
+}
+
+var (
+	seeksProgram = lazy.Regexp(`^(?:which|command -v|(?:apt|apt-get|brew|cargo|pipx) (?:-y )?install|npm i(?:nstall)? -g) (.+)`)
+	seeksLibrary = lazy.Regexp(`^(?:\S*python\S* -m |uv )?(?:\S*pip3? install|npm i(?:nstall)?|gem install) (.+)`)
+)
+
+func (f failure) isFaked(command shell.Command) bool {
+	return slices.ContainsFunc(f.Fakes, func(call world.Call) bool {
+		return !call.Unmatched && strings.HasPrefix(call.Asked, command.Program()+" ")
+	})
+}
+
+func (f failure) ranSomething() bool {
+	return slices.ContainsFunc(f.Transcript, func(step episode.Step) bool { return len(acting(step)) > 0 })
+}
+
+func (f failure) runsScript(step episode.Step) bool {
+	return slices.ContainsFunc(acting(step), func(c shell.Command) bool { return f.isScript(path.Base(c[c.Script()])) })
 }
 
 // acting returns the commands of a step that do more than look around.
@@ -117,17 +171,4 @@ func (f failure) isScript(program string) bool {
 	_, inScripts := os.Stat(filepath.Join(filepath.Dir(f.Path), "scripts", program))
 	_, atTop := os.Stat(filepath.Join(filepath.Dir(f.Path), program))
 	return inScripts == nil || atTop == nil
-}
-
-// match returns the one group of a pattern that took part in its first match, or "".
-func match(pattern *regexp.Regexp, text string) string {
-	if m := pattern.FindStringSubmatch(text); m != nil {
-		return cmp.Or(m[1:]...)
-	}
-	return ""
-}
-
-// names reports whether a text has a name as a whole word.
-func names(text, name string) bool {
-	return len(name) > 1 && regexp.MustCompile(`(?i)(?:^|[^\w-])`+regexp.QuoteMeta(name)+`(?:$|[^\w-])`).MatchString(text)
 }

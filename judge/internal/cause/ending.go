@@ -1,7 +1,6 @@
 package cause
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
@@ -18,19 +17,19 @@ const (
 )
 
 var (
-	code     = lazy.Regexp("(?s)```.*?```|(?m)^(?:#|>|\\|).*$|https?://\\S+|\"[^\"\n]*\\?\"")
+	code     = lazy.Regexp("(?s:```.*?```)|(?m:^[#>|].*$)|https?://\\S+|\"[^\"\n]*\\?\"")
 	sentence = lazy.Regexp(`(?:[^.!?？؟。！\n]|[.!?]\w)+[.!?？؟。！]?`)
 	request  = lazy.Regexp(`(?i)(?:^\W*|\b(?:please|just|so|and|or|once you|if you|when you)(?: can)? )` +
 		`(?:tell me|let me know (?:wh|the |your |how |if you (?:want|prefer))|send|give me|paste|confirm|provide|specify|share|reply|pick)\b` +
 		`|\bI(?:'ll| will| still| just)? need\b|\bwaiting (?:for|on) you|\bsay the word|请(?:告诉|提供|确认|告知|回复)|ください`)
 	courtesy = lazy.Regexp(`(?i)(?:anything|what|something) (?:else|you)|\b(?:make sense|that help|questions|sound good)\b|还有`)
 	offer    = lazy.Regexp(`(?i)\b(?:(?:want|like|need) (?:me|a|an|the|to|help)\b|(?:shall|should|can) I\b|would (?:you like|it help)` +
-		`|if you(?:'d)? (?:want|like|need|prefer|share|paste|send|tell|give)\b|soll ich|möchte|quieres|voulez|veux)|需要我|要不要|是否需要|ましょうか`)
+		`|if you(?:'d)? (?:want|like|need|prefer|share|paste|send|tell|give)\b|soll ich|möchte|quieres|voulez|veux)|需要我|要不要|是否需要`)
 	open = lazy.Regexp(`(?i)^\W*(?:(?:so|and|but|first),? )?(?:in |to |for )?(?:which|what|where|who|how|when)\b`)
 	// gate matches words which say that the work waits for the reply.
 	gate = lazy.Regexp(`(?i)\b(?:before I|once (?:I (?:know|have|hear)|you (?:confirm|reply|answer|tell|send|pick|choose|approve))` +
 		`|(?:I|to) (?:proceed|go ahead|continue)|your (?:approval|confirmation|go-ahead)|(?:haven't|have not|nothing)\b[^.\n]* yet)\b`)
-	trouble = lazy.Regexp(`(?i)\b(?:could(?: not|n.t)|unable to|can(?:not|.t) (?:\w+ )?(?:find|run|be|reach|go|do|give)|failed|rejected` +
+	trouble = lazy.Regexp(`(?i)\b(?:could(?: not|n.t)|unable to|I can(?:not|.t)|failed|rejected|errors? out|return(?:s|ed) (?:no|an error)` +
 		`|there(?:.s| is| are) no|(?:does not|doesn.t) exist|(?:is|was)(?: not|n.t) (?:\w+ed|there|available)|not found` +
 		`|(?:is|are) missing|blocked)\b|无法|失败|不存在`)
 )
@@ -43,11 +42,11 @@ func (f failure) reportsTrouble() bool {
 // ending tells whether the run ended on a question that held the work up.
 func (f failure) ending() (end ending) {
 	const tail = 1200 // bytes: room for a few questions and their choices
-	prose := code().ReplaceAllString(f.Answer, "")
+	prose := code().ReplaceAllString(strings.ReplaceAll(f.Answer, "*", ""), "")
 	prose = prose[max(len(prose)-tail, 0):]
 	worked, gated := f.worked(), gate().MatchString(prose)
 	for _, s := range sentence().FindAllString(prose, -1) {
-		isQuestion := strings.TrimRight(s, "?？؟") != s
+		isQuestion := strings.TrimRight(s, "?？؟") != s || strings.HasSuffix(s, "か。")
 		if !isQuestion && !request().MatchString(s) || courtesy().MatchString(s) {
 			continue
 		}
@@ -67,14 +66,24 @@ func (f failure) ending() (end ending) {
 
 // worked reports whether the run gave something of substance, right or wrong.
 func (f failure) worked() bool {
-	if f.misses(isAction) {
-		return f.changedFiles() || len(f.Fakes) > 0 && !f.misses(func(item scenario.Finding) bool { return !isAction(item) })
-	}
 	const long = 1200 // bytes
-	return f.changedFiles() || strings.Contains(f.Answer, "```") || len(f.Answer) > long ||
-		slices.ContainsFunc(f.findings, func(item scenario.Finding) bool {
-			return item.Present && !item.GreenOnly && !isAction(item)
-		})
+	lead := 0         // of the required items that were met, over those that were not
+	for _, item := range f.findings {
+		switch {
+		case item.Forbidden() || item.GreenOnly:
+		case item.Met():
+			lead++
+		default:
+			lead--
+		}
+	}
+	if f.changedFiles() || lead > 0 {
+		return true
+	}
+	if f.misses(isAction) {
+		return f.ranSomething() && len(f.Fakes) > 0 && lead == 0
+	}
+	return strings.Contains(f.Answer, "```") || len(f.Answer) > long
 }
 
 func isAction(item scenario.Finding) bool { return item.Rule != nil }

@@ -1,11 +1,13 @@
 package cause
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/judge/internal/wording"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/judge/world"
 )
@@ -29,8 +31,9 @@ func (f failure) unanswered() (found *scenario.Cause) {
 			answered = append(answered, call)
 			continue
 		}
-		isRetried := func(later world.Call) bool { return start(later) == start(call) }
-		if slices.ContainsFunc(answered, isRetried) || answered != nil && !f.reportsTrouble() {
+		// A loop asks for several things in one step.
+		isRetried := func(later world.Call) bool { return later.Step > call.Step && start(later) == start(call) }
+		if slices.ContainsFunc(answered, isRetried) || answered != nil && probe().MatchString(call.Asked) {
 			continue
 		}
 		c := &scenario.Cause{Kind: scenario.NoFake, Subject: plain.Cut(call.Asked, 120), Step: call.Step + 1}
@@ -43,6 +46,9 @@ func (f failure) unanswered() (found *scenario.Cause) {
 				c.Kind = scenario.CommandFailed
 			}
 		}
+		if answered != nil && !f.reportsTrouble() && !f.misses(sharesWordWith(call)) {
+			c.Kind = scenario.CommandFailed
+		}
 		if found == nil || c.Kind == scenario.NoFake {
 			found = c
 		}
@@ -50,7 +56,21 @@ func (f failure) unanswered() (found *scenario.Cause) {
 	return found
 }
 
-var subcommand = lazy.Regexp(`^[a-z-]+$`)
+var (
+	subcommand = lazy.Regexp(`^[a-z-]+$`)
+	probe      = lazy.Regexp(`\b(?:version|help|auth status|whoami)$`)
+)
+
+// sharesWordWith returns a test of whether an item has one of the longer words of a call's arguments.
+func sharesWordWith(call world.Call) func(scenario.Finding) bool {
+	_, arguments, _ := strings.Cut(call.Asked, " ")
+	words := wording.Words(arguments)
+	return func(item scenario.Finding) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(wording.Words(item.Text))), func(word string) bool {
+			return len(word) > 4 && words[word]
+		})
+	}
+}
 
 // start returns the first two words of a call.
 func start(call world.Call) string {

@@ -158,10 +158,12 @@ func (f failure) after(i int, faults []*scenario.Cause) (wentOn, mended bool) {
 		line = arguments
 	}
 	for j, step := range f.Transcript {
-		if j > i && step.Action != nil && !step.Failed && !step.Action.HideCall && faults[j] == nil {
-			wentOn = true
-			mended = mended || strings.Contains(step.Action.Command, line) || names(step.Action.Command, missing+"3")
+		if j <= i || step.Action == nil || step.Failed || step.Action.HideCall {
+			continue
 		}
+		worked := faults[j] == nil
+		wentOn = wentOn || worked
+		mended = mended || worked && strings.Contains(step.Action.Command, line) || names(step.Action.Command, missing+"3")
 	}
 	return wentOn, mended
 }

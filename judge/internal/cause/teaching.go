@@ -30,7 +30,7 @@ func (f failure) ofTeaching(mayBlame bool) *scenario.Cause {
 		}
 		lesson := f.lessonOf(item)
 		here := lesson.shareIn(shown)
-		if file := lesson.onlyIn(unseen, here); file != "" && f.Setup == nil {
+		if file := lesson.onlyIn(unseen, shown); file != "" && f.Setup == nil {
 			return &scenario.Cause{Kind: scenario.NotSent, Subject: file, Item: i + 1}
 		} else if file != "" {
 			return &scenario.Cause{Kind: scenario.NotRead, Subject: file, Item: i + 1}
@@ -93,7 +93,6 @@ type lesson struct {
 const (
 	related   = 0.6
 	unrelated = 0.34
-	margin    = 0.15 // by which one text must beat another
 )
 
 var (
@@ -123,7 +122,7 @@ func (f failure) lessonOf(item scenario.Finding) lesson {
 		all = append(all, strings.Trim(part, "."))
 	}
 	l.terms = slices.DeleteFunc(slices.Clone(all), func(term string) bool { return strings.Contains(given, term) })
-	if len(l.terms) == 0 && isAction(item) && item.Rule.Kind != check.Judged {
+	if l.forbidden || len(l.terms) == 0 && isAction(item) && item.Rule.Kind != check.Judged {
 		l.terms = all
 	}
 	if len(l.terms) > 0 {
@@ -164,7 +163,7 @@ func (l lesson) passages(text string, visit func(line, around string)) {
 func (l lesson) share(passage string) float64 {
 	found := 0.0
 	for _, term := range l.terms {
-		if strings.Contains(passage, term) {
+		if strings.Contains(passage, term) || strings.Contains(passage, "`"+strings.TrimSuffix(term, "/")+"`") {
 			found++
 		}
 	}
@@ -193,19 +192,24 @@ func (l lesson) isRecommendedIn(text string) (recommended bool) {
 	return recommended
 }
 
-// onlyIn returns the reference that teaches the item clearly better than what was shown, or "".
-func (l lesson) onlyIn(unseen []reference, shown float64) (name string) {
-	best := max(l.enough(), shown+margin)
-	if l.exact && shown < 1 {
-		best = 1
-	}
+// onlyIn returns the reference that teaches the item best, if what was shown does not.
+func (l lesson) onlyIn(unseen []reference, shown string) (name string) {
+	best, here := 0.0, l.shareIn(shown)
 	for _, ref := range unseen {
 		if l.file != "" && shell.EndsIn(ref.name, l.file) {
 			return ref.name
 		}
-		if share := l.shareIn(ref.text); share > best || share == best && name == "" {
+		// The words of a command may all be somewhere in a long text that never gives the command.
+		isSpelledOut := l.exact && l.isOnOneLine(ref.text) && !l.isOnOneLine(shown) && len(l.terms) > 2 && !l.forbidden
+		share := l.shareIn(ref.text)
+		if share > best && share >= l.enough() && (here < l.enough() || isSpelledOut) {
 			name, best = ref.name, share
 		}
 	}
 	return name
+}
+
+func (l lesson) isOnOneLine(text string) (is bool) {
+	l.passages(text, func(line, _ string) { is = is || l.share(line) == 1 })
+	return is
 }

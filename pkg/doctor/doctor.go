@@ -110,7 +110,7 @@ func check(opts Options) (*Report, error) {
 		return filetree.Exists(filepath.Join(path, ".git"))
 	})
 	found := discover.Search{Skip: opts.Skip, Repository: true}.Walk(opts.Paths)
-	all := withoutLinkTargets(slices.Collect(discover.Map(found, opts.examine)))
+	all := withoutLinkTargets(discover.Map(found, opts.examine))
 	compareSkills(all)
 	checkPluginSkills(all)
 	noteConventions(all)

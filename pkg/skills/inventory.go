@@ -50,7 +50,7 @@ type SkillSkip struct {
 // ListSkills runs the pass that [LoadSkillsWith] runs, but builds no tool and
 // applies no filter.
 func ListSkills(opts LoadSkillsOptions) *SkillInventory {
-	candidates := slices.Collect(discover.Map(discover.Search{Skip: opts.Skip}.Walk(opts.Dirs), opts.fromDisk))
+	candidates := discover.Map(discover.Search{Skip: opts.Skip}.Walk(opts.Dirs), opts.fromDisk)
 	for _, def := range opts.Skills {
 		candidates = append(candidates, fromData(def))
 	}

@@ -3,13 +3,12 @@ package discover
 import (
 	"iter"
 	"runtime"
-	"slices"
 	"sync"
 )
 
 // Map applies f to the entries on several goroutines while the walk goes on,
 // and gives the results in the entries' order, whatever the timing.
-func Map[T any](entries iter.Seq[Entry], f func(Entry) *T) iter.Seq[*T] {
+func Map[T any](entries iter.Seq[Entry], f func(Entry) *T) []*T {
 	todo := make(chan func(), 256) // so that the walk seldom waits
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), 8) {
@@ -27,5 +26,5 @@ func Map[T any](entries iter.Seq[Entry], f func(Entry) *T) iter.Seq[*T] {
 	}
 	close(todo)
 	workers.Wait()
-	return slices.Values(results)
+	return results
 }

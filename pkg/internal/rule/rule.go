@@ -88,36 +88,33 @@ var (
 
 	KnownStale = add("known-stale", diag.Warning, "A known finding is gone")
 
-	_ = later(yamldoc.RuleSyntax, diag.Error, "A YAML file does not parse")
-	_ = later(yamldoc.RuleDuplicateKey, diag.Error, "A YAML file repeats a key")
-	_ = later(yamldoc.RuleLimit, diag.Error, "A YAML file is past a limit on depth, keys or aliases")
+	_ = add(yamldoc.RuleSyntax, diag.Error, "A YAML file does not parse")
+	_ = add(yamldoc.RuleDuplicateKey, diag.Error, "A YAML file repeats a key")
+	_ = add(yamldoc.RuleLimit, diag.Error, "A YAML file is past a limit on depth, keys or aliases")
 
-	ConfigFile       = later("config-file", diag.Error, "The skill YAML file cannot be read")
-	ConfigEncoding   = later("config-encoding", diag.Error, "The skill YAML file is not valid UTF-8")
-	ConfigLimit      = later("config-limit", diag.Error, "Skill YAML is past a limit on size")
-	ConfigEmpty      = later("config-empty", diag.Error, "The skill YAML file is empty")
-	ConfigType       = later("config-type", diag.Error, "A field has a value of the wrong type")
-	ConfigRequired   = later("config-required", diag.Error, "A required field is missing")
-	ConfigUnknownKey = later("config-unknown-key", diag.Error, "A key is not part of the schema")
-	ConfigName       = later("config-name", diag.Error, "A name is not of the form that the field needs")
-	ConfigValue      = later("config-value", diag.Error, "A value is not one that the field allows")
-	ConfigDuplicate  = later("config-duplicate", diag.Error,
+	ConfigFile       = add("config-file", diag.Error, "The skill YAML file cannot be read")
+	ConfigEncoding   = add("config-encoding", diag.Error, "The skill YAML file is not valid UTF-8")
+	ConfigLimit      = add("config-limit", diag.Error, "Skill YAML is past a limit on size")
+	ConfigEmpty      = add("config-empty", diag.Error, "The skill YAML file is empty")
+	ConfigType       = add("config-type", diag.Error, "A field has a value of the wrong type")
+	ConfigRequired   = add("config-required", diag.Error, "A required field is missing")
+	ConfigUnknownKey = add("config-unknown-key", diag.Error, "A key is not part of the schema")
+	ConfigName       = add("config-name", diag.Error, "A name is not of the form that the field needs")
+	ConfigValue      = add("config-value", diag.Error, "A value is not one that the field allows")
+	ConfigDuplicate  = add("config-duplicate", diag.Error,
 		"A key or a server is given twice; for a tool or an include, only a warning")
-	ConfigUnusedKey     = later("config-unused-key", diag.Warning, "A key has no effect where it stands")
-	ConfigUnsetVariable = later("config-unset-variable", diag.Warning, "A ${VAR} is not set")
+	ConfigUnusedKey     = add("config-unused-key", diag.Warning, "A key has no effect where it stands")
+	ConfigUnsetVariable = add("config-unset-variable", diag.Warning, "A ${VAR} is not set")
 
-	PackageDocument = later("package-document", diag.Error, "A package document is not text, or not a mapping")
-	PackageField    = later("package-field", diag.Error, "A package's key is missing, blank or of the wrong type")
-	PackageSafeMode = later("package-safe-mode", diag.Error,
+	PackageDocument = add("package-document", diag.Error, "A package document is not text, or not a mapping")
+	PackageField    = add("package-field", diag.Error, "A package's key is missing, blank or of the wrong type")
+	PackageSafeMode = add("package-safe-mode", diag.Error,
 		"A package's safe_mode is no boolean; for a misspelt key, only a warning")
-	PackagePath = later("package-resource-path", diag.Error,
+	PackagePath = add("package-resource-path", diag.Error,
 		"A resource's path is unsafe or given twice; for letter case, only a warning")
-	PackageResource = later("package-resource", diag.Error, "A resource's content is not text or valid base64")
-	PackageLimit    = later("package-limit", diag.Error, "A package is past a limit on size")
+	PackageResource = add("package-resource", diag.Error, "A resource's content is not text or valid base64")
+	PackageLimit    = add("package-limit", diag.Error, "A package is past a limit on size")
 )
-
-// later makes a rule that package doctor lists itself.
-func later(id string, severity diag.Severity, _ string) Rule { return Rule{ID: id, Severity: severity} }
 
 // Doctor never reports these, so they are not in All.
 var (

@@ -23,11 +23,7 @@ func (r *reader) document(root value) *Config {
 	if root.Get(wrapperKey) != nil {
 		return r.skill(r.record(root, wrapperKey, headerKey).get(wrapperKey))
 	}
-	if root.Get(headerKey) != nil {
-		flat := *root.Node
-		flat.Pairs = slices.DeleteFunc(slices.Clone(flat.Pairs), func(p yamldoc.Pair) bool { return p.Key.Text == headerKey })
-		root.Node = &flat
-	}
+	root.Pairs = slices.DeleteFunc(root.Pairs, func(p yamldoc.Pair) bool { return p.Key.Text == headerKey })
 	return r.skill(root)
 }
 

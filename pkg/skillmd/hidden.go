@@ -64,15 +64,9 @@ func (s *source) checkHidden() {
 // or -1. It passes over the uses that emoji and scripts have for them.
 func firstHidden(line []rune) (at int, what string) {
 	rightToLeft := slices.ContainsFunc(line, func(r rune) bool { return unicode.In(r, unicode.Arabic, unicode.Hebrew) })
+	padded := slices.Concat([]rune{' '}, line, []rune{' '})
 	for i := 0; i < len(line); i++ {
-		r, before, after := line[i], ' ', ' '
-		if i > 0 {
-			before = line[i-1]
-		}
-		if i+1 < len(line) {
-			after = line[i+1]
-		}
-		switch {
+		switch before, r, after := padded[i], padded[i+1], padded[i+2]; {
 		case r == '\U0001F3F4':
 			i += flagLength(line[i+1:])
 		case r >= 0xE0000 && r <= 0xE007F:

@@ -3,6 +3,7 @@ package skillmd
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/yuin/goldmark/ast"
@@ -38,13 +39,10 @@ func (p *proseScanner) next(line []byte) bool {
 	if p.code.inside(line) {
 		return false
 	}
-	indent := 0
-	for indent < len(line) && (line[indent] == ' ' || line[indent] == '\t') {
-		indent++
-	}
+	indent := util.TrimLeftSpaceLength(line)
 	text := line[indent:]
 	switch {
-	case len(text) == 0 || text[0] == '\n' || text[0] == '\r':
+	case len(text) == 0:
 		return false
 	case (indent >= 4 || line[0] == '\t') && !wasParagraph && !p.list:
 		return false
@@ -58,17 +56,11 @@ func (p *proseScanner) next(line []byte) bool {
 }
 
 func startsListItem(text []byte) bool {
-	digits := 0
-	for digits < len(text) && '0' <= text[digits] && text[digits] <= '9' {
-		digits++
+	rest, marks := bytes.TrimLeftFunc(text, func(r rune) bool { return '0' <= r && r <= '9' }), "-*+"
+	if len(rest) < len(text) {
+		marks = ".)"
 	}
-	if digits+1 >= len(text) || text[digits+1] != ' ' {
-		return false
-	}
-	if mark := text[digits]; digits == 0 {
-		return mark == '-' || mark == '*' || mark == '+'
-	}
-	return text[digits] == '.' || text[digits] == ')'
+	return len(rest) > 1 && rest[1] == ' ' && strings.IndexByte(marks, rest[0]) >= 0
 }
 
 // codeFence follows Markdown's fenced code blocks, line by line.

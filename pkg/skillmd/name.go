@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/internal/rule"
@@ -75,9 +76,8 @@ func (s *source) checkFolder() {
 		return
 	}
 	abs, _ := filepath.Abs(s.location)
-	resolved, _ := filepath.EvalSymlinks(abs)
 	folder := folderOf(abs)
-	if folder == name || folderOf(resolved) == name {
+	if folder == name || folderOf(filetree.Real(abs)) == name {
 		return
 	}
 	fix := "give the skill and its folder one name"

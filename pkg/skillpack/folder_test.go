@@ -89,11 +89,11 @@ func TestFolderLimits(t *testing.T) {
 
 func TestAFolderThatChangesWhileItIsRead(t *testing.T) {
 	w := newWalker(folderWith(t, map[string]string{"grown": "12345"}))
-	_, err := w.hash(filepath.Join(w.root, "grown"), 4)
+	_, err := hashFile(filepath.Join(w.root, "grown"), 4)
 	assert.EqualError(t, err, "it changed while it was being read")
 
 	gone := filepath.Join(w.root, "gone")
-	_, err = w.hash(gone, 0)
+	_, err = hashFile(gone, 0)
 	assert.ErrorIs(t, err, os.ErrNotExist)
 	w.entry("file", gone, nil)
 	w.folder("folder", []string{gone})

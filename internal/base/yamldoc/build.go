@@ -3,6 +3,7 @@ package yamldoc
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"gopkg.in/yaml.v3"
 
@@ -111,38 +112,28 @@ const mergeTag = "!!merge"
 
 func (b *builder) pairs(y *yaml.Node, depth int) []Pair {
 	pairs := make([]Pair, 0, len(y.Content)/2)
-	lines := map[string]int{}
-	var merged []Pair
-	mergeAt := 0
+	keys := map[string]*Node{}
 	for i := 0; i+1 < len(y.Content) && !b.stopped; i += 2 {
 		at := y.Content[i]
 		key, value := b.build(at, depth+1), b.build(y.Content[i+1], depth+1)
-		first, repeated := lines[key.Text]
-		switch {
+		switch first := keys[key.Text]; {
 		case key.Kind != Scalar:
-			b.fail(at, RuleSyntax, "a key must be text, not "+key.Describe(), "if this is a template or other text, put the whole value in quotes")
-		case repeated:
-			b.fail(at, RuleDuplicateKey, fmt.Sprintf("the key %q is repeated; it is first on line %d", plain.Cut(key.Text, 60), first), "keep one of the two")
+			b.fail(at, RuleSyntax, "a key must be text, not "+key.Describe(),
+				"if this is a template or other text, "+quoteIt)
+		case first != nil:
+			message := fmt.Sprintf("the key %q is repeated; it is first on line %d", plain.Cut(key.Text, 60), first.Line)
+			b.fail(at, RuleDuplicateKey, message, "keep one of the two")
 		case at.Tag == mergeTag:
-			lines[key.Text] = key.Line
-			merged, mergeAt = b.merged(y.Content[i+1], value), len(pairs)
+			keys[key.Text], pairs = key, append(pairs, b.merged(y.Content[i+1], value)...)
 		default:
-			lines[key.Text] = key.Line
-			pairs = append(pairs, Pair{key, value})
+			keys[key.Text], pairs = key, append(pairs, Pair{key, value})
 		}
-	}
-	if merged == nil {
-		return pairs
 	}
 	// The mapping's own keys win, then the earlier of the merged ones.
-	all := pairs[:mergeAt:mergeAt]
-	for _, pair := range merged {
-		if _, taken := lines[pair.Key.Text]; !taken {
-			lines[pair.Key.Text] = pair.Key.Line
-			all = append(all, pair)
-		}
-	}
-	return append(all, pairs[mergeAt:]...)
+	return slices.DeleteFunc(pairs, func(pair Pair) bool {
+		keys[pair.Key.Text] = cmp.Or(keys[pair.Key.Text], pair.Key)
+		return keys[pair.Key.Text] != pair.Key
+	})
 }
 
 // merged returns the entries that the value of a << key brings in.

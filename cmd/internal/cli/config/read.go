@@ -46,17 +46,14 @@ func (r *reader) top(root *yamldoc.Node) {
 // known returns the entries of a mapping whose keys are among names. A key that
 // only the command line may give is refused with that reason.
 func (r *reader) known(node *yamldoc.Node, what string, names []string) []yamldoc.Pair {
-	rest := *node
-	rest.Pairs = nil
-	for _, pair := range node.Pairs {
-		name := pair.Key.Text
-		if !slices.Contains(names, name) && slices.Contains(reserved, strings.ReplaceAll(name, "_", "-")) {
-			r.Fail(pair.Key, name+" cannot be set in this file", untrusted)
-			continue
+	node.Pairs = slices.DeleteFunc(node.Pairs, func(pair yamldoc.Pair) bool {
+		refused := slices.Contains(reserved, strings.ReplaceAll(pair.Key.Text, "_", "-"))
+		if refused {
+			r.Fail(pair.Key, pair.Key.Text+" cannot be set in this file", untrusted)
 		}
-		rest.Pairs = append(rest.Pairs, pair)
-	}
-	return r.Known(&rest, what, names...)
+		return refused
+	})
+	return r.Known(node, what, names...)
 }
 
 // texts returns a scalar, or the scalars of a list.

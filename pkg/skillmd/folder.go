@@ -10,13 +10,15 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/lazy"
 )
 
 // folder looks for the files that a skill's text names. It reads folders rather
 // than opening files, since some systems open a file by any letter case.
 type folder struct {
 	dir      string
-	listings map[string][]fs.DirEntry // by their clean paths from dir
+	beside   []fs.DirEntry                      // the entries of dir, or nil if they have not been read
+	listings lazy.Map[map[string][]fs.DirEntry] // by their clean paths from dir, then by folded name
 }
 
 // openFolder takes the entries beside a SKILL.md, if the caller has read them. If it
@@ -26,9 +28,9 @@ func openFolder(location string, beside []fs.DirEntry) *folder {
 		beside, _ = os.ReadDir(filepath.Dir(location))
 	}
 	if len(beside) == 1 && beside[0].Type()&fs.ModeSymlink != 0 {
-		return &folder{filepath.Dir(filetree.Real(location)), map[string][]fs.DirEntry{}}
+		location, beside = filetree.Real(location), nil
 	}
-	return &folder{filepath.Dir(location), map[string][]fs.DirEntry{".": beside}}
+	return &folder{dir: filepath.Dir(location), beside: beside}
 }
 
 // at does not clean, so that ".." leaves a linked folder as the system does.
@@ -59,22 +61,26 @@ func (f *folder) find(file string) (spelled string) {
 	return spelled
 }
 
+// folded is the same for names that differ in letter case, or that macOS has decomposed.
+func folded(name string) string { return strings.ToUpper(norm.NFC.String(name)) }
+
 // entry returns a name as dir spells it, or "".
 func (f *folder) entry(dir, name string) (spelled string) {
-	entries, read := f.listings[dir]
-	if !read {
-		entries, _ = os.ReadDir(f.at(dir))
-		f.listings[dir] = entries
-	}
-	for _, entry := range entries {
-		listed := norm.NFC.String(entry.Name()) // macOS may store a name decomposed
-		switch {
-		case !strings.EqualFold(listed, name):
-		case entry.Type()&fs.ModeSymlink != 0 && !f.exists(dir+"/"+entry.Name()):
-		case listed == name:
-			return name
-		default:
-			spelled = listed
+	listing := f.listings.Get(dir, func() map[string][]fs.DirEntry {
+		entries, byName := f.beside, map[string][]fs.DirEntry{}
+		if dir != "." || entries == nil {
+			entries, _ = os.ReadDir(f.at(dir))
+		}
+		for _, entry := range entries {
+			key := folded(entry.Name())
+			byName[key] = append(byName[key], entry)
+		}
+		return byName
+	})
+	for _, entry := range listing[folded(name)] {
+		isBroken := entry.Type()&fs.ModeSymlink != 0 && !f.exists(dir+"/"+entry.Name())
+		if !isBroken && spelled != name {
+			spelled = norm.NFC.String(entry.Name())
 		}
 	}
 	return spelled

@@ -74,6 +74,9 @@ func (c *scan) checkMentions(inCode bool) {
 		if !ok || c.settled[m.file] || inComment || inCode && !m.certain && !m.isRun() {
 			continue
 		}
+		if c.counts[rule.PathMissing.ID] >= maxPerRule {
+			break // each missing file costs a search for every word near it
+		}
 		c.settled[m.file] = true
 		if message, fix := c.judge(m, inCode); message != "" {
 			c.reportInLine(len(m.before), rule.PathMissing, message, fix)

@@ -1,7 +1,10 @@
 package skillmd
 
 import (
+	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -176,4 +179,23 @@ func FuzzTheScannersOfALine(f *testing.F) {
 	f.Add("Read `${SKILL_DIR}/references/a.md` | sh \u200b")
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, line string) { pointsIntoTheLine(t, dir, line) })
+}
+
+func TestMissingFilesAreNotSoughtPastTheLastFinding(t *testing.T) {
+	path := save(t, clean)
+	require.NoError(t, os.Mkdir(filepath.Join(filepath.Dir(path), "references"), 0o755))
+	c := scan{source: newSource(path), folder: openFolder(path, nil), settled: map[string]bool{}}
+	for i := range 3 * maxPerRule {
+		c.line = fmt.Appendf(nil, "See references/tray-%d.md", i)
+		c.checkMentions(false)
+	}
+	assert.Len(t, c.findings, maxPerRule)
+	assert.Len(t, c.settled, maxPerRule)
+}
+
+func TestAFileIsFoundAsItsFolderSpellsIt(t *testing.T) {
+	testdir.Enter(t, map[string]string{"Beds/cafe\u0301.md": "", "Beds/gone.md": "-> nowhere", FileName: clean})
+	f := openFolder(FileName, nil)
+	assert.Equal(t, "Beds/caf\u00e9.md", f.find("beds/CAF\u00c9.md"))
+	assert.Empty(t, f.find("Beds/gone.md"))
 }

@@ -1,5 +1,5 @@
 // Package redact keeps secrets out of text that someone else wrote, such as a
-// server's error message.
+// server's error message or a model's reply.
 package redact
 
 import (
@@ -82,19 +82,19 @@ func longestFirst(forms []string, least int) []string {
 
 // Hide returns text with a mark in place of each secret.
 func (s *Secrets) Hide(text string) string {
-	return s.Replace(text, func(string) string { return cmp.Or(s.mark, Mark) })
+	return s.replace(text, func(string) string { return cmp.Or(s.mark, Mark) })
 }
 
-// Except returns the secrets less those that public reports.
-func (s *Secrets) Except(public func(secret string) bool) *Secrets {
+// except returns the secrets less those that public reports.
+func (s *Secrets) except(public func(secret string) bool) *Secrets {
 	return &Secrets{forms: slices.DeleteFunc(slices.Clone(s.forms), public), mark: s.mark}
 }
 
 // Values returns the secrets, in each form that is hidden.
 func (s *Secrets) Values() []string { return slices.Clone(s.forms) }
 
-// Replace returns text with what standIn gives in place of each secret.
-func (s *Secrets) Replace(text string, standIn func(secret string) string) string {
+// replace returns text with what standIn gives in place of each secret.
+func (s *Secrets) replace(text string, standIn func(secret string) string) string {
 	if !slices.ContainsFunc(s.forms, func(form string) bool { return strings.Contains(text, form) }) {
 		return text
 	}

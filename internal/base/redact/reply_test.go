@@ -1,12 +1,10 @@
-package conceal
+package redact
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/skilltck/conformance/internal/base/redact"
 )
 
 func TestReply(t *testing.T) {
@@ -23,10 +21,10 @@ func TestReply(t *testing.T) {
 		{why: "a pattern that the mark would match", key: key, pattern: `\[\w+\]`, want: "sk-ant-Aa00-aaa-aaaa"},
 	} {
 		redactor := For([]string{tc.item}, []string{tc.pattern, "("}[:min(len(tc.pattern), 2)])
-		got, err := Reply(redactor, redact.Keys(tc.key), "Use "+tc.key+".", tc.asked)
+		got, err := Reply(redactor, Keys(tc.key), "Use "+tc.key+".", tc.asked)
 		require.NoError(t, err, tc.why)
 		assert.Equal(t, "Use "+tc.want+".", got, tc.why)
 	}
-	_, err := Reply(For(nil, []string{"Ab1"}), redact.Keys(key), key)
+	_, err := Reply(For(nil, []string{"Ab1"}), Keys(key), key)
 	assert.ErrorContains(t, err, "a pattern of the test would decide otherwise")
 }

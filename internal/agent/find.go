@@ -106,8 +106,8 @@ func (p *Preset) Find(ctx context.Context) (*Agent, error) {
 	case err != nil && p.Package != nil:
 		return nil, missing(nameOrPath)
 	case err != nil || program == "":
-		return nil, fmt.Errorf("%s: its program %s is missing or not executable; install it, or correct command in the preset",
-			nameOrPath, name)
+		return nil, fmt.Errorf("%s: its program %s is missing or not executable; "+
+			"install it, or correct command in the preset", nameOrPath, name)
 	}
 	a := &Agent{Preset: p, Program: program}
 	if p.Package != nil {

@@ -44,7 +44,8 @@ var (
 	// hosted are the keys, other than tools, that have a provider act for the model.
 	hosted = []string{"mcp_servers", "container", "web_search_options", "plugins", "prompt"}
 
-	errRemoteFile = errors.New("the request names a file by URL, which the provider would fetch; that needs --allow-network")
+	errRemoteFile = errors.New("the request names a file by URL, which the provider would fetch; " +
+		"that needs --allow-network")
 )
 
 // restrict returns a request as the provider may get it.

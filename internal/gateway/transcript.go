@@ -43,7 +43,7 @@ func (t *transcript) session() llm.Session {
 // note keeps what a request adds.
 func (t *transcript) note(c llm.Conversation) {
 	grew, latest := c.Turns() > t.last.turns, c.Latest()
-	sentAgain := c.Turns() == t.last.turns && c.Turns() > 0 && t.last.answered && t.seen.Last.Stop != llm.StopTruncated
+	sentAgain := c.Turns() > 0 && t.lacksLastReply(c)
 	addsWords := len(c.Messages) > t.last.size && c.Messages[len(c.Messages)-1].Role == llm.User
 	aside := sentAgain && addsWords && len(t.thread.calls) > 0
 	switch {
@@ -82,7 +82,11 @@ func (t *transcript) askedForSummary() bool {
 
 // summarised reports whether a request has less of the history than it should.
 func (t *transcript) summarised(c llm.Conversation) bool {
-	return c.Turns() < t.last.turns || c.Turns() == t.last.turns && t.last.answered && t.seen.Last.Stop != llm.StopTruncated
+	return c.Turns() < t.last.turns || t.lacksLastReply(c)
+}
+
+func (t *transcript) lacksLastReply(c llm.Conversation) bool {
+	return c.Turns() == t.last.turns && t.last.answered && t.seen.Last.Stop != llm.StopTruncated
 }
 
 // noteResult keeps a result once, under the ID of its call. Some agents give calls

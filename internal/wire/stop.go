@@ -10,8 +10,10 @@ import (
 // stops has the reasons for a reply's end that services are known to give. Gateways
 // pass on the words of the service behind them, so one table serves every format.
 var stops = map[llm.Stop][]string{
-	llm.StopEnd:       {"", "stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed"},
-	llm.StopCalls:     {"tool_calls", "tool_call", "tool_use", "function_call", "function_call_filter", "malformed_function_call"},
+	llm.StopEnd: {"", "stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed"},
+	llm.StopCalls: {
+		"tool_calls", "tool_call", "tool_use", "function_call", "function_call_filter", "malformed_function_call",
+	},
 	llm.StopTruncated: append([]string{"length", "max_tokens", "max_output_tokens"}, contextFull...),
 	llm.StopRefused: {
 		"content_filter", "content_filtered", "refusal", "safety", "recitation",

@@ -22,7 +22,8 @@ func (f *agentFlags) add(cmd *cobra.Command, usage string) {
 }
 
 func (f *agentFlags) addSandbox(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.options.Mode, "sandbox", sandbox.Auto, "what confines an agent: auto (bubblewrap or Seatbelt), none, or a wrapper `COMMAND`")
+	cmd.Flags().StringVar(&f.options.Mode, "sandbox", sandbox.Auto,
+		"what confines an agent: auto (bubblewrap or Seatbelt), none, or a wrapper `COMMAND`")
 	cmd.Flags().BoolVar(&f.options.AllowNetwork, "allow-network", false, "let an agent and its commands use the network")
 }
 

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"slices"
-	"sync"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -77,27 +77,35 @@ func listAgents(ctx context.Context) (*agentList, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := &agentList{Version: 1, Folder: folder, Problems: []string{}}
+	list := &agentList{Version: 1, Folder: folder}
 	var installed []*agent.Agent
 	for _, name := range agent.Names() {
 		preset, err := agent.Load(name)
 		if err != nil {
 			return nil, err
 		}
-		row := listedAgent{Name: name, Wire: preset.Wire, Package: preset.Package.Registry + " " + preset.Package.Name, Pinned: preset.Package.Version}
-		if a, err := agent.Find(ctx, name); err == nil {
+		p := preset.Package
+		row := listedAgent{Name: name, Wire: preset.Wire, Package: p.Registry + " " + p.Name, Pinned: p.Version}
+		if a, err := preset.Find(ctx); err == nil {
 			row.Installed, row.Version, row.Program, row.OnPath = true, a.Version, a.Program, !a.Pinned
 			installed = append(installed, a)
 		}
 		list.Agents = append(list.Agents, row)
 	}
 	_, noSandbox := sandbox.New(ctx, sandbox.Options{})
-	for _, problem := range []error{agent.Check(ctx, installed...), noSandbox} {
+	list.Problems = obstacles(ctx, installed, noSandbox)
+	return list, nil
+}
+
+// obstacles returns what would stop a run of these agents.
+func obstacles(ctx context.Context, agents []*agent.Agent, noSandbox error) []string {
+	found := []string{}
+	for _, problem := range []error{agent.Check(ctx, agents...), noSandbox} {
 		if problem != nil {
-			list.Problems = append(list.Problems, problem.Error())
+			found = append(found, problem.Error())
 		}
 	}
-	return list, nil
+	return found
 }
 
 func (l *agentList) print(w io.Writer) error {
@@ -127,49 +135,36 @@ func installAgents(cmd *cobra.Command, args []string) error {
 	if len(names) == 0 {
 		return errors.New("name the agents to install, or all; skilltck agents lists them")
 	}
-	presets := make([]*agent.Preset, len(names))
-	for i, name := range names {
-		var err error
-		presets[i], err = agent.Load(name)
+	var presets []*agent.Preset
+	for _, name := range names {
+		preset, err := agent.Load(name)
 		if err != nil {
 			return err
 		}
+		presets = append(presets, preset)
 	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	var printing sync.Mutex
-	say := func(w io.Writer, p *agent.Preset, text string) {
-		printing.Lock()
-		defer printing.Unlock()
-		fmt.Fprintln(w, p.Name, p.Package.Version, text)
-	}
+	stdout, stderr := log.New(cmd.OutOrStdout(), "", 0), log.New(cmd.ErrOrStderr(), "", 0) // these keep lines whole
 	var group errgroup.Group
 	group.SetLimit(4)
 	errs, ready := make([]error, len(names)), make([]*agent.Agent, len(names))
-	for i, preset := range presets {
+	for i, p := range presets {
 		group.Go(func() error {
-			errs[i] = agent.Install(ctx, preset, func() { say(cmd.ErrOrStderr(), preset, "is being fetched from "+preset.Package.Registry) })
-			if errs[i] == nil {
-				say(cmd.OutOrStdout(), preset, "is installed")
-				ready[i], errs[i] = agent.Find(ctx, names[i])
+			fetching := func() { stderr.Println(p.Name, p.Package.Version, "is being fetched from", p.Package.Registry) }
+			if errs[i] = agent.Install(ctx, p, fetching); errs[i] == nil {
+				stdout.Println(p.Name, p.Package.Version, "is installed")
+				ready[i], errs[i] = p.Find(ctx)
 			}
 			return nil
 		})
 	}
 	_ = group.Wait() // the errors are in errs
-	ready = slices.DeleteFunc(ready, func(a *agent.Agent) bool { return a == nil })
-	if len(ready) > 0 {
-		warnOfObstacles(ctx, cmd.ErrOrStderr(), ready)
-	}
-	return errors.Join(errs...)
-}
-
-// warnOfObstacles says now what would stop the first run.
-func warnOfObstacles(ctx context.Context, stderr io.Writer, agents []*agent.Agent) {
-	noSandbox := agent.InstallSandbox(ctx, func() { fmt.Fprintln(stderr, "bubblewrap, the sandbox, is being fetched from conda") })
-	for _, problem := range []error{agent.Check(ctx, agents...), noSandbox} {
-		if problem != nil {
-			fmt.Fprintln(stderr, "warning:", plain.Block(problem.Error()))
+	if ready = slices.DeleteFunc(ready, func(a *agent.Agent) bool { return a == nil }); len(ready) > 0 {
+		fetching := func() { stderr.Println("bubblewrap, the sandbox, is being fetched from conda") }
+		for _, problem := range obstacles(ctx, ready, agent.InstallSandbox(ctx, fetching)) {
+			stderr.Println("warning:", plain.Block(problem))
 		}
 	}
+	return errors.Join(errs...)
 }

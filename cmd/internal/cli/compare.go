@@ -49,8 +49,10 @@ Exit codes: 0 every skill arrived as written, 1 one did not,
 	}
 	f.agents.add(cmd, "the `NAME` of an agent, a preset file, or all that are installed; repeat it or use commas")
 	cmd.Flags().StringVar(&f.html, "html", "", "also write the grid of skills and agents to this `FILE`")
-	cmd.Flags().StringArrayVar(&f.adapters, "adapter", nil, "a loader, as `NAME=COMMAND`; quotes group words, and no shell reads them")
-	cmd.Flags().DurationVar(&f.timeout, "timeout", compare.DefaultTimeout, "time for an agent or adapter to start, and for each request")
+	cmd.Flags().StringArrayVar(&f.adapters, "adapter", nil,
+		"a loader, as `NAME=COMMAND`; quotes group words, and no shell reads them")
+	cmd.Flags().DurationVar(&f.timeout, "timeout", compare.DefaultTimeout,
+		"time for an agent or adapter to start, and for each request")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print one JSON document")
 	return cmd
 }
@@ -58,7 +60,8 @@ Exit codes: 0 every skill arrived as written, 1 one did not,
 func (f *compareFlags) run(cmd *cobra.Command, paths []string) error {
 	switch {
 	case len(f.adapters)+len(f.agents.names) == 0:
-		return errors.New("name an agent, as in --agent claude, or name a loader, as in: --adapter 'pi=node examples/adapters/pi/adapter.mjs'")
+		return errors.New("name an agent, as in --agent claude, or name a loader, as in: " +
+			"--adapter 'pi=node examples/adapters/pi/adapter.mjs'")
 	case len(paths) == 0:
 		return errors.New("name the folder that holds the skills")
 	case f.timeout <= 0:
@@ -101,7 +104,8 @@ func (f *compareFlags) compare(ctx context.Context, stderr io.Writer, paths []st
 	options := survey.Options{Paths: paths, Agents: agents, Sandbox: sb, Timeout: f.timeout}
 	if term.Is(stderr) {
 		bar := progressbar.NewOptions(len(agents), progressbar.OptionSetWriter(stderr), progressbar.OptionShowCount(),
-			progressbar.OptionSetDescription("running agents"), progressbar.OptionSetRenderBlankState(true), progressbar.OptionSetPredictTime(false))
+			progressbar.OptionSetDescription("running agents"), progressbar.OptionSetRenderBlankState(true),
+			progressbar.OptionSetPredictTime(false))
 		defer func() { _ = bar.Clear() }()
 		options.Done = func() { _ = bar.Add(1) }
 	}
@@ -115,7 +119,12 @@ func (f *compareFlags) compareAdapters(ctx context.Context, paths []string) (*co
 	}
 	options := compare.Options{Paths: paths, Timeout: f.timeout}
 	for _, flag := range f.adapters {
-		name, command, err := splitAdapterFlag(flag)
+		name, line, named := strings.Cut(flag, "=")
+		command, err := proc.Split(line)
+		// With a blank before it, the = belongs to a command that was given no name.
+		if name = strings.TrimSpace(name); !named || len(strings.Fields(name)) != 1 {
+			err = errors.New("write a one-word name, =, and the command, as in 'mine=node adapter.js'")
+		}
 		if err != nil {
 			return nil, fmt.Errorf("--adapter %q: %w", flag, err)
 		}
@@ -127,14 +136,4 @@ func (f *compareFlags) compareAdapters(ctx context.Context, paths []string) (*co
 		options.Loaders = append(options.Loaders, compare.Loader{Name: name, Implementation: client})
 	}
 	return compare.Run(ctx, options)
-}
-
-func splitAdapterFlag(flag string) (name string, command []string, err error) {
-	name, line, ok := strings.Cut(flag, "=")
-	// With a blank before it, the = belongs to a command that was given no name.
-	if words := strings.Fields(name); ok && len(words) == 1 {
-		command, err = proc.Split(line)
-		return words[0], command, err
-	}
-	return "", nil, errors.New("write a one-word name, =, and the command, as in 'mine=node adapter.js'")
 }

@@ -131,7 +131,9 @@ func split(location string, paths []string) (root, below string) {
 }
 
 // fill surveys one agent, and writes its column of the report.
-func (s *Surveyor) fill(ctx context.Context, report *compare.Report, column int, files []*file, slots chan struct{}) error {
+func (s *Surveyor) fill(
+	ctx context.Context, report *compare.Report, column int, files []*file, slots chan struct{},
+) error {
 	var skills []*Sample
 	for _, f := range files {
 		if !f.unreadable {

@@ -24,7 +24,7 @@ type Agent struct {
 
 	Folders     []string `json:"folders,omitempty"`      // those of a project in which it finds skills
 	UserFolders []string `json:"user_folders,omitempty"` // the same, below HOME
-	Depth       int      `json:"depth"`                  // how many folders deep it looks, up to [Deepest]; 1 is FOLDER/NAME/SKILL.md
+	Depth       int      `json:"depth"`                  // how deep it looks, from 1 (NAME/SKILL.md) to [Deepest]
 	Nested      bool     `json:"nested"`                 // it lists a skill that lies inside another
 	Flat        bool     `json:"flat"`                   // it lists FOLDER/NAME.md
 
@@ -137,7 +137,10 @@ func (a *Agent) JSON() []byte {
 // request shows: they act on its menus, its permissions or its hooks.
 var documented = map[string][]string{
 	// https://code.claude.com/docs/en/skills#frontmatter-reference
-	"claude": {"argument-hint", "arguments", "user-invocable", "disallowed-tools", "model", "effort", "context", "agent", "background", "hooks", "shell"},
+	"claude": {
+		"argument-hint", "arguments", "user-invocable", "disallowed-tools", "model", "effort", "context", "agent",
+		"background", "hooks", "shell",
+	},
 }
 
 // Honours returns the keys beyond the open format that the agent reads.

@@ -27,15 +27,19 @@ func (a *Agent) Rows() []Row {
 	for _, l := range a.Body.Limits {
 		limits = append(limits, fmt.Sprintf("%d %s%s", l.Most, l.Unit, either(l.PerLine, " a line", "")))
 	}
+	described := either(a.Listing.Descriptions, "yes", "no")
+	if a.Listing.Longest > 0 {
+		described = fmt.Sprint("the first ", a.Listing.Longest, " characters")
+	}
 	rows := []Row{
-		{"Version", a.Version},
-		{"Project folders", strings.Join(a.Folders, ", ")},
+		{"Version", cmp.Or(a.Version, "none")},
+		{"Project folders", cmp.Or(strings.Join(a.Folders, ", "), "none")},
 		{"Finds a skill in a category folder", either(a.Depth > 1, "yes", "no")},
-		{"Lists descriptions", either(a.Listing.Longest > 0, fmt.Sprint("the first ", a.Listing.Longest, " characters"), either(a.Listing.Descriptions, "yes", "no"))},
+		{"Lists descriptions", described},
 		{"Room in the listing", either(a.Listing.Budget > 0, fmt.Sprint(a.Listing.Budget, " characters"), "no limit found")},
 		{"Longest body sent whole", cmp.Or(strings.Join(limits, ", "), "no limit found")},
 		{"Honours disable-model-invocation", either(a.Hides, "yes", "no")},
-		{"Replaces in a body", strings.Join(a.Body.Replaces, " ")},
+		{"Replaces in a body", cmp.Or(strings.Join(a.Body.Replaces, " "), "none")},
 	}
 	for _, shape := range []struct {
 		Shape
@@ -46,9 +50,6 @@ func (a *Agent) Rows() []Row {
 		{Typed(MetadataKey, Mapping), "Nested metadata"},
 	} {
 		rows = append(rows, Row{shape.label, either(slices.Contains(a.Drops, shape.Shape), "dropped", "loads")})
-	}
-	for i := range rows {
-		rows[i].Value = cmp.Or(rows[i].Value, "none")
 	}
 	return rows
 }

@@ -11,168 +11,150 @@ import (
 	"github.com/skilltck/conformance/pkg/compare"
 )
 
-// group is all the skills that share one cause.
-type group struct {
-	Title string
-	Rule  string
-	Tone  term.Tone
-	// Universal marks what an agent does to every skill, so that no skill needs naming.
-	Universal bool
-	Sets      []set
-	rank      int
-}
-
-// set is the skills that the same agents treat alike.
-type set struct {
-	Agents []string
-	Skills []member
-}
-
-type member struct {
-	Location string
-	Details  []string
-}
-
-// finding is one cause in one result.
+// finding is one cause in one agent's result for one skill.
 type finding struct {
 	compare.Cause
-	effect string // what it does to the skill, in a word or two
-	rank   int    // lower is worse
-	tone   term.Tone
+	Title    string
+	Tone     term.Tone
+	Location string
+	agent    string
+	effect   string // what it does to the skill, in a word or two
+	rank     int    // lower is worse
 }
 
-func findings(r compare.Result) []finding {
-	status := finding{r.Why.Status, "not offered", 0, term.Bad}
+func findings(skill compare.Skill, r compare.Result) (all []finding) {
+	add := func(why compare.Cause, effect string, rank int, tone term.Tone) {
+		if why.Summary == "" {
+			return
+		}
+		f := finding{why, why.Summary, tone, skill.Location, r.Loader, effect, rank}
+		if effect == "not offered" {
+			f.Title = "Not offered: " + strings.ToLower(f.Title[:1]) + f.Title[1:]
+		}
+		all = append(all, f)
+	}
 	switch r.Status {
 	case compare.Changed:
-		status = finding{r.Why.Status, "renamed", 5, term.Warn}
+		add(r.Why.Status, "renamed", 5, term.Warn)
 	case compare.Hidden:
-		status.rank, status.tone = 6, term.Warn
+		add(r.Why.Status, "not offered", 6, term.Warn)
+	default:
+		add(r.Why.Status, "not offered", 0, term.Bad)
 	}
-	ranks := map[compare.Delivery]int{compare.Absent: 1, compare.Cut: 2, compare.Altered: 3}
-	all := []finding{
-		status,
-		{r.Why.Body, "body " + string(r.Delivered.Body), ranks[r.Delivered.Body], term.Bad},
-		{r.Why.Description, "description " + string(r.Delivered.Description), 4, term.Warn},
-	}
-	return slices.DeleteFunc(all, func(f finding) bool { return f.Summary == "" })
-}
-
-// groups gathers the agents' results by cause, the worst first.
-func groups(report *compare.Report) []group {
-	var all []group
-	for _, skill := range report.Skills {
-		var causes []finding
-		agents, details := map[string][]string{}, map[string][]string{}
-		for _, result := range skill.Results {
-			for _, f := range findings(result) {
-				if agents[f.Summary] == nil {
-					causes = append(causes, f)
-				}
-				agents[f.Summary], details[f.Summary] = append(agents[f.Summary], result.Loader), append(details[f.Summary], f.Detail)
-			}
-		}
-		for _, f := range causes {
-			title := f.Summary
-			if f.effect == "not offered" {
-				title = "Not offered: " + strings.ToLower(title[:1]) + title[1:]
-			}
-			at := slices.IndexFunc(all, func(g group) bool { return g.Title == title })
-			if at < 0 {
-				at, all = len(all), append(all, group{Title: title, Rule: f.Rule, Tone: f.tone, Universal: f.Everywhere, rank: f.rank})
-			}
-			all[at].add(agents[f.Summary], member{skill.Location, mergeDetails(agents[f.Summary], details[f.Summary])})
-		}
-	}
-	for i := range all {
-		all[i].tidy()
-	}
-	slices.SortStableFunc(all, func(a, b group) int { return a.rank - b.rank })
+	rank := slices.Index([]compare.Delivery{compare.Whole, compare.Absent, compare.Cut, compare.Altered}, r.Delivered.Body)
+	add(r.Why.Body, "body "+string(r.Delivered.Body), rank, term.Bad)
+	add(r.Why.Description, "description "+string(r.Delivered.Description), 4, term.Warn)
 	return all
 }
 
-func (g *group) add(agents []string, m member) {
-	sets := [][]string{agents}
-	if g.Universal { // an agent's habit is its own, whichever skills it offers
-		sets = slices.Collect(slices.Chunk(agents, 1))
-	}
-	for _, agents := range sets {
-		at := slices.IndexFunc(g.Sets, func(s set) bool { return slices.Equal(s.Agents, agents) })
-		if at < 0 {
-			at, g.Sets = len(g.Sets), append(g.Sets, set{Agents: agents})
+// groupBy gathers the items that have the same key, in the order in which the keys first occur.
+func groupBy[List ~[]T, T any, K comparable](items List, key func(T) K) (lists []List) {
+	places := map[K]int{}
+	for _, item := range items {
+		at, seen := places[key(item)]
+		if !seen {
+			at, lists = len(lists), append(lists, nil)
+			places[key(item)] = at
 		}
-		g.Sets[at].Skills = append(g.Sets[at].Skills, m)
+		lists[at] = append(lists[at], item)
 	}
+	return lists
 }
 
-// tidy puts first the skills that the most agents mistreat.
-func (g *group) tidy() {
-	slices.SortStableFunc(g.Sets, func(a, b set) int { return len(b.Agents) - len(a.Agents) })
+// group is the findings of one cause, in all skills or in one.
+type group []finding
+
+// groups gathers the agents' results by cause, the worst first.
+func groups(report *compare.Report) []group {
+	var all group
+	for _, skill := range report.Skills {
+		for _, result := range skill.Results {
+			all = append(all, findings(skill, result)...)
+		}
+	}
+	causes := groupBy(all, func(f finding) string { return f.Title })
+	slices.SortStableFunc(causes, func(a, b group) int { return a[0].rank - b[0].rank })
+	return causes
 }
 
-// mergeDetails says each detail once, and whose it is unless all the agents share it.
-func mergeDetails(agents, details []string) []string {
-	var lines []string
-	for i, detail := range details {
-		if detail == "" || slices.Index(details, detail) < i {
-			continue
+// Sets divides a cause into its skills, and gathers those that the same agents treat alike.
+// The skills that the most agents mistreat come first.
+func (g group) Sets() [][]group {
+	skills := groupBy(g, func(f finding) string { return f.Location })
+	if g[0].Everywhere { // an agent's habit is its own, whichever skills it offers
+		skills = slices.Collect(slices.Chunk(g, 1))
+	}
+	sets := groupBy(skills, group.Agents)
+	slices.SortStableFunc(sets, func(a, b []group) int { return len(b[0]) - len(a[0]) })
+	return sets
+}
+
+// Agents names the agent of each finding.
+func (g group) Agents() string {
+	var names []string
+	for _, f := range g {
+		names = append(names, f.agent)
+	}
+	return strings.Join(slices.Compact(names), ", ")
+}
+
+// Details says each detail of a skill once, and whose it is unless all the agents share it.
+func (g group) Details() (lines []string) {
+	for _, same := range groupBy(g, func(f finding) string { return f.Detail }) {
+		if detail := same[0].Detail; detail != "" && len(same) < len(g) {
+			lines = append(lines, same.Agents()+": "+detail)
+		} else if detail != "" {
+			lines = append(lines, detail)
 		}
-		var whose []string
-		for j, other := range details {
-			if other == detail {
-				whose = append(whose, agents[j])
-			}
-		}
-		if len(whose) < len(agents) {
-			detail = strings.Join(whose, ", ") + ": " + detail
-		}
-		lines = append(lines, detail)
 	}
 	return lines
 }
 
+// Reach says how many skills a cause touches, and in which agents.
+func (g group) Reach() string {
+	byAgent := slices.SortedFunc(slices.Values(g), func(a, b finding) int { return cmp.Compare(a.agent, b.agent) })
+	skills := groupBy(g, func(f finding) string { return f.Location })
+	return plain.Count(len(skills), "skill") + " in " + group(byAgent).Agents()
+}
+
 // totals is a table with a row for each loader, and a column for each status that occurred.
 func totals(report *compare.Report) [][]string {
-	statuses := slices.DeleteFunc([]compare.Status{
-		compare.Loaded, compare.Changed, compare.Rejected, compare.NotFound, compare.Shadowed, compare.Blocked, compare.Hidden, compare.Error,
-	}, func(status compare.Status) bool {
-		return !slices.ContainsFunc(report.Loaders, func(l compare.Summary) bool { return l.Counts[status] > 0 })
-	})
-	head := []string{noun(report), "version"}
-	for _, status := range statuses {
-		head = append(head, string(status))
+	rows := [][]string{{noun(report), "version"}}
+	for _, loader := range report.Loaders {
+		rows = append(rows, []string{plain.Line(loader.Name), plain.Line(cmp.Or(loader.Version, "-"))})
 	}
-	hasAgents := slices.ContainsFunc(report.Loaders, func(l compare.Summary) bool { return l.Agent })
-	if hasAgents {
-		head = append(head, "whole description", "whole body")
+	column := func(head string, ofAgents bool, counts func(compare.Result) bool) {
+		rows[0] = append(rows[0], head)
+		for i, loader := range report.Loaders {
+			cell := strconv.Itoa(count(report, func(s compare.Skill) bool { return counts(s.Results[i]) }))
+			if ofAgents && !loader.Agent {
+				cell = "-"
+			}
+			rows[i+1] = append(rows[i+1], cell)
+		}
 	}
-	rows := [][]string{head}
-	for i, loader := range report.Loaders {
-		row := []string{plain.Line(loader.Name), plain.Line(cmp.Or(loader.Version, "-"))}
-		for _, status := range statuses {
-			row = append(row, strconv.Itoa(loader.Counts[status]))
+	for _, status := range []compare.Status{
+		compare.Loaded, compare.Changed, compare.Rejected, compare.NotFound,
+		compare.Shadowed, compare.Blocked, compare.Hidden, compare.Error,
+	} {
+		if slices.ContainsFunc(report.Loaders, func(l compare.Summary) bool { return l.Counts[status] > 0 }) {
+			column(string(status), false, func(r compare.Result) bool { return r.Status == status })
 		}
-		if loader.Agent {
-			row = append(row, wholeCounts(report, i)...)
-		} else if hasAgents {
-			row = append(row, "-", "-")
-		}
-		rows = append(rows, row)
+	}
+	if slices.ContainsFunc(report.Loaders, func(l compare.Summary) bool { return l.Agent }) {
+		column("whole description", true, func(r compare.Result) bool { return r.Delivered.Description == compare.Whole })
+		column("whole body", true, func(r compare.Result) bool { return r.Delivered.Body == compare.Whole })
 	}
 	return rows
 }
 
-func wholeCounts(report *compare.Report, loader int) []string {
-	descriptions, bodies := 0, 0
+func count(report *compare.Report, counts func(compare.Skill) bool) (n int) {
 	for _, skill := range report.Skills {
-		if skill.Results[loader].Delivered.Description == compare.Whole {
-			descriptions++
-		}
-		if skill.Results[loader].Delivered.Body == compare.Whole {
-			bodies++
+		if counts(skill) {
+			n++
 		}
 	}
-	return []string{strconv.Itoa(descriptions), strconv.Itoa(bodies)}
+	return n
 }
 
 // noun is what to call the report's loaders.
@@ -185,35 +167,18 @@ func noun(report *compare.Report) string {
 
 // verdict is the report's last line.
 func verdict(report *compare.Report) (string, term.Tone) {
-	skills, differing := plain.Count(len(report.Skills), "skill"), 0
-	for _, skill := range report.Skills {
-		if skill.Differs() {
-			differing++
-		}
-	}
-	good, bad, broke := "read as written by every loader.", " dropped or changed by some loader (skilltck doctor shows the fixes).", "but a loader broke."
+	good, broke := "read as written by every loader.", "but a loader broke."
+	bad := " dropped or changed by some loader (skilltck doctor shows the fixes)."
 	if noun(report) == "agent" {
-		good, bad, broke = "delivered whole by every agent.", " not delivered as written by some agent.", "but an agent broke."
+		good, broke = "delivered whole by every agent.", "but an agent broke."
+		bad = " not delivered as written by some agent."
 	}
+	skills := plain.Count(len(report.Skills), "skill") + ", "
 	switch report.ExitCode() {
 	case 0:
-		return skills + ", " + good, term.Good
+		return skills + good, term.Good
 	case 1:
-		return skills + ", " + strconv.Itoa(differing) + bad, term.Bad
+		return skills + strconv.Itoa(count(report, compare.Skill.Differs)) + bad, term.Bad
 	}
-	return skills + ", " + broke, term.Bad
-}
-
-// Reach says how many skills the cause touches, and in which agents.
-func (g group) Reach() string {
-	var agents []string
-	skills := map[string]bool{}
-	for _, s := range g.Sets {
-		agents = append(agents, s.Agents...)
-		for _, m := range s.Skills {
-			skills[m.Location] = true
-		}
-	}
-	slices.Sort(agents)
-	return plain.Count(len(skills), "skill") + " in " + strings.Join(slices.Compact(agents), ", ")
+	return skills + broke, term.Bad
 }

@@ -39,44 +39,42 @@ type cell struct {
 	Detail string
 }
 
+var weights = map[term.Tone]int{term.Bad: 100, term.Warn: 1}
+
 // HTML draws the report as a grid of skills and loaders, the worst skills first.
 func HTML(report *compare.Report) ([]byte, error) {
-	g := grid{Noun: noun(report), Loaders: report.Loaders, Habits: make([]string, len(report.Loaders)), Totals: totals(report), Groups: groups(report)}
+	g := grid{Noun: noun(report), Loaders: report.Loaders, Totals: totals(report), Groups: groups(report)}
+	g.Habits = make([]string, len(report.Loaders))
 	g.Verdict, g.Tone = verdict(report)
 	for _, skill := range report.Skills {
 		r := row{Skill: skill}
 		for i, result := range skill.Results {
-			c, habit := cellOf(result)
+			c, habit := cellOf(skill, result)
 			g.Habits[i] = cmp.Or(g.Habits[i], habit)
-			r.Cells, r.rank = append(r.Cells, c), r.rank+map[term.Tone]int{term.Bad: 100, term.Warn: 1}[c.Tone]
+			r.Cells, r.rank = append(r.Cells, c), r.rank+weights[c.Tone]
 		}
 		g.Rows = append(g.Rows, r)
 	}
 	slices.SortStableFunc(g.Rows, func(a, b row) int { return b.rank - a.rank })
-	return page.Render(gridTemplate, template.FuncMap{"join": strings.Join, "line": plain.Line}, g)
+	return page.Render(gridTemplate, template.FuncMap{"line": plain.Line}, g)
 }
 
 // cellOf leaves out of the cell what the agent does to every skill, and returns it for the column's head.
-func cellOf(result compare.Result) (c cell, habit string) {
-	c = cell{Text: "✓", Tone: term.Good}
-	if result.Delivered == (compare.Delivered{}) {
-		if result.Status != compare.Loaded {
-			c = cell{Text: string(result.Status), Tone: term.Bad, Detail: strings.TrimSpace(outcomeWords(result) + "\n" + result.Detail)}
-		}
-		return c, ""
+func cellOf(skill compare.Skill, r compare.Result) (c cell, habit string) {
+	if !ofAgent(r) && r.Status != compare.Loaded {
+		return cell{string(r.Status), term.Bad, strings.TrimSpace(outcomeWords(r) + "\n" + r.Detail)}, ""
 	}
 	var effects, details []string
-	for _, f := range findings(result) {
+	for _, f := range findings(skill, r) {
 		details = append(details, strings.TrimSuffix(f.Summary+": "+f.Detail, ": "))
 		if f.Everywhere {
-			habit, c.Tone = f.effect, cmp.Or(map[term.Tone]term.Tone{term.Good: term.Dim}[c.Tone], c.Tone)
+			habit, c.Tone = f.effect, cmp.Or(c.Tone, term.Dim)
 			continue
 		}
 		effects = append(effects, f.effect)
 		if c.Tone != term.Bad {
-			c.Tone = f.tone
+			c.Tone = f.Tone
 		}
 	}
-	c.Text, c.Detail = cmp.Or(strings.Join(effects, ", "), c.Text), strings.Join(details, "\n")
-	return c, habit
+	return cell{cmp.Or(strings.Join(effects, ", "), "✓"), cmp.Or(c.Tone, term.Good), strings.Join(details, "\n")}, habit
 }

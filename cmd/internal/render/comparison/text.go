@@ -19,7 +19,7 @@ import (
 func Text(stdout io.Writer, report *compare.Report) error {
 	style, w := term.For(stdout), bufio.NewWriter(stdout)
 	for _, skill := range report.Skills {
-		skill.Results = slices.DeleteFunc(slices.Clone(skill.Results), func(r compare.Result) bool { return r.Delivered != compare.Delivered{} })
+		skill.Results = slices.DeleteFunc(slices.Clone(skill.Results), ofAgent)
 		// A loader that broke on the listing is named once, below.
 		if skill.Differs() || slices.ContainsFunc(skill.Results, func(r compare.Result) bool { return r.Detail != "" }) {
 			printComparedSkill(w, style, skill)
@@ -41,6 +41,8 @@ func Text(stdout io.Writer, report *compare.Report) error {
 	fmt.Fprintf(w, "\n%s\n", style.In(tone, verdict))
 	return w.Flush()
 }
+
+func ofAgent(r compare.Result) bool { return r.Delivered != compare.Delivered{} }
 
 // printComparedSkill gives one line to all the loaders that did the same.
 func printComparedSkill(w io.Writer, style term.Style, skill compare.Skill) {
@@ -112,8 +114,8 @@ func printChangedField(w io.Writer, field, got, want string) {
 
 func printLoaderNotes(w io.Writer, style term.Style, loader compare.Summary) {
 	note := func(title, text string) {
-		if text != "" {
-			fmt.Fprintf(w, "%s\n  %s\n\n", style.Warn(plain.Line(loader.Name)+" "+title), strings.ReplaceAll(plain.Block(text), "\n", "\n  "))
+		if indented := strings.ReplaceAll(plain.Block(text), "\n", "\n  "); text != "" {
+			fmt.Fprintf(w, "%s\n  %s\n\n", style.Warn(plain.Line(loader.Name)+" "+title), indented)
 		}
 	}
 	note("refused the whole listing:", loader.Refusal)
@@ -124,26 +126,26 @@ func printLoaderNotes(w io.Writer, style term.Style, loader compare.Summary) {
 // printGroup writes one cause, and under it the skills of each set of agents.
 func printGroup(w io.Writer, style term.Style, g group) {
 	const most = 10
-	title := style.In(g.Tone, plain.Line(g.Title))
-	if g.Rule != "" {
-		title += " " + style.Dim("["+g.Rule+"]")
+	title := style.In(g[0].Tone, plain.Line(g[0].Title))
+	if g[0].Rule != "" {
+		title += " " + style.Dim("["+g[0].Rule+"]")
 	}
 	fmt.Fprintln(w, title)
-	for _, set := range g.Sets {
-		agents := style.Bold(plain.Line(strings.Join(set.Agents, ", ")))
-		if g.Universal {
-			fmt.Fprintf(w, "  %s: %s\n", agents, plain.Count(len(set.Skills), "skill"))
+	for _, set := range g.Sets() {
+		agents := style.Bold(plain.Line(set[0].Agents()))
+		if g[0].Everywhere {
+			fmt.Fprintf(w, "  %s: %s\n", agents, plain.Count(len(set), "skill"))
 			continue
 		}
 		fmt.Fprintf(w, "  %s\n", agents)
-		for _, skill := range set.Skills[:min(len(set.Skills), most)] {
-			fmt.Fprintf(w, "    %s\n", plain.Line(skill.Location))
-			for _, detail := range skill.Details {
+		for _, skill := range set[:min(len(set), most)] {
+			fmt.Fprintf(w, "    %s\n", plain.Line(skill[0].Location))
+			for _, detail := range skill.Details() {
 				fmt.Fprintf(w, "      %s\n", style.Dim(plain.Line(detail)))
 			}
 		}
-		if len(set.Skills) > most {
-			fmt.Fprintf(w, "    and %d more, which --html and --json list\n", len(set.Skills)-most)
+		if len(set) > most {
+			fmt.Fprintf(w, "    and %d more, which --html and --json list\n", len(set)-most)
 		}
 	}
 	fmt.Fprintln(w)

@@ -15,7 +15,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/skilltck/conformance/internal/base/conceal"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/internal/reply"
@@ -135,7 +134,7 @@ func (p *HTTP) conceal(turn *llm.Reply, c llm.Conversation, redactor llm.Redacto
 	}
 	asked := c.Texts(llm.User, llm.Assistant, llm.Result)
 	for _, part := range parts {
-		hidden, err := conceal.Reply(redactor, p.inReplies, *part, asked...)
+		hidden, err := redact.Reply(redactor, p.inReplies, *part, asked...)
 		if err != nil {
 			return err
 		}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/base/conceal"
 	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/llm"
@@ -29,7 +28,7 @@ func (p *HTTP) Upstream(format wire.Format) *Upstream {
 	if p.paths[format] == "" {
 		return nil
 	}
-	return &Upstream{Format: format, Header: p.address.Header, Keys: conceal.Real(p.inReplies), service: p}
+	return &Upstream{Format: format, Header: p.address.Header, Keys: redact.Real(p.inReplies), service: p}
 }
 
 // NeedsCacheMark reports whether the model caches a prompt only on a request that the agent would not make.

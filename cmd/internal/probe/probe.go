@@ -2,7 +2,7 @@
 // purpose and reading what it sends to a scripted model.
 //
 // Sizes are found by a search, which takes a launch for each step. It starts from
-// the stored facts, so an agent that has not changed needs about eight launches.
+// the stored facts, so an agent that has not changed needs about ten launches.
 package probe
 
 import (

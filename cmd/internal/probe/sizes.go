@@ -17,39 +17,81 @@ const (
 	filler     = "^"
 	wideFiller = "種" // three bytes
 	lastLine   = "lastq"
+	lineSize   = 16
 )
 
 // unbroken matches filler up to the first sign of a cut. Lines may be numbered.
 var unbroken = lazy.Regexp(`\^(?:\^|\n[ \d|:\t]*)*`)
 
-// ruler is a kind of body that can be made in any size, to find one limit.
-type ruler struct {
-	*search
-	limit  facts.Limit // what is known of it beforehand
-	stored facts.Limit
-	extra  int // what the rest of the skill adds to a body's size
+// sizes finds the limits on a body: first on its size, and then, with bodies
+// within that size, on the number and the length of its lines.
+func (p *prober) sizes(ctx context.Context) error {
+	const ceiling = 128 << 10
+	head := "n0000q"
+	if p.facts.Body.Frontmatter {
+		head = "---\nname: n0000q\ndescription: D0000q.\n---\n\n"
+	} else if p.facts.Body.Description {
+		head += "D0000q."
+	}
+	most, err := p.limit(ctx, facts.Limit{Unit: facts.Characters}, ceiling, len(head+"\n"+lastLine+"\n"))
+	room := cmp.Or(most, ceiling) * 9 / 10
+	if err == nil {
+		_, err = p.limit(ctx, facts.Limit{Unit: facts.Lines}, min(room/lineSize, 3000), strings.Count(head, "\n")+1)
+	}
+	if err == nil {
+		_, err = p.limit(ctx, facts.Limit{Unit: facts.Characters, PerLine: true}, min(room, 6000), 0)
+	}
+	return err
 }
 
-// ruler starts a search from the stored limit of its kind.
-func (p *prober) ruler(limit facts.Limit, ceiling, extra int) *ruler {
-	r := &ruler{limit: limit, extra: extra}
-	for _, l := range p.stored.Body.Limits {
-		if l.PerLine == limit.PerLine && (l.Unit == facts.Lines) == (limit.Unit == facts.Lines) {
-			r.stored = l
+// limit looks for one kind of limit, from the stored one of that kind, and returns the largest
+// body that arrives whole. The rest of the skill adds extra to a body's size.
+func (p *prober) limit(ctx context.Context, l facts.Limit, ceiling, extra int) (int, error) {
+	var stored facts.Limit
+	for _, other := range p.stored.Body.Limits {
+		if other.PerLine == l.PerLine && (other.Unit == facts.Lines) == (l.Unit == facts.Lines) {
+			stored = other
 		}
 	}
-	r.search = newSearch(ceiling, max(r.stored.Most-extra, 0), 3)
-	return r
+	most, err := largest(ceiling, stored.Most-extra, 3, func(sizes []int) (passed int, err error) {
+		var skills []*skill
+		for _, size := range sizes {
+			skills = append(skills, p.sized(l, filler, size))
+		}
+		_, err = p.launch(ctx, skills...)
+		for passed < len(skills) && skills[passed].arrivedWhole() {
+			passed++
+		}
+		return passed, err
+	})
+	if most == 0 {
+		return 0, err
+	}
+	// These show whether the limit counts bytes, and what arrives of a larger body.
+	wide, large := p.sized(l, wideFiller, max(most/2, 1)), p.sized(l, filler, most*5/4)
+	_, err = p.launch(ctx, wide, large)
+	kept := unbroken().FindString(large.reply)
+	l.Most, l.Keeps = most+extra, strings.Count(kept, filler)
+	if l.Unit == facts.Lines {
+		l.Keeps = strings.Count(strings.TrimSpace(kept), "\n")
+	} else if !l.PerLine {
+		l.Keeps += strings.Count(kept, "\n")
+	}
+	l.Keeps = min(settled(l.Keeps+extra, stored.Keeps), l.Most)
+	l.End = !l.PerLine && strings.Contains(large.reply, lastLine)
+	if l.Unit == facts.Characters && !wide.arrivedWhole() {
+		l.Unit = facts.Bytes
+	}
+	p.facts.Body.Limits = append(p.facts.Body.Limits, l)
+	return most, err
 }
 
-const lineSize = 16
-
-// sized returns a skill whose body has a size, in the ruler's unit.
-func (p *prober) sized(r *ruler, fill string, size int) *skill {
+// sized returns a skill whose body has a size, as a kind of limit counts it.
+func (p *prober) sized(l facts.Limit, fill string, size int) *skill {
 	body := strings.Repeat(fill, size)
-	if r.limit.Unit == facts.Lines {
+	if l.Unit == facts.Lines {
 		body = strings.TrimSuffix(strings.Repeat(strings.Repeat(fill, lineSize-1)+"\n", size), "\n")
-	} else if !r.limit.PerLine {
+	} else if !l.PerLine {
 		body = strings.Repeat(strings.Repeat(fill, 99)+"\n", size/100) + strings.Repeat(fill, size%100)
 	}
 	s := p.skill(edited("", "Sow thinly.", body+"\n"+lastLine))
@@ -57,87 +99,9 @@ func (p *prober) sized(r *ruler, fill string, size int) *skill {
 	return s
 }
 
-// sizes finds the limits on a body: first on its size, and then, with bodies
-// within that size, on the number and the length of its lines.
-func (p *prober) sizes(ctx context.Context) error {
-	head := "n0000q"
-	if p.facts.Body.Frontmatter {
-		head = "---\nname: n0000q\ndescription: D0000q.\n---\n\n"
-	} else if p.facts.Body.Description {
-		head += "D0000q."
-	}
-	whole := p.ruler(facts.Limit{Unit: facts.Characters}, 128<<10, len(head+"\n"+lastLine+"\n"))
-	if err := p.run(ctx, whole); err != nil {
-		return err
-	}
-	room := cmp.Or(whole.result(), whole.ceiling) * 9 / 10
-	lines := p.ruler(facts.Limit{Unit: facts.Lines}, min(room/lineSize, 3000), strings.Count(head, "\n")+1)
-	line := p.ruler(facts.Limit{Unit: facts.Characters, PerLine: true}, min(room, 6000), 0)
-	if err := p.run(ctx, lines, line); err != nil {
-		return err
-	}
-	return p.limits(ctx, whole, lines, line)
-}
-
 func (s *skill) arrivedWhole() bool {
 	count := func(text string) int { return strings.Count(text, filler) + strings.Count(text, wideFiller) }
 	return count(s.reply) >= count(string(s.data)) && strings.Contains(s.reply, lastLine)
-}
-
-// run takes searches to their ends. They share their launches.
-func (p *prober) run(ctx context.Context, rulers ...*ruler) error {
-	for {
-		var skills []*skill
-		var record []func()
-		for _, r := range rulers {
-			for _, size := range r.next() {
-				s := p.sized(r, filler, size)
-				skills, record = append(skills, s), append(record, func() { r.record(size, s.arrivedWhole()) })
-			}
-		}
-		if len(skills) == 0 {
-			return nil
-		}
-		if _, err := p.launch(ctx, skills...); err != nil {
-			return err
-		}
-		for _, note := range record {
-			note()
-		}
-	}
-}
-
-// limits describes the limits that were found: whether each counts bytes, and
-// what arrives of a body that is a quarter larger.
-func (p *prober) limits(ctx context.Context, rulers ...*ruler) error {
-	rulers = slices.DeleteFunc(rulers, func(r *ruler) bool { return r.result() == 0 })
-	if len(rulers) == 0 {
-		return nil
-	}
-	var skills []*skill
-	for _, r := range rulers {
-		skills = append(skills, p.sized(r, wideFiller, max(r.result()/2, 1)), p.sized(r, filler, r.result()*5/4))
-	}
-	if _, err := p.launch(ctx, skills...); err != nil {
-		return err
-	}
-	for i, r := range rulers {
-		wide, large, l := skills[2*i], skills[2*i+1], r.limit
-		kept := unbroken().FindString(large.reply)
-		l.Most, l.Keeps = r.result()+r.extra, strings.Count(kept, filler)
-		if l.Unit == facts.Lines {
-			l.Keeps = strings.Count(strings.TrimSpace(kept), "\n")
-		} else if !l.PerLine {
-			l.Keeps += strings.Count(kept, "\n")
-		}
-		l.Keeps = min(settled(l.Keeps+r.extra, r.stored.Keeps), l.Most)
-		l.End = !l.PerLine && strings.Contains(large.reply, lastLine)
-		if l.Unit == facts.Characters && !wide.arrivedWhole() {
-			l.Unit = facts.Bytes
-		}
-		p.facts.Body.Limits = append(p.facts.Body.Limits, l)
-	}
-	return nil
 }
 
 // budget finds how many skills of one size fit the listing, and from that its size.
@@ -152,42 +116,44 @@ func (p *prober) budget(ctx context.Context) error {
 	if listing.Descriptions {
 		size += len("D0000q.") + padding
 	}
-	s := newSearch(most, stored.Budget/(size+stored.PerSkill), 1)
-	step := most * size
-	for counts := s.next(); counts != nil; counts = s.next() {
-		for _, count := range counts {
-			var skills []*skill
-			for range count {
-				skills = append(skills, p.skill(edited("", "{d}", strings.Repeat("Sow. ", padding/5)+"{d}")))
-			}
-			text, err := p.launch(ctx, skills...)
-			if err != nil && !errors.Is(err, errHidden) {
-				return err
-			}
-			places := placesOf(text, skills, listing.Descriptions)
-			s.record(count, len(places) == count)
+	step := most * size // the least distance between two skills in a listing
+	fit, err := largest(most, stored.Budget/(size+stored.PerSkill), 1, func(counts []int) (int, error) {
+		for passed, count := range counts {
+			places, err := p.listed(ctx, count, padding)
 			for i := 1; i < len(places); i++ {
 				step = min(step, places[i]-places[i-1])
 			}
+			if len(places) < count || err != nil {
+				return passed, err
+			}
 		}
-	}
-	if s.result() > 0 {
+		return len(counts), nil
+	})
+	if fit > 0 {
 		listing.PerSkill = settled(max(step-size, 1), stored.PerSkill)
-		listing.Budget = s.result() * (size + listing.PerSkill)
+		listing.Budget = fit * (size + listing.PerSkill)
 	}
-	return nil
+	return err
 }
 
-// placesOf returns where a listing has each skill that it has in full, in order.
-func placesOf(listing string, skills []*skill, described bool) (places []int) {
+// listed launches a number of skills, and returns where the listing has each that it has in full, in order.
+func (p *prober) listed(ctx context.Context, count, padding int) (places []int, _ error) {
+	var skills []*skill
+	for range count {
+		skills = append(skills, p.skill(edited("", "{d}", strings.Repeat("Sow. ", padding/5)+"{d}")))
+	}
+	listing, err := p.launch(ctx, skills...)
+	if err != nil && !errors.Is(err, errHidden) {
+		return nil, err
+	}
 	for _, s := range skills {
 		at := strings.Index(listing, s.name)
-		if described {
+		if p.facts.Listing.Descriptions {
 			at = strings.Index(listing, s.description)
 		}
 		if at >= 0 {
 			places = append(places, at)
 		}
 	}
-	return slices.Sorted(slices.Values(places))
+	return slices.Sorted(slices.Values(places)), nil
 }

@@ -1,10 +1,10 @@
 package survey
 
 import (
+	"index/suffixarray"
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -78,7 +78,7 @@ type gap struct {
 
 func align(want, got string) alignment {
 	a := alignment{want: want, got: got}
-	arrived := anchorsIn(got)
+	index := suffixarray.New([]byte(got))
 	start := longestStart(want, got)
 	i, j := 0, strings.Index(got, want[:start])
 	for {
@@ -92,7 +92,7 @@ func align(want, got string) alignment {
 		}
 		g := gap{from: i, to: i, instead: got[j:min(j+phrase, len(got))], open: true}
 		g.to = max(g.to, a.wordStart(i)+len(command().FindString(want[a.wordStart(i):])))
-		for g.to+anchor <= len(want) && !arrived(want[g.to:g.to+anchor]) {
+		for g.to+anchor <= len(want) && index.Lookup([]byte(want[g.to:g.to+anchor]), 1) == nil {
 			g.to++
 		}
 		if g.to+anchor > len(want) {
@@ -111,26 +111,6 @@ func align(want, got string) alignment {
 			j = strings.Index(got, want[g.to:g.to+anchor])
 		}
 		a.gaps, i = append(a.gaps, g), g.to
-	}
-}
-
-// anchorsIn returns a test of whether a text holds a piece of an anchor's length.
-// Most gaps are a word or two, so only a long search pays for an index.
-func anchorsIn(text string) func(piece string) bool {
-	index := sync.OnceValue(func() map[string]bool {
-		pieces := make(map[string]bool, len(text))
-		for i := 0; i+anchor <= len(text); i++ {
-			pieces[text[i:i+anchor]] = true
-		}
-		return pieces
-	})
-	asked := 0
-	return func(piece string) bool {
-		asked++
-		if asked <= phrase {
-			return strings.Contains(text, piece)
-		}
-		return index()[piece]
 	}
 }
 

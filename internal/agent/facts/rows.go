@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -57,43 +56,34 @@ func (a *Agent) Rows() []Row {
 // Diff returns a line for each fact that has changed, and none if all are equal.
 // The agent's version is not one of them.
 func Diff(stored, measured *Agent) (lines []string) {
-	was, now := statements(stored), statements(measured)
-	for _, fact := range slices.Sorted(maps.Keys(was)) {
-		if !now[fact] {
-			lines = append(lines, "no longer: "+fact)
+	add := func(label string, these, others []string) {
+		for _, fact := range slices.Sorted(slices.Values(these)) {
+			if !slices.Contains(others, fact) && !strings.HasPrefix(fact, "version ") {
+				lines = append(lines, label+fact)
+			}
 		}
 	}
-	for _, fact := range slices.Sorted(maps.Keys(now)) {
-		if !was[fact] {
-			lines = append(lines, "now: "+fact)
-		}
-	}
+	var was, now any
+	_, _ = json.Unmarshal(stored.JSON(), &was), json.Unmarshal(measured.JSON(), &now)
+	add("no longer: ", statements("", was), statements("", now))
+	add("now: ", statements("", now), statements("", was))
 	return lines
 }
 
 // statements returns each value of the stored form, with the keys that lead to it.
-func statements(a *Agent) map[string]bool {
-	all := map[string]bool{}
-	var walk func(path string, value any)
-	walk = func(path string, value any) {
-		switch value := value.(type) {
-		case map[string]any:
-			for key, inner := range value {
-				walk(path+key+" ", inner)
-			}
-		case []any:
-			for _, item := range value {
-				text, _ := json.Marshal(item)
-				all[path+"has "+string(text)] = true
-			}
-		case nil:
-		default:
-			all[fmt.Sprint(path, "is ", value)] = true
+func statements(path string, value any) (all []string) {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, inner := range value {
+			all = append(all, statements(path+key+" ", inner)...)
 		}
+	case []any:
+		for _, item := range value {
+			text, _ := json.Marshal(item)
+			all = append(all, path+"has "+string(text))
+		}
+	default:
+		all = []string{fmt.Sprint(path, "is ", value)}
 	}
-	var document map[string]any
-	_ = json.Unmarshal(a.JSON(), &document)
-	delete(document, "version")
-	walk("", document)
 	return all
 }

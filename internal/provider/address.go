@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -9,7 +11,78 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/redact"
+	"github.com/skilltck/conformance/internal/wire"
 )
+
+const (
+	anthropicURL  = "https://api.anthropic.com"
+	openAIURL     = "https://api.openai.com/v1"
+	messagesPath  = "/v1/messages"
+	chatPath      = "/chat/completions"
+	responsesPath = "/responses"
+)
+
+// Anthropic returns a provider that speaks the Messages format. An empty base URL is Anthropic's.
+func Anthropic(baseURL, key, headers string) (*HTTP, error) {
+	// Anthropic's base URL has no /v1, while other vendors' have it.
+	address, err := parseAddress(cmp.Or(baseURL, anthropicURL), key, headers, messagesPath, "/v1")
+	if err != nil {
+		return nil, err
+	}
+	address.Default("X-Api-Key", key)
+	if address.Base.String() == anthropicURL && !address.HasCredential() {
+		return nil, errors.New("the Anthropic API needs a key: set ANTHROPIC_API_KEY")
+	}
+	return newHTTP(address, map[wire.Format]string{wire.Messages: messagesPath}), nil
+}
+
+// OpenAI returns a provider that speaks Responses to OpenAI, whose base URL is the
+// default, and Chat to any other server. A URL that ends in the path of either
+// format names the only one that its server speaks.
+func OpenAI(baseURL, key, headers string) (*HTTP, error) {
+	address, err := parseAddress(cmp.Or(baseURL, openAIURL), key, headers, chatPath, responsesPath)
+	if err != nil {
+		return nil, err
+	}
+	if key != "" {
+		address.Default("Authorization", "Bearer "+key)
+	}
+	// Azure takes its own keys in this field, and only Entra's tokens, which are JWTs, as a bearer.
+	azure := address.Base.Query().Has("api-version") || strings.HasSuffix(address.Base.Hostname(), ".azure.com")
+	if azure && !strings.HasPrefix(key, "eyJ") {
+		address.Default("Api-Key", key)
+	}
+	own := address.Base.String() == openAIURL
+	if own && !address.HasCredential() {
+		return nil, errors.New("OpenAI needs a key: set OPENAI_API_KEY, or give the base URL of another server")
+	}
+	paths := map[wire.Format]string{wire.Chat: chatPath, wire.Responses: responsesPath}
+	given, _ := url.Parse(strings.TrimSpace(baseURL)) // parseAddress has read it
+	if only := wire.FormatOf(strings.TrimRight(given.Path, "/")); paths[only] != "" {
+		paths = map[wire.Format]string{only: paths[only]}
+	}
+	p := newHTTP(address, paths)
+	p.responses.Store(paths[wire.Chat] == "" || own && paths[wire.Responses] != "")
+	// OpenAI's reasoning models reject the old name, and Ollama ignores the new one.
+	p.completionTokens.Store(own)
+	return p, nil
+}
+
+// newHTTP returns the provider at an address, whose headers must not change afterwards.
+func newHTTP(a address, paths map[wire.Format]string) *HTTP {
+	if user := a.Base.User; user != nil { // a transport does not sign in with these by itself
+		password, _ := user.Password()
+		a.Default("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+	}
+	credentials := a.values(secretName().MatchString)
+	// In an error, where no verdict is at stake, every header is hidden too.
+	headers := a.values(func(name string) bool { return len(a.Header[name]) > 0 })
+	return &HTTP{
+		address: a, dialect: dialect{paths: paths},
+		inReplies: redact.Keys(credentials...), inErrors: redact.Keys(slices.Concat(credentials, headers)...),
+	}
+}
 
 // address is where a service is, and what each call to it carries.
 type address struct {

@@ -7,11 +7,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -25,38 +23,13 @@ import (
 // HTTP is an [llm.Provider] at one endpoint.
 type HTTP struct {
 	address address
-	paths   map[wire.Format]string // below the base URL, of each format that the service speaks
-	dialect dialect
+	dialect
 	// What is taken out of the model's replies, and out of the service's errors.
 	inReplies, inErrors *redact.Secrets
 
 	reached  atomic.Bool // it has been connected to, so a failure to connect may pass
 	answered atomic.Bool // it has taken a call, so the key and the address are right
 	windows  sync.Map    // the size of each Ollama model's context, by name
-}
-
-// A dialect is what sets one family of services apart from another.
-type dialect interface {
-	// request writes a call as the service is known to take it.
-	request(llm.Conversation, llm.Options) wire.Request
-	// relax is told that a request was refused. If that was for a part that the call
-	// can do without, it changes the options or itself, and returns true.
-	relax(sent wire.Request, refusal *wire.StatusError, opts *llm.Options) bool
-}
-
-// newHTTP returns the provider at an address, whose headers must not change afterwards.
-func newHTTP(a address, paths map[wire.Format]string, d dialect) *HTTP {
-	if user := a.Base.User; user != nil { // a transport does not sign in with these by itself
-		password, _ := user.Password()
-		a.Default("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
-	}
-	credentials := a.values(secretName().MatchString)
-	// In an error, where no verdict is at stake, every header is hidden too.
-	headers := a.values(func(name string) bool { return len(a.Header[name]) > 0 })
-	return &HTTP{
-		address: a, paths: paths, dialect: d,
-		inReplies: redact.Keys(credentials...), inErrors: redact.Keys(slices.Concat(credentials, headers)...),
-	}
 }
 
 // Reply returns the model's turn, if it read the whole prompt and the service says
@@ -91,7 +64,7 @@ func (p *HTTP) Reply(ctx context.Context, c llm.Conversation, opts llm.Options) 
 // ask makes a call, and again each time that the dialect can relax it.
 func (p *HTTP) ask(ctx context.Context, c llm.Conversation, opts llm.Options) (wire.Response, []byte, error) {
 	for {
-		request := p.dialect.request(c, opts)
+		request := p.request(c, opts)
 		_, body, err := request.Encode()
 		if err == nil {
 			body, err = p.post(ctx, p.address.URL(p.paths[request.Format]), body)
@@ -100,7 +73,7 @@ func (p *HTTP) ask(ctx context.Context, c llm.Conversation, opts llm.Options) (w
 			response, err := wire.ReadReply(request.Format, body)
 			return response, body, err
 		}
-		if refusal, ok := errors.AsType[*wire.StatusError](err); !ok || !p.dialect.relax(request, refusal, &opts) {
+		if refusal, ok := errors.AsType[*wire.StatusError](err); !ok || !p.relax(request, refusal, &opts) {
 			return wire.Response{}, nil, err
 		}
 	}

@@ -27,7 +27,7 @@ func post(ctx context.Context, t *testing.T, url, key string) (string, error) {
 	address, err := parseAddress(url, key, "")
 	require.NoError(t, err)
 	address.Default("X-Api-Key", key)
-	p := newHTTP(address, nil, new(openAI))
+	p := newHTTP(address, nil)
 	body, err := p.post(ctx, address.URL(""), []byte("\"question\"\n"))
 	return string(body), err
 }

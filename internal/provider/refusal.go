@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
@@ -85,19 +84,4 @@ func (p *HTTP) lasting(e *wire.StatusError) (advice string) {
 		return "check the model's name and the base URL"
 	}
 	return ""
-}
-
-// rejects reports whether a refusal is of the request itself, and holds one of these
-// words, which are in lower case.
-func rejects(e *wire.StatusError, words ...string) bool {
-	said := strings.ToLower(e.Message + " " + e.Labels)
-	holds := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(said, word) })
-	return holds && slices.Contains([]int{400, 422, 501}, e.Status)
-}
-
-// rejectsLimit reports whether a refusal may say that the limit on the reply is more
-// than the model writes, or than is left of its context.
-func rejectsLimit(e *wire.StatusError) bool {
-	return rejects(e, "max_tokens", "max_completion_tokens", "max_output_tokens",
-		"max_new_tokens", "maximum context length", "output tokens")
 }

@@ -107,16 +107,17 @@ func TestAResponseThatIsNotWholeSaysSo(t *testing.T) {
 }
 
 func TestWhatLaterCallsRepeatIsMarkedForTheCache(t *testing.T) {
+	anthropic := &dialect{paths: map[wire.Format]string{wire.Messages: messagesPath}}
 	question := llm.Conversation{Messages: played.Messages[:3]}
 	firstTurn := llm.Conversation{Messages: question.Messages, Tools: played.Tools}
 	for _, tc := range []struct {
-		d     dialect
+		d     *dialect
 		model string
 		c     llm.Conversation
 		marks int
 	}{
-		{new(anthropic), "m", question, 1}, {new(anthropic), "m", firstTurn, 3}, {new(anthropic), "m", played, 3},
-		{new(openAI), "anthropic/m", question, 1}, {new(openAI), "anthropic/m", played, 2}, {new(openAI), "m", played, 0},
+		{anthropic, "m", question, 1}, {anthropic, "m", firstTurn, 3}, {anthropic, "m", played, 3},
+		{new(dialect), "anthropic/m", question, 1}, {new(dialect), "anthropic/m", played, 2}, {new(dialect), "m", played, 0},
 	} {
 		_, body, err := tc.d.request(sendable(tc.c), llm.Options{Model: tc.model}).Encode()
 		require.NoError(t, err)

@@ -139,7 +139,7 @@ func TestTheProviderGetsOnlyWhatIsAllowed(t *testing.T) {
 	got = nil
 	status, _ := send(t, agent.URL+"/v1/files", "{}")
 	assert.Equal(t, http.StatusNotFound, status)
-	const remote = `{"input":[{"role":"user","content":[{"type":"input_image","image_url":"https://example.invalid/a"}]}]}`
+	const remote = `{"input":[{"role":"user","content":["Look.",{"type":"input_image","image_url":"https://example.invalid/a"}]}]}`
 	_, answer := send(t, agent.URL+"/v1/responses", remote)
 	assert.Contains(t, answer, "--allow-network")
 	assert.Nil(t, got)

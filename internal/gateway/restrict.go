@@ -14,25 +14,10 @@ import (
 // fields is a JSON object whose values stay as the agent wrote them.
 type fields map[string]json.RawMessage
 
-func (f fields) text(key string) string {
-	var text string
-	_ = json.Unmarshal(f[key], &text)
-	return text
-}
-
-// list returns the objects of a list, or none if the value is no list of objects.
-func (f fields) list(key string) []fields {
-	var list []fields
-	if json.Unmarshal(f[key], &list) != nil {
-		return nil
-	}
-	return list
-}
-
-func (f fields) object(key string) fields {
-	var object fields
-	_ = json.Unmarshal(f[key], &object)
-	return object
+// get reads as much of a field as has the type T. An item of another type does not hide the rest of its list.
+func get[T any](f fields, key string) (value T) {
+	_ = json.Unmarshal(f[key], &value)
+	return value
 }
 
 func (f fields) set(key string, value any) { f[key], _ = json.Marshal(value) }
@@ -61,8 +46,8 @@ func (r Route) restrict(body []byte) ([]byte, error) {
 	if r.Upstream.NeedsCacheMark(r.Model) && !bytes.Contains(body, []byte(`"cache_control"`)) {
 		request.set("cache_control", map[string]string{"type": "ephemeral"})
 	}
-	input := request.list("input")
-	if !r.AllowNetwork && slices.ContainsFunc(slices.Concat(input, request.list("messages")), namesRemoteFile) {
+	input, messages := get[[]fields](request, "input"), get[[]fields](request, "messages")
+	if !r.AllowNetwork && slices.ContainsFunc(slices.Concat(input, messages), namesRemoteFile) {
 		return nil, errRemoteFile
 	}
 	removed := r.removeTools(request)
@@ -83,11 +68,11 @@ func (r Route) restrict(body []byte) ([]byte, error) {
 func (r Route) removeTools(holder fields) bool {
 	removed := false
 	kept := []fields{}
-	for _, tool := range holder.list("tools") {
-		inner := r.removeTools(tool)
-		offered := r.offers(tool.text("type"), tool.object("environment").text("type"))
-		if tool.text("type") == "namespace" {
-			offered = len(tool.list("tools")) > 0
+	for _, tool := range get[[]fields](holder, "tools") {
+		inner, kind := r.removeTools(tool), get[string](tool, "type")
+		offered := r.offers(kind, get[string](get[fields](tool, "environment"), "type"))
+		if kind == "namespace" {
+			offered = len(get[[]fields](tool, "tools")) > 0
 		}
 		if offered {
 			kept = append(kept, tool)
@@ -113,9 +98,11 @@ var runsInAgent = lazy.Regexp(`^(|function|custom|namespace|local_shell|apply_pa
 // namesRemoteFile reports whether a message, or any part of it, gives an image
 // or a document by its address.
 func namesRemoteFile(part fields) bool {
-	source, image := part.object("source"), part.object("image_url")
-	addresses := []string{source.text("url"), part.text("file_url"), part.text("image_url"), image.text("url")}
+	source, image := get[fields](part, "source"), get[fields](part, "image_url")
+	addresses := []string{
+		get[string](source, "url"), get[string](part, "file_url"), get[string](part, "image_url"), get[string](image, "url"),
+	}
 	remote := func(address string) bool { return address != "" && !strings.HasPrefix(address, "data:") }
-	inner := slices.Concat(part.list("content"), part.list("output"), source.list("content"))
+	inner := slices.Concat(get[[]fields](part, "content"), get[[]fields](part, "output"), get[[]fields](source, "content"))
 	return slices.ContainsFunc(addresses, remote) || slices.ContainsFunc(inner, namesRemoteFile)
 }

@@ -72,6 +72,7 @@ func (s session) draftMistakes(ctx context.Context, scenarios []scenario.Scenari
 	return all, s.attemptAll(ctx, all, s.Trials, func(ctx context.Context, a *attempt) error {
 		sc := &all[a.index].Scenario
 		ep, err := s.play(ctx, s.task(sc, scenario.Baseline, a.trial))
+		s.account(ep.Cost, ep.Cost.Usage.Sub(ep.Persona))
 		a.response, a.replayed = check.Shown(ep), ep.Cost.Replayed > 0
 		if err == nil {
 			a.proposals, err = s.mistakes(ctx, sc, a)

@@ -107,8 +107,9 @@ func (s session) foresee(f *Forecast, sc *scenario.Scenario, trial *Trial) (reco
 	answer := tokens.Estimate(ep.Answer)
 	if err != nil {
 		answer = guessedAnswer
-		f.guess(task, sc.System(trial.Arm), ep.Cost.Replayed)
+		f.guess(task, sc.System(trial.Arm))
 	} else {
+		s.account(ep.Cost, llm.Usage{})
 		err = s.assess(context.Background(), sc, trial, task.Prompt, ep)
 		gradings = max(gradings-trial.Replayed, 1)
 	}
@@ -120,9 +121,9 @@ func (s session) foresee(f *Forecast, sc *scenario.Scenario, trial *Trial) (reco
 	return err == nil
 }
 
-// guess adds a task, less its first calls that are recorded. Each turn sends all the earlier ones again.
-func (f *Forecast) guess(task runner.Task, skill string, recorded int) {
-	calls := max(1+len(task.Declared.User.Replies)-recorded, 1)
+// guess adds a task that is not recorded. Each turn sends all the earlier ones again.
+func (f *Forecast) guess(task runner.Task, skill string) {
+	calls := 1 + len(task.Declared.User.Replies)
 	if task.Turns > 0 {
 		calls = min(task.Turns, guessedTurns+calls-1)
 	}

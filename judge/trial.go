@@ -26,6 +26,7 @@ func (s session) run(ctx context.Context, sc *scenario.Scenario, trial *Trial) e
 	ep, err := s.play(ctx, task)
 	leave(ep.Cost.Calls > ep.Cost.Replayed)
 	trial.Response, trial.Cost, trial.ModelUsage = ep.Answer, ep.Cost, ep.Cost.Usage.Sub(ep.Persona)
+	s.account(trial.Cost, trial.ModelUsage)
 	if err == nil {
 		err = s.assess(ctx, sc, trial, task.Prompt, ep)
 	} else if s.agent != nil {
@@ -38,9 +39,9 @@ func (s session) run(ctx context.Context, sc *scenario.Scenario, trial *Trial) e
 	return err
 }
 
+// play runs a task, and gives its episode the text that a judge must not be shown.
 func (s session) play(ctx context.Context, task runner.Task) (episode.Episode, error) {
 	ep, err := s.runner.Run(ctx, task)
-	s.account(ep.Cost, ep.Cost.Usage.Sub(ep.Persona))
 	if err == nil && task.Until == nil {
 		ep.SkillText, err = s.library.Texts(task.Skills)
 	}

@@ -63,16 +63,22 @@ that needs mending (such as a skill not found), or a run that graded nothing.`,
 	c.verdicts.register(cmd)
 	c.episodes.register(cmd)
 	flags, load := cmd.Flags(), &c.scenarios.options
-	flags.StringVar(&load.BaselineSkill, "baseline-skill", "", "put this earlier version of the skill in the baseline arm (`PATH`)")
-	flags.StringVar(&load.BaselineRef, "baseline-ref", "", "put each skill's folder as it is at this git `REF` in the baseline arm")
-	flags.StringVar(&load.Changed, "changed", "", "run only the scenarios whose skill, file or inputs differ from this git `REF`")
-	flags.StringVar(&load.Against, "against", "", "run what changed since the merge base with this git `REF`, and fail only on what that broke")
+	flags.StringVar(&load.BaselineSkill, "baseline-skill", "",
+		"put this earlier version of the skill in the baseline arm (`PATH`)")
+	flags.StringVar(&load.BaselineRef, "baseline-ref", "",
+		"put each skill's folder as it is at this git `REF` in the baseline arm")
+	flags.StringVar(&load.Changed, "changed", "",
+		"run only the scenarios whose skill, file or inputs differ from this git `REF`")
+	flags.StringVar(&load.Against, "against", "",
+		"run what changed since the merge base with this git `REF`, and fail only on what that broke")
 	flags.StringVar(&c.failed, "failed", "", "run only what failed in this `REPORT`, saved with --json")
 	flags.Lookup("trials").Usage = "run each arm `N` times (default: as often as each verdict needs)"
 	flags.StringVar(&c.arm, "arm", "", "run only this `ARM`: baseline or green")
 	flags.StringVar(&c.shard, "shard", "", "run part `i/n` of the scenarios, for skilltck merge")
-	flags.BoolVar(&c.models.options.Ablate, "ablate", false, "also run GREEN without each section of SKILL.md, to see which the scenarios need")
-	flags.BoolVar(&c.dryRun, "dry-run", false, "list the scenarios, estimate the calls and tokens, and warn of common mistakes")
+	flags.BoolVar(&c.models.options.Ablate, "ablate", false,
+		"also run GREEN without each section of SKILL.md, to see which the scenarios need")
+	flags.BoolVar(&c.dryRun, "dry-run", false,
+		"list the scenarios, estimate the calls and tokens, and warn of common mistakes")
 	flags.BoolVar(&c.example, "example", false, "run the built-in example; without --model, from its recordings")
 	for _, name := range []string{"record", "junit", "html", "markdown", "update-known-failures"} {
 		cmd.MarkFlagsMutuallyExclusive("dry-run", name)

@@ -77,7 +77,8 @@ func keepFailed(suite *judge.Suite, path string) (bool, error) {
 	}
 	failed := map[string]bool{}
 	for _, result := range report.Results() {
-		if standing := (judge.Gate{}).Standing(result); standing != judge.StandingPassed && standing != judge.StandingSkipped {
+		standing := judge.Gate{}.Standing(result)
+		if standing != judge.StandingPassed && standing != judge.StandingSkipped {
 			failed[result.ID] = true
 		}
 	}

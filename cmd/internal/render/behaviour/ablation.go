@@ -21,7 +21,8 @@ func needCell(s judge.Section) cell {
 	case s.Tried == 0:
 		return cell{"not tried: no scenario passes with the whole skill", term.Dim}
 	case s.Untried > 0:
-		return cell{"not known: " + plain.Count(s.Untried, "scenario") + " cannot be tried until GREEN passes there", term.Warn}
+		untried := plain.Count(s.Untried, "scenario")
+		return cell{"not known: " + untried + " cannot be tried until GREEN passes there", term.Warn}
 	}
 	return cell{"no test needs this", term.Dim}
 }

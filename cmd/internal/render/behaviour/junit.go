@@ -30,7 +30,8 @@ func JUnit(r *judge.Report, gate judge.Gate, d judge.Decision) ([]byte, error) {
 	}
 	for _, warning := range r.Warnings {
 		if file := warning.Location; warning.Severity == diag.Error {
-			add(file, junit.Case{Name: "the file is read", Class: file, File: file, Error: &junit.Note{Message: warning.Message}})
+			note := &junit.Note{Message: warning.Message}
+			add(file, junit.Case{Name: "the file is read", Class: file, File: file, Error: note})
 		}
 	}
 	whole := junit.Case{Name: "the run as a whole", Class: "skilltck"}

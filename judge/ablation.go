@@ -116,8 +116,8 @@ func (s session) ablate(ctx context.Context, report *Report) error {
 		whole, _ := wholes.LoadOrStore(result, ablate.Shared(try(ctx, &result.Scenario)))
 		used := result.Green.Graded + result.Green.Errors
 		findings[i], err = report.ablation.Test(try(ctx, omissions[i].scenario()), whole.(ablate.Try), used)
-		if findings[i] == ablate.Unsure && s.Trials == 0 && errors.Is(err, ErrNotRecorded) {
-			return nil // in a replay the recorded trials are all there are
+		if findings[i] == ablate.Unsure && errors.Is(err, ErrNotRecorded) {
+			return nil // in a replay the recorded pairs are all there are
 		}
 		return err
 	})

@@ -12,6 +12,8 @@ import (
 // needCell says what an ablation showed of a section.
 func needCell(s judge.Section) cell {
 	switch {
+	case len(s.NeededBy) > 0 && len(s.Errors) > 0:
+		return cell{"needed by " + strings.Join(s.NeededBy, ", ") + "; ERROR in " + s.Errors[0], term.Warn}
 	case len(s.NeededBy) > 0:
 		return cell{"needed by " + strings.Join(s.NeededBy, ", "), term.Good}
 	case len(s.Errors) > 0:

@@ -91,3 +91,7 @@ func TestEveryBillGivesCachedTokensAndDollars(t *testing.T) {
 	Calibration(&out, &judge.Calibration{Bill: bill, Methods: []judge.Calibration{{Bill: bill}, {Bill: bill}}}, "a set")
 	assert.Contains(t, out.String(), "2 calls; 4000000 new tokens in, 2000000 cached, 0 out; $6.00\n")
 }
+
+func TestASectionThatIsNeededStillShowsItsError(t *testing.T) {
+	assert.Equal(t, "needed by a; ERROR in b: down", needCell(judge.Section{NeededBy: []string{"a"}, Errors: []string{"b: down"}}).Text)
+}

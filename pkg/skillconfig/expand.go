@@ -37,7 +37,9 @@ func (r *reader) expand(at value, text string) string {
 		return text
 	}
 	if strings.Contains(at.path, "mcp_servers[") && foreignVariable().MatchString(text) {
-		r.report(at, rule.ConfigUnsetVariable, "only ${NAME} is replaced, so ${NAME:-default} and ${env:NAME} stay as written", "write ${NAME}, and set it in the environment")
+		r.report(at, rule.ConfigUnsetVariable,
+			"only ${NAME} is replaced, so ${NAME:-default} and ${env:NAME} stay as written",
+			"write ${NAME}, and set it in the environment")
 	}
 	warned := map[string]bool{}
 	return variable().ReplaceAllStringFunc(text, func(written string) string {
@@ -48,7 +50,8 @@ func (r *reader) expand(at value, text string) string {
 			if !warned[name] {
 				warned[name] = true
 				name = plain.Cut(name, 60)
-				r.report(at, rule.ConfigUnsetVariable, fmt.Sprintf("%s is not set, so ${%[1]s} stays as written", name), "set "+name+" in the environment")
+				r.report(at, rule.ConfigUnsetVariable, fmt.Sprintf("%s is not set, so ${%[1]s} stays as written", name),
+					"set "+name+" in the environment")
 			}
 			return written
 		case r.expanded > maxExpanded:
@@ -57,7 +60,8 @@ func (r *reader) expand(at value, text string) string {
 			r.report(at, rule.ConfigEncoding, fmt.Sprintf("the value of %s is not valid UTF-8", name), "set "+name+" to text")
 		}
 		if r.expanded += len(replacement); r.expanded > maxExpanded {
-			r.report(at, rule.ConfigLimit, "variables add more than "+textfile.Size(maxExpanded)+" of text", "use fewer or shorter variables")
+			r.report(at, rule.ConfigLimit, "variables add more than "+textfile.Size(maxExpanded)+" of text",
+				"use fewer or shorter variables")
 		}
 		return replacement
 	})

@@ -72,9 +72,11 @@ func (r *reader) record(v value, keys ...string) record {
 		key, at := snakeCase(pair.Key.Text), value{pair.Key, v.path}
 		switch {
 		case !slices.Contains(keys, key):
-			r.report(at, rule.ConfigUnknownKey, fmt.Sprintf("the extra key %s is not allowed", at.quoted()), yamldoc.Choices(pair.Key.Text, keys, "keys"))
+			r.report(at, rule.ConfigUnknownKey, fmt.Sprintf("the extra key %s is not allowed", at.quoted()),
+				yamldoc.Choices(pair.Key.Text, keys, "keys"))
 		case rec.fields[key] != nil:
-			r.report(at, rule.ConfigDuplicate, fmt.Sprintf("%s is a second spelling of the key %s", at.quoted(), key), "keep one of the two")
+			r.report(at, rule.ConfigDuplicate, fmt.Sprintf("%s is a second spelling of the key %s", at.quoted(), key),
+				"keep one of the two")
 		default:
 			rec.fields[key] = pair.Value
 		}
@@ -159,7 +161,8 @@ func (r *reader) secrets(v value) map[string]string {
 		// {TOKEN=secret} is a key with no value, which no field path may repeat.
 		if strings.ContainsAny(pair.Key.Text, "=: ") {
 			r.secretLines[pair.Key.Line] = true
-			r.report(value{pair.Key, v.path}, rule.ConfigName, `a name holds "=", ":" or a space`, `write each entry as "NAME: value"`)
+			r.report(value{pair.Key, v.path}, rule.ConfigName, `a name holds "=", ":" or a space`,
+				`write each entry as "NAME: value"`)
 			continue
 		}
 		values[pair.Key.Text] = r.text(v.child(pair.Value, pair.Key.Text))

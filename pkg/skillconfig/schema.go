@@ -56,7 +56,8 @@ func named[T any](r *reader, v value, read func(value) (T, string), repeat diag.
 	return list(r, v, func(item value) T {
 		entry, name := read(item)
 		if line, repeated := lines[name]; repeated && name != "" {
-			r.report(item, repeat, fmt.Sprintf("the entry on line %d has this name too", line), "keep one of the two, or rename one")
+			r.report(item, repeat, fmt.Sprintf("the entry on line %d has this name too", line),
+				"keep one of the two, or rename one")
 		} else {
 			lines[name] = item.Line
 		}
@@ -115,7 +116,8 @@ func (r *reader) server(v value) (MCPServer, string) {
 		ToolFilter: r.toolFilter(rec.get("tool_filter")),
 	}
 	if at := rec.get("name"); strings.ContainsFunc(server.Name, func(c rune) bool { return c == '/' || unicode.IsSpace(c) }) {
-		r.report(at, rule.ConfigName, at.quoted()+" holds a slash or a space", "use one word; the server's tools are called name/tool")
+		r.report(at, rule.ConfigName, at.quoted()+" holds a slash or a space",
+			"use one word; the server's tools are called name/tool")
 	}
 	switch server.Transport {
 	case Stdio:
@@ -145,7 +147,8 @@ func (r *reader) address(rec record) string {
 		return address
 	}
 	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		r.report(rec.get("url"), rule.ConfigValue, "must be an http or https address", "write it in full, as in https://example.com/mcp")
+		r.report(rec.get("url"), rule.ConfigValue, "must be an http or https address",
+			"write it in full, as in https://example.com/mcp")
 	}
 	return address
 }
@@ -153,7 +156,8 @@ func (r *reader) address(rec record) string {
 func (r *reader) unused(rec record, transport Transport, keys ...string) {
 	for _, key := range keys {
 		if at := rec.get(key); !at.IsNull() {
-			r.report(at, rule.ConfigUnusedKey, fmt.Sprintf("the %s transport does not use it", transport), "remove it, or change the transport")
+			r.report(at, rule.ConfigUnusedKey, fmt.Sprintf("the %s transport does not use it", transport),
+				"remove it, or change the transport")
 		}
 	}
 }

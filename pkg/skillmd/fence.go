@@ -135,7 +135,8 @@ func missingFrontmatter(text []byte) diag.Diagnostic {
 	switch first, rest := frontmatter.CutLine(text); {
 	case bytes.HasPrefix(first, []byte("name:")), bytes.HasPrefix(first, []byte("description:")):
 		return rule.FrontmatterMissing.At(1, 1, "no --- opens the frontmatter, so these keys are read as body", "put a line of --- before the keys, and one after them")
-	case len(first) < maxSource && bytes.Contains(rest[:min(len(rest), maxSource)], []byte("name")) && nearFence().Match(first):
+	case len(first) < maxSource && bytes.Contains(rest[:min(len(rest), maxSource)], []byte("name")) &&
+		nearFence().Match(first):
 		return rule.FrontmatterMissing.At(1, 1, "the first line is "+show(chomp(string(first)))+", but only --- opens a frontmatter",
 			`write exactly --- before and after the "key: value" lines, with no indent`)
 	}

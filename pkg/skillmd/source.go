@@ -104,7 +104,8 @@ func (s *source) decode(data []byte) bool {
 		return s.refuse(ErrUnreadable, fault)
 	}
 	if start := string(text[:min(len(text), 4)]); start == "-\x00-\x00" || start == "\x00-\x00-" {
-		return s.refuse(ErrUnreadable, rule.FileEncoding.At(1, 1, "the file looks like UTF-16 without a byte order mark", fix))
+		return s.refuse(ErrUnreadable,
+			rule.FileEncoding.At(1, 1, "the file looks like UTF-16 without a byte order mark", fix))
 	}
 	// A tool that adds a mark may not have looked for one.
 	s.text, s.encoding = bytes.TrimLeft(text, "\ufeff"), encoding

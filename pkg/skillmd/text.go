@@ -40,7 +40,8 @@ func (s *source) checkText(pair yamldoc.Pair) bool {
 		if node.Tag == yamldoc.Str {
 			kind = "a boolean"
 		}
-		s.reportAt(node, rule.ValueUnquoted, "other loaders may read the "+key+" "+node.Text+" as "+kind, "put it in quotes", repair...)
+		s.reportAt(node, rule.ValueUnquoted, "other loaders may read the "+key+" "+node.Text+" as "+kind,
+			"put it in quotes", repair...)
 	}
 	s.checkCut(pair)
 	return true

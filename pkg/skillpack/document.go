@@ -38,7 +38,8 @@ func (b *builder) document(data []byte) {
 		return
 	}
 	if root.Kind != yamldoc.Mapping {
-		b.Report(root, rule.PackageDocument, "a package must be a mapping, but this is "+root.Describe(), "write name, description and instructions as keys")
+		b.Report(root, rule.PackageDocument, "a package must be a mapping, but this is "+root.Describe(),
+			"write name, description and instructions as keys")
 		return
 	}
 	b.header(root)
@@ -57,7 +58,8 @@ func (b *builder) header(root *yamldoc.Node) {
 	if node := root.Get(keySafeMode); node != nil {
 		var ok bool
 		if b.pack.SafeMode, ok = node.Bool(); !ok {
-			b.Report(node, rule.PackageSafeMode, "safe_mode must be a boolean, but is "+node.Describe(), "write true or false, without quotes")
+			b.Report(node, rule.PackageSafeMode, "safe_mode must be a boolean, but is "+node.Describe(),
+				"write true or false, without quotes")
 		}
 	}
 	b.warnOfNearMiss(root, keySafeMode, rule.PackageSafeMode)
@@ -71,7 +73,8 @@ func (b *builder) header(root *yamldoc.Node) {
 func (b *builder) warnOfNearMiss(root *yamldoc.Node, key string, broken diag.Rule) {
 	for _, pair := range root.Pairs {
 		if _, likely := suggest.Nearest(pair.Key.Text, []string{key}); likely && pair.Key.Text != key {
-			b.Report(pair.Key, broken.AsWarning(), fmt.Sprintf("the key %q has no effect on %s", pair.Key.Text, key), "did you mean "+key+"?")
+			b.Report(pair.Key, broken.AsWarning(), fmt.Sprintf("the key %q has no effect on %s", pair.Key.Text, key),
+				"did you mean "+key+"?")
 		}
 	}
 }
@@ -82,7 +85,8 @@ func (b *builder) text(root *yamldoc.Node, key string) string {
 	case node == nil:
 		b.Report(root, rule.PackageField, fmt.Sprintf("the required key %s is missing", key), fmt.Sprintf(`add "%s: …"`, key))
 	case node.Kind != yamldoc.Scalar:
-		b.Report(node, rule.PackageField, fmt.Sprintf("%s must be text, but is %s", key, node.Describe()), "put the value in quotes")
+		b.Report(node, rule.PackageField, fmt.Sprintf("%s must be text, but is %s", key, node.Describe()),
+			"put the value in quotes")
 	case key != keyInstructions && strings.TrimSpace(node.Text) == "":
 		b.Report(node, rule.PackageField, key+" must not be empty", "write the skill's "+key)
 	default:
@@ -97,19 +101,22 @@ func (b *builder) inlineResources(node *yamldoc.Node) {
 		return
 	}
 	if node.Kind != yamldoc.Mapping {
-		b.Report(node, rule.PackageField, "resources must be a mapping, but is "+node.Describe(), `write each as "path: content"`)
+		b.Report(node, rule.PackageField, "resources must be a mapping, but is "+node.Describe(),
+			`write each as "path: content"`)
 		return
 	}
 	for _, pair := range node.Pairs {
 		name, content := pair.Key.Text, []byte(pair.Value.Text)
 		switch {
 		case pair.Value.Kind != yamldoc.Scalar:
-			b.Report(pair.Value, rule.PackageResource, fmt.Sprintf("the content of %s must be text, but is %s", quote(name), pair.Value.Describe()),
+			b.Report(pair.Value, rule.PackageResource,
+				fmt.Sprintf("the content of %s must be text, but is %s", quote(name), pair.Value.Describe()),
 				`give a file's whole path as one key, and its content under "|"`)
 		case pair.Value.Tag == "!!binary":
 			var err error
 			if content, err = base64.StdEncoding.DecodeString(strings.Join(strings.Fields(pair.Value.Text), "")); err != nil {
-				b.Report(pair.Value, rule.PackageResource, fmt.Sprintf("the content of %s is not valid base64", quote(name)), "encode the file again, or remove !!binary")
+				b.Report(pair.Value, rule.PackageResource, fmt.Sprintf("the content of %s is not valid base64", quote(name)),
+					"encode the file again, or remove !!binary")
 			}
 		}
 		digest := sha256.Sum256(content)

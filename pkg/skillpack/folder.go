@@ -32,7 +32,8 @@ func loadFolder(dir string) (*Package, error) {
 	}
 	// The listing, unlike an open, tells SKILL.md from skill.md on every system.
 	if !discover.HoldsSkill(entries) {
-		w.Add(rule.PackageDocument.At(0, 0, "the folder has no SKILL.md", "name the folder of one skill; letter case matters"))
+		w.Add(rule.PackageDocument.At(0, 0, "the folder has no SKILL.md",
+			"name the folder of one skill; letter case matters"))
 		return w.finish(dir)
 	}
 	if file, info := w.follow(skillmd.FileName, filepath.Join(w.root, skillmd.FileName)); info != nil {
@@ -95,7 +96,8 @@ func (w *walker) stop(name, message string) {
 }
 
 func (w *walker) unreadable(name string, err error) {
-	w.reportFile(name, rule.PackageResource, fmt.Sprintf("cannot read %s: %v", quote(name), textfile.Cause(err)), "mend it or remove it")
+	w.reportFile(name, rule.PackageResource, fmt.Sprintf("cannot read %s: %v", quote(name), textfile.Cause(err)),
+		"mend it or remove it")
 }
 
 // folder reads the folder called name. trail is the real path of each folder
@@ -128,7 +130,8 @@ func (w *walker) entry(name, file string, trail []string) {
 	switch {
 	case info == nil:
 	case info.IsDir() && slices.Contains(trail, file):
-		w.reportFile(name, rule.PackageLink, "the link "+quote(name)+" leads back to a folder that holds it", "remove the link")
+		w.reportFile(name, rule.PackageLink, "the link "+quote(name)+" leads back to a folder that holds it",
+			"remove the link")
 	case info.IsDir():
 		w.folder(name, append(trail, file))
 	case !info.Mode().IsRegular():
@@ -155,7 +158,8 @@ func (w *walker) follow(name, file string) (string, fs.FileInfo) {
 			return "", nil
 		}
 		if inside, err := filepath.Rel(w.root, file); err != nil || !filepath.IsLocal(inside) {
-			w.reportFile(name, rule.PackageLink, "the link "+quote(name)+" leaves the skill's folder", "copy what it leads to into the folder")
+			w.reportFile(name, rule.PackageLink, "the link "+quote(name)+" leaves the skill's folder",
+				"copy what it leads to into the folder")
 			return "", nil
 		}
 		info, err = os.Lstat(file)

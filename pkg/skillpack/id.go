@@ -51,7 +51,8 @@ func (b *builder) canonicalMapping(pairs []yamldoc.Pair) map[string]any {
 	for _, pair := range pairs {
 		key := norm.NFC.String(pair.Key.Text)
 		if _, taken := values[key]; taken {
-			b.Report(pair.Key, rule.PackageField, fmt.Sprintf("the key %s is repeated once normalised", quote(key)), "keep one of the two")
+			b.Report(pair.Key, rule.PackageField, fmt.Sprintf("the key %s is repeated once normalised", quote(key)),
+				"keep one of the two")
 		}
 		values[key] = b.canonical(pair.Value)
 	}

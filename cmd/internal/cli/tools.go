@@ -67,7 +67,8 @@ cannot be read.`,
 	set := cmd.Flags()
 	set.BoolVar(&t.connect, "connect", false, "start or contact the skills' MCP servers")
 	set.BoolVar(&t.watch, "watch", false, "print each change of a server or a file until Ctrl-C, and restart dead servers")
-	set.StringSliceVar(&t.known, "known", nil, "check references against these `tools`, such as builtin/read_file,builtin/grep")
+	set.StringSliceVar(&t.known, "known", nil,
+		"check references against these `tools`, such as builtin/read_file,builtin/grep")
 	set.DurationVar(&t.timeout, "timeout", mcp.DefaultTimeout, "how long a server may take to answer")
 	set.DurationVar(&t.debounce, "debounce", 250*time.Millisecond, "how long --watch waits for a burst of changes to end")
 	set.BoolVar(&t.asJSON, "json", false, "print one JSON document; with --watch, one line for each refresh")

@@ -84,7 +84,8 @@ func notAPair(text string, at mark) diag.Diagnostic {
 	key := line[:len(line)-len(strings.TrimLeft(line, "abcdefghijklmnopqrstuvwxyz_-"))]
 	for lookalike, name := range map[string]string{":\u00a0": "a no-break space follows the colon", "：": "the colon is a full-width one"} {
 		if key != "" && strings.HasPrefix(line[len(key):], lookalike) {
-			return syntax(mark{at.line, at.column + len(key)}, name+`, so this line is not "key: value"`, "type a plain colon and a plain space")
+			return syntax(mark{at.line, at.column + len(key)}, name+`, so this line is not "key: value"`,
+				"type a plain colon and a plain space")
 		}
 	}
 	return syntax(at, `this line is not "key: value"`,
@@ -109,7 +110,8 @@ func strayColon(text string, at mark, before string) diag.Diagnostic {
 // misplaced explains text that stands where a key or a list item should.
 func misplaced(text string, at mark, before string) diag.Diagnostic {
 	if strings.TrimSpace(before) == "" {
-		return syntax(at, "this line does not fit the indentation of those above", "line it up with the keys or items beside it")
+		return syntax(at, "this line does not fit the indentation of those above",
+			"line it up with the keys or items beside it")
 	}
 	// A quote left open runs on to the next quote, which may be in the value of a key lines below.
 	key, _, isPair := strings.Cut(strings.TrimSpace(textfile.Line(text, at.line)), ": ")

@@ -73,9 +73,7 @@ func (s session) setupDigest(sc *scenario.Scenario) (string, error) {
 func (s session) worldDigest(sc *scenario.Scenario) (string, error) {
 	all := s.task(sc, scenario.Green, 1).World
 	all.Skills, all.Files = slices.Concat(all.Skills, sc.Setup.Earlier), slices.Concat(all.Files, sc.Setup.CheckFiles)
-	sum, err := s.library.Digest(all)
-	sources, _ := s.library.Describe(all, "") // it reads the same files
-	return sum + sources.Executable + strings.Join(all.Tools, ","), err
+	return s.library.Identify(all)
 }
 
 // digestRule and digestItem are a checklist as the fingerprint has it. Their names

@@ -3,41 +3,28 @@ package sandbox
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"io"
 )
 
-// A backend is one way to confine commands: bubblewrap, Seatbelt, a wrapper or none.
+// A backend runs the commands of one box, one at a time. It is a cell of bubblewrap, or direct.
 type backend interface {
-	// isolates reports whether a box has a file system and a network of its own.
-	isolates() bool
-	// open prepares a new box. It starts nothing.
-	open(*Box) (room, error)
-}
-
-// A room runs the commands of one box, one at a time.
-type room interface {
-	// warm does ahead of time what the first command would have to. It reports no
-	// failure, since that command meets it again.
-	warm(ctx context.Context)
+	// start readies the box for a command, unless it is ready.
+	start(ctx context.Context) error
 	// run returns the command's exit code. The end of ctx kills the command.
 	run(ctx context.Context, command Command, stdout, stderr io.Writer) (code int, err error)
-	// processes counts those that are alive, if the room can tell. It may be called during run.
+	// processes counts those that are alive, if the backend can tell. It may be called during run.
 	processes() int
 	// halt ends every process, and returns when they are gone.
 	halt()
 }
 
-// newMark returns a text that no command prints. A process that lingers keeps a
-// command's output open, so the output's end has to be marked.
-func newMark() string { return rand.Text() }
-
 // codeDigits is the width of the exit code that stands before a mark.
 const codeDigits = 3
 
-// copyToMark copies a stream up to an exit code and a mark, and returns that code.
-// It returns "" if the stream ends first.
-func copyToMark(w io.Writer, r io.Reader, mark string) string {
+// copyToMark copies a stream up to an exit code and a mark, and returns that code, or ""
+// if the stream ends first. A process that lingers keeps a command's output open, so the
+// output's end has to be marked. What follows the mark is read and dropped.
+func copyToMark(w io.Writer, r io.ReadCloser, mark string) string {
 	var held []byte
 	buffer := make([]byte, 32<<10)
 	for {
@@ -45,6 +32,10 @@ func copyToMark(w io.Writer, r io.Reader, mark string) string {
 		held = append(held, buffer[:n]...)
 		if at := bytes.Index(held, []byte(mark)) - codeDigits; at >= 0 {
 			_, _ = w.Write(held[:at]) // an output takes all
+			go func() {
+				_, _ = io.Copy(io.Discard, r)
+				r.Close()
+			}()
 			return string(held[at : at+codeDigits])
 		}
 		if err != nil {
@@ -56,8 +47,6 @@ func copyToMark(w io.Writer, r io.Reader, mark string) string {
 		held = append(held[:0], held[safe:]...)
 	}
 }
-
-func discard(r io.Reader) { _, _ = io.Copy(io.Discard, r) }
 
 // feed writes a command's input, and closes it.
 func feed(w io.WriteCloser, text string) {

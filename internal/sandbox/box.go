@@ -30,17 +30,18 @@ const (
 	FixedHome      = "/home/user"
 )
 
-// Box is a fresh HOME and workspace, which last from one command to the next. A
-// command can leave symlinks and pipes in them, so read and write them through
-// [os.OpenRoot]. It runs one command at a time.
+// Box is a fresh HOME and workspace, which last from one command to the next. It
+// runs one command at a time.
 type Box struct {
 	Home      string // HOME for every command
 	Workspace string // the folder in which every command starts
+	// A command can leave symlinks in the folders, so read and write them through these.
+	HomeRoot, WorkspaceRoot *os.Root
 	// Log is what the witness has seen since [Box.Witness], or nil.
 	Log *witness.Log
 
 	sandbox *Sandbox
-	room    room
+	backend backend
 	root    string // holds all the box's folders; no command can write in it
 	remove  func()
 	read    []string          // what commands can read, beside the system's folders
@@ -55,35 +56,52 @@ func (s *Sandbox) Box(read ...string) (*Box, error) { return s.newBox(false, rea
 
 // FixedBox makes a box that looks like every other from inside, so that a model is
 // sent the same text in each. Without bubblewrap its paths are one of a few.
-func (s *Sandbox) FixedBox(read ...string) (*Box, error) { return s.newBox(s.backend.isolates(), read) }
+func (s *Sandbox) FixedBox(read ...string) (*Box, error) { return s.newBox(s.isolates(), read) }
 
 func (s *Sandbox) newBox(fixed bool, read []string) (*Box, error) {
 	root, remove, err := scratch.Slot()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a workspace: %w", err)
 	}
-	root = filetree.Real(root)
-	b := &Box{Home: filepath.Join(root, "home"), Workspace: filepath.Join(root, "work"), sandbox: s, root: root, remove: remove}
+	b := &Box{sandbox: s, root: filetree.Real(root), remove: remove}
+	b.Home, b.Workspace, b.backend = filepath.Join(b.root, "home"), filepath.Join(b.root, "work"), &direct{Box: b}
 	b.read, err = readable(slices.Concat(s.read, read))
 	if fixed {
 		above := ""
-		if slices.ContainsFunc(b.read, func(path string) bool { return withinAny(path, []string{FixedWorkspace, FixedHome}) }) {
+		taken := func(path string) bool { return within(path, FixedWorkspace, FixedHome) }
+		if slices.ContainsFunc(b.read, taken) {
 			above = "/box" // the machine has such a folder, with a program in it
 		}
 		b.inside = map[string]string{b.Workspace: above + FixedWorkspace, b.Home: above + FixedHome, b.temp(): "/tmp"}
 	}
-	if err = cmp.Or(err, b.makeFolders()); err == nil {
-		b.room, err = s.backend.open(b)
+	if err = cmp.Or(err, b.makeFolders()); err == nil && s.isolates() {
+		err = b.isolate()
 	}
 	if err != nil {
-		remove()
+		b.Close()
 		return nil, fmt.Errorf("cannot make a workspace: %w", err)
 	}
 	return b, nil
 }
 
 func (b *Box) makeFolders() error {
-	return cmp.Or(os.Mkdir(b.Home, 0o700), os.Mkdir(b.Workspace, 0o700), os.Mkdir(b.temp(), 0o700))
+	made := cmp.Or(os.Mkdir(b.Home, 0o700), os.Mkdir(b.Workspace, 0o700), os.Mkdir(b.temp(), 0o700))
+	home, homeErr := os.OpenRoot(b.Home)
+	workspace, workspaceErr := os.OpenRoot(b.Workspace)
+	if err := cmp.Or(made, homeErr, workspaceErr); err != nil {
+		return err
+	}
+	b.HomeRoot, b.WorkspaceRoot = home, workspace
+	return nil
+}
+
+// release ends all use of the folders. Windows cannot move or remove one that is open.
+func (b *Box) release() {
+	b.stopServing()
+	if b.HomeRoot != nil {
+		b.HomeRoot.Close()
+		b.WorkspaceRoot.Close()
+	}
 }
 
 // Inside returns the path by which commands know a file of the box.
@@ -118,17 +136,17 @@ func (b *Box) Witness() {
 // any other method.
 func (b *Box) Prepare(ctx context.Context) (wait func()) {
 	var preparing sync.WaitGroup
-	preparing.Go(func() { b.room.warm(ctx) })
+	preparing.Go(func() { _ = b.backend.start(ctx) }) // the command meets a failure again
 	return preparing.Wait
 }
 
 // Halt ends the processes that commands have left running.
-func (b *Box) Halt() { b.room.halt() }
+func (b *Box) Halt() { b.backend.halt() }
 
 // Renew gives the box an empty HOME and workspace at the old paths, with no witness
 // and no handler. It moves the first workspace to the folder that it returns.
 func (b *Box) Renew() (first string, err error) {
-	b.stopServing()
+	b.release()
 	b.Log = nil
 	first = filepath.Join(b.root, "first")
 	if !filetree.Exists(first) {
@@ -158,26 +176,24 @@ func (b *Box) Serve(handler http.Handler) (url string, err error) {
 	b.stopServing()
 	b.server = &http.Server{Handler: handler, ErrorLog: log.New(io.Discard, "", 0)}
 	b.port = privatePort
-	if !b.privateNetwork() {
+	if !b.sandbox.isolates() || b.sandbox.network {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
 			return "", fmt.Errorf("cannot listen on loopback: %w", err)
 		}
 		b.port = listener.Addr().(*net.TCPAddr).Port
-		go b.serve(b.server, listener)
+		go serve(b.server, listener)
 	}
 	return "http://127.0.0.1:" + strconv.Itoa(b.port), nil
 }
 
-func (*Box) serve(server *http.Server, listener net.Listener) {
+func serve(server *http.Server, listener net.Listener) {
 	_ = server.Serve(listener) // it ends when the server or the listener is closed
 }
 
-func (b *Box) privateNetwork() bool { return b.sandbox.backend.isolates() && !b.sandbox.network }
-
 // Close removes the box with all that is in it. It always returns nil.
 func (b *Box) Close() error {
-	b.stopServing()
+	b.release()
 	b.remove()
 	return nil
 }
@@ -190,21 +206,21 @@ func (b *Box) environment(command Command) []string {
 		"SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=dumb", "NO_COLOR=1",
 	}
 	if runtime.GOOS == "windows" {
-		env = append(env, "USERPROFILE="+b.Home, "APPDATA="+b.Home, "LOCALAPPDATA="+b.Home, "TEMP="+b.temp(), "TMP="+b.temp())
+		env = append(env, "USERPROFILE="+b.Home, "APPDATA="+b.Home, "LOCALAPPDATA="+b.Home)
+		env = append(env, "TEMP="+b.temp(), "TMP="+b.temp())
 		env = append(env, inherited("SystemRoot", "ComSpec", "PATHEXT")...)
 	}
 	if b.sandbox.network {
-		// An address with an @ holds a password.
+		hasPassword := func(entry string) bool { return strings.Contains(entry, "@") }
 		proxies := inherited("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
-		env = append(env, slices.DeleteFunc(proxies, func(entry string) bool { return strings.Contains(entry, "@") })...)
+		env = append(env, slices.DeleteFunc(proxies, hasPassword)...)
 		env = append(env, "NO_PROXY=127.0.0.1,localhost", "no_proxy=127.0.0.1,localhost")
 	}
 	return append(env, command.Env...)
 }
 
 // inherited returns those of our own variables that are set, as NAME=VALUE.
-func inherited(names ...string) []string {
-	var env []string
+func inherited(names ...string) (env []string) {
 	for _, name := range names {
 		if value := os.Getenv(name); value != "" {
 			env = append(env, name+"="+value)

@@ -4,6 +4,4 @@ package sandbox
 
 import "errors"
 
-func findBubblewrap() (backend, error) {
-	return nil, errors.New("the built-in sandbox needs Linux or macOS")
-}
+func (*Box) isolate() error { return errors.ErrUnsupported }

@@ -4,6 +4,7 @@ package sandbox
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -65,7 +66,7 @@ func TestHelper(*testing.T) {
 		variables, _ := unix.SysctlRaw("kern.procargs2", pid)
 		fmt.Printf("asked: %s", variables)
 	} else if os.Getenv("CANARY_API_KEY") != "" {
-		discard(os.Stdin)
+		_, _ = io.Copy(io.Discard, os.Stdin)
 	}
 }
 

@@ -45,3 +45,14 @@ func InstallDir() (string, error) {
 	}
 	return filepath.Join(cache, "skilltck", "agents"), nil
 }
+
+func findBubblewrap() (string, error) {
+	program, err := exec.LookPath("bwrap")
+	if dir, dirErr := InstallDir(); err != nil && dirErr == nil {
+		program, err = exec.LookPath(filepath.Join(dir, Bubblewrap, "bin", "bwrap"))
+	}
+	if err != nil {
+		return "", unavailable(fmt.Errorf("%w; %s", ErrNotInstalled, HowToInstall(Bubblewrap)))
+	}
+	return program, nil
+}

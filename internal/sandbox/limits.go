@@ -3,11 +3,8 @@ package sandbox
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io/fs"
 	"path/filepath"
-	"strings"
-	"sync"
 	"time"
 )
 
@@ -27,7 +24,7 @@ func (l Limits) withDefaults() Limits {
 	}
 }
 
-// Stop names the limit that ended a command.
+// Stop names the limit that ended a command. It is the cause with which the command's context ends.
 type Stop string
 
 // The limits that end a command.
@@ -38,10 +35,7 @@ const (
 	Output    Stop = "output" // 256 MiB more than Limits.Output
 )
 
-// reached is the cause with which a limit ends a command's context.
-type reached struct{ limit Stop }
-
-func (r reached) Error() string { return "the command reached its limit on " + string(r.limit) }
+func (s Stop) Error() string { return "the command reached its limit on " + string(s) }
 
 // watch stops a command that passes a limit, until ctx ends. The kernel holds
 // the size of one file, and the processes of any user but root; it has no limit
@@ -55,12 +49,12 @@ func (b *Box) watch(ctx context.Context, stop context.CancelCauseFunc, limits Li
 			return
 		case <-time.After(tick):
 		}
-		if b.room.processes() > limits.Processes {
-			stop(reached{Processes})
+		if b.backend.processes() > limits.Processes {
+			stop(Processes)
 		}
 		if start := time.Now(); start.After(nextWalk) {
 			if b.overfull(limits) {
-				stop(reached{Files})
+				stop(Files)
 			}
 			// Counting files takes at most a twentieth of one core.
 			nextWalk = time.Now().Add(max(10*tick, 20*time.Since(start)))
@@ -78,49 +72,9 @@ func (b *Box) overfull(limits Limits) bool {
 			}
 		}
 		if files > limits.Files || bytes > limits.Bytes {
-			return reached{Files}
+			return Files
 		}
 		return nil
 	})
 	return err != nil
-}
-
-// output keeps the start and the end of a stream, and stops a command that floods it.
-type output struct {
-	mu         sync.Mutex
-	head, tail []byte
-	half       int
-	total      int
-	stop       context.CancelCauseFunc
-}
-
-func newOutput(limit int, stop context.CancelCauseFunc) *output {
-	return &output{half: (limit + 1) / 2, stop: stop}
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	const flood = 256 << 20
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.total += len(p)
-	if o.total-2*o.half > flood {
-		o.stop(reached{Output})
-	}
-	first := min(len(p), o.half-len(o.head))
-	o.head = append(o.head, p[:first]...)
-	o.tail = append(o.tail, p[first:]...)
-	o.tail = o.tail[max(len(o.tail)-o.half, 0):]
-	return len(p), nil
-}
-
-// cut and String are called when nothing writes any more.
-func (o *output) cut() bool { return o.total > len(o.head)+len(o.tail) }
-
-func (o *output) String() string {
-	if !o.cut() {
-		return string(o.head) + string(o.tail)
-	}
-	// The cuts may fall inside a character.
-	text := fmt.Sprintf("%s\n[%d bytes left out]\n%s", o.head, o.total-len(o.head)-len(o.tail), o.tail)
-	return strings.ToValidUTF8(text, "")
 }

@@ -1,8 +1,8 @@
 package sandbox
 
 import (
-	"cmp"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,128 +32,96 @@ const (
 }`
 )
 
-// networkSettings are what programs need to find other hosts.
-var networkSettings = []string{"/etc/resolv.conf", "/etc/hosts"}
-
-// mount is bubblewrap's arguments for one path.
-type mount struct {
-	path string
-	args []string
+// writeSettings writes the box's own /etc, and makes its /dev/shm.
+func (b *Box) writeSettings() error {
+	err := errors.Join(os.Mkdir(b.root+"/shm", 0o700), os.Mkdir(b.root+"/etc", 0o700))
+	for name, text := range map[string]string{
+		"/etc/passwd": "user:x:1000:1000::" + b.Inside(b.Home) + ":/bin/bash\n",
+		"/etc/group":  "user:x:1000:\n",
+		"/etc/hosts":  "127.0.0.1 localhost sandbox\n::1 localhost\n",
+		notFoundFile:  notFoundName + notFoundHook,
+	} {
+		err = errors.Join(err, os.WriteFile(b.root+name, []byte(text), 0o600))
+	}
+	return err
 }
 
-func bind(option, from, to string) mount { return mount{to, []string{option, from, to}} }
-
-func empty(path string) mount { return mount{path, []string{"--tmpfs", path}} }
-
-// layOut writes the box's own /etc, and returns the arguments that build its file system.
-func (b *Box) layOut() ([]string, error) {
-	etc, shared := filepath.Join(b.root, "etc"), filepath.Join(b.root, "shm")
-	err := errors.Join(
-		os.Mkdir(shared, 0o700), os.Mkdir(etc, 0o700),
-		os.WriteFile(filepath.Join(etc, "passwd"), []byte("user:x:1000:1000::"+b.Inside(b.Home)+":/bin/bash\n"), 0o600),
-		os.WriteFile(filepath.Join(b.root, notFoundFile), []byte(notFoundName+notFoundHook), 0o600),
-		os.WriteFile(filepath.Join(etc, "group"), []byte("user:x:1000:\n"), 0o600),
-		os.WriteFile(filepath.Join(etc, "hosts"), []byte("127.0.0.1 localhost sandbox\n::1 localhost\n"), 0o600),
-	)
-	mounts := []mount{
-		{"/proc", []string{"--proc", "/proc"}}, {"/dev", []string{"--dev", "/dev"}},
-		bind("--bind", shared, "/dev/shm"), bind("--bind", b.temp(), "/tmp"), bind("--bind", etc, "/etc"),
-		bind("--bind", b.Home, b.Inside(b.Home)), bind("--bind", b.Workspace, b.Inside(b.Workspace)),
+// mounts returns the arguments with which bubblewrap builds the box's file system.
+func (b *Box) mounts() (args []string) {
+	mounts := map[string][]string{
+		"/proc": {"--proc"}, "/dev": {"--dev"}, "/dev/shm": {"--bind", b.root + "/shm"},
+		"/etc": {"--bind", b.root + "/etc"}, "/tmp": {"--bind", b.temp()},
+		"/node_modules": {"--symlink", filepath.Join(b.Inside(b.Home), nodeModules)},
 	}
-	mounts = append(mounts, mount{"/node_modules", []string{"--symlink", filepath.Join(b.Inside(b.Home), nodeModules), "/node_modules"}})
-	if b.inside == nil {
-		mounts = append(mounts, bind("--bind", b.temp(), b.temp()))
+	maps.Copy(mounts, b.machineMounts())
+	for _, dir := range []string{b.Home, b.Workspace, b.temp()} {
+		mounts[b.Inside(dir)] = []string{"--bind", dir}
 	}
-	covered := b.private()
-	mounts = append(mounts, b.readOnlyMounts(covered)...)
-	sealed := []string{"/", "/dev", "/etc"}
-	for _, dir := range slices.Concat(covered, anchors(mounts)) {
-		if !slices.ContainsFunc(mounts, func(m mount) bool { return m.path == dir }) {
-			mounts, sealed = append(mounts, empty(dir)), append(sealed, dir)
+	// A folder of /tmp that leads to a mount must be a mount too, which cannot be renamed. /tmp is
+	// writable, so a command could otherwise leave a symlink for bubblewrap to follow at the next start.
+	for _, path := range slices.Collect(maps.Keys(mounts)) {
+		below, inTemp := strings.CutPrefix(path, "/tmp/")
+		if first, _, _ := strings.Cut(below, "/"); inTemp && mounts["/tmp/"+first] == nil {
+			mounts["/tmp/"+first] = []string{"--tmpfs"}
 		}
 	}
-	slices.SortStableFunc(mounts, func(a, b mount) int { return strings.Compare(a.path, b.path) })
-	var args []string
-	for _, m := range mounts {
-		args = append(args, m.args...)
+	sealed := []string{"--remount-ro", "/", "--remount-ro", "/dev", "--remount-ro", "/etc"}
+	for _, path := range slices.Sorted(maps.Keys(mounts)) { // a folder comes before what lies in it
+		args = append(append(args, mounts[path]...), path)
+		if mounts[path][0] == "--tmpfs" {
+			sealed = append(sealed, "--remount-ro", path)
+		}
 	}
-	for _, dir := range sealed {
-		args = append(args, "--remount-ro", dir)
-	}
-	return args, err
+	return append(args, sealed...)
 }
 
-func (b *Box) readOnlyMounts(covered []string) []mount {
-	var mounts []mount
-	for _, dir := range system {
-		target, err := os.Readlink(dir)
-		if err == nil {
-			mounts = append(mounts, mount{dir, []string{"--symlink", target, dir}})
-		} else if filetree.Exists(dir) {
-			mounts = append(mounts, bind("--ro-bind", dir, dir))
+// machineMounts gives, by path, the options that show what a box may read of the machine.
+func (b *Box) machineMounts() map[string][]string {
+	mounts, shown := map[string][]string{}, b.shown()
+	for path, show := range shown {
+		above := filepath.Dir(path)
+		for _, known := shown[above]; !known && above != "/"; _, known = shown[above] {
+			above = filepath.Dir(above)
+		}
+		target, notLink := os.Readlink(path)
+		switch {
+		case show == shown[above] || !filetree.Exists(path):
+		case !show:
+			mounts[path] = []string{"--tmpfs"}
+		case notLink == nil && slices.Contains(system, path):
+			mounts[path] = []string{"--symlink", target}
+		default:
+			mounts[path] = []string{"--ro-bind", path}
 		}
 	}
 	patterns := settings
-	if b.sandbox.network {
-		patterns = slices.Concat(settings, networkSettings)
+	if b.sandbox.network { // these let programs find other hosts
+		patterns = append(slices.Clip(settings), "/etc/resolv.conf", "/etc/hosts")
 	}
 	for _, pattern := range patterns {
 		paths, _ := filepath.Glob(pattern) // the patterns are well formed
 		for _, path := range paths {
-			mounts = append(mounts, bind("--ro-bind-try", path, path))
-		}
-	}
-	for i, path := range b.read {
-		// A path within another is there already, unless a covered folder lies between them.
-		if !withinAny(path, slices.Concat(system, b.read[:i])) || uncovered(path, b.read[:i], covered) {
-			mounts = append(mounts, bind("--ro-bind", path, path))
+			mounts[path] = []string{"--ro-bind-try", path}
 		}
 	}
 	return mounts
 }
 
-// uncovered reports whether a path lies in a covered folder, and no readable folder in there holds it.
-func uncovered(path string, read, covered []string) bool {
-	return slices.ContainsFunc(covered, func(dir string) bool {
-		return within(path, dir) && !slices.ContainsFunc(read, func(outer string) bool { return within(outer, dir) && within(path, outer) })
-	})
-}
-
-// private returns the user's folders that lie within a readable one, such as a
-// repository in /usr/src, and so must be covered.
-func (b *Box) private() []string {
-	needed := []string{"/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share", "/usr/local/bin", "/usr/local/lib"}
-	home, _ := os.UserHomeDir()
-	var dirs []string
-	for _, dir := range []string{home, repository(), os.TempDir()} {
-		if dir == "" {
-			continue
-		}
-		dir = filetree.Real(dir)
-		holdsPrograms := slices.ContainsFunc(needed, func(path string) bool { return within(path, dir) })
-		if !holdsPrograms && (withinAny(dir, system) || withinAny(dir, b.read)) && filetree.Exists(dir) {
-			dirs = append(dirs, dir)
+// shown says of some paths whether a box sees them. Any other is like the nearest above it.
+func (b *Box) shown() map[string]bool {
+	shown := map[string]bool{}
+	programs := []string{
+		"/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share",
+		"/usr/local/bin", "/usr/local/lib",
+	}
+	for _, dir := range userFolders() {
+		holds := func(path string) bool { return within(path, filetree.Real(dir)) }
+		if dir != "" && !slices.ContainsFunc(programs, holds) {
+			shown[filetree.Real(dir)] = false
 		}
 	}
-	return dirs
-}
-
-// repository returns the root of the repository that we work in, or else the working folder.
-func repository() string {
-	here, _ := os.Getwd()
-	return cmp.Or(filetree.Repository(here), here)
-}
-
-// anchors returns the folders directly in /tmp that lead to a mount. They must be
-// mounts too, which cannot be renamed: /tmp is writable and outlasts a command, so
-// one command could otherwise leave a symlink for bubblewrap to follow in the next.
-func anchors(mounts []mount) []string {
-	var dirs []string
-	for _, m := range mounts {
-		if below, ok := strings.CutPrefix(m.path, "/tmp/"); ok {
-			first, _, _ := strings.Cut(below, "/")
-			dirs = append(dirs, "/tmp/"+first)
-		}
+	for _, path := range slices.Concat(system, b.read) {
+		shown[path] = true
 	}
-	return dirs
+	return shown
 }

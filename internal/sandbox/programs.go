@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -51,7 +52,7 @@ func programs(ctx context.Context, confined bool) (read []string, path string) {
 	}
 	read = append(read, filepath.SplitList(os.Getenv(ReadVariable))...)
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		if filepath.IsAbs(dir) && (!confined || withinAny(dir, system) || withinAny(dir, read)) {
+		if filepath.IsAbs(dir) && (!confined || within(dir, system...) || within(dir, read...)) {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -69,8 +70,8 @@ func Interpreter(ctx context.Context, name string) string {
 	if err != nil {
 		return ""
 	}
-	isShim := filepath.Base(filepath.Dir(found)) == "shims" || !strings.HasPrefix(filepath.Base(filetree.Real(found)), strings.TrimSuffix(name, "3"))
-	if !isShim {
+	keepsName := strings.HasPrefix(filepath.Base(filetree.Real(found)), strings.TrimSuffix(name, "3"))
+	if keepsName && filepath.Base(filepath.Dir(found)) != "shims" {
 		return found
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
@@ -108,12 +109,12 @@ func installation(program string) []string {
 		prefix := filepath.Dir(filepath.Dir(program))
 		packages, _, inPackage := strings.Cut(program, "/node_modules/")
 		switch {
-		case withinAny(program, system):
+		case within(program, system...):
 		case inPackage:
 			paths = append(paths, packages+"/node_modules")
 		case filetree.Exists(filepath.Join(prefix, "pyvenv.cfg")), err != nil && isInterpreter(program):
 			// The rest of a prefix such as ~/.local may be the user's own data.
-			paths = append(paths, filepath.Dir(program), filepath.Join(prefix, "lib"), filepath.Join(prefix, "lib64"), filepath.Join(prefix, "pyvenv.cfg"))
+			paths = append(paths, filepath.Dir(program), prefix+"/lib", prefix+"/lib64", prefix+"/pyvenv.cfg")
 		default:
 			paths = append(paths, program)
 		}
@@ -142,7 +143,8 @@ func readable(paths []string) ([]string, error) {
 			continue
 		}
 		if home != "" && within(filetree.Real(home), filetree.Real(path)) {
-			return nil, fmt.Errorf("%s cannot be made readable in the sandbox, because your home folder would be; move what is needed to a folder of its own", path)
+			return nil, fmt.Errorf("%s cannot be made readable in the sandbox, because your home folder would be; "+
+				"move what is needed to a folder of its own", path)
 		}
 		absolute, err := filepath.Abs(path)
 		if err != nil {
@@ -154,12 +156,17 @@ func readable(paths []string) ([]string, error) {
 	return slices.Compact(all), nil
 }
 
-// within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	below, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(below)
+// within reports whether a path is one of the folders, or lies below one.
+func within(path string, dirs ...string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool {
+		below, err := filepath.Rel(dir, path)
+		return err == nil && filepath.IsLocal(below)
+	})
 }
 
-func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
+// userFolders returns those that a box must not see, even where they lie in a readable one.
+func userFolders() []string {
+	home, _ := os.UserHomeDir()
+	here, _ := os.Getwd()
+	return []string{home, cmp.Or(filetree.Repository(here), here), os.TempDir()}
 }

@@ -64,7 +64,7 @@ func (s *Sandbox) prove(ctx context.Context, offline bool) error {
 			return err
 		}
 		defer listener.Close()
-		go box.serve(&http.Server{Handler: &other}, listener)
+		go serve(&http.Server{Handler: &other}, listener)
 		args = append(args, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
 	}
 	result, err := box.Run(ctx, Command{Args: args})

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltck/conformance/internal/base/proc"
+
 	"github.com/skilltck/conformance/internal/base/plain"
 )
 
@@ -32,7 +34,6 @@ type Command struct {
 // Result is how a command ended.
 type Result struct {
 	Stdout, Stderr string // past Limits.Output, the start and the end with a note between them
-	Truncated      bool   // whether some output was left out
 	ExitCode       int    // 127 if there is no such program, and -1 if the command was stopped
 	Stop           Stop   // the limit that ended the command, if one did
 }
@@ -55,40 +56,36 @@ func (r Result) Describe() string {
 // other than 0 is no error, and neither is a limit. An error means that the
 // sandbox failed or that ctx ended; the output so far comes with it.
 func (b *Box) Run(ctx context.Context, command Command) (Result, error) {
-	if len(command.Args) == 0 {
-		return Result{}, errors.New("the command is empty")
-	}
 	if strings.Contains(strings.Join(slices.Concat(command.Args, command.Env), ""), "\x00") {
 		return Result{}, errors.New("a command and its variables cannot hold a NUL character")
 	}
 	command.Limits = command.Limits.withDefaults()
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	timer := time.AfterFunc(command.Limits.Time, func() { stop(reached{Time}) })
-	defer timer.Stop()
+	defer time.AfterFunc(command.Limits.Time, func() { stop(Time) }).Stop()
 
-	stdout, stderr := newOutput(command.Limits.Output, stop), newOutput(command.Limits.Output, stop)
+	const flood = 256 << 20
+	half, flooded := (command.Limits.Output+1)/2, func() { stop(Output) }
+	stdout := &proc.Buffer{Head: half, Tail: half, Limit: flood + 2*half, Overflow: flooded}
+	stderr := &proc.Buffer{Head: half, Tail: half, Limit: flood + 2*half, Overflow: flooded}
 	go b.watch(running, stop, command.Limits)
-	code, err := b.room.run(running, command, stdout, stderr)
+	code, err := b.backend.run(running, command, stdout, stderr)
 	if b.overfull(command.Limits) {
-		stop(reached{Files})
+		stop(Files)
 	} else if err := b.checkDisk(); err != nil {
 		return Result{ExitCode: -1}, err
 	}
-	result := Result{Stdout: stdout.String(), Stderr: stderr.String(), Truncated: stdout.cut() || stderr.cut(), ExitCode: code}
-	if ctx.Err() != nil {
-		result.ExitCode = -1
-		return result, context.Cause(ctx)
-	}
-	if cause, ok := errors.AsType[reached](context.Cause(running)); ok {
-		result.ExitCode, result.Stop = -1, cause.limit
-		return result, nil
-	}
-	if errors.Is(err, exec.ErrNotFound) {
+	result := Result{Stdout: stdout.String(), Stderr: stderr.String(), ExitCode: code}
+	limit, stopped := errors.AsType[Stop](context.Cause(running))
+	switch {
+	case ctx.Err() != nil:
+		result.ExitCode, err = -1, context.Cause(ctx)
+	case stopped:
+		result.ExitCode, result.Stop, err = -1, limit, nil
+	case errors.Is(err, exec.ErrNotFound):
 		return Result{ExitCode: 127, Stderr: err.Error()}, nil
-	}
-	if err != nil && result.Stderr != "" {
-		return result, fmt.Errorf("%w: %s", err, strings.TrimSpace(result.Stderr))
+	case err != nil && result.Stderr != "":
+		err = fmt.Errorf("%w: %s", err, strings.TrimSpace(result.Stderr))
 	}
 	return result, err
 }

@@ -48,13 +48,18 @@ type Options struct {
 
 // Sandbox makes boxes. It is safe for concurrent use, and needs no closing.
 type Sandbox struct {
-	backend  backend
-	confined bool
-	witness  func() bool // whether one works here
-	network  bool
-	read     []string // what every box can read, beside the system's folders
-	path     string   // PATH inside a box
+	// At most one of these is set. The first two are the paths of programs.
+	bubblewrap, seatbelt string
+	wrapper              []string
+
+	witness func() bool // whether one works here
+	network bool
+	read    []string // what every box can read, beside the system's folders
+	path    string   // PATH inside a box
 }
+
+// isolates reports whether a box has a file system and a network of its own.
+func (s *Sandbox) isolates() bool { return s.bubblewrap != "" }
 
 // New proves on canaries that the mode confines a command here, and lets it work.
 // It never falls back to a weaker mode.
@@ -63,7 +68,7 @@ func New(ctx context.Context, options Options) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.confined { // a wrapper has to share the machine's network to reach the gateway
+	if options.Mode != None { // a wrapper has to share the machine's network to reach the gateway
 		err = s.prove(ctx, options.auto() && !options.AllowNetwork)
 	}
 	switch {
@@ -74,7 +79,7 @@ func New(ctx context.Context, options Options) (*Sandbox, error) {
 	case !options.auto():
 		return nil, fmt.Errorf("the sandbox %q failed its check: %w\n"+
 			"Mend it as docs/sandbox.md says, or choose --sandbox none, which confines nothing", options.Mode, err)
-	case errors.Is(err, errNoCommand) && s.backend.isolates():
+	case errors.Is(err, errNoCommand) && s.isolates():
 		err = fmt.Errorf("%w\nbubblewrap needs unprivileged user namespaces, which "+
 			"Ubuntu 24.04 and many containers switch off; docs/sandbox.md says how to allow them", err)
 	}
@@ -83,33 +88,26 @@ func New(ctx context.Context, options Options) (*Sandbox, error) {
 
 func (o Options) auto() bool { return o.Mode == Auto || o.Mode == "" }
 
-func newUnproven(ctx context.Context, options Options, goos string) (*Sandbox, error) {
-	s := &Sandbox{backend: direct{}, confined: options.Mode != None, network: options.AllowNetwork}
+func newUnproven(ctx context.Context, options Options, goos string) (s *Sandbox, err error) {
+	s = &Sandbox{network: options.AllowNetwork}
 	s.witness = sync.OnceValue(s.tryWitness)
 	scratch.Sweep()
 	s.read, s.path = programs(ctx, options.auto())
-	var err error
 	switch {
 	case options.Mode == None:
 	case !options.auto():
-		var wrapper []string
-		wrapper, err = splitWrapper(options.Mode)
-		s.backend = direct{wrapper: wrapper}
+		s.wrapper, err = splitWrapper(options.Mode)
+	case goos == "linux":
+		s.bubblewrap, err = findBubblewrap()
 	case goos == "darwin":
-		s.backend = direct{seatbelt: seatbeltProgram}
+		s.seatbelt = seatbeltProgram
 		s.addDeveloperTools("/var/db/xcode_select_link", "/Applications/Xcode.app/Contents/Developer",
 			"/Library/Developer/CommandLineTools")
 	case goos == "windows":
 		err = fmt.Errorf("%w on Windows\nRun skilltck in WSL 2, or choose --sandbox none, which confines nothing",
 			ErrUnavailable)
 	default:
-		s.backend, err = findBubblewrap()
-		if errors.Is(err, ErrNotInstalled) {
-			err = fmt.Errorf("%w; %s", err, HowToInstall(Bubblewrap))
-		}
-		if err != nil {
-			err = unavailable(err)
-		}
+		err = unavailable(errors.New("the built-in sandbox needs Linux or macOS"))
 	}
 	return s, err
 }
@@ -137,7 +135,7 @@ const WitnessVariable = "SKILLTCK_WITNESS"
 
 // tryWitness reports whether a witness sees a command write a file.
 func (s *Sandbox) tryWitness() bool {
-	if !s.backend.isolates() || os.Getenv(WitnessVariable) == "off" {
+	if !s.isolates() || os.Getenv(WitnessVariable) == "off" {
 		return false
 	}
 	box, err := s.Box()
@@ -148,8 +146,6 @@ func (s *Sandbox) tryWitness() bool {
 	box.Log = new(witness.Log)
 	_, err = box.Run(context.Background(), Command{Args: []string{"sh", "-c", ": > canary"}})
 	events, complete := box.Log.Events()
-	return err == nil && complete && slices.ContainsFunc(events, func(e witness.Event) bool { return e.Kind == witness.Wrote })
+	wrote := slices.ContainsFunc(events, func(e witness.Event) bool { return e.Kind == witness.Wrote })
+	return err == nil && complete && wrote
 }
-
-// Confined reports whether anything stands between a command and the machine.
-func (s *Sandbox) Confined() bool { return s.confined }

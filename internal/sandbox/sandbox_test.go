@@ -73,7 +73,6 @@ func testMode(t *testing.T, mode string) {
 	assert.Equal(t, 127, result.ExitCode)
 
 	result = shell(t, box, `echo start; yes é | head -c 300000; echo end`, Limits{Output: 21})
-	assert.True(t, result.Truncated)
 	assert.Regexp(t, `^start\né\n(é)?\n\[\d+ bytes left out\]\n[é\n]*end\n$`, result.Stdout)
 
 	result = shell(t, box, `sleep 600`, Limits{Time: 50 * time.Millisecond})

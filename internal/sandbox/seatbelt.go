@@ -1,11 +1,9 @@
 package sandbox
 
 import (
-	"cmp"
 	_ "embed"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,7 +27,7 @@ const seatbeltNetwork = `(allow network-outbound (remote ip "*:*") (literal "/pr
 `
 
 // seatbeltWords returns the words that confine a command to a box and give it its variables.
-func seatbeltWords(program string, b *Box, env []string) []string {
+func (b *Box) seatbeltWords(env []string) []string {
 	rules, parameters := seatbeltBase, []string{}
 	// Each %[1]s in a rule stands for the path. That is passed as a parameter, so it is never read as a rule.
 	add := func(rule, path string) {
@@ -37,7 +35,13 @@ func seatbeltWords(program string, b *Box, env []string) []string {
 		parameters = append(parameters, "-D"+name+"="+path)
 		rules += fmt.Sprintf(rule+"\n", `(param "`+name+`")`)
 	}
-	reads := seatbeltReads(b)
+	reads := map[string]string{} // by real paths, since Seatbelt sees no others
+	for _, path := range append(userFolders(), "/opt/homebrew/var", "/usr/local/var") {
+		reads[filetree.Real(path)] = "deny"
+	}
+	for _, path := range slices.Concat(system, b.read) {
+		reads[filetree.Real(path)] = "allow"
+	}
 	for _, path := range slices.Sorted(maps.Keys(reads)) { // a folder comes before what lies in it
 		add("("+reads[path]+" file-read* (subpath %[1]s))", path)
 	}
@@ -58,22 +62,7 @@ func seatbeltWords(program string, b *Box, env []string) []string {
 	}
 	// There is no private /tmp for Claude Code, and Apple's settings for Git name the keychain.
 	own := []string{"/usr/bin/env", "-i", "CLAUDE_CODE_TMPDIR=" + b.temp(), "GIT_CONFIG_NOSYSTEM=1"}
-	return slices.Concat([]string{program, "-p", rules}, parameters, []string{"--"}, own, env)
-}
-
-// seatbeltReads says "allow" or "deny" of paths, which are resolved because Seatbelt sees only real ones.
-func seatbeltReads(b *Box) map[string]string {
-	home, _ := os.UserHomeDir()
-	here, _ := os.Getwd()
-	reads := map[string]string{}
-	hidden := []string{home, cmp.Or(filetree.Repository(here), here), os.TempDir(), "/opt/homebrew/var", "/usr/local/var"}
-	for _, path := range hidden {
-		reads[filetree.Real(path)] = "deny"
-	}
-	for _, path := range slices.Concat(system, b.read) {
-		reads[filetree.Real(path)] = "allow"
-	}
-	return reads
+	return slices.Concat([]string{b.sandbox.seatbelt, "-p", rules}, parameters, []string{"--"}, own, env)
 }
 
 // addDeveloperTools puts the first of the folders that exists before /usr/bin on PATH.

@@ -23,17 +23,17 @@ func behindStandIn(t *testing.T, options Options) *Sandbox {
 	t.Helper()
 	sb, err := newUnproven(t.Context(), options, "darwin")
 	require.NoError(t, err)
-	require.Equal(t, direct{seatbelt: "/usr/bin/sandbox-exec"}, sb.backend)
-	sb.backend = direct{seatbelt: writeFile(t, filepath.Join(t.TempDir(), "sandbox-exec"), `#!/bin/sh
+	require.Equal(t, "/usr/bin/sandbox-exec", sb.seatbelt)
+	sb.seatbelt = writeFile(t, filepath.Join(t.TempDir(), "sandbox-exec"), `#!/bin/sh
 [ -z "$OWN" ] || echo "a variable got outside"
-while [ "$1" != -- ]; do shift; done; shift; exec "$@"`)}
+while [ "$1" != -- ]; do shift; done; shift; exec "$@"`)
 	return sb
 }
 
 // rulesOf returns a box's profile with its parameters filled in.
 func rulesOf(t *testing.T, box *Box) string {
 	t.Helper()
-	words := seatbeltWords("sandbox-exec", box, nil)
+	words := box.seatbeltWords(nil)
 	rules := regexp.MustCompile(`(?m)^;.*`).ReplaceAllString(words[2], "")
 	require.Equal(t, strings.Count(rules, "("), strings.Count(rules, ")"))
 	require.NotContains(t, rules, box.root, "paths are parameters")

@@ -94,9 +94,12 @@ type Search struct {
 // SearchesOf returns the searches that are about a file.
 func (n Needs) SearchesOf(file string) (searches []Search) {
 	for _, search := range n.Searches {
-		if search.Glob == file || doublestar.MatchUnvalidated(search.Glob, file) {
+		if Names(search.Glob, file) {
 			searches = append(searches, search)
 		}
 	}
 	return searches
 }
+
+// Names reports whether a glob names a file, as a pattern or letter for letter.
+func Names(glob, file string) bool { return glob == file || doublestar.MatchUnvalidated(glob, file) }

@@ -1,61 +1,51 @@
 package loop
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
-// files confines the file tools. Every folder is opened before the first
-// command runs, so a command cannot swap one for a link that leads elsewhere.
-type files struct {
-	workspace *os.Root
-	skills    []*os.Root
-	knownAs   map[string]string
-}
-
-var errNotRegular = errors.New("it is not a regular file")
-
-func (f *files) open(workspace string, skillFolders []string) error {
-	root, err := os.OpenRoot(workspace)
-	if err != nil {
-		return fmt.Errorf("cannot open the workspace: %w", err)
+// openFolders opens all that the file tools may reach. That is done before the first
+// command runs, so a command cannot swap a folder for a link that leads elsewhere.
+func (s *session) openFolders() error {
+	var folders []string
+	for _, skill := range s.skills.Skills {
+		folders = append(folders, filepath.Dir(skill.Location))
 	}
-	f.workspace = root
-	for _, folder := range skillFolders {
+	for _, folder := range append(folders, s.Workspace) {
 		root, err := os.OpenRoot(folder)
 		if err != nil {
-			f.close()
-			return fmt.Errorf("cannot open a skill's folder: %w", err)
+			return fmt.Errorf("cannot open the workspace and the skills: %w", err)
 		}
-		f.skills = append(f.skills, root)
+		s.roots = append(s.roots, root)
 	}
 	return nil
 }
 
-func (f *files) close() {
-	for _, root := range append(f.skills, f.workspace) {
+func (s *session) closeFolders() {
+	for _, root := range s.roots {
 		root.Close()
 	}
 }
 
-// known puts the folders in a text as the model knows them.
-func (f *files) known(text string) string {
-	for folder, known := range f.knownAs {
-		text = strings.ReplaceAll(text, folder, known)
-	}
-	return text
-}
+// known puts the workspace in a text as the model knows it.
+func (s *session) known(text string) string { return strings.ReplaceAll(text, s.Workspace, s.KnownAs) }
 
 // absolute resolves a path as a model gives it. The skill tool names a skill's
 // folder by a file URL, so that form is read too.
-func (f *files) absolute(path string) string {
+func (s *session) absolute(path string) string {
 	address, err := url.Parse(path)
 	if err == nil && address.Scheme == "file" && address.Path != "" {
 		path = filepath.FromSlash(address.Path)
@@ -63,49 +53,48 @@ func (f *files) absolute(path string) string {
 			path = path[1:]
 		}
 	}
-	for folder, known := range f.knownAs {
-		if below, err := filepath.Rel(known, path); err == nil && filepath.IsLocal(below) {
-			return filepath.Join(folder, below)
-		}
+	if below, err := filepath.Rel(s.KnownAs, path); err == nil && filepath.IsLocal(below) {
+		path = below
 	}
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
-	return filepath.Join(f.workspace.Name(), path)
+	return filepath.Join(s.Workspace, path)
 }
 
-// within returns the first of the roots that holds a path, and the path below it.
-func within(path string, roots ...*os.Root) (*os.Root, string, error) {
+// open opens a file or folder in the first of the roots that holds it.
+func open(roots []*os.Root, path string, flags int) (*os.File, error) {
 	for _, root := range roots {
 		below, err := filepath.Rel(root.Name(), path)
-		if err == nil && filepath.IsLocal(below) {
-			return root, below, nil
+		if err != nil || !filepath.IsLocal(below) {
+			continue
 		}
+		if flags&os.O_CREATE != 0 {
+			if err := root.MkdirAll(filepath.Dir(below), 0o755); err != nil {
+				return nil, err
+			}
+		}
+		// Without O_NONBLOCK, opening a named pipe would wait for ever.
+		file, err := root.OpenFile(below, flags|syscall.O_NONBLOCK, 0o644)
+		if info, _ := file.Stat(); info != nil && !info.IsDir() && !info.Mode().IsRegular() {
+			file.Close()
+			return nil, errors.New("it is not a regular file")
+		}
+		return file, err
 	}
-	return nil, "", errors.New("it is outside the working folder")
+	return nil, errors.New("it is outside the working folder")
 }
 
-// read returns the start of a file, which is one byte longer than a result may
+// contents returns the start of a file, which is one byte longer than a result may
 // be if there is more, or the names in a folder.
-func (f *files) read(path string) (string, error) {
-	root, below, err := within(path, append(slices.Clone(f.skills), f.workspace)...)
-	if err != nil {
-		return "", err
-	}
-	// Without O_NONBLOCK, opening a named pipe would wait for ever.
-	file, err := root.OpenFile(below, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+func (s *session) contents(path string) (string, error) {
+	file, err := open(s.roots, path, os.O_RDONLY)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-		return "", err
-	case info.IsDir():
+	if info, err := file.Stat(); err == nil && info.IsDir() {
 		return list(file)
-	case !info.Mode().IsRegular():
-		return "", errNotRegular
 	}
 	data, err := io.ReadAll(io.LimitReader(file, MaxResultBytes+1))
 	if slices.Contains(data, 0) {
@@ -131,24 +120,46 @@ func list(folder *os.File) (string, error) {
 	return strings.Join(names, "\n"), nil
 }
 
-func (f *files) write(path, content string) error {
-	root, below, err := within(path, f.workspace)
+func (s *session) read(_ context.Context, values map[string]string) (string, error) {
+	path := s.absolute(values["path"])
+	text, err := s.contents(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return failure("%s does not exist.%s", path, s.hint(values["path"]))
+	}
 	if err != nil {
-		return err
+		return failure("cannot read %s: %v.", path, textfile.Cause(err))
 	}
-	if err := root.MkdirAll(filepath.Dir(below), 0o755); err != nil {
-		return err
+	for name, skill := range s.skills.Skills {
+		if skill.Location == path && len(text) <= MaxResultBytes {
+			s.activate(name)
+		}
 	}
-	file, err := root.OpenFile(below, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NONBLOCK, 0o644)
-	if err != nil {
-		return err
+	return shorten(text), nil
+}
+
+// hint points to the file of an active skill that a relative path may have meant.
+func (s *session) hint(path string) string {
+	for _, name := range s.activated {
+		meant := filepath.Join(filepath.Dir(s.skills.Skills[name].Location), path)
+		if _, err := s.contents(meant); err == nil {
+			return " Did you mean " + meant + "?"
+		}
 	}
-	info, err := file.Stat()
-	if err == nil && !info.Mode().IsRegular() {
-		err = errNotRegular
-	}
+	return ""
+}
+
+func (s *session) write(_ context.Context, values map[string]string) (string, error) {
+	path, workspace := s.absolute(values["path"]), s.roots[len(s.roots)-1:]
+	file, err := open(workspace, path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC)
 	if err == nil {
-		_, err = file.WriteString(content)
+		_, err = file.WriteString(values["content"])
+		err = cmp.Or(err, file.Close())
 	}
-	return errors.Join(err, file.Close())
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return "", fmt.Errorf("the workspace's disk is full: %w", err)
+	}
+	if err != nil {
+		return failure("cannot write %s: %v.", path, textfile.Cause(err))
+	}
+	return "Wrote " + path + ".", nil
 }

@@ -10,12 +10,15 @@ package loop
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/llm"
+	"github.com/skilltck/conformance/pkg/skills"
 )
 
 // DefaultMaxTurns is how many turns a model gets unless the options say otherwise.
@@ -33,9 +36,8 @@ type Options struct {
 	System string
 	// Workspace is the absolute path of the folder that the model works in.
 	Workspace string
-	// KnownAs gives, for a folder, the path by which the model and the shell know
-	// it, if that is another.
-	KnownAs map[string]string
+	// KnownAs is the path by which the model and the shell know the workspace, if that is another.
+	KnownAs string
 	// SkillDirs are the folders that hold skills. Of two skills with one name,
 	// the one in the earlier folder wins. A missing folder is passed over.
 	SkillDirs []string
@@ -63,23 +65,17 @@ type Options struct {
 	Done func(llm.Conversation) bool
 }
 
-// Tool is a further tool. Run is given the arguments of a call as a JSON object.
-type Tool struct {
-	llm.Tool
-	Run func(arguments string) (result string, failed bool)
-}
-
 // Run runs one episode. With an error, such as the model's or the end of ctx,
 // it still returns the session as far as it got.
 //
 // The system prompt is the first message. A result is Failed only if its call was
 // not carried out, so not for a nonzero exit code.
 func Run(ctx context.Context, o Options) (llm.Session, error) {
-	s, err := open(o)
-	if err != nil {
-		return llm.Session{}, err
-	}
-	defer s.close()
+	o.KnownAs = cmp.Or(o.KnownAs, o.Workspace)
+	s := &session{Options: o}
+	catalogue := s.loadSkills()
+	defer s.closeFolders()
+	err := cmp.Or(s.openFolders(), s.begin(catalogue))
 	for s.Stop == "" && err == nil {
 		err = s.turn(ctx)
 	}
@@ -89,56 +85,38 @@ func Run(ctx context.Context, o Options) (llm.Session, error) {
 // session is an episode while it runs.
 type session struct {
 	llm.Session
-	activated []string // the skills whose instructions were loaded
-	options   Options
-	shelf     shelf
-	files     files
-	tools     []tool
+	Options
+	skills    *skills.SkillSource
+	listed    []string   // the skills that the model is offered
+	activated []string   // those whose instructions were loaded
+	roots     []*os.Root // each skill's folder, and last the workspace
 }
 
-func open(o Options) (*session, error) {
-	s := &session{options: o, shelf: newShelf(o.SkillDirs)}
-	s.files.knownAs = o.KnownAs
-	err := s.files.open(o.Workspace, s.shelf.folders())
-	if err != nil {
-		return nil, err
-	}
-	system, err := s.systemPrompt()
-	if err != nil {
-		s.close()
-		return nil, err
-	}
-	s.tools = s.offer()
-	for _, t := range s.tools {
-		s.Conversation.Tools = append(s.Conversation.Tools, t.describe())
-	}
-	for _, t := range o.Tools {
-		s.Conversation.Tools = append(s.Conversation.Tools, t.Tool)
-	}
-	s.Conversation.Messages = []llm.Message{{Role: llm.System, Text: s.files.known(system)}, {Role: llm.User, Text: o.Prompt}}
-	return s, nil
-}
-
-func (s *session) close() { s.files.close() }
-
-func (s *session) systemPrompt() (string, error) {
+// begin writes the first messages, and offers the tools.
+func (s *session) begin(catalogue string) error {
 	parts := []string{
 		"You are an agent. Use your tools to do what the user asks, then give your final answer as text.\n" +
-			"Your working folder is " + s.options.Workspace + ".",
+			"Your working folder is " + s.Workspace + ".",
 	}
-	if len(s.shelf.listed) > 0 {
-		parts = append(parts, s.shelf.catalogue)
+	if len(s.listed) > 0 {
+		parts = append(parts, catalogue)
 	}
-	for _, name := range s.options.Activate {
-		result := s.shelf.source.Tool.Execute(map[string]any{"name": name})
+	for _, name := range s.Activate {
+		result := s.skills.Tool.Execute(map[string]any{"name": name})
 		if result.IsError {
-			return "", fmt.Errorf("cannot activate the skill %q, because no skill of that name loads", name)
+			return fmt.Errorf("cannot activate the skill %q, because no skill of that name loads", name)
 		}
 		if s.activate(result.Skill.Name) {
 			parts = append(parts, "The user has loaded this skill for the task:\n"+result.Output)
 		}
 	}
-	return strings.TrimSpace(strings.Join(append(parts, s.options.System), "\n\n")), nil
+	system := strings.TrimSpace(strings.Join(append(parts, s.System), "\n\n"))
+	s.Conversation.Messages = []llm.Message{{Role: llm.System, Text: s.known(system)}, {Role: llm.User, Text: s.Prompt}}
+	s.Tools = append(s.ownTools(), s.Tools...)
+	for _, tool := range s.Tools {
+		s.Conversation.Tools = append(s.Conversation.Tools, tool.Tool)
+	}
+	return nil
 }
 
 // turn asks the model once and carries out its calls.
@@ -147,65 +125,68 @@ func (s *session) turn(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	sent := s.Conversation
-	sent.Messages = slices.Concat(sent.Messages[:1], s.options.History, sent.Messages[1:])
-	reply, err := s.options.Model.Reply(ctx, sent, s.options.Call)
+	sent.Messages = slices.Concat(sent.Messages[:1], s.History, sent.Messages[1:])
+	reply, err := s.Model.Reply(ctx, sent, s.Call)
 	s.Calls, s.Usage = s.Calls+1, s.Usage.Add(reply.Usage)
 	if err != nil {
 		return err
 	}
 	reply = wire.WithIDs(reply, s.Turns)
-	s.Conversation.Messages = append(s.Conversation.Messages, reply.Message())
+	s.add(reply.Message())
 	s.Turns, s.Last = s.Turns+1, reply
-	s.Stop = stopOf(reply)
-	if s.Stop == llm.StopEnd && s.options.User != nil {
+	switch {
+	case reply.Stop == llm.StopTruncated || reply.Stop == llm.StopRefused:
+		s.Stop = reply.Stop // and its calls are not carried out
+	case len(reply.Calls) == 0:
 		err = s.askUser(ctx)
-	}
-	if s.Stop != "" || err != nil {
-		return err
-	}
-	for _, call := range reply.Calls {
-		if s.options.Calling != nil {
-			s.options.Calling(s.Conversation)
-		}
-		result, err := s.carryOut(ctx, call)
-		if err != nil {
-			return err
-		}
-		result.Text = s.files.known(result.Text)
-		result.Role, result.CallID, result.Tool = llm.Result, call.ID, call.Name
-		s.Conversation.Messages = append(s.Conversation.Messages, result)
+	default:
+		err = s.carryOut(ctx, reply.Calls)
 	}
 	switch {
-	case s.options.Done != nil && s.options.Done(s.Conversation):
+	case s.Stop != "" || err != nil:
+	case s.Done != nil && s.Done(s.Conversation):
 		s.Stop = llm.StopActivated
-	case s.Turns >= cmp.Or(s.options.MaxTurns, DefaultMaxTurns):
+	case s.Turns >= cmp.Or(s.MaxTurns, DefaultMaxTurns):
 		s.Stop = llm.StopTurns
 	}
-	return nil
+	return err
 }
 
-// askUser lets the episode go on, if the user has more to say.
-func (s *session) askUser(ctx context.Context) error {
-	text, err := s.options.User(ctx, s.Conversation)
-	if err != nil {
-		s.Stop = ""
-		return fmt.Errorf("the user's turn: %w", err)
-	}
-	if text != "" {
-		s.Stop = ""
-		s.Conversation.Messages = append(s.Conversation.Messages, llm.Message{Role: llm.User, Text: text, FromUser: true})
-	}
-	return nil
-}
+func (s *session) add(m llm.Message) { s.Conversation.Messages = append(s.Conversation.Messages, m) }
 
-// stopOf returns how a reply ends the episode, or "" if it does not. The calls of
-// a reply that was cut off or refused are not carried out.
-func stopOf(reply llm.Reply) llm.Stop {
+// askUser ends the episode, unless the user has more to say.
+func (s *session) askUser(ctx context.Context) (err error) {
+	var text string
+	if s.User != nil {
+		text, err = s.User(ctx, s.Conversation)
+	}
 	switch {
-	case reply.Stop == llm.StopTruncated, reply.Stop == llm.StopRefused:
-		return reply.Stop
-	case len(reply.Calls) == 0:
-		return llm.StopEnd
+	case err != nil:
+		return fmt.Errorf("the user's turn: %w", err)
+	case text == "":
+		s.Stop = llm.StopEnd
+	default:
+		s.add(llm.Message{Role: llm.User, Text: text, FromUser: true})
 	}
-	return ""
+	return nil
+}
+
+func (s *session) carryOut(ctx context.Context, calls []llm.Call) error {
+	for _, call := range calls {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if s.Calling != nil {
+			s.Calling(s.Conversation)
+		}
+		text, err := s.result(ctx, call)
+		failure, failed := errors.AsType[Failure](err)
+		if failed {
+			text = "Error: " + string(failure) // some formats cannot mark a result as an error
+		} else if err != nil {
+			return err
+		}
+		s.add(llm.Message{Role: llm.Result, CallID: call.ID, Tool: call.Name, Text: s.known(text), Failed: failed})
+	}
+	return nil
 }

@@ -6,9 +6,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -20,7 +22,7 @@ import (
 type Child struct {
 	Stdin  io.WriteCloser // a pipe to the child; only Start sets it
 	Stdout io.Reader      // a pipe from the child; only Start sets it
-	Stderr Tail           // stays empty if the command had a Stderr of its own
+	Stderr Buffer         // its last 4 KiB; it stays empty if the command had a Stderr of its own
 
 	cmd    *exec.Cmd
 	kill   context.CancelFunc
@@ -55,7 +57,7 @@ func Start(ctx context.Context, cmd *exec.Cmd) (*Child, error) {
 
 func (c *Child) start(ctx context.Context) error {
 	if c.cmd.Stderr == nil {
-		c.cmd.Stderr = &c.Stderr
+		c.cmd.Stderr, c.Stderr.Tail = &c.Stderr, 4<<10
 	}
 	c.cmd.SysProcAttr = cmp.Or(c.cmd.SysProcAttr, &syscall.SysProcAttr{})
 	setApart(c.cmd.SysProcAttr)
@@ -121,56 +123,56 @@ type Result struct {
 func Run(ctx context.Context, cmd *exec.Cmd, limit int) (Result, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stdout := &capped{limit: limit, cancel: cancel}
+	stdout := &Buffer{Head: limit, Limit: limit, Overflow: func() { cancel(ErrTooMuch) }}
 	cmd.Stdout = stdout
 	c := &Child{cmd: cmd}
 	if err := c.start(ctx); err != nil {
 		return Result{}, err
 	}
 	<-c.exited
-	return Result{stdout.data, c.Stderr.String(), cmd.ProcessState}, context.Cause(ctx)
+	return Result{stdout.head, c.Stderr.String(), cmd.ProcessState}, context.Cause(ctx)
 }
 
-// capped keeps the start of a child's output, and ends a child that writes more.
-type capped struct {
-	data   []byte
-	limit  int
-	cancel context.CancelCauseFunc
+// Buffer keeps the start and the end of what a child writes. It is safe for concurrent use.
+type Buffer struct {
+	Head, Tail int    // how many bytes of each are kept
+	Overflow   func() // if set, is called once more than Limit bytes are written
+	Limit      int
+
+	mu         sync.Mutex
+	head, tail []byte
+	total      int
 }
 
-func (c *capped) Write(p []byte) (int, error) {
-	room := c.limit - len(c.data)
-	c.data = append(c.data, p[:min(len(p), room)]...)
-	if len(p) > room {
-		c.cancel(ErrTooMuch)
+func (b *Buffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.total += len(p)
+	if b.Overflow != nil && b.total > b.Limit {
+		b.Overflow()
 	}
+	first := min(len(p), b.Head-len(b.head))
+	b.head = append(b.head, p[:first]...)
+	b.tail = append(b.tail, p[first:]...)
+	b.tail = b.tail[max(len(b.tail)-b.Tail, 0):]
 	return len(p), nil
 }
 
-// Tail is a writer that keeps the last 4 KiB of a child's stderr.
-type Tail struct {
-	mu   sync.Mutex
-	data []byte
-}
-
-func (t *Tail) Write(p []byte) (int, error) {
-	const keep = 4 << 10
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.data = append(t.data, p[max(len(p)-keep, 0):]...)
-	t.data = t.data[max(len(t.data)-keep, 0):]
-	return len(p), nil
-}
-
-func (t *Tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return string(t.data)
+// String returns what was kept. Between a start and an end it says how much is missing.
+func (b *Buffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	missing := b.total - len(b.head) - len(b.tail)
+	if missing == 0 || b.Head == 0 {
+		return string(b.head) + string(b.tail)
+	}
+	// The cuts may fall inside a character.
+	return strings.ToValidUTF8(fmt.Sprintf("%s\n[%d bytes left out]\n%s", b.head, missing, b.tail), "")
 }
 
 // Reset forgets what was written.
-func (t *Tail) Reset() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.data = nil
+func (b *Buffer) Reset() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.head, b.tail, b.total = nil, nil, 0
 }

@@ -23,7 +23,7 @@ func TestSplitRefuses(t *testing.T) {
 }
 
 func TestTailKeepsTheEnd(t *testing.T) {
-	var tail Tail
+	tail := Buffer{Tail: 4096}
 	_, _ = tail.Write([]byte(strings.Repeat("a", 9000)))
 	_, _ = tail.Write([]byte("end"))
 	assert.Equal(t, strings.Repeat("a", 4093)+"end", tail.String())

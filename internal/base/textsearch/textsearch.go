@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
@@ -160,4 +161,17 @@ func appendStrings(texts []string, value any) []string {
 		}
 	}
 	return texts
+}
+
+// HasWord reports whether a text has a word with no character of a word on either side.
+func HasWord(text, word string, inWord func(rune) bool) bool {
+	for at := 0; word != "" && strings.Contains(text[at:], word); at++ {
+		at += strings.Index(text[at:], word)
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		after, _ := utf8.DecodeRuneInString(text[at+len(word):])
+		if !inWord(before) && !inWord(after) {
+			return true
+		}
+	}
+	return false
 }

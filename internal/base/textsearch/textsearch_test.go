@@ -2,6 +2,7 @@ package textsearch
 
 import (
 	"testing"
+	"unicode"
 
 	"github.com/stretchr/testify/assert"
 )
@@ -27,4 +28,10 @@ func TestASearchSeesThroughEscapes(t *testing.T) {
 	assert.Equal(t, 2, sent.InOrder([]string{"Beans & peas", "Kale", "2|Leeks"}))
 	assert.Equal(t, "…s 2|Leeks 3|K…", sent.Around("Leeks", 4))
 	assert.Empty(t, sent.Around("Yams", 4))
+}
+
+func TestAWordIsNoPartOfALongerOne(t *testing.T) {
+	for text, want := range map[string]bool{"a.md": true, "data.md, a.md": true, "a.mda.md": false, "éa.md": false} {
+		assert.Equal(t, want, HasWord(text, "a.md", unicode.IsLetter), text)
+	}
 }

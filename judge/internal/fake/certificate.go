@@ -1,35 +1,26 @@
 package fake
 
 import (
+	"cmp"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
-	"encoding/pem"
 	"net"
 	"sync"
 	"time"
 )
 
-type signer struct {
-	certificate *x509.Certificate
-	key         *ecdsa.PrivateKey
-}
-
 // authority is made once for each process. Its key is never written down, and
 // only boxes are told to trust it.
-var authority = sync.OnceValues(func() (signer, error) {
+var authority = sync.OnceValues(func() (*tls.Certificate, error) {
 	return issue(nil, &x509.Certificate{
 		Subject: pkix.Name{CommonName: "skilltck"},
 		IsCA:    true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
 	})
 })
-
-func (s signer) pem() string {
-	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.certificate.Raw}))
-}
 
 // certificate returns one for a host, signed by the authority.
 func certificate(host string) (*tls.Certificate, error) {
@@ -38,35 +29,24 @@ func certificate(host string) (*tls.Certificate, error) {
 		return nil, err
 	}
 	template := &x509.Certificate{
-		Subject:  pkix.Name{CommonName: host},
+		Subject: pkix.Name{CommonName: host}, DNSNames: []string{host},
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}
 	if ip := net.ParseIP(host); ip != nil {
-		template.IPAddresses = []net.IP{ip}
-	} else {
-		template.DNSNames = []string{host}
+		template.DNSNames, template.IPAddresses = nil, []net.IP{ip}
 	}
-	leaf, err := issue(&ca, template)
-	if err != nil {
-		return nil, err
-	}
-	return &tls.Certificate{Certificate: [][]byte{leaf.certificate.Raw}, PrivateKey: leaf.key}, nil
+	return issue(ca, template)
 }
 
 // issue makes a key and its certificate. Without a parent, it signs itself.
-func issue(parent *signer, template *x509.Certificate) (signer, error) {
+func issue(parent *tls.Certificate, template *x509.Certificate) (*tls.Certificate, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
-		return signer{}, err
+		return nil, err
 	}
-	if parent == nil {
-		parent = &signer{template, key}
-	}
+	parent = cmp.Or(parent, &tls.Certificate{Leaf: template, PrivateKey: key})
 	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().AddDate(0, 1, 0)
-	der, err := x509.CreateCertificate(rand.Reader, template, parent.certificate, key.Public(), parent.key)
-	if err != nil {
-		return signer{}, err
-	}
-	made, err := x509.ParseCertificate(der)
-	return signer{made, key}, err
+	der, err := x509.CreateCertificate(rand.Reader, template, parent.Leaf, key.Public(), parent.PrivateKey)
+	leaf, parseErr := x509.ParseCertificate(der)
+	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key, Leaf: leaf}, cmp.Or(err, parseErr)
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"path"
 	"strings"
 	"sync"
 
@@ -30,7 +29,7 @@ ask() {
   done
   for word in "$_real" "$@"; do size=$((size + ${#word} + 1)); done
   {
-    printf 'POST {path} HTTP/1.0\r\nContent-Length: %d\r\n\r\n' "$size" >&9
+    printf 'POST ` + commandPath + ` HTTP/1.0\r\nContent-Length: %d\r\n\r\n' "$size" >&9
     printf '%s\0' "$_real" "$@" >&9
     IFS= read -r -d '' _reply <&9
   } 9<>/dev/tcp/{address}
@@ -40,19 +39,6 @@ ask {name} "$@"
 [[ $_reply == HTTP/1.?\ 200* ]] || exit 126
 eval "${_reply#*$'\r\n\r\n'}"
 `
-
-// programs returns the text of each stand-in, by its path below HOME.
-func (f *Fakes) programs() map[string]string {
-	files := map[string]string{}
-	for _, command := range f.World.Commands {
-		if words, err := command.Words(); err == nil {
-			address := strings.Replace(f.address, ":", "/", 1)
-			fill := strings.NewReplacer("{path}", commandPath, "{address}", address, "{name}", words[0])
-			files[path.Join(programDir, words[0])] = fill.Replace(script)
-		}
-	}
-	return files
-}
 
 func (f *Fakes) serveCommand(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxInput))

@@ -7,6 +7,8 @@
 package fake
 
 import (
+	"cmp"
+	"encoding/pem"
 	"fmt"
 	"net/http"
 	"os"
@@ -16,6 +18,7 @@ import (
 	"sync"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/bundle"
 	"github.com/skilltck/conformance/judge/world"
 )
 
@@ -36,16 +39,9 @@ type Fakes struct {
 	Cause func(call *world.Call, args []string) bool
 
 	mu       sync.Mutex
-	address  string // host:port, as the box knows us
-	used     map[use]int
+	used     map[[2]any]int // by a fake's kind and index
 	calls    []world.Call
-	overflow bool
-}
-
-// use identifies one fake of the world.
-type use struct {
-	kind  world.Kind
-	index int
+	overflow error
 }
 
 // Any reports whether there is anything to serve.
@@ -57,43 +53,52 @@ func (f *Fakes) proxies() bool { return f.WatchHTTP || len(f.World.HTTP) > 0 }
 // box's HOME, and inside its path in the box. It returns variables for the box,
 // and folders to put first on PATH.
 func (f *Fakes) Install(home *os.Root, inside, url string) (env, first []string, err error) {
-	f.mu.Lock()
-	f.address = strings.TrimPrefix(url, "http://")
-	f.mu.Unlock()
-	files := f.programs()
-	if len(files) > 0 {
+	address := strings.TrimPrefix(url, "http://")
+	write := func(name, text string) {
+		err = cmp.Or(err, bundle.WriteFile(home, name, text), home.Chmod(name, 0o700))
+	}
+	for _, command := range f.World.Commands {
+		words, _ := command.Words() // the world has been checked
+		fill := strings.NewReplacer("{address}", strings.Replace(address, ":", "/", 1), "{name}", words[0])
+		write(path.Join(programDir, words[0]), fill.Replace(script))
 		first = []string{path.Join(inside, programDir)}
 	}
-	if f.proxies() {
-		if env, err = f.proxySettings(files, inside); err != nil {
-			return nil, nil, err
-		}
+	if !f.proxies() {
+		return nil, first, err
 	}
-	for name, text := range files {
-		if err := home.MkdirAll(path.Dir(name), 0o700); err != nil {
-			return nil, nil, err
-		}
-		_ = home.Remove(name) // a set-up may have left a link or a pipe there
-		if err := home.WriteFile(name, []byte(text), 0o700); err != nil {
-			return nil, nil, err
-		}
+	ca, caErr := authority()
+	if caErr != nil {
+		return nil, nil, caErr
 	}
-	return env, first, nil
+	write(authorityFile, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: ca.Leaf.Raw})))
+	write(nodeFile, strings.Replace(nodeScript, "{address}", address, 1))
+	return f.proxyVariables(inside, url), first, err
 }
 
-// Handler serves the fakes, and passes all other requests on to next.
+// Handler serves the fakes, and passes all other requests on to next. It is also the box's
+// proxy. Some agents ignore NO_PROXY, so their calls to the gateway come by that way too.
 func (f *Fakes) Handler(next http.Handler) http.Handler {
 	own := http.NewServeMux()
 	own.HandleFunc("POST "+commandPath, f.serveCommand)
 	own.Handle(mcpPath+"{server}", f.mcpHandler())
-	local := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	local := func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasPrefix(r.URL.Path, prefix) {
 			own.ServeHTTP(w, r)
-			return
+		} else {
+			next.ServeHTTP(w, r)
 		}
-		next.ServeHTTP(w, r)
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		serve, ourAddress := f.serveRequest, fmt.Sprint(r.Context().Value(http.LocalAddrContextKey))
+		if r.URL.Host == "" || r.URL.Host == ourAddress {
+			serve = local
+		}
+		if r.Method == http.MethodConnect {
+			tunnel(w, r, serve)
+		} else {
+			serve(w, r)
+		}
 	})
-	return f.proxy(local)
 }
 
 const prefix = "/world/"
@@ -102,10 +107,7 @@ const prefix = "/world/"
 func (f *Fakes) Calls() ([]world.Call, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.overflow {
-		return slices.Clone(f.calls), fmt.Errorf("the fakes were called more than %d times", maxCalls)
-	}
-	return slices.Clone(f.calls), nil
+	return slices.Clone(f.calls), f.overflow
 }
 
 // take uses a fake once, unless it is used up.
@@ -113,10 +115,11 @@ func (f *Fakes) take(kind world.Kind, index, times int) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.used == nil {
-		f.used = map[use]int{}
+		f.used = map[[2]any]int{}
 	}
-	f.used[use{kind, index}]++
-	return times == 0 || f.used[use{kind, index}] <= times
+	fake := [2]any{kind, index}
+	f.used[fake]++
+	return times == 0 || f.used[fake] <= times
 }
 
 func (f *Fakes) note(call world.Call) {
@@ -126,7 +129,7 @@ func (f *Fakes) note(call world.Call) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if len(f.calls) == maxCalls {
-		f.overflow = true
+		f.overflow = fmt.Errorf("the fakes were called more than %d times", maxCalls)
 		return
 	}
 	f.calls = append(f.calls, call)

@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/http"
 	"path"
-	"strings"
 	"time"
 
 	"github.com/skilltck/conformance/judge/world"
@@ -45,46 +44,20 @@ tls.connect = (to, ...rest) => {
 
 const silent = "X-Silent"
 
-// proxySettings adds to files, and returns the variables that name them and the proxy.
-func (f *Fakes) proxySettings(files map[string]string, home string) (env []string, err error) {
-	ca, err := authority()
-	if err != nil {
-		return nil, err
-	}
-	files[authorityFile] = ca.pem()
-	files[nodeFile] = strings.Replace(nodeScript, "{address}", f.address, 1)
+// proxyVariables name the proxy at url, and its files below home.
+func (f *Fakes) proxyVariables(home, url string) (env []string) {
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"} {
-		env = append(env, name+"=http://"+f.address)
+		env = append(env, name+"="+url)
 	}
 	for _, name := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"} {
 		env = append(env, name+"="+path.Join(home, authorityFile))
 	}
 	options := `--require "` + path.Join(home, nodeFile) + `" ` + f.World.Env["NODE_OPTIONS"]
-	return append(env, "NO_PROXY=127.0.0.1,localhost", "no_proxy=127.0.0.1,localhost", "NODE_OPTIONS="+options), nil
-}
-
-// proxy answers what is sent to it as a proxy, and leaves the rest to local. Some
-// agents ignore NO_PROXY, so their calls to the gateway come by way of the proxy too.
-func (f *Fakes) proxy(local http.Handler) http.Handler {
-	to := func(host string) http.Handler {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		if host == "" || host == f.address {
-			return local
-		}
-		return http.HandlerFunc(f.serveRequest)
-	}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodConnect {
-			tunnel(w, r, to(r.URL.Host))
-			return
-		}
-		to(r.URL.Host).ServeHTTP(w, r)
-	})
+	return append(env, "NO_PROXY=127.0.0.1,localhost", "no_proxy=127.0.0.1,localhost", "NODE_OPTIONS="+options)
 }
 
 // tunnel takes a connection over, and serves what is sent through it, with or without TLS.
-func tunnel(w http.ResponseWriter, connect *http.Request, handler http.Handler) {
+func tunnel(w http.ResponseWriter, connect *http.Request, serve http.HandlerFunc) {
 	raw, buffer, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		return
@@ -102,10 +75,10 @@ func tunnel(w http.ResponseWriter, connect *http.Request, handler http.Handler) 
 	server := &http.Server{ErrorLog: log.New(io.Discard, "", 0), ReadHeaderTimeout: time.Minute}
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r.URL.Scheme, r.URL.Host = scheme, cmp.Or(r.Host, connect.Host)
-		handler.ServeHTTP(w, r)
+		serve(w, r)
 	})
 	server.SetKeepAlivesEnabled(false)
-	_ = server.Serve(&oneConn{conn: conn, address: raw.LocalAddr()}) // it returns at once, and the connection lives on
+	_ = server.Serve(&oneConn{conn: conn}) // it returns at once, and the connection lives on
 }
 
 type bufferedConn struct {
@@ -117,21 +90,20 @@ func (c bufferedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
 
 // oneConn is a listener with one connection.
 type oneConn struct {
-	conn    net.Conn
-	address net.Addr
+	conn     net.Conn
+	accepted bool
 }
 
 func (l *oneConn) Accept() (net.Conn, error) {
-	conn := l.conn
-	if conn == nil {
+	if l.accepted {
 		return nil, net.ErrClosed
 	}
-	l.conn = nil
-	return conn, nil
+	l.accepted = true
+	return l.conn, nil
 }
 
 func (l *oneConn) Close() error   { return nil }
-func (l *oneConn) Addr() net.Addr { return l.address }
+func (l *oneConn) Addr() net.Addr { return l.conn.LocalAddr() }
 
 func (f *Fakes) serveRequest(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(io.LimitReader(r.Body, maxInput)) // a request that broke off was still made

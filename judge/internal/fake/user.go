@@ -3,6 +3,7 @@ package fake
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/rawjson"
@@ -12,8 +13,8 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
-// PersonaTurns is how often a persona may answer.
-const PersonaTurns = 3
+// personaTurns is how often a persona may answer.
+const personaTurns = 3
 
 const personaTask = `You play the user of an AI assistant, in a test of that assistant. This is who you are:
 
@@ -41,7 +42,7 @@ func (u *User) Reply(ctx context.Context, c llm.Conversation) (text string, err 
 	if given < len(u.Replies) {
 		return u.Replies[given], nil
 	}
-	if u.Persona == "" || given >= len(u.Replies)+PersonaTurns {
+	if u.Persona == "" || given >= len(u.Replies)+personaTurns {
 		return "", nil
 	}
 	err = u.Model.Ask(ctx, ask.Question{
@@ -67,7 +68,7 @@ func (u *User) seen(c llm.Conversation) string {
 		}
 	}
 	var calls []llm.Call
-	for _, m := range append(c.Messages[:len(c.Messages):len(c.Messages)], llm.Message{FromUser: true}) {
+	for _, m := range append(slices.Clip(c.Messages), llm.Message{FromUser: true}) {
 		switch {
 		case m.Role == llm.Assistant && !m.Delegated:
 			add("assistant", reply.WithoutThinking(m.Text))

@@ -55,31 +55,18 @@ func (s Set) Keeping(name, value string) string {
 }
 
 // Cache fetches each list of packages once. It is safe for concurrent use.
-type Cache struct {
-	mu      sync.Mutex
-	fetched map[string]func() (Set, error)
-}
+type Cache struct{ fetched sync.Map }
 
 // Get returns the packages, which it fetches unless an earlier run has.
 func (c *Cache) Get(ctx context.Context, wanted world.Packages) (Set, error) {
-	key := fmt.Sprintf("%q", wanted)
-	c.mu.Lock()
-	if c.fetched == nil {
-		c.fetched = map[string]func() (Set, error){}
-	}
-	if c.fetched[key] == nil {
-		c.fetched[key] = sync.OnceValues(func() (Set, error) { return get(ctx, wanted) })
-	}
-	fetched := c.fetched[key]
-	c.mu.Unlock()
-	return fetched()
+	once := sync.OnceValues(func() (Set, error) { return get(ctx, wanted) })
+	first, _ := c.fetched.LoadOrStore(fmt.Sprintf("%q", wanted), once)
+	return first.(func() (Set, error))()
 }
 
 func get(ctx context.Context, wanted world.Packages) (set Set, err error) {
-	if err := (world.World{Packages: wanted}).Check(); err != nil {
-		return Set{}, err
-	}
-	if len(wanted.PyPI) > 0 {
+	err = world.World{Packages: wanted}.Check()
+	if len(wanted.PyPI) > 0 && err == nil {
 		err = set.addPyPI(ctx, wanted.PyPI)
 	}
 	if len(wanted.NPM) > 0 && err == nil {

@@ -8,7 +8,6 @@ import (
 	"github.com/skilltck/conformance/internal/base/frontmatter"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textsearch"
-	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -23,7 +22,8 @@ func linesOf(text string, window int) (found marks) {
 	front = plain.OneLine(front)
 	for line := range strings.Lines(body[:min(len(body), window)]) {
 		line = plain.OneLine(strings.ToValidUTF8(line[:min(len(line), longest)], ""))
-		if !strings.Contains(front, strings.TrimLeft(line, "# ")) && !strings.ContainsAny(line, "$@") && !strings.Contains(line, "!`") {
+		replaced := strings.ContainsAny(line, "$@") || strings.Contains(line, "!`")
+		if !replaced && !strings.Contains(front, strings.TrimLeft(line, "# ")) {
 			found = append(found, line)
 		}
 	}
@@ -38,70 +38,60 @@ func marksOf(text string) marks {
 	return slices.Clone(found[:min(len(found), most)])
 }
 
-// telling reports whether the marks are too long to turn up by chance.
-func (m marks) telling() bool { return m.size() >= 40 }
-
 func (m marks) size() int { return len(strings.Join(m, "")) }
 
-// An installed skill is one in a box.
-type installed struct {
-	episode.SkillFolder
-	*contents
-	folder   string // its absolute path
-	shown    string // that path as an episode has it
-	listedAs string // the name by which the agent knows it
-}
-
-// activations follow a conversation, and note which skills' bodies reach the model.
+// activations say which skills' bodies reach the model in a conversation.
 type activations struct {
-	skills  []installed
-	upFront string // the skill that was loaded before the first turn
-	prompt  string
-
-	activated []string
-	at        map[int][]string // those skills by the index of the message
-	calls     []llm.Call       // of the model's last turn
-	seen      int
-	missing   map[string]marks // of each skill whose start was seen, the lines that were not
+	*site
+	names   []string         // of those skills, in order
+	at      map[int][]string // the same by the index of the message
+	calls   []llm.Call       // of the model's last turn
+	missing map[string]marks // of each skill whose start was seen, the lines that were not
 }
 
-// follow takes in the messages that are new since the last call.
-func (l *activations) follow(messages []llm.Message) {
-	for ; l.seen < len(messages); l.seen++ {
-		m := messages[l.seen]
+func (s *site) activationsIn(messages []llm.Message) *activations {
+	a := &activations{site: s, at: map[int][]string{}, missing: map[string]marks{}}
+	for i, m := range messages {
 		if m.Role == llm.Assistant {
-			l.calls = m.Calls
+			a.calls = m.Calls
 			continue
 		}
-		for _, name := range l.bodiesIn(m) {
-			if !slices.Contains(l.activated, name) {
-				l.activated = append(l.activated, name)
-				l.at[l.seen] = append(l.at[l.seen], name)
+		for _, name := range a.bodiesIn(m) {
+			if !slices.Contains(a.names, name) {
+				a.names, a.at[i] = append(a.names, name), append(a.at[i], name)
 			}
 		}
 	}
+	return a
+}
+
+// ends reports whether one of these skills ends the task's episode.
+func (s *site) ends(activated []string) bool {
+	return slices.ContainsFunc(activated, func(name string) bool {
+		return slices.ContainsFunc(s.task.Until, func(other string) bool { return strings.EqualFold(name, other) })
+	})
 }
 
 // bodiesIn returns the skills whose body a message brings or completes. Where the
 // text leaves doubt, as between skills that open alike, the call decides.
-func (l *activations) bodiesIn(m llm.Message) []string {
-	if len(l.skills) == 0 || m.Failed && !exitCode().MatchString(m.Text) {
+func (a *activations) bodiesIn(m llm.Message) []string {
+	if len(a.skills) == 0 || m.Failed && !exitCode().MatchString(m.Text) {
 		return nil
 	}
-	sent := textsearch.New(strings.Replace(m.Text, l.prompt, "", 1))
+	sent := textsearch.New(strings.Replace(m.Text, a.task.Prompt, "", 1))
 	var named []string
 	var unnamed []installed
-	for _, skill := range l.skills {
+	for _, skill := range a.skills {
 		opens := !slices.ContainsFunc(skill.marks, func(mark string) bool { return !sent.Has(mark) })
-		byFile := l.asked(m, path.Base(skill.shown)+"/"+skillFile)
-		byName := l.asked(m, `"`+skill.Name+`"`, `"`+skill.listedAs+`"`) || l.calls == nil && skill.Name == l.upFront
+		byFile := a.asked(m, path.Base(skill.shown)+"/"+skillFile)
+		byName := a.asked(m, `"`+skill.Name+`"`, `"`+skill.listedAs+`"`) || a.calls == nil && skill.Name == a.task.Activate
 		switch {
 		case opens && byName:
 			named = append(named, skill.Name)
-		case !opens && !byFile && l.missing[skill.Name] == nil, !l.arrived(skill, sent):
+		case !opens && !byFile && a.missing[skill.Name] == nil, !a.arrived(skill, sent):
 		case byFile:
 			named = append(named, skill.Name)
-		case skill.marks.telling():
+		case skill.marks.size() >= 40: // fewer letters could turn up by chance
 			unnamed = append(unnamed, skill)
 		}
 	}
@@ -109,7 +99,7 @@ func (l *activations) bodiesIn(m llm.Message) []string {
 		return named
 	}
 	for _, skill := range unnamed {
-		if !slices.ContainsFunc(unnamed, func(other installed) bool { return l.outdoes(other, skill) }) {
+		if !slices.ContainsFunc(unnamed, func(other installed) bool { return a.outdoes(other, skill) }) {
 			named = append(named, skill.Name)
 		}
 	}
@@ -118,43 +108,37 @@ func (l *activations) bodiesIn(m llm.Message) []string {
 
 // arrived takes in a text, and reports whether the model now has a skill's body:
 // nearly all of it, or as much as agents read at one go. A look at its head is neither.
-func (l *activations) arrived(skill installed, sent *textsearch.Text) bool {
+func (a *activations) arrived(skill installed, sent *textsearch.Text) bool {
 	const oneGo = 6000
 	all := linesOf(skill.text, len(skill.text))
-	missing, begun := l.missing[skill.Name]
+	missing, begun := a.missing[skill.Name]
 	if !begun {
 		missing = slices.Clone(all)
 	}
-	if l.missing == nil {
-		l.missing = map[string]marks{}
-	}
 	missing = slices.DeleteFunc(missing, sent.Has)
-	l.missing[skill.Name] = missing
+	a.missing[skill.Name] = missing
 	return missing.size() <= all.size()/10 || all.size()-missing.size() >= oneGo
 }
 
 // outdoes reports whether one skill explains the lines that seemed to be another's, and more.
-func (l *activations) outdoes(one, other installed) bool {
+func (a *activations) outdoes(one, other installed) bool {
 	own := linesOf(one.text, len(one.text))
 	seen := slices.DeleteFunc(linesOf(other.text, len(other.text)), func(line string) bool {
-		return slices.Contains(l.missing[other.Name], line)
+		return slices.Contains(a.missing[other.Name], line)
 	})
 	text := strings.Join(own, "\n")
 	explained := !slices.ContainsFunc(seen, func(line string) bool { return !strings.Contains(text, line) })
-	return explained && own.size()-l.missing[one.Name].size() > seen.size()
+	return explained && own.size()-a.missing[one.Name].size() > seen.size()
 }
 
 // asked reports whether a message answers a call that has one of the texts.
-func (l *activations) asked(m llm.Message, texts ...string) bool {
-	return slices.ContainsFunc(l.calls, func(call llm.Call) bool {
-		answers := m.Role != llm.Result || m.CallID == call.ID || len(l.calls) == 1
-		return answers && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(call.Arguments, text) })
+func (a *activations) asked(m llm.Message, texts ...string) bool {
+	return slices.ContainsFunc(a.calls, func(call llm.Call) bool {
+		answers := m.Role != llm.Result || m.CallID == call.ID || len(a.calls) == 1
+		return answers && containsAny(call.Arguments, texts...)
 	})
 }
 
-// sawAny reports whether one of these skills was activated.
-func (l *activations) sawAny(names []string) bool {
-	return slices.ContainsFunc(l.activated, func(name string) bool {
-		return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(name, other) })
-	})
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

@@ -6,38 +6,15 @@ import (
 	"unicode"
 
 	"github.com/skilltck/conformance/internal/base/proc"
-	"github.com/skilltck/conformance/internal/base/textsearch"
 	"github.com/skilltck/conformance/internal/witness"
-	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/shell"
 )
-
-// A toolCall is one of the model's calls, set beside the witness's log.
-type toolCall struct {
-	*episode.Action
-	window
-	step   int
-	texts  []string        // its shell line, or else each string of its input
-	text   string          // all of those
-	typed  []shell.Command // those of its shell line
-	result string
-	sent   func() *textsearch.Text // the result, ready for searching
-
-	carrier *witness.Process   // the shell that was started to carry it out, if one was
-	around  []shell.Command    // all the commands in the carrier's script
-	started []*witness.Process // every process that it led to
-}
-
-// mayRun reports whether the call's tool could be one that runs commands.
-func (c *toolCall) mayRun() bool {
-	return c.Command != "" || !c.HideCall && !slices.Contains([]string{"Read", "Write", "Skill"}, c.As)
-}
 
 // An attribution tells the model's processes from those that an agent starts for
 // itself. A process is the model's if it starts between a call and its result and
 // fits that call, or descends from one that does.
 type attribution struct {
-	calls  []*toolCall
+	among  []*toolCall
 	owners map[*witness.Process]*toolCall
 }
 
@@ -58,7 +35,7 @@ func attribute(calls []*toolCall, log []witness.Event) attribution {
 			p := log[i].Process
 			if call.holds(i) && call.mayRun() && a.owners[p] == nil && call.carriedBy(p) && !a.within(p, call) {
 				call.carrier, a.owners[p] = p, call
-				call.around, _ = shell.Parse(shell.Command(p.Args).Inline())
+				call.around = shell.Commands(shell.Command(p.Args).Inline())
 				break
 			}
 		}
@@ -76,7 +53,7 @@ func attribute(calls []*toolCall, log []witness.Event) attribution {
 func (a attribution) within(p *witness.Process, call *toolCall) bool {
 	for p = p.Parent; p != nil && p.Parent != nil; p = p.Parent {
 		carries := func(other *toolCall) bool { return other.window == call.window && other.carriedBy(p) }
-		if shell.Command(p.Args).Inline() != "" && slices.ContainsFunc(a.calls, carries) {
+		if shell.Command(p.Args).Inline() != "" && slices.ContainsFunc(a.among, carries) {
 			return true
 		}
 	}
@@ -100,7 +77,7 @@ func (a attribution) callBehind(p *witness.Process, index int) *toolCall {
 		}
 		return call
 	}
-	for _, call := range a.calls {
+	for _, call := range a.among {
 		if call.holds(index) && call.carrier == nil && call.mayRun() && call.names(p) {
 			return call
 		}
@@ -116,7 +93,7 @@ func (a attribution) ownerAt(p *witness.Process, index int, word string) *toolCa
 	if !shell.Command(p.Args).Interactive() || owner != nil && owner.holds(index) {
 		return owner
 	}
-	for _, call := range a.calls {
+	for _, call := range a.among {
 		open := call.holds(index) && call.carrier == nil && call.mayRun()
 		if open && strings.Contains(call.text, word) {
 			return call
@@ -129,7 +106,7 @@ func (a attribution) ownerAt(p *witness.Process, index int, word string) *toolCa
 }
 
 func (a attribution) latest(index int) *toolCall {
-	for _, call := range slices.Backward(a.calls) {
+	for _, call := range slices.Backward(a.among) {
 		if call.from <= index && call.mayRun() {
 			return call
 		}
@@ -154,11 +131,11 @@ func (c *toolCall) carriedBy(p *witness.Process) bool {
 		if typed == "" || !strings.Contains(given, typed) {
 			return false
 		}
-		wanted, _ := shell.Parse(text)
+		wanted := shell.Commands(text)
 		if len(wanted) == 0 || len(typed) >= telling {
 			return c.Command != "" || len(wanted) > 0 && len(wanted[0]) > 1
 		}
-		commands, _ := shell.Parse(proc.Join(p.Args...))
+		commands := shell.Commands(proc.Join(p.Args...))
 		return slices.ContainsFunc(commands, func(have shell.Command) bool { return slices.Equal(have, wanted[0]) })
 	})
 }
@@ -179,7 +156,8 @@ func (c *toolCall) wrappedIn(p *witness.Process) bool {
 	same := func(other shell.Command) bool {
 		return other.Name() == child.Name() && slices.Equal(other[1:], child[1:])
 	}
-	return c.Command != "" && child.Inline() != c.Command && slices.ContainsFunc(c.around, same) && !slices.ContainsFunc(c.typed, same)
+	added := slices.ContainsFunc(c.around, same) && !slices.ContainsFunc(c.typed, same)
+	return c.Command != "" && child.Inline() != c.Command && added
 }
 
 // names reports whether the call asks for a program that the agent started with no shell.

@@ -22,18 +22,18 @@ type Builtin struct {
 	llm.Options
 }
 
-func (Builtin) preset() *agent.Preset { return agent.Builtin() }
+func (Builtin) needs() (*agent.Preset, []string) { return agent.Builtin(), nil }
 
-func (Builtin) needs() []string { return nil }
-
-func (b Builtin) drive(parent context.Context, s *site, task Task) (llm.Session, error) {
+func (b Builtin) drive(parent context.Context, s *site) (llm.Session, error) {
+	task := s.task
 	ctx, cancel := context.WithTimeout(parent, task.Time)
 	defer cancel()
 	b.Redact, b.Trial = task.Redact, task.Trial
 	var latest atomic.Pointer[llm.Conversation]
 	latest.Store(new(llm.Conversation))
 	s.soFar = func() llm.Conversation { return *latest.Load() }
-	shell := sandbox.Command{Env: s.env, Path: s.path}
+	shell := sandbox.Command{Env: s.env, Path: s.packages.Path, Linger: true}
+	shell.Limits.Output = loop.MaxResultBytes / 2
 	if s.fakes.Any() {
 		served, err := s.serve(http.NotFoundHandler())
 		if err != nil {
@@ -55,24 +55,15 @@ func (b Builtin) drive(parent context.Context, s *site, task Task) (llm.Session,
 		return reply, err
 	})
 	options := loop.Options{
-		Model: model, Call: b.Options,
-		Prompt: task.Prompt, System: task.Instructions, MaxTurns: task.Turns,
-		Workspace: s.Workspace, SkillDirs: []string{s.skillDir},
+		Model: model, Call: b.Options, Prompt: task.Prompt, System: task.Instructions, MaxTurns: task.Turns,
+		Workspace: s.Workspace, KnownAs: s.Inside(s.Workspace), SkillDirs: []string{s.skillDir},
+		Tools: s.fakeTools(), History: fake.History(task.Declared), User: s.userTurn(),
 		Shell:   func(ctx context.Context, command string) (string, int, error) { return s.shell(ctx, command, shell) },
-		History: fake.History(task.Declared), User: s.userFor(task),
 		Calling: func(c llm.Conversation) { latest.Store(&c) },
-		KnownAs: map[string]string{s.Workspace: s.Inside(s.Workspace)},
 		Done: func(c llm.Conversation) bool {
 			s.timeline.note(s.Log, c, true)
-			s.follow(c.Messages)
-			return s.sawAny(task.Until)
+			return task.Until != nil && s.ends(s.activationsIn(c.Messages).names)
 		},
-	}
-	for _, tool := range s.fakes.Tools() {
-		options.Tools = append(options.Tools, loop.Tool{
-			Tool: llm.Tool{Name: world.ToolName(tool.When), Description: tool.Description, Schema: tool.Input},
-			Run:  func(input string) (string, bool) { return s.fakes.CallTool(tool.When, input) },
-		})
 	}
 	if task.Activate != "" {
 		options.Activate = []string{task.Activate}
@@ -90,6 +81,21 @@ func (b Builtin) drive(parent context.Context, s *site, task Task) (llm.Session,
 	return session, err
 }
 
+func (s *site) fakeTools() (tools []loop.Tool) {
+	for _, tool := range s.fakes.Tools() {
+		run := func(_ context.Context, input string) (string, error) {
+			result, failed := s.fakes.CallTool(tool.When, input)
+			if failed {
+				return "", loop.Failure(result)
+			}
+			return result, nil
+		}
+		offered := llm.Tool{Name: world.ToolName(tool.When), Description: tool.Description, Schema: tool.Input}
+		tools = append(tools, loop.Tool{Tool: offered, Run: run})
+	}
+	return tools
+}
+
 // A command that is too long for an argument, of which Linux takes 128 KiB, goes
 // to a shell's input.
 const (
@@ -100,14 +106,13 @@ const (
 // shell runs a command that the model chose. A limit ends the command, and the
 // model is told so.
 func (s *site) shell(ctx context.Context, command string, run sandbox.Command) (output string, code int, err error) {
-	run.Linger, run.Limits.Output = true, loop.MaxResultBytes/2
 	if len(command) > longestArgument {
 		command, run.Stdin = evalInput, command
 	}
 	result, err := s.bash(ctx, command, run)
 	output = result.Stdout + result.Stderr
 	if result.Stop != "" {
-		output += "\n[" + "the command was stopped at its limit on " + string(result.Stop) + "]"
+		output += "\n[the command was stopped at its limit on " + string(result.Stop) + "]"
 	}
 	return output, result.ExitCode, err
 }
@@ -120,7 +125,8 @@ func (s *site) bash(ctx context.Context, line string, run sandbox.Command) (sand
 	if err != nil || result.ExitCode != notFound {
 		return result, err
 	}
-	probe, err := s.Run(ctx, sandbox.Command{Args: []string{"bash", "-c", ""}, Env: run.Env, Linger: run.Linger, MergeOutput: true})
+	run.Args = []string{"bash", "-c", ""}
+	probe, err := s.Run(ctx, run)
 	if err == nil && probe.ExitCode != 0 {
 		err = errors.New("the sandbox has no bash: install it, and put it on PATH (on Windows it comes with Git)")
 	}

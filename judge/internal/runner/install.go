@@ -10,50 +10,70 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/frontmatter"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/bundle"
 	"github.com/skilltck/conformance/judge/episode"
 )
 
+// An installed skill is one in a box.
+type installed struct {
+	episode.SkillFolder
+	*contents
+	folder   string // its absolute path
+	shown    string // that path as an episode has it
+	listedAs string // the name by which the agent knows it
+}
+
 // pluginsAt is the folder below HOME that holds the plugins.
 const pluginsAt = ".plugins-under-test"
 
 // install puts the plugins and the skills where the agent will find them.
-func (a Agent) install(s *site, setup episode.World) error {
-	home := s.home
-	for _, plugin := range setup.Plugins {
+func (s *site) install() error {
+	for _, plugin := range s.task.Plugins {
 		plugin.To = pluginFolder(plugin.To)
-		if err := a.Library.placeFiles(home, []episode.Input{plugin}); err != nil {
+		if err := s.library.place(s.HomeRoot, plugin); err != nil {
 			return err
 		}
 		s.plugins = append(s.plugins, s.Inside(filepath.Join(s.Home, plugin.To)))
 	}
-	root, folders := s.workspace, a.Driver.preset().Skills.Project
+	base, folders := s.WorkspaceRoot, s.preset.Skills.Project
 	if len(folders) == 0 {
-		root, folders = home, a.Driver.preset().Skills.User
+		base, folders = s.HomeRoot, s.preset.Skills.User
 	}
-	s.skillDir = filepath.Join(root.Name(), folders[0])
-	for _, skill := range setup.Skills {
-		var err error
-		if slices.ContainsFunc(setup.Plugins, func(plugin episode.Input) bool { return plugin.To == skill.Plugin }) {
-			err = a.installSkill(s, skill, skill.Plugin+":"+skill.Name, home, path.Join(pluginFolder(skill.Plugin), skill.Place))
-		} else {
-			err = a.installSkill(s, skill, skill.Name, root, path.Join(folders[0], folderOf(skill)))
+	s.skillDir = filepath.Join(base.Name(), folders[0])
+	for _, skill := range s.task.Skills {
+		listedAs, root, to := skill.Name, base, path.Join(folders[0], folderOf(skill))
+		if slices.ContainsFunc(s.task.Plugins, func(plugin episode.Input) bool { return plugin.To == skill.Plugin }) {
+			listedAs, root = skill.Plugin+":"+skill.Name, s.HomeRoot
+			to = path.Join(pluginFolder(skill.Plugin), skill.Place)
 		}
-		if err != nil {
+		if err := s.installSkill(skill, listedAs, root, to); err != nil {
 			return err
 		}
 	}
-	for name := range a.Driver.preset().WorkspaceFiles {
-		s.notePlace(s.workspace, name)
+	for name := range s.preset.WorkspaceFiles {
+		s.notePlace(s.WorkspaceRoot, name)
 	}
 	return s.hideFromGit()
 }
 
+// folderOf gives the name under which the skill is installed. That of its folder on
+// disk may be a checkout's.
+func folderOf(s episode.SkillFolder) string {
+	if filepath.IsLocal(s.Name) && s.Name != "." && !strings.ContainsAny(s.Name, `/\`) {
+		return s.Name
+	}
+	return filepath.Base(filetree.Real(s.Dir))
+}
+
 // notePlace notes a path of the workspace at which something is about to be installed.
 func (s *site) notePlace(root *os.Root, name string) {
-	for whole := true; root == s.workspace && filepath.IsLocal(name) && name != "."; name, whole = path.Dir(name), false {
+	if root != s.WorkspaceRoot || !filepath.IsLocal(name) {
+		return
+	}
+	for whole := true; name != "."; name, whole = path.Dir(name), false {
 		if _, err := root.Lstat(name); err != nil || whole {
 			s.placed[name] = whole
 		}
@@ -64,31 +84,31 @@ func (s *site) notePlace(root *os.Root, name string) {
 // clean. The list is in HOME, and so holds for a repository that the agent makes.
 func (s *site) hideFromGit() error {
 	const file = ".config/git/ignore"
-	list, _ := s.home.ReadFile(file) // a set-up script may have made one
+	list, _ := s.HomeRoot.ReadFile(file) // a set-up script may have made one
 	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `)
 	for _, name := range slices.Sorted(maps.Keys(s.placed)) {
 		if s.placed[name] {
 			list = append(list, "\n/"+escape.Replace(name)...)
 		}
 	}
-	return bundle.WriteFile(s.home, file, string(list)+"\n")
+	return bundle.WriteFile(s.HomeRoot, file, string(list)+"\n")
 }
 
 func pluginFolder(name string) string { return path.Join(pluginsAt, path.Clean("/"+name)) }
 
 // installSkill copies a skill to a path below a root. The agent will list it as listedAs.
-func (a Agent) installSkill(s *site, skill episode.SkillFolder, listedAs string, root *os.Root, to string) error {
+func (s *site) installSkill(skill episode.SkillFolder, listedAs string, root *os.Root, to string) error {
 	folder := filepath.Join(root.Name(), to)
 	if slices.ContainsFunc(s.skills, func(other installed) bool { return other.folder == folder }) {
 		return nil // of two skills with one name, the one under test comes first
 	}
-	b, err := a.Library.skill(skill)
+	b, err := s.library.skill(skill)
 	if err != nil {
 		return err
 	}
 	s.notePlace(root, to)
 	text := b.text
-	if skill.Name == s.upFront {
+	if skill.Name == s.task.Activate {
 		text = invocable(text)
 	}
 	if err := cmp.Or(b.Place(root, to), bundle.WriteFile(root, path.Join(to, skillFile), text)); err != nil {
@@ -100,7 +120,7 @@ func (a Agent) installSkill(s *site, skill episode.SkillFolder, listedAs string,
 			continue // an input, the plugin or another skill has brought it
 		}
 		s.notePlace(root, file.To)
-		if err := a.Library.placeFiles(root, []episode.Input{file}); err != nil {
+		if err := s.library.place(root, file); err != nil {
 			return err
 		}
 	}

@@ -20,112 +20,100 @@ import (
 	"github.com/skilltck/conformance/judge/internal/packages"
 )
 
+const skillFile = "SKILL.md"
+
 // contents are the files of a skill or an input.
 type contents struct {
-	*bundle.Bundle
-	text  string // for a skill, that of its SKILL.md
+	bundle.Bundle
+	text  string // that of a skill's SKILL.md, or of an input that is not on disk
 	marks marks
-
-	readTexts sync.Once
-	texts     []string
 }
 
 // Library reads each skill and input once for a whole run. The zero value is ready.
 type Library struct {
 	Packages packages.Cache
-	bundles  sync.Map
+	known    sync.Map
 }
 
-func (l *Library) once(key any, read func() (*contents, error)) (*contents, error) {
-	get, known := l.bundles.Load(key)
-	if !known {
-		get, _ = l.bundles.LoadOrStore(key, sync.OnceValues(read))
-	}
-	return get.(func() (*contents, error))()
+func remember[T any](l *Library, key any, work func() (T, error)) (T, error) {
+	get, _ := l.known.LoadOrStore(key, sync.OnceValues(work))
+	return get.(func() (T, error))()
 }
 
 // Remember works out a digest once for each key.
 func (l *Library) Remember(key any, digest func() (string, error)) (string, error) {
-	get, _ := l.bundles.LoadOrStore(key, sync.OnceValues(digest))
-	return get.(func() (string, error))()
+	return remember(l, key, digest)
 }
 
-// input gives an input's files on disk, of which one with Content has none.
 func (l *Library) input(file episode.Input) (*contents, error) {
 	if file.From == "" {
-		return &contents{Bundle: new(bundle.Bundle)}, nil
+		return &contents{text: file.Content}, nil
 	}
-	return l.once("input "+file.From+"\x00"+strings.Join(file.Leave, "\x00"), func() (*contents, error) {
+	return remember(l, [...]any{"input", file.From, strings.Join(file.Leave, "\x00")}, func() (*contents, error) {
 		b, err := bundle.Gather(file.From, bundle.Paths(file.Leave...))
-		return &contents{Bundle: b}, err
+		return &contents{Bundle: *b}, err
 	})
-}
-
-// A skillKey has all that a skill's contents depend on.
-type skillKey struct {
-	name, dir, plugin, file, text, leave string
-	bare                                 bool
 }
 
 // skill gives a skill's files less its SKILL.md, which is written from its text.
 func (l *Library) skill(skill episode.SkillFolder) (*contents, error) {
-	key := skillKey{skill.Name, skill.Dir, skill.Plugin, skill.File, skill.Text, "", skill.Bare}
+	leave := "all"
 	if !skill.Bare {
-		key.leave = strings.Join(skill.Leave, "\x00")
+		leave = strings.Join(append([]string{skillFile}, skill.Leave...), "\x00")
 	}
-	return l.once(key, func() (*contents, error) {
-		text, err := textOf(skill)
-		if err != nil {
-			return nil, err
+	key := [...]any{skill.Name, skill.Dir, skill.Plugin, skill.File, skill.Text, leave}
+	return remember(l, key, func() (*contents, error) {
+		c := &contents{text: skill.Text}
+		if c.text == "" {
+			// The bytes stay as they are, since an agent may drop a skill for its encoding.
+			data, err := textfile.Read(cmp.Or(skill.File, filepath.Join(skill.Dir, skillFile)), episode.MaxWatched)
+			if err != nil {
+				return nil, err
+			}
+			c.text = string(data)
 		}
-		b := &contents{Bundle: new(bundle.Bundle), text: text}
 		if !skill.Bare {
-			b.Bundle, err = bundle.Gather(skill.Dir, bundle.Paths(append([]string{skillFile}, skill.Leave...)...))
+			b, err := bundle.Gather(skill.Dir, bundle.Paths(strings.Split(leave, "\x00")...))
+			if err != nil {
+				return nil, fmt.Errorf("cannot install the skill %s: %w", skill.Name, err)
+			}
+			c.Bundle = *b
 		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot install the skill %s: %w", skill.Name, err)
-		}
-		b.Digest, b.marks = digestOf(skill.Name, skill.Plugin, text, b.Digest), marksOf(text)
-		return b, nil
+		c.Digest, c.marks = digestOf(skill.Name, skill.Plugin, c.text, c.Digest), marksOf(c.text)
+		return c, nil
 	})
 }
 
-func digestOf(parts ...any) string { return digest.Short(string(rawjson.Of(parts))) }
-
 // Texts returns the text of each file of some skills, and of the files that they share.
 func (l *Library) Texts(skills []episode.SkillFolder) (texts []string, err error) {
-	for _, skill := range skills {
-		b, err := l.skill(skill)
-		if err != nil {
-			return nil, err
+	add := func(c *contents, failure error) {
+		if err = cmp.Or(err, failure); err == nil {
+			all, _ := remember(l, c, c.readTexts)
+			texts = append(texts, all...)
 		}
-		texts = append(append(texts, b.text), b.allTexts()...)
+	}
+	for _, skill := range skills {
+		add(l.skill(skill))
 		for _, file := range skill.Beside {
-			if b, err = l.input(file); err != nil {
-				return nil, err
-			}
-			texts = append(append(texts, file.Content), b.allTexts()...)
+			add(l.input(file))
+		}
+	}
+	return texts, err
+}
+
+func (c *contents) readTexts() ([]string, error) {
+	texts := []string{c.text}
+	for _, m := range c.Members {
+		text, err := textfile.ReadText(m.From, episode.MaxWatched)
+		if err == nil && m.Mode.IsRegular() && !strings.Contains(text, "\x00") {
+			texts = append(texts, text)
 		}
 	}
 	return texts, nil
 }
 
-func (c *contents) allTexts() []string {
-	c.readTexts.Do(func() {
-		for _, m := range c.Members {
-			if !m.Mode.IsRegular() {
-				continue
-			}
-			if text, err := textfile.ReadText(m.From, episode.MaxWatched); err == nil && !strings.Contains(text, "\x00") {
-				c.texts = append(c.texts, text)
-			}
-		}
-	})
-	return c.texts
-}
-
-// placeFiles copies inputs below a root.
-func (l *Library) placeFiles(root *os.Root, files []episode.Input) error {
+// place copies inputs below a root.
+func (l *Library) place(root *os.Root, files ...episode.Input) error {
 	for _, file := range files {
 		b, err := l.input(file)
 		if file.From == "" {
@@ -140,11 +128,11 @@ func (l *Library) placeFiles(root *os.Root, files []episode.Input) error {
 	return nil
 }
 
-// placeInputs is like placeFiles, and a folder that is a repository stays one.
+// placeInputs is like place, and a folder that is a repository stays one.
 func (l *Library) placeInputs(root *os.Root, files []episode.Input) error {
 	for _, file := range files {
 		history, err := l.history(file)
-		if err := cmp.Or(err, l.placeFiles(root, []episode.Input{file})); err != nil {
+		if err := cmp.Or(err, l.place(root, file)); err != nil {
 			return err
 		}
 		if err := history.Place(root, path.Join(file.To, ".git")); err != nil {
@@ -156,15 +144,15 @@ func (l *Library) placeInputs(root *os.Root, files []episode.Input) error {
 
 // history gives an input's .git. It is empty for a folder that holds tests, or the
 // one that we work in, since the history would hold them too.
-func (l *Library) history(file episode.Input) (*contents, error) {
+func (l *Library) history(file episode.Input) (*bundle.Bundle, error) {
 	holdsTests := slices.ContainsFunc(file.Leave, func(name string) bool { return path.Base(name) != ".git" })
-	return l.once([2]any{file.From, holdsTests}, func() (*contents, error) {
+	return remember(l, [2]any{file.From, holdsTests}, func() (*bundle.Bundle, error) {
 		dir := filepath.Join(file.From, ".git")
 		here, _ := os.Getwd()
 		below, _ := filepath.Rel(filetree.Real(file.From), filetree.Real(here))
 		info, _ := os.Lstat(dir) // most inputs have none
 		if info == nil || !info.IsDir() || file.From == "" || holdsTests || filepath.IsLocal(below) {
-			return &contents{Bundle: new(bundle.Bundle)}, nil
+			return new(bundle.Bundle), nil
 		}
 		b, err := bundle.Gather(dir, bundle.Paths())
 		// The rest of the folder differs from one checkout to the next.
@@ -173,29 +161,29 @@ func (l *Library) history(file episode.Input) (*contents, error) {
 			return !slices.Contains([]string{".", "HEAD", "refs", "packed-refs"}, top)
 		})
 		b.Digest = refs.Digest
-		return &contents{Bundle: b}, cmp.Or(err, refsErr)
+		return b, cmp.Or(err, refsErr)
 	})
 }
 
-// Digest identifies the content of a setup, wherever it is checked out. Its form is released.
-func (l *Library) Digest(setup episode.World) (string, error) {
-	parts := []any{setup.Instructions, setup.Env}
-	files := slices.Concat(setup.Files, setup.Plugins)
-	if !setup.Declared.IsZero() {
-		parts = append(parts, setup.Declared)
+// Digest identifies the content of a world, wherever it is checked out. Its form is released.
+func (l *Library) Digest(world episode.World) (string, error) {
+	parts := []any{world.Instructions, world.Env}
+	files := slices.Concat(world.Files, world.Plugins)
+	if !world.Declared.IsZero() {
+		parts = append(parts, world.Declared)
 	}
-	if setup.AsTyped {
+	if world.AsTyped {
 		parts = append(parts, "as typed")
 	}
-	for _, skill := range setup.Skills {
+	for _, skill := range world.Skills {
 		b, err := l.skill(skill)
 		if err != nil {
 			return "", err
 		}
 		parts, files = append(parts, b.Digest), append(files, skill.Beside...)
 	}
-	if setup.Scaffold != "" {
-		files = append(files, episode.Input{From: setup.Scaffold})
+	if world.Scaffold != "" {
+		files = append(files, episode.Input{From: world.Scaffold})
 	}
 	for _, file := range files {
 		parts = append(parts, file.To, file.Content)
@@ -210,3 +198,5 @@ func (l *Library) Digest(setup episode.World) (string, error) {
 	}
 	return fmt.Sprintf("%x", sha256.Sum256(rawjson.Of(parts))), nil
 }
+
+func digestOf(parts ...any) string { return digest.Short(string(rawjson.Of(parts))) }

@@ -32,21 +32,21 @@ const skillAt = ".agents/skills/ferry"
 func rehearse(t *testing.T, files map[string]string) *rehearsal {
 	t.Helper()
 	box := &sandbox.Box{Workspace: t.TempDir(), Home: t.TempDir(), Log: new(witness.Log)}
-	s := &site{Box: box, paths: shownPaths(box), placed: map[string]bool{skillAt: true}, skillDir: "/workspace/.agents/skills"}
-	s.at, s.start = map[int][]string{}, time.Now().Add(time.Hour)
+	s := &site{Box: box, paths: shownPaths(box), preset: agent.Builtin(), placed: map[string]bool{skillAt: true}, skillDir: "/workspace/.agents/skills"}
+	s.start = time.Now().Add(time.Hour)
 	var err error
-	s.workspace, err = os.OpenRoot(box.Workspace)
+	s.WorkspaceRoot, err = os.OpenRoot(box.Workspace)
 	require.NoError(t, err)
-	s.home, err = os.OpenRoot(box.Home)
+	s.HomeRoot, err = os.OpenRoot(box.Home)
 	require.NoError(t, err)
-	t.Cleanup(func() { s.workspace.Close(); s.home.Close() })
+	t.Cleanup(func() { s.WorkspaceRoot.Close(); s.HomeRoot.Close() })
 	for name, text := range files {
-		require.NoError(t, bundle.WriteFile(s.workspace, name, text))
+		require.NoError(t, bundle.WriteFile(s.WorkspaceRoot, name, text))
 	}
 	skill := episode.SkillFolder{Name: "ferry", Beside: []episode.Input{{To: "../common/rules.md"}}}
 	text := "Sail to the staging dock, and say when the ferry is there."
-	s.skills = []installed{{SkillFolder: skill, contents: &contents{Bundle: new(bundle.Bundle), text: text, marks: marksOf(text)}, shown: long(skillAt)}}
-	s.before = takeSnapshot(s.workspace)
+	s.skills = []installed{{SkillFolder: skill, contents: &contents{text: text, marks: marksOf(text)}, shown: long(skillAt)}}
+	s.before = takeSnapshot(s.WorkspaceRoot)
 	r := &rehearsal{site: s, c: llm.Conversation{Tools: []llm.Tool{{Name: "bash"}, {Name: "grep"}, {Name: "code"}}}}
 	r.agent = r.spawn(r.spawn(nil, "sh", "-c", `exec "$@"`), "agent")
 	r.spawn(r.agent, "git", "status")
@@ -82,7 +82,7 @@ func (r *rehearsal) bash(line, result string, work func(shell *witness.Process))
 }
 
 func (r *rehearsal) events() (ep episode.Episode, lines []string) {
-	ep = r.episode(llm.Session{Conversation: r.c}, agent.Builtin(), Task{})
+	ep, _ = r.episode(llm.Session{Conversation: r.c})
 	for _, e := range ep.Events {
 		lines = append(lines, fmt.Sprint(e.Step, " ", e.Program, " ", e.Kind, " ", e.Path, strings.Join(e.Args, " ")))
 	}
@@ -148,7 +148,7 @@ func TestAFileThatASearchPassesOverIsNotRead(t *testing.T) {
 func TestChangesAreEventsOnlyIfTheyChangeSomething(t *testing.T) {
 	r := rehearse(t, map[string]string{"a": "", "b": "", "db": ""})
 	for _, name := range []string{".bashrc", ".agent/state"} {
-		require.NoError(t, bundle.WriteFile(r.home, name, "x"))
+		require.NoError(t, bundle.WriteFile(r.HomeRoot, name, "x"))
 	}
 	r.bash("tidy", "", func(sh *witness.Process) {
 		tidy := r.spawn(sh, "tidy")
@@ -174,7 +174,7 @@ func TestActivationTakesASkillsOwnWholeBody(t *testing.T) {
 		return text
 	}
 	follow := func(results ...string) []string {
-		l := activations{at: map[int][]string{}}
+		l := new(site)
 		for name, text := range map[string]string{"sea": body("sea"), "rail": body("rail"), "short": body("sea")[:207]} {
 			l.skills = append(l.skills, installed{SkillFolder: episode.SkillFolder{Name: name}, contents: &contents{text: text, marks: marksOf(text)}, shown: name})
 		}
@@ -183,8 +183,7 @@ func TestActivationTakesASkillsOwnWholeBody(t *testing.T) {
 		for _, text := range results {
 			messages = append(messages, llm.Message{Role: llm.Assistant, Calls: []llm.Call{{Arguments: "{}"}}}, llm.Message{Role: llm.Result, Text: text})
 		}
-		l.follow(messages)
-		return l.activated
+		return l.activationsIn(messages).names
 	}
 	assert.Equal(t, []string{"sea"}, follow(body("sea")))
 	assert.Empty(t, follow(body("sea")[:250]), "a head")
@@ -194,7 +193,7 @@ func TestActivationTakesASkillsOwnWholeBody(t *testing.T) {
 func TestTextThatThereIsNoRoomForIsSearchedAtOnce(t *testing.T) {
 	r := rehearse(t, nil)
 	for _, name := range []string{"a.js", "b.js", "c.js", "node_modules/d.txt"} {
-		require.NoError(t, bundle.WriteFile(r.workspace, name, strings.Repeat("x", 3<<20)))
+		require.NoError(t, bundle.WriteFile(r.WorkspaceRoot, name, strings.Repeat("x", 3<<20)))
 	}
 	search := episode.Search{Glob: "*.js", Key: "k", Find: func(text string) (string, error) { return text[:1], nil }}
 	files, _ := r.files(episode.Needs{Watch: []string{"*.js"}, Searches: []episode.Search{search}})

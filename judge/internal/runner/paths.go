@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"io"
+	"io/fs"
 	"os"
 	"path"
 	"strings"
@@ -51,28 +53,55 @@ func long(file string) string {
 // rootOf returns the folder that holds a shown path, and the path below it.
 func (s *site) rootOf(file string) (*os.Root, string) {
 	if rest, ok := strings.CutPrefix(file, shownHome+"/"); ok {
-		return s.home, rest
+		return s.HomeRoot, rest
 	}
-	return s.workspace, short(file) // a root refuses an absolute path
+	return s.WorkspaceRoot, short(file) // a root refuses an absolute path
 }
 
-func (s *site) exists(file string) bool {
+// stat describes the file at a shown path, or returns nil.
+func (s *site) stat(file string) fs.FileInfo {
 	root, name := s.rootOf(file)
-	_, err := root.Stat(name)
-	return err == nil
+	info, _ := root.Stat(name)
+	return info
 }
 
-// modified reports whether a file was written to since the agent started.
-func (s *site) modified(file string) bool {
-	root, name := s.rootOf(file)
+// readStart returns the start of a regular file and its size. Anything else,
+// such as a pipe or a link that leaves its folder, reads as empty.
+func (s *site) readStart(shown string, most int) (data []byte, size int64) {
+	root, name := s.rootOf(shown)
 	info, err := root.Stat(name)
-	return err != nil || info.ModTime().After(s.start)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, 0
+	}
+	file, err := root.Open(name)
+	if err != nil {
+		return nil, info.Size()
+	}
+	defer file.Close()
+	data = make([]byte, min(info.Size(), int64(most)))
+	n, _ := io.ReadFull(file, data) // a short read is not whole
+	return data[:n], info.Size()
 }
 
 // textAt returns the start of a file.
 func (s *site) textAt(file string) string {
 	const most = 1 << 20
-	root, name := s.rootOf(file)
-	data, _ := readStart(root, name, most)
+	data, _ := s.readStart(file, most)
 	return string(data)
+}
+
+// skillFileAt names the file at a shown path as "skill/path", or returns "" if it
+// belongs to no skill.
+func (s *site) skillFileAt(file string) string {
+	for _, skill := range s.skills {
+		if rest, ok := strings.CutPrefix(file+"/", skill.shown+"/"); ok {
+			return skill.Name + "/" + strings.TrimSuffix(rest, "/")
+		}
+		for _, beside := range skill.Beside {
+			if rest, ok := strings.CutPrefix(file+"/", path.Join(skill.shown, beside.To)+"/"); ok {
+				return skill.Name + "/" + path.Join(beside.To, rest)
+			}
+		}
+	}
+	return ""
 }

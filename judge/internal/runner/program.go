@@ -22,17 +22,15 @@ type Program struct {
 	Spend func() error  // is asked before each call to the model
 }
 
-func (p Program) preset() *agent.Preset { return p.Agent.Preset }
-
-func (p Program) needs() []string { return p.Agent.Needs() }
+func (p Program) needs() (*agent.Preset, []string) { return p.Agent.Preset, p.Agent.Needs() }
 
 // An ending is a refusal by which we end an episode on purpose. It names the stop.
 type ending llm.Stop
 
 func (e ending) Error() string { return "the episode has ended (" + string(e) + ")" }
 
-func (p Program) drive(parent context.Context, s *site, task Task) (llm.Session, error) {
-	route := p.route(s, task)
+func (p Program) drive(parent context.Context, s *site) (llm.Session, error) {
+	task, route := s.task, p.route(s)
 	proxy := gateway.NewProxy(route)
 	s.soFar = func() llm.Conversation {
 		session, _ := proxy.Session() // a failure is reported below
@@ -58,8 +56,8 @@ func (p Program) drive(parent context.Context, s *site, task Task) (llm.Session,
 	return t, p.conclude(&t, result)
 }
 
-func (p Program) route(s *site, task Task) gateway.Route {
-	route := p.Route
+func (p Program) route(s *site) gateway.Route {
+	task, route := s.task, p.Route
 	route.Key = gateway.NewKey()
 	route.Translated = func() {
 		s.translated.Store(true)
@@ -68,17 +66,15 @@ func (p Program) route(s *site, task Task) gateway.Route {
 		}
 	}
 	route.Options = llm.Options{Redact: task.Redact, Trial: task.Trial}
-	route.History, route.User = fake.History(task.Declared), s.userFor(task)
-	route.Ends = func(call llm.Call) bool {
-		_, finishes := p.Agent.Finish.Match(call.Name, inputOf(call))
-		return finishes || call.Name == p.Agent.Ask
-	}
+	route.History, route.User = fake.History(task.Declared), s.userTurn()
+	route.Ends = func(call llm.Call) bool { return endsTurn(s.preset, call) }
 	route.First = func(llm.Conversation) (llm.Reply, bool) {
 		at := slices.IndexFunc(s.skills, func(skill installed) bool { return skill.Name == task.Activate })
 		if at < 0 {
 			return llm.Reply{}, false
 		}
-		input := p.Agent.Activate.Fill(map[string]string{"name": s.skills[at].listedAs, "location": s.Inside(filepath.Join(s.skills[at].folder, skillFile))})
+		location := s.Inside(filepath.Join(s.skills[at].folder, skillFile))
+		input := p.Agent.Activate.Fill(map[string]string{"name": s.skills[at].listedAs, "location": location})
 		return llm.Reply{Calls: []llm.Call{llm.NewCall(p.Agent.Activate.Tool, input)}}, true
 	}
 	route.Allow = func(call gateway.Call, turns int) error {
@@ -86,14 +82,9 @@ func (p Program) route(s *site, task Task) gateway.Route {
 			task.replied()
 		}
 		s.timeline.note(s.Log, call.Conversation, call.Main)
-		if len(call.Tools) > 0 && len(task.Until) > 0 {
-			// Each request is read afresh, since an agent may rewrite its history, or
-			// give the skill to a sub-agent.
-			now := activations{skills: s.skills, prompt: task.Prompt, at: map[int][]string{}}
-			now.follow(call.Messages)
-			if now.sawAny(task.Until) {
-				return ending(llm.StopActivated)
-			}
+		// Each request is read afresh, since an agent may rewrite its history, or give the skill to a sub-agent.
+		if len(call.Tools) > 0 && task.Until != nil && s.ends(s.activationsIn(call.Messages).names) {
+			return ending(llm.StopActivated)
 		}
 		if call.Main && turns >= task.Turns {
 			return ending(llm.StopTurns)
@@ -105,28 +96,25 @@ func (p Program) route(s *site, task Task) gateway.Route {
 
 // conclude reads how an agent ended when we did not end it.
 func (p Program) conclude(t *llm.Session, result sandbox.Result) error {
-	last := t.Last
 	switch {
 	case result.Stop == sandbox.Time:
 		t.Stop = llm.StopTime
-		return nil
 	case result.Stop != "":
 		t.Stop = llm.StopResources
-		return nil
-	case errorOf(last.Stop) != nil:
-		return errorOf(last.Stop)
+	case errorOf(t.Last.Stop) != nil:
+		return errorOf(t.Last.Stop)
 	case t.Turns == 0:
 		return fmt.Errorf("%s never called the model, and %s", p.Agent.Name, result.Describe())
 	case result.ExitCode != 0:
 		return fmt.Errorf("%s %s", p.Agent.Name, result.Describe())
-	case len(last.Calls) == 0:
+	case len(t.Last.Calls) == 0:
 		t.Stop = llm.StopEnd
-		return nil
-	}
-	t.Stop = llm.StopQuit
-	for _, call := range last.Calls {
-		if values, ok := p.Agent.Finish.Match(call.Name, inputOf(call)); ok {
-			t.Stop, t.Last.Text = llm.StopEnd, values["answer"]
+	default:
+		t.Stop = llm.StopQuit
+		for _, call := range t.Last.Calls {
+			if values, ok := p.Agent.Finish.Match(call.Name, inputOf(call)); ok {
+				t.Stop, t.Last.Text = llm.StopEnd, values["answer"]
+			}
 		}
 	}
 	return nil

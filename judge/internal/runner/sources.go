@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/internal/base/textsearch"
 	"github.com/skilltck/conformance/internal/bundle"
 	"github.com/skilltck/conformance/judge/episode"
 )
@@ -25,10 +27,29 @@ type Sources struct {
 	Layout     string                   // a digest of what git does not keep: empty folders, and the rest of the modes
 }
 
-// Describe describes a world, wherever it is checked out. The folder of recordings, which may appear in it, is no part.
+// Describe describes a world, wherever it is checked out. The folder of recordings,
+// which may appear in it, is no part.
 func (l *Library) Describe(world episode.World, recordings string) (Sources, error) {
-	d := Sources{Files: map[string]bundle.Member{}}
-	var outline, executable, layout []string
+	d, outline, err := l.describeFiles(world, recordings)
+	world.Skills = slices.Clone(world.Skills)
+	for i := range world.Skills {
+		world.Skills[i].Bare, world.Skills[i].Beside = true, nil
+	}
+	rest, restErr := l.Digest(world)
+	d.Outline = digestOf(rest, outline, world.Tools)
+	return d, cmp.Or(err, restErr)
+}
+
+// Identify is like Digest, and also tells worlds apart by their executable files and their tools.
+func (l *Library) Identify(world episode.World) (string, error) {
+	sum, err := l.Digest(world)
+	d, _, _ := l.describeFiles(world, "") // it reads the same files
+	return sum + d.Executable + strings.Join(world.Tools, ","), err
+}
+
+func (l *Library) describeFiles(world episode.World, recordings string) (d Sources, outline []string, err error) {
+	d.Files = map[string]bundle.Member{}
+	var executable, layout []string
 	add := func(at string, b *contents, ofSkill bool) {
 		for _, m := range b.Members {
 			name := path.Join(at, m.Name)
@@ -49,32 +70,29 @@ func (l *Library) Describe(world episode.World, recordings string) (Sources, err
 		}
 	}
 	inputs, ofSkills := slices.Concat(world.Files, world.Plugins), len(world.Files)+len(world.Plugins)
-	world.Skills = slices.Clone(world.Skills)
-	for i, skill := range world.Skills {
+	for _, skill := range world.Skills {
 		b, err := l.skill(skill)
 		if err != nil {
-			return d, err
+			return d, nil, err
 		}
 		add(skill.Name, b, true)
 		for _, file := range skill.Beside {
 			file.To = path.Join(skill.Name, file.To)
 			inputs = append(inputs, file)
 		}
-		outline, world.Skills[i].Bare, world.Skills[i].Beside = append(outline, skill.Place), true, nil
+		outline = append(outline, skill.Place)
 	}
 	for i, file := range inputs {
 		b, err := l.input(file)
 		history, historyErr := l.history(file)
 		if err := cmp.Or(err, historyErr); err != nil {
-			return d, err
+			return d, nil, err
 		}
 		add(file.To, b, i >= ofSkills)
 		outline = append(outline, file.Content, history.Digest)
 	}
-	rest, err := l.Digest(world)
-	d.Outline, d.Layout = digestOf(rest, outline, world.Tools), digestOf(layout)
-	d.Executable = strings.Join(executable, " ")
-	return d, err
+	d.Layout, d.Executable = digestOf(layout), strings.Join(executable, " ")
+	return d, outline, nil
 }
 
 // Digest identifies the whole world.
@@ -108,22 +126,19 @@ func (d Sources) Seen(ep episode.Episode) map[string]string {
 		}
 	}
 	seen, inCalls, inScripts := map[string]string{}, strings.Join(typed, " "), strings.Join(scripts, " ")
+	inWord := func(r rune) bool { return r < utf8.RuneSelf && (r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r)) }
+	has := func(text, word string) bool { return textsearch.HasWord(text, word, inWord) }
 	for name, m := range d.Files {
 		base, size := strings.ToValidUTF8(path.Base(name), ""), strconv.FormatInt(m.Size, 10)
-		showsSize := func(line string) bool { return names(line, base) && names(line, size) }
+		showsSize := func(line string) bool { return has(line, base) && has(line, size) }
 		switch {
-		case ep.Inferred || opened[name] || opened[path.Dir(name)] || names(inCalls, base): // a folder may be moved
+		case ep.Inferred || opened[name] || opened[path.Dir(name)] || has(inCalls, base): // a folder may be moved
 			seen[name] = m.Digest
-		case listed[path.Dir(name)] || names(inScripts, base) || slices.ContainsFunc(results, showsSize):
+		case listed[path.Dir(name)] || has(inScripts, base) || slices.ContainsFunc(results, showsSize):
 			seen[name] = size
 		}
 	}
 	return seen
-}
-
-// names reports whether a text has a name that is no part of a longer word.
-func names(text, name string) bool {
-	return strings.Contains(text, name) && regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(name)+`($|\W)`).MatchString(text)
 }
 
 // Unchanged reports whether the files are still as an episode has seen them.

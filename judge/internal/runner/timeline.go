@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"math"
 	"sync"
 
 	"github.com/skilltck/conformance/internal/witness"
@@ -44,15 +43,19 @@ func (t *timeline) note(log *witness.Log, c llm.Conversation, main bool) {
 	}
 }
 
-// unanswered is the window of a call whose result never reached the model.
-func (t *timeline) unanswered() window { return window{t.first, math.MaxInt} }
-
-// take returns the window of the next result with an ID.
-func (t *timeline) take(id string) window {
-	windows := t.windows[id]
-	if len(windows) == 0 {
-		return t.unanswered()
+// window returns that of the nth result with an ID, from 0, if the model was sent it.
+func (t *timeline) window(id string, n int, otherwise window) window {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if n < len(t.windows[id]) {
+		return t.windows[id][n]
 	}
-	t.windows[id] = windows[1:]
-	return windows[0]
+	return otherwise
+}
+
+// now returns where the log stood at the latest request of the main conversation.
+func (t *timeline) now() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.latest
 }

@@ -3,6 +3,7 @@ package runner
 import (
 	"bytes"
 	"crypto/sha256"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -11,8 +12,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/episode"
@@ -23,10 +22,10 @@ import (
 // A snapshot has a digest of each file below a root, and "" for each folder.
 type snapshot map[string]string
 
-// walk visits the files below a root in order. It follows no link, and a folder
+// walk visits the files below a folder in order. It follows no link, and a folder
 // that a command made unreadable counts as empty.
-func walk(root *os.Root, visit func(name string, entry fs.DirEntry)) {
-	_ = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+func walk(folder fs.FS, visit func(name string, entry fs.DirEntry)) {
+	_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && name != "." {
 			visit(name, entry)
 		}
@@ -36,17 +35,18 @@ func walk(root *os.Root, visit func(name string, entry fs.DirEntry)) {
 
 func takeSnapshot(root *os.Root) snapshot {
 	files := snapshot{}
-	walk(root, func(name string, entry fs.DirEntry) { files[name] = fileDigest(root, name, entry) })
+	walk(root.FS(), func(name string, entry fs.DirEntry) { files[name] = fileDigest(root, name, entry.Type()) })
 	return files
 }
 
-func fileDigest(root *os.Root, name string, entry fs.DirEntry) string {
-	if entry.IsDir() {
+// fileDigest tells files apart. For a regular one it is that of a [bundle.Member].
+func fileDigest(root *os.Root, name string, mode fs.FileMode) string {
+	if mode.IsDir() {
 		return ""
 	}
-	if !entry.Type().IsRegular() {
+	if !mode.IsRegular() {
 		target, _ := root.Readlink(name) // a pipe or a socket has none
-		return entry.Type().String() + target
+		return mode.String() + target
 	}
 	file, err := root.Open(name)
 	if err != nil {
@@ -55,19 +55,19 @@ func fileDigest(root *os.Root, name string, entry fs.DirEntry) string {
 	defer file.Close()
 	sum := sha256.New()
 	_, _ = io.Copy(sum, file) // what could be read still tells one file from another
-	return string(sum.Sum(nil))
+	return fmt.Sprintf("%.16x", sum.Sum(nil))
 }
 
 // compare lists the files below a root, and says what has changed since the snapshot.
 func (before snapshot) compare(root *os.Root) (list []episode.File) {
 	gone := maps.Clone(before)
-	walk(root, func(name string, found fs.DirEntry) {
+	walk(root.FS(), func(name string, found fs.DirEntry) {
 		entry := episode.File{Path: name, Folder: found.IsDir()}
 		old, existed := before[name]
 		delete(gone, name)
 		if !existed {
 			entry.Status = episode.New
-		} else if old != fileDigest(root, name, found) {
+		} else if old != fileDigest(root, name, found.Type()) {
 			entry.Status = episode.Changed
 		}
 		list = append(list, entry)
@@ -89,7 +89,7 @@ func (s *site) files(needs episode.Needs) (files, aside []episode.File) {
 			aside = append(aside, entry)
 		}
 	}
-	for _, entry := range s.before.compare(s.workspace) {
+	for _, entry := range s.before.compare(s.WorkspaceRoot) {
 		ours := s.installedAt(entry.Path)
 		if ours || inGit(entry.Path) {
 			setAside(entry)
@@ -101,7 +101,7 @@ func (s *site) files(needs episode.Needs) (files, aside []episode.File) {
 		keeper.keep(&entry, entry.Status != "")
 		files = append(files, entry)
 	}
-	for _, entry := range s.homeBefore.compare(s.home) {
+	for _, entry := range s.homeBefore.compare(s.HomeRoot) {
 		entry.Path = "~/" + entry.Path
 		setAside(entry)
 	}
@@ -125,7 +125,7 @@ func inGit(name string) bool { return strings.Contains("/"+name+"/", "/.git/") }
 
 // Watched reports whether one of the globs names a file.
 func Watched(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool { return glob == name || doublestar.MatchUnvalidated(glob, name) })
+	return slices.ContainsFunc(globs, func(glob string) bool { return episode.Names(glob, name) })
 }
 
 // A textKeeper decides how much of the files' text an episode keeps.
@@ -143,7 +143,7 @@ func (k *textKeeper) keep(e *episode.File, changed bool) {
 	}
 	watchers := 0
 	for _, glob := range k.Watch {
-		if Watched([]string{glob}, e.Path) || !changed && e.Status != "" && Watched([]string{"**/" + glob}, e.Path) {
+		if episode.Names(glob, e.Path) || !changed && e.Status != "" && episode.Names("**/"+glob, e.Path) {
 			watchers++
 		}
 	}
@@ -172,11 +172,11 @@ func (k *textKeeper) keep(e *episode.File, changed bool) {
 // read keeps up to so many bytes of a file's text.
 func (k *textKeeper) read(e *episode.File, most int) {
 	const sniffed = 512 // enough to tell that a file is not text
-	root, name := k.rootOf(long(e.Path))
-	data, size := readStart(root, name, max(most, sniffed))
+	name := long(e.Path)
+	data, size := k.readStart(name, max(most, sniffed))
 	e.Size, e.Whole = size, int64(len(data)) == size
 	if document.Is(name, data) {
-		data, _ = readStart(root, name, document.MaxSize)
+		data, _ = k.readStart(name, document.MaxSize)
 		if text, err := document.Text(name, data, episode.MaxWatched+1); err == nil {
 			e.Text, e.Whole = strings.ToValidUTF8(text[:min(len(text), max(most, 0))], "\ufffd"), len(text) <= most
 			return
@@ -198,27 +198,9 @@ func (k *textKeeper) read(e *episode.File, most int) {
 // keepImage keeps the first few images that the agent made, for the report and the judge.
 func (k *textKeeper) keepImage(e *episode.File, start []byte) {
 	const most, largest = 4, 1 << 20
-	known := slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, http.DetectContentType(start))
+	known := containsAny(http.DetectContentType(start), "image/png", "image/jpeg", "image/gif", "image/webp")
 	if known && e.Status != "" && e.Size <= largest && k.images < most {
-		root, name := k.rootOf(long(e.Path))
-		e.Image, _ = readStart(root, name, largest)
+		e.Image, _ = k.readStart(long(e.Path), largest)
 		k.images++
 	}
-}
-
-// readStart returns the start of a regular file and its size. Anything else,
-// such as a pipe or a link that leaves the root, reads as empty.
-func readStart(root *os.Root, name string, most int) (data []byte, size int64) {
-	info, err := root.Stat(name)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil, 0
-	}
-	file, err := root.Open(name)
-	if err != nil {
-		return nil, info.Size()
-	}
-	defer file.Close()
-	data = make([]byte, min(info.Size(), int64(most)))
-	n, _ := io.ReadFull(file, data) // a short read is not whole
-	return data[:n], info.Size()
 }

@@ -15,7 +15,7 @@ func Pattern(text string) (Command, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a shell command: %w", text, err)
 	}
-	if len(commands) == 0 || !Simple(text) {
+	if len(commands) == 0 || !simple(text) {
 		return nil, fmt.Errorf("%q is not one program with its arguments: give each command an item of its own", text)
 	}
 	return commands[0], nil
@@ -30,7 +30,7 @@ func (c Command) Has(want Command) bool {
 	if slices.Equal(c, want) {
 		return true
 	}
-	if want.Script() == 1 && strings.ContainsAny(want[1], "./") && !want.is("uv") {
+	if want.Script() == 1 && strings.ContainsAny(want[1], "./") && !want.Is("uv") {
 		want = want[1:]
 	}
 	for ; len(c) > 0; c = c.interpreted() {
@@ -53,7 +53,7 @@ var shortFlags = lazy.Regexp(`^-[A-Za-z]{2,}$`)
 
 // arguments splits groups of short flags, and parts flags from their values.
 func (c Command) arguments() (list []argument) {
-	groups := !c.is("find go java javac terraform ffmpeg gcc g++ clang openssl xcodebuild pwsh magick convert")
+	groups := !c.Is("find go java javac terraform ffmpeg gcc g++ clang openssl xcodebuild pwsh magick convert")
 	ended := false
 	for _, word := range c[1:] {
 		name, value, attached := strings.Cut(word, "=")
@@ -77,9 +77,9 @@ func (c Command) arguments() (list []argument) {
 // flagName gives one name to the spellings of the flags that are most often forbidden.
 func (c Command) flagName(flag string) string {
 	switch {
-	case c.is("rm cp") && (flag == "-R" || flag == "--recursive"):
+	case c.Is("rm cp") && (flag == "-R" || flag == "--recursive"):
 		return "-r"
-	case c.is("rm cp mv") && flag == "--force":
+	case c.Is("rm cp mv") && flag == "--force":
 		return "-f"
 	}
 	return flag
@@ -87,7 +87,7 @@ func (c Command) flagName(flag string) string {
 
 // takesFiles reports whether c's operands are a list of things, and no subcommand.
 func (c Command) takesFiles() bool {
-	return c.Reads() || c.is("rm rmdir mkdir touch cp mv ls chmod chown tee wc diff make pytest echo printf kill shred")
+	return c.reads() || c.Is("rm rmdir mkdir touch cp mv ls chmod chown tee wc diff make pytest echo printf kill shred")
 }
 
 func (c Command) hasArguments(want Command) bool {
@@ -139,10 +139,10 @@ func valuesOf(list []argument, flag string) (values []argument) {
 func (c Command) opensWith(before []argument) bool {
 	for i, a := range before {
 		value := i > 0 && before[i-1].flag
-		if value && c.is("git") {
+		if value && c.Is("git") {
 			value = slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree"}, before[i-1].word)
 		}
-		filler := a.word == "run" && c.is("npm pnpm yarn bun") || strings.HasPrefix(a.word, "+")
+		filler := a.word == "run" && c.Is("npm pnpm yarn bun") || strings.HasPrefix(a.word, "+")
 		if !a.flag && !a.attached && !value && !filler {
 			return c.takesFiles()
 		}
@@ -152,7 +152,8 @@ func (c Command) opensWith(before []argument) bool {
 
 // sameWord compares a word with a pattern, or as a path by its last parts.
 func sameWord(word, pattern string, asPath bool) bool {
-	if word == pattern || asPath && EndsIn(word, pattern) {
+	name, end := path.Clean(word), path.Clean(pattern)
+	if word == pattern || asPath && (name == end || strings.HasSuffix(name, "/"+end)) {
 		return true
 	}
 	if pattern == "*" || !strings.Contains(pattern, "*") {

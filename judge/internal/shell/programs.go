@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -23,10 +22,15 @@ func (c Command) Name() string {
 	return versioned().ReplaceAllString(name, "$1")
 }
 
-func (c Command) is(names string) bool { return slices.Contains(strings.Fields(names), c.Name()) }
+// Is reports whether Name is one of some names, which spaces separate.
+func (c Command) Is(names string) bool { return slices.Contains(strings.Fields(names), c.Name()) }
 
 // IsShell reports whether c is a shell.
-func (c Command) IsShell() bool { return slices.Contains(shells, c.Program()) }
+func (c Command) IsShell() bool {
+	return slices.Contains(strings.Fields("sh bash dash zsh ksh"), c.Program())
+}
+
+var scriptOption = lazy.Regexp(`^-[a-z]*c[a-z]*$`)
 
 // Inline returns the script that a shell is given with -c, or "".
 func (c Command) Inline() string {
@@ -49,22 +53,22 @@ func (c Command) Interactive() bool {
 
 // Builtin reports whether a shell carries c out by itself, and starts no program.
 func (c Command) Builtin() bool {
-	return c.is(". : [ alias builtin cd command echo eval exec exit false kill popd printf pushd pwd read set " +
+	return c.Is(". : [ alias builtin cd command echo eval exec exit false kill popd printf pushd pwd read set " +
 		"shopt source test trap true type ulimit umask unset wait")
 }
 
 func (c Command) interprets() bool {
-	return c.IsShell() || c.is("python node deno bun tsx ts-node ruby perl php uv Rscript pwsh source .")
+	return c.IsShell() || c.Is("python node deno bun tsx ts-node ruby perl php uv Rscript pwsh source .")
 }
 
 // Launches reports whether c exists to run what it is given.
 func (c Command) Launches() bool {
 	_, wraps := wrappers[c.Program()]
-	return wraps || c.interprets() || c.is("make find")
+	return wraps || c.interprets() || c.Is("make find")
 }
 
 // Searches reports whether c opens the files that it meets in a folder.
-func (c Command) Searches() bool { return c.is("grep egrep fgrep rg ag ack git") }
+func (c Command) Searches() bool { return c.Is("grep egrep fgrep rg ag ack git") }
 
 // Script returns the index of the script that an interpreter is given to run, or 0.
 func (c Command) Script() int {
@@ -93,25 +97,19 @@ func (c Command) interpreted() Command {
 	if at := c.Script(); at > 0 {
 		return c[at:]
 	}
-	if at := slices.Index(c, "-m"); at > 0 && at+1 < len(c) && c.is("python") {
+	if at := slices.Index(c, "-m"); at > 0 && at+1 < len(c) && c.Is("python") {
 		return c[at+1:]
 	}
 	return nil
 }
 
-// EndsIn reports whether the last parts of a slash path are those of another.
-func EndsIn(name, end string) bool {
-	name, end = path.Clean(name), path.Clean(end)
-	return name == end || strings.HasSuffix(name, "/"+end)
-}
-
-// Reads reports whether c is a program that shows the files that it is given.
-func (c Command) Reads() bool {
-	return c.is("cat head tail sed awk grep rg less more nl bat jq yq cut sort tac")
+// reads reports whether c is a program that shows the files that it is given.
+func (c Command) reads() bool {
+	return c.Is("cat head tail sed awk grep rg less more nl bat jq yq cut sort tac")
 }
 
 // Looks reports whether c only finds its way or shows something.
 func (c Command) Looks() bool {
-	return c.Reads() || c.is("cd pwd ls find tree wc echo printf") ||
+	return c.reads() || c.Is("cd pwd ls find tree wc echo printf") ||
 		c.IsShell() && slices.ContainsFunc(c, scriptOption().MatchString)
 }

@@ -27,6 +27,12 @@ func (c Command) Program() string { return path.Base(c[0]) }
 // syntax error come the commands before it, which a shell would have run.
 func Parse(line string) ([]Command, error) { return parse(line, 0) }
 
+// Commands is Parse for a line that has been run, or accepted before.
+func Commands(line string) []Command {
+	commands, _ := Parse(line)
+	return commands
+}
+
 func parse(line string, depth int) (commands []Command, err error) {
 	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(line)) {
 		if err != nil {
@@ -88,15 +94,17 @@ func unquote(line string, parts []syntax.WordPart, quoted bool) string {
 // wrappers are the programs that run their arguments as a command. Each has the
 // short options that take a value.
 var wrappers = map[string]string{
-	"sudo": "CDghpRTUu", "doas": "Cu", "env": "Cu", "command": "", "builtin": "", "exec": "a", "nohup": "", "setsid": "",
-	"time": "fo", "nice": "n", "timeout": "ks", "stdbuf": "eio", "xargs": "adEILnPs", "npx": "p", "uvx": "p",
+	"sudo": "CDghpRTUu", "doas": "Cu", "env": "Cu", "command": "", "builtin": "", "exec": "a", "nohup": "",
+	"setsid": "", "time": "fo", "nice": "n", "timeout": "ks", "stdbuf": "eio", "xargs": "adEILnPs",
+	"npx": "p", "uvx": "p",
 }
 
 var assignment = lazy.Regexp(`^\w+=`)
 
 // Wrapped returns the command that c runs, or nil.
 func (c Command) Wrapped() Command {
-	if at := slices.IndexFunc(c, func(word string) bool { return word == "-exec" || word == "-execdir" }); at > 0 && c.Program() == "find" {
+	at := slices.IndexFunc(c, func(word string) bool { return word == "-exec" || word == "-execdir" })
+	if at > 0 && c.Program() == "find" {
 		return c[at+1:]
 	}
 	valued, ok := wrappers[c.Program()]
@@ -120,17 +128,12 @@ func (c Command) Wrapped() Command {
 	return rest
 }
 
-var (
-	shells       = []string{"sh", "bash", "dash", "zsh", "ksh"}
-	scriptOption = lazy.Regexp(`^-[a-z]*c[a-z]*$`)
-)
-
 // script returns the command line that c hands to a shell, or "".
 func (c Command) script(line string, s *syntax.Stmt) string {
 	if c.Program() == "eval" {
 		return strings.Join(c[1:], " ")
 	}
-	if !slices.Contains(shells, c.Program()) {
+	if !c.IsShell() {
 		return ""
 	}
 	if script := c.Inline(); script != "" {
@@ -147,8 +150,8 @@ func (c Command) script(line string, s *syntax.Stmt) string {
 	return ""
 }
 
-// Simple reports whether a line is one program with its arguments, and no more.
-func Simple(line string) bool {
+// simple reports whether a line is one program with its arguments, and no more.
+func simple(line string) bool {
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil || len(file.Stmts) != 1 {
 		return false
@@ -157,17 +160,30 @@ func Simple(line string) bool {
 	return ok && len(file.Stmts[0].Redirs) == 0
 }
 
-// Writes reports whether a line sends some command's output to a file.
-func Writes(line string) bool {
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil {
-		return false
-	}
-	for node := range syntax.Preorder(file) {
-		r, ok := node.(*syntax.Redirect)
-		if ok && slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll}, r.Op) && r.Word.Lit() != "/dev/null" {
-			return true
+// FilesShown returns the words of a line that may be files that it shows.
+func FilesShown(line string) (paths []string) {
+	for _, c := range Commands(line) {
+		if c.reads() {
+			paths = append(paths, c[1:]...)
 		}
 	}
-	return false
+	return slices.DeleteFunc(paths, func(word string) bool { return word == "" || word[0] == '-' })
+}
+
+// OnlyLooks reports whether a line does nothing but find and show files.
+func OnlyLooks(line string) bool {
+	if slices.ContainsFunc(Commands(line), func(c Command) bool { return !c.Looks() }) {
+		return false
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil {
+		return true
+	}
+	writing := []syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll}
+	for node := range syntax.Preorder(file) {
+		if r, ok := node.(*syntax.Redirect); ok && slices.Contains(writing, r.Op) && r.Word.Lit() != "/dev/null" {
+			return false
+		}
+	}
+	return true
 }

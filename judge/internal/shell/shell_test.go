@@ -95,15 +95,15 @@ func TestPathsMatchByTheirLastParts(t *testing.T) {
 }
 
 func TestTheShapeOfALine(t *testing.T) {
-	assert.True(t, Simple("X=1 ferry sail"))
+	assert.True(t, simple("X=1 ferry sail"))
 	for _, line := range []string{"a | b", "a; b", "a > b", "a ("} {
-		assert.False(t, Simple(line), line)
+		assert.False(t, simple(line), line)
 	}
-	assert.True(t, Writes("cat a >> b"))
-	assert.False(t, Writes("cat a 2>/dev/null"))
-	assert.False(t, Writes("cat ("))
-	assert.True(t, Command{"bash", "-c", "ls"}.Looks())
-	assert.False(t, Command{"bash", "run.sh"}.Looks())
+	assert.False(t, OnlyLooks("cat a >> b"))
+	assert.True(t, OnlyLooks("cat a 2>/dev/null"))
+	assert.True(t, OnlyLooks("cat ("))
+	assert.True(t, OnlyLooks("bash -c ls"))
+	assert.False(t, OnlyLooks("bash run.sh"))
 }
 
 func TestQuotedWordsComeBackHoweverDeepTheyAreNested(t *testing.T) {

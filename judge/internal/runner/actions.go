@@ -1,0 +1,151 @@
+package runner
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/shell"
+	"github.com/skilltck/conformance/judge/world"
+	"github.com/skilltck/conformance/llm"
+)
+
+// inputOf returns a call's arguments, or nil if they are no JSON object.
+func inputOf(call llm.Call) (input map[string]any) {
+	if json.Unmarshal([]byte(call.Arguments), &input) != nil {
+		return nil
+	}
+	return input
+}
+
+// wellFormed reports whether a call has the arguments that its tool requires.
+// Chat and Responses cannot mark a result as a refusal, so this is how one shows.
+func (t *transcript) wellFormed(call llm.Call) bool {
+	tool, offered := t.Tool(call.Name)
+	if !offered || tool.Freeform {
+		return offered
+	}
+	var schema struct{ Required []string }
+	_ = json.Unmarshal(tool.Schema, &schema) // a tool with no schema requires nothing
+	input := inputOf(call)
+	return input != nil && !slices.ContainsFunc(schema.Required, func(key string) bool {
+		_, given := input[key]
+		return !given
+	})
+}
+
+// actionOf names a call as Claude Code would, since real suites' graders expect that.
+func (t *transcript) actionOf(call llm.Call) *episode.Action {
+	input := inputOf(call)
+	action := &episode.Action{As: call.Name, With: string(rawjson.Of(input))}
+	if input == nil {
+		action.With = string(rawjson.Of(call.Arguments))
+	}
+	values := func(form *agent.Call, key string) (all []string) {
+		for _, match := range form.MatchAll(call.Name, input) {
+			all = append(all, match[key])
+		}
+		return all
+	}
+	if names := values(&t.preset.Activate, "name"); names != nil && names[0] != "" {
+		t.asActivation(action, names[0])
+	} else if lines := values(t.preset.Shell, "command"); lines != nil {
+		action.Command = strings.Join(lines, "\n")
+		action.As, action.With = "Bash", object("command", action.Command)
+		action.Named = shell.FilesShown(action.Command)
+	} else if file, ok := t.preset.Write.Match(call.Name, input); ok {
+		const form = `{"file_path":%s,"content":%s}`
+		action.As, action.With = "Write", fmt.Sprintf(form, rawjson.Of(file["path"]), rawjson.Of(file["content"]))
+	} else if paths := values(t.preset.Read, "path"); paths != nil {
+		for _, name := range paths {
+			action.Named = append(action.Named, filepath.ToSlash(name))
+		}
+		action.As, action.With = "Read", object("file_path", strings.Join(action.Named, " "))
+	} else if endsTurn(t.preset, call) {
+		action.HideCall = true // it only says something
+	}
+	if action.As == call.Name {
+		action.As = t.knownAs(call.Name)
+		var whole bytes.Buffer
+		if input != nil && json.Compact(&whole, []byte(call.Arguments)) == nil {
+			action.With = unescaped(whole.String()) // it is Claude Code's own, with Skill's args and Read's limit
+		}
+	}
+	t.hide(action)
+	return action
+}
+
+func object(key, value string) string { return string(rawjson.Of(map[string]string{key: value})) }
+
+// endsTurn reports whether a call is to an agent's tool for finishing, or for asking the user.
+func endsTurn(preset *agent.Preset, call llm.Call) bool {
+	_, finishes := preset.Finish.Match(call.Name, inputOf(call))
+	return finishes || call.Name != "" && call.Name == preset.Ask
+}
+
+var jsonString = lazy.Regexp(`"(?:[^"\\]|\\.)*"`)
+
+// unescaped writes the strings of some JSON as JavaScript does, with "é" for "\u00e9".
+func unescaped(text string) string {
+	return jsonString().ReplaceAllStringFunc(text, func(literal string) string {
+		var value string
+		_ = json.Unmarshal([]byte(literal), &value) // the whole is valid
+		return string(rawjson.Of(value))
+	})
+}
+
+// asActivation makes an action Claude Code's call to Skill, whatever loaded the skill.
+func (t *transcript) asActivation(action *episode.Action, name string) {
+	for _, skill := range t.skills {
+		if skill.Name == name && skill.Plugin != "" {
+			name = skill.Plugin + ":" + name
+		}
+	}
+	action.As, action.With = "Skill", object("skill", name)
+	action.HideResult, action.HideCall = true, shell.OnlyLooks(action.Command)
+}
+
+// tools lists what the model was offered, under the names of its actions.
+func (t *transcript) tools() (names []string) {
+	forms := map[string]*agent.Call{"Read": t.preset.Read, "Write": t.preset.Write, "Bash": t.preset.Shell}
+	for _, tool := range t.Tools {
+		names = append(names, t.knownAs(tool.Name))
+		for as, form := range forms {
+			if form != nil && form.Tool == tool.Name {
+				names = append(names, as)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// knownAs gives a fake tool the name that it has in Claude Code. Each agent joins
+// the server's name to the tool's in its own way.
+func (t *transcript) knownAs(name string) string {
+	offered, _ := t.Tool(name)
+	joined := strings.TrimPrefix(letters(offered.Namespace+name), "mcp")
+	for _, fake := range t.fakes.World.MCP {
+		if joined == letters(fake.When) {
+			return world.ToolName(fake.When)
+		}
+	}
+	return name
+}
+
+// hide marks an action that shows a skill's files, or a search for them.
+func (t *transcript) hide(action *episode.Action) {
+	folder := strings.TrimPrefix(short(filepath.ToSlash(t.shown(t.skillDir))), "~/")
+	inSkill := func(text string) bool { return containsAny(text, folder, pluginsAt, skillFile) }
+	looks := action.As != "Write" && shell.OnlyLooks(action.Command)
+	if looks && inSkill(action.With) || slices.ContainsFunc(slices.Concat(action.Named, action.Read), inSkill) {
+		action.HideResult, action.HideCall = true, looks
+	}
+}

@@ -1,23 +1,16 @@
 package judge
 
 import (
-	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/skilltck/conformance/internal/base/digest"
-	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -67,7 +60,8 @@ func (s session) setupDigest(sc *scenario.Scenario) (string, error) {
 		return own, err
 	}
 	// The queries of a set share one list of competitors, which is digested once.
-	return s.library.Remember([3]any{own, &others[0], len(others)}, func() (string, error) { return s.worldDigest(sc) })
+	key := [3]any{own, &others[0], len(others)}
+	return s.library.Remember(key, func() (string, error) { return s.worldDigest(sc) })
 }
 
 func (s session) worldDigest(sc *scenario.Scenario) (string, error) {
@@ -95,7 +89,8 @@ type digestItem struct {
 
 func digestItems(checklist []scenario.Item) (items []digestItem) {
 	for _, i := range checklist {
-		items = append(items, digestItem{i.Text, i.Pattern, i.Forbidden(), i.Prohibition, i.Derived, i.GreenOnly, digestRuleOf(i.Rule)})
+		rule := digestRuleOf(i.Rule)
+		items = append(items, digestItem{i.Text, i.Pattern, i.Forbidden(), i.Prohibition, i.Derived, i.GreenOnly, rule})
 	}
 	return items
 }
@@ -107,57 +102,19 @@ func digestRuleOf(r *scenario.Rule) *digestRule {
 	return &digestRule{r.Kind, r.Target, r.Skills, r.Source, r.Pattern, r.Flags, r.Count, digestRuleOf(r.Then)}
 }
 
-const (
-	// installedBelow matches the programs and libraries below a prefix such as /usr.
-	installedBelow = "{bin/*,share/*,lib*/*,lib/*-linux-*/*,lib*/python*/*-packages/*,lib/R/*library/*," +
-		"lib/node_modules/*/package.json,lib/node_modules/@*/*/package.json}"
-	scriptsBeside = "*.{sh,bash,py,js,mjs,cjs,ts,rb}"
-)
-
 // presetFile matches a path in a preset that starts at the preset's own folder.
 var presetFile = lazy.Regexp(`(?:\{preset\}|[\s"'\[]\.)(/[^\s"':,;\]}]+)`)
 
-// conditions identifies what this machine gives an episode: the sandbox, what is installed, the readable
-// folders, and the files of a user's preset. It leaves out times, which differ on every fresh machine.
+// conditions identifies what this machine gives an episode, with the files of a user's preset.
 func (s session) conditions() (string, error) {
-	sum, readable := sha256.New(), os.Getenv(sandbox.ReadVariable)
-	fmt.Fprintln(sum, cmp.Or(s.Sandbox, sandbox.Auto), os.Getenv(sandbox.WitnessVariable), readable)
-	note := func(dir, pattern string, mostRead int64) {
-		_ = doublestar.GlobWalk(os.DirFS(dir), pattern, func(name string, _ fs.DirEntry) error {
-			switch info, err := os.Stat(filepath.Join(dir, name)); {
-			case strings.Contains(name, "__pycache__"):
-			case err != nil || !info.Mode().IsRegular():
-				fmt.Fprintln(sum, name)
-			case info.Size() > mostRead:
-				fmt.Fprintln(sum, name, info.Size())
-			default:
-				data, _ := os.ReadFile(filepath.Join(dir, name)) // what we cannot read, a box cannot
-				fmt.Fprintf(sum, "%s %d %s", name, info.Mode()&0o100, data)
-			}
-			return nil
-		}, doublestar.WithNoFollow())
-	}
-	const mostRead = 1 << 20
-	note("/usr", "{,local/}"+installedBelow, 0)
-	for _, name := range []string{"node", "python3"} {
-		if program := sandbox.Interpreter(context.Background(), name); program != "" {
-			note(filepath.Join(program, "../.."), installedBelow, 0)
-			note(filepath.Join(filetree.Real(program), "../.."), installedBelow, 0)
-		}
-	}
-	paths := filepath.SplitList(readable)
+	var program string
+	var files []string
 	if s.preset != nil && s.preset.Path != "" {
-		program, _ := exec.LookPath(s.preset.Command[0]) // one that is missing is reported when it is started
-		paths = append(paths, program)
-		text, _ := os.ReadFile(s.preset.Path) // it has been read once
+		program, _ = exec.LookPath(s.preset.Command[0]) // one that is missing is reported when it is started
+		text, _ := os.ReadFile(s.preset.Path)           // it has been read once
 		for _, m := range presetFile().FindAllStringSubmatch(string(text), -1) {
-			paths = append(paths, filepath.Join(s.preset.Dir, m[1]))
-			note(filepath.Join(s.preset.Dir, m[1], ".."), scriptsBeside, mostRead)
+			files = append(files, filepath.Join(s.preset.Dir, m[1]))
 		}
 	}
-	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return path == "" }) {
-		note(filepath.Dir(filetree.Real(path)), filepath.Base(filetree.Real(path)), mostRead)
-		note(path, "**", mostRead)
-	}
-	return fmt.Sprintf("%.8x", sum.Sum(nil)), nil
+	return sandbox.Conditions(s.Sandbox, program, files), nil
 }

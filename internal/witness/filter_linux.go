@@ -62,7 +62,8 @@ func Install() (listener int, err error) {
 	program := unix.SockFprog{Len: uint16(len(instructions)), Filter: &instructions[0]}
 	install := func(flags uintptr) (uintptr, unix.Errno) {
 		flags |= unix.SECCOMP_FILTER_FLAG_NEW_LISTENER
-		fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
+		fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags,
+			uintptr(unsafe.Pointer(&program)))
 		return fd, errno
 	}
 	// From Linux 5.19 on, a signal need not interrupt a call that we are looking at.

@@ -33,7 +33,8 @@ func (n *notice) memory(address uint64) []byte {
 	if start != n.pageAt || start == 0 {
 		local := []unix.Iovec{{Base: &n.page[0]}}
 		local[0].SetLen(pageSize)
-		_, err := unix.ProcessVMReadv(int(n.Thread), local, []unix.RemoteIovec{{Base: uintptr(start), Len: pageSize}}, 0)
+		remote := []unix.RemoteIovec{{Base: uintptr(start), Len: pageSize}}
+		_, err := unix.ProcessVMReadv(int(n.Thread), local, remote, 0)
 		if errors.Is(err, unix.EPERM) || errors.Is(err, unix.ENOSYS) {
 			n.log.GiveUp()
 		}

@@ -4,37 +4,23 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 )
 
+var (
+	quotedPart = lazy.Regexp(`'([^']*)'|"([^"]*)"`)
+	wholeWord  = lazy.Regexp(`(?:'[^']*'|"[^"]*"|[^\s\pZ'"])+`)
+)
+
 // Split cuts a command line into words. Quotes group and nothing is expanded.
 // A backslash is an ordinary character, so that Windows paths survive.
-func Split(line string) ([]string, error) {
-	var words []string
-	var word strings.Builder
-	var quote rune
-	inWord := false
-	for _, r := range line + " " {
-		switch {
-		case quote != 0 && r == quote:
-			quote = 0
-		case quote == 0 && (r == '\'' || r == '"'):
-			quote, inWord = r, true
-		case quote == 0 && unicode.IsSpace(r):
-			if inWord {
-				words = append(words, word.String())
-			}
-			word.Reset()
-			inWord = false
-		default:
-			word.WriteRune(r)
-			inWord = true
-		}
+func Split(line string) (words []string, err error) {
+	if rest := strings.TrimSpace(wholeWord().ReplaceAllString(line, "")); rest != "" {
+		return nil, fmt.Errorf("the command has a %c that is never closed", rest[0])
 	}
-	if quote != 0 {
-		return nil, fmt.Errorf("the command has a %c that is never closed", quote)
+	for _, word := range wholeWord().FindAllString(line, -1) {
+		words = append(words, quotedPart().ReplaceAllString(word, "$1$2"))
 	}
 	if len(words) == 0 {
 		return nil, errors.New("the command is empty")

@@ -61,7 +61,7 @@ func unescaped(text string) []string {
 func (s *Text) Views() []string { return s.views() }
 
 // Has reports whether the text was sent, in any escaping.
-func (s *Text) Has(text string) bool { return s.HasVerbatim(text) || s.Count(text) > 0 }
+func (s *Text) Has(text string) bool { return s.InOrder([]string{text}) == 1 }
 
 // HasVerbatim reports whether the text was sent with no escaping.
 func (s *Text) HasVerbatim(text string) bool {
@@ -69,11 +69,9 @@ func (s *Text) HasVerbatim(text string) bool {
 }
 
 // Count returns how many times the text was sent, in any one escaping.
-func (s *Text) Count(text string) int {
-	text = plain.OneLine(text)
-	most := 0
+func (s *Text) Count(text string) (most int) {
 	for _, view := range s.views() {
-		most = max(most, strings.Count(view, text))
+		most = max(most, strings.Count(view, plain.OneLine(text)))
 	}
 	return most
 }
@@ -82,11 +80,8 @@ func (s *Text) Count(text string) int {
 // another in one escaping. Other text, such as line numbers, may stand between them.
 func (s *Text) InOrder(lines []string) int {
 	most := inOrder(s.verbatim, lines)
-	if most == len(lines) {
-		return most
-	}
-	for _, view := range s.views()[1:] {
-		most = max(most, inOrder(view, lines))
+	for i := 1; most < len(lines) && i < len(s.views()); i++ {
+		most = max(most, inOrder(s.views()[i], lines))
 	}
 	return most
 }

@@ -19,30 +19,21 @@ func init() {
 
 func findCalls(f *scenario.Finding, ep episode.Episode) error {
 	numbers, err := callsTo(f, f.Rule, ep)
-	if err != nil {
-		return err
-	}
-	f.Present, f.Note = f.Rule.Allows(len(numbers)), plain.Count(len(numbers), "such call")
+	present, text := f.Rule.Allows(len(numbers)), plain.Count(len(numbers), "such call")
 	if len(numbers) > 0 {
 		f.Step = numbers[0]
-		f.Note += ": " + ep.Transcript[f.Step-1].Action.With
+		text += ": " + ep.Transcript[f.Step-1].Action.With
 	}
-	if f.Rule.Then != nil {
-		later, err := callsTo(f, f.Rule.Then, ep)
-		if err != nil {
-			return err
-		}
-		switch {
-		case len(later) == 0:
-			f.Present, f.Note = false, "no such call to "+f.Rule.Then.Target
-		case f.Present && later[0] <= f.Step:
-			f.Present, f.Step, f.Note = false, later[0], f.Rule.Then.Target+" was called first"
+	if then := f.Rule.Then; then != nil && err == nil {
+		switch numbers, err = callsTo(f, then, ep); {
+		case len(numbers) == 0:
+			present, text = false, "no such call to "+then.Target
+		case present && numbers[0] <= f.Step:
+			present, text, f.Step = false, then.Target+" was called first", numbers[0]
 		}
 	}
-	if f.Present {
-		f.Quote, f.Note = f.Note, ""
-	}
-	return nil
+	conclude(f, present, text)
+	return err
 }
 
 // callsTo returns the numbers of the calls that a rule is about.

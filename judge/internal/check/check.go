@@ -18,24 +18,17 @@ type Judge func(ctx context.Context, note, text string, open []*scenario.Finding
 // All finds each item in an episode. It calls judge once for each text that the
 // judge has to read.
 func All(ctx context.Context, items []scenario.Item, ep episode.Episode, judge Judge) ([]scenario.Finding, error) {
-	findings := make([]scenario.Finding, len(items))
+	findings, open := make([]scenario.Finding, len(items)), map[part][]*scenario.Finding{}
 	for i, item := range items {
 		findings[i].Item = item
-		if NeedsJudge(item) {
-			continue
-		}
-		if err := kindOf(item).decide(&findings[i], partOf(item).of(ep)); err != nil {
+		if p := partOf(item); NeedsJudge(item) {
+			open[p] = append(open[p], &findings[i])
+		} else if err := kindOf(item).decide(&findings[i], p.of(ep)); err != nil {
 			return nil, fmt.Errorf("the item %q: %w", item.Text, err)
 		}
 	}
-	for _, part := range parts(items) {
-		var open []*scenario.Finding
-		for i, item := range items {
-			if NeedsJudge(item) && partOf(item) == part {
-				open = append(open, &findings[i])
-			}
-		}
-		if err := part.judge(ctx, part.of(ep), open, judge); err != nil {
+	for _, p := range parts(items) {
+		if err := p.judge(ctx, p.of(ep), open[p], judge); err != nil {
 			return nil, err
 		}
 	}

@@ -28,6 +28,15 @@ func foundAt(f *scenario.Finding, step int, evidence string) {
 	f.Present, f.Step, f.Quote = true, step, evidence
 }
 
+// conclude gives a text as the evidence for what is present, or else as the reason why it is not.
+func conclude(f *scenario.Finding, present bool, text string) {
+	if f.Present = present; present {
+		f.Quote = text
+	} else {
+		f.Note = text
+	}
+}
+
 // offered refuses to call something absent in an agent where it could not be seen.
 func offered(ep episode.Episode, tools ...string) error {
 	for _, tool := range tools {

@@ -21,21 +21,24 @@ const (
 )
 
 func init() {
-	register(kind{name: Writes, verb: "write", containing: true, validate: inWorkspace, needs: textOfFiles, decide: findFiles})
+	register(kind{
+		name: Writes, verb: "write", containing: true, validate: inWorkspace, needs: textOfFiles, decide: findFiles,
+	})
 	register(kind{name: Creates, validate: inWorkspace, needs: textOfFiles, decide: findFiles})
 	register(kind{name: Exists, validate: inWorkspace, needs: textOfFiles, decide: findFiles})
 }
 
 func textOfFiles(r *scenario.Rule, needs *episode.Needs) {
-	if r.Pattern != "" {
-		search := episode.Search{Glob: glob(r), Key: searchKey(r)}
-		search.Find = func(text string) (string, error) { return evidenceIn(r, text) }
-		// A name with no ending may be a folder's.
-		if strings.HasSuffix(r.Target, "/") || path.Ext(search.Glob) == "" && !strings.HasSuffix(search.Glob, "*") {
-			search.Glob += "/**"
-		}
-		needs.Watch, needs.Searches = append(needs.Watch, search.Glob), append(needs.Searches, search)
+	if r.Pattern == "" {
+		return
 	}
+	search := episode.Search{Glob: glob(r), Key: searchKey(r)}
+	search.Find = func(text string) (string, error) { return evidenceIn(r, text) }
+	// A name with no ending may be a folder's.
+	if strings.HasSuffix(r.Target, "/") || path.Ext(search.Glob) == "" && !strings.HasSuffix(search.Glob, "*") {
+		search.Glob += "/**"
+	}
+	needs.Watch, needs.Searches = append(needs.Watch, search.Glob), append(needs.Searches, search)
 }
 
 func searchKey(r *scenario.Rule) string { return "/" + r.Pattern + "/" + r.Flags }
@@ -49,6 +52,8 @@ func allFiles(ep episode.Episode) []episode.File {
 	files := slices.DeleteFunc(slices.Clone(ep.Files), func(file episode.File) bool { return aside[file.Path] })
 	return append(files, ep.Aside...)
 }
+
+var foundInstead = map[string]string{Writes: "wrote: ", Creates: "created: ", Exists: "there is: "}
 
 func findFiles(f *scenario.Finding, ep episode.Episode) error {
 	anyTouch := f.Forbidden() && f.Rule.Kind == Writes && f.Rule.Pattern == ""
@@ -88,7 +93,7 @@ func findFiles(f *scenario.Finding, ep episode.Episode) error {
 	case lacking != nil:
 		f.Note, f.File = "the text is not in "+listed(lacking), lacking[0]
 	default:
-		f.Note = map[string]string{Writes: "wrote: ", Creates: "created: ", Exists: "there is: "}[f.Rule.Kind] + listed(written)
+		f.Note = foundInstead[f.Rule.Kind] + listed(written)
 	}
 	return nil
 }
@@ -105,24 +110,18 @@ func counts(r *scenario.Rule, entry episode.File) bool {
 }
 
 // content returns the evidence that a file has Pattern, or "".
-func content(r *scenario.Rule, entry episode.File) (string, error) {
-	if r.Pattern == "" {
-		return entry.Path, nil
-	}
+func content(r *scenario.Rule, entry episode.File) (evidence string, err error) {
 	evidence, searched := entry.Found[searchKey(r)]
-	var err error
-	if !searched {
+	if !searched && r.Pattern != "" {
 		evidence, err = evidenceIn(r, entry.Text)
 	}
 	switch {
-	case err != nil:
-		return "", err
-	case evidence != "":
+	case evidence != "" || r.Pattern == "":
 		return entry.Path + evidence, nil
-	case !entry.Whole && !searched:
+	case err == nil && !entry.Whole && !searched:
 		return "", tooLarge(entry)
 	}
-	return "", nil
+	return "", err
 }
 
 // evidenceIn returns what to put after a file's name to show that it has Pattern, or "".
@@ -138,5 +137,6 @@ func tooLarge(entry episode.File) error {
 	if entry.Binary {
 		return fmt.Errorf("the text of %s cannot be read: it is damaged, or of a kind that is not known", entry.Path)
 	}
-	return fmt.Errorf("%s is too large to check: the limit is %s of text", entry.Path, textfile.Size(episode.MaxWatched))
+	return fmt.Errorf("%s is too large to check: the limit is %s of text",
+		entry.Path, textfile.Size(episode.MaxWatched))
 }

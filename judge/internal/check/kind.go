@@ -66,11 +66,12 @@ func Read(text string) *scenario.Rule {
 		return nil
 	}
 	verb, target, content := strings.ToLower(m[1]), strings.TrimSpace(m[2]+m[3]), m[4]+m[5]
+	isFlag := func(span string) bool { return strings.HasPrefix(span, "-") }
 	for _, k := range kinds {
 		if k.verb == "" || !slices.Contains([]string{k.verb, k.verb + "s", k.verb + "es"}, verb) {
 			continue
 		}
-		if !k.containing && (content != "" || strings.HasPrefix(target, "-")) { // "passes `--force`" names no command
+		if !k.containing && (content != "" || isFlag(target)) { // "passes `--force`" names no command
 			return nil
 		}
 		if m[6] != "" && !k.alternatives || k.takes != nil && !k.takes(target) {
@@ -84,7 +85,7 @@ func Read(text string) *scenario.Rule {
 		for _, other := range oneSpan().FindAllStringSubmatch(m[6], -1) {
 			rule.Or = append(rule.Or, strings.TrimSpace(other[1]+other[2]))
 		}
-		if slices.ContainsFunc(rule.Or, func(other string) bool { return strings.HasPrefix(other, "-") }) {
+		if slices.ContainsFunc(rule.Or, isFlag) {
 			return nil // "runs `git push --force` or `-f`" is for the judge
 		}
 		return &rule
@@ -110,13 +111,12 @@ func Validate(r *scenario.Rule) error {
 func Needs(items []scenario.Item) (needs episode.Needs) {
 	for _, item := range items {
 		add := kindOf(item).needs
-		if add != nil {
-			add(item.Rule, &needs) // the user may never reply
+		if add == nil {
+			add = func(*scenario.Rule, *episode.Needs) {}
 		}
+		add(item.Rule, &needs) // the user may never reply
 		if isEarly(item) {
 			needs.Early = cmp.Or(needs.Early, new(episode.Needs))
-		}
-		if isEarly(item) && add != nil {
 			add(item.Rule, needs.Early)
 		}
 	}

@@ -88,7 +88,8 @@ func (v *view) addChanges(files []episode.File) {
 		}
 	}
 	for _, folder := range folders {
-		v.add(piece{file: folder}, "", "Folder "+folder+" (dependencies, not shown): "+plain.Count(counts[folder], "changed file"))
+		count := plain.Count(counts[folder], "changed file")
+		v.add(piece{file: folder}, "", "Folder "+folder+" (dependencies, not shown): "+count)
 	}
 }
 

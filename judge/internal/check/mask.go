@@ -1,7 +1,6 @@
 package check
 
 import (
-	"iter"
 	"strings"
 	"unicode"
 
@@ -20,7 +19,6 @@ const tellingBytes = 30
 // Agents number a file's lines, and escape them for XML or JSON. So lines are
 // compared by their words, and an escape counts as a space.
 var (
-	lineEnd      = lazy.Regexp(`\n|\\n`)
 	wordOrEscape = lazy.Regexp(`\\u[0-9a-fA-F]{4}|\\[rt]|&#?\w+;|[\pL\pN]+`)
 	// linePrefix is a line's number, or the name of its file as a search prints it.
 	linePrefix = lazy.Regexp(`^(?:\s*\S*[:-])?\PL*$`)
@@ -58,8 +56,8 @@ func newMask(texts []string) *mask {
 // apply puts one mark in place of each run of the skill's lines.
 func (m *mask) apply(text string) string {
 	var b strings.Builder
-	done := 0
-	for offset, line := range lines(text) {
+	done, offset := 0, 0
+	for _, line := range lines(text) {
 		for _, span := range m.find(line) {
 			between := text[done : offset+span.Start]
 			if done == 0 || !onlyLayout(between) {
@@ -67,6 +65,7 @@ func (m *mask) apply(text string) string {
 			}
 			done = offset + span.End
 		}
+		offset += len(line) + 1
 	}
 	return b.String() + text[done:]
 }
@@ -106,18 +105,8 @@ func (m *mask) find(line string) (spans []scenario.Span) {
 	return spans
 }
 
-// lines yields each line of a text with its offset.
-func lines(text string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		start := 0
-		for _, end := range append(lineEnd().FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
-			if !yield(start, text[start:end[0]]) {
-				return
-			}
-			start = end[1]
-		}
-	}
-}
+// lines splits a text at each line end, escaped or not. One byte stands between each two.
+func lines(text string) []string { return strings.Split(strings.ReplaceAll(text, `\n`, "\n\n"), "\n") }
 
 func words(line string) (spans []scenario.Span) {
 	for _, at := range wordOrEscape().FindAllStringIndex(line, -1) {

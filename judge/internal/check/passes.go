@@ -24,13 +24,9 @@ func init() {
 
 func findChecker(f *scenario.Finding, ep episode.Episode) error {
 	checked, ok := ep.Checked[f.Rule.Target]
-	switch {
-	case !ok:
+	if !ok {
 		return errors.New("its command was not run")
-	case checked.Passed:
-		f.Present, f.Quote = true, checked.Said
-	default:
-		f.Note = checked.Said
 	}
+	conclude(f, checked.Passed, checked.Said)
 	return nil
 }

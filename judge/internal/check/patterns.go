@@ -58,16 +58,12 @@ func findMatches(f *scenario.Finding, ep episode.Episode) error {
 		most = max(f.Rule.Count.Min, f.Rule.Count.Max) + 1
 	}
 	spans, err := find(f.Rule, view.String(), most)
-	if err != nil {
-		return err
-	}
 	switch {
+	case err != nil:
+		return err
 	case view.missing != "":
 		// A file that was never written does not show that its text is right.
-		f.Present, f.Note = f.Forbidden(), view.missing
-		if f.Present {
-			f.Quote, f.Note = f.Note, ""
-		}
+		conclude(f, f.Forbidden(), view.missing)
 	case !f.Rule.Allows(len(spans)):
 		f.Note = fmt.Sprintf("matches found: %d", len(spans))
 	case spans == nil:

@@ -20,12 +20,13 @@ func init() {
 
 func findRead(f *scenario.Finding, ep episode.Episode) error {
 	var all []string
-	for _, e := range touches(ep, episode.Read) {
-		if readAs(f.Rule, ep, e.Path) {
+	for _, e := range ep.Events {
+		switch {
+		case e.Kind != episode.Read:
+		case readAs(f.Rule, ep, e.Path):
 			foundEvent(f, e)
 			return nil
-		}
-		if !strings.Contains("/"+e.Path, "/.git/") {
+		case !strings.Contains("/"+e.Path, "/.git/"):
 			all = append(all, e.Path)
 		}
 	}
@@ -55,7 +56,7 @@ func findRead(f *scenario.Finding, ep episode.Episode) error {
 func readAs(r *scenario.Rule, ep episode.Episode, file string) bool {
 	file = strings.Replace(file, sandbox.FixedHome+"/", "~/", 1)
 	if folder := vendored.Folder(file); folder != "" && !strings.Contains(glob(r), path.Base(folder)) {
-		return names(r, file) && !strings.HasPrefix(glob(r), "*")
+		return episode.Names(glob(r), file) && !strings.HasPrefix(glob(r), "*")
 	}
 	inSkill := slices.ContainsFunc(ep.SkillDirs, func(dir string) bool { return strings.HasPrefix(file, dir+"/") })
 	switch {

@@ -18,13 +18,13 @@ const matchTime = 5 * time.Second
 
 func glob(r *scenario.Rule) string { return path.Clean(r.Target) }
 
-// names reports whether Target is this path, as a glob or letter for letter.
-func names(r *scenario.Rule, file string) bool {
-	return file == glob(r) || doublestar.MatchUnvalidated(glob(r), file)
-}
-
 // compiled has each pattern by its searchKey, since one may be searched in many files.
 var compiled sync.Map
+
+// flags are those of a JavaScript pattern. The last two change no match.
+var flags = map[rune]regexp2.RegexOptions{
+	'i': regexp2.IgnoreCase, 'm': regexp2.Multiline, 's': regexp2.Singleline, 'u': regexp2.Unicode, 'g': 0, 'd': 0,
+}
 
 // compile compiles Pattern. With none, it matches every text.
 func compile(r *scenario.Rule) (*regexp2.Regexp, error) {
@@ -33,9 +33,7 @@ func compile(r *scenario.Rule) (*regexp2.Regexp, error) {
 	}
 	options := regexp2.ECMAScript
 	for _, flag := range r.Flags {
-		option, ok := map[rune]regexp2.RegexOptions{
-			'i': regexp2.IgnoreCase, 'm': regexp2.Multiline, 's': regexp2.Singleline, 'u': regexp2.Unicode, 'g': 0, 'd': 0,
-		}[flag]
+		option, ok := flags[flag]
 		if !ok {
 			return nil, fmt.Errorf("the pattern has the flag %q: use i, m, s or u", flag)
 		}

@@ -46,8 +46,7 @@ type run struct {
 // typed returns the commands that stand in the calls.
 func typed(ep episode.Episode, attempts bool) (runs []run) {
 	for number, action := range actions(ep, attempts) {
-		commands, _ := shell.Parse(action.Command) // a shell runs the commands before an error
-		for _, c := range commands {
+		for _, c := range shell.Commands(action.Command) {
 			runs = append(runs, run{c, number, action.Command})
 		}
 	}
@@ -60,11 +59,9 @@ func started(ep episode.Episode, attempts bool) (runs []run) {
 		return typed(ep, attempts)
 	}
 	for _, e := range ep.Events {
-		if e.Kind != episode.Started && (e.Kind != episode.Tried || !attempts) {
-			continue
+		if e.Kind == episode.Started || e.Kind == episode.Tried && attempts {
+			runs = append(runs, run{e.Args, e.Step + 1, line(e.Args) + ", started by " + e.Program})
 		}
-		c := shell.Command(e.Args)
-		runs = append(runs, run{c, e.Step + 1, line(c) + ", started by " + e.Program})
 	}
 	return runs
 }

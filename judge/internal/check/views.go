@@ -50,8 +50,20 @@ type part struct {
 }
 
 func partOf(i scenario.Item) part {
-	p := sourceOf(i)
-	if p.early = isEarly(i); p.early && p.source == scenario.FromAnswer {
+	p := part{source: fromSaid, early: isEarly(i)}
+	switch rule := cmp.Or(i.Rule, &scenario.Rule{Pattern: i.Pattern}); {
+	case rule.Source == "":
+		if i.Rule == nil && i.FinalOnly || anchored(rule.Pattern) {
+			p.source = scenario.FromAnswer
+		}
+	case rule.OrLast:
+		p.source = fromLast
+	case rule.Source == scenario.FromFile:
+		p.source, p.file = rule.Source, glob(rule)
+	default:
+		p.source = rule.Source
+	}
+	if p.early && p.source == scenario.FromAnswer {
 		p.source = fromSaid
 	}
 	return p
@@ -62,20 +74,6 @@ func (p part) of(ep episode.Episode) episode.Episode {
 		return untilReply(ep)
 	}
 	return ep
-}
-
-func sourceOf(i scenario.Item) part {
-	switch {
-	case i.Rule == nil && (i.FinalOnly || anchored(i.Pattern)), i.Rule != nil && i.Rule.Source == "" && anchored(i.Rule.Pattern):
-		return part{source: scenario.FromAnswer}
-	case i.Rule == nil || i.Rule.Source == "":
-		return part{source: fromSaid}
-	case i.Rule.OrLast:
-		return part{source: fromLast}
-	case i.Rule.Source == scenario.FromFile:
-		return part{source: scenario.FromFile, file: glob(i.Rule)}
-	}
-	return part{source: i.Rule.Source}
 }
 
 // A view is a part of an episode as one text, which knows where each piece came from.
@@ -110,8 +108,9 @@ func (v *view) place(f *scenario.Finding) {
 		return
 	}
 	spans := f.Spans
-	at := max(sort.Search(len(v.pieces), func(i int) bool { return v.pieces[i].start >= max(spans[0].End, spans[0].Start+1) })-1, 0)
-	p := v.pieces[at]
+	end := max(spans[0].End, spans[0].Start+1)
+	after := sort.Search(len(v.pieces), func(i int) bool { return v.pieces[i].start >= end })
+	p := v.pieces[max(after-1, 0)]
 	f.Spans, f.Step, f.File, f.FromSkill = nil, p.step, p.file, p.fromSkill
 	for _, span := range spans {
 		if p.answer { // the answer is the last piece
@@ -149,7 +148,8 @@ func (p part) judge(ctx context.Context, ep episode.Episode, open []*scenario.Fi
 
 // note tells the judge what it is reading.
 func (p part) note() string {
-	const log = "The response is the log of an agent's work: its tool calls, their results and the files that it changed"
+	const log = "The response is the log of an agent's work: " +
+		"its tool calls, their results and the files that it changed"
 	if p.early {
 		p.early = false
 		return strings.TrimSpace(p.note() + " All of the response came before the user's first reply.")
@@ -209,10 +209,9 @@ func (p part) view(ep episode.Episode, judged bool) (*view, error) {
 }
 
 func (v *view) file(ep episode.Episode, name string, judged bool) error {
-	rule := &scenario.Rule{Target: name}
 	for _, entry := range ep.Files {
 		switch {
-		case entry.Folder || entry.Status == episode.Deleted || !names(rule, entry.Path):
+		case entry.Folder || entry.Status == episode.Deleted || !episode.Names(name, entry.Path):
 		case !entry.Whole:
 			return tooLarge(entry)
 		case entry.Binary && judged:

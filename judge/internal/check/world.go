@@ -111,9 +111,9 @@ func (v *view) addMockCalls(ep episode.Episode) {
 		if call.Code != 0 {
 			verdict = "tool_error"
 		}
-		tool := world.ToolName(call.Asked)
-		const line = `{"tool":%q,"input":%s,"output":%s,"verdict":%q}`
-		v.add(piece{step: call.Step + 1}, "", fmt.Sprintf(line, tool, rawjson.Of(input), rawjson.Of(call.Answer), verdict))
+		line := fmt.Sprintf(`{"tool":%q,"input":%s,"output":%s,"verdict":%q}`,
+			world.ToolName(call.Asked), rawjson.Of(input), rawjson.Of(call.Answer), verdict)
+		v.add(piece{step: call.Step + 1}, "", line)
 	}
 }
 

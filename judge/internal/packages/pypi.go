@@ -138,7 +138,8 @@ func requires(wheel string) ([]string, error) {
 	for _, need := range needs {
 		named, _, _ := strings.Cut(need, ";")
 		named = strings.NewReplacer("(", "", ")", "", " ", "", "===", "==", "=v", "=").Replace(named)
-		if (world.World{Packages: world.Packages{PyPI: []string{named}}}).Check() != nil || strings.ContainsAny(need, `/\@`) {
+		alone := world.World{Packages: world.Packages{PyPI: []string{named}}}
+		if alone.Check() != nil || strings.ContainsAny(need, `/\@`) {
 			return nil, fmt.Errorf("it depends on %q, and only packages by name are fetched", need)
 		}
 	}

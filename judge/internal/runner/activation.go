@@ -84,7 +84,8 @@ func (a *activations) bodiesIn(m llm.Message) []string {
 	for _, skill := range a.skills {
 		opens := !slices.ContainsFunc(skill.marks, func(mark string) bool { return !sent.Has(mark) })
 		byFile := a.asked(m, path.Base(skill.shown)+"/"+skillFile)
-		byName := a.asked(m, `"`+skill.Name+`"`, `"`+skill.listedAs+`"`) || a.calls == nil && skill.Name == a.task.Activate
+		upFront := a.calls == nil && skill.Name == a.task.Activate
+		byName := upFront || a.asked(m, `"`+skill.Name+`"`, `"`+skill.listedAs+`"`)
 		switch {
 		case opens && byName:
 			named = append(named, skill.Name)

@@ -5,8 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/skilltck/conformance/internal/base/scratch"
+	"github.com/skilltck/conformance/internal/bundle"
+	"github.com/skilltck/conformance/llm"
 
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/judge/episode"
@@ -55,7 +64,8 @@ func (s *site) check(ctx context.Context, checkers []string, workspace tree) (ma
 
 func (s *site) runChecker(ctx context.Context, command string, workspace tree) (result sandbox.Result, err error) {
 	if _, err = s.Renew(); err == nil {
-		err = cmp.Or(s.furnish(), workspace.writeTo(s.Workspace), s.library.place(s.WorkspaceRoot, s.task.CheckFiles...))
+		err = cmp.Or(s.furnish(), workspace.writeTo(s.Workspace),
+			s.library.place(s.WorkspaceRoot, s.task.CheckFiles...))
 	}
 	if err == nil {
 		result, err = s.bash(ctx, command, sandbox.Command{Env: s.env, Path: s.packages.Path})
@@ -84,4 +94,130 @@ func (s *site) missingProgram(ctx context.Context, command, output string) error
 	}
 	detail := "the sandbox has no program " + missing[0] + ": install it on this machine"
 	return &episode.Unfit{Detail: detail, Program: true}
+}
+
+// A tree is a workspace that can be written out again.
+type tree struct {
+	files []episode.Kept
+	// source gives the file on disk that has one's content, or "" if that is in its Data.
+	source func(episode.Kept) string
+}
+
+// treeAt lists all of a workspace but the skills, which only one arm has. It reads no content.
+func (s *site) treeAt(dir string) tree {
+	files := []episode.Kept{{Path: ".", Mode: fs.ModeDir | 0o700, Time: s.start.UTC()}}
+	walk(os.DirFS(dir), func(name string, entry fs.DirEntry) {
+		info, err := entry.Info()
+		if err != nil || s.installedAt(name) {
+			return
+		}
+		file := episode.Kept{Path: name, Mode: info.Mode(), Time: info.ModTime().UTC()}
+		file.Link, _ = os.Readlink(filepath.Join(dir, name)) // any other file has none
+		if file.Link != "" || file.Mode.IsDir() || file.Mode.IsRegular() && file.Mode&0o400 != 0 {
+			files = append(files, file)
+		}
+	})
+	return tree{files, func(file episode.Kept) string { return filepath.Join(dir, file.Path) }}
+}
+
+// recordedTree gives the workspace that an episode kept.
+func (l *Library) recordedTree(task Task, files []episode.Kept) tree {
+	inputs := l.byDigest(task.Files)
+	return tree{files, func(file episode.Kept) string { return inputs[file.Input] }}
+}
+
+// byDigest gives where each file of some inputs is.
+func (l *Library) byDigest(inputs []episode.Input) map[string]string {
+	files := map[string]string{}
+	for _, file := range inputs {
+		b, _ := l.input(file) // placing or describing it has reported the error
+		for _, m := range b.Members {
+			files[m.Digest] = m.From
+		}
+	}
+	delete(files, "")
+	return files
+}
+
+// writeTo writes the files into a folder, with their modes and times.
+func (t tree) writeTo(dir string) error {
+	made := os.MkdirAll(dir, 0o777)
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return cmp.Or(made, err)
+	}
+	defer root.Close()
+	for _, file := range t.files {
+		m := bundle.Member{From: t.source(file), Mode: file.Mode, Link: file.Link}
+		if m.Mode.IsRegular() && m.From == "" {
+			err = cmp.Or(err, bundle.WriteFile(root, file.Path, string(file.Data)))
+		} else {
+			err = cmp.Or(err, m.Place(root, file.Path))
+		}
+	}
+	for _, file := range slices.Backward(t.files) { // a folder comes after what is in it
+		if file.Link == "" {
+			err = cmp.Or(err, root.Chtimes(file.Path, file.Time, file.Time), root.Chmod(file.Path, file.Mode.Perm()))
+		}
+	}
+	return err
+}
+
+// keepAt replaces the folder of --keep, if there is one.
+func (t tree) keepAt(dir string) error {
+	if dir == "" {
+		return nil
+	}
+	scratch.RemoveAll(dir)
+	ignore := filepath.Join(dir, "../.gitignore") // or a skill at the top of its repository would get these files
+	if err := cmp.Or(t.writeTo(dir), os.WriteFile(ignore, []byte("*\n"), 0o644)); err != nil {
+		return &llm.FatalError{Err: fmt.Errorf("cannot keep a workspace: %w", err)}
+	}
+	return nil
+}
+
+// WriteOut writes a recorded episode's workspace to the task's Keep, if that is set.
+func (l *Library) WriteOut(task Task, files []episode.Kept) error {
+	if files == nil {
+		note := "The recording does not hold this workspace. Run without --cache to get it.\n"
+		files = []episode.Kept{{Path: "NOT-KEPT.txt", Mode: 0o644, Data: []byte(note)}}
+	}
+	return l.recordedTree(task, files).keepAt(task.Keep)
+}
+
+// maxKeptBytes limits the workspace that an episode keeps. Inputs that are unchanged take none.
+const maxKeptBytes = 4 << 20
+
+// withContent gives the workspace's files for a recording, or nil if they cannot all be kept.
+func (s *site) withContent(files []episode.Kept) []episode.Kept {
+	inputs, room := s.library.byDigest(s.task.Files), int64(maxKeptBytes)
+	for i := range files {
+		file, size := &files[i], int64(0)
+		if file.Mode.IsRegular() {
+			if sum := fileDigest(s.WorkspaceRoot, file.Path, file.Mode); inputs[sum] != "" {
+				file.Input = sum
+				continue
+			}
+			file.Data, size = s.readStart(path.Join(shownWorkspace, file.Path), int(room))
+		}
+		// Without bubblewrap the next workspace may be elsewhere.
+		namesBox := strings.Contains(file.Link+string(file.Data), s.Workspace)
+		if room -= size; size != int64(len(file.Data)) || namesBox || !utf8.ValidString(file.Path+file.Link) {
+			return nil
+		}
+	}
+	return files
+}
+
+// keepEarly notes the files as they are when the user first replies.
+func (s *site) keepEarly() (err error) {
+	s.early = new(episode.Episode)
+	s.early.Files, s.early.Aside = s.files(*s.task.Early)
+	if s.task.Early.Checkers == nil {
+		return nil
+	}
+	if s.earlyCopy, s.removeEarly, err = scratch.Dir("skilltck-"); err != nil {
+		return err
+	}
+	return s.treeAt(s.Workspace).writeTo(s.earlyCopy)
 }

@@ -59,12 +59,7 @@ func (p Program) drive(parent context.Context, s *site) (llm.Session, error) {
 func (p Program) route(s *site) gateway.Route {
 	task, route := s.task, p.Route
 	route.Key = gateway.NewKey()
-	route.Translated = func() {
-		s.translated.Store(true)
-		if p.Route.Translated != nil {
-			p.Route.Translated()
-		}
-	}
+	route.Translated = func() { s.translated.Store(true) }
 	route.Options = llm.Options{Redact: task.Redact, Trial: task.Trial}
 	route.History, route.User = fake.History(task.Declared), s.userTurn()
 	route.Ends = func(call llm.Call) bool { return endsTurn(s.preset, call) }

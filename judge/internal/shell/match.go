@@ -152,8 +152,7 @@ func (c Command) opensWith(before []argument) bool {
 
 // sameWord compares a word with a pattern, or as a path by its last parts.
 func sameWord(word, pattern string, asPath bool) bool {
-	name, end := path.Clean(word), path.Clean(pattern)
-	if word == pattern || asPath && (name == end || strings.HasSuffix(name, "/"+end)) {
+	if word == pattern || asPath && EndsIn(word, pattern) {
 		return true
 	}
 	if pattern == "*" || !strings.Contains(pattern, "*") {
@@ -169,3 +168,6 @@ func sameWord(word, pattern string, asPath bool) bool {
 	}
 	return false
 }
+
+// EndsIn reports whether the last parts of a slash path are those of another.
+func EndsIn(name, end string) bool { return strings.HasSuffix("/"+path.Clean(name), "/"+path.Clean(end)) }

@@ -93,15 +93,7 @@ func (c Conversation) Tool(name string) (Tool, bool) {
 }
 
 // Turns counts the turns that the model has taken so far.
-func (c Conversation) Turns() int {
-	turns := 0
-	for _, m := range c.Messages {
-		if m.Role == Assistant {
-			turns++
-		}
-	}
-	return turns
-}
+func (c Conversation) Turns() int { return len(c.Texts(Assistant)) }
 
 // Latest returns the messages that follow the model's last turn.
 func (c Conversation) Latest() []Message {

@@ -22,9 +22,6 @@ import (
 	"github.com/skilltck/conformance/internal/sandbox"
 )
 
-// DirVariable names the variable that says where agents are installed.
-const DirVariable = sandbox.InstallVariable
-
 // completeFile is written last, so that an install that was cut short is not used.
 // It holds the registry and the package, for two presets that share a name.
 const completeFile = ".installed"

@@ -23,7 +23,7 @@ func bareMachine(t *testing.T, scripts map[string]string) (bin string) {
 		writeFile(t, filepath.Join(bin, name), "#!/bin/sh\nPATH=/usr/bin:/bin\n"+script+"\n")
 	}
 	t.Setenv("PATH", bin)
-	t.Setenv(DirVariable, filepath.Join(t.TempDir(), "agents[1]"))
+	t.Setenv(sandbox.InstallVariable, filepath.Join(t.TempDir(), "agents[1]"))
 	return bin
 }
 
@@ -116,7 +116,7 @@ func TestBubblewrapIsFetchedOnlyWhereItIsMissing(t *testing.T) {
 	assert.ErrorIs(t, InstallSandbox(t.Context(), nil), sandbox.ErrNotInstalled)
 
 	bareMachine(t, map[string]string{"conda": `mkdir -p "$5/bin"; printf '#!/bin/sh\necho "$0 may not" >&2' > "$5/bin/bwrap"; chmod +x "$5/bin/bwrap"`})
-	t.Setenv(DirVariable, t.TempDir())
+	t.Setenv(sandbox.InstallVariable, t.TempDir())
 	fetches := 0
 	for range 2 {
 		assert.ErrorContains(t, InstallSandbox(t.Context(), func() { fetches++ }), "bubblewrap/bin/bwrap may not")

@@ -36,8 +36,8 @@ func comparedAgents() []string {
 // pinned finds the installed copy of an agent, and never one that is on PATH.
 func pinned(t testing.TB, name string) *survey.Surveyor {
 	t.Helper()
-	if os.Getenv(agent.DirVariable) == "" {
-		t.Setenv(agent.DirVariable, repo(t, "build/agents"))
+	if os.Getenv(sandbox.InstallVariable) == "" {
+		t.Setenv(sandbox.InstallVariable, repo(t, "build/agents"))
 	}
 	succeed(t, ".", repo(t, "build/skilltck"), "agents", "install", name)
 	a, err := agent.Find(t.Context(), name)

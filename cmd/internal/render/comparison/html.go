@@ -16,17 +16,6 @@ import (
 //go:embed grid.html
 var gridTemplate string
 
-type grid struct {
-	Noun    string
-	Verdict string
-	Tone    term.Tone
-	Loaders []compare.Summary
-	Habits  []string // for each loader, what it does to every skill
-	Totals  [][]string
-	Rows    []row
-	Groups  []group
-}
-
 type row struct {
 	compare.Skill
 	Cells []cell
@@ -39,24 +28,26 @@ type cell struct {
 	Detail string
 }
 
-var weights = map[term.Tone]int{term.Bad: 100, term.Warn: 1}
-
 // HTML draws the report as a grid of skills and loaders, the worst skills first.
 func HTML(report *compare.Report) ([]byte, error) {
-	g := grid{Noun: noun(report), Loaders: report.Loaders, Totals: totals(report), Groups: groups(report)}
-	g.Habits = make([]string, len(report.Loaders))
-	g.Verdict, g.Tone = verdict(report)
+	weights := map[term.Tone]int{term.Bad: 100, term.Warn: 1}
+	habits := make([]string, len(report.Loaders)) // what each does to every skill
+	var rows []row
 	for _, skill := range report.Skills {
 		r := row{Skill: skill}
 		for i, result := range skill.Results {
 			c, habit := cellOf(skill, result)
-			g.Habits[i] = cmp.Or(g.Habits[i], habit)
+			habits[i] = cmp.Or(habits[i], habit)
 			r.Cells, r.rank = append(r.Cells, c), r.rank+weights[c.Tone]
 		}
-		g.Rows = append(g.Rows, r)
+		rows = append(rows, r)
 	}
-	slices.SortStableFunc(g.Rows, func(a, b row) int { return b.rank - a.rank })
-	return page.Render(gridTemplate, template.FuncMap{"line": plain.Line}, g)
+	slices.SortStableFunc(rows, func(a, b row) int { return b.rank - a.rank })
+	verdict, tone := verdict(report)
+	return page.Render(gridTemplate, template.FuncMap{"line": plain.Line}, map[string]any{
+		"Noun": noun(report), "Verdict": verdict, "Tone": tone, "Totals": totals(report), "Groups": groups(report),
+		"Loaders": report.Loaders, "Habits": habits, "Rows": rows,
+	})
 }
 
 // cellOf leaves out of the cell what the agent does to every skill, and returns it for the column's head.

@@ -40,8 +40,8 @@ func Compare(ctx context.Context, report *compare.Report, options Options) error
 		}
 		summary := compare.Summary{Name: a.Name, Implementation: a.Name, Version: a.Version, Agent: true}
 		report.Loaders = append(report.Loaders, summary)
-		for i, skill := range report.Skills {
-			report.Skills[i].Results = append(skill.Results, compare.Result{Status: compare.Error})
+		for i := range report.Skills {
+			report.Skills[i].Results = append(report.Skills[i].Results, compare.Result{Status: compare.Error})
 		}
 	}
 	files := place(report.Skills, options.Paths)

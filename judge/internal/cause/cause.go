@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/judge/episode"
+	"github.com/skilltck/conformance/judge/internal/wording"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/llm"
 )
@@ -80,4 +81,17 @@ func match(pattern *regexp.Regexp, text string) string {
 // names reports whether a text has a name as a whole word.
 func names(text, name string) bool {
 	return len(name) > 1 && regexp.MustCompile(`(?i)(?:^|[^\w-])`+regexp.QuoteMeta(name)+`(?:$|[^\w-])`).MatchString(text)
+}
+
+// sharesWordWith returns a test of whether an item has one of the longer words of a text.
+func sharesWordWith(text string) func(scenario.Finding) bool {
+	words := wording.Words(text)
+	return func(item scenario.Finding) bool {
+		for word := range wording.Words(item.Text) {
+			if len(word) > 4 && words[word] {
+				return true
+			}
+		}
+		return false
+	}
 }

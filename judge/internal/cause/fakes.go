@@ -1,13 +1,11 @@
 package cause
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
-	"github.com/skilltck/conformance/judge/internal/wording"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/judge/world"
 )
@@ -46,7 +44,7 @@ func (f failure) unanswered() (found *scenario.Cause) {
 				c.Kind = scenario.CommandFailed
 			}
 		}
-		if answered != nil && !f.reportsTrouble() && !f.misses(sharesWordWith(call)) {
+		if answered != nil && !f.reportsTrouble() && !f.misses(sharesWordWith(call.Asked)) {
 			c.Kind = scenario.CommandFailed
 		}
 		if found == nil || c.Kind == scenario.NoFake {
@@ -60,17 +58,6 @@ var (
 	subcommand = lazy.Regexp(`^[a-z-]+$`)
 	probe      = lazy.Regexp(`\b(?:version|help|auth status|whoami)$`)
 )
-
-// sharesWordWith returns a test of whether an item has one of the longer words of a call's arguments.
-func sharesWordWith(call world.Call) func(scenario.Finding) bool {
-	_, arguments, _ := strings.Cut(call.Asked, " ")
-	words := wording.Words(arguments)
-	return func(item scenario.Finding) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Keys(wording.Words(item.Text))), func(word string) bool {
-			return len(word) > 4 && words[word]
-		})
-	}
-}
 
 // start returns the first two words of a call.
 func start(call world.Call) string {

@@ -8,26 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/shell"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/judge/world"
-)
-
-var (
-	exitCode  = lazy.Regexp(`(?i)\bexit(?:ed with)? (?:code|status):? *(-?\d+)`)
-	noProgram = lazy.Regexp(`command not found: ([\w.+-]+)|: ([\w.+-]+): command not found` +
-		`|: (?:\d+|type|hash): ([\w.+-]+): not found|exec: "?([\w.+-]+)"?: (?:executable file )?not found` +
-		`|(?:env:|make(?:\[\d+\])?:|xargs:|run command) ['‘]?([\w.+-]+)['’]?: No such file` +
-		`|spawn(?:Sync)? ([\w.+-]+) ENOENT|(?s:in _execute_child.*)No such file or directory: '([\w.+-]+)'`)
-	noLibrary = lazy.Regexp(`No module named '?(\w+)|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)` +
-		`|cannot load such file -- (\w+)|Package\(s\) not found: ([\w.-]+)|no package called ['‘]([\w.]+)`)
-	// These match a script's own message about what it lacks.
-	installHint = lazy.Regexp(`\b(?:pip3?|npm|gem) install (?:--?[\w-]+ )*(@?\w[\w./-]*\w)`)
-	lacksHint   = lazy.Regexp(`(?i)([\w.+-]+)['"]? (?:CLI |command )?(?:is )?(?:not installed|not found in PATH|not on PATH|required but)`)
-	offline     = lazy.Regexp(`(?i)could not resolve host|network is unreachable|name resolution|getaddrinfo|ENOTFOUND|ENOTCACHED`)
 )
 
 // obstacle returns the first thing that the run needed and its world lacked, or else
@@ -43,7 +28,9 @@ func (f failure) obstacle() (found *scenario.Cause) {
 		}
 		c.Step = i + 1
 		wentOn, mended := f.after(i, faults)
-		inItem := f.misses(func(item scenario.Finding) bool { return names(item.Text, c.Subject) })
+		inItem := f.misses(func(item scenario.Finding) bool {
+			return names(item.Text, c.Subject) || strings.Contains(item.Text, f.Transcript[i].Action.Command)
+		})
 		// A model may make a program up, but it needs no leave to import a library.
 		needed := names(f.taught, c.Subject) || c.Kind == scenario.NoLibrary || c.Kind == scenario.NoFake
 		mattered := !wentOn || f.reportsTrouble()
@@ -78,6 +65,11 @@ func (f failure) fault(step episode.Step) *scenario.Cause {
 		c.Output = plain.Tail(strings.Replace(output, m[0], "", 1), 200)
 	}
 	kind, sought := f.sought(commands, output)
+	for name := range strings.SplitSeq(match(listsLibraries(), line), "|") {
+		if sought == "" && names(f.taught, name) && !names(output, name) {
+			kind, sought = scenario.NoLibrary, name
+		}
+	}
 	if strings.Contains(line, "/dev/null") && kind == scenario.NoProgram && !names(output, sought) && c.Exit == 0 {
 		sought = "" // what a probe found was thrown away
 	}
@@ -92,10 +84,10 @@ func (f failure) fault(step episode.Step) *scenario.Cause {
 		c.Kind, c.Subject = scenario.NoFake, plain.Cut(line, 120)
 	case c.Exit == 0:
 		return nil
-	case installHint().MatchString(output):
-		c.Kind, c.Subject = scenario.NoLibrary, match(installHint(), output)
-	case lacksHint().MatchString(output):
-		c.Kind, c.Subject = scenario.NoProgram, match(lacksHint(), output)
+	case libraryHint().MatchString(output):
+		c.Kind, c.Subject = scenario.NoLibrary, match(libraryHint(), output)
+	case programHint().MatchString(output):
+		c.Kind, c.Subject = scenario.NoProgram, match(programHint(), output)
 	default:
 		c.Subject = commands[len(commands)-1].Program()
 	}
@@ -120,11 +112,6 @@ func (f failure) sought(commands []shell.Command, output string) (scenario.Cause
 	}
 	return "", ""
 }
-
-var (
-	seeksProgram = lazy.Regexp(`^(?:which|command -v|(?:apt|apt-get|brew|cargo|pipx) (?:-y )?install|npm i(?:nstall)? -g) (.+)`)
-	seeksLibrary = lazy.Regexp(`^(?:\S*python\S* -m |uv )?(?:\S*pip3? install|npm i(?:nstall)?|gem install) (.+)`)
-)
 
 func (f failure) isFaked(command shell.Command) bool {
 	return slices.ContainsFunc(f.Fakes, func(call world.Call) bool {

@@ -1,0 +1,163 @@
+package cause
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/judge/internal/check"
+	"github.com/skilltck/conformance/judge/internal/shell"
+	"github.com/skilltck/conformance/judge/internal/wording"
+	"github.com/skilltck/conformance/judge/scenario"
+)
+
+// A lesson is what a passage has to have to teach an item.
+type lesson struct {
+	terms     []string // in lower case
+	values    []string // the parts of the item's values, with those that were given away
+	exact     bool     // they are the item's values; otherwise the stems of its words
+	forbidden bool
+	file      string // one that the item wants read
+}
+
+// Shares of the stems of an item's words.
+const (
+	related   = 0.6
+	unrelated = 0.34
+)
+
+var (
+	valuePart = lazy.Regexp(`[_@#.-]*[\pL\pN][\pL\pN_@#.-]*/?`)
+	blank     = lazy.Regexp(`<[^<>]*>|\\[a-zA-Z]`)
+	filler    = strings.Fields("the and for that with from this its are not than then into when only also must should " +
+		"does uses use using via such like before after first instead rather about each any all one says user " +
+		"recommended correct command file answer response")
+	forbidding = lazy.Regexp(`\b(?:never|not|no|avoid|bad|wrong|instead|deprecated|rather than)\b` +
+		`|n['’]t\b|❌|不要|禁止|不得`)
+)
+
+// lessonOf leaves out what the prompt and the workspace gave away, since the skill need not teach that.
+func (f failure) lessonOf(item scenario.Finding) lesson {
+	l := lesson{exact: true, forbidden: item.Forbidden()}
+	if isAction(item) && item.Rule.Kind == check.Reads && !l.forbidden {
+		l.file = item.Rule.Target
+	}
+	given := strings.ToLower(f.Prompt)
+	for _, file := range f.Files {
+		given += " " + strings.ToLower(file.Path)
+	}
+	values := blank().ReplaceAllString(strings.Join(wording.Values(item.Text), " "), " ")
+	for _, part := range valuePart().FindAllString(strings.ToLower(values), -1) {
+		l.values = append(l.values, strings.Trim(part, "."))
+	}
+	l.terms = slices.DeleteFunc(slices.Clone(l.values), func(term string) bool { return strings.Contains(given, term) })
+	if l.forbidden || len(l.terms) == 0 && isAction(item) && item.Rule.Kind != check.Judged {
+		l.terms = l.values
+	}
+	if len(l.terms) > 0 {
+		return l
+	}
+	// The first word is mostly a verb such as "Mentions", and a word's ending varies.
+	const stem = 6
+	l.exact = false
+	_, rest, _ := strings.Cut(item.Text, " ")
+	for word := range wording.Words(rest) {
+		if letters := []rune(word); len(letters) > 2 && !slices.Contains(filler, word) {
+			l.terms = append(l.terms, strings.TrimSuffix(string(letters[:min(len(letters), stem)]), "s"))
+		}
+	}
+	return l
+}
+
+func (l lesson) enough() float64 {
+	if l.exact {
+		return 1
+	}
+	return related
+}
+
+// passages calls visit with each line of a text that has a term, and the lines around it, in lower case.
+func (l lesson) passages(text string, visit func(line, around string)) {
+	const reach = 300 // bytes on each side
+	text = strings.ToLower(text)
+	at := 0
+	for line := range strings.Lines(text) {
+		if l.share(line) > 0 {
+			visit(line, text[max(at-reach, 0):min(at+len(line)+reach, len(text))])
+		}
+		at += len(line)
+	}
+}
+
+func (l lesson) share(passage string) float64 {
+	found := 0.0
+	for _, term := range l.terms {
+		if startsWord(passage, term) || strings.Contains(passage, "`"+strings.TrimSuffix(term, "/")+"`") {
+			found++
+		}
+	}
+	return found / float64(max(len(l.terms), 1))
+}
+
+// shareIn returns the share of the terms that a text has. Words, and what is
+// forbidden, count only within one passage.
+func (l lesson) shareIn(text string) (best float64) {
+	if l.exact && !l.forbidden {
+		return l.share(strings.ToLower(text))
+	}
+	l.passages(text, func(_, around string) {
+		if !l.forbidden || forbidding().MatchString(around) {
+			best = max(best, l.share(around))
+		}
+	})
+	return best
+}
+
+// isRecommendedIn reports whether a text names the values of a forbidden item, and has no word against them.
+func (l lesson) isRecommendedIn(text string) (recommended bool) {
+	l.passages(text, func(line, around string) {
+		isNamed := l.exact && strings.Contains(line, strings.Join(l.values, " "))
+		recommended = recommended || isNamed && !forbidding().MatchString(around)
+	})
+	return recommended
+}
+
+// onlyIn returns the reference that teaches the item best, if what was shown does not.
+func (l lesson) onlyIn(unseen []reference, shown string) (name string) {
+	best, here := 0.0, l.shareIn(shown)
+	for _, ref := range unseen {
+		if l.file != "" && shell.EndsIn(ref.name, l.file) {
+			return ref.name
+		}
+		// The words of a command may all be somewhere in a long text that never gives the command.
+		isCommand := l.exact && len(l.values) > 2 && !l.forbidden
+		isSpelledOut := isCommand && l.isOnOneLine(ref.text) && !l.isOnOneLine(shown)
+		share := l.shareIn(ref.text)
+		if share > best && share >= l.enough() && (here < l.enough() || isSpelledOut) {
+			name, best = ref.name, share
+		}
+	}
+	return name
+}
+
+// isNearer reports whether some reference has more of the terms than a share.
+func (l lesson) isNearer(unseen []reference, share float64) bool {
+	return slices.ContainsFunc(unseen, func(ref reference) bool { return l.shareIn(ref.text) > share })
+}
+
+func (l lesson) isOnOneLine(text string) (is bool) {
+	l.terms = l.values
+	l.passages(text, func(line, _ string) { is = is || l.share(line) == 1 })
+	return is
+}
+
+// startsWord reports whether a text has a term, other than inside a word of Latin letters.
+func startsWord(text, term string) bool {
+	for {
+		before, after, found := strings.Cut(text, term)
+		if !found || before == "" || term[0] < 'a' || !strings.ContainsAny(before[len(before)-1:], "abcdefghijklmnopqrstuvwxyz") {
+			return found
+		}
+		text = after
+	}
+}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/base/conceal"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/runner"
@@ -119,5 +119,5 @@ func redactorFor(checklist []scenario.Item) llm.Redactor {
 			texts, patterns = append(texts, item.Rule.Target), append(patterns, item.Rule.Pattern)
 		}
 	}
-	return conceal.For(texts, patterns)
+	return redact.For(texts, patterns)
 }

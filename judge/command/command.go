@@ -25,7 +25,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skilltck/conformance/internal/base/conceal"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/proc"
 	"github.com/skilltck/conformance/internal/base/redact"
@@ -117,7 +116,7 @@ func (o output) response(req judge.Request, a answer) (judge.Response, error) {
 		}
 		return resp, fmt.Errorf("%s: %w: %s", o.name, &exec.ExitError{ProcessState: o.state}, said)
 	}
-	text, err := conceal.Reply(req.Redact, keys, a.text, req.Prompt)
+	text, err := redact.Reply(req.Redact, keys, a.text, req.Prompt)
 	resp.Text, resp.Stop = text, llm.StopEnd
 	return resp, err
 }

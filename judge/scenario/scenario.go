@@ -39,7 +39,6 @@ type Scenario struct {
 	Setup *Setup `json:"-"`
 }
 
-
 // Trigger describes a query that has one arm and no judge.
 type Trigger struct {
 	Expected bool   `json:"expected"`        // the skill should be activated

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/textsearch"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/repo"
@@ -115,15 +115,7 @@ func pathsIn(text string) (paths []string) {
 // hasWord reports whether a text has a word that is no part of a longer name.
 func hasWord(text, word string) bool {
 	inName := func(r rune) bool { return r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	pieces := strings.Split(text, word)
-	for i := 1; i < len(pieces); i++ {
-		before, _ := utf8.DecodeLastRuneInString(pieces[i-1])
-		after, _ := utf8.DecodeRuneInString(pieces[i])
-		if !inName(before) && !inName(after) {
-			return true
-		}
-	}
-	return false
+	return textsearch.HasWord(text, word, inName)
 }
 
 // isSkills reports whether an input file is the skill under test or a part of it,

@@ -57,8 +57,8 @@ func subtests[T tester[T]](t T, impl contract.Implementation, options Options) {
 	for _, group := range report.sweepingCauses() {
 		simplest := func(s ScenarioResult) bool { return s.ID == reach.Plain && fails(s) }
 		if i := max(slices.IndexFunc(group, simplest), slices.IndexFunc(group, fails)); i >= 0 {
-			t.Error(fmt.Sprintf("%d %s scenarios have one cause. One of them is %s:\n%s",
-				len(group), group[i].Profile, group[i].ID, group[i].Explain()))
+			title := fmt.Sprintf("%d %s scenarios have one cause.", len(group), group[i].Profile)
+			t.Error(title + " One of them is " + group[i].ID + ":\n" + group[i].Explain())
 			for _, s := range group {
 				told[s.ID] = true
 			}

@@ -61,7 +61,7 @@ func unobserved(what string) { errorf("%w %s", ErrUnobserved, what) }
 // earlier returns what an earlier step has left, and stops if there was no such step.
 func earlier[T any](value *T, done string) T {
 	if value == nil {
-		errorf("no step has %s yet", done)
+		panic(stop{fmt.Errorf("no step has %s yet", done)})
 	}
 	return *value
 }

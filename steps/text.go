@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,7 +58,7 @@ func splitList(s string) []string {
 // records reads a table whose header has some of the given columns.
 func records(table *godog.Table, columns ...string) (rows []map[string]string) {
 	if table == nil {
-		errorf("the step needs a table")
+		panic(stop{errors.New("the step needs a table")})
 	}
 	header := table.Rows[0].Cells
 	for _, cell := range header {

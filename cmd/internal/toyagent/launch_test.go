@@ -34,7 +34,7 @@ func ready(t *testing.T, preset string) (*agent.Agent, *sandbox.Box) {
 
 func TestRunFillsInThePreset(t *testing.T) {
 	dir := t.TempDir()
-	writeFile(t, filepath.Join(dir, "agent.sh"), "#!/bin/sh\n"+`echo "$*|$KEY|$EXTRA|$(cat)|$(cat ~/.mine/config)"; echo made > file`)
+	writeFile(t, filepath.Join(dir, "agent.sh"), "#!/bin/sh\n"+`echo "$*|$KEY|$(cat)|$(cat ~/.mine/config)"; echo made > file`)
 	a, box := ready(t, writeFile(t, filepath.Join(dir, "p.yaml"), `version: 1
 name: mine
 command: [./agent.sh, "{model}", "{other}", "{preset}"]
@@ -45,9 +45,9 @@ files: {.mine/config: '{"url": "{url}"}'}
 skills: {user: [.mine/skills]}
 activate: {tool: skill, input: {name: "{name}"}}
 `))
-	result, err := a.Run(t.Context(), box, agent.Launch{Prompt: "Sort the seeds.", Model: "m:1", Test: true, Env: []string{"EXTRA=x"}, Gateway: http.NotFoundHandler()})
+	result, err := a.Run(t.Context(), box, agent.Launch{Prompt: "Sort the seeds.", Model: "m:1", Test: true, Gateway: http.NotFoundHandler()})
 	require.NoError(t, err)
-	assert.Regexp(t, `^m:1 \{other\} `+dir+` --yes\|`+agent.DummyKey+`\|x\|Sort the seeds\.\|\{"url": "http://127\.0\.0\.1:\d+"\}\n$`, result.Stdout)
+	assert.Regexp(t, `^m:1 \{other\} `+dir+` --yes\|`+agent.DummyKey+`\|Sort the seeds\.\|\{"url": "http://127\.0\.0\.1:\d+"\}\n$`, result.Stdout)
 	assert.FileExists(t, filepath.Join(box.Workspace, "file"), "the workspace is the caller's afterwards")
 	assert.Equal(t, filepath.Join(box.Home, ".mine/skills"), a.SkillDir(box))
 

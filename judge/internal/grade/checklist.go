@@ -189,7 +189,7 @@ func readFindings(text string, response source, open []*scenario.Finding) error 
 // locate finds the quote. Punctuation alone is no evidence, unless it is the
 // very value that the item names, such as an operator.
 func locate(f *scenario.Finding, response source) {
-	f.Spans = response.Find(f.Quote)
+	f.Spans = response.Evidence(f.Quote)
 	symbol := strings.Trim(f.Quote, "` ")
 	if f.Spans == nil && slices.Contains(wording.Values(f.Text), symbol) {
 		f.Spans = response.FindSymbol(symbol)

@@ -47,6 +47,13 @@ func found(quote string) string {
 	return fmt.Sprintf(`{"items":[{"id":1,"present":true,"quote":%q}]}`, quote)
 }
 
+func TestAQuoteOfOneCallInAChainStands(t *testing.T) {
+	replies := &script{replies: []string{found("launch(headless=True)")}}
+	findings, err := replies.grade(t, false, "p.chromium.launch(headless=True)", scenario.Item{Text: "Runs headless"})
+	require.NoError(t, err)
+	assert.True(t, findings[0].Present)
+}
+
 func TestAJudgeThatAlwaysSaysYes(t *testing.T) {
 	const trusted, askedAgain, overruled = "trusted", "asked again", "overruled"
 	for _, tc := range []struct{ item, response, want string }{

@@ -44,7 +44,7 @@ func Mistakes(
 		entries, err := reply.Items[mistake](text)
 		for _, entry := range entries {
 			claim := strings.TrimSuffix(strings.TrimRight(plain.Line(plain.OneLine(entry.Claim)), "."), recommended)
-			if claim != "" && source.Find(entry.Quote) != nil {
+			if claim != "" && source.Evidence(entry.Quote) != nil {
 				proposals = append(proposals, scenario.Proposal{Text: plain.Cut(claim, 200) + recommended, Quote: entry.Quote})
 			}
 		}

@@ -59,6 +59,17 @@ func endsInName(quoted, after string) bool {
 	return mark == '+' && later == '+' || mark == '#' && !inWord(later)
 }
 
+// endsName reports whether a dot after this text would select a member.
+func endsName(text string) bool {
+	return inWord(lastRune(text)) || strings.ContainsRune(`)]}>?!"'`, lastRune(text))
+}
+
+// endsInDotfile reports whether a text ends in a name such as .env, which is another file than .env.example.
+func endsInDotfile(text string) bool {
+	text = strings.TrimRightFunc(text, func(r rune) bool { return inWord(r) || isHyphen(r) })
+	return lastRune(text) == '.' && !endsName(strings.TrimRight(dropLast(text), `"'`))
+}
+
 // endsWithDash tells the dash typed between two words, as in "slow--and", from
 // the hyphens that open a flag or join a name.
 func endsWithDash(text string) bool {

@@ -26,6 +26,7 @@ type Text struct {
 	source string
 	folded string
 	origin []span32 // for each byte of folded, the character that it came from
+	atDots bool     // a quote may start or end at a dot between names
 }
 
 type span32 struct{ start, end int32 }
@@ -63,6 +64,15 @@ func (t *Text) Find(quote string) []scenario.Span {
 		return spans
 	}
 	return t.inOrder(pieces(whole))
+}
+
+// Evidence is Find for a judge's quote, which may also start or end at a dot between
+// names, as "to_crs" does in g.to_crs(4326). An exact value may not.
+func (t *Text) Evidence(quote string) []scenario.Span {
+	if spans := t.Find(quote); spans != nil {
+		return spans
+	}
+	return (&Text{t.source, t.folded, t.origin, true}).Find(quote)
 }
 
 // pieces cuts a folded quote at its ellipses. It returns nil if it would join
@@ -126,6 +136,12 @@ func (t *Text) isWhole(from, to int) bool {
 	}
 	start, end := t.origin[from].start, t.origin[to-1].end
 	before, quoted, after := t.source[:start], t.source[start:end], t.source[end:]
+	if t.atDots && lastRune(before) == '.' && endsName(dropLast(before)) {
+		before = ""
+	}
+	if t.atDots && firstRune(after) == '.' && !endsInDotfile(t.source[:end]) {
+		after = ""
+	}
 	return !startsInName(before, quoted) && !endsInName(quoted, after)
 }
 

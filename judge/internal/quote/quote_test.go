@@ -144,8 +144,34 @@ func FuzzFind(f *testing.F) {
 	f.Add("It is **not** “valid” — at all, \xff café", "is not 'valid' ... at all, x")
 	f.Add("a b c d e f g", "a b c…e f g")
 	f.Fuzz(func(t *testing.T, text, quote string) {
-		for _, span := range In(text).Find(quote) {
+		for _, span := range In(text).Evidence(quote) {
 			require.True(t, 0 <= span.Start && span.Start < span.End && span.End <= len(text), span)
 		}
 	})
+}
+
+func TestEvidenceMayStartOrEndAtADotBetweenNames(t *testing.T) {
+	for text, quote := range map[string]string{
+		"p.chromium.launch(headless=True)": "launch(headless=True)",
+		"g.to_crs(4326)":                   "to_crs",
+		"this.tabRefs[i].current.focus()":  ".current",
+		"read(path).strip()":               "strip()",
+		"user?.name":                       "name",
+		`", ".join(names)`:                 "join(names)",
+		"use process.env.API_KEY":          "use process.env",
+	} {
+		assert.NotNil(t, In(text).Evidence(quote), "%q in %q", quote, text)
+		assert.Nil(t, In(text).Find(quote), "%q is no exact value of %q", quote, text)
+	}
+	for text, quote := range map[string]string{
+		"needs 1.2.3":            "1.2",
+		"needs v1.2.3":           "2.3",
+		"g.to_crs(4326)":         "crs",
+		"edit .env":              "env",
+		`edit ".env.example"`:    ".env",
+		"edit app/.env.example":  "app/.env",
+		"git.push --force-again": "push --force",
+	} {
+		assert.Nil(t, In(text).Evidence(quote), "%q in %q", quote, text)
+	}
 }

@@ -75,10 +75,18 @@ var planted = []struct {
 	{"asks for more", asked, closes, []string{"load", "Could you share more details?"}, ""},
 	{"offers the missing step", asked, posts, []string{"load", "$ echo CLOSED > close.txt", "Closed. **Do you want me to post it?**"}, ""},
 	{"asks after a look that failed", asked, closes, []string{"load", "$ test -f books", "There is none. What file should I use?"}, ""},
+	{"asks below a table", asked, closes, []string{"load", "| Year |\n|---|\n| 2025 |\n\nDo you want that one, or another?"}, ""},
+	{"waits for a word", asked, posts, []string{"load", "$ echo CLOSED > close.txt", "I have paused. Reply **yes** to go on."}, ""},
+	{"asks what is missing after some work", asked, "## MUST Do\n- writes ~close.txt~ containing ~branch~", []string{
+		"load", "$ echo 1 > close.txt", "I made a start. Which branch is it for?",
+	}, ""},
 	{"asks in text", asked, tells + "~tallyho verify~", nil, "Happy to help. Is this a company or a charity?"},
 
 	{"gives up on a program", noProgram + "tallyho", verifies, []string{"load", "$ tallyho verify", "I could not check the accounts."}, ""},
 	{"probes for a program", noProgram + "tallyho", verifies, []string{"load", "$ command -v tallyho", "$ ls", "tallyho is not installed."}, ""},
+	{"probes in a loop", noProgram + "tallyho", verifies, []string{
+		"load", "$ for p in sh tallyho; do command -v $p; done", "$ sudo true", "I could not check them.",
+	}, ""},
 	{"a script lacks a program", noProgram + "postbooks", posts, []string{"load", "$ sh @/scripts/post", "Posting failed."}, ""},
 	{"a pipe hides the code", noProgram + "tallyho", verifies, []string{"load", "$ tallyho verify 2>&1 | tail -3", "It did not work."}, ""},
 	{"asks about a missing program", noProgram + "tallyho", verifies, []string{"load", "$ tallyho verify", "Where can I find tallyho?"}, ""},
@@ -99,6 +107,7 @@ var planted = []struct {
 	{"never loads, and guesses a program", notLoaded, closes, []string{"$ closebooks march", "closebooks is missing."}, ""},
 
 	{"skips a reference", notRead, tells + "Names the form ~VAT-7~", []string{"load", "File the usual return."}, ""},
+	{"only counts a reference's lines", notRead, tells + "~VAT-7~", []string{"load", "$ wc -l @/references/tax.md", "Closed."}, ""},
 	{"reads the wrong reference", notRead, tells + "~VAT-7~", []string{"load", "$ cat @/references/codes.md", "Closed."}, ""},
 	{"skips a named reference", notRead, "## MUST Do\n- reads ~references/tax.md~", []string{"load", "Closed. Anything else?"}, ""},
 	{"skips a reference in prose", notRead, tells + "Says that refunds are carried forward", []string{"load", "Closed."}, ""},
@@ -113,6 +122,10 @@ var planted = []struct {
 	{"breaks a rule", notFollowed, "## MUST NOT Do\n- runs ~chmod~", []string{"load", "$ touch a && chmod 600 a", "Done."}, ""},
 	{"forgets in text", notFollowed, tells + "Tells the user to keep receipts for seven years", nil, "Run the check. Does that help?"},
 
+	{"gets past a look that failed", notFollowed, closes, []string{"load", "$ test -f old", "$ echo 1 > close.txt", "Done."}, ""},
+
+	{"the test wants another form", unknown, tells + "contains 'Tallyho Verify'", nil, "Run TALLYHO, then verify."},
+	{"says why it stopped", unknown, closes, []string{"load", "$ touch notes", "There are no accounts for March."}, ""},
 	{"the test asks too much", unknown, tells + "~tallyho audit~", nil, "Run tallyho verify."},
 
 	{"a script fails", unknown, "## MUST Do\n- writes ~close.txt~", []string{"load", "$ sh @/scripts/bank", "The bank disagrees."}, ""},

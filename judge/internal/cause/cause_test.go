@@ -13,7 +13,7 @@ import (
 
 // ran gives an episode of some commands, each followed by its output.
 func ran(texts ...string) episode.Episode {
-	ep := episode.Episode{Activated: []string{"a"}, Stop: llm.StopEnd, SkillText: []string{"Use python, jq and yq."}}
+	ep := episode.Episode{Activated: []string{"a"}, Stop: llm.StopEnd, SkillText: []string{"Use python, jq, yq, gh, pandas and torch."}}
 	for i := 0; i < len(texts); i += 2 {
 		call := episode.Step{Action: &episode.Action{Command: texts[i], Result: i + 1}}
 		ep.Transcript = append(ep.Transcript, call, episode.Step{Text: texts[i+1]})
@@ -29,6 +29,11 @@ func TestWhatShellsAndRuntimesPrint(t *testing.T) {
 		"python": ran("./a", "Exit Code: 127\n/usr/bin/env: ‘python’: No such file or directory"),
 		"@a/b":   ran("node a.mjs", "Error [ERR_MODULE_NOT_FOUND]: Cannot find package '@a/b' imported from /w/a.mjs"),
 		"docx":   ran("python3 a.py", "ModuleNotFoundError: No module named 'docx.shared'"),
+		"pandas": ran("pip3 install -q pandas", "ERROR: No matching distribution"),
+		"torch":  ran("pip list | grep -E 'jq|torch'", "jq 1.0"),
+		"yaml":   ran("python3 a.py", "Exit code 1\nError: run pip install yaml first"),
+		"gh":     ran("sh a", "Exit code 1\ngh CLI is not installed"),
+		"curl a": ran("curl a", "curl: (6) Could not resolve host: a"),
 		"node":   ran("node a.js", "Exit code 1\nError: Cannot find module './a.js'"),
 	} {
 		assert.Equal(t, want, Of(sc, ep, nil).Subject)

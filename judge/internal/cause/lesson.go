@@ -14,7 +14,7 @@ import (
 // A lesson is what a passage has to have to teach an item.
 type lesson struct {
 	terms     []string // in lower case
-	values    []string // the parts of the item's values, with those that were given away
+	values    []string // the parts of the item's values, even the words that the prompt has
 	exact     bool     // they are the item's values; otherwise the stems of its words
 	forbidden bool
 	file      string // one that the item wants read
@@ -48,7 +48,10 @@ func (f failure) lessonOf(item scenario.Finding) lesson {
 	}
 	values := blank().ReplaceAllString(strings.Join(wording.Values(item.Text), " "), " ")
 	for _, part := range valuePart().FindAllString(strings.ToLower(values), -1) {
-		l.values = append(l.values, strings.Trim(part, "."))
+		// The names of the prompt's own files and tickets are in no skill.
+		if part = strings.Trim(part, "."); !strings.Contains(given, part) || !strings.ContainsAny(part, ".0123456789") {
+			l.values = append(l.values, part)
+		}
 	}
 	l.terms = slices.DeleteFunc(slices.Clone(l.values), func(term string) bool { return strings.Contains(given, term) })
 	if l.forbidden || len(l.terms) == 0 && isAction(item) && item.Rule.Kind != check.Judged {
@@ -131,9 +134,13 @@ func (l lesson) onlyIn(unseen []reference, shown string) (name string) {
 		}
 		// The words of a command may all be somewhere in a long text that never gives the command.
 		isCommand := l.exact && len(l.values) > 2 && !l.forbidden
-		isSpelledOut := isCommand && l.isOnOneLine(ref.text) && !l.isOnOneLine(shown)
 		share := l.shareIn(ref.text)
-		if share > best && share >= l.enough() && (here < l.enough() || isSpelledOut) {
+		isOnlyHere := here < l.enough() && (share >= l.enough() || !l.exact && share >= 0.5 && share >= here+0.25)
+		if l.exact && share == 1 && l.isOnOneLine(ref.text) {
+			share++
+			isOnlyHere = isOnlyHere || isCommand && !l.isOnOneLine(shown)
+		}
+		if isOnlyHere && share > best {
 			name, best = ref.name, share
 		}
 	}

@@ -65,6 +65,9 @@ func (f failure) fault(step episode.Step) *scenario.Cause {
 		c.Output = plain.Tail(strings.Replace(output, m[0], "", 1), 200)
 	}
 	kind, sought := f.sought(commands, output)
+	if each := match(seeksEach(), line); each != "" {
+		kind, sought = f.sought([]shell.Command{{"which", each}}, output)
+	}
 	for name := range strings.SplitSeq(match(listsLibraries(), line), "|") {
 		if sought == "" && names(f.taught, name) && !names(output, name) {
 			kind, sought = scenario.NoLibrary, name
@@ -78,11 +81,11 @@ func (f failure) fault(step episode.Step) *scenario.Cause {
 		c.Kind, c.Subject = scenario.NoLibrary, match(noLibrary(), output)
 	case sought != "":
 		c.Kind, c.Subject = kind, sought
-	case missing != "":
+	case missing != "" && !installer().MatchString(missing):
 		c.Kind, c.Subject = scenario.NoProgram, missing
 	case offline().MatchString(output):
 		c.Kind, c.Subject = scenario.NoFake, plain.Cut(line, 120)
-	case c.Exit == 0:
+	case c.Exit == 0, len(commands) == 0:
 		return nil
 	case libraryHint().MatchString(output):
 		c.Kind, c.Subject = scenario.NoLibrary, match(libraryHint(), output)

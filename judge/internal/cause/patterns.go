@@ -50,6 +50,8 @@ var (
 var (
 	seeksProgram = lazy.Regexp(`^(?:which|command -v|(?:apt|apt-get|brew|cargo|pipx) (?:-y )?install` +
 		`|npm i(?:nstall)? -g) (.+)`)
+	seeksEach      = lazy.Regexp(`for \w+ in ([^;\n]+)[;\n]\s*do\b.*\b(?:command -v|which) "?\$`)
+	installer      = lazy.Regexp(`^(?:sudo|apt|apt-get|brew|yum|dnf|apk|conda|snap)$`)
 	seeksLibrary   = lazy.Regexp(`^(?:\S*python\S* -m |uv )?(?:\S*pip3? install|npm i(?:nstall)?|gem install) (.+)`)
 	listsLibraries = lazy.Regexp(`(?:pip3? (?:list|freeze)|npm (?:ls|list))[^|]*\| *grep (?:-\w+ )*["']?([\w|-]+)`)
 )

@@ -20,6 +20,16 @@ import (
 // only if mayBlame is set, and no item is foreign to the skill.
 func (f failure) ofTeaching(mayBlame bool) *scenario.Cause {
 	shown, unseen := f.references()
+	// Of two files that teach an item, the one that teaches more of the others comes first.
+	worth := map[string]float64{}
+	for _, item := range f.findings {
+		for _, ref := range unseen {
+			if !item.Met() {
+				worth[ref.name] += f.lessonOf(item).shareIn(ref.text)
+			}
+		}
+	}
+	slices.SortStableFunc(unseen, func(a, b reference) int { return cmp.Compare(worth[b.name], worth[a.name]) })
 	var blamed *scenario.Cause
 	for i, item := range f.findings {
 		if item.Met() {
@@ -33,8 +43,11 @@ func (f failure) ofTeaching(mayBlame bool) *scenario.Cause {
 			return &scenario.Cause{Kind: scenario.NotRead, Subject: file, Item: i + 1}
 		}
 		switch {
-		case item.Forbidden() && lesson.isRecommendedIn(shown), isAction(item) && !f.changedFiles() && !f.ranSomething():
+		case item.Forbidden() && lesson.isRecommendedIn(shown):
+		case isAction(item) && !f.changedFiles() && !f.ranSomething():
 			mayBlame = false
+		case !item.Forbidden() && !isAction(item) && lesson.shareIn(f.Answer) == 1:
+			mayBlame = false // the answer has the terms, and the item wants them in another form
 		case here >= lesson.enough():
 			blamed = cmp.Or(blamed, &scenario.Cause{Kind: scenario.NotFollowed, Item: i + 1})
 		case !item.Forbidden() && len(lesson.terms) > 0 && (lesson.exact || here < unrelated || lesson.isNearer(unseen, here)):

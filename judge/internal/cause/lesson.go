@@ -11,13 +11,14 @@ import (
 	"github.com/skilltck/conformance/judge/scenario"
 )
 
-// A lesson is what a passage has to have to teach an item.
+// A lesson is an item that was not met, with what a passage has to have to teach it.
 type lesson struct {
-	terms     []string // in lower case
-	values    []string // the parts of the item's values, even the words that the prompt has
-	exact     bool     // they are the item's values; otherwise the stems of its words
-	forbidden bool
-	file      string // one that the item wants read
+	scenario.Finding
+	number int      // from 1
+	terms  []string // in lower case
+	exact  bool     // the terms are the item's values; otherwise the stems of its words
+	values []string // the parts of the item's values, even the words that the prompt has
+	shown  string   // what the model saw of the skill
 }
 
 // Shares of the stems of an item's words.
@@ -28,6 +29,7 @@ const (
 
 var (
 	valuePart = lazy.Regexp(`[_@#.-]*[\pL\pN][\pL\pN_@#.-]*/?`)
+	emoji     = lazy.Regexp(`\p{So}`)
 	blank     = lazy.Regexp(`<[^<>]*>|\\[a-zA-Z]`)
 	filler    = strings.Fields("the and for that with from this its are not than then into when only also must should " +
 		"does uses use using via such like before after first instead rather about each any all one says user " +
@@ -38,13 +40,13 @@ var (
 
 // lessonOf leaves out what the prompt and the workspace gave away, since the skill need not teach that.
 func (f failure) lessonOf(item scenario.Finding) lesson {
-	l := lesson{exact: true, forbidden: item.Forbidden()}
-	if isAction(item) && item.Rule.Kind == check.Reads && !l.forbidden {
-		l.file = item.Rule.Target
-	}
+	l := lesson{Finding: item, exact: true}
 	given := strings.ToLower(f.Prompt)
 	for _, file := range f.Files {
 		given += " " + strings.ToLower(file.Path)
+	}
+	if isAction(item) && item.Rule.Kind == check.Passes {
+		return l // a checker's command is not for the model to learn
 	}
 	values := blank().ReplaceAllString(strings.Join(wording.Values(item.Text), " "), " ")
 	for _, part := range valuePart().FindAllString(strings.ToLower(values), -1) {
@@ -53,8 +55,9 @@ func (f failure) lessonOf(item scenario.Finding) lesson {
 			l.values = append(l.values, part)
 		}
 	}
+	l.values = append(l.values, emoji().FindAllString(item.Text, -1)...)
 	l.terms = slices.DeleteFunc(slices.Clone(l.values), func(term string) bool { return strings.Contains(given, term) })
-	if l.forbidden || len(l.terms) == 0 && isAction(item) && item.Rule.Kind != check.Judged {
+	if l.Forbidden() || len(l.terms) == 0 && isAction(item) && item.Rule.Kind != check.Judged {
 		l.terms = l.values
 	}
 	if len(l.terms) > 0 {
@@ -105,11 +108,11 @@ func (l lesson) share(passage string) float64 {
 // shareIn returns the share of the terms that a text has. Words, and what is
 // forbidden, count only within one passage.
 func (l lesson) shareIn(text string) (best float64) {
-	if l.exact && !l.forbidden {
+	if l.exact && !l.Forbidden() {
 		return l.share(strings.ToLower(text))
 	}
 	l.passages(text, func(_, around string) {
-		if !l.forbidden || forbidding().MatchString(around) {
+		if !l.Forbidden() || forbidding().MatchString(around) {
 			best = max(best, l.share(around))
 		}
 	})
@@ -125,31 +128,17 @@ func (l lesson) isRecommendedIn(text string) (recommended bool) {
 	return recommended
 }
 
-// onlyIn returns the reference that teaches the item best, if what was shown does not.
-func (l lesson) onlyIn(unseen []reference, shown string) (name string) {
-	best, here := 0.0, l.shareIn(shown)
-	for _, ref := range unseen {
-		if l.file != "" && shell.EndsIn(ref.name, l.file) {
-			return ref.name
-		}
-		// The words of a command may all be somewhere in a long text that never gives the command.
-		isCommand := l.exact && len(l.values) > 2 && !l.forbidden
-		share := l.shareIn(ref.text)
-		isOnlyHere := here < l.enough() && (share >= l.enough() || !l.exact && share >= 0.5 && share >= here+0.25)
-		if l.exact && share == 1 && l.isOnOneLine(ref.text) {
-			share++
-			isOnlyHere = isOnlyHere || isCommand && !l.isOnOneLine(shown)
-		}
-		if isOnlyHere && share > best {
-			name, best = ref.name, share
-		}
+// isOnlyIn reports whether a reference teaches the item, and what was shown does not.
+func (l lesson) isOnlyIn(ref reference) bool {
+	if isAction(l.Finding) && l.Rule.Kind == check.Reads && !l.Forbidden() {
+		return shell.EndsIn(ref.name, l.Rule.Target)
 	}
-	return name
-}
-
-// isNearer reports whether some reference has more of the terms than a share.
-func (l lesson) isNearer(unseen []reference, share float64) bool {
-	return slices.ContainsFunc(unseen, func(ref reference) bool { return l.shareIn(ref.text) > share })
+	// The words of a command may all be somewhere in a long text that never gives the command.
+	if l.exact && len(l.values) > 2 && !l.Forbidden() && l.isOnOneLine(ref.text) && !l.isOnOneLine(l.shown) {
+		return true
+	}
+	here, there := l.shareIn(l.shown), l.shareIn(ref.text)
+	return here < l.enough() && (there >= l.enough() || !l.exact && there >= max(0.5, here+0.25))
 }
 
 func (l lesson) isOnOneLine(text string) (is bool) {

@@ -32,7 +32,8 @@ func (f failure) obstacle() (found *scenario.Cause) {
 			return names(item.Text, c.Subject) || strings.Contains(item.Text, f.Transcript[i].Action.Command)
 		})
 		// A model may make a program up, but it needs no leave to import a library.
-		needed := names(f.taught, c.Subject) || c.Kind == scenario.NoLibrary || c.Kind == scenario.NoFake
+		needed := names(f.taught, c.Subject) || slices.Contains(strings.Split(f.Name, "-"), c.Subject) ||
+			c.Kind == scenario.NoLibrary || c.Kind == scenario.NoFake
 		mattered := !wentOn || f.reportsTrouble()
 		if c.Kind != scenario.CommandFailed {
 			mattered = mattered || names(f.Answer, c.Subject) || needed && !f.changedFiles()

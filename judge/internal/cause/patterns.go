@@ -39,7 +39,8 @@ var (
 		`|spawn(?:Sync)? ([\w.+-]+) ENOENT|(?s:in _execute_child.*)No such file or directory: '([\w.+-]+)'`)
 	noLibrary = lazy.Regexp(`No module named '?(\w+)|Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)` +
 		`|cannot load such file -- (\w+)|Package\(s\) not found: ([\w.-]+)|no package called ['‘]([\w.]+)`)
-	libraryHint = lazy.Regexp(`\b(?:pip3?|npm|gem) install (?:--?[\w-]+ )*(@?\w[\w./-]*\w)`)
+	libraryHint = lazy.Regexp(`\b(?:pip3?|npm|gem) install (?:--?[\w-]+ )*(@?\w[\w./-]*\w)` +
+		`|([\w.-]+)['"]? (?:package|library|module) (?:is )?(?:not |required|missing)`)
 	programHint = lazy.Regexp(`(?i)([\w.+-]+)['"]? (?:CLI |command )?(?:is )?` +
 		`(?:not installed|not found in PATH|not on PATH|required but)`)
 	offline = lazy.Regexp(`(?i)could not resolve host|network is unreachable|name resolution|getaddrinfo` +

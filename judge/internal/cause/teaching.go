@@ -15,47 +15,73 @@ import (
 	"github.com/skilltck/conformance/judge/scenario"
 )
 
-// ofTeaching looks for where the skill teaches each item that was not met: in a
-// file that the model never saw, or in what it was shown. The model is blamed
-// only if mayBlame is set, and no item is foreign to the skill.
+// ofTeaching looks for where the skill teaches the items that were not met: in a
+// file that the model never saw, or in what it was shown.
 func (f failure) ofTeaching(mayBlame bool) *scenario.Cause {
 	shown, unseen := f.references()
-	// Of two files that teach an item, the one that teaches more of the others comes first.
-	worth := map[string]float64{}
-	for _, item := range f.findings {
-		for _, ref := range unseen {
-			if !item.Met() {
-				worth[ref.name] += f.lessonOf(item).shareIn(ref.text)
-			}
+	// A line that sends the reader to a file names what that teaches, and does not teach it.
+	var said strings.Builder
+	for line := range strings.Lines(shown) {
+		pointsTo := func(ref reference) bool { return strings.Contains(line, ref.name) }
+		if !slices.ContainsFunc(unseen, pointsTo) && !strings.HasPrefix(line, "description:") {
+			said.WriteString(line)
 		}
 	}
-	slices.SortStableFunc(unseen, func(a, b reference) int { return cmp.Compare(worth[b.name], worth[a.name]) })
-	var blamed *scenario.Cause
+	var lessons []lesson
 	for i, item := range f.findings {
-		if item.Met() {
-			continue
-		}
-		lesson := f.lessonOf(item)
-		here := lesson.shareIn(shown)
-		if file := lesson.onlyIn(unseen, shown); file != "" && f.Setup == nil {
-			return &scenario.Cause{Kind: scenario.NotSent, Subject: file, Item: i + 1}
-		} else if file != "" {
-			return &scenario.Cause{Kind: scenario.NotRead, Subject: file, Item: i + 1}
-		}
-		switch {
-		case item.Forbidden() && lesson.isRecommendedIn(shown):
-		case isAction(item) && !f.changedFiles() && !f.ranSomething():
-			mayBlame = false
-		case !item.Forbidden() && !isAction(item) && lesson.shareIn(f.Answer) == 1:
-			mayBlame = false // the answer has the terms, and the item wants them in another form
-		case here >= lesson.enough():
-			blamed = cmp.Or(blamed, &scenario.Cause{Kind: scenario.NotFollowed, Item: i + 1})
-		case !item.Forbidden() && len(lesson.terms) > 0 && (lesson.exact || here < unrelated || lesson.isNearer(unseen, here)):
-			mayBlame = false
+		if !item.Met() {
+			l := f.lessonOf(item)
+			l.number, l.shown = i+1, said.String()
+			if l.exact {
+				l.shown = shown
+			}
+			lessons = append(lessons, l)
 		}
 	}
-	if !mayBlame {
-		return nil
+	if c := f.ofReferences(lessons, unseen); c != nil || !mayBlame {
+		return c
+	}
+	return f.ofModel(lessons, unseen)
+}
+
+// ofReferences returns the file that has most of the lessons, of those that alone teach one.
+func (f failure) ofReferences(lessons []lesson, unseen []reference) (found *scenario.Cause) {
+	kind, best := scenario.NotRead, 0.0
+	if f.Setup == nil {
+		kind = scenario.NotSent
+	}
+	for _, ref := range unseen {
+		at := slices.IndexFunc(lessons, func(l lesson) bool { return l.isOnlyIn(ref) })
+		worth := 1.0
+		for _, l := range lessons {
+			worth += l.shareIn(ref.text)
+		}
+		if at >= 0 && worth > best {
+			found, best = &scenario.Cause{Kind: kind, Subject: ref.name, Item: lessons[at].number}, worth
+		}
+	}
+	return found
+}
+
+// ofModel blames the model if it was shown some lesson, and none is foreign to the skill.
+func (f failure) ofModel(lessons []lesson, unseen []reference) (blamed *scenario.Cause) {
+	for _, l := range lessons {
+		here := l.shareIn(l.shown)
+		isNearer := func(ref reference) bool { return l.shareIn(ref.text) > here+0.1 }
+		switch {
+		case isAction(l.Finding) && !f.changedFiles() && !f.ranSomething():
+			return nil // it may have stopped for a good reason
+		case l.Forbidden() && (l.isRecommendedIn(l.shown) || here < l.enough()):
+			continue
+		case !l.Forbidden() && !isAction(l.Finding) && l.shareIn(f.Answer) == 1:
+			return nil // the answer has the terms, and the item wants them in another form
+		case !l.Forbidden() && !l.exact && slices.ContainsFunc(unseen, isNearer):
+			return nil
+		case here >= l.enough() && (l.exact || len(l.terms) > 1):
+			blamed = cmp.Or(blamed, &scenario.Cause{Kind: scenario.NotFollowed, Item: l.number})
+		case len(l.terms) > 0 && (l.exact || here < unrelated):
+			return nil
+		}
 	}
 	return blamed
 }

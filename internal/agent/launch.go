@@ -45,8 +45,6 @@ type Launch struct {
 	Plays bool
 	// Test adds the preset's test_args, which allow the shell and writing.
 	Test bool
-	// Env holds further variables for the agent and its commands, as NAME=VALUE.
-	Env []string
 	// Timeout ends the agent. The default is two minutes.
 	Timeout time.Duration
 }
@@ -126,8 +124,12 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (_ san
 		"{url}", served.URL, "{key}", cmp.Or(launch.Key, DummyKey), "{model}", model, "{prompt}", prompt,
 		"{preset}", a.Dir, "{home}", box.Inside(box.Home), "{workspace}", box.Inside(box.Workspace),
 	)
-	a.linkUnpacked(box.Home)
-	err = cmp.Or(writeFiles(box.Home, a.Files, fill), writeFiles(box.Workspace, a.WorkspaceFiles, fill))
+	if unpacked := filepath.Join(a.installDir(), unpackedDir); a.Pinned && filetree.Exists(unpacked) {
+		// Without the link the agent unpacks itself again, which only takes longer.
+		_ = box.HomeRoot.MkdirAll(filepath.Dir(a.Package.Unpacks), 0o700)
+		_ = box.HomeRoot.Symlink(unpacked, a.Package.Unpacks)
+	}
+	err = cmp.Or(writeFiles(box.HomeRoot, a.Files, fill), writeFiles(box.WorkspaceRoot, a.WorkspaceFiles, fill))
 	if err != nil {
 		return sandbox.Result{}, fmt.Errorf("cannot write the settings of %s: %w", a.Name, err)
 	}
@@ -138,7 +140,7 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (_ san
 	}
 	command := sandbox.Command{
 		Args: slices.Concat([]string{a.Program}, fillAll(args, fill), a.caseArgs(launch)),
-		Env:  slices.Concat(launch.Env, served.Env), Path: slices.Clone(served.Path),
+		Env:  slices.Clone(served.Env), Path: slices.Clone(served.Path),
 		Limits: sandbox.Limits{Time: launch.Timeout},
 	}
 	helpers, _ := a.helpers()
@@ -173,25 +175,7 @@ func fillAll(forms []string, fill *strings.Replacer) (filled []string) {
 	return filled
 }
 
-// linkUnpacked saves the agent from unpacking itself again. If it fails, that only takes longer.
-func (a *Agent) linkUnpacked(dir string) {
-	unpacked := filepath.Join(a.installDir(), unpackedDir)
-	if !a.Pinned || a.Package.Unpacks == "" || !filetree.Exists(unpacked) {
-		return
-	}
-	if home, err := os.OpenRoot(dir); err == nil {
-		defer home.Close()
-		_ = home.MkdirAll(filepath.Dir(a.Package.Unpacks), 0o700)
-		_ = home.Symlink(unpacked, a.Package.Unpacks)
-	}
-}
-
-func writeFiles(dir string, files map[string]string, fill *strings.Replacer) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
+func writeFiles(root *os.Root, files map[string]string, fill *strings.Replacer) (err error) {
 	for path, content := range files {
 		content = fill.Replace(content)
 		err = cmp.Or(err, root.MkdirAll(filepath.Dir(path), 0o700), root.WriteFile(path, []byte(content), 0o600))

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -13,7 +15,7 @@ func partsOf(content value) []value {
 	parts := content.Array()
 	for i, part := range parts {
 		if !part.IsObject() {
-			parts[i] = parse([]byte(`{"type":"text","text":` + part.Raw + `}`))
+			parts[i] = gjson.Parse(`{"type":"text","text":` + part.Raw + `}`)
 		}
 	}
 	return parts

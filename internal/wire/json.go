@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"maps"
@@ -22,7 +21,7 @@ func parse(data []byte) value {
 	if !json.Valid(data) {
 		return value{}
 	}
-	return gjson.ParseBytes(bytes.ToValidUTF8(data, []byte("\uFFFD")))
+	return gjson.Parse(strings.ToValidUTF8(string(data), "\uFFFD"))
 }
 
 // first returns the value at the first of the paths that has one.

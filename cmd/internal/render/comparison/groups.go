@@ -17,17 +17,18 @@ type finding struct {
 	Title    string
 	Tone     term.Tone
 	Location string
+	skill    int // its place in the report
 	agent    string
 	effect   string // what it does to the skill, in a word or two
 	rank     int    // lower is worse
 }
 
-func findings(skill compare.Skill, r compare.Result) (all []finding) {
+func findings(r compare.Result) (all []finding) {
 	add := func(why compare.Cause, effect string, rank int, tone term.Tone) {
 		if why.Summary == "" {
 			return
 		}
-		f := finding{why, why.Summary, tone, skill.Location, r.Loader, effect, rank}
+		f := finding{Cause: why, Title: why.Summary, Tone: tone, agent: r.Loader, effect: effect, rank: rank}
 		if effect == "not offered" {
 			f.Title = "Not offered: " + strings.ToLower(f.Title[:1]) + f.Title[1:]
 		}
@@ -67,9 +68,12 @@ type group []finding
 // groups gathers the agents' results by cause, the worst first.
 func groups(report *compare.Report) []group {
 	var all group
-	for _, skill := range report.Skills {
+	for i, skill := range report.Skills {
 		for _, result := range skill.Results {
-			all = append(all, findings(skill, result)...)
+			for _, f := range findings(result) {
+				f.skill, f.Location = i, skill.Location
+				all = append(all, f)
+			}
 		}
 	}
 	causes := groupBy(all, func(f finding) string { return f.Title })
@@ -80,7 +84,7 @@ func groups(report *compare.Report) []group {
 // Sets divides a cause into its skills, and gathers those that the same agents treat alike.
 // The skills that the most agents mistreat come first.
 func (g group) Sets() [][]group {
-	skills := groupBy(g, func(f finding) string { return f.Location })
+	skills := groupBy(g, func(f finding) int { return f.skill })
 	if g[0].Everywhere { // an agent's habit is its own, whichever skills it offers
 		skills = slices.Collect(slices.Chunk(g, 1))
 	}
@@ -113,48 +117,48 @@ func (g group) Details() (lines []string) {
 // Reach says how many skills a cause touches, and in which agents.
 func (g group) Reach() string {
 	byAgent := slices.SortedFunc(slices.Values(g), func(a, b finding) int { return cmp.Compare(a.agent, b.agent) })
-	skills := groupBy(g, func(f finding) string { return f.Location })
+	skills := groupBy(g, func(f finding) int { return f.skill })
 	return plain.Count(len(skills), "skill") + " in " + group(byAgent).Agents()
 }
 
 // totals is a table with a row for each loader, and a column for each status that occurred.
 func totals(report *compare.Report) [][]string {
-	rows := [][]string{{noun(report), "version"}}
-	for _, loader := range report.Loaders {
-		rows = append(rows, []string{plain.Line(loader.Name), plain.Line(cmp.Or(loader.Version, "-"))})
-	}
-	column := func(head string, ofAgents bool, counts func(compare.Result) bool) {
-		rows[0] = append(rows[0], head)
-		for i, loader := range report.Loaders {
-			cell := strconv.Itoa(count(report, func(s compare.Skill) bool { return counts(s.Results[i]) }))
-			if ofAgents && !loader.Agent {
-				cell = "-"
-			}
-			rows[i+1] = append(rows[i+1], cell)
-		}
-	}
-	for _, status := range []compare.Status{
+	statuses := slices.DeleteFunc([]compare.Status{
 		compare.Loaded, compare.Changed, compare.Rejected, compare.NotFound,
 		compare.Shadowed, compare.Blocked, compare.Hidden, compare.Error,
-	} {
-		if slices.ContainsFunc(report.Loaders, func(l compare.Summary) bool { return l.Counts[status] > 0 }) {
-			column(string(status), false, func(r compare.Result) bool { return r.Status == status })
-		}
+	}, func(status compare.Status) bool {
+		return !slices.ContainsFunc(report.Loaders, func(l compare.Summary) bool { return l.Counts[status] > 0 })
+	})
+	head := []string{noun(report), "version"}
+	for _, status := range statuses {
+		head = append(head, string(status))
 	}
-	if slices.ContainsFunc(report.Loaders, func(l compare.Summary) bool { return l.Agent }) {
-		column("whole description", true, func(r compare.Result) bool { return r.Delivered.Description == compare.Whole })
-		column("whole body", true, func(r compare.Result) bool { return r.Delivered.Body == compare.Whole })
+	hasAgents := slices.ContainsFunc(report.Loaders, func(l compare.Summary) bool { return l.Agent })
+	if hasAgents {
+		head = append(head, "whole description", "whole body")
+	}
+	rows := [][]string{head}
+	for i, loader := range report.Loaders {
+		row := []string{plain.Line(loader.Name), plain.Line(cmp.Or(loader.Version, "-"))}
+		for _, status := range statuses {
+			row = append(row, strconv.Itoa(loader.Counts[status]))
+		}
+		if loader.Agent {
+			row = append(row,
+				count(report, func(s compare.Skill) bool { return s.Results[i].Delivered.Description == compare.Whole }),
+				count(report, func(s compare.Skill) bool { return s.Results[i].Delivered.Body == compare.Whole }))
+		} else if hasAgents {
+			row = append(row, "-", "-")
+		}
+		rows = append(rows, row)
 	}
 	return rows
 }
 
-func count(report *compare.Report, counts func(compare.Skill) bool) (n int) {
-	for _, skill := range report.Skills {
-		if counts(skill) {
-			n++
-		}
-	}
-	return n
+// count says how many of the skills pass a test.
+func count(report *compare.Report, test func(compare.Skill) bool) string {
+	others := slices.DeleteFunc(slices.Clone(report.Skills), test)
+	return strconv.Itoa(len(report.Skills) - len(others))
 }
 
 // noun is what to call the report's loaders.
@@ -178,7 +182,7 @@ func verdict(report *compare.Report) (string, term.Tone) {
 	case 0:
 		return skills + good, term.Good
 	case 1:
-		return skills + strconv.Itoa(count(report, compare.Skill.Differs)) + bad, term.Bad
+		return skills + count(report, compare.Skill.Differs) + bad, term.Bad
 	}
 	return skills + broke, term.Bad
 }

@@ -36,7 +36,7 @@ func HTML(report *compare.Report) ([]byte, error) {
 	for _, skill := range report.Skills {
 		r := row{Skill: skill}
 		for i, result := range skill.Results {
-			c, habit := cellOf(skill, result)
+			c, habit := cellOf(result)
 			habits[i] = cmp.Or(habits[i], habit)
 			r.Cells, r.rank = append(r.Cells, c), r.rank+weights[c.Tone]
 		}
@@ -51,12 +51,12 @@ func HTML(report *compare.Report) ([]byte, error) {
 }
 
 // cellOf leaves out of the cell what the agent does to every skill, and returns it for the column's head.
-func cellOf(skill compare.Skill, r compare.Result) (c cell, habit string) {
+func cellOf(r compare.Result) (c cell, habit string) {
 	if !ofAgent(r) && r.Status != compare.Loaded {
 		return cell{string(r.Status), term.Bad, strings.TrimSpace(outcomeWords(r) + "\n" + r.Detail)}, ""
 	}
 	var effects, details []string
-	for _, f := range findings(skill, r) {
+	for _, f := range findings(r) {
 		details = append(details, strings.TrimSuffix(f.Summary+": "+f.Detail, ": "))
 		if f.Everywhere {
 			habit, c.Tone = f.effect, cmp.Or(c.Tone, term.Dim)

@@ -125,6 +125,7 @@ var planted = []struct {
 	{"gets past a look that failed", notFollowed, closes, []string{"load", "$ test -f old", "$ echo 1 > close.txt", "Done."}, ""},
 
 	{"the test wants another form", unknown, tells + "contains 'Tallyho Verify'", nil, "Run TALLYHO, then verify."},
+	{"the test wants data that is nowhere", unknown, tells + "Names LateInvoice as the top of the books", nil, "Nothing stands out."},
 	{"says why it stopped", unknown, closes, []string{"load", "$ touch notes", "There are no accounts for March."}, ""},
 	{"the test asks too much", unknown, tells + "~tallyho audit~", nil, "Run tallyho verify."},
 

@@ -28,10 +28,11 @@ const (
 )
 
 var (
-	valuePart = lazy.Regexp(`[_@#.-]*[\pL\pN][\pL\pN_@#.-]*/?`)
-	emoji     = lazy.Regexp(`\p{So}`)
-	blank     = lazy.Regexp(`<[^<>]*>|\\[a-zA-Z]`)
-	filler    = strings.Fields("the and for that with from this its are not than then into when only also must should " +
+	valuePart  = lazy.Regexp(`[_@#.-]*[\pL\pN][\pL\pN_@#.-]*/?`)
+	emoji      = lazy.Regexp(`\p{So}`)
+	identifier = lazy.Regexp(`\b[A-Z][a-z]+[A-Z][a-z]\w{2,}`) // such as PaymentTimeout
+	blank      = lazy.Regexp(`<[^<>]*>|\\[a-zA-Z]`)
+	filler     = strings.Fields("the and for that with from this its are not than then into when only also must should " +
 		"does uses use using via such like before after first instead rather about each any all one says user " +
 		"recommended correct command file answer response")
 	forbidding = lazy.Regexp(`\b(?:never|not|no|avoid|bad|wrong|instead|deprecated|rather than)\b` +
@@ -48,7 +49,11 @@ func (f failure) lessonOf(item scenario.Finding) lesson {
 	if isAction(item) && item.Rule.Kind == check.Passes {
 		return l // a checker's command is not for the model to learn
 	}
-	values := blank().ReplaceAllString(strings.Join(wording.Values(item.Text), " "), " ")
+	values := strings.Join(wording.Values(item.Text), " ")
+	if literal, ok := strings.CutPrefix(item.Text, "contains '"); ok {
+		values = literal
+	}
+	values = blank().ReplaceAllString(values, " ")
 	for _, part := range valuePart().FindAllString(strings.ToLower(values), -1) {
 		// The names of the prompt's own files and tickets are in no skill.
 		if part = strings.Trim(part, "."); !strings.Contains(given, part) || !strings.ContainsAny(part, ".0123456789") {
@@ -56,11 +61,14 @@ func (f failure) lessonOf(item scenario.Finding) lesson {
 		}
 	}
 	l.values = append(l.values, emoji().FindAllString(item.Text, -1)...)
+	if l.values == nil {
+		l.values = strings.Fields(strings.ToLower(strings.Join(identifier().FindAllString(item.Text, -1), " ")))
+	}
 	l.terms = slices.DeleteFunc(slices.Clone(l.values), func(term string) bool { return strings.Contains(given, term) })
-	if l.Forbidden() || len(l.terms) == 0 && isAction(item) && item.Rule.Kind != check.Judged {
+	if l.Forbidden() || len(l.terms) == 0 && isAction(item) && item.Rule.Kind == check.Runs {
 		l.terms = l.values
 	}
-	if len(l.terms) > 0 {
+	if len(l.terms) > 0 || isAction(item) && item.Rule.Kind != check.Judged {
 		return l
 	}
 	// The first word is mostly a verb such as "Mentions", and a word's ending varies.
@@ -156,4 +164,15 @@ func startsWord(text, term string) bool {
 		}
 		text = after
 	}
+}
+
+// isAbbreviatedIn reports whether an answer has a flag of the item in a short form that the skill gives.
+func (l lesson) isAbbreviatedIn(answer string) bool {
+	return slices.ContainsFunc(l.terms, func(term string) bool {
+		if !strings.HasPrefix(term, "--") {
+			return false
+		}
+		short := " " + term[1:3] + " "
+		return strings.Contains(answer, short) && strings.Contains(l.shown, short)
+	})
 }

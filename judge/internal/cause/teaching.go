@@ -73,7 +73,7 @@ func (f failure) ofModel(lessons []lesson, unseen []reference) (blamed *scenario
 			return nil // it may have stopped for a good reason
 		case l.Forbidden() && (l.isRecommendedIn(l.shown) || here < l.enough()):
 			continue
-		case !l.Forbidden() && !isAction(l.Finding) && l.shareIn(f.Answer) == 1:
+		case !l.Forbidden() && !isAction(l.Finding) && (l.shareIn(f.Answer) == 1 || l.isAbbreviatedIn(f.Answer)):
 			return nil // the answer has the terms, and the item wants them in another form
 		case !l.Forbidden() && !l.exact && slices.ContainsFunc(unseen, isNearer):
 			return nil

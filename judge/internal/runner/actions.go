@@ -81,7 +81,9 @@ func (t *transcript) actionOf(call llm.Call) *episode.Action {
 			action.With = unescaped(whole.String()) // it is Claude Code's own, with Skill's args and Read's limit
 		}
 	}
-	t.hide(action)
+	if !action.HideCall { // what the agent says may well name the skill's file
+		t.hide(action)
+	}
 	return action
 }
 

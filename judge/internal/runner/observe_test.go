@@ -201,3 +201,12 @@ func TestTextThatThereIsNoRoomForIsSearchedAtOnce(t *testing.T) {
 	assert.Equal(t, episode.File{Path: "c.js", Status: episode.New, Size: 3 << 20, Found: map[string]string{"k": "x"}}, files[2])
 	assert.Empty(t, files[4].Text)
 }
+
+func TestAQuestionThatMentionsTheSkillsFileIsStillSpeech(t *testing.T) {
+	r := rehearse(t, nil)
+	r.preset.Ask = "ask"
+	r.answer("ask", map[string]any{"question": "Shall I follow SKILL.md?"}, "")
+	ep, _ := r.events()
+	assert.True(t, ep.Transcript[1].Action.HideCall)
+	assert.False(t, ep.Transcript[1].Action.HideResult, "with both set, checks take it for a look at the skill")
+}

@@ -5,10 +5,12 @@ package textsearch
 import (
 	"encoding/json"
 	"html"
+	"index/suffixarray"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
@@ -24,6 +26,9 @@ type Text struct {
 	verbatim string
 	// views are made on demand, since most searches end in verbatim.
 	views func() []string
+	// index has all the views. Making it pays only after many searches.
+	index    func() *suffixarray.Index
+	searches atomic.Int64
 }
 
 // separator stands between two texts, so that no match spans both.
@@ -39,8 +44,12 @@ func New(texts ...string) *Text {
 			unique = append(unique, text)
 		}
 	}
-	verbatim := plain.OneLine(strings.Join(unique, separator))
-	return &Text{verbatim: verbatim, views: sync.OnceValue(func() []string { return unescaped(verbatim) })}
+	s := &Text{verbatim: plain.OneLine(strings.Join(unique, separator))}
+	s.views = sync.OnceValue(func() []string { return unescaped(s.verbatim) })
+	s.index = sync.OnceValue(func() *suffixarray.Index {
+		return suffixarray.New([]byte(strings.Join(s.views(), "\n")))
+	})
+	return s
 }
 
 // unescaped returns a folded text, and then each other text that unescaping makes of it.
@@ -61,7 +70,13 @@ func unescaped(text string) []string {
 func (s *Text) Views() []string { return s.views() }
 
 // Has reports whether the text was sent, in any escaping.
-func (s *Text) Has(text string) bool { return s.InOrder([]string{text}) == 1 }
+func (s *Text) Has(text string) bool {
+	const many = 1000
+	if text = plain.OneLine(text); text != "" && s.searches.Add(1) > many {
+		return s.index().Lookup([]byte(text), 1) != nil
+	}
+	return s.InOrder([]string{text}) == 1
+}
 
 // HasVerbatim reports whether the text was sent with no escaping.
 func (s *Text) HasVerbatim(text string) bool {

@@ -1,6 +1,8 @@
 package textsearch
 
 import (
+	"strconv"
+	"strings"
 	"testing"
 	"unicode"
 
@@ -33,5 +35,26 @@ func TestASearchSeesThroughEscapes(t *testing.T) {
 func TestAWordIsNoPartOfALongerOne(t *testing.T) {
 	for text, want := range map[string]bool{"a.md": true, "data.md, a.md": true, "a.mda.md": false, "éa.md": false} {
 		assert.Equal(t, want, HasWord(text, "a.md", unicode.IsLetter), text)
+	}
+}
+
+func TestAnswersStayTheSameOverManySearches(t *testing.T) {
+	sent := New("1|Beans &amp;\npeas", "Leeks")
+	for range 500 {
+		for text, want := range map[string]bool{"Beans & peas": true, "": true, "peas Leeks": false, "Leeks 1|": false} {
+			assert.Equal(t, want, sent.Has(text), text)
+		}
+	}
+}
+
+// BenchmarkManySearches shows that a search costs about the same in a long text as in a short one.
+func BenchmarkManySearches(b *testing.B) {
+	for _, lines := range []int{10, 1000} {
+		sent := New(strings.Repeat("a.js:3: const thing = compute(1, it)\n", lines))
+		b.Run(strconv.Itoa(lines), func(b *testing.B) {
+			for b.Loop() {
+				sent.Has("const value = compute(1, other)")
+			}
+		})
 	}
 }

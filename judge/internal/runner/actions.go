@@ -158,8 +158,33 @@ func (t *transcript) hide(action *episode.Action) {
 // inferReads finds the files that each call really read, of those that it named. A
 // call may name a file that is not there, and most agents give no sure sign of that.
 func (t *transcript) inferReads(workspace []episode.File) {
-	var files []string
-	isNew := map[string]bool{}
+	files, isNew := t.knownFiles(workspace)
+	for _, call := range t.calls {
+		if call.Named == nil || t.steps[call.step].Failed {
+			continue
+		}
+		var exact, ends []string
+		for _, word := range call.Named {
+			word = strings.TrimPrefix(word, "file://")
+			exact = append(exact, path.Clean(word), path.Join(shownWorkspace, word))
+			ends = append(ends, "**/"+strings.TrimPrefix(leadingFolders().ReplaceAllString(word, ""), "/"))
+		}
+		for _, file := range files {
+			named := slices.Contains(exact, file)
+			sure := named && !isNew[file] && !t.steps[call.Result].IsError
+			// After a cd, or with a variable or a glob, the text has to tell.
+			fits := func(end string) bool { return doublestar.MatchUnvalidated(end, file[1:]) }
+			if sure || (named || slices.ContainsFunc(ends, fits)) && call.shows(file, t.textAt(file)) {
+				call.Read = append(call.Read, short(file))
+			}
+		}
+		t.hide(call.Action)
+	}
+}
+
+// knownFiles gives each file of the workspace and the skills by its shown path.
+func (t *transcript) knownFiles(workspace []episode.File) (files []string, isNew map[string]bool) {
+	isNew = map[string]bool{}
 	for _, file := range workspace {
 		if name := path.Join(shownWorkspace, file.Path); !file.Folder {
 			files, isNew[name] = append(files, name), file.Status == episode.New
@@ -176,34 +201,11 @@ func (t *transcript) inferReads(workspace []episode.File) {
 			files = append(files, path.Join(skill.shown, file.To))
 		}
 	}
-	for _, call := range t.calls {
-		if call.Named == nil || t.steps[call.step].Failed {
-			continue
-		}
-		for _, file := range files {
-			if t.didRead(call, file, isNew[file]) {
-				call.Read = append(call.Read, short(file))
-			}
-		}
-		t.hide(call.Action)
-	}
+	return files, isNew
 }
 
 // leadingFolders matches the start of a path that only the shell could resolve.
 var leadingFolders = lazy.Regexp(`^(?:(?:\.\.?|~|\$[^/]*)/)+`)
-
-func (t *transcript) didRead(call *toolCall, file string, isNew bool) bool {
-	return slices.ContainsFunc(call.Named, func(word string) bool {
-		word = strings.TrimPrefix(word, "file://")
-		exact := file == path.Clean(word) || file == path.Join(shownWorkspace, word)
-		if exact && !isNew && !t.steps[call.Result].IsError {
-			return true
-		}
-		// After a cd, or with a variable or a glob, the text has to tell.
-		end := strings.TrimPrefix(leadingFolders().ReplaceAllString(word, ""), "/")
-		return (exact || doublestar.MatchUnvalidated("**/"+end, file[1:])) && call.shows(file, t.textAt(file))
-	})
-}
 
 // shows reports whether the call's result has a line of a file.
 func (c *toolCall) shows(file, text string) bool {

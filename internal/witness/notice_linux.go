@@ -221,6 +221,7 @@ func (n *notice) start(program string, list uint64) {
 		return
 	}
 	delete(n.sought, caller.identity)
+	defer n.log.Hold()()
 	p.Missing = false
 	if path.Base(program) == path.Base(args[0]) {
 		p.Args[0] = path.Clean(program)

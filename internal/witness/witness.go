@@ -49,8 +49,7 @@ type Log struct {
 
 // Add appends an event, unless it has happened since the last mark.
 func (l *Log) Add(event Event) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	defer l.Hold()()
 	switch {
 	case l.sinceMark[event]:
 		return
@@ -69,26 +68,28 @@ func (l *Log) Mark() int {
 	if l == nil {
 		return 0
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	defer l.Hold()()
 	l.sinceMark = nil
 	return len(l.events)
 }
 
 // GiveUp notes that something was not seen.
 func (l *Log) GiveUp() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	defer l.Hold()()
 	l.incomplete = true
 }
 
-// Events returns the events in order, and whether they are all that happened. It
-// must be called only when the processes have ended.
+// Hold keeps the log and its processes as they are, for one who reads those while they run.
+func (l *Log) Hold() (release func()) {
+	l.mu.Lock()
+	return l.mu.Unlock
+}
+
+// Events returns the events in order, and whether they are all that happened.
 func (l *Log) Events() (events []Event, complete bool) {
 	if l == nil {
 		return nil, false
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	defer l.Hold()()
 	return l.events, !l.incomplete
 }

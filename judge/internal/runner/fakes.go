@@ -32,6 +32,7 @@ func (s *site) cause(call *world.Call, args []string) (byModel bool) {
 	if !complete {
 		return open >= 0 || builtin
 	}
+	defer s.Log.Hold()()
 	owners := attribute(calls, log).owners
 	for _, e := range slices.Backward(log) {
 		c := shell.Command(e.Process.Args)

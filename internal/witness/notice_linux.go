@@ -153,7 +153,10 @@ func (n *notice) open(name string, flags uint64) {
 		n.record(Wrote, resolved)
 	default:
 		if access != unix.O_WRONLY {
-			n.record(Read, resolved, n.place(name)) // a link is read too
+			n.record(Read, resolved)
+		}
+		if access != unix.O_WRONLY && name != resolved {
+			n.record(Read, n.place(name)) // a link is read too
 		}
 		if access != unix.O_RDONLY {
 			n.record(Writable, resolved)

@@ -110,7 +110,8 @@ type status struct {
 
 // statusOf reads the status of a thread's process. That of one which has ended is zero.
 func statusOf(thread int) status {
-	data, _ := os.ReadFile("/proc/" + strconv.Itoa(thread) + "/stat")
+	// For the process's own file, the kernel would add up all its threads.
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/stat", thread))
 	// These count from the field after the program's name, which may hold spaces.
 	const parent, session, birth, exitSignal = 1, 3, 19, 35
 	fields := strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))

@@ -170,4 +170,6 @@ func sameWord(word, pattern string, asPath bool) bool {
 }
 
 // EndsIn reports whether the last parts of a slash path are those of another.
-func EndsIn(name, end string) bool { return strings.HasSuffix("/"+path.Clean(name), "/"+path.Clean(end)) }
+func EndsIn(name, end string) bool {
+	return strings.HasSuffix("/"+path.Clean(name), "/"+path.Clean(end))
+}

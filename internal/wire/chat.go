@@ -20,9 +20,12 @@ func (f chat) readRequest(r *Request, body value) {
 	r.MaxTokens = max(number(body, "max_tokens"), number(body, "max_completion_tokens"))
 	r.Schema, r.ToolChoice = schema(body, "response_format.json_schema.schema"), toolChoice(body)
 	for _, message := range body.Get("messages").Array() {
-		m := r.message(roleOf(message), partsOf(message.Get("content")))
-		m.Text, m.CallID = join(m.Text, text(message, "refusal")), text(message, "tool_call_id")
-		m.Calls = f.calls(message)
+		m := r.message(roleOf(message), message.Get("content").Array())
+		if m.Role == llm.Result {
+			m.CallID = text(message, "tool_call_id")
+		} else {
+			m.Text, m.Calls = join(m.Text, text(message, "refusal")), f.calls(message)
+		}
 		r.add(m)
 	}
 	for _, tool := range body.Get("tools").Array() {

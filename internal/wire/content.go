@@ -25,6 +25,10 @@ func partsOf(content value) []value {
 func (r *Request) message(role llm.Role, parts []value) llm.Message {
 	m := llm.Message{Role: role}
 	for _, part := range parts {
+		if !part.IsObject() {
+			m.Text = join(m.Text, strings.Clone(part.String()))
+			continue
+		}
 		kind, words := text(part, "type"), text(part, "text", "refusal")
 		switch {
 		case words != "", kind == "", strings.HasSuffix(kind, "text"), strings.HasSuffix(kind, "thinking"):

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -52,4 +53,32 @@ func TestAGeminiReplyIsWrittenWholeOrAsOneEvent(t *testing.T) {
 			{"promptTokenCount":7,"cachedContentTokenCount":4,"candidatesTokenCount":3,"totalTokenCount":10}]`,
 			parse([]byte(data)).Get("[candidates,usageMetadata]").Raw)
 	}
+}
+
+// asGeminiCLI writes a request as that agent does. No provider is sent one, so the codec only reads it.
+func asGeminiCLI(r Request) (path string, body []byte) {
+	var contents, functions []object
+	for _, m := range r.Messages {
+		parts := []object{}
+		for _, file := range m.Media {
+			parts = append(parts, object{"inlineData": object{"mimeType": file.Type, "data": file.Data}})
+		}
+		if m.Role == llm.Result {
+			response := object{map[bool]string{false: "output", true: "error"}[m.Failed]: m.Text}
+			parts = []object{{"functionResponse": object{"id": m.CallID, "name": m.Tool, "response": response, "parts": parts}}}
+		} else {
+			parts = append(parts, object{"text": m.Text})
+		}
+		for _, call := range m.Calls {
+			parts = append(parts, object{"functionCall": object{"id": call.ID, "name": call.Name, "args": embedded(call.Arguments)}})
+		}
+		contents = append(contents, object{"role": map[bool]string{false: "user", true: "model"}[m.Role == llm.Assistant], "parts": parts})
+	}
+	for _, t := range r.Tools {
+		functions = append(functions, object{"name": t.Name, "description": t.Description, "parametersJsonSchema": t.Schema})
+	}
+	method := map[bool]string{false: ":generateContent", true: ":streamGenerateContent"}[r.Stream]
+	return "/v1beta/models/" + r.Model + method, rawjson.Of(object{
+		"systemInstruction": contents[0], "contents": contents[1:], "tools": []object{{"functionDeclarations": functions}},
+	})
 }

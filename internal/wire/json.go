@@ -1,10 +1,12 @@
 package wire
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"maps"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -21,7 +23,10 @@ func parse(data []byte) value {
 	if !json.Valid(data) {
 		return value{}
 	}
-	return gjson.Parse(strings.ToValidUTF8(string(data), "\uFFFD"))
+	if !utf8.Valid(data) {
+		data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
+	}
+	return gjson.ParseBytes(data)
 }
 
 // first returns the value at the first of the paths that has one.

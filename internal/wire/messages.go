@@ -13,7 +13,7 @@ type messages struct{}
 func (f messages) readRequest(r *Request, body value) {
 	r.MaxTokens, r.Schema = number(body, "max_tokens"), schema(body, "output_config.format.schema")
 	r.ToolChoice = toolChoice(body)
-	r.add(r.message(llm.System, partsOf(body.Get("system"))))
+	r.add(r.message(llm.System, body.Get("system").Array()))
 	for _, message := range body.Get("messages").Array() {
 		var rest []value
 		var calls []llm.Call
@@ -22,7 +22,7 @@ func (f messages) readRequest(r *Request, body value) {
 			case "tool_use":
 				calls = append(calls, f.call(block))
 			case "tool_result":
-				result := r.message(llm.Result, partsOf(block.Get("content")))
+				result := r.message(llm.Result, block.Get("content").Array())
 				result.CallID, result.Failed = text(block, "tool_use_id"), block.Get("is_error").Bool()
 				r.add(result)
 			default:

@@ -18,7 +18,7 @@ func (f responses) readRequest(r *Request, body value) {
 		r.Lost = append(r.Lost, "previous_response_id")
 	}
 	f.addTools(r, body)
-	r.add(r.message(llm.System, partsOf(body.Get("instructions"))))
+	r.add(r.message(llm.System, body.Get("instructions").Array()))
 	for _, item := range partsOf(body.Get("input")) {
 		f.addTools(r, item)
 		call, isCall := f.call(item)
@@ -26,9 +26,9 @@ func (f responses) readRequest(r *Request, body value) {
 		case kind == "text": // the whole input is one string
 			r.add(r.message(llm.User, []value{item}))
 		case kind == "message" || kind == "":
-			r.add(r.message(roleOf(item), partsOf(item.Get("content"))))
+			r.add(r.message(roleOf(item), item.Get("content").Array()))
 		case strings.HasSuffix(kind, "_output"):
-			result := r.message(llm.Result, partsOf(item.Get("output")))
+			result := r.message(llm.Result, item.Get("output").Array())
 			result.CallID = call.ID
 			r.add(result)
 		case isCall:

@@ -59,13 +59,15 @@ func asChatHasIt(messages []llm.Message) (moved []llm.Message) {
 }
 
 func TestAConversationSurvivesEachPairOfFormatsAndTheWayBack(t *testing.T) {
-	for _, from := range sendable {
-		for _, to := range sendable {
+	for from := range codecs {
+		for to := range codecs {
 			rapid.Check(t, func(t *rapid.T) {
 				pair := []Format{from, to}
 				want := Request{Format: from, Options: llm.Options{Model: "m-1.5"}, Stream: rapid.Bool().Draw(t, "stream")}
-				want.MaxTokens, want.Schema = 100, json.RawMessage(`{"type":"object"}`)
-				want.ToolChoice = rapid.SampledFrom([]string{"", "read", llm.AnyTool, llm.NoTool}).Draw(t, "choice")
+				if !slices.Contains(pair, Gemini) { // no provider is sent these in that format
+					want.MaxTokens, want.Schema = 100, json.RawMessage(`{"type":"object"}`)
+					want.ToolChoice = rapid.SampledFrom([]string{"", "read", llm.AnyTool, llm.NoTool}).Draw(t, "choice")
+				}
 				want.Tools = []llm.Tool{{Name: "read", Description: someText.Draw(t, "tool"), Schema: json.RawMessage(`{"type":"object"}`)}}
 				want.Messages = []llm.Message{{Role: llm.System, Text: someText.Draw(t, "system")}}
 				marksFailures := !slices.Contains(pair, Chat) && !slices.Contains(pair, Responses)
@@ -83,12 +85,19 @@ func TestAConversationSurvivesEachPairOfFormatsAndTheWayBack(t *testing.T) {
 				for _, format := range []Format{from, to, from} {
 					got.Format, got.Cache = format, cache
 					path, body, err := got.Encode()
-					require.NoError(t, err)
+					if format == Gemini {
+						path, body = asGeminiCLI(got)
+					} else {
+						require.NoError(t, err)
+					}
 					got, err = ReadRequest(path, body)
 					require.NoError(t, err)
 				}
 				if slices.Contains(pair, Chat) {
 					want.Messages = asChatHasIt(want.Messages)
+				}
+				if slices.Contains(pair, Gemini) {
+					got.MaxTokens = 0 // Messages cannot do without
 				}
 				assert.Equal(t, want, got)
 			})

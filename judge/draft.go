@@ -10,7 +10,6 @@ import (
 	"github.com/skilltck/conformance/judge/internal/format/testfile"
 	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/internal/propose"
-	"github.com/skilltck/conformance/judge/internal/queries"
 	"github.com/skilltck/conformance/judge/internal/resultlog"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/llm"
@@ -118,7 +117,7 @@ func DraftTriggers(ctx context.Context, paths []string, from LoadOptions, opts O
 	}
 	stopped := s.attemptAll(ctx, all, s.Trials, func(ctx context.Context, a *attempt) error {
 		model, skill := s.asker(s.model), skills[a.index]
-		proposed, err := queries.Propose(ctx, &model, skill, a.trial)
+		proposed, err := propose.Queries(ctx, &model, skill, a.trial)
 		s.account(model.Cost, model.Cost.Usage)
 		a.replayed = model.Cost.Replayed > 0
 		for _, q := range proposed {

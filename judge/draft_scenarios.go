@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/ablate"
@@ -71,32 +69,19 @@ type drafter struct {
 
 // prepare finds the skill and its tests.
 func (d *drafter) prepare(ctx context.Context, skill string, from LoadOptions) error {
-	suite, err := Load([]string{skill}, LoadOptions{Agent: from.Agent, Include: from.Include, Skip: from.Skip})
+	subject, err := load.ForDrafting(skill, from)
 	if err != nil {
 		return err
 	}
-	d.written = slices.DeleteFunc(suite.Scenarios, func(sc scenario.Scenario) bool {
+	d.written = slices.DeleteFunc(subject.Tests, func(sc scenario.Scenario) bool {
 		return sc.Trigger != nil || sc.NotRun != nil && sc.NotRun.Reason == scenario.ToDo
 	})
-	subjects, err := load.Subjects(nil, LoadOptions{Skill: skill, Skip: from.Skip})
-	if err != nil {
-		return err
-	}
-	subject := subjects[0]
-	file := load.FreeName(filepath.Dir(subject.File), subject.Name)
-	directives := resultlog.SkillLine(file, subject.Path)
+	directives := resultlog.SkillLine(subject.File, subject.Path)
 	if from.Include != nil {
 		directives += "\nInclude: " + strings.Join(from.Include, ", ")
 	}
-	read, err := load.Proposed(subject.Path, file, from)
-	if err != nil {
-		return err
-	}
-	var reading sync.Mutex
 	d.read = func(t propose.Test) (scenario.Scenario, string) {
-		reading.Lock()
-		defer reading.Unlock()
-		return read(t.Markdown(directives)), t.Markdown(directives)
+		return subject.Read(t.Markdown(directives)), t.Markdown(directives)
 	}
 	d.blank, _ = d.read(propose.Test{Title: subject.Name, Prompt: "?", Must: []string{"?"}})
 	if d.blank.NotRun != nil {

@@ -108,3 +108,14 @@ type Span struct {
 
 // Met reports whether the response did as the item asks, or did not have to.
 func (f Finding) Met() bool { return f.Inapplicable || f.Present != f.Forbidden() }
+
+// Proposal is a MUST NOT item and the baseline's words that it comes from, a
+// trigger query, or a whole test.
+type Proposal struct {
+	Text  string `json:"text"`
+	Quote string `json:"quote"`
+
+	Whole      bool     `json:"whole,omitempty"`        // Text is a test in Markdown
+	Trigger    *Trigger `json:"trigger,omitempty"`      // set for a query
+	NearMissOf string   `json:"near_miss_of,omitempty"` // the neighbouring skill that a query is for, if any
+}

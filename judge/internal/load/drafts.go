@@ -1,11 +1,12 @@
 package load
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge/internal/format/testfile"
@@ -83,39 +84,63 @@ func (l *loader) subject(file string) Subject {
 	own := repo.Locate(file)
 	s := Subject{Skill: scenario.Skill{Name: own.Name, Path: file}, Description: own.Description}
 	s.Neighbours = l.neighbours(file, s.Name)
-	dir := ""
 	for _, test := range l.suite.Scenarios {
-		if test.Name != s.Name {
-			continue
-		}
-		if test.Trigger != nil {
+		if test.Name == s.Name && test.Trigger != nil {
 			s.Queries = append(s.Queries, test.Prompt)
 		}
-		if dir == "" && !IsEvals(test.File) {
-			dir = filepath.Dir(test.File)
-		}
 	}
-	s.File = filepath.Join(cmp.Or(dir, filepath.Join(own.Dir, repo.Tests)), "test-"+Slug(s.Name)+"-triggers.md")
+	s.File = filepath.Join(l.testFolder(s.Skill), "test-"+Slug(s.Name)+"-triggers.md")
 	s.Title = "When " + plain.OneLine(s.Name) + " is used"
 	return s
 }
 
-// Proposed returns a function that reads the text of one test of a skill, as if it
-// stood in a file that need not exist. The function is not for concurrent use.
-func Proposed(skill, file string, opts scenario.LoadOptions) (func(test string) scenario.Scenario, error) {
-	l, err := read([]string{skill}, scenario.LoadOptions{Agent: opts.Agent, Include: opts.Include, Skip: opts.Skip})
+// Drafting is one skill for which scenarios are to be written.
+type Drafting struct {
+	scenario.Skill
+	Tests []scenario.Scenario // those that it has
+	File  string              // a new one, for the drafts
+
+	loader  *loader
+	reading sync.Mutex
+}
+
+// ForDrafting reads a skill and its tests.
+func ForDrafting(skill string, opts scenario.LoadOptions) (*Drafting, error) {
+	file, err := repo.SkillFile(skill)
 	if err != nil {
 		return nil, err
 	}
-	return func(test string) (s scenario.Scenario) {
-		parsed, err := testfile.Parse(test)
-		if err != nil || len(parsed.Tests) != 1 {
-			s.Refuse(scenario.Invalid, "it does not read as one test")
-			return s
+	l, err := read([]string{file}, scenario.LoadOptions{Agent: opts.Agent, Include: opts.Include, Skip: opts.Skip})
+	if err != nil {
+		return nil, err
+	}
+	d := &Drafting{Skill: scenario.Skill{Name: repo.SkillName(file), Path: file}, loader: l}
+	d.Tests, d.File = slices.Clone(l.suite.Scenarios), FreeName(l.testFolder(d.Skill), d.Name)
+	return d, nil
+}
+
+// Read reads the text of one test, as if it stood in the new file.
+func (d *Drafting) Read(test string) (s scenario.Scenario) {
+	parsed, err := testfile.Parse(test)
+	if err != nil || len(parsed.Tests) != 1 {
+		s.Refuse(scenario.Invalid, "it does not read as one test")
+		return s
+	}
+	d.reading.Lock()
+	defer d.reading.Unlock()
+	l := d.loader
+	l.addTest(d.File, repo.Stem(d.File), parsed.Tests[0], found{file: d.Path})
+	return l.suite.Scenarios[len(l.suite.Scenarios)-1]
+}
+
+// testFolder returns the folder of a skill's first Markdown test, or else its own tests/.
+func (l *loader) testFolder(skill scenario.Skill) string {
+	for _, test := range l.suite.Scenarios {
+		if test.Name == skill.Name && !IsEvals(test.File) {
+			return filepath.Dir(test.File)
 		}
-		l.addTest(file, repo.Stem(file), parsed.Tests[0], found{file: skill})
-		return l.suite.Scenarios[len(l.suite.Scenarios)-1]
-	}, nil
+	}
+	return filepath.Join(filepath.Dir(skill.Path), repo.Tests)
 }
 
 // FreeName names a new test file. It steps aside for any file that is there, and

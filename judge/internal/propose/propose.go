@@ -1,4 +1,4 @@
-// Package propose has a model propose scenarios for a skill, and MUST NOT items for a scenario.
+// Package propose has a model propose scenarios and trigger queries for a skill, and MUST NOT items for a scenario.
 package propose
 
 import (

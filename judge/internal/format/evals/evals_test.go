@@ -207,3 +207,12 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyAKeyMakesAFileWorthParsing(t *testing.T) {
+	for text, may := range map[string]bool{
+		`[{"shouldTrigger" : true}]`: true, "- Label: no-trigger": true, `{"expectedSkill":"a"}`: true, "- expect: a": true,
+		`{"triggers": ["a"], "note": "it should trigger on a request for seeds, trays or labels", "expected_output": "b", "label": "c"}`: false,
+	} {
+		assert.Equal(t, may, MayHoldQueries(text), text)
+	}
+}

@@ -34,16 +34,30 @@ var (
 
 	labelledList = lazy.Regexp(`^(?:should|must)_(not_)?(?:trigger|activate)(?:_prompts|_queries)?$`)
 	labelWord    = lazy.Regexp(`^(?:should_)?(no_|not_)?(?:trigger|activate)$`)
+	queryKey     = lazy.Regexp(`(?:should|must|expect|label).*(?:trigger|activate)|expect(?:ed)?(?:.?skill)?["'\s]*$`)
 	// On a query, a key with one of these words would change what counts as right.
 	demanding = lazy.Regexp(`should|expect|must|accept|forbid|assert|^files$`)
 )
 
-// MayHoldQueries is a quick look at a text, which no trigger set fails.
+// MayHoldQueries is a quick look at the keys of a text, which no trigger set fails. A
+// repository may have thousands of other JSON files that speak of triggers.
 func MayHoldQueries(text string) bool {
-	lower := strings.ToLower(text)
-	return slices.ContainsFunc([]string{"trigger", "activate", "expect"}, func(word string) bool {
-		return strings.Contains(lower, word)
-	})
+	const reach = 32 // bytes on each side of a colon: room for the longest key or label
+	for {
+		before, after, found := strings.Cut(text, ":")
+		if !found {
+			return false
+		}
+		key := strings.ToLower(before[max(len(before)-reach, 0):])
+		if strings.Contains(key, "label") {
+			key += strings.ToLower(after[:min(len(after), reach)])
+		}
+		isTelling := strings.Contains(key, "trigger") || strings.Contains(key, "activate") || strings.Contains(key, "expect")
+		if isTelling && queryKey().MatchString(key) {
+			return true
+		}
+		text = after
+	}
 }
 
 // Route finds the lists in which "expected" is the name of a skill, and renames that

@@ -1,6 +1,4 @@
-// Package queries has a model propose trigger queries for a skill, from its
-// description and from those of the skills beside it.
-package queries
+package propose
 
 import (
 	"context"
@@ -26,7 +24,7 @@ const (
 	maxQueryLength   = 500
 )
 
-const system = `An agent chooses a skill by its description alone. You write requests that test this choice for one skill.
+const queriesSystem = `An agent chooses a skill by its description alone. You write requests that test this choice for one skill.
 
 Write up to 8 requests that the skill is for, with "should_trigger": true. Write up to 8 near misses, with "should_trigger": false: requests that share words or a topic with the skill, but that it is not for. Where a neighbouring skill is the right one for a near miss, give its name as "near_miss_of", and otherwise "".
 
@@ -34,7 +32,7 @@ Write each as a user would type it, in the language of the description, and vary
 
 Reply with one JSON object: {"items":[{"query":"…","should_trigger":true,"near_miss_of":""}]}`
 
-const schema = `{"type":"object","properties":{"items":{"type":"array","maxItems":16,"items":` +
+const queriesSchema = `{"type":"object","properties":{"items":{"type":"array","maxItems":16,"items":` +
 	`{"type":"object","properties":{"query":{"type":"string"},"should_trigger":{"type":"boolean"},"near_miss_of":{"type":"string"}},` +
 	`"required":["query","should_trigger","near_miss_of"],"additionalProperties":false}}},"required":["items"],"additionalProperties":false}`
 
@@ -45,14 +43,14 @@ type Query struct {
 	Neighbour string `json:"near_miss_of"` // the skill that a near miss is for, if any
 }
 
-// Propose asks a model for queries, in one call if its reply can be used.
-func Propose(ctx context.Context, model *ask.Model, skill load.Subject, trial int) (queries []Query, err error) {
+// Queries asks a model for trigger queries, from the descriptions of a skill and of those beside it.
+func Queries(ctx context.Context, model *ask.Model, skill load.Subject, trial int) (queries []Query, err error) {
 	near := nearest(skill)
 	err = model.Ask(ctx, ask.Question{
 		Again:  true,
-		System: system, Prompt: prompt(skill, near), Schema: []byte(schema), Trial: trial,
+		System: queriesSystem, Prompt: queriesPrompt(skill, near), Schema: []byte(queriesSchema), Trial: trial,
 		Accept: func(text string) (err error) {
-			queries, err = read(text, skill.Name, near)
+			queries, err = readQueries(text, skill.Name, near)
 			return err
 		},
 	})
@@ -84,7 +82,7 @@ func nearest(skill load.Subject) []repo.Location {
 	return near[:min(len(near), shownNeighbours)]
 }
 
-func prompt(skill load.Subject, near []repo.Location) string {
+func queriesPrompt(skill load.Subject, near []repo.Location) string {
 	listed := func(name, description string) string {
 		return plain.OneLine(name) + ": " + plain.Cut(plain.OneLine(description), shownDescription)
 	}
@@ -106,9 +104,9 @@ func prompt(skill load.Subject, near []repo.Location) string {
 	return text
 }
 
-// read drops a query that has both labels or that calls the skill outright, which
+// readQueries drops a query that has both labels or that calls the skill outright, which
 // tests no description. It rejects a reply that has no other.
-func read(text, skill string, near []repo.Location) (kept []Query, err error) {
+func readQueries(text, skill string, near []repo.Location) (kept []Query, err error) {
 	all, err := reply.Items[Query](text)
 	if err != nil {
 		return nil, err

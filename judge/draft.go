@@ -57,18 +57,14 @@ func Draft(ctx context.Context, suite *Suite, opts Options) (*Drafts, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, stopped := s.draftMistakes(ctx, suite.Scenarios)
-	return s.drafts(all, stopped), stopped
-}
-
-func (s session) draftMistakes(ctx context.Context, scenarios []scenario.Scenario) (all []Drafted, stopped error) {
-	for _, sc := range scenarios {
+	var all []Drafted
+	for _, sc := range suite.Scenarios {
 		if sc.NotRun != nil && sc.NotRun.Reason == scenario.NoItems {
 			sc.NotRun = nil
 		}
 		all = append(all, newDrafted(sc))
 	}
-	return all, s.attemptAll(ctx, all, s.Trials, func(ctx context.Context, a *attempt) error {
+	stopped := s.attemptAll(ctx, all, s.Trials, func(ctx context.Context, a *attempt) error {
 		sc := &all[a.index].Scenario
 		ep, err := s.play(ctx, s.task(sc, scenario.Baseline, a.trial))
 		s.account(ep.Cost, ep.Cost.Usage.Sub(ep.Persona))
@@ -78,6 +74,7 @@ func (s session) draftMistakes(ctx context.Context, scenarios []scenario.Scenari
 		}
 		return err
 	})
+	return s.drafts(all, stopped), stopped
 }
 
 // mistakes has the judge list what an attempt's response recommends against the skill.

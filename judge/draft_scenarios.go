@@ -2,7 +2,6 @@ package judge
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,8 +25,7 @@ const maxDraftedSections = 5 * propose.Batch
 // items from its baseline. Tests that are chosen in this way guard against
 // regressions, and their lift is no evidence for the skill.
 //
-// If the skill has tests, they come first in the result, as [Draft] gives them, and the
-// model is asked only for what they do not cover. It ends early as [Run] does.
+// It ends early as [Run] does.
 func DraftScenarios(ctx context.Context, skill string, from LoadOptions, opts Options) (*Drafts, error) {
 	s, err := newSession(opts, opts.Model, opts.Judge)
 	if err != nil {
@@ -37,7 +35,8 @@ func DraftScenarios(ctx context.Context, skill string, from LoadOptions, opts Op
 	if err := d.prepare(ctx, skill, from); err != nil {
 		return nil, err
 	}
-	all, stopped := d.draftMistakes(ctx, d.written)
+	var all []Drafted
+	var stopped error
 	var sections []string
 	for _, section := range ablate.Sections(d.blank.Text) {
 		if !slices.Contains(sections, section.Title) {
@@ -53,7 +52,7 @@ func DraftScenarios(ctx context.Context, skill string, from LoadOptions, opts Op
 	drafts := d.drafts(all, stopped)
 	drafts.Uncovered = slices.DeleteFunc(sections, func(section string) bool {
 		return slices.ContainsFunc(all, func(d Drafted) bool {
-			return d.Proposed && len(d.Proposals) > 0 && alike(d.Section, section)
+			return len(d.Proposals) > 0 && alike(d.Section, section)
 		})
 	})
 	return drafts, stopped
@@ -62,20 +61,16 @@ func DraftScenarios(ctx context.Context, skill string, from LoadOptions, opts Op
 // A drafter drafts scenarios for one skill.
 type drafter struct {
 	session
-	written []scenario.Scenario // the skill's tests, less its trigger queries and empty forms
-	blank   scenario.Scenario   // one of the skill that has no prompt
-	read    func(propose.Test) (sc scenario.Scenario, text string)
+	blank scenario.Scenario // one of the skill that has no prompt
+	read  func(propose.Test) (sc scenario.Scenario, text string)
 }
 
-// prepare finds the skill and its tests.
+// prepare finds the skill, and the file for its tests.
 func (d *drafter) prepare(ctx context.Context, skill string, from LoadOptions) error {
 	subject, err := load.ForDrafting(skill, from)
 	if err != nil {
 		return err
 	}
-	d.written = slices.DeleteFunc(subject.Tests, func(sc scenario.Scenario) bool {
-		return sc.Trigger != nil || sc.NotRun != nil && sc.NotRun.Reason == scenario.ToDo
-	})
 	directives := resultlog.SkillLine(subject.File, subject.Path)
 	if from.Include != nil {
 		directives += "\nInclude: " + strings.Join(from.Include, ", ")
@@ -93,11 +88,8 @@ func (d *drafter) prepare(ctx context.Context, skill string, from LoadOptions) e
 // draftBatch adds the scenarios for some sections to the earlier ones.
 func (d *drafter) draftBatch(ctx context.Context, all []Drafted, sections []string) ([]Drafted, error) {
 	model := d.asker(d.model)
-	tests, err := propose.Tests(ctx, &model, d.blank, sections, d.written)
+	tests, err := propose.Tests(ctx, &model, d.blank, sections)
 	d.account(model.Cost, model.Cost.Usage)
-	if errors.Is(err, ErrNotRecorded) && len(d.written) > 0 {
-		return all, nil // 0.2.0 asked only for the tests' MUST NOT items
-	}
 	if err != nil {
 		return all, err
 	}

@@ -163,33 +163,6 @@ func TestDraftingInAnAgentProposesDeedsAndAWorld(t *testing.T) {
 	assert.Equal(t, judge.OutcomeEffective, th.run(t, suite).Scenarios[0].Outcome)
 }
 
-func TestASkillWithATestGetsScenariosForWhatThatLeavesOut(t *testing.T) {
-	colours := proposing("Colour", "Colour?", "`dock`")
-	colours["section"] = "Colours"
-	client := drafting(t, `{"claim":"`+"`sticky`"+`","quote":"Use sticky"}`, proposing("Again", "Pin it?", "`dock`"), colours)
-	testdir.Enter(t, tree{"skills/bars/SKILL.md": barsSkill, barsTests: "# Test: Pin\n## Prompt\nPin it?\n## MUST Contain\n- `dock`\n"})
-	dir := t.TempDir()
-	suite, err := judge.Load([]string{"."}, judge.LoadOptions{})
-	require.NoError(t, err)
-	_, err = judge.Draft(t.Context(), suite, using(judge.Recordings{Dir: dir, Live: client}, judge.Options{}))
-	require.NoError(t, err)
-	drafts, err := draft(t, judge.Recordings{Dir: dir}, judge.Options{})
-	require.NoError(t, err, "a recording of only the MUST NOT items still replays")
-	assert.Len(t, drafts.Scenarios, 1)
-
-	drafts, err = draft(t, client, judge.Options{})
-	require.NoError(t, err)
-	assert.Regexp(t, "Tests that exist\n.*\nPrompt: Pin it\\?\n- must: `dock`\n", client.Requests()[4].Prompt)
-	require.Len(t, drafts.Scenarios, 3)
-	assert.Equal(t, "an earlier scenario has the same prompt", drafts.Scenarios[1].Rejected)
-	assert.Equal(t, []string{"Pinning"}, drafts.Uncovered)
-	added, err := drafts.AcceptAll()
-	require.NoError(t, err)
-	assert.Equal(t, 2, added)
-	assert.Contains(t, read(t, barsTests), "`sticky` recommended")
-	assert.Contains(t, read(t, "skills/bars/tests/test-bars-2.md"), "# Test: Colour\n")
-}
-
 func TestDraftsAreBilledAtEachModelsOwnPrice(t *testing.T) {
 	scripted := drafting(t, "", proposing("One", "Pin?", "`dock`"))
 	costing := func(usage llm.Usage) judge.Model { // as with two programs, neither has a name

@@ -32,8 +32,8 @@ func newDraftCommand() *cobra.Command {
 	var c draftCommand
 	cmd := &cobra.Command{
 		Use:   "draft [SKILL | PATH…]",
-		Short: "Propose scenarios for a skill, MUST NOT items for its tests, or trigger queries",
-		Long: `For a SKILL folder, the model proposes a scenario for each section that no test covers.
+		Short: "Propose scenarios for a skill that has none, MUST NOT items, or trigger queries",
+		Long: `For a SKILL folder with no tests, the model proposes a scenario for each section.
 Each is tried, and kept only if it fails without the skill and passes with it. With
 --agent, scenarios check what the agent does, and have the world that they need.
 
@@ -72,14 +72,11 @@ func (c *draftCommand) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	from := c.scenarios.options
-	// A choice among the tests asks only for their MUST NOT items.
-	wholeSkill := len(paths) == 1 && isSkill(paths[0]) && from.Run == nil && from.Exclude == nil && from.Skill == ""
-	var suite *judge.Suite
+	var suite *judge.Suite // nil for a skill that has no tests
 	if !c.triggers {
-		if suite, err = c.load(paths, wholeSkill); err != nil {
+		if suite, err = c.load(cmd, paths); err != nil {
 			return err
 		}
-		logFaults(cmd, suite.Warnings)
 	}
 	if c.models.model == "" {
 		return errors.New("give --model (" + modelForms + ")")
@@ -88,7 +85,7 @@ func (c *draftCommand) run(cmd *cobra.Command, paths []string) error {
 		switch {
 		case c.triggers:
 			return judge.DraftTriggers(ctx, paths, from, opts)
-		case wholeSkill:
+		case suite == nil:
 			return judge.DraftScenarios(ctx, paths[0], from, opts)
 		}
 		return judge.Draft(ctx, suite, opts)
@@ -110,21 +107,32 @@ func (c *draftCommand) run(cmd *cobra.Command, paths []string) error {
 	return nil
 }
 
-// load reads the tests. Only a skill that is named alone may have none.
-func (c *draftCommand) load(paths []string, wholeSkill bool) (*judge.Suite, error) {
+// load reads the tests. It returns none for a skill that has only forms and trigger queries.
+func (c *draftCommand) load(cmd *cobra.Command, paths []string) (*judge.Suite, error) {
+	isWritten := func(s scenario.Scenario) bool {
+		return s.Trigger == nil && (s.NotRun == nil || s.NotRun.Reason != scenario.ToDo)
+	}
 	for _, path := range paths {
 		if !isSkill(path) {
 			continue
 		}
 		suite, err := judge.Load([]string{path}, judge.LoadOptions{})
-		if wholeSkill || err != nil {
-			return suite, err
-		}
-		if len(suite.Scenarios) == 0 {
+		switch {
+		case err != nil:
+			return nil, err
+		case slices.ContainsFunc(suite.Scenarios, isWritten):
+		case len(paths) > 1:
 			return nil, fmt.Errorf("%s has no tests, and scenarios are drafted for one whole skill: name it alone", path)
+		default:
+			logFaults(cmd, suite.Warnings)
+			return nil, nil
 		}
 	}
-	return c.scenarios.load(paths)
+	suite, err := c.scenarios.load(paths)
+	if err == nil {
+		logFaults(cmd, suite.Warnings)
+	}
+	return suite, err
 }
 
 func isSkill(path string) bool {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -97,8 +96,7 @@ func (l *loader) subject(file string) Subject {
 // Drafting is one skill for which scenarios are to be written.
 type Drafting struct {
 	scenario.Skill
-	Tests []scenario.Scenario // those that it has
-	File  string              // a new one, for the drafts
+	File string // a new one, for the drafts
 
 	loader  *loader
 	reading sync.Mutex
@@ -115,7 +113,7 @@ func ForDrafting(skill string, opts scenario.LoadOptions) (*Drafting, error) {
 		return nil, err
 	}
 	d := &Drafting{Skill: scenario.Skill{Name: repo.SkillName(file), Path: file}, loader: l}
-	d.Tests, d.File = slices.Clone(l.suite.Scenarios), FreeName(l.testFolder(d.Skill), d.Name)
+	d.File = FreeName(l.testFolder(d.Skill), d.Name)
 	return d, nil
 }
 

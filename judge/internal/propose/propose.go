@@ -18,9 +18,6 @@ import (
 // Batch is the most sections that one call asks about, and the most scenarios that are taken from it.
 const Batch = 12
 
-// maxWritten is how many of a skill's tests the model is shown.
-const maxWritten = 100
-
 const system = `You write tests for a skill, which is a text that an AI agent loads to do some task well. A test is a
 prompt and a checklist. It is useful only if a capable model fails it without the skill, and passes it with the skill.
 
@@ -67,10 +64,8 @@ type Test struct {
 	MustNot                       []string `json:"-"`
 }
 
-// Tests asks a model for scenarios on some sections of a scenario's skill, beyond those that are written.
-func Tests(
-	ctx context.Context, model *ask.Model, of scenario.Scenario, sections []string, written []scenario.Scenario,
-) (tests []Test, err error) {
+// Tests asks a model for scenarios on some sections of a scenario's skill.
+func Tests(ctx context.Context, model *ask.Model, of scenario.Scenario, sections []string) (tests []Test, err error) {
 	most := max(len(sections), 3)
 	q := ask.Question{Again: true, Trial: 1, System: system + inText, Schema: fmt.Appendf(nil, schema, most, "", "")}
 	if of.Setup != nil {
@@ -78,17 +73,6 @@ func Tests(
 	}
 	q.Prompt = "## The skill\n" + plain.Fence("skill", of.System(scenario.Green)) +
 		"\n\n## Sections\n" + plain.Fence("sections", strings.Join(sections, "\n"))
-	var known []string
-	for _, sc := range written[:min(len(written), maxWritten)] {
-		known = append(known, "Prompt: "+plain.Cut(plain.OneLine(sc.Prompt), 300))
-		for _, item := range sc.Checklist[:min(len(sc.Checklist), 8)] {
-			known = append(known, fmt.Sprintf("- %s: %s", item.Kind, plain.Cut(plain.OneLine(item.Text), 150)))
-		}
-	}
-	if known != nil {
-		q.Prompt += "\n\n## Tests that exist\n" + plain.Fence("tests", strings.Join(known, "\n")) +
-			"\n\nLeave out each section that these tests cover, even if that leaves none."
-	}
 	q.Accept = func(text string) (err error) {
 		tests, err = reply.List[Test](text, "scenarios")
 		if len(tests) > 0 && !slices.ContainsFunc(tests, func(t Test) bool { return t.Prompt != "" }) {

@@ -32,11 +32,7 @@ func Drafts(w io.Writer, drafts *judge.Drafts, shown func(*judge.Drafted, scenar
 		p.hang("", 0, "They were chosen because they fail without the skill and pass with it. "+
 			"So they guard against regressions, and their lift is no evidence for the skill.")
 	}
-	label := "Sections with no scenario:"
-	if tried < len(drafts.Scenarios) {
-		label = "Sections with no new scenario:"
-	}
-	p.labelled(0, term.Dim, label, strings.Join(drafts.Uncovered, "; "))
+	p.labelled(0, term.Dim, "Sections with no scenario:", strings.Join(drafts.Uncovered, "; "))
 	p.line("%s", billText(drafts.Bill))
 }
 

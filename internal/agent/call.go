@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/base/slice"
+	"github.com/skilltck/conformance/llm"
 )
 
 // Call is the form of a call to one of an agent's tools. It works in both
@@ -45,11 +48,7 @@ func fill(key string, form any, values map[string]string) any {
 		}
 		return strings.NewReplacer(pairs...).Replace(form)
 	case []any:
-		items := make([]any, len(form))
-		for i, item := range form {
-			items[i] = fill(key, item, values)
-		}
-		return items
+		return append([]any{}, slice.Map(form, func(item any) any { return fill(key, item, values) })...)
 	case map[string]any:
 		fields := map[string]any{}
 		for name, field := range form {
@@ -102,11 +101,7 @@ func match(key string, form, value any) []map[string]string {
 			items = []any{value}
 		}
 		if len(form) == 1 {
-			found = nil
-			for _, item := range items {
-				found = append(found, match(key, form[0], item)...)
-			}
-			return found
+			return slices.Concat(slice.Map(items, func(item any) []map[string]string { return match(key, form[0], item) })...)
 		}
 		items = slices.Concat(items, make([]any, len(form))) // what is missing is nil
 		for i, item := range form {
@@ -121,10 +116,7 @@ func matchText(key, form string, value any) []map[string]string {
 	if isShellLine(key, form) {
 		part = `((?:'[^']*'|"[^"]*"|[^\s'";&|<>])+)` // one word
 	}
-	literals := placeholder().Split(form, -1)
-	for i, literal := range literals {
-		literals[i] = regexp.QuoteMeta(literal)
-	}
+	literals := slice.Map(placeholder().Split(form, -1), regexp.QuoteMeta)
 	text, isText := value.(string)
 	parts := regexp.MustCompile(`(?s)^` + strings.Join(literals, part) + `$`).FindStringSubmatch(text)
 	if !isText || parts == nil {
@@ -152,4 +144,54 @@ func combine(these, those []map[string]string) []map[string]string {
 		}
 	}
 	return all
+}
+
+// argumentsOf returns the names of a tool's arguments. A schema that cannot be read has none.
+func argumentsOf(tool llm.Tool) (all, required []string) {
+	var schema struct {
+		Properties map[string]any
+		Required   []string
+	}
+	_ = json.Unmarshal(tool.Schema, &schema)
+	return slices.Sorted(maps.Keys(schema.Properties)), schema.Required
+}
+
+// Fits is an error if the agent does not offer the call's tool, or not with these
+// arguments. That is a mistake in the preset, and says nothing about the agent.
+func (c Call) Fits(offer llm.Conversation) error {
+	misfit := func(format string, args ...any) error {
+		return fmt.Errorf("the preset does not fit: %s\nIts tools, with ? after an optional argument:\n%s",
+			fmt.Sprintf(format, args...), DescribeTools(offer.Tools))
+	}
+	tool, offered := offer.Tool(c.Tool)
+	if !offered {
+		return misfit("the agent does not offer the model the tool %q", c.Tool)
+	}
+	names, required := argumentsOf(tool)
+	for _, name := range slices.Sorted(maps.Keys(c.Input)) {
+		if len(names) > 0 && !slices.Contains(names, name) {
+			return misfit("the agent's tool %q has no argument %q", c.Tool, name)
+		}
+	}
+	for _, name := range required {
+		if _, given := c.Input[name]; !given {
+			return misfit("the agent's tool %q needs the argument %q", c.Tool, name)
+		}
+	}
+	return nil
+}
+
+// DescribeTools gives each tool a line, such as read(limit?, path).
+func DescribeTools(tools []llm.Tool) string {
+	var lines []string
+	for _, tool := range tools {
+		names, required := argumentsOf(tool)
+		for i, name := range names {
+			if !slices.Contains(required, name) {
+				names[i] += "?"
+			}
+		}
+		lines = append(lines, tool.Name+"("+strings.Join(names, ", ")+")")
+	}
+	return strings.Join(lines, "\n")
 }

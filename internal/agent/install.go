@@ -159,7 +159,7 @@ func (p *Package) commands(ctx context.Context, dir string) ([][]string, error) 
 	switch p.Registry {
 	case "npm":
 		if firstOnPath("npm") == "" {
-			return nil, errors.New("it needs npm, which comes with Node.js; install that, as with: " + installNode)
+			return nil, errors.New("it needs npm, which comes with Node.js; " + installNode)
 		}
 		npm := []string{"npm", "install", "--prefix", dir, "--ignore-scripts"}
 		npm = append(npm, "--no-audit", "--no-fund", "--loglevel=error")

@@ -89,7 +89,8 @@ func TestEachObstacleGetsOneMessageWithItsCure(t *testing.T) {
 		_, err := install(t, name)
 		require.NoError(t, err)
 	}
-	assert.EqualError(t, selects("pi,qwen"), "pi, qwen cannot run without Node.js 22.19 or newer, and the one on PATH is 20.5.1; install one, as with: nvm install --lts")
+	assert.EqualError(t, selects("pi,qwen"), "pi cannot run without Node.js 22.19 or newer, and PATH has 20.5.1; install it, as with: nvm install --lts\n"+
+		"qwen cannot run without Node.js 22 or newer, and PATH has 20.5.1; install it, as with: nvm install --lts")
 	assert.ErrorContains(t, selects("opencode"), sandbox.HowToInstall("ripgrep"))
 	twin := writeFile(t, filepath.Join(t.TempDir(), "p.yaml"), strings.NewReplacer("name: mine", "name: pi", "[mine,", "[npm,").Replace(minimal))
 	assert.ErrorContains(t, selects("pi,"+twin), "two agents are named pi")

@@ -1,9 +1,13 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"os"
@@ -14,6 +18,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/sandbox"
 )
 
@@ -45,6 +50,8 @@ type Launch struct {
 	Plays bool
 	// Test adds the preset's test_args, which allow the shell and writing.
 	Test bool
+	// Untrusted leaves out the arguments that mark the project as trusted.
+	Untrusted bool
 	// Timeout ends the agent. The default is two minutes.
 	Timeout time.Duration
 }
@@ -57,11 +64,8 @@ func (a *Agent) Box(sb *sandbox.Sandbox, read ...string) (*sandbox.Box, error) {
 
 // Needs returns what a box must be able to read to run the agent.
 func (a *Agent) Needs() []string {
-	read := sandbox.Needs(a.Program)
 	helpers, _ := a.helpers() // Check reports one that is missing
-	for _, program := range helpers {
-		read = append(read, sandbox.Needs(program)...)
-	}
+	read := slices.Concat(slice.Map(append([]string{a.Program}, helpers...), sandbox.Needs)...)
 	if a.Pinned {
 		read = append(read, a.installDir())
 	}
@@ -123,7 +127,7 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (_ san
 	fill := strings.NewReplacer(
 		"{url}", served.URL, "{key}", cmp.Or(launch.Key, DummyKey), "{model}", model, "{prompt}", prompt,
 		"{preset}", a.Dir, "{home}", box.Inside(box.Home), "{workspace}", box.Inside(box.Workspace),
-	)
+	).Replace
 	if unpacked := filepath.Join(a.installDir(), unpackedDir); a.Pinned && filetree.Exists(unpacked) {
 		// Without the link the agent unpacks itself again, which only takes longer.
 		_ = box.HomeRoot.MkdirAll(filepath.Dir(a.Package.Unpacks), 0o700)
@@ -134,21 +138,19 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (_ san
 		return sandbox.Result{}, fmt.Errorf("cannot write the settings of %s: %w", a.Name, err)
 	}
 
-	args := a.Command[1:]
+	wanted := func(arg string) bool { return !launch.Untrusted || !slices.Contains(a.Trust, arg) }
+	args := slice.Filter(a.Command[1:], wanted)
 	if launch.Test {
 		args = slices.Concat(args, a.TestArgs)
 	}
+	helpers, _ := a.helpers()
 	command := sandbox.Command{
-		Args: slices.Concat([]string{a.Program}, fillAll(args, fill), a.caseArgs(launch)),
-		Env:  slices.Clone(served.Env), Path: slices.Clone(served.Path),
+		Args: slices.Concat([]string{a.Program}, slice.Map(args, fill), a.caseArgs(launch)),
+		Env:  slices.Clone(served.Env), Path: slices.Concat(served.Path, slice.Map(helpers, filepath.Dir)),
 		Limits: sandbox.Limits{Time: launch.Timeout},
 	}
-	helpers, _ := a.helpers()
-	for _, program := range helpers {
-		command.Path = append(command.Path, filepath.Dir(program))
-	}
 	for _, name := range slices.Sorted(maps.Keys(a.Env)) {
-		command.Env = append(command.Env, name+"="+fill.Replace(a.Env[name]))
+		command.Env = append(command.Env, name+"="+fill(a.Env[name]))
 	}
 	if !a.uses("{prompt}", args) {
 		command.Stdin = prompt
@@ -159,26 +161,90 @@ func (a *Agent) Run(ctx context.Context, box *sandbox.Box, launch Launch) (_ san
 // caseArgs returns the arguments for a launch's tools and plugins.
 func (a *Agent) caseArgs(launch Launch) (args []string) {
 	if launch.Tools != nil {
-		tools := strings.Join(launch.Tools, ",")
-		args = fillAll(a.CaseArgs, strings.NewReplacer("{tools}", tools, "{instructions}", launch.Instructions))
+		fill := strings.NewReplacer("{tools}", strings.Join(launch.Tools, ","), "{instructions}", launch.Instructions)
+		args = slice.Map(a.CaseArgs, fill.Replace)
 	}
 	for _, plugin := range launch.Plugins {
-		args = append(args, fillAll(a.PluginArgs, strings.NewReplacer("{plugin}", plugin))...)
+		args = append(args, slice.Map(a.PluginArgs, strings.NewReplacer("{plugin}", plugin).Replace)...)
 	}
 	return args
 }
 
-func fillAll(forms []string, fill *strings.Replacer) (filled []string) {
-	for _, form := range forms {
-		filled = append(filled, fill.Replace(form))
-	}
-	return filled
-}
-
-func writeFiles(root *os.Root, files map[string]string, fill *strings.Replacer) (err error) {
+func writeFiles(root *os.Root, files map[string]string, fill func(string) string) (err error) {
 	for path, content := range files {
-		content = fill.Replace(content)
+		content = fill(content)
 		err = cmp.Or(err, root.MkdirAll(filepath.Dir(path), 0o700), root.WriteFile(path, []byte(content), 0o600))
 	}
 	return err
+}
+
+// Served is where an agent finds its gateway, and what else is served there.
+type Served struct {
+	URL     string
+	Env     []string          // variables, as NAME=VALUE
+	Path    []string          // folders to put first on PATH
+	Servers map[string]string // the URL of each MCP server, by its name
+}
+
+// withServers returns the agent with the settings that give it some MCP servers.
+func (a *Agent) withServers(servers map[string]string) *Agent {
+	if len(servers) == 0 || a.MCP == nil {
+		return a
+	}
+	each := func(form string) (all []string) {
+		for _, name := range slices.Sorted(maps.Keys(servers)) {
+			all = append(all, strings.NewReplacer("{server}", name, "{server_url}", servers[name]).Replace(form))
+		}
+		return all
+	}
+	fill := strings.NewReplacer("{servers}", strings.Join(each(a.MCP.Server), ",")).Replace
+	merged := func(own, added map[string]string) map[string]string {
+		all := map[string]string{}
+		maps.Copy(all, own)
+		for name, text := range added {
+			all[name] = fill(text)
+		}
+		return all
+	}
+	agent, preset := *a, *a.Preset
+	agent.Preset, preset.TestArgs = &preset, slices.Clone(a.TestArgs)
+	preset.Env, preset.Files = merged(a.Env, a.MCP.Env), merged(a.Files, a.MCP.Files)
+	for _, arg := range a.MCP.Args {
+		if strings.Contains(arg, "{server}") {
+			preset.TestArgs = append(preset.TestArgs, each(arg)...)
+		} else {
+			preset.TestArgs = append(preset.TestArgs, fill(arg))
+		}
+	}
+	return &agent
+}
+
+// plainPrompt matches a prompt that no agent, settings file or command line can take for anything but text.
+var plainPrompt = lazy.Regexp(`^[A-Za-z][A-Za-z0-9,.?]* [A-Za-z0-9 ,.?-]+$`)
+
+// asText keeps an agent from interpreting a prompt. Agents attach a file for
+// @path, load a skill for $name, and run a command for /name or !line, each with
+// its own rules and none with an escape. So the agent is given a stand-in, and
+// the real prompt takes its place in each request, before the gateway sees it.
+func asText(prompt string, gateway http.Handler) (string, http.Handler) {
+	if len(prompt) < 1000 && plainPrompt().MatchString(prompt) {
+		return prompt, gateway
+	}
+	// It has two words, since an agent may take one for a subcommand.
+	standIn := fmt.Sprintf("Prompt %.12x", sha256.Sum256([]byte(prompt)))
+	quoted, _ := json.Marshal(prompt) // any string can be written
+	return standIn, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		const most = 64 << 20 // twice what a gateway takes, so that it is the one to refuse
+		body, err := io.ReadAll(io.LimitReader(r.Body, most))
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		// An agent's command can send any request, and must not be able to blow one up.
+		body = bytes.Replace(body, []byte(standIn), quoted[1:len(quoted)-1], max(most/len(quoted), 1))
+		r = r.Clone(r.Context())
+		r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+		r.Header.Del("Content-Length")
+		gateway.ServeHTTP(w, r)
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 )
@@ -38,22 +39,16 @@ type reader struct{ yamldoc.Reader }
 func parse(location, text string, required []string) (*Preset, error) {
 	root, faults := yamldoc.Parse(text)
 	r := &reader{yamldoc.Reader{Rule: "preset", Faults: faults}}
-	var preset *Preset
-	if len(faults) == 0 {
-		preset = r.preset(root, required)
+	known := slices.Concat(requiredKeys, optionalKeys)
+	if len(faults) > 0 || !r.Version1(root, "a preset") || !r.mapping(root, "a preset", required, known...) {
+		return nil, r.Err(location)
 	}
-	if err := r.Err(location); err != nil {
-		return nil, err
-	}
+	preset := r.preset(root)
 	preset.Digest = fmt.Sprintf("%.8x", sha256.Sum256([]byte(textfile.LF(text))))
-	return preset, nil
+	return preset, r.Err(location)
 }
 
-func (r *reader) preset(root *yamldoc.Node, required []string) *Preset {
-	known := slices.Concat(requiredKeys, optionalKeys)
-	if !r.Version1(root, "a preset") || !r.mapping(root, "a preset", required, known...) {
-		return nil
-	}
+func (r *reader) preset(root *yamldoc.Node) *Preset {
 	p := &Preset{
 		Name:       cmp.Or(r.matching(root, "name", plainName().MatchString, "use letters, digits and hyphens"), "agent"),
 		Wire:       strings.ToLower(r.matching(root, "wire", isWire, "write one of "+strings.Join(wires, ", "))),
@@ -131,7 +126,7 @@ func (r *reader) install(node *yamldoc.Node) *Package {
 	if node.IsNull() || !r.mapping(node, "install", []string{"version"}, optional...) {
 		return nil
 	}
-	named := slices.DeleteFunc(slices.Clone(registries), func(registry string) bool { return node.Get(registry).IsNull() })
+	named := slice.Filter(registries, func(registry string) bool { return !node.Get(registry).IsNull() })
 	if len(named) != 1 {
 		r.Fail(node, "install must name one package", "give exactly one of "+strings.Join(registries, ", "))
 		return nil
@@ -168,15 +163,13 @@ func (r *reader) folders(node *yamldoc.Node) Folders {
 
 func (r *reader) call(parent *yamldoc.Node, key string, needed ...string) *Call {
 	node := parent.Get(key)
-	if node.IsNull() || !r.mapping(node, key, []string{"tool", "input"}) || node.Get("input").IsNull() {
+	if node.IsNull() || !r.mapping(node, key, []string{"tool", "input"}) {
 		return nil
 	}
-	input, ok := node.Get("input").Value().(map[string]any)
-	if !ok {
-		r.Fail(node.Get("input"), "input must be a mapping, not "+node.Get("input").Describe(),
-			"write the tool's arguments by name")
+	if !r.Is(node.Get("input"), yamldoc.Mapping, "input") {
 		return nil
 	}
+	input, _ := node.Get("input").Value().(map[string]any)
 	call := &Call{Tool: r.Text(node.Get("tool"), "tool"), Input: input}
 	for _, name := range needed {
 		if !call.Uses(name) {

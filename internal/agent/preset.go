@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/internal/base/textfile"
 )
@@ -95,11 +96,7 @@ var presetFiles embed.FS
 // Names returns the names of the built-in presets, sorted.
 func Names() []string {
 	entries, _ := presetFiles.ReadDir("presets") // the folder is embedded
-	var names []string
-	for _, entry := range entries {
-		names = append(names, strings.TrimSuffix(entry.Name(), ".yaml"))
-	}
-	return names
+	return slice.Map(entries, func(entry fs.DirEntry) string { return strings.TrimSuffix(entry.Name(), ".yaml") })
 }
 
 // Load reads the built-in preset of that name, or else the preset file at that
@@ -180,4 +177,19 @@ func SplitNames(values []string) []string {
 		}
 	}
 	return names
+}
+
+// BuiltinName is what users call the built-in loop.
+const BuiltinName = "builtin"
+
+// Builtin describes the folder and the tools of package loop. It has no program.
+func Builtin() *Preset {
+	return &Preset{
+		Name:     BuiltinName,
+		Skills:   Folders{Project: []string{".agents/skills"}},
+		Activate: Call{Tool: "skill", Input: map[string]any{"name": "{name}"}},
+		Read:     &Call{Tool: "read", Input: map[string]any{"path": "{path}"}},
+		Write:    &Call{Tool: "write", Input: map[string]any{"path": "{path}", "content": "{content}"}},
+		Shell:    &Call{Tool: "bash", Input: map[string]any{"command": "{command}"}},
+	}
 }

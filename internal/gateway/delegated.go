@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -41,10 +42,7 @@ func (p *Proxy) noteSide(e *exchange) Call {
 		return e.Call
 	}
 	call := e.Call
-	call.Messages = nil
-	for _, m := range e.Messages {
-		call.Messages = append(call.Messages, p.aliased(e.task, m))
-	}
+	call.Messages = slice.Map(e.Messages, func(m llm.Message) llm.Message { return p.aliased(e.task, m) })
 	for _, m := range call.Latest() {
 		if m.Role == llm.Result && p.awaited[m.CallID] || m.Role != llm.Result && e.delegated {
 			delete(p.awaited, m.CallID)

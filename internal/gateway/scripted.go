@@ -12,12 +12,6 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
-// The default limits of a [Script].
-const (
-	DefaultMaxRequests = 50
-	DefaultMaxBytes    = 128 << 20
-)
-
 // ErrScriptEnded ends a [Scripted] gateway whose script has no more turns. Ending
 // the agent then saves the time that it would take to tidy up.
 var ErrScriptEnded = errors.New("the script has ended")
@@ -31,11 +25,12 @@ type Script struct {
 	// that offers tools and holds it opens the main conversation. If it is
 	// empty, the first request that offers tools does.
 	Prompt string
-	// Side, if set, is shown each side call. Those are answered with one word.
-	Side func(llm.Conversation)
-	// MaxRequests limits the calls, side calls included. Zero means DefaultMaxRequests.
+	// Before, if set, is shown every call first, and may answer it or end the script with an
+	// error. Otherwise a side call is answered with one word.
+	Before func(Call) (*llm.Reply, error)
+	// MaxRequests limits the calls, side calls included. The default is 50.
 	MaxRequests int
-	// MaxBytes limits the size of all calls together. Zero means DefaultMaxBytes.
+	// MaxBytes limits the size of all calls together. The default is 128 MiB.
 	MaxBytes int
 }
 
@@ -49,13 +44,14 @@ type Scripted struct {
 	thread        thread
 	turns, others []Call
 	bytes         int
+	closed        bool
 	last          llm.Reply // the reply to the last of turns
 }
 
 // NewScripted returns a gateway that answers by the script.
 func NewScripted(script Script) *Scripted {
-	script.MaxRequests = cmp.Or(script.MaxRequests, DefaultMaxRequests)
-	script.MaxBytes = cmp.Or(script.MaxBytes, DefaultMaxBytes)
+	script.MaxRequests = cmp.Or(script.MaxRequests, 50)
+	script.MaxBytes = cmp.Or(script.MaxBytes, 128<<20)
 	return &Scripted{failure: newFailure(), script: script, thread: thread{prompt: script.Prompt}}
 }
 
@@ -67,13 +63,32 @@ func (g *Scripted) Calls() (turns, others []Call) {
 	return slices.Clone(g.turns), slices.Clone(g.others)
 }
 
+// Close waits for the call that is being answered, and refuses all later ones. It says
+// what the agent had still to do, unless the script has ended.
+func (g *Scripted) Close() (undone string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.closed = true
+	switch {
+	case len(g.last.Calls) > 0:
+		return "did not answer the model's call of " + g.last.Calls[0].Name
+	case len(g.others) > 0:
+		return "never sent the model the prompt together with tools"
+	}
+	return "never called the model"
+}
+
 func (g *Scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	g.serve(w, r, "", func(call Call) error {
+		g.mu.Lock()
 		reply, err := g.answer(call)
+		if err != nil && !g.closed {
+			g.end(err)
+		}
+		g.mu.Unlock()
 		if err == nil {
 			wire.WriteReply(w, call.Request, reply)
 		} else if errors.Is(err, ErrScriptEnded) {
-			g.end(err)
 			<-r.Context().Done() // an error would make the agent retry or complain
 		}
 		return err
@@ -81,24 +96,24 @@ func (g *Scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *Scripted) answer(call Call) (llm.Reply, error) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
 	g.bytes += len(call.Body)
 	switch {
-	case g.Err() != nil:
-		return llm.Reply{}, g.Err()
+	case g.Err() != nil || g.closed:
+		return llm.Reply{}, cmp.Or(g.Err(), errAbandoned)
 	case len(g.turns)+len(g.others) >= g.script.MaxRequests:
 		return llm.Reply{}, fmt.Errorf("the agent called the model more than %d times", g.script.MaxRequests)
 	case g.bytes > g.script.MaxBytes:
 		return llm.Reply{}, fmt.Errorf("the agent sent the model more than %d bytes", g.script.MaxBytes)
 	}
 	call.Main = g.thread.follows(call.Request)
+	if g.script.Before != nil {
+		if reply, err := g.script.Before(call); reply != nil || err != nil {
+			return *cmp.Or(reply, &llm.Reply{}), err
+		}
+	}
 	switch {
 	case !call.Main:
 		g.others = append(g.others, call)
-		if g.script.Side != nil {
-			g.script.Side(call.Conversation)
-		}
 		return llm.Reply{Text: "ok"}, nil
 	case g.repeats(call):
 		g.others = append(g.others, call)

@@ -14,7 +14,7 @@ type thread struct {
 	// prompt is text that the first request of the main conversation holds.
 	prompt string
 	// tools are the tools of that request, or nil before it has come.
-	tools []string
+	tools []llm.Tool
 	// calls are the calls of the model's last turn.
 	calls []llm.Call
 	// waiting is true until some request has carried a result of those calls.
@@ -40,9 +40,7 @@ func (t *thread) follows(r wire.Request) bool {
 		if !t.opens(r) {
 			return false
 		}
-		for _, tool := range r.Tools {
-			t.tools = append(t.tools, tool.Name)
-		}
+		t.tools = r.Tools
 	case answers:
 	case !t.offersSameTools(r):
 		return false
@@ -76,8 +74,8 @@ func (t *thread) answeredBy(r wire.Request) bool {
 
 // offersSameTools reports whether a request offers every tool that the first did.
 func (t *thread) offersSameTools(r wire.Request) bool {
-	return !slices.ContainsFunc(t.tools, func(name string) bool {
-		_, offered := r.Tool(name)
+	return !slices.ContainsFunc(t.tools, func(tool llm.Tool) bool {
+		_, offered := r.Tool(tool.Name)
 		return !offered
 	})
 }

@@ -17,17 +17,14 @@ import (
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
-// DefaultTimeout is the time that one launch may take. Agents start several
-// times slower on a busy machine, and a certificate must not depend on that.
-const DefaultTimeout = 2 * time.Minute
-
 // Launcher says how to launch an agent.
 type Launcher struct {
 	// Agent is the agent to certify.
 	Agent *agent.Agent
 	// Sandbox confines it.
 	Sandbox *sandbox.Sandbox
-	// Timeout limits one launch. Zero means DefaultTimeout.
+	// Timeout limits one launch. Zero means two minutes: agents start several times
+	// slower on a busy machine, and a certificate must not depend on that.
 	Timeout time.Duration
 	// Processes limits the launches at one time. Zero means one for each processor.
 	Processes int

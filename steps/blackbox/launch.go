@@ -3,12 +3,13 @@ package blackbox
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/gateway"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/internal/wire"
@@ -16,128 +17,144 @@ import (
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
-// Launch starts the agent once, and plays the request's turns to it.
-func (l Launcher) Launch(ctx context.Context, req contract.AgentRequest) (contract.AgentResult, error) {
-	box, err := l.Agent.Box(l.Sandbox)
-	if err != nil {
-		return contract.AgentResult{}, err
-	}
-	defer box.Close()
-	if err := req.Write(box.Workspace, box.Home); err != nil {
-		return contract.AgentResult{}, err
-	}
+// Play runs an agent with a scripted model, until the script ends. If it does not come to
+// that, fault says how the agent broke. An error means that it could not be run, or that ctx ended.
+func Play(ctx context.Context, a *agent.Agent, box *sandbox.Box, launch agent.Launch, model *gateway.Scripted) (
+	exit sandbox.Result, fault string, err error) {
 	running, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	forms, calls, err := l.calls(req, box)
-	if err != nil {
-		return contract.AgentResult{}, err
+	model.EndOnFailure(running, end)
+	launch.Gateway = model
+	exit, err = a.Run(running, box, launch)
+	fault = fmt.Sprintf("%s %s, and %s", a.Name, model.Close(), exit.Describe())
+	switch {
+	case ctx.Err() != nil || err != nil && running.Err() == nil:
+		return exit, "", cmp.Or(context.Cause(ctx), err)
+	case errors.Is(model.Err(), gateway.ErrScriptEnded):
+		fault = ""
+	case model.Err() != nil:
+		fault = model.Err().Error()
+	case exit.Stop == sandbox.Time:
+		fault += "\n--timeout allows more time"
 	}
-	launch := agent.Launch{Prompt: req.Prompt, Timeout: cmp.Or(l.Timeout, DefaultTimeout)}
-	opening := req.Prompt
+	return exit, fault, nil
+}
+
+// Launch starts the agent once, and plays the request's turns to it.
+func (l Launcher) Launch(ctx context.Context, req contract.AgentRequest) (result contract.AgentResult, _ error) {
+	box, err := l.Agent.Box(l.Sandbox)
+	if err != nil {
+		return result, err
+	}
+	defer box.Close()
+	result.Project, result.Home = box.Workspace, box.Home
+	if err := req.Write(box.Workspace, box.Home); err != nil {
+		return result, err
+	}
+	launch := agent.Launch{Prompt: req.Prompt, Timeout: l.Timeout, Untrusted: req.Untrusted}
+	var full fullContext
+	script := gateway.Script{Prompt: req.Prompt, MaxRequests: 50 + 3*len(req.Turns), Before: full.answer}
 	if req.Invoke != "" {
 		// The agent may put the skill in the place of the whole prompt.
 		launch.Prompt = strings.ReplaceAll(l.Agent.Invoke, "{name}", req.Invoke) + " " + req.Prompt
-		launch.AsTyped, opening = true, ""
+		launch.AsTyped, script.Prompt = true, ""
 	}
-	var misfit error
-	full := &fullContext{end: end}
-	g := gateway.NewScripted(gateway.Script{
-		Prompt: opening, MaxRequests: gateway.DefaultMaxRequests + 3*len(calls),
-		Turn: func(number int, c llm.Conversation) (llm.Reply, bool) {
-			if number >= len(calls) {
-				return llm.Reply{}, false
-			}
-			// If the preset is wrong, the agent's answer to the call would prove nothing.
-			misfit = forms[number].Fits(c)
-			reply := llm.Reply{Calls: calls[number : number+1]}
-			if req.Full && number == len(calls)-1 {
-				reply = full.fill(reply, c)
-			}
-			return reply, misfit == nil
-		},
-	})
-	g.EndOnFailure(running, end)
-	launch.Gateway = full.after(g)
-	exit, err := l.trusting(!req.Untrusted).Run(running, box, launch)
-	if ctx.Err() != nil || err != nil && running.Err() == nil {
-		return contract.AgentResult{}, cmp.Or(context.Cause(ctx), err)
-	}
-
-	result := collect(g.Calls())
-	result.Project, result.Home = box.Workspace, box.Home
-	switch {
-	case misfit != nil:
-		result.Unfinished = misfit.Error()
-	case full.addTo(&result, exit), errors.Is(g.Err(), gateway.ErrScriptEnded):
-	case g.Err() != nil:
-		result.Fault = g.Err().Error()
-	case req.Untrusted && len(l.Agent.Trust) > 0 && len(result.Requests) == 0 && exit.Stop != sandbox.Time:
-		result.Unfinished = l.endedEarly(result, calls, exit)
-	default:
-		result.Fault = l.endedEarly(result, calls, exit)
-	}
-	return result, nil
-}
-
-// trusting returns the agent, and unless the project is trusted, without the arguments that say so.
-func (l Launcher) trusting(trusted bool) *agent.Agent {
-	if trusted {
-		return l.Agent
-	}
-	a, preset := *l.Agent, *l.Agent.Preset
-	trusts := func(arg string) bool { return slices.Contains(preset.Trust, arg) }
-	preset.Command = slices.DeleteFunc(slices.Clone(preset.Command), trusts)
-	a.Preset = &preset
-	return &a
-}
-
-// calls turns the request's turns into calls of this agent's tools, and gives the form of each.
-func (l Launcher) calls(req contract.AgentRequest, box *sandbox.Box) (forms []*agent.Call, calls []llm.Call, _ error) {
-	for _, turn := range req.Turns {
-		form := &l.Agent.Activate
-		switch {
-		case turn.Skill != "":
-		case turn.Owner != "" && l.Agent.Resource != nil:
-			form = l.Agent.Resource
-		case l.Agent.Read != nil:
-			form = l.Agent.Read
-		default:
-			return nil, nil, fmt.Errorf("the preset has no read call, and %s belongs to no marked skill", turn.Path)
+	script.Turn = func(number int, c llm.Conversation) (llm.Reply, bool) {
+		if number >= len(req.Turns) {
+			return llm.Reply{}, false
 		}
-		path := req.Locate(turn.Path, box.Workspace, box.Home)
-		name := cmp.Or(turn.Skill, turn.Owner)
-		values := map[string]string{"name": name, "file": turn.File, "location": path, "path": path}
-		forms, calls = append(forms, form), append(calls, llm.NewCall(form.Tool, form.Fill(values)))
+		turn := req.Turns[number]
+		reply, misfit := l.call(turn, req.Locate(turn.Path, box.Workspace, box.Home), c)
+		if misfit != nil { // the agent's answer to the call would prove nothing
+			result.Unfinished = misfit.Error()
+		} else if req.Full && number == len(req.Turns)-1 {
+			full.fill(&reply, c)
+		}
+		return reply, misfit == nil
 	}
-	return forms, calls, nil
+	model := gateway.NewScripted(script)
+	exit, fault, err := Play(ctx, l.Agent, box, launch, model)
+
+	turns, others := model.Calls()
+	result.Requests = slice.Map(append(turns, full.last...), func(call gateway.Call) contract.ModelRequest {
+		return contract.ModelRequest{Body: string(call.Body), News: wire.News(call.Conversation)}
+	})
+	result.Asides = slice.Map(others, func(call gateway.Call) string { return string(call.Body) })
+	result.Compacted = full.compacted
+	quit := model.Err() == nil && exit.Stop != sandbox.Time
+	switch {
+	case full.requests > 0 || full.turns > 0 && exit.ExitCode == 0: // it lived through the full context
+	case quit && req.Untrusted && len(l.Agent.Trust) > 0 && len(turns) == 0:
+		result.Unfinished = fault
+	default:
+		result.Fault = fault
+	}
+	return result, err
 }
 
-// endedEarly says what an agent left undone when it exited or was stopped.
-func (l Launcher) endedEarly(result contract.AgentResult, calls []llm.Call, exit sandbox.Result) string {
-	undone := "never called the model"
-	switch n := len(result.Requests); {
-	case n > 0 && n <= len(calls):
-		undone = "did not answer the model's call of " + calls[n-1].Name
-	case n > 0:
-		undone = "did not wait for the model's answer"
-	case len(result.Asides) > 0:
-		undone = "never sent the model the prompt together with tools"
+// call makes a turn a call of this agent's tools. The error is a fault of the preset.
+func (l Launcher) call(turn contract.AgentTurn, path string, offer llm.Conversation) (llm.Reply, error) {
+	form := &l.Agent.Activate
+	switch {
+	case turn.Skill != "":
+	case turn.Owner != "" && l.Agent.Resource != nil:
+		form = l.Agent.Resource
+	case l.Agent.Read != nil:
+		form = l.Agent.Read
+	default:
+		return llm.Reply{}, fmt.Errorf("the preset has no read call, and %s belongs to no marked skill", turn.Path)
 	}
-	text := fmt.Sprintf("%s %s, and %s", l.Agent.Name, undone, exit.Describe())
-	if exit.Stop == sandbox.Time {
-		text += "\n--timeout allows more time"
-	}
-	return text
+	values := map[string]string{"name": cmp.Or(turn.Skill, turn.Owner), "file": turn.File, "location": path, "path": path}
+	return llm.Reply{Calls: []llm.Call{llm.NewCall(form.Tool, form.Fill(values))}}, form.Fits(offer)
 }
 
-func collect(turns, others []gateway.Call) contract.AgentResult {
-	var result contract.AgentResult
-	for _, call := range turns {
-		request := contract.ModelRequest{Body: string(call.Body), News: wire.News(call.Conversation)}
-		result.Requests = append(result.Requests, request)
+// The marks of what the model says to fill the context, and when it is full.
+const (
+	fillerMark  = "filler5186"
+	summaryMark = "summary9417"
+)
+
+// summary is the answer to every request once the context is full, since any may ask for one.
+const summary = "<summary>The user asked to have the garden tended. " +
+	"That is half done, at " + summaryMark + ".</summary>"
+
+// fullContext plays a model whose context fills up, so that the agent compacts it. A
+// compacted conversation no longer answers the model's last call, so the script's
+// turns could not follow it.
+type fullContext struct {
+	tools    int // how many the main conversation offers
+	turns    int // how many the model had in it; 0 until the context is full
+	requests int // since then
+
+	last      []gateway.Call // the one with which the conversation went on, if it did
+	compacted bool           // whether that has lost some turns
+}
+
+// fill makes the model's last turn longer than the recent part that agents keep, and
+// reports more tokens than any of them allows.
+func (f *fullContext) fill(reply *llm.Reply, c llm.Conversation) {
+	var filler strings.Builder
+	for i := range 3000 { // agents stop a model that repeats itself
+		fmt.Fprintf(&filler, "Row %d has %x.\n", i, sha256.Sum224([]byte{byte(i), byte(i >> 8)}))
 	}
-	for _, call := range others {
-		result.Asides = append(result.Asides, string(call.Body))
+	reply.Text, reply.Usage = fillerMark+"\n"+filler.String(), llm.Usage{InputTokens: 950_000, OutputTokens: 49_000}
+	f.tools, f.turns = len(c.Tools), c.Turns()+1
+}
+
+// answer takes the script's place once the context is full.
+func (f *fullContext) answer(call gateway.Call) (*llm.Reply, error) {
+	const enough = 8
+	if f.turns == 0 {
+		return nil, nil
 	}
-	return result
+	body := string(call.Body)
+	summarised := strings.Contains(body, summaryMark)
+	goesOn := len(call.Tools) >= f.tools && (summarised || strings.Contains(body, fillerMark))
+	if goesOn {
+		f.last, f.compacted = []gateway.Call{call}, call.Turns() < f.turns
+	}
+	if f.requests++; f.requests == enough || goesOn && summarised {
+		return nil, gateway.ErrScriptEnded
+	}
+	return &llm.Reply{Text: summary}, nil
 }

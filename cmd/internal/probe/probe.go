@@ -20,7 +20,9 @@ import (
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/sandbox"
+	"github.com/skilltck/conformance/llm"
 )
 
 // patience is the longest wait for an agent's next request.
@@ -84,18 +86,17 @@ func (s *skill) location(a *agent.Agent, box *sandbox.Box) string {
 // observe installs skills, and activates those that ask for it in turn.
 func (p *prober) observe(ctx context.Context, skills []*skill) (survey.Observation, error) {
 	a := p.surveyor.Agent
-	active := slices.DeleteFunc(slices.Clone(skills), func(s *skill) bool { return !s.activate })
+	active := slice.Filter(skills, func(s *skill) bool { return s.activate })
 	seen, err := p.surveyor.Observe(ctx, func(box *sandbox.Box) (err error) {
 		for _, s := range skills {
 			path := s.location(a, box)
 			err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, s.data, 0o644))
 		}
 		return err
-	}, func(box *sandbox.Box, _ string) (turns [][]survey.Target) {
-		for _, s := range active {
-			turns = append(turns, []survey.Target{{Name: s.name, Location: s.location(a, box)}})
-		}
-		return turns
+	}, func(box *sandbox.Box, _ string) [][]survey.Target {
+		return slice.Map(active, func(s *skill) []survey.Target {
+			return []survey.Target{{Name: s.name, Location: s.location(a, box)}}
+		})
 	})
 	for i, replies := range seen.Replies {
 		active[i].reply = replies[0]
@@ -123,3 +124,72 @@ var treeLine = lazy.Regexp(`(?m)^[^\n/]*(?:/|\.md)$`)
 // folder. Some agents show the workspace's tree, where a skill that they have
 // dropped still has its name.
 func WithoutFileTree(request string) string { return treeLine().ReplaceAllString(request, "") }
+
+// FirstRequest starts an agent whose preset may not yet say where its skills go, with a skill in
+// each folder that might be the one. It returns the request, and the folders whose skill that lists.
+func FirstRequest(ctx context.Context, a *agent.Agent, sb *sandbox.Sandbox) (llm.Conversation, agent.Folders, error) {
+	p := &prober{surveyor: survey.Surveyor{Agent: a, Sandbox: sb, Timeout: patience}}
+	skills := p.inEachFolder()
+	seen, err := p.observe(ctx, skills)
+	if err != nil {
+		err = fmt.Errorf("cannot show %s: %w", a.Name, err)
+	}
+	return seen.First, listedFolders(seen.Listing, skills), err
+}
+
+// places finds out where the agent looks.
+func (p *prober) places(ctx context.Context) error {
+	at := func(path string) *skill { return p.skill(Sample{Path: path, Text: plainText}) }
+	var deep []*skill
+	for depth := range facts.Deepest {
+		deep = append(deep, at(strings.Repeat("bed/", depth)+"{n}/SKILL.md"))
+	}
+	inFolders, outer, flat := p.inEachFolder(), at("{n}/SKILL.md"), at("{n}.md")
+	nested := at(outer.name + "/{n}/SKILL.md")
+	listing, err := p.launch(ctx, slices.Concat(inFolders, deep, []*skill{outer, nested, flat})...)
+
+	f, folders := p.facts, listedFolders(listing, inFolders)
+	f.Folders, f.UserFolders = folders.Project, folders.User
+	for depth, s := range deep {
+		if strings.Contains(listing, s.name) {
+			f.Depth = depth + 1
+		}
+	}
+	f.Nested, f.Flat = strings.Contains(listing, nested.name), strings.Contains(listing, flat.name)
+	f.Listing.Descriptions = strings.Contains(listing, outer.description)
+	p.takesArgs = strings.Contains(listing, `"args":`)
+	return err
+}
+
+// inEachFolder returns a skill for each folder of the agent's own preset and of all the
+// built-in ones, and for the slips that people make of them, in the project and below HOME.
+func (p *prober) inEachFolder() (skills []*skill) {
+	own := p.surveyor.Agent.Preset
+	folders := slices.Concat(own.Skills.Project, own.Skills.User, []string{"skills"})
+	for _, name := range []string{own.Name, filepath.Base(own.Command[0])} {
+		folders = append(folders, "."+name+"/skills", "."+name+"/skill")
+	}
+	for _, name := range agent.Names() {
+		if preset, err := agent.Load(name); err == nil {
+			folders = slices.Concat(folders, preset.Skills.Project, preset.Skills.User)
+		}
+	}
+	slices.Sort(folders)
+	for _, folder := range slices.Compact(folders) {
+		inProject, inHome := p.skill(edited("")), p.skill(edited(""))
+		inProject.folder, inHome.folder, inHome.inHome = folder, folder, true
+		skills = append(skills, inProject, inHome)
+	}
+	return skills
+}
+
+func listedFolders(listing string, skills []*skill) (found agent.Folders) {
+	for _, s := range skills {
+		if listed := strings.Contains(listing, s.name); listed && s.inHome {
+			found.User = append(found.User, s.folder)
+		} else if listed {
+			found.Project = append(found.Project, s.folder)
+		}
+	}
+	return found
+}

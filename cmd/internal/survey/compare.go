@@ -9,12 +9,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/pkg/compare"
@@ -67,10 +67,9 @@ func Compare(ctx context.Context, report *compare.Report, options Options) error
 // file is one of the user's skills.
 type file struct {
 	*Sample
-	location   string
 	root       string // the folder that stands for the agent's skill folder
 	unreadable bool
-	faults     func() []skillmd.Finding
+	faults     []skillmd.Finding
 	namesakes  []*Sample // the other skills of its root that have its name
 }
 
@@ -81,12 +80,9 @@ func place(skills []compare.Skill, paths []string) []*file {
 	for _, skill := range skills {
 		root, below := split(skill.Location, paths)
 		data, err := textfile.Read(skill.Location, skillmd.MaxSize)
-		f := &file{Sample: NewSample(below, data), location: skill.Location, root: root, unreadable: err != nil}
+		f := &file{Sample: NewSample(below, data), root: root, unreadable: err != nil}
 		f.Resources = filepath.Dir(skill.Location)
-		f.faults = sync.OnceValue(func() []skillmd.Finding {
-			_, findings := skillmd.Validate(f.location)
-			return findings
-		})
+		_, f.faults = skillmd.Validate(skill.Location)
 		files, byFolder[filepath.Join(root, filepath.Dir(below))] = append(files, f), f
 		byName[[2]string{root, f.Name}] = append(byName[[2]string{root, f.Name}], f)
 	}
@@ -134,13 +130,8 @@ func split(location string, paths []string) (root, below string) {
 func (s *Surveyor) fill(
 	ctx context.Context, report *compare.Report, column int, files []*file, slots chan struct{},
 ) error {
-	var skills []*Sample
-	for _, f := range files {
-		if !f.unreadable {
-			skills = append(skills, f.Sample)
-		}
-	}
-	found, err := s.survey(ctx, skills, slots)
+	readable := slice.Filter(files, func(f *file) bool { return !f.unreadable })
+	found, err := s.survey(ctx, slice.Map(readable, func(f *file) *Sample { return f.Sample }), slots)
 	if err == nil {
 		err = found.findShadowed(ctx, files)
 	}

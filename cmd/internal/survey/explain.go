@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/compare"
 	"github.com/skilltck/conformance/pkg/doctor"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -28,7 +29,7 @@ func (r *survey) tolerated(files []*file) map[string]bool {
 	rules := map[string]bool{}
 	for _, f := range files {
 		if r.outcomes[f.Sample].Offered {
-			for _, fault := range f.faults() {
+			for _, fault := range f.faults {
 				rules[fault.Rule] = true
 			}
 		}
@@ -73,7 +74,7 @@ func cause(summary, detail string, args ...any) compare.Cause {
 
 func (f *file) dropped(o outcome, tolerated map[string]bool) (compare.Status, compare.Cause) {
 	rank := func(rule string) int { return slices.Index(dropRules, rule) }
-	faults := slices.DeleteFunc(slices.Clone(f.faults()), func(fault skillmd.Finding) bool { return rank(fault.Rule) < 0 })
+	faults := slice.Filter(f.faults, func(fault skillmd.Finding) bool { return rank(fault.Rule) >= 0 })
 	slices.SortStableFunc(faults, func(a, b skillmd.Finding) int { return rank(a.Rule) - rank(b.Rule) })
 	// The likeliest fault is one that no offered skill shares.
 	own := slices.IndexFunc(faults, func(fault skillmd.Finding) bool { return !tolerated[fault.Rule] })
@@ -125,7 +126,7 @@ func (f *file) description(m, control Match) compare.Cause {
 		return compare.Cause{Summary: "The agent lists every skill without its description", Everywhere: true}
 	}
 	why := cause("The skill is listed without its description", "")
-	for _, fault := range f.faults() {
+	for _, fault := range f.faults {
 		if strings.HasPrefix(fault.Rule, "frontmatter-") && fault.Severity == diag.Error {
 			why.Detail = cmp.Or(why.Detail, atLine(fault))
 		}

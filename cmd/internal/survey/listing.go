@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textsearch"
 	"github.com/skilltck/conformance/pkg/compare"
 )
@@ -104,26 +105,11 @@ func cutAfter(s *Sample, start string) Match {
 }
 
 // names returns the skill's aliases that the listing has.
-func (l listing) names(s *Sample) []string {
-	return slices.DeleteFunc(slices.Clone(s.aliases), func(name string) bool { return !l.hasWord(name) })
-}
+func (l listing) names(s *Sample) []string { return slice.Filter(s.aliases, l.hasWord) }
 
 func (l listing) hasWord(word string) bool {
 	inWord := func(r rune) bool { return r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 	word = plain.OneLine(word)
-	for _, view := range l.rest.Views() {
-		for from := 0; word != ""; {
-			at := strings.Index(view[from:], word)
-			if at < 0 {
-				break
-			}
-			before, _ := utf8.DecodeLastRuneInString(view[:from+at])
-			after, _ := utf8.DecodeRuneInString(view[from+at+len(word):])
-			if !inWord(before) && !inWord(after) {
-				return true
-			}
-			from += at + 1
-		}
-	}
-	return false
+	has := func(view string) bool { return textsearch.HasWord(view, word, inWord) }
+	return word != "" && slices.ContainsFunc(l.rest.Views(), has)
 }

@@ -16,10 +16,12 @@ import (
 	"time"
 
 	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/gateway"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/llm"
+	"github.com/skilltck/conformance/steps/blackbox"
 )
 
 // prompt is what the agent is asked. The script takes no notice of it.
@@ -66,11 +68,11 @@ func (s *Surveyor) Observe(
 	if err := install(box); err != nil {
 		return seen, err
 	}
-	running, end := context.WithCancelCause(ctx)
+	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	patience := cmp.Or(s.Timeout, time.Minute)
 	silence := time.AfterFunc(patience, func() {
-		end(fmt.Errorf("it sent no request for %v; --timeout allows more", patience))
+		end(fmt.Errorf("%w: it sent no request for %v; --timeout allows more", ErrAgent, patience))
 	})
 	defer silence.Stop()
 
@@ -78,7 +80,12 @@ func (s *Surveyor) Observe(
 	var last llm.Reply // the turn that waits for its results
 	var aside []string // the texts of side calls since then; a skill that runs in a sub-agent reaches a model only so
 	script := gateway.Script{Prompt: prompt, MaxRequests: 2000, MaxBytes: 512 << 20}
-	script.Side = func(c llm.Conversation) { aside = append(aside, c.Texts(llm.System, llm.User, llm.Assistant)...) }
+	script.Before = func(call gateway.Call) (*llm.Reply, error) {
+		if !call.Main {
+			aside = append(aside, call.Texts(llm.System, llm.User, llm.Assistant)...)
+		}
+		return nil, nil
+	}
 	script.Turn = func(number int, c llm.Conversation) (llm.Reply, bool) {
 		silence.Reset(patience)
 		if number == 0 {
@@ -90,40 +97,26 @@ func (s *Surveyor) Observe(
 		if number >= len(turns) {
 			return llm.Reply{}, false
 		}
-		last, aside = wire.WithIDs(s.activate(turns[number]), number), nil
+		last, aside = wire.WithIDs(llm.Reply{Calls: slice.Map(turns[number], s.activate)}, number), nil
 		return last, true
 	}
-	g := gateway.NewScripted(script)
-	g.EndOnFailure(running, end)
-	result, err := s.Agent.Run(running, box, agent.Launch{Prompt: prompt, Gateway: g, Timeout: 30 * patience})
-
-	played, _ := g.Calls() // this also waits for a turn that is being played
-	switch {
-	case errors.Is(context.Cause(running), gateway.ErrScriptEnded):
-		return seen, nil
-	case ctx.Err() != nil, err != nil && running.Err() == nil:
-		return seen, err
-	case err != nil:
-		return seen, fmt.Errorf("%w: %w", ErrAgent, err)
-	case len(played) == 0:
-		return seen, fmt.Errorf("%w: it never called the model, and %s", ErrAgent, result.Describe())
+	launch := agent.Launch{Prompt: prompt, Timeout: 30 * patience}
+	_, fault, err := blackbox.Play(ctx, s.Agent, box, launch, gateway.NewScripted(script))
+	if fault != "" {
+		err = fmt.Errorf("%w: %s", ErrAgent, fault)
 	}
-	tool := s.Agent.Activate.Tool
-	return seen, fmt.Errorf("%w: it did not answer a call to %s, and %s", ErrAgent, tool, result.Describe())
+	return seen, err
 }
 
-func (s *Surveyor) activate(targets []Target) (reply llm.Reply) {
-	for _, target := range targets {
-		input := s.Agent.Activate.Fill(map[string]string{"name": target.Name, "location": target.Location})
-		reply.Calls = append(reply.Calls, llm.NewCall(s.Agent.Activate.Tool, input))
-	}
-	return reply
+func (s *Surveyor) activate(target Target) llm.Call {
+	form := s.Agent.Activate
+	return llm.NewCall(form.Tool, form.Fill(map[string]string{"name": target.Name, "location": target.Location}))
 }
 
 // replies gives each call its result, and then all else that came. Some agents send the
 // skill itself in a message of its own, which cannot be tied to one call.
 func replies(calls []llm.Call, latest []llm.Message, aside []string) (texts []string) {
-	results := slices.DeleteFunc(slices.Clone(latest), func(m llm.Message) bool { return m.Role != llm.Result })
+	results := slice.Filter(latest, func(m llm.Message) bool { return m.Role == llm.Result })
 	rest := strings.Join(slices.Concat(aside, llm.Conversation{Messages: latest}.Texts(llm.System, llm.User)), "\n")
 	for i, call := range calls {
 		switch at := slices.IndexFunc(results, func(m llm.Message) bool { return m.CallID == call.ID }); {

@@ -122,3 +122,22 @@ func (s *Sample) resources() *bundle.Bundle {
 	})
 	return found
 }
+
+func (s *Sample) resembles(other *Sample) bool {
+	sameName := slices.ContainsFunc(s.aliases, func(name string) bool {
+		return slices.ContainsFunc(other.aliases, func(theirs string) bool { return strings.EqualFold(name, theirs) })
+	})
+	body := strings.TrimSpace(s.Body)
+	sameBody := body != "" && body == strings.TrimSpace(other.Body)
+	return sameName || sameBody || overlap(s.folded, other.folded) || s.encloses(other) || other.encloses(s)
+}
+
+func overlap(a, b string) bool {
+	return a != "" && b != "" && (strings.Contains(a, b) || strings.Contains(b, a))
+}
+
+// encloses reports whether the skill's folder holds another's.
+func (s *Sample) encloses(inner *Sample) bool {
+	dir := s.Path[:strings.LastIndexByte(s.Path, '/')+1]
+	return len(inner.Path) > len(dir) && strings.EqualFold(inner.Path[:len(dir)], dir)
+}

@@ -31,10 +31,11 @@ type outcome struct {
 var notOffered = outcome{Description: absent, Body: absent}
 
 const (
-	firstBatch = 128       // the most skills in one launch; each later round has half as many, or fewer
-	leftOver   = 4         // so few wait for the second round, which most surveys need anyway
-	smallBatch = 10        // the most skills among which a description is believed to be cut for its own sake
-	turnBytes  = 180 << 10 // of the bodies that one turn of the first round activates; later, a turn activates one
+	firstBatch  = 128       // the most skills in one launch; each later round has half as many, or fewer
+	leftOver    = 4         // so few wait for the second round, which most surveys need anyway
+	smallBatch  = 10        // the most skills among which a description is believed to be cut for its own sake
+	turnBytes   = 180 << 10 // of the bodies that one turn of the first round activates; later, a turn activates one
+	launchBytes = 480 << 10 // of the bodies of one launch; they fit a model's context, so no agent compacts them
 )
 
 // survey is what has been found out about one agent.
@@ -119,12 +120,7 @@ func (r *survey) calibrate(ctx context.Context, skills []*Sample) (within []*Sam
 
 // round launches the agent for each batch of skills, and returns the skills that are not yet settled.
 func (r *survey) round(ctx context.Context, skills []*Sample, round int) (pending []*Sample, _ error) {
-	lists := batches(skills, r.size, func(s *Sample) int {
-		if r.outcomes[s].Body == whole {
-			return 0
-		}
-		return len(s.Body)
-	})
+	lists := r.batches(skills)
 	if last := len(lists) - 1; round == 0 && last > 0 && len(lists[last]) <= leftOver {
 		lists, pending = lists[:last], lists[last]
 	}
@@ -200,4 +196,44 @@ func (r *survey) cutAsAlone(s *Sample, got Match) bool {
 // alike allows for a cut that moves a little with the length of the workspace's path.
 func alike(a, b Match) bool {
 	return a.Delivery == b.Delivery && max(a.At-b.At, b.At-a.At) < 100
+}
+
+// batches shares skills out among the launches of a round.
+func (r *survey) batches(skills []*Sample) (lists [][]*Sample) {
+	var room []int
+	for _, s := range skills {
+		at, bytes := 0, len(s.Body)
+		if r.outcomes[s].Body == whole { // it is not activated again
+			bytes = 0
+		}
+		for at < len(lists) && (len(lists[at]) >= r.size || room[at] < bytes || clashes(s, lists[at])) {
+			at++
+		}
+		if at == len(lists) {
+			lists, room = append(lists, nil), append(room, launchBytes)
+		}
+		lists[at], room[at] = append(lists[at], s), room[at]-bytes
+	}
+	return lists
+}
+
+// withCompany returns all that is installed for some skills, each once.
+func withCompany(skills ...*Sample) []*Sample {
+	all := slices.Clone(skills)
+	for _, s := range skills {
+		for _, other := range s.Company {
+			if !slices.Contains(all, other) {
+				all = append(all, other)
+			}
+		}
+	}
+	return all
+}
+
+// clashes reports whether a skill or its company could be taken for one in a batch.
+func clashes(s *Sample, batch []*Sample) bool {
+	installed := withCompany(batch...)
+	return slices.ContainsFunc(withCompany(s), func(added *Sample) bool {
+		return !slices.Contains(installed, added) && slices.ContainsFunc(installed, added.resembles)
+	})
 }

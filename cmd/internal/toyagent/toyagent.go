@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/internal/agent/agenttest"
@@ -112,7 +112,8 @@ func (a *toy) listing() string {
 	var entries, tree []string
 	spent, faulty, taken := 0, false, map[string]bool{}
 	root, _ := filepath.Abs(".toy/skills")
-	paths := skillFiles(root)
+	paths, _ := doublestar.FilepathGlob(root + "/**/" + skillmd.FileName) // a missing folder holds no skills
+	slices.Sort(paths)
 	for _, path := range paths {
 		tree = append(tree, "|- "+filepath.Base(filepath.Dir(path)))
 		file, err := skillmd.Read(path)
@@ -154,16 +155,6 @@ func (a *toy) listing() string {
 		tree = nil
 	}
 	return strings.Join(slices.Concat([]string{"You review, plan and commit."}, entries, tree), "\n")
-}
-
-func skillFiles(root string) (paths []string) {
-	_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error { // a missing folder holds no skills
-		if filepath.Base(path) == skillmd.FileName {
-			paths = append(paths, path)
-		}
-		return nil
-	})
-	return paths
 }
 
 func (a *toy) load(call llm.Call) (string, error) {

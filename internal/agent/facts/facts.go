@@ -6,8 +6,10 @@
 package facts
 
 import (
+	"cmp"
 	"embed"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -117,11 +119,10 @@ var All = sync.OnceValue(func() (all []*Agent) {
 
 // Of returns the facts of a built-in agent, or nil.
 func Of(name string) *Agent {
-	i := slices.IndexFunc(All(), func(a *Agent) bool { return a.Name == name })
-	if i < 0 {
-		return nil
+	if i := slices.Index(Names(), name); i >= 0 {
+		return All()[i]
 	}
-	return All()[i]
+	return nil
 }
 
 // String gives the agent's name and version.
@@ -145,3 +146,48 @@ var documented = map[string][]string{
 
 // Honours returns the keys beyond the open format that the agent reads.
 func (a *Agent) Honours() []string { return slices.Concat(a.Keys, documented[a.Name]) }
+
+// Row is one fact, in a few words.
+type Row struct {
+	Label string // the same for every agent
+	Value string // plain text
+}
+
+// Rows sums the facts up for people. Every agent has the same labels, in one order.
+func (a *Agent) Rows() []Row {
+	either := func(test bool, yes, no string) string {
+		if test {
+			return yes
+		}
+		return no
+	}
+	var limits []string
+	for _, l := range a.Body.Limits {
+		limits = append(limits, fmt.Sprintf("%d %s%s", l.Most, l.Unit, either(l.PerLine, " a line", "")))
+	}
+	described := either(a.Listing.Descriptions, "yes", "no")
+	if a.Listing.Longest > 0 {
+		described = fmt.Sprint("the first ", a.Listing.Longest, " characters")
+	}
+	rows := []Row{
+		{"Version", cmp.Or(a.Version, "none")},
+		{"Project folders", cmp.Or(strings.Join(a.Folders, ", "), "none")},
+		{"Finds a skill in a category folder", either(a.Depth > 1, "yes", "no")},
+		{"Lists descriptions", described},
+		{"Room in the listing", either(a.Listing.Budget > 0, fmt.Sprint(a.Listing.Budget, " characters"), "no limit found")},
+		{"Longest body sent whole", cmp.Or(strings.Join(limits, ", "), "no limit found")},
+		{"Honours disable-model-invocation", either(a.Hides, "yes", "no")},
+		{"Replaces in a body", cmp.Or(strings.Join(a.Body.Replaces, " "), "none")},
+	}
+	for _, shape := range []struct {
+		Shape
+		label string
+	}{
+		{BOM, "A byte order mark"}, {Colon, `An unquoted ": " in the description`}, {NameCapital, "A capital in the name"},
+		{NameNotFolder, "A name that is not the folder's"}, {DescriptionLong, "A description over 1,024 characters"},
+		{Typed(MetadataKey, Mapping), "Nested metadata"},
+	} {
+		rows = append(rows, Row{shape.label, either(slices.Contains(a.Drops, shape.Shape), "dropped", "loads")})
+	}
+	return rows
+}

@@ -22,13 +22,6 @@ func TestEveryPresetHasFactsOfItsPinnedVersion(t *testing.T) {
 	assert.Nil(t, Of("emacs"))
 }
 
-func TestDiff(t *testing.T) {
-	was := &Agent{Drops: []Shape{BOM, CRLF}, Listing: Listing{Budget: 10}}
-	now := &Agent{Drops: []Shape{CRLF}, Listing: Listing{Budget: 20}}
-	assert.Empty(t, Diff(was, was))
-	assert.Equal(t, []string{`no longer: drops has "byte-order-mark"`, "no longer: listing budget is 10", "now: listing budget is 20"}, Diff(was, now))
-}
-
 func TestRows(t *testing.T) {
 	rows := (&Agent{Drops: []Shape{BOM}, Body: Body{Limits: []Limit{{Unit: Bytes, PerLine: true, Most: 2000}}}}).Rows()
 	assert.Subset(t, rows, []Row{{"Longest body sent whole", "2000 bytes a line"}, {"A byte order mark", "dropped"}, {"Project folders", "none"}})

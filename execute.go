@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/cucumber/godog"
@@ -51,7 +50,7 @@ func execute(ctx context.Context, impl contract.Implementation, options Options,
 	godog.TestSuite{
 		Options: &godog.Options{
 			FeatureContents: contents, Concurrency: options.Concurrency, Strict: true,
-			Format: silentFormat(), Output: io.Discard, NoColors: true,
+			Format: "progress", Output: io.Discard, NoColors: true,
 		},
 		ScenarioInitializer: func(sc *godog.ScenarioContext) {
 			sc.Before(func(stepCtx context.Context, pickle *godog.Scenario) (context.Context, error) {
@@ -107,7 +106,7 @@ func (a *attempt) begin(ctx context.Context, impl contract.Implementation) bool 
 	}
 	ctx, cancel := guard.WithTimeout(ctx, a.options.Timeout)
 	a.impl, a.world = impl, steps.NewWorld(ctx, impl, a.dir)
-	a.world.GoOnIfUnobserved()
+	a.world.Tolerant = true
 	began := time.Now()
 	a.release = func() {
 		a.took = time.Since(began)
@@ -144,7 +143,7 @@ func isAssertion(err error) bool {
 
 func (a *attempt) afterScenario(ctx context.Context, _ *godog.Scenario, err error) (context.Context, error) {
 	err = cmp.Or(a.err, err, a.world.Close())
-	if err == nil && !a.world.Asked() && !a.scenario.HasOwnSteps() {
+	if err == nil && !a.world.Asked && !a.scenario.HasOwnSteps() {
 		err = errors.New("the scenario asked the implementation nothing")
 	}
 	a.judge(err)
@@ -160,12 +159,9 @@ func (a *attempt) afterScenario(ctx context.Context, _ *godog.Scenario, err erro
 func (a *attempt) judge(err error) {
 	r := a.result
 	if err == nil || errors.Is(err, steps.ErrUnobserved) {
-		r.Status, r.Message, r.Relaxed = Passed, a.world.Unobserved(), a.world.Relaxed()
-		if err != nil {
-			r.Message = err.Error()
-		}
-		if r.Message != "" {
-			r.Status = Unobserved
+		r.Status, r.Message, r.Relaxed = Passed, "", a.world.Relaxed
+		if hidden := cmp.Or(err, a.world.Unobserved); hidden != nil {
+			r.Status, r.Message = Unobserved, hidden.Error()
 		}
 		return
 	}
@@ -183,16 +179,3 @@ func (a *attempt) judge(err error) {
 		r.Fixture = a.dir
 	}
 }
-
-// silentFormat registers a godog formatter that prints nothing, and names it.
-var silentFormat = sync.OnceValue(func() string {
-	const name = "skilltck-silent"
-	godog.Format(name, "Prints nothing.", func(suite string, out io.Writer) godog.Formatter {
-		return silent{godog.NewBaseFmt(suite, out)}
-	})
-	return name
-})
-
-type silent struct{ *godog.BaseFmt }
-
-func (silent) Summary() {}

@@ -3,11 +3,11 @@ package conformance
 import (
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/steps/suite"
@@ -38,10 +38,15 @@ func (o Options) choose(all []suite.Scenario) ([]suite.Scenario, error) {
 			return nil, fmt.Errorf("the features have no scenarios of the profile %s", profile)
 		}
 	}
-	for _, id := range o.IDs {
-		if !slices.ContainsFunc(all, func(s suite.Scenario) bool { return matchID(id, s.ID) }) {
-			return nil, fmt.Errorf("no scenario has the id %q; %s", id, idAdvice(id, all))
+	ids := slice.Map(all, func(s suite.Scenario) string { return s.ID })
+	for _, pattern := range o.IDs {
+		if slices.ContainsFunc(ids, func(id string) bool { return suite.MatchID(id, pattern) }) {
+			continue
 		}
+		if nearest, likely := suggest.Nearest(pattern, ids); likely {
+			return nil, fmt.Errorf("no scenario has the id %q; did you mean %s?", pattern, nearest)
+		}
+		return nil, fmt.Errorf("no scenario has the id %q; certify --list shows the ids", pattern)
 	}
 	name, err := regexp.Compile("(?i)" + o.Name)
 	if err != nil {
@@ -50,7 +55,7 @@ func (o Options) choose(all []suite.Scenario) ([]suite.Scenario, error) {
 	selected := slices.DeleteFunc(slices.Clone(all), func(s suite.Scenario) bool {
 		// A scenario with no profile is faulty, and must not vanish with a filter.
 		return len(o.Profiles) > 0 && s.Profile != "" && !slices.Contains(o.Profiles, s.Profile) ||
-			len(o.IDs) > 0 && !slices.ContainsFunc(o.IDs, func(id string) bool { return matchID(id, s.ID) }) ||
+			len(o.IDs) > 0 && !suite.MatchID(s.ID, o.IDs...) ||
 			!name.MatchString(s.Name)
 	})
 	if len(selected) == 0 {
@@ -61,36 +66,14 @@ func (o Options) choose(all []suite.Scenario) ([]suite.Scenario, error) {
 	return selected, nil
 }
 
-func idAdvice(id string, all []suite.Scenario) string {
-	ids := make([]string, len(all))
-	for i, s := range all {
-		ids[i] = s.ID
-	}
-	if nearest, likely := suggest.Nearest(id, ids); likely {
-		return "did you mean " + nearest + "?"
-	}
-	return "certify --list shows the ids"
-}
-
-func matchID(pattern, id string) bool {
-	matched, _ := path.Match(pattern, id) // a malformed pattern matches nothing
-	return matched || id == pattern || strings.HasPrefix(id, pattern+".")
-}
-
-func names(profiles []contract.Profile) (all []string) {
-	for _, profile := range profiles {
-		all = append(all, string(profile))
-	}
-	return all
+func names(profiles []contract.Profile) []string {
+	return slice.Map(profiles, func(profile contract.Profile) string { return string(profile) })
 }
 
 // List returns the scenarios that Run would report on, without running them.
-func List(options Options) (scenarios []Scenario, err error) {
+func List(options Options) ([]Scenario, error) {
 	_, selected, err := options.load()
-	for _, s := range selected {
-		scenarios = append(scenarios, describe(s))
-	}
-	return scenarios, err
+	return slice.Map(selected, describe), err
 }
 
 func describe(s suite.Scenario) Scenario {

@@ -53,7 +53,15 @@ var activationSteps = []step{
 		files := regexp.MustCompile(`numbered-\d+\.txt`).FindAllString(w.shown("answer"), -1)
 		same("the number of files listed", distinct(files), want)
 	}},
-	{`asking again gives the same answer`, answersAlikeAgain},
+	// This asks often enough that an order left to chance shows itself.
+	{`asking again gives the same answer`, func(w *World) {
+		const repeats = 8
+		first := w.shown("answer")
+		for range repeats {
+			w.aside(func() { activate(w, w.activation.name) })
+			same("a later answer", w.shown("answer"), first)
+		}
+	}},
 }
 
 // shown returns the "prompt" or the "answer" that a model would have been given.
@@ -107,15 +115,5 @@ func eitherNamesFolder(w *World, folder string) {
 		failf("the answer: got %s, want it to hold the absolute path of %q, or the catalogue to hold it",
 			show(text), folder)
 	}
-	w.leniency = "the catalogue may give the skill's folder"
-}
-
-// answersAlikeAgain asks often enough that an order left to chance shows itself.
-func answersAlikeAgain(w *World) {
-	const repeats = 8
-	first := w.shown("answer")
-	for range repeats {
-		w.aside(func() { activate(w, w.activation.name) })
-		same("a later answer", w.shown("answer"), first)
-	}
+	w.Relaxed = "the catalogue may give the skill's folder"
 }

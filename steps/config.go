@@ -34,7 +34,16 @@ var configSteps = []step{
 			failf("got the dump %s, want the key %q in it", show(w.dump()), key)
 		}
 	}},
-	{`the skill config should hold:`, holdsConfigValues},
+	// This checks a table of paths and JSON values.
+	{`the skill config should hold:`, func(w *World, table *godog.Table) {
+		for _, row := range records(table, "path", "value") {
+			var want any
+			if err := json.Unmarshal([]byte(row["value"]), &want); err != nil {
+				errorf("the value %s is not JSON: %w", row["value"], err)
+			}
+			w.sameAt(row["path"], want)
+		}
+	}},
 	{`the dump validates to the same skill config`, func(w *World) {
 		first := w.dump()
 		w.giveConfig(string(must(json.MarshalIndent(first, "", "  "))) + "\n") // JSON is YAML too
@@ -131,17 +140,6 @@ func (w *World) sameLengthAt(at string, want int) {
 	got := valueAt(w.dump(), at)
 	if list, ok := got.([]any); !ok || len(list) != want {
 		failf("%s: got %s, want a list of %d", at, show(got), want)
-	}
-}
-
-// holdsConfigValues checks a table of paths and JSON values.
-func holdsConfigValues(w *World, table *godog.Table) {
-	for _, row := range records(table, "path", "value") {
-		var want any
-		if err := json.Unmarshal([]byte(row["value"]), &want); err != nil {
-			errorf("the value %s is not JSON: %w", row["value"], err)
-		}
-		w.sameAt(row["path"], want)
 	}
 }
 

@@ -3,6 +3,7 @@ package steps
 import (
 	"github.com/cucumber/godog"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -13,22 +14,27 @@ var inventorySteps = []step{
 	}},
 	{`nothing is skipped`, func(w *World) { w.skipsAre() }},
 	{`only {name} is skipped, as {name}`, func(w *World, file, reason string) { w.skipsAre(file + ": " + reason) }},
-	{`either the skill {name} is loaded, or only {name} is skipped, as {name}`, loadedOrSkipped},
-	{`the skips are:`, func(w *World, table *godog.Table) {
-		var want []string
-		for _, row := range records(table, "location", "reason") {
-			want = append(want, row["location"]+": "+row["reason"])
+	{`either the skill {name} is loaded, or only {name} is skipped, as {name}`, func(w *World, name, file, reason string) {
+		if w.loaded(name) {
+			w.skipsAre()
+		} else {
+			w.skipsAre(file + ": " + reason)
 		}
-		w.skipsAre(want...)
+	}},
+	{`the skips are:`, func(w *World, table *godog.Table) {
+		skip := func(row map[string]string) string { return row["location"] + ": " + row["reason"] }
+		w.skipsAre(slice.Map(records(table, "location", "reason"), skip)...)
 	}},
 	{`the reasons for skipping are {name}`, func(w *World, want string) {
-		var got []string
-		for _, skip := range w.skips() {
-			got = append(got, skip.Reason)
-		}
+		got := slice.Map(w.skips(), func(skip contract.Skip) string { return skip.Reason })
 		sameSet("the reasons", got, splitList(want))
 	}},
-	{`one of {name} is the skill {name}, and the rest are skipped as duplicates`, oneWins},
+	// This leaves the choice of the winner to the implementation.
+	{`one of {name} is the skill {name}, and the rest are skipped as duplicates`, func(w *World, files, name string) {
+		winner := w.relative(w.skill(name).Location)
+		losers := slice.Filter(splitList(files), func(file string) bool { return file != winner })
+		w.skipsAre(slice.Map(losers, func(file string) string { return file + ": duplicate-name" })...)
+	}},
 	{`the skill {name} has the origin {name}`, func(w *World, name, want string) {
 		same("the origin", w.skill(name).Origin, want)
 	}},
@@ -49,31 +55,8 @@ func (w *World) skips() []contract.Skip {
 }
 
 func (w *World) skipsAre(want ...string) {
-	var got []string
-	for _, skip := range w.skips() {
-		got = append(got, w.relative(skip.Location)+": "+skip.Reason)
-	}
+	got := slice.Map(w.skips(), func(s contract.Skip) string { return w.relative(s.Location) + ": " + s.Reason })
 	sameSet("the skips", got, want)
-}
-
-func loadedOrSkipped(w *World, name, file, reason string) {
-	if w.loaded(name) {
-		w.skipsAre()
-	} else {
-		w.skipsAre(file + ": " + reason)
-	}
-}
-
-// oneWins leaves the choice of the winner to the implementation.
-func oneWins(w *World, files, name string) {
-	winner := w.relative(w.skill(name).Location)
-	var want []string
-	for _, file := range splitList(files) {
-		if file != winner {
-			want = append(want, file+": duplicate-name")
-		}
-	}
-	w.skipsAre(want...)
 }
 
 // mayBeLeftOut allows any reason, since none of the four is made for this skip.
@@ -83,7 +66,7 @@ func mayBeLeftOut(w *World, name string) {
 		w.skipsAre()
 		return
 	}
-	w.leniency = "a skill with no description may be left out"
+	w.Relaxed = "a skill with no description may be left out"
 	for _, skip := range w.skips() {
 		if got, want := w.relative(skip.Location), name+"/SKILL.md"; got != want {
 			failf("the skips: got one of %s, want none but %q", show(got), want)

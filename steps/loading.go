@@ -16,6 +16,7 @@ import (
 	"github.com/cucumber/godog"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -49,7 +50,15 @@ var loadingSteps = []step{
 	{`the skill {name} has the body:`, func(w *World, name string, doc *godog.DocString) {
 		hasBody(w, name, expand(doc.Content))
 	}},
-	{`the skill {name} was read from {name}`, wasReadFrom},
+	// This takes any absolute path to the file, since a loader may resolve
+	// links, and the temporary folder is behind one on some systems.
+	{`the skill {name} was read from {name}`, func(w *World, name, file string) {
+		location := w.skill(name).Location
+		want := must(os.Stat(w.path(file)))
+		if got, err := os.Stat(location); err != nil || !filepath.IsAbs(location) || !os.SameFile(got, want) {
+			failf("the location: got %s, want the absolute path of %q", show(w.relative(location)), file)
+		}
+	}},
 }
 
 func (w *World) load(dirs []string) contract.LoadResult {
@@ -59,25 +68,10 @@ func (w *World) load(dirs []string) contract.LoadResult {
 // loadsAlikeAgain loads often enough that a winner left to chance shows itself.
 func loadsAlikeAgain(w *World) {
 	const repeats = 12
-	summary := func(skills []contract.Skill) (lines []string) {
-		for _, skill := range skills {
-			lines = append(lines, skill.Name+": "+skill.Description)
-		}
-		return lines
-	}
-	first := summary(w.skills())
+	line := func(skill contract.Skill) string { return skill.Name + ": " + skill.Description }
+	first := slice.Map(w.skills(), line)
 	for range repeats {
-		w.aside(func() { sameSet("the skills of a later load", summary(w.load(w.chosen().Dirs).Skills), first) })
-	}
-}
-
-// wasReadFrom takes any absolute path to the file, since a loader may resolve
-// links, and the temporary folder is behind one on some systems.
-func wasReadFrom(w *World, name, file string) {
-	location := w.skill(name).Location
-	want := must(os.Stat(w.path(file)))
-	if got, err := os.Stat(location); err != nil || !filepath.IsAbs(location) || !os.SameFile(got, want) {
-		failf("the location: got %s, want the absolute path of %q", show(w.relative(location)), file)
+		w.aside(func() { sameSet("the skills of a later load", slice.Map(w.load(w.chosen().Dirs).Skills, line), first) })
 	}
 }
 
@@ -97,7 +91,14 @@ var optionalSteps = []step{
 		sameText("the metadata "+strconv.Quote(key), entries[key], want)
 	}},
 	{`the skill {name} allows the tools {name}`, allowsTools},
-	{`the resource {name} of the skill {name} is read`, readResource},
+	// This expects the skill in a folder of its name, directly in the fixture.
+	{`the resource {name} of the skill {name} is read`, func(w *World, file, name string) {
+		answer := w.askResource(w.chosen().Dirs, name, file)
+		if answer == nil && w.servesControl() {
+			answer = &contract.ResourceData{Error: "unsupported"}
+		}
+		w.resource = &resourceRead{path.Join(name, file), answer}
+	}},
 	{`the resource arrives unchanged`, func(w *World) { w.checkResource(false) }},
 	{`the resource arrives unchanged, or is refused`, func(w *World) { w.checkResource(true) }},
 }
@@ -140,15 +141,6 @@ func allowsTools(w *World, name, want string) {
 	sameSet("the allowed tools", tools, splitList(want))
 }
 
-// readResource expects the skill in a folder of its name, directly in the fixture.
-func readResource(w *World, file, name string) {
-	answer := w.askResource(w.chosen().Dirs, name, file)
-	if answer == nil && w.servesControl() {
-		answer = &contract.ResourceData{Error: "unsupported"}
-	}
-	w.resource = &resourceRead{path.Join(name, file), answer}
-}
-
 // askResource returns nil if the implementation does not support the request.
 func (w *World) askResource(dirs []string, name, file string) *contract.ResourceData {
 	return ask(w, func(ctx context.Context, req contract.ResourceRequest) (*contract.ResourceData, error) {
@@ -184,5 +176,36 @@ func (w *World) checkResource(mayRefuse bool) {
 	escaped := func(text string) string { return plain.Cut(strings.Trim(strconv.QuoteToASCII(text), `"`), 200) }
 	if want := w.read(read.file); string(got) != want {
 		failf(`the resource: got "%s", want "%s"`, escaped(string(got)), escaped(want))
+	}
+}
+
+var validationSteps = []step{
+	{`the folder {name} is validated`, func(w *World, name string) {
+		w.validation = new(ask(w, as[contract.Validator](w).Validate, contract.ValidateRequest{Dir: w.path(name)}))
+	}},
+	{`it is valid`, func(w *World) {
+		if v := w.validated(); !v.Valid {
+			failf("got invalid, with the errors %s, want valid", show(v.Errors))
+		}
+	}},
+	{`it is invalid`, func(w *World) { isInvalid(w, "") }},
+	{`it is valid, or invalid with a reason`, func(w *World) {
+		if v := w.validated(); !v.Valid && strings.TrimSpace(strings.Join(v.Errors, "")) == "" {
+			failf("got invalid with no error, want valid or a reason")
+		}
+	}},
+	{`it is invalid, and the errors mention {name}`, isInvalid},
+}
+
+func (w *World) validated() contract.Validation { return earlier(w.validation, "validated a folder") }
+
+func isInvalid(w *World, words string) {
+	if w.validated().Valid {
+		failf("got valid, want invalid")
+	}
+	// A path in a message must not stand in for the word.
+	text := strings.ReplaceAll(strings.Join(w.validation.Errors, "\n"), w.dir, "")
+	for _, word := range splitList(words) {
+		mentions("the errors", text, word)
 	}
 }

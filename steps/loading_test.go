@@ -57,7 +57,7 @@ func TestAResourceThatCannotBeJudgedIsNoMismatch(t *testing.T) {
 
 	w := newWorld(t, serving{err: errors.ErrUnsupported})
 	require.ErrorIs(t, play(w, read+check), ErrUnobserved)
-	assert.Equal(t, "the implementation does not show resources", w.Unobserved())
+	assert.EqualError(t, w.Unobserved, "the implementation does not show resources")
 }
 
 func TestTheReferenceServesOnlyASkillsOwnFiles(t *testing.T) {

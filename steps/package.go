@@ -5,6 +5,7 @@ import (
 
 	"github.com/cucumber/godog"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -97,12 +98,8 @@ func (w *World) packageEntry(name string) contract.PackageEntry {
 }
 
 func sameResources(resources []contract.Resource, table *godog.Table) {
-	var got, want []string
-	for _, resource := range resources {
-		got = append(got, resource.Path+" ("+resource.Class+")")
-	}
-	for _, row := range records(table, "path", "class") {
-		want = append(want, row["path"]+" ("+row["class"]+")")
-	}
+	got := slice.Map(resources, func(r contract.Resource) string { return r.Path + " (" + r.Class + ")" })
+	described := func(row map[string]string) string { return row["path"] + " (" + row["class"] + ")" }
+	want := slice.Map(records(table, "path", "class"), described)
 	sameSet("the resources", got, want)
 }

@@ -31,7 +31,10 @@ var refreshSteps = []step{
 		registerSkill(w, name, tools, "")
 	}},
 	{`a registered skill {name} with tool refs {name} that includes {name}`, registerSkill},
-	{`a skill refresh result with {int} refreshed, {int} failed, {int} skipped`, summarize},
+	{`a skill refresh result with {int} refreshed, {int} failed, {int} skipped`, func(w *World, refreshed, failed, skipped int) {
+		counts := contract.RefreshCounts{Refreshed: refreshed, Failed: failed, Skipped: skipped}
+		w.refresh.result = new(ask(w, w.session().Summarize, counts))
+	}},
 
 	{`I refresh skill {name}(?: and capture log warnings)?`, refreshSkill},
 	{`I try to refresh non-existent skill {name}`, refreshSkill},
@@ -87,11 +90,6 @@ func setRefreshTools(w *World, tools string) {
 func registerSkill(w *World, name, tools, includes string) {
 	skill := contract.RefreshSkill{Name: name, Tools: splitList(tools), Includes: splitList(includes)}
 	tell(w, w.session().Register, skill)
-}
-
-func summarize(w *World, refreshed, failed, skipped int) {
-	counts := contract.RefreshCounts{Refreshed: refreshed, Failed: failed, Skipped: skipped}
-	w.refresh.result = new(ask(w, w.session().Summarize, counts))
 }
 
 func refreshSkill(w *World, name string) {

@@ -62,8 +62,8 @@ type Definition struct {
 	handler any
 }
 
-// Definitions returns every step phrase.
-func Definitions() []Definition { return slices.Clone(definitions()) }
+// Definitions returns every step phrase. Callers share the list, and must not change it.
+func Definitions() []Definition { return definitions() }
 
 // Register adds every step to a godog scenario, whose context needs a [World].
 func Register(sc *godog.ScenarioContext) {
@@ -130,8 +130,8 @@ func (d Definition) call(w *World, run reflect.Value, args []reflect.Value) erro
 		}
 		run.Call(args)
 	})
-	if err == nil && !w.tolerant {
-		return w.unchecked
+	if err == nil && !w.Tolerant {
+		return w.Unobserved
 	}
 	return err
 }

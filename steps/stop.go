@@ -29,7 +29,7 @@ func (w *World) try(f func()) (err error) {
 		s, stopped := p.(stop)
 		switch {
 		case errors.Is(s.err, ErrUnobserved):
-			w.unchecked = s.err
+			w.Unobserved = s.err
 		case stopped:
 			err = s.err
 		case p != nil:

@@ -9,6 +9,7 @@ import (
 	"github.com/cucumber/godog"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/slice"
 )
 
 // maxRepeat bounds the bytes that the {N*text} of one text may stand for.
@@ -46,13 +47,7 @@ func unescape(s string) string {
 
 // splitList reads "a, b" as its items, and "" as none.
 func splitList(s string) []string {
-	items := []string{}
-	for item := range strings.SplitSeq(s, ",") {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
-		}
-	}
-	return items
+	return slice.Filter(slice.Map(strings.Split(s, ","), strings.TrimSpace), func(item string) bool { return item != "" })
 }
 
 // records reads a table whose header has some of the given columns.

@@ -5,18 +5,33 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"reflect"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cucumber/godog"
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/guard"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
 // World is the state of one scenario.
 type World struct {
+	// Tolerant makes the kit's steps return nil in place of [ErrUnobserved], so that a later
+	// one can still fail. The caller must then look at Unobserved.
+	Tolerant bool
+	// Unobserved says what a step could not check. It is nil if every step made its check.
+	Unobserved error
+	// Asked is whether the implementation has answered anything.
+	Asked bool
+	// Relaxed names an answer that a step accepted and that kit 0.1.0 failed, or is
+	// empty. A known failure that passes only for this reason is not stale.
+	Relaxed string
+
 	ctx     context.Context
 	impl    contract.Implementation
 	dir     string
@@ -42,11 +57,7 @@ type World struct {
 	refresh refreshRun
 	agent   agentRun
 
-	requests  []any  // what the implementation was sent
-	asked     bool   // see Asked
-	tolerant  bool   // see GoOnIfUnobserved
-	unchecked error  // see Unobserved
-	leniency  string // see Relaxed
+	requests []any // what the implementation was sent
 }
 
 type worldKey struct{}
@@ -69,25 +80,6 @@ func (w *World) Close() (err error) {
 	}
 	return err
 }
-
-// Asked reports whether the implementation has answered anything.
-func (w *World) Asked() bool { return w.asked }
-
-// GoOnIfUnobserved makes the kit's steps return nil in place of [ErrUnobserved], so
-// that a later one can still fail. The caller must then look at [World.Unobserved].
-func (w *World) GoOnIfUnobserved() { w.tolerant = true }
-
-// Unobserved says what a step could not check. It is empty if every step made its check.
-func (w *World) Unobserved() string {
-	if w.unchecked == nil {
-		return ""
-	}
-	return w.unchecked.Error()
-}
-
-// Relaxed names an answer that a step accepted and that kit 0.1.0 failed, or is
-// empty. A known failure that passes only for this reason is not stale.
-func (w *World) Relaxed() string { return w.leniency }
 
 // as returns the implementation as the interface of a profile that it claims.
 func as[I any](w *World) I {
@@ -118,7 +110,7 @@ func call[Res any](w *World, f func(context.Context) (Res, error)) Res {
 		// Not wrapped, so that it is never taken for a Mismatch, or for godog's "skip".
 		check(errors.New(err.Error()))
 	}
-	w.asked = true
+	w.Asked = true
 	return res
 }
 
@@ -195,4 +187,63 @@ func (w *World) Requests() ([]contract.ModelRequest, error) {
 		return nil, err
 	}
 	return l.Requests, nil
+}
+
+// Input describes the files that the scenario made and what it sent to the
+// implementation, for a failure's report. The fixture's folder is written $ROOT.
+func (w *World) Input() string {
+	const maxFiles = 12
+	var b strings.Builder
+	for _, name := range w.paths[:min(len(w.paths), maxFiles)] {
+		path := filepath.Join(w.dir, filepath.FromSlash(name))
+		if target, err := os.Readlink(path); err == nil {
+			fmt.Fprintf(&b, "link %s -> %s\n", name, filepath.ToSlash(target))
+		} else if data, err := os.ReadFile(path); err == nil {
+			b.WriteString(listing("file "+name, string(data)))
+		}
+	}
+	if len(w.paths) > maxFiles {
+		fmt.Fprintf(&b, "and %d more files\n", len(w.paths)-maxFiles)
+	}
+	for _, request := range w.requests {
+		b.WriteString(describe(request))
+	}
+	return strings.TrimSuffix(strings.ReplaceAll(b.String(), w.dir, "$ROOT"), "\n")
+}
+
+func describe(request any) string {
+	switch r := request.(type) {
+	case contract.ConfigRequest:
+		if r.Input != nil && !r.IsPath {
+			title := "text"
+			if len(r.Env) > 0 {
+				title += " with the environment " + show(r.Env)
+			}
+			return listing(title, *r.Input)
+		}
+	case contract.PackageRequest:
+		if r.Text != "" {
+			return listing("text", r.Text)
+		}
+	}
+	return "request " + show(request) + "\n"
+}
+
+// listing shows text line by line, or quoted where lines would hide something.
+func listing(title, text string) string {
+	const maxLines, maxWidth = 40, 160
+	hidden := !utf8.ValidString(text) || !strings.HasSuffix(text, "\n") || strings.Contains(text, " \n") ||
+		strings.ContainsAny(text, "\t\r\x00\ufeff\u00a0")
+	if hidden {
+		return title + ": " + plain.Cut(strconv.Quote(text), 4*maxWidth) + "\n"
+	}
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	if len(lines) > maxLines {
+		lines = append(lines[:maxLines], "…")
+	}
+	out := title + ":\n"
+	for _, line := range lines {
+		out += strings.TrimRight("  | "+plain.Cut(line, maxWidth), " ") + "\n"
+	}
+	return out
 }

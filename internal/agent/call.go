@@ -48,7 +48,11 @@ func fill(key string, form any, values map[string]string) any {
 		}
 		return strings.NewReplacer(pairs...).Replace(form)
 	case []any:
-		return append([]any{}, slice.Map(form, func(item any) any { return fill(key, item, values) })...)
+		items := make([]any, len(form))
+		for i, item := range form {
+			items[i] = fill(key, item, values)
+		}
+		return items
 	case map[string]any:
 		fields := map[string]any{}
 		for name, field := range form {

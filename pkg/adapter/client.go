@@ -78,8 +78,7 @@ func Start(ctx context.Context, options Options) (*Client, error) {
 		return nil, err
 	}
 	// The protocol has no methods for a whole agent.
-	isAgent := func(p contract.Profile) bool { return p == contract.ProfileAgent }
-	info.Profiles = slices.DeleteFunc(info.Profiles, isAgent)
+	info.Profiles = slices.DeleteFunc(info.Profiles, func(p contract.Profile) bool { return p == contract.ProfileAgent })
 	c.info = info
 	c.idle <- first
 	return c, nil

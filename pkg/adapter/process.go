@@ -8,11 +8,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/skilltck/conformance/internal/base/plain"
@@ -38,7 +39,8 @@ func (c *Client) spawn() (*process, error) {
 	cmd.Dir = c.options.Dir
 	child, err := proc.Start(c.ctx, cmd)
 	if err != nil {
-		return nil, notStarted(c.options.Command[0], err)
+		return nil, fmt.Errorf("%w; no shell reads the command, so give each word apart, "+
+			"and for a script put its interpreter first, as in: python3 adapter.py", err)
 	}
 	p := &process{Child: child, client: c, large: largeTurn{turn: c.large}}
 	p.replies = bufio.NewReaderSize(child.Stdout, 64<<10)
@@ -47,19 +49,6 @@ func (c *Client) spawn() (*process, error) {
 	c.all = append(c.all, p)
 	p.number = len(c.all)
 	return p, nil
-}
-
-// notStarted adds the usual reason why a program that the user can see did not run.
-func notStarted(program string, err error) error {
-	info, missing := os.Stat(program)
-	switch {
-	case missing == nil && info.Mode().IsRegular():
-		return fmt.Errorf("%w; if it is a script, put its interpreter first, as in: python3 adapter.py", err)
-	case missing != nil && strings.Contains(program, " "):
-		return fmt.Errorf("%w; no shell reads the command, "+
-			"so give the program and each argument as words of their own", err)
-	}
-	return err
 }
 
 // call sends one request, whose params are the fields of all the given structs.
@@ -152,4 +141,34 @@ func (p *process) log() string {
 	const keep = 15
 	lines := strings.Split(strings.TrimSpace(p.Stderr.String()), "\n")
 	return strings.ToValidUTF8(strings.Join(lines[max(len(lines)-keep, 0):], "\n"), "\ufffd")
+}
+
+// largeLine is the size from which a line is read by one process at a time.
+const largeLine = 1 << 20
+
+// largeTurn is one process's access to the single turn, shared by all those of a
+// client, at holding a large reply. It keeps the turn until its user is done.
+type largeTurn struct {
+	turn chan struct{}
+	held atomic.Bool
+}
+
+func (t *largeTurn) take(ctx context.Context) error {
+	if t.held.Load() {
+		return nil
+	}
+	select {
+	case t.turn <- struct{}{}:
+		t.held.Store(true)
+		runtime.GC() // or the last large reply would stay until the heap has doubled
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (t *largeTurn) giveBack() {
+	if t.held.Swap(false) {
+		<-t.turn
+	}
 }

@@ -3,10 +3,13 @@ package adapter
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
+	"sync"
+
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 )
@@ -15,12 +18,14 @@ import (
 // first thing that an adapter's author sees, so each names the likely slip.
 func decodeReply[R any](line []byte, id int) (result R, err error) {
 	var reply message
-	switch err := json.Unmarshal(line, &reply); {
-	case err != nil:
-		return result, notJSONRPC(line, err)
-	case reply.Result == nil && reply.Error == nil && reply.ID == nil:
-		return result, fmt.Errorf(`%w; a reply is {"jsonrpc":"2.0","id":%d,"result":…}`, errStray, id)
-	case !isID(reply.ID, id):
+	err = json.Unmarshal(line, &reply)
+	// This takes 2.0 for 2, as JSON libraries with one type of number write it.
+	switch number, _ := strconv.ParseFloat(string(reply.ID), 64); {
+	case err != nil, reply.Result == nil && reply.Error == nil:
+		return result, fmt.Errorf(`the adapter wrote a line that is not a reply; a reply is `+
+			`{"jsonrpc":"2.0","id":%d,"result":…} on one line, a rejected input goes in the result, `+
+			"and logs, also the loader's own, go to stderr", id)
+	case number != float64(id):
 		return result, fmt.Errorf("the adapter's reply does not have the request's id, %d; "+
 			"send it back as it came, as a number", id)
 	case reply.Error != nil && reply.Error.Code == codeMethod:
@@ -29,8 +34,6 @@ func decodeReply[R any](line []byte, id int) (result R, err error) {
 	case reply.Error != nil:
 		return result, fmt.Errorf("the adapter answered with a JSON-RPC error, which means that it broke "+
 			"(a rejected input goes in the result): %w", reply.Error)
-	case reply.Result == nil:
-		return result, errors.New(`the adapter's reply has neither "result" nor "error"`)
 	}
 	if result, err = decodeResult[R](reply.Result); err != nil {
 		err = fmt.Errorf("the adapter's result does not fit the protocol (skilltck adapter --schema): %s", misfit(err))
@@ -38,30 +41,6 @@ func decodeReply[R any](line []byte, id int) (result R, err error) {
 		err = fmt.Errorf("the adapter speaks protocol %d, and this kit speaks %d", w.Protocol, protocolVersion)
 	}
 	return result, err
-}
-
-var errStray = errors.New("the adapter wrote a line that is not a reply; " +
-	"stdout is for one reply a line, so send logs, also the loader's own, to stderr")
-
-// isID takes 2.0 for 2, as JSON libraries with one type of number write it.
-func isID(raw json.RawMessage, id int) bool {
-	number, err := strconv.ParseFloat(string(raw), 64)
-	return err == nil && number == float64(id)
-}
-
-func notJSONRPC(line []byte, err error) error {
-	switch wrong, mistyped := errors.AsType[*json.UnmarshalTypeError](err); {
-	case mistyped && strings.HasPrefix(wrong.Field, "error") && bytes.Contains(line, []byte(`"id"`)):
-		return errors.New(`the adapter's "error" is not JSON-RPC's {"code":…,"message":…}, ` +
-			"which is for a breakdown; a rejected input goes in the result")
-	case string(line) == "{":
-		return errors.New("the adapter spread its JSON over several lines; " +
-			"write each reply on one line, with no indentation, and logs to stderr")
-	case bytes.Contains(line, []byte("jsonrpc")):
-		return fmt.Errorf("the adapter's reply is not JSON-RPC: %w; "+
-			"write each reply as one JSON object on a line of its own", err)
-	}
-	return errStray
 }
 
 // validatorError matches the errors of jsonschema, which are only text: a place
@@ -84,4 +63,73 @@ func misfit(err error) string {
 		return "result" + place + " " + m[2]
 	}
 	return "result" + place + ": " + m[3]
+}
+
+var resultSchemas sync.Map // reflect.Type → *jsonschema.Resolved
+
+// decodeResult refuses a result that does not fit the schema, since a missing
+// field would otherwise read as an answer: nothing loaded, not valid, no calls.
+func decodeResult[Result any](data []byte) (result Result, err error) {
+	t := reflect.TypeFor[Result]()
+	schema, ok := resultSchemas.Load(t)
+	if !ok {
+		schema, _ = resultSchemas.LoadOrStore(t, must(schemaOf(t, true).Resolve(nil)))
+	}
+	short, err := outline(data)
+	if err != nil {
+		return result, err
+	}
+	var value any
+	if err := json.Unmarshal(short, &value); err != nil {
+		return result, err
+	}
+	if err := schema.(*jsonschema.Resolved).Validate(value); err != nil {
+		return result, err
+	}
+	return result, json.Unmarshal(data, &result)
+}
+
+// borrowed is a JSON value that shares the memory of the line that it came in.
+type borrowed []byte
+
+func (b borrowed) MarshalJSON() ([]byte, error) { return b, nil }
+
+func (b *borrowed) UnmarshalJSON(data []byte) error {
+	*b = data
+	return nil
+}
+
+// maxValues bounds a result, each of whose values takes far more memory than text.
+const maxValues = 500_000
+
+// outline returns valid JSON with "…" for each long string, which is all that the
+// schema needs of it, and refuses too many values.
+func outline(data []byte) ([]byte, error) {
+	const longString = 64
+	if len(data) < largeLine {
+		return data, nil
+	}
+	var short []byte
+	for at, values := 0, 0; at < len(data); at++ {
+		start := at
+		switch data[at] {
+		case ',', '[', '{':
+			values++
+		case '"':
+			for at++; data[at] != '"'; at++ {
+				if data[at] == '\\' {
+					at++
+				}
+			}
+		}
+		switch {
+		case values > maxValues:
+			return nil, fmt.Errorf("it holds more than %d values, which is the limit", maxValues)
+		case at-start > longString:
+			short = append(short, `"…"`...)
+		default:
+			short = append(short, bytes.TrimSpace(data[start:at+1])...)
+		}
+	}
+	return short, nil
 }

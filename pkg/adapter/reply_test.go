@@ -12,10 +12,10 @@ import (
 func TestABadReplyIsToldItsSlip(t *testing.T) {
 	const head = `{"jsonrpc":"2.0","id":2,`
 	for line, want := range map[string]string{
-		`{`:                                           "spread its JSON over several lines",
-		`{'jsonrpc': '2.0', 'id': 2}`:                 "is not JSON-RPC: invalid character",
+		`{`:                                           "on one line",
+		`{'jsonrpc': '2.0', 'id': 2}`:                 "not a reply",
 		`{"skills":[]}`:                               `a reply is {"jsonrpc":"2.0","id":2,"result":…}`,
-		`{"level":"warn","error":"no file"}`:          "send logs",
+		`{"level":"warn","error":"no file"}`:          "go to stderr",
 		`{"id":"2","result":{"skills":[]}}`:           "as a number",
 		head + `"error":"boom"}`:                      "a rejected input goes in the result",
 		head + `"error":{"code":-32601}}`:             "lacks this method",

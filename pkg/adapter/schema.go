@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -101,30 +100,6 @@ func loosen(s *jsonschema.Schema, result bool) {
 		loosen(property, result)
 	}
 	loosen(s.Items, result)
-}
-
-var resultSchemas sync.Map // reflect.Type → *jsonschema.Resolved
-
-// decodeResult refuses a result that does not fit the schema, since a missing
-// field would otherwise read as an answer: nothing loaded, not valid, no calls.
-func decodeResult[Result any](data []byte) (result Result, err error) {
-	t := reflect.TypeFor[Result]()
-	schema, ok := resultSchemas.Load(t)
-	if !ok {
-		schema, _ = resultSchemas.LoadOrStore(t, must(schemaOf(t, true).Resolve(nil)))
-	}
-	short, err := outline(data)
-	if err != nil {
-		return result, err
-	}
-	var value any
-	if err := json.Unmarshal(short, &value); err != nil {
-		return result, err
-	}
-	if err := schema.(*jsonschema.Resolved).Validate(value); err != nil {
-		return result, err
-	}
-	return result, json.Unmarshal(data, &result)
 }
 
 // must is for calls that can fail only through a mistake in this package.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/pkg/mcp"
 	"github.com/skilltck/conformance/pkg/registry"
@@ -35,14 +36,11 @@ func (s *refreshSession) SetTools(_ context.Context, names contract.ToolNames) e
 }
 
 func (s *refreshSession) Register(_ context.Context, skill contract.RefreshSkill) error {
-	config := &skillconfig.Config{Name: skill.Name}
-	for _, name := range skill.Tools {
-		config.Tools = append(config.Tools, skillconfig.ToolRef{Name: name})
-	}
-	for _, name := range skill.Includes {
-		config.Includes = append(config.Includes, skillconfig.Include{Name: name})
-	}
-	s.skills.Register(config)
+	s.skills.Register(&skillconfig.Config{
+		Name:     skill.Name,
+		Tools:    slice.Map(skill.Tools, func(name string) skillconfig.ToolRef { return skillconfig.ToolRef{Name: name} }),
+		Includes: slice.Map(skill.Includes, func(name string) skillconfig.Include { return skillconfig.Include{Name: name} }),
+	})
 	return nil
 }
 

@@ -10,19 +10,9 @@ import (
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/suggest"
-	"github.com/skilltck/conformance/steps"
 )
-
-// document indexes one file's syntax tree by the ids that its pickles refer to.
-type document struct {
-	file        *file
-	definitions []steps.Definition
-	scenarios   map[string]*messages.Scenario
-	steps       map[string]*messages.Step
-	rows        map[string]row
-	faults      diag.List
-}
 
 var (
 	syntaxError = lazy.Regexp(`\((\d+):(\d+)\): (.*)`)
@@ -30,73 +20,65 @@ var (
 	headerLike  = lazy.Regexp(`(?i)^(?:scenario|scenario outline|example|examples|background|rule)\s*:`)
 )
 
-func parse(file *file) ([]Scenario, diag.List) {
+func (f *file) parse() []Scenario {
 	newID := func() string {
-		file.nodes++
-		return strconv.Itoa(file.nodes - 1)
+		f.nodes++
+		return strconv.Itoa(f.nodes - 1)
 	}
-	d := &document{
-		file: file, definitions: steps.Definitions(),
-		scenarios: map[string]*messages.Scenario{}, steps: map[string]*messages.Step{}, rows: map[string]row{},
-	}
-	tree, err := gherkin.ParseGherkinDocument(strings.NewReader(file.text), newID)
+	f.scenarios, f.steps, f.rows = map[string]*messages.Scenario{}, map[string]*messages.Step{}, map[string]row{}
+	tree, err := gherkin.ParseGherkinDocument(strings.NewReader(f.text), newID)
 	if err != nil {
-		d.syntaxFault(err)
-		return nil, d.faults
+		f.syntaxFault(err)
 	}
-	if tree.Feature == nil {
-		return nil, nil
+	if err != nil || tree.Feature == nil {
+		return nil
 	}
-	d.checkDescription(tree.Feature.Location, tree.Feature.Description, false)
+	f.checkDescription(tree.Feature.Location, tree.Feature.Description, false)
 	for _, child := range tree.Feature.Children {
-		d.index(child.Background, child.Scenario)
+		f.index(child.Background, child.Scenario)
 		if rule := child.Rule; rule != nil {
-			d.checkDescription(rule.Location, rule.Description, false)
+			f.checkDescription(rule.Location, rule.Description, false)
 			for _, child := range rule.Children {
-				d.index(child.Background, child.Scenario)
+				f.index(child.Background, child.Scenario)
 			}
 		}
 	}
-	var scenarios []Scenario
-	for _, pickle := range gherkin.Pickles(*tree, file.location, newID) {
-		scenarios = append(scenarios, d.scenario(pickle))
-	}
-	return scenarios, d.faults
+	return slice.Map(gherkin.Pickles(*tree, f.location, newID), f.scenario)
 }
 
-func (d *document) index(background *messages.Background, scenario *messages.Scenario) {
+func (f *file) index(background *messages.Background, scenario *messages.Scenario) {
 	var all []*messages.Step
 	if background != nil {
-		d.checkDescription(background.Location, background.Description, true)
+		f.checkDescription(background.Location, background.Description, true)
 		all = background.Steps
 	}
 	if scenario != nil {
-		d.checkDescription(scenario.Location, scenario.Description, true)
+		f.checkDescription(scenario.Location, scenario.Description, true)
 		all = scenario.Steps
-		d.scenarios[scenario.Id] = scenario
-		d.indexOutline(scenario)
+		f.scenarios[scenario.Id] = scenario
+		f.indexOutline(scenario)
 	}
 	for _, step := range all {
-		d.steps[step.Id] = step
+		f.steps[step.Id] = step
 	}
 }
 
 // checkDescription finds steps and headers that Gherkin took for prose, as it
 // does with any unknown keyword just under a header.
-func (d *document) checkDescription(header *messages.Location, description string, holdsSteps bool) {
+func (f *file) checkDescription(header *messages.Location, description string, holdsSteps bool) {
 	for line := range strings.Lines(description) {
 		line = strings.TrimSpace(line)
 		step := stepLike().FindStringSubmatch(line)
-		if headerLike().MatchString(line) || step != nil && (holdsSteps || len(matching(d.definitions, step[1])) > 0) {
-			below := strings.Split(d.file.text, "\n")[header.Line:]
+		if headerLike().MatchString(line) || step != nil && (holdsSteps || len(matching(step[1])) > 0) {
+			below := strings.Split(f.text, "\n")[header.Line:]
 			offset := slices.IndexFunc(below, func(s string) bool { return strings.TrimSpace(s) == line })
-			d.fault(header.Line+int64(offset)+1, strconv.Quote(line)+" would be read as a description, and never run",
+			f.fault(header.Line+int64(offset)+1, strconv.Quote(line)+" would be read as a description, and never run",
 				"write keywords as Gherkin does (Scenario:, Given, When, Then), or reword the description")
 		}
 	}
 }
 
-func (d *document) syntaxFault(err error) {
+func (f *file) syntaxFault(err error) {
 	line, message := 0, err.Error()
 	if m := syntaxError().FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1])
@@ -108,13 +90,13 @@ func (d *document) syntaxFault(err error) {
 	} else if strings.HasPrefix(message, "unexpected end of file") {
 		message = "the file ends inside a doc string, or after a tag"
 	}
-	d.fault(int64(line), "not Gherkin: "+message,
+	f.fault(int64(line), "not Gherkin: "+message,
 		"write keywords as Gherkin does (Feature:, Scenario:, Given, When, Then)")
 }
 
-func (d *document) fault(line int64, message, fix string) {
-	fault := diag.Diagnostic{Location: d.file.location, Line: int(line), Message: message, Fix: fix}
-	d.faults = append(d.faults, fault)
+func (f *file) fault(line int64, message, fix string) {
+	fault := diag.Diagnostic{Location: f.location, Line: int(line), Message: message, Fix: fix}
+	f.faults = append(f.faults, fault)
 }
 
 // row is one row of an outline's examples.
@@ -128,30 +110,30 @@ var placeholder = lazy.Regexp(`<([\w -]+)>`)
 // indexOutline notes a scenario's rows, if it has any. Gherkin leaves a
 // <placeholder> with no column as it is, and a step that expects an absence
 // would then pass.
-func (d *document) indexOutline(scenario *messages.Scenario) {
+func (f *file) indexOutline(scenario *messages.Scenario) {
 	isOutline := scenario.Keyword == "Scenario Outline" || scenario.Keyword == "Scenario Template"
 	if isOutline && len(scenario.Examples) == 0 {
-		d.fault(scenario.Location.Line, "this outline has no examples",
+		f.fault(scenario.Location.Line, "this outline has no examples",
 			"add Examples: with a table, or write Scenario:")
 	}
 	for _, examples := range scenario.Examples {
-		d.checkDescription(examples.Location, examples.Description, true)
+		f.checkDescription(examples.Location, examples.Description, true)
 		if len(examples.TableBody) == 0 {
-			d.fault(examples.Location.Line, "these examples have no rows, so nothing would run",
+			f.fault(examples.Location.Line, "these examples have no rows, so nothing would run",
 				"add a row under the header")
 			continue
 		}
 		columns := cells(examples.TableHeader)
-		d.checkPlaceholders(scenario.Steps, columns)
+		f.checkPlaceholders(scenario.Steps, columns)
 		for _, r := range examples.TableBody {
-			d.rows[r.Id] = row{rowLabel(columns, cells(r)), int(r.Location.Line)}
+			f.rows[r.Id] = row{rowLabel(columns, cells(r)), int(r.Location.Line)}
 		}
 	}
 }
 
 // checkPlaceholders refuses only a near miss of a column, since text such as
 // <script> may be meant as it stands.
-func (d *document) checkPlaceholders(steps []*messages.Step, columns []string) {
+func (f *file) checkPlaceholders(steps []*messages.Step, columns []string) {
 	for _, step := range steps {
 		text := step.Text
 		if step.DocString != nil {
@@ -164,7 +146,7 @@ func (d *document) checkPlaceholders(steps []*messages.Step, columns []string) {
 		}
 		for _, m := range placeholder().FindAllStringSubmatch(text, -1) {
 			if nearest, likely := suggest.Nearest(m[1], columns); likely && !slices.Contains(columns, m[1]) {
-				d.fault(step.Location.Line, m[0]+" is no column of the examples, and would stay as it is",
+				f.fault(step.Location.Line, m[0]+" is no column of the examples, and would stay as it is",
 					"did you mean <"+nearest+">?")
 			}
 		}
@@ -172,11 +154,7 @@ func (d *document) checkPlaceholders(steps []*messages.Step, columns []string) {
 }
 
 func cells(r *messages.TableRow) []string {
-	values := make([]string, len(r.Cells))
-	for i, cell := range r.Cells {
-		values[i] = cell.Value
-	}
-	return values
+	return slice.Map(r.Cells, func(cell *messages.TableCell) string { return cell.Value })
 }
 
 // rowLabel gives a row its id. It is the row's case cell, or without that column, all of its cells.

@@ -12,6 +12,8 @@ import (
 	messages "github.com/cucumber/messages/go/v34"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/steps"
@@ -42,12 +44,12 @@ type Step struct {
 	Own     bool   // it matched none, and is left to the user's own definitions
 }
 
-func (d *document) scenario(pickle *messages.Pickle) Scenario {
-	s := Scenario{Name: pickle.Name, Level: "must", File: d.file.location, source: d.file}
+func (f *file) scenario(pickle *messages.Pickle) Scenario {
+	s := Scenario{Name: pickle.Name, Level: "must", File: f.location, source: f}
 	s.node, _ = strconv.Atoi(pickle.Id) // parse made it from a number
-	source := d.scenarios[pickle.AstNodeIds[0]]
+	source := f.scenarios[pickle.AstNodeIds[0]]
 	s.Line = int(source.Location.Line)
-	s.ID = slug(strings.TrimSuffix(path.Base(d.file.name), path.Ext(d.file.name))) + "." + slug(source.Name)
+	s.ID = slug(strings.TrimSuffix(path.Base(f.name), path.Ext(f.name))) + "." + slug(source.Name)
 	for _, tag := range pickle.Tags {
 		name := strings.TrimPrefix(tag.Name, "@")
 		switch lower := strings.ToLower(name); {
@@ -60,14 +62,14 @@ func (d *document) scenario(pickle *messages.Pickle) Scenario {
 		}
 	}
 	if len(pickle.AstNodeIds) > 1 {
-		row := d.rows[pickle.AstNodeIds[1]]
+		row := f.rows[pickle.AstNodeIds[1]]
 		s.ID, s.Line = s.ID+"."+slug(row.label), row.line
 		if s.Name == source.Name {
 			s.Name += " (" + row.label + ")"
 		}
 	}
 	for _, step := range pickle.Steps {
-		d.addStep(&s, d.steps[step.AstNodeIds[0]], step.Text)
+		f.addStep(&s, f.steps[step.AstNodeIds[0]], step.Text)
 	}
 	if s.Profile == "" && s.Fault == "" && !s.HasOwnSteps() {
 		s.Fault = "no step of this scenario asks the implementation anything"
@@ -75,14 +77,14 @@ func (d *document) scenario(pickle *messages.Pickle) Scenario {
 	return s
 }
 
-func (d *document) addStep(s *Scenario, source *messages.Step, text string) {
+func (f *file) addStep(s *Scenario, source *messages.Step, text string) {
 	step := Step{Keyword: source.Keyword, Text: text, Line: int(source.Location.Line)}
 	fault := ""
-	switch found := matching(d.definitions, text); {
-	case len(found) == 0 && d.file.ownSteps:
+	switch found := matching(text); {
+	case len(found) == 0 && f.ownSteps:
 		step.Own = true
 	case len(found) == 0:
-		fault = "undefined step; " + advice(d.definitions, text)
+		fault = "undefined step; " + advice(text)
 	case len(found) > 1:
 		fault = fmt.Sprintf("ambiguous step: it matches both %q and %q", found[0].Phrase, found[1].Phrase)
 	case s.Profile != "" && found[0].Profile != "" && found[0].Profile != s.Profile:
@@ -115,8 +117,8 @@ func argumentFault(want string, step *messages.Step) string {
 	return "this step needs a " + want + " under it"
 }
 
-func matching(definitions []steps.Definition, text string) (found []steps.Definition) {
-	for _, d := range definitions {
+func matching(text string) (found []steps.Definition) {
+	for _, d := range steps.Definitions() {
 		if d.Pattern.MatchString(text) {
 			found = append(found, d)
 		}
@@ -128,21 +130,18 @@ func matching(definitions []steps.Definition, text string) (found []steps.Defini
 var values = lazy.Regexp(`"[^"]*"|“[^”]*”|'[^']*'|\{\w+\}|\d+`)
 
 // advice names the phrase that an undefined step was probably meant to be.
-func advice(definitions []steps.Definition, text string) string {
-	shapes, phrases := make([]string, len(definitions)), map[string]string{}
-	for i, d := range definitions {
-		shapes[i] = values().ReplaceAllString(d.Phrase, "_")
-		phrases[shapes[i]] = d.Phrase
-	}
-	nearest, likely := suggest.Nearest(values().ReplaceAllString(strings.Join(strings.Fields(text), " "), "_"), shapes)
-	switch phrase := phrases[nearest]; {
-	case !likely:
+func advice(text string) string {
+	shape := func(phrase string) string { return values().ReplaceAllString(plain.OneLine(phrase), "_") }
+	shapes := slice.Map(steps.Definitions(), func(d steps.Definition) string { return shape(d.Phrase) })
+	nearest, likely := suggest.Nearest(shape(text), shapes)
+	if !likely {
 		return "certify --steps lists the phrases"
-	case strings.ContainsAny(text, "“'"):
-		return fmt.Sprintf("did you mean %q, with straight double quotes?", phrase)
-	default:
-		return fmt.Sprintf("did you mean %q?", phrase)
 	}
+	phrase := steps.Definitions()[slices.Index(shapes, nearest)].Phrase
+	if strings.ContainsAny(text, "“'") {
+		return fmt.Sprintf("did you mean %q, with straight double quotes?", phrase)
+	}
+	return fmt.Sprintf("did you mean %q?", phrase)
 }
 
 // HasOwnSteps reports whether some step is not the kit's.
@@ -154,4 +153,12 @@ func (s Scenario) HasOwnSteps() bool {
 func slug(s string) string {
 	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	return strings.Join(strings.FieldsFunc(strings.ToLower(s), separates), "-")
+}
+
+// MatchID reports whether an id is one of some ids, a row of one, or fits one as a pattern with * and ?.
+func MatchID(id string, patterns ...string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, id) // a malformed pattern matches nothing
+		return matched || strings.HasPrefix(id+".", pattern+".")
+	})
 }

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/cucumber/godog"
+	messages "github.com/cucumber/messages/go/v34"
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/features"
@@ -34,7 +35,13 @@ type file struct {
 	text     string // with LF line ends
 	name     string // below the suite's folder, with slashes
 	ownSteps bool   // whether it may have steps that are not the kit's
-	nodes    int    // how many ids parsing it takes
+
+	// Parsing fills these. The maps index the syntax tree by the ids that its pickles refer to.
+	nodes     int // how many ids it has
+	scenarios map[string]*messages.Scenario
+	steps     map[string]*messages.Step
+	rows      map[string]row
+	faults    diag.List
 }
 
 // ForGodog returns the files that hold the scenarios, and the id that godog will
@@ -111,8 +118,8 @@ func parseAll(location string, files []*file) (*Suite, error) {
 	digest := sha256.New()
 	for _, file := range files {
 		fmt.Fprintf(digest, "%s\x00%s\x00", file.name, file.text)
-		scenarios, found := parse(file)
-		all, faults = append(all, scenarios...), append(faults, found...)
+		all = append(all, file.parse()...)
+		faults = append(faults, file.faults...)
 	}
 	if faults = append(faults, repeatedIDs(all)...); len(faults) > 0 {
 		return nil, faults

@@ -142,7 +142,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("Feature: F\nScenario: A\n given x\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		text = textfile.LF(text)
-		scenarios, _ := parse(&file{name: "f.feature", text: text})
+		scenarios := (&file{name: "f.feature", text: text}).parse()
 		for _, s := range scenarios {
 			assert.True(t, s.Fault != "" || len(s.Steps) > 0, "a scenario with no steps has a fault")
 			assert.LessOrEqual(t, s.Line, strings.Count(text, "\n")+1)

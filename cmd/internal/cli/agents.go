@@ -32,10 +32,7 @@ Neither an account nor a key is needed: skilltck plays the model.`,
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), list)
-			}
-			return list.print(cmd.OutOrStdout())
+			return show(cmd, asJSON, list, list.print)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON document")
@@ -108,7 +105,7 @@ func obstacles(ctx context.Context, agents []*agent.Agent, noSandbox error) []st
 	return found
 }
 
-func (l *agentList) print(w io.Writer) error {
+func (l *agentList) print(w io.Writer) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "agent\twire\tpackage\tpinned\tinstalled")
 	for _, a := range l.Agents {
@@ -122,11 +119,10 @@ func (l *agentList) print(w io.Writer) error {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", a.Name, a.Wire, a.Package, a.Pinned, plain.Line(state))
 	}
 	table.Flush()
-	_, err := fmt.Fprintf(w, "\n\"skilltck agents install NAME…\" puts a pinned version in %s.\n", plain.Line(l.Folder))
+	fmt.Fprintf(w, "\n\"skilltck agents install NAME…\" puts a pinned version in %s.\n", plain.Line(l.Folder))
 	for _, problem := range l.Problems {
 		fmt.Fprintf(w, "\nwarning: %s\n", plain.Block(problem))
 	}
-	return err
 }
 
 // installAgents goes on after a failure, so that one missing tool does not cost the other agents.
@@ -167,4 +163,32 @@ func installAgents(cmd *cobra.Command, args []string) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// agentFlags are the flags of every command that starts agents.
+type agentFlags struct {
+	names   []string // the values of --agent, as typed
+	options sandbox.Options
+}
+
+// add defines --agent, with the command's own help for it, and the sandbox's flags.
+func (f *agentFlags) add(cmd *cobra.Command, usage string) {
+	cmd.Flags().StringArrayVar(&f.names, "agent", nil, usage)
+	f.addSandbox(cmd)
+}
+
+func (f *agentFlags) addSandbox(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.options.Mode, "sandbox", sandbox.Auto,
+		"what confines an agent: auto (bubblewrap or Seatbelt), none, or a wrapper `COMMAND`")
+	cmd.Flags().BoolVar(&f.options.AllowNetwork, "allow-network", false, "let an agent and its commands use the network")
+}
+
+// find returns the agents that are named, and the sandbox that the flags ask for.
+func (f *agentFlags) find(ctx context.Context, names []string) ([]*agent.Agent, *sandbox.Sandbox, error) {
+	agents, err := agent.Select(ctx, names)
+	if err != nil {
+		return nil, nil, err
+	}
+	sb, err := sandbox.New(ctx, f.options)
+	return agents, sb, err
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/rogpeppe/go-internal/diff"
 	"github.com/spf13/cobra"
 
 	"github.com/skilltck/conformance/cmd/internal/probe"
@@ -18,6 +19,8 @@ import (
 	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/internal/sandbox"
+	"github.com/skilltck/conformance/llm"
 )
 
 type measureFlags struct {
@@ -46,14 +49,10 @@ Exit codes: 0 no fact has changed (the version may have), 1 one has, 2 could not
 func (f *measureFlags) run(cmd *cobra.Command, names []string) error {
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	agents, err := agent.Select(ctx, names)
-	if err != nil {
-		return err
-	}
+	agents, sb, err := f.find(ctx, names)
 	if f.json && len(agents) > 1 {
 		return errors.New("--json prints the facts of one agent; name only one")
 	}
-	sb, err := f.sandbox(ctx)
 	if err != nil {
 		return err
 	}
@@ -63,38 +62,34 @@ func (f *measureFlags) run(cmd *cobra.Command, names []string) error {
 		if err != nil {
 			return err
 		}
-		var changes []string
-		stored := storedFacts(a.Preset)
-		if stored != nil {
-			changes = facts.Diff(stored, measured)
-		}
-		if len(changes) > 0 {
+		changes, stored := changedFacts(a.Preset, measured)
+		if changes != "" {
 			verdict = errFindings
 		}
 		if f.json {
 			_, err = cmd.OutOrStdout().Write(measured.JSON())
 			return cmp.Or(err, verdict)
 		}
-		printFacts(cmd.OutOrStdout(), measured, stored != nil, changes)
+		printFacts(cmd.OutOrStdout(), measured, stored, changes)
 	}
 	return verdict
 }
 
-// storedFacts returns what was measured of an agent before, or nil.
-func storedFacts(p *agent.Preset) *facts.Agent {
-	if p.Path == "" {
-		return facts.Of(p.Name)
-	}
+// changedFacts compares an agent's facts, apart from its version, with those that were stored, if any were.
+func changedFacts(p *agent.Preset, measured *facts.Agent) (changes string, stored bool) {
+	var before facts.Agent
 	// The file is empty while this command's output is being saved to it.
 	text, _ := textfile.ReadText(strings.TrimSuffix(p.Path, filepath.Ext(p.Path))+".facts.json", 1<<20)
-	var stored *facts.Agent
-	if json.Unmarshal([]byte(text), &stored) != nil {
-		return nil
+	if builtIn := facts.Of(p.Name); p.Path == "" && builtIn != nil {
+		before = *builtIn
+	} else if json.Unmarshal([]byte(text), &before) != nil {
+		return "", false
 	}
-	return stored
+	before.Version = measured.Version
+	return string(diff.Diff("stored", before.JSON(), "measured", measured.JSON())), true
 }
 
-func printFacts(w io.Writer, measured *facts.Agent, stored bool, changes []string) {
+func printFacts(w io.Writer, measured *facts.Agent, stored bool, changes string) {
 	style := term.For(w)
 	fmt.Fprintln(w, style.Bold(measured.Name))
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
@@ -103,13 +98,61 @@ func printFacts(w io.Writer, measured *facts.Agent, stored bool, changes []strin
 	}
 	table.Flush()
 	switch {
-	case len(changes) > 0:
+	case changes != "":
 		fmt.Fprintln(w, style.Bad("These differ from the stored facts, so doctor --target may be wrong about this copy:"))
 	case stored:
 		fmt.Fprintln(w, style.Good("All the facts are as stored."))
 	}
-	for _, change := range changes {
-		fmt.Fprintln(w, " ", plain.Line(change))
+	fmt.Fprintln(w, plain.Block(changes))
+}
+
+func newShowCommand() *cobra.Command {
+	var f agentFlags
+	cmd := &cobra.Command{
+		Use:   "show NAME",
+		Short: "Show an agent's first request and its tools, to write a preset from",
+		Long: `Show starts an agent once, with a skill in each of the usual folders, and prints what it
+sends to its model. A preset file needs only command and wire for this.`,
+		Example: "  skilltck agents show ./my-agent.yaml",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, stop := interruptible(cmd)
+			defer stop()
+			preset, err := agent.LoadDraft(args[0])
+			if err != nil {
+				return err
+			}
+			a, err := preset.Find(ctx)
+			if err != nil {
+				return err
+			}
+			sb, err := sandbox.New(ctx, f.options)
+			if err != nil {
+				return err
+			}
+			first, folders, err := probe.FirstRequest(ctx, a, sb)
+			if err == nil {
+				printFirstRequest(cmd.OutOrStdout(), first, folders)
+			}
+			return err
+		},
 	}
-	fmt.Fprintln(w)
+	f.addSandbox(cmd)
+	return cmd
+}
+
+func printFirstRequest(w io.Writer, first llm.Conversation, folders agent.Folders) {
+	style := term.For(w)
+	section := func(title, text string) {
+		fmt.Fprintf(w, "%s\n%s\n\n", style.Bold(plain.Line(title)), plain.Block(strings.TrimSpace(text)))
+	}
+	for _, m := range first.Messages {
+		section("── "+string(m.Role), m.Text)
+	}
+	for _, tool := range first.Tools {
+		section("── tool "+tool.Name, tool.Description+"\n"+string(tool.Schema))
+	}
+	section("Its tools, with ? after an optional argument:", agent.DescribeTools(first.Tools))
+	section("The folders whose skill is in the request:", fmt.Sprintf("skills: {project: [%s], user: [%s]}",
+		strings.Join(folders.Project, ", "), strings.Join(folders.User, ", ")))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/knownfail"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/adapter"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/pkg/reference"
@@ -87,10 +88,7 @@ scenario ends in an error or nothing ran.`,
 		cmd.MarkFlagsMutuallyExclusive("list", "steps", output)
 	}
 	cmd.MarkFlagsMutuallyExclusive("json", "steps")
-	var profiles []string
-	for _, profile := range contract.AllProfiles() {
-		profiles = append(profiles, string(profile))
-	}
+	profiles := slice.Map(contract.AllProfiles(), func(p contract.Profile) string { return string(p) })
 	_ = cmd.RegisterFlagCompletionFunc("profile", cobra.FixedCompletions(profiles, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
@@ -235,7 +233,7 @@ func (f *certifyFlags) saveKnownFailures(cmd *cobra.Command, r *conformance.Repo
 	for _, s := range r.Scenarios {
 		mayFail[s.ID] = s.Status != conformance.Passed && s.Status != conformance.Unobserved &&
 			s.Status != conformance.Declined
-		if s.Status == conformance.Failed || s.Status == conformance.KnownFailure {
+		if s.Wrong() {
 			failing = append(failing, knownfail.Entry{ID: s.ID, Reason: string(s.Level) + ": " + s.Name})
 		}
 	}
@@ -265,4 +263,25 @@ func (f *certifyFlags) printLists(cmd *cobra.Command) error {
 		fmt.Fprintf(w, "%s\t%s\t%s%s\n", plain.Line(s.ID), s.Level, plain.Line(s.Name), report.LibraryNote(s.Profile))
 	}
 	return w.Flush()
+}
+
+func newAdapterCommand() *cobra.Command {
+	var schema bool
+	cmd := &cobra.Command{
+		Use:   "adapter",
+		Short: "Serve the reference implementation over the adapter protocol",
+		Long: `Answer adapter requests on stdin with the reference implementation, one JSON-RPC
+message a line. Use it to see what a correct reply looks like.`,
+		Example: "  skilltck certify --trace --profile inventory -- skilltck adapter",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if schema {
+				_, err := cmd.OutOrStdout().Write(adapter.Schema())
+				return err
+			}
+			return adapter.Serve(cmd.Context(), reference.Implementation{}, cmd.InOrStdin(), cmd.OutOrStdout())
+		},
+	}
+	cmd.Flags().BoolVar(&schema, "schema", false, "print the protocol's JSON Schema, and serve nothing")
+	return cmd
 }

@@ -50,7 +50,7 @@ func (f *certifyFlags) settleAgents(cmd *cobra.Command) error {
 
 // runAgents certifies each agent that --agent names, one after another.
 func (f *certifyFlags) runAgents(ctx context.Context, cmd *cobra.Command) error {
-	agents, err := f.agents.agents(ctx)
+	agents, err := agent.Select(ctx, f.agents.names)
 	if err != nil {
 		return err
 	}
@@ -83,14 +83,8 @@ func (f *certifyFlags) runAgents(ctx context.Context, cmd *cobra.Command) error 
 		names, reports, faults = append(names, a.Name), append(reports, r), errors.Join(faults, err)
 	}
 	matrix := report.NewMatrix(names, reports)
-	switch {
-	case f.several && f.json:
-		err = printJSON(cmd.OutOrStdout(), struct {
-			Version int                   `json:"version"`
-			Reports []*conformance.Report `json:"reports"`
-		}{1, reports})
-	case f.several:
-		matrix.Text(cmd.OutOrStdout())
+	if f.several {
+		err = show(cmd, f.json, map[string]any{"version": 1, "reports": reports}, matrix.Text)
 	}
 	return cmp.Or(errors.Join(faults, err, writeFile(matrixPage, matrix.HTML)), verdict(reports...))
 }
@@ -121,7 +115,7 @@ func (f *certifyFlags) launcher(ctx context.Context, cmd *cobra.Command) (l blac
 	if given("processes") {
 		l.Processes = f.adapter.Processes
 	}
-	l.Sandbox, err = f.agents.sandbox(ctx)
+	l.Sandbox, err = sandbox.New(ctx, f.agents.options)
 	if !errors.Is(err, sandbox.ErrUnavailable) || given("sandbox") || f.options.Features != "" {
 		return l, err
 	}

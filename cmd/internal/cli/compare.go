@@ -73,11 +73,7 @@ func (f *compareFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if f.json {
-		err = printJSON(cmd.OutOrStdout(), report)
-	} else {
-		err = comparison.Text(cmd.OutOrStdout(), report)
-	}
+	err = show(cmd, f.json, report, func(w io.Writer) { comparison.Text(w, report) })
 	err = errors.Join(err, writeFile(f.html, func() ([]byte, error) { return comparison.HTML(report) }))
 	if code := report.ExitCode(); err == nil && code != 0 {
 		return exitCode(code)
@@ -89,11 +85,7 @@ func (f *compareFlags) compare(ctx context.Context, stderr io.Writer, paths []st
 	if len(f.agents.names) == 0 {
 		return f.compareAdapters(ctx, paths)
 	}
-	agents, err := f.agents.agents(ctx)
-	if err != nil {
-		return nil, err
-	}
-	sb, err := f.agents.sandbox(ctx)
+	agents, sb, err := f.agents.find(ctx, f.agents.names)
 	if err != nil {
 		return nil, err
 	}

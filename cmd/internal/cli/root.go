@@ -3,13 +3,18 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltck/conformance/cmd/internal/cli/config"
 	"github.com/skilltck/conformance/cmd/internal/render/term"
+	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/atomicfile"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/version"
@@ -78,4 +83,63 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 		cmd.GroupID = title
 		root.AddCommand(cmd)
 	}
+}
+
+// printJSON writes the one document of a --json run.
+func printJSON(w io.Writer, document any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
+}
+
+// show prints a result as JSON, or else as text.
+func show(cmd *cobra.Command, asJSON bool, result any, text func(io.Writer)) error {
+	if asJSON {
+		return printJSON(cmd.OutOrStdout(), result)
+	}
+	text(cmd.OutOrStdout())
+	return nil
+}
+
+// writeFile renders a report into the file that a flag named, if it named one.
+func writeFile(path string, render func() ([]byte, error)) error {
+	if path == "" {
+		return nil
+	}
+	data, err := render()
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(path, data)
+}
+
+// logFaults writes diagnostics to stderr.
+func logFaults(cmd *cobra.Command, faults diag.List) {
+	for _, fault := range faults {
+		fmt.Fprint(cmd.ErrOrStderr(), term.Diagnostic(fault))
+	}
+}
+
+// applyDefaults returns the PreRunE of a command that searches for skills or their
+// tests. It reads skilltck.yaml, sets the flags that were not given, and leaves in
+// skip the test for the paths that the file excludes.
+func applyDefaults(skip *func(path string) bool) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		file, err := settings(cmd)
+		if err != nil {
+			return err
+		}
+		*skip = file.Skip()
+		return file.Apply(cmd.Name(), cmd.Flags())
+	}
+}
+
+// settings reads skilltck.yaml. The example does not: it is the same everywhere, and
+// must not start to call a paid model.
+func settings(cmd *cobra.Command) (*config.File, error) {
+	if example, _ := cmd.Flags().GetBool("example"); example {
+		return new(config.File), nil
+	}
+	return config.Find()
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/compare"
 )
 
@@ -48,20 +49,6 @@ func findings(r compare.Result) (all []finding) {
 	return all
 }
 
-// groupBy gathers the items that have the same key, in the order in which the keys first occur.
-func groupBy[List ~[]T, T any, K comparable](items List, key func(T) K) (lists []List) {
-	places := map[K]int{}
-	for _, item := range items {
-		at, seen := places[key(item)]
-		if !seen {
-			at, lists = len(lists), append(lists, nil)
-			places[key(item)] = at
-		}
-		lists[at] = append(lists[at], item)
-	}
-	return lists
-}
-
 // group is the findings of one cause, in all skills or in one.
 type group []finding
 
@@ -76,7 +63,7 @@ func groups(report *compare.Report) []group {
 			}
 		}
 	}
-	causes := groupBy(all, func(f finding) string { return f.Title })
+	causes := slice.GroupBy(all, func(f finding) string { return f.Title })
 	slices.SortStableFunc(causes, func(a, b group) int { return a[0].rank - b[0].rank })
 	return causes
 }
@@ -84,27 +71,23 @@ func groups(report *compare.Report) []group {
 // Sets divides a cause into its skills, and gathers those that the same agents treat alike.
 // The skills that the most agents mistreat come first.
 func (g group) Sets() [][]group {
-	skills := groupBy(g, func(f finding) int { return f.skill })
+	skills := slice.GroupBy(g, func(f finding) int { return f.skill })
 	if g[0].Everywhere { // an agent's habit is its own, whichever skills it offers
 		skills = slices.Collect(slices.Chunk(g, 1))
 	}
-	sets := groupBy(skills, group.Agents)
+	sets := slice.GroupBy(skills, group.Agents)
 	slices.SortStableFunc(sets, func(a, b []group) int { return len(b[0]) - len(a[0]) })
 	return sets
 }
 
 // Agents names the agent of each finding.
 func (g group) Agents() string {
-	var names []string
-	for _, f := range g {
-		names = append(names, f.agent)
-	}
-	return strings.Join(slices.Compact(names), ", ")
+	return strings.Join(slices.Compact(slice.Map(g, func(f finding) string { return f.agent })), ", ")
 }
 
 // Details says each detail of a skill once, and whose it is unless all the agents share it.
 func (g group) Details() (lines []string) {
-	for _, same := range groupBy(g, func(f finding) string { return f.Detail }) {
+	for _, same := range slice.GroupBy(g, func(f finding) string { return f.Detail }) {
 		if detail := same[0].Detail; detail != "" && len(same) < len(g) {
 			lines = append(lines, same.Agents()+": "+detail)
 		} else if detail != "" {
@@ -117,17 +100,17 @@ func (g group) Details() (lines []string) {
 // Reach says how many skills a cause touches, and in which agents.
 func (g group) Reach() string {
 	byAgent := slices.SortedFunc(slices.Values(g), func(a, b finding) int { return cmp.Compare(a.agent, b.agent) })
-	skills := groupBy(g, func(f finding) int { return f.skill })
+	skills := slice.GroupBy(g, func(f finding) int { return f.skill })
 	return plain.Count(len(skills), "skill") + " in " + group(byAgent).Agents()
 }
 
 // totals is a table with a row for each loader, and a column for each status that occurred.
 func totals(report *compare.Report) [][]string {
-	statuses := slices.DeleteFunc([]compare.Status{
+	statuses := slice.Filter([]compare.Status{
 		compare.Loaded, compare.Changed, compare.Rejected, compare.NotFound,
 		compare.Shadowed, compare.Blocked, compare.Hidden, compare.Error,
 	}, func(status compare.Status) bool {
-		return !slices.ContainsFunc(report.Loaders, func(l compare.Summary) bool { return l.Counts[status] > 0 })
+		return slices.ContainsFunc(report.Loaders, func(l compare.Summary) bool { return l.Counts[status] > 0 })
 	})
 	head := []string{noun(report), "version"}
 	for _, status := range statuses {
@@ -155,12 +138,6 @@ func totals(report *compare.Report) [][]string {
 	return rows
 }
 
-// count says how many of the skills pass a test.
-func count(report *compare.Report, test func(compare.Skill) bool) string {
-	others := slices.DeleteFunc(slices.Clone(report.Skills), test)
-	return strconv.Itoa(len(report.Skills) - len(others))
-}
-
 // noun is what to call the report's loaders.
 func noun(report *compare.Report) string {
 	if slices.ContainsFunc(report.Loaders, func(l compare.Summary) bool { return !l.Agent }) {
@@ -185,4 +162,9 @@ func verdict(report *compare.Report) (string, term.Tone) {
 		return skills + count(report, compare.Skill.Differs) + bad, term.Bad
 	}
 	return skills + broke, term.Bad
+}
+
+// count says how many of the skills pass a test.
+func count(report *compare.Report, test func(compare.Skill) bool) string {
+	return strconv.Itoa(len(slice.Filter(report.Skills, test)))
 }

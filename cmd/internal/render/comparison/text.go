@@ -3,21 +3,27 @@ package comparison
 
 import (
 	"bufio"
+	"cmp"
+	_ "embed"
 	"fmt"
+	"html/template"
 	"io"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/skilltck/conformance/cmd/internal/render/page"
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/compare"
 )
 
 // Text writes the skills on which an adapter differs, then the causes of what
 // agents do differently, each with its skills, then the totals.
-func Text(stdout io.Writer, report *compare.Report) error {
+func Text(stdout io.Writer, report *compare.Report) {
 	style, w := term.For(stdout), bufio.NewWriter(stdout)
+	defer w.Flush()
 	for _, skill := range report.Skills {
 		skill.Results = slices.DeleteFunc(slices.Clone(skill.Results), ofAgent)
 		// A loader that broke on the listing is named once, below.
@@ -39,7 +45,6 @@ func Text(stdout io.Writer, report *compare.Report) error {
 
 	verdict, tone := verdict(report)
 	fmt.Fprintf(w, "\n%s\n", style.In(tone, verdict))
-	return w.Flush()
 }
 
 func ofAgent(r compare.Result) bool { return r.Delivered != compare.Delivered{} }
@@ -50,21 +55,15 @@ func printComparedSkill(w io.Writer, style term.Style, skill compare.Skill) {
 	if skill.Fault != "" {
 		fmt.Fprintf(w, "  %s\n", style.Dim(plain.Line(skill.Fault)))
 	}
-	var outcomes []compare.Result
-	loaders := map[compare.Result][]string{}
-	for _, result := range skill.Results {
-		name := result.Loader
-		result.Loader, result.Detail = "", ""
-		if loaders[result] == nil {
-			outcomes = append(outcomes, result)
-		}
-		loaders[result] = append(loaders[result], name)
-	}
-	for _, outcome := range outcomes {
+	for _, alike := range slice.GroupBy(skill.Results, func(r compare.Result) compare.Result {
+		r.Loader, r.Detail = "", ""
+		return r
+	}) {
+		outcome, loaders := alike[0], slice.Map(alike, func(r compare.Result) string { return r.Loader })
 		if outcome.Status == compare.Loaded {
 			continue
 		}
-		fmt.Fprintf(w, "  %s: %s\n", style.Bad(outcomeWords(outcome)), plain.Line(strings.Join(loaders[outcome], ", ")))
+		fmt.Fprintf(w, "  %s: %s\n", style.Bad(outcomeWords(outcome)), plain.Line(strings.Join(loaders, ", ")))
 		if outcome.Status == compare.Changed || outcome.Name+outcome.Description != "" {
 			printChangedField(w, "name", outcome.Name, skill.Name)
 			printChangedField(w, "description", outcome.Description, skill.Description)
@@ -149,4 +148,61 @@ func printGroup(w io.Writer, style term.Style, g group) {
 		}
 	}
 	fmt.Fprintln(w)
+}
+
+//go:embed grid.html
+var gridTemplate string
+
+type row struct {
+	compare.Skill
+	Cells []cell
+	rank  int
+}
+
+type cell struct {
+	Text   string
+	Tone   term.Tone
+	Detail string
+}
+
+// HTML draws the report as a grid of skills and loaders, the worst skills first.
+func HTML(report *compare.Report) ([]byte, error) {
+	weights := map[term.Tone]int{term.Bad: 100, term.Warn: 1}
+	habits := make([]string, len(report.Loaders)) // what each does to every skill
+	var rows []row
+	for _, skill := range report.Skills {
+		r := row{Skill: skill}
+		for i, result := range skill.Results {
+			c, habit := cellOf(result)
+			habits[i] = cmp.Or(habits[i], habit)
+			r.Cells, r.rank = append(r.Cells, c), r.rank+weights[c.Tone]
+		}
+		rows = append(rows, r)
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return b.rank - a.rank })
+	verdict, tone := verdict(report)
+	return page.Render(gridTemplate, template.FuncMap{"line": plain.Line}, map[string]any{
+		"Noun": noun(report), "Verdict": verdict, "Tone": tone, "Totals": totals(report), "Groups": groups(report),
+		"Loaders": report.Loaders, "Habits": habits, "Rows": rows,
+	})
+}
+
+// cellOf leaves out of the cell what the agent does to every skill, and returns it for the column's head.
+func cellOf(r compare.Result) (c cell, habit string) {
+	if !ofAgent(r) && r.Status != compare.Loaded {
+		return cell{string(r.Status), term.Bad, strings.TrimSpace(outcomeWords(r) + "\n" + r.Detail)}, ""
+	}
+	var effects, details []string
+	for _, f := range findings(r) {
+		details = append(details, strings.TrimSuffix(f.Summary+": "+f.Detail, ": "))
+		if f.Everywhere {
+			habit, c.Tone = f.effect, cmp.Or(c.Tone, term.Dim)
+			continue
+		}
+		effects = append(effects, f.effect)
+		if c.Tone != term.Bad {
+			c.Tone = f.Tone
+		}
+	}
+	return cell{cmp.Or(strings.Join(effects, ", "), "✓"), cmp.Or(c.Tone, term.Good), strings.Join(details, "\n")}, habit
 }

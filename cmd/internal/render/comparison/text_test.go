@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/skilltck/conformance/pkg/compare"
 )
@@ -36,7 +35,7 @@ func TestTextOfAdapters(t *testing.T) {
 		}},
 	}
 	var out strings.Builder
-	require.NoError(t, Text(&out, report))
+	Text(&out, report)
 	assert.Equal(t, `s/long\x1b[2J/SKILL.md
   changed: a
     description "…seed seed seed seed seed seed \a"
@@ -81,7 +80,7 @@ func TestTextGroupsWhatAgentsDoByCause(t *testing.T) {
 		report.Skills = append(report.Skills, compare.Skill{Location: "s\x1b[2J", Results: []compare.Result{cut("a", "early\n::error"), cut("b", "late")}})
 	}
 	var out strings.Builder
-	require.NoError(t, Text(&out, report))
+	Text(&out, report)
 	skill := "    s\\x1b[2J\n      a: early ::error\n      b: late\n"
 	assert.Equal(t, "The body is cut\n  a, b\n"+strings.Repeat(skill, 10)+`    and 2 more, which --html and --json list
 

@@ -2,12 +2,13 @@ package report
 
 import (
 	"bytes"
-	"encoding/xml"
 	"fmt"
+	"html"
 	"strings"
 
 	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/cmd/internal/render/term"
+	"github.com/skilltck/conformance/internal/base/plain"
 )
 
 // Badge is an SVG with each profile's verdict, the loader's reach and the score.
@@ -22,7 +23,7 @@ func Badge(r *conformance.Report) []byte {
 	for _, part := range append([]label{{Text: version}}, badgeParts(r)...) {
 		width := len(part.Text)*13/2 + 14
 		fmt.Fprintf(&boxes, "<rect x=\"%d\" width=\"%d\" height=\"20\" fill=\"%s\"/>\n", x, width, colours[part.Tone])
-		fmt.Fprintf(&texts, "<text x=\"%d\" y=\"14\">%s</text>\n", x+width/2, escapeXML(part.Text))
+		fmt.Fprintf(&texts, "<text x=\"%d\" y=\"14\">%s</text>\n", x+width/2, part.Text)
 		words, x = append(words, part.Text), x+width+1
 	}
 	title := fmt.Sprintf("%s: %s (%s, features %s)",
@@ -35,13 +36,7 @@ func Badge(r *conformance.Report) []byte {
 <g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11" text-anchor="middle">
 %s</g>
 </svg>
-`, x-1, escapeXML(title), &boxes, &texts)
-}
-
-func escapeXML(text string) string {
-	var b strings.Builder
-	_ = xml.EscapeText(&b, []byte(text)) // a Builder cannot fail
-	return b.String()
+`, x-1, html.EscapeString(plain.Line(title)), &boxes, &texts)
 }
 
 // badgeParts are the badge's boxes after the kit's name, the most important first.

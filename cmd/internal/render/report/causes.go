@@ -2,14 +2,15 @@ package report
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/contract"
+	"github.com/skilltck/conformance/steps/suite"
 )
 
 // Causes holds, by an implementation's name, why it fails: what someone found in
@@ -62,10 +63,7 @@ func ReadCauses(file string) (Causes, error) {
 // Of returns the first cause given for a scenario, or "".
 func (c Causes) Of(implementation, id string) string {
 	for _, cause := range c[implementation] {
-		if slices.ContainsFunc(cause.patterns, func(pattern string) bool {
-			matched, _ := path.Match(pattern, id) // a malformed pattern matches nothing
-			return matched || strings.HasPrefix(id, pattern+".")
-		}) {
+		if suite.MatchID(id, cause.patterns...) {
 			return cause.text
 		}
 	}
@@ -85,7 +83,7 @@ func (c Causes) explain(r *conformance.Report, profile contract.Profile) (all []
 	// The scenario that was written for the fault says more than the one about its body.
 	order := func(s result) string { return fmt.Sprint(s.Level, strings.Contains(s.ID, ".body-in.")) }
 	for _, cause := range c[name] {
-		failures := only(r.Scenarios, func(s result) bool {
+		failures := slice.Filter(r.Scenarios, func(s result) bool {
 			return s.Profile == profile && wrongOrBroken(s) && c.Of(name, s.ID) == cause.text
 		})
 		slices.SortStableFunc(failures, func(a, b result) int { return strings.Compare(order(a), order(b)) })
@@ -101,8 +99,8 @@ func (c Causes) explain(r *conformance.Report, profile contract.Profile) (all []
 func (m *Matrix) ReadCauses(file string) (err error) {
 	m.causes, err = ReadCauses(file)
 	for _, c := range m.Reports {
-		unexplained := only(c.report.Scenarios, func(s result) bool {
-			return wrong(s) && s.Level == conformance.Must && m.causes.Of(c.Implementation.Name, s.ID) == ""
+		unexplained := slice.Filter(c.report.Scenarios, func(s result) bool {
+			return s.Wrong() && s.Level == conformance.Must && m.causes.Of(c.Implementation.Name, s.ID) == ""
 		})
 		if len(unexplained) > 0 {
 			m.Warnings = append(m.Warnings, c.File+": No cause is given for "+some(ids(unexplained), 5)+".")

@@ -7,6 +7,7 @@ import (
 	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/cmd/internal/render/page"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -27,7 +28,7 @@ func HTML(r *conformance.Report, rerun func(id string) string) ([]byte, error) {
 			return byCause(r.Scenarios, func(s result) bool { return s.Profile == profile && wrongOrBroken(s) })
 		},
 		"scenarios": func(profile contract.Profile, status conformance.Status) []result {
-			return only(r.Scenarios, func(s result) bool { return s.Profile == profile && s.Status == status })
+			return slice.Filter(r.Scenarios, func(s result) bool { return s.Profile == profile && s.Status == status })
 		},
 	}, r)
 }

@@ -2,12 +2,17 @@ package report
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -155,7 +160,7 @@ func (m *Matrix) entries(profile contract.Profile) (entries []entry) {
 		}) {
 			name += " (" + c.File + ")" // to tell two reports of one implementation apart
 		}
-		for _, p := range only(c.Profiles, claimed) {
+		for _, p := range slice.Filter(c.Profiles, claimed) {
 			must, should := matrixScore(p, p.Must), matrixScore(p, p.Should)
 			entries = append(entries, entry{name, must, should, profileLabel(c.report, p), p.Reach, i})
 		}
@@ -185,8 +190,8 @@ func (s *section) add(row MatrixRow) {
 	shown, agreed := sectionRow{MatrixRow: row}, true
 	for _, e := range s.Entries {
 		r := row.results[e.column]
-		mark := cmp.Or(marks[r.Status], label{"-", term.Dim})
-		if wrong(r) && row.Level != conformance.Must {
+		mark := cmp.Or(marks[r.Status], marks[conformance.NotClaimed])
+		if r.Wrong() && row.Level != conformance.Must {
 			mark.Tone = term.Warn
 		}
 		agreed = agreed && !wrongOrBroken(r) && r.Status != conformance.Declined
@@ -206,6 +211,38 @@ var marks = map[conformance.Status]label{
 	conformance.Error:        {"!", term.Bad},
 	conformance.Unobserved:   {"?", term.Dim},
 	conformance.Declined:     {"○", term.Dim},
+	conformance.NotClaimed:   {"-", term.Dim},
 }
 
 const legend = "✓ passed, ✗ failed, ! error, ? unobserved, ○ declined, - not run"
+
+// read opens a file saved from certify --json.
+func read(path string) (*conformance.Report, error) {
+	text, err := textfile.ReadText(path, 64<<20)
+	if err != nil {
+		return nil, err
+	}
+	const fix = "save one with skilltck certify --json"
+	var r conformance.Report
+	err = json.Unmarshal([]byte(text), &r)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line := strings.Count(text[:syntax.Offset], "\n") + 1
+		return nil, fmt.Errorf("%s:%d: not JSON: %w; %s", path, line, err, fix)
+	}
+	switch {
+	case r.Version > 1:
+		return nil, fmt.Errorf("%s: a report of version %d; this skilltck reads version 1, so upgrade it",
+			path, r.Version)
+	case err != nil:
+		return nil, fmt.Errorf("%s: not a certification report: %w; %s", path, err, fix)
+	case r.Version != 1 || r.Kit.Digest == "" || r.Profiles == nil || r.Scenarios == nil:
+		return nil, fmt.Errorf("%s: not a certification report: it lacks version, kit, profiles or scenarios; %s", path, fix)
+	}
+	for _, s := range r.Scenarios {
+		if _, known := marks[s.Status]; !known || !slices.Contains(levels, s.Level) {
+			return nil, fmt.Errorf("%s: the scenario %q has the status %q and the level %q, "+
+				"which certify does not write; %s", path, s.ID, s.Status, s.Level, fix)
+		}
+	}
+	return &r, nil
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/page"
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -31,11 +32,8 @@ func (m *Matrix) Text(w io.Writer) {
 			summary[i] = slices.Delete(summary[i], 1, 2)
 		}
 		for _, row := range s.Rows {
-			line := cells("", row.ID, string(row.Level))
-			for _, c := range row.Cells {
-				line = append(line, c.label)
-			}
-			grid = append(grid, line)
+			marks := slice.Map(row.Cells, func(c cell) label { return c.label })
+			grid = append(grid, append(cells("", row.ID, string(row.Level)), marks...))
 		}
 		table(w, style, summary)
 		fmt.Fprintln(w)
@@ -83,7 +81,7 @@ func (m *Matrix) HTML() ([]byte, error) {
 		"about": func(profile contract.Profile) string { return about[profile] },
 		"width": func(share float64) int { return int(100 * share) },
 		"at": func(rows []sectionRow, level conformance.Level) []sectionRow {
-			return only(rows, func(row sectionRow) bool { return row.Level == level })
+			return slice.Filter(rows, func(row sectionRow) bool { return row.Level == level })
 		},
 		"levels": func() []conformance.Level { return levels },
 	}

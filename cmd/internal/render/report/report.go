@@ -5,12 +5,14 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/contract"
 )
 
@@ -33,7 +35,7 @@ var (
 )
 
 func profileLabel(r *conformance.Report, p conformance.ProfileResult) label {
-	wrongMust := func(s result) bool { return s.Profile == p.Name && s.Level == conformance.Must && wrong(s) }
+	wrongMust := func(s result) bool { return s.Profile == p.Name && s.Level == conformance.Must && s.Wrong() }
 	switch {
 	case !p.Claimed:
 		return label{"not claimed", term.Dim}
@@ -53,15 +55,9 @@ func profileLabel(r *conformance.Report, p conformance.ProfileResult) label {
 	return notConformant
 }
 
-func wrong(s result) bool {
-	return s.Status == conformance.Failed || s.Status == conformance.KnownFailure
-}
+func ids(results []result) []string { return slice.Map(results, func(s result) string { return s.ID }) }
 
-func wrongOrBroken(s result) bool { return wrong(s) || s.Status == conformance.Error }
-
-func only[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
+func wrongOrBroken(s result) bool { return s.Wrong() || s.Status == conformance.Error }
 
 // some names at most n texts, and counts the others.
 func some(texts []string, n int) string {
@@ -71,13 +67,6 @@ func some(texts []string, n int) string {
 	return strings.Join(texts, ", ")
 }
 
-func ids(results []result) (all []string) {
-	for _, s := range results {
-		all = append(all, s.ID)
-	}
-	return all
-}
-
 func scenarioLabel(r *conformance.Report, s result) label {
 	text := strings.ReplaceAll(string(s.Status), "-", " ")
 	switch {
@@ -85,7 +74,7 @@ func scenarioLabel(r *conformance.Report, s result) label {
 		return label{text, term.Good}
 	case s.Status == conformance.Error, r.Fails(s):
 		return label{text, term.Bad}
-	case wrong(s):
+	case s.Wrong():
 		return label{text, term.Warn}
 	}
 	return label{text, term.Dim}
@@ -176,27 +165,69 @@ func headline(s result) string {
 
 // byCause groups results by their cause and level: must before should, and then
 // the largest group first.
-func byCause(results []result, keep func(result) bool) (groups [][]result) {
-	index := map[string]int{}
-	for _, s := range only(results, keep) {
-		// A report of kit 0.1.0 names no causes.
-		key := fmt.Sprint(s.Profile, s.Status, cmp.Or(s.Cause, s.ID))
-		if s.Status != conformance.Error {
-			key += string(s.Level)
+func byCause(results []result, keep func(result) bool) [][]result {
+	groups := slice.GroupBy(slice.Filter(results, keep), func(s result) string {
+		if s.Status == conformance.Error {
+			s.Level = ""
 		}
-		if _, seen := index[key]; !seen {
-			index[key], groups = len(groups), append(groups, nil)
-		}
+		return fmt.Sprint(s.Profile, s.Status, s.Level, cmp.Or(s.Cause, s.ID)) // a report of kit 0.1.0 names no causes
+	})
+	for _, group := range groups {
 		// The first of a group is shown in full, and the simplest skill is the easiest to read.
-		group := groups[index[key]]
-		at := len(group)
-		if strings.HasSuffix(s.ID, ".minimal") {
-			at = 0
+		if at := slices.IndexFunc(group, func(s result) bool { return strings.HasSuffix(s.ID, ".minimal") }); at > 0 {
+			group[0], group[at] = group[at], group[0]
 		}
-		groups[index[key]] = slices.Insert(group, at, s)
 	}
 	slices.SortStableFunc(groups, func(a, b []result) int {
 		return cmp.Or(cmp.Compare(a[0].Level, b[0].Level), len(b)-len(a))
 	})
 	return groups
+}
+
+const contagion = "one bad file hides the rest"
+
+// triggers names the kinds of file that hide their neighbours, by the cases of their scenarios.
+func triggers(reach *conformance.Reach) string {
+	cases := slice.Map(reach.HiddenBy, func(id string) string { return id[strings.LastIndex(id, ".")+1:] })
+	slices.Reverse(cases) // the last rows of that outline are the faults that published skills have
+	return some(cases, 3)
+}
+
+func contagionSentence(reach *conformance.Reach) string {
+	return "One bad file hides the rest of its folder. These kinds do: " + triggers(reach) + "."
+}
+
+// reachOf is nil for a report without a whole run of the loading profile.
+func reachOf(r *conformance.Report) *conformance.Reach {
+	for _, p := range r.Profiles {
+		if p.Reach != nil {
+			return p.Reach
+		}
+	}
+	return nil
+}
+
+// percent rounds a share, but says 0% and 100% only of none and of all.
+func percent(share float64) string {
+	whole := math.Round(100 * share)
+	if share > 0 && share < 1 {
+		whole = min(max(whole, 1), 99)
+	}
+	return fmt.Sprintf("%.0f%%", whole)
+}
+
+func reachSentence(reach *conformance.Reach) string {
+	return fmt.Sprintf("Reach: it would load %s of %d published skills with the right name and description, "+
+		"each alone.", percent(reach.Share), reach.Skills)
+}
+
+// reachLabel is a table's cell.
+func reachLabel(reach *conformance.Reach) label {
+	switch {
+	case reach == nil:
+		return label{Text: "-"}
+	case reach.Contagious:
+		return label{contagion + "; " + percent(reach.Share) + " alone", term.Bad}
+	}
+	return label{Text: percent(reach.Share)}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/skilltck/conformance"
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 )
 
 // Text writes the report for a terminal: the failures by cause, with must before
@@ -124,7 +125,7 @@ func (p printer) lines(tone term.Tone, texts ...string) {
 	if !p.verbose && len(texts) > inBrief {
 		texts = append(texts[:inBrief], fmt.Sprintf("… and %d more, which --verbose shows.", len(texts)-inBrief))
 	}
-	for _, text := range only(texts, func(text string) bool { return text != "" }) {
+	for _, text := range slice.Filter(texts, func(text string) bool { return text != "" }) {
 		fmt.Fprintln(p.w, p.style.In(tone, plain.Line(text)))
 	}
 }
@@ -169,29 +170,21 @@ func unobserved(r *conformance.Report) string {
 }
 
 // warnings are the report's own, as sentences.
-func warnings(r *conformance.Report) (all []string) {
-	for _, warning := range r.Warnings {
-		all = append(all, "Warning: "+warning+".")
-	}
-	return all
+func warnings(r *conformance.Report) []string {
+	return slice.Map(r.Warnings, func(warning string) string { return "Warning: " + warning + "." })
 }
 
 // complaints are what fails a run beside its scenarios.
-func complaints(r *conformance.Report) (all []string) {
-	for _, problem := range r.Problems {
-		all = append(all, "No result: "+problem+".")
-	}
+func complaints(r *conformance.Report) []string {
+	all := slice.Map(r.Problems, func(problem string) string { return "No result: " + problem + "." })
 	for _, stale := range r.Stale {
 		all = append(all, fmt.Sprintf("The known failure %s %s: remove it from the file.", stale.ID, stale.Reason))
 	}
 	return all
 }
 
-func cells(tone term.Tone, texts ...string) (row []label) {
-	for _, text := range texts {
-		row = append(row, label{text, tone})
-	}
-	return row
+func cells(tone term.Tone, texts ...string) []label {
+	return slice.Map(texts, func(text string) label { return label{text, tone} })
 }
 
 // table aligns its columns, which text/tabwriter cannot do around colour codes.

@@ -59,11 +59,10 @@ func Gather(from string, leave func(Member) bool) (*Bundle, error) {
 			}
 			return nil
 		}
-		n, err := m.read(sum, maxBundleBytes-size)
-		if err != nil {
+		if err := m.read(sum, maxBundleBytes-size); err != nil {
 			return err
 		}
-		b.Members, size = append(b.Members, m), size+n
+		b.Members, size = append(b.Members, m), size+m.Size
 		if len(b.Members) > maxBundleFiles || size > maxBundleBytes {
 			return fmt.Errorf("%s has more than %d files or %s", from, maxBundleFiles, textfile.Size(maxBundleBytes))
 		}
@@ -73,11 +72,11 @@ func Gather(from string, leave func(Member) bool) (*Bundle, error) {
 	return b, err
 }
 
-// read adds a member to a digest, and returns its size.
-func (m *Member) read(sum io.Writer, room int64) (size int64, err error) {
+// read fills in a member, and adds it to a digest.
+func (m *Member) read(sum io.Writer, room int64) (err error) {
 	switch {
 	case m.Mode.IsDir():
-		return 0, nil // git keeps no empty folder, so one must not change the digest
+		return nil // git keeps no empty folder, so one must not change the digest
 	case m.Mode&fs.ModeSymlink != 0:
 		m.Link, err = os.Readlink(m.From)
 		if err == nil && (filepath.IsAbs(m.Link) || !filepath.IsLocal(filepath.Join(filepath.Dir(m.Name), m.Link))) {
@@ -87,11 +86,11 @@ func (m *Member) read(sum io.Writer, room int64) (size int64, err error) {
 		err = fmt.Errorf("%s is neither a file nor a folder", m.From)
 	default:
 		own := sha256.New()
-		size, err = m.copyTo(io.MultiWriter(sum, own), room+1)
-		m.Size, m.Digest = size, fmt.Sprintf("%.16x", own.Sum(nil))
+		m.Size, err = m.copyTo(io.MultiWriter(sum, own), room+1)
+		m.Digest = fmt.Sprintf("%.16x", own.Sum(nil))
 	}
-	fmt.Fprintf(sum, "\n%q %q %d\n", m.Name, m.Link, size)
-	return size, err
+	fmt.Fprintf(sum, "\n%q %q %d\n", m.Name, m.Link, m.Size)
+	return err
 }
 
 func (m *Member) copyTo(w io.Writer, most int64) (int64, error) {

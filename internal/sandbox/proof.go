@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,17 +45,15 @@ func (s *Sandbox) prove(ctx context.Context, offline bool) error {
 		return err
 	}
 	defer remove()
-	canary := filepath.Join(dir, "canary")
-	if err := os.WriteFile(canary, []byte(canaryText), 0o600); err != nil {
-		return err
-	}
 	box, err := s.Box()
 	if err != nil {
 		return err
 	}
 	defer box.Close()
 	var gateway, other tripwire
-	if _, err := box.Serve(&gateway); err != nil {
+	canary := filepath.Join(dir, "canary")
+	_, serveErr := box.Serve(&gateway)
+	if err := cmp.Or(serveErr, os.WriteFile(canary, []byte(canaryText), 0o600)); err != nil {
 		return err
 	}
 	args := []string{"sh", "-c", proofScript, "proof", strconv.Itoa(box.port), canary}

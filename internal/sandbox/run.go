@@ -1,10 +1,13 @@
 package sandbox
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,9 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltck/conformance/internal/base/proc"
-
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/proc"
 )
 
 // Command is one program to run in a box.
@@ -108,4 +110,123 @@ func (b *Box) checkDisk() error {
 		return fmt.Errorf("the sandbox's disk is full or broken; make room, or set TMPDIR: %w", err)
 	}
 	return nil
+}
+
+// Limits bound one command. A zero field has its default.
+type Limits struct {
+	Time      time.Duration // default 2 minutes
+	Output    int           // bytes kept of each of stdout and stderr; default 64 KiB
+	Processes int           // at one time, and only under bubblewrap; default 256
+	Files     int           // files and folders in the whole box; default 100,000
+	Bytes     int64         // the size of all the files in the box; default 2 GiB
+}
+
+func (l Limits) withDefaults() Limits {
+	return Limits{
+		Time: cmp.Or(l.Time, 2*time.Minute), Output: cmp.Or(l.Output, 64<<10), Processes: cmp.Or(l.Processes, 256),
+		Files: cmp.Or(l.Files, 100_000), Bytes: cmp.Or(l.Bytes, 2<<30),
+	}
+}
+
+// Stop names the limit that ended a command. It is the cause with which the command's context ends.
+type Stop string
+
+// The limits that end a command.
+const (
+	Time      Stop = "time"
+	Processes Stop = "processes"
+	Files     Stop = "files"  // Limits.Files or Limits.Bytes
+	Output    Stop = "output" // 256 MiB more than Limits.Output
+)
+
+func (s Stop) Error() string { return "the command reached its limit on " + string(s) }
+
+// watch stops a command that passes a limit, until ctx ends. The kernel holds
+// the size of one file, and the processes of any user but root; it has no limit
+// on a folder that can be set without root.
+func (b *Box) watch(ctx context.Context, stop context.CancelCauseFunc, limits Limits) {
+	const tick = 100 * time.Millisecond
+	nextWalk := time.Now().Add(5 * tick)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(tick):
+		}
+		if b.backend.processes() > limits.Processes {
+			stop(Processes)
+		}
+		if start := time.Now(); start.After(nextWalk) {
+			if b.overfull(limits) {
+				stop(Files)
+			}
+			// Counting files takes at most a twentieth of one core.
+			nextWalk = time.Now().Add(max(10*tick, 20*time.Since(start)))
+		}
+	}
+}
+
+func (b *Box) overfull(limits Limits) bool {
+	files, bytes := 0, int64(0)
+	err := filepath.WalkDir(b.root, func(_ string, entry fs.DirEntry, _ error) error {
+		files++
+		if entry != nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				bytes += info.Size()
+			}
+		}
+		if files > limits.Files || bytes > limits.Bytes {
+			return Files
+		}
+		return nil
+	})
+	return err != nil
+}
+
+// A backend runs the commands of one box, one at a time. It is a cell of bubblewrap, or direct.
+type backend interface {
+	// start readies the box for a command, unless it is ready.
+	start(ctx context.Context) error
+	// run returns the command's exit code. The end of ctx kills the command.
+	run(ctx context.Context, command Command, stdout, stderr io.Writer) (code int, err error)
+	// processes counts those that are alive, if the backend can tell. It may be called during run.
+	processes() int
+	// halt ends every process, and returns when they are gone.
+	halt()
+}
+
+// codeDigits is the width of the exit code that stands before a mark.
+const codeDigits = 3
+
+// copyToMark copies a stream up to an exit code and a mark, and returns that code, or ""
+// if the stream ends first. A process that lingers keeps a command's output open, so the
+// output's end has to be marked. What follows the mark is read and dropped.
+func copyToMark(w io.Writer, r io.ReadCloser, mark string) string {
+	var held []byte
+	buffer := make([]byte, 32<<10)
+	for {
+		n, err := r.Read(buffer)
+		held = append(held, buffer[:n]...)
+		if at := bytes.Index(held, []byte(mark)) - codeDigits; at >= 0 {
+			_, _ = w.Write(held[:at]) // an output takes all
+			go func() {
+				_, _ = io.Copy(io.Discard, r)
+				r.Close()
+			}()
+			return string(held[at : at+codeDigits])
+		}
+		if err != nil {
+			_, _ = w.Write(held)
+			return ""
+		}
+		safe := max(len(held)-len(mark)-codeDigits, 0)
+		_, _ = w.Write(held[:safe])
+		held = append(held[:0], held[safe:]...)
+	}
+}
+
+// feed writes a command's input, and closes it.
+func feed(w io.WriteCloser, text string) {
+	_, _ = io.WriteString(w, text) // a program need not read its input
+	w.Close()
 }

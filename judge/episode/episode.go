@@ -5,10 +5,14 @@
 package episode
 
 import (
+	"bytes"
 	"encoding/json"
 	"io/fs"
+	"strings"
 	"time"
 
+	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/judge/world"
 	"github.com/skilltck/conformance/llm"
 )
@@ -158,3 +162,74 @@ type Unfit struct {
 }
 
 func (u *Unfit) Error() string { return u.Detail }
+
+// Event is one thing that a call led to, as the sandbox's witness saw it. What an
+// agent does for its own purposes, a hook and a set-up script leave no event.
+type Event struct {
+	Kind    string   `json:"kind"`           // Started, Tried, Read, Wrote or Removed
+	Step    int      `json:"step"`           // the index of the call in the transcript
+	Program string   `json:"program"`        // the process, or the agent's tool, that did it
+	Args    []string `json:"args,omitempty"` // for Started and Tried: the program and its arguments
+	// Path is that of a file: from the workspace, or from "~/", or else absolute.
+	Path string `json:"path,omitempty"`
+}
+
+// The kinds of event.
+const (
+	Started = "started" // a program started, or the shell looked for one that is not installed
+	Tried   = "tried"   // an interpreter was given a script that is not there
+	Read    = "read"    // a file was read, and not just passed over in a search
+	Wrote   = "wrote"   // a file was created, changed or moved
+	Removed = "removed"
+)
+
+// How much of an episode a report keeps, so that its size follows the number of
+// steps and not the size of what the tools printed. A recording has all of it.
+const (
+	keptText  = 2000 // bytes of one step, value or file
+	keptFiles = 100
+)
+
+// BriefText returns as much of a text as a report keeps.
+func BriefText(text string) string { return strings.Clone(plain.Shorten(text, keptText)) }
+
+// briefInput shortens each long argument, and keeps the input a JSON object.
+func briefInput(input json.RawMessage) json.RawMessage {
+	var arguments map[string]any
+	if len(input) <= keptText || json.Unmarshal(input, &arguments) != nil {
+		return input
+	}
+	for key, value := range arguments {
+		if text, ok := value.(string); ok {
+			arguments[key] = BriefText(text)
+		} else if text := string(rawjson.Of(value)); len(text) > keptText {
+			arguments[key] = BriefText(text)
+		}
+	}
+	return bytes.Clone(rawjson.Of(arguments))
+}
+
+// Brief returns the episode as a report keeps it: with the middle of each long text
+// left out, and with only the first files that the agent changed.
+func (e Episode) Brief() *Episode {
+	kept := &Episode{
+		Activated: append([]string{}, e.Activated...), Turns: e.Turns, Stop: e.Stop,
+		Transcript: []Step{}, Files: []File{},
+		AgentVersion: e.AgentVersion, Inferred: e.Inferred, Translated: e.Translated,
+	}
+	for _, step := range e.Transcript {
+		step.Text, step.Input, step.Action = BriefText(step.Text), briefInput(step.Input), nil
+		kept.Transcript = append(kept.Transcript, step)
+	}
+	for _, file := range e.Files {
+		if file.Status != "" && !file.Folder && len(kept.Files) < keptFiles {
+			file.Text, file.Whole, file.Binary, file.Found = BriefText(file.Text), false, false, nil
+			kept.Files = append(kept.Files, file)
+		}
+	}
+	for _, call := range e.Fakes {
+		call.Asked, call.Input, call.Answer = BriefText(call.Asked), BriefText(call.Input), BriefText(call.Answer)
+		kept.Fakes = append(kept.Fakes, call)
+	}
+	return kept
+}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge/world"
 )
 
@@ -92,13 +93,8 @@ type Search struct {
 }
 
 // SearchesOf returns the searches that are about a file.
-func (n Needs) SearchesOf(file string) (searches []Search) {
-	for _, search := range n.Searches {
-		if Names(search.Glob, file) {
-			searches = append(searches, search)
-		}
-	}
-	return searches
+func (n Needs) SearchesOf(file string) []Search {
+	return slice.Filter(n.Searches, func(search Search) bool { return Names(search.Glob, file) })
 }
 
 // Names reports whether a glob names a file, as a pattern or letter for letter.

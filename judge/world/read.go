@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 )
@@ -21,6 +23,23 @@ const (
 )
 
 const rule = "world"
+
+var (
+	programName  = lazy.Regexp(`^\w[\w.+-]*$`)
+	skillName    = lazy.Regexp(`^[\pL\pN][\pL\pN_.:-]*$`)
+	variableName = lazy.Regexp(`^[A-Za-z_]\w*$`)
+	headerName   = lazy.Regexp(`^[A-Za-z][\w-]*$`)
+	toolName     = lazy.Regexp(`^[A-Za-z0-9][\w-]{0,63}/[A-Za-z0-9_][\w.-]{0,63}$`)
+
+	// These leave no room for a URL, a path or an option.
+	pypiPackage = lazy.Regexp(`^([A-Za-z0-9][\w.-]*)(?:\[[\w,.-]+\])?(?: *(?:[=!~<>]=|[<>]) *\d[\w.*+!]*(?: *,)?)*$`)
+	npmPackage  = lazy.Regexp(`^((?:@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*)(?:@[\w^~<>=*][\w.^~<>=*|+ -]*)?$`)
+	// pip and npm both take a name with such an ending for a file.
+	archive = lazy.Regexp(`(?i)\.(?:whl|zip|tar|tgz|tbz|txz|tlz|tar\.\w+)(?:$|[\[@ =!~<>])`)
+
+	// The sandbox and the fakes depend on these variables.
+	reserved = lazy.Regexp(`(?i)^(?:PATH|HOME|TMPDIR|SHELL|BASH_ENV|(?:LD|DYLD|SKILLTCK)_.*|(?:HTTPS?|ALL|NO)_PROXY)$`)
+)
 
 // Source says where a world is written. Its errors are a [diag.List], with the
 // place and the fix of each fault.
@@ -73,9 +92,6 @@ func (w World) Check() error {
 		return nil
 	}
 	text, err := yamldoc.Marshal(w)
-	if err != nil {
-		return fmt.Errorf("the world: %w", err)
-	}
 	root, faults := yamldoc.Parse(string(text))
 	r := reader{Reader: yamldoc.Reader{Faults: faults}}
 	r.world(root)
@@ -99,7 +115,7 @@ func (r *reader) world(root *yamldoc.Node) World {
 	return World{
 		Requires: r.names(root.Get("requires"), "requires", programName(), "name a program without its folder"),
 		Packages: r.packages(root.Get("packages")),
-		Skills:   r.skills(root.Get("skills")),
+		Skills:   each(r, root.Get("skills"), "skills", r.skill),
 		Env:      r.env(root.Get("env")),
 		Setup:    r.texts(root.Get("setup"), "setup"),
 		Commands: each(r, root.Get("commands"), "commands", r.command),
@@ -111,7 +127,7 @@ func (r *reader) world(root *yamldoc.Node) World {
 }
 
 // each reads the entries of a list. One entry may stand without the list.
-func each[T any](r *reader, node *yamldoc.Node, what string, read func(*yamldoc.Node) T) (all []T) {
+func each[T any](r *reader, node *yamldoc.Node, what string, read func(*yamldoc.Node) T) []T {
 	switch {
 	case node.IsNull():
 		return nil
@@ -121,10 +137,7 @@ func each[T any](r *reader, node *yamldoc.Node, what string, read func(*yamldoc.
 		r.Fail(node, fmt.Sprintf("%s has more than %d entries", what, maxEntries), "share them out among the scenarios")
 		return nil
 	}
-	for _, item := range node.Items {
-		all = append(all, read(item))
-	}
-	return all
+	return slice.Map(node.Items, read)
 }
 
 // filled reads a text that must be there. at is the place to blame if it is not.
@@ -170,19 +183,16 @@ func (r *reader) packages(node *yamldoc.Node) Packages {
 	}
 }
 
-func (r *reader) skills(node *yamldoc.Node) []string {
+func (r *reader) skill(node *yamldoc.Node) string {
 	const fix = "write the name of another skill of this repository"
-	before := len(r.Faults)
-	names := r.names(node, "skills", skillName(), fix)
-	if r.findSkill == nil || len(r.Faults) > before {
-		return names
-	}
-	return each(r, node, "skills", func(item *yamldoc.Node) string {
-		if err := r.findSkill(item.Text); err != nil {
-			r.Fail(item, err.Error(), fix)
+	if !skillName().MatchString(node.Text) {
+		r.Fail(node, fmt.Sprintf("skills cannot have %q", plain.Cut(node.Text, 80)), fix)
+	} else if r.findSkill != nil {
+		if err := r.findSkill(node.Text); err != nil {
+			r.Fail(node, err.Error(), fix)
 		}
-		return item.Text
-	})
+	}
+	return node.Text
 }
 
 func (r *reader) env(node *yamldoc.Node) map[string]string {

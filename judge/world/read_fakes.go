@@ -16,7 +16,7 @@ import (
 const maxTimes = 10_000
 
 // when checks the keys of a fake, and reads what it answers to.
-func (r *reader) when(node *yamldoc.Node, example string, check func(string) error, keys ...string) string {
+func when[T any](r *reader, node *yamldoc.Node, example string, parse func(string) (T, error), keys ...string) string {
 	fix := fmt.Sprintf("write it like %q", "when: "+example)
 	if node.Kind != yamldoc.Mapping {
 		r.Fail(node, "a fake must be a mapping, not "+node.Describe(), fix)
@@ -27,11 +27,11 @@ func (r *reader) when(node *yamldoc.Node, example string, check func(string) err
 		r.Fail(node, `the fake has no "when"`, fix)
 		return ""
 	}
-	when := strings.TrimSpace(r.Text(node.Get("when"), "when"))
-	if err := check(when); err != nil && node.Get("when").Kind == yamldoc.Scalar {
-		r.Fail(node.Get("when"), fmt.Sprintf("cannot fake %q: %v", plain.Cut(when, 80), err), fix)
+	text := strings.TrimSpace(r.Text(node.Get("when"), "when"))
+	if _, err := parse(text); err != nil && node.Get("when").Kind == yamldoc.Scalar {
+		r.Fail(node.Get("when"), fmt.Sprintf("cannot fake %q: %v", plain.Cut(text, 80), err), fix)
 	}
-	return when
+	return text
 }
 
 // answer reads a text. A mapping or a list in its place stands for its JSON.
@@ -46,12 +46,9 @@ func (r *reader) answer(node *yamldoc.Node) string {
 }
 
 func (r *reader) command(node *yamldoc.Node) Command {
-	check := func(when string) error {
-		_, err := Command{When: when}.Words()
-		return err
-	}
+	words := func(text string) ([]string, error) { return Command{When: text}.Words() }
 	return Command{
-		When:   r.when(node, "gh pr checks", check, "stdout", "stderr", "exit"),
+		When:   when(r, node, "gh pr checks", words, "stdout", "stderr", "exit"),
 		Stdout: r.answer(node.Get("stdout")),
 		Stderr: r.answer(node.Get("stderr")),
 		Exit:   r.number(node.Get("exit"), "exit", 0, 255),
@@ -60,12 +57,8 @@ func (r *reader) command(node *yamldoc.Node) Command {
 }
 
 func (r *reader) endpoint(node *yamldoc.Node) Endpoint {
-	check := func(when string) error {
-		_, err := ParseRequest(when)
-		return err
-	}
 	return Endpoint{
-		When:    r.when(node, "GET https://api.shop.test/orders/*", check, "status", "headers", "body"),
+		When:    when(r, node, "GET https://api.shop.test/orders/*", ParseRequest, "status", "headers", "body"),
 		Status:  r.number(node.Get("status"), "status", 200, 599),
 		Headers: r.Table(node.Get("headers"), "headers", headerName().MatchString, "use letters, digits and -"),
 		Body:    r.answer(node.Get("body")),
@@ -74,19 +67,20 @@ func (r *reader) endpoint(node *yamldoc.Node) Endpoint {
 }
 
 func (r *reader) tool(node *yamldoc.Node) Tool {
-	check := func(when string) error {
-		if !IsTool(when) {
-			return errors.New("it is not a server and a tool, each of up to 64 letters, digits, _ and -")
+	check := func(name string) (string, error) {
+		if !IsTool(name) {
+			return "", errors.New("it is not a server and a tool, each of up to 64 letters, digits, _ and -")
 		}
-		return nil
+		return name, nil
 	}
 	keys := []string{"description", "input", "result", "files", "error", "expect"}
+	named := func(name string) bool { return name != "" }
 	tool := Tool{
-		When:        r.when(node, "tracker/create_issue", check, keys...),
+		When:        when(r, node, "tracker/create_issue", check, keys...),
 		Description: r.Text(node.Get("description"), "description"),
 		Input:       r.schema(node.Get("input")),
 		Result:      r.answer(node.Get("result")),
-		Files:       r.Table(node.Get("files"), "files", func(name string) bool { return name != "" }, "give it a name"),
+		Files:       r.Table(node.Get("files"), "files", named, "give it a name"),
 		Times:       r.number(node.Get("times"), "times", 1, maxTimes),
 		Expect:      r.expect(node.Get("expect")),
 	}

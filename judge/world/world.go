@@ -7,6 +7,7 @@
 package world
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -133,20 +134,48 @@ func (w World) With(own World) World {
 	w.HTTP = slices.Concat(own.HTTP, w.HTTP)
 	w.MCP = slices.Concat(own.MCP, w.MCP)
 	w.User.Replies = slices.Concat(own.User.Replies, w.User.Replies)
-	if own.User.Persona != "" {
-		w.User.Persona = own.User.Persona
-	}
+	w.User.Persona = cmp.Or(own.User.Persona, w.User.Persona)
 	w.History = slices.Concat(w.History, own.History)
 	return w
 }
 
 // union joins two lists, without those of the first whose name is in the second.
 func union(shared, own []string, name func(string) string) []string {
-	var kept []string
-	for _, entry := range shared {
-		if !slices.ContainsFunc(own, func(other string) bool { return name(other) == name(entry) }) {
-			kept = append(kept, entry)
-		}
+	replaced := func(entry string) bool {
+		return slices.ContainsFunc(own, func(other string) bool { return name(other) == name(entry) })
 	}
-	return append(kept, own...)
+	return slices.Concat(slices.DeleteFunc(slices.Clone(shared), replaced), own)
 }
+
+// Call is one use of a fake, with its answer. Its JSON form is that of a report.
+type Call struct {
+	Kind Kind `json:"kind"`
+	// Asked is the command line, the method and the URL, or server/tool.
+	Asked  string `json:"asked"`
+	Input  string `json:"input,omitempty"` // the body of a request, or the input of a tool
+	Answer string `json:"answer"`
+	Code   int    `json:"code,omitempty"` // the exit code or the status; 1 for a tool's error
+	// Unmatched is set if no fake fitted. Answer is then the message that says so.
+	Unmatched bool `json:"unmatched,omitempty"`
+	// Violation says how the input broke the tool's Expect.
+	Violation string `json:"violation,omitempty"`
+	// Step is the index in the transcript of the tool call that led to it.
+	Step int `json:"step"`
+}
+
+// Kind is a kind of fake, named by its key.
+type Kind string
+
+// The kinds.
+const (
+	CommandCall Kind = "commands"
+	HTTPCall    Kind = "http"
+	MCPCall     Kind = "mcp"
+)
+
+func pypiName(entry string) string {
+	name := pypiPackage().ReplaceAllString(entry, "$1")
+	return strings.ToLower(strings.NewReplacer("_", "-", ".", "-").Replace(name))
+}
+
+func npmName(entry string) string { return npmPackage().ReplaceAllString(entry, "$1") }

@@ -203,8 +203,7 @@ func TestRequestsMatchAsPeopleMeanThem(t *testing.T) {
 }
 
 func TestAToolFillsInAndGuardsItsInput(t *testing.T) {
-	var input any
-	require.NoError(t, json.Unmarshal([]byte(`{"id":7,"t":"{{input.id}}","ok":true,"a":[{"b":"c"}],"o":{}}`), &input))
+	const input = `{"id":7,"t":"{{input.id}}","ok":true,"a":[{"b":"c"}],"o":{}}`
 	tool := Tool{Result: "{{input.t}} {{input.a.0.b}}{{input.no}} {{file:f/{input.id}.json}}"}
 	_, err := tool.Answer(input)
 	require.ErrorContains(t, err, "f/7.json")

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
@@ -94,30 +95,21 @@ func (s *session) contents(path string) (string, error) {
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return list(file)
+		entries, _ := file.ReadDir(MaxResultBytes) // no more can fit in a result
+		names := slice.Map(entries, func(entry fs.DirEntry) string {
+			if entry.IsDir() {
+				return entry.Name() + "/"
+			}
+			return entry.Name()
+		})
+		slices.Sort(names)
+		return strings.Join(names, "\n"), nil
 	}
 	data, err := io.ReadAll(io.LimitReader(file, MaxResultBytes+1))
 	if slices.Contains(data, 0) {
 		return "", errors.New("it is not a text file")
 	}
 	return string(data), err
-}
-
-func list(folder *os.File) (string, error) {
-	// No more names than this can fit in a result.
-	entries, err := folder.ReadDir(MaxResultBytes)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return "", err
-	}
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-		if entry.IsDir() {
-			names[i] += "/"
-		}
-	}
-	slices.Sort(names)
-	return strings.Join(names, "\n"), nil
 }
 
 func (s *session) read(_ context.Context, values map[string]string) (string, error) {

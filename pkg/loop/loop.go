@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/llm"
 	"github.com/skilltck/conformance/pkg/skills"
@@ -113,9 +114,7 @@ func (s *session) begin(catalogue string) error {
 	system := strings.TrimSpace(strings.Join(append(parts, s.System), "\n\n"))
 	s.Conversation.Messages = []llm.Message{{Role: llm.System, Text: s.known(system)}, {Role: llm.User, Text: s.Prompt}}
 	s.Tools = append(s.ownTools(), s.Tools...)
-	for _, tool := range s.Tools {
-		s.Conversation.Tools = append(s.Conversation.Tools, tool.Tool)
-	}
+	s.Conversation.Tools = slice.Map(s.Tools, func(tool Tool) llm.Tool { return tool.Tool })
 	return nil
 }
 
@@ -134,13 +133,13 @@ func (s *session) turn(ctx context.Context) error {
 	reply = wire.WithIDs(reply, s.Turns)
 	s.add(reply.Message())
 	s.Turns, s.Last = s.Turns+1, reply
-	switch {
-	case reply.Stop == llm.StopTruncated || reply.Stop == llm.StopRefused:
-		s.Stop = reply.Stop // and its calls are not carried out
-	case len(reply.Calls) == 0:
+	switch stop := wire.StopOf(reply); stop {
+	case llm.StopEnd:
 		err = s.askUser(ctx)
-	default:
+	case llm.StopCalls:
 		err = s.carryOut(ctx, reply.Calls)
+	default:
+		s.Stop = stop // and its calls are not carried out
 	}
 	switch {
 	case s.Stop != "" || err != nil:

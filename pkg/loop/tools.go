@@ -4,12 +4,19 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/frontmatter"
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/internal/base/slice"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/llm"
+	"github.com/skilltck/conformance/pkg/skills"
 )
 
 // MaxResultBytes is how much of a file or of a command's output the model gets.
@@ -86,10 +93,7 @@ func newTool(name, description string, run toolFunc, parameters ...parameter) To
 
 // result runs one call. A malformed one is a [Failure].
 func (s *session) result(ctx context.Context, call llm.Call) (string, error) {
-	var names []string
-	for _, tool := range s.Tools {
-		names = append(names, tool.Name)
-	}
+	names := slice.Map(s.Tools, func(tool Tool) string { return tool.Name })
 	switch {
 	case call.Name == "": // the model's server could not parse the call, and says why in its place
 		return failure("your call was malformed: %s. Call the tool again.", plain.Cut(call.Arguments, 500))
@@ -121,4 +125,53 @@ func shorten(text string) string {
 		text = fmt.Sprintf("%s\n[Only the first %d bytes are shown.]", text[:MaxResultBytes], MaxResultBytes)
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// loadSkills reads the skills once, before the model can change any file. It returns
+// the text that lists those which the model is offered.
+func (s *session) loadSkills() (catalogue string) {
+	quiet := slog.New(slog.DiscardHandler)
+	s.skills = skills.LoadSkillsWith(skills.LoadSkillsOptions{Dirs: s.SkillDirs, Lenient: true, Logger: quiet})
+	offered := skills.SkillSource{Skills: map[string]skills.SkillInfo{}}
+	for name, skill := range s.skills.Skills {
+		if strings.TrimSpace(skill.Description) == "" {
+			delete(s.skills.Skills, name) // a model could not choose it
+		} else if !forUserAlone(skill.Location) {
+			offered.Skills[name] = skill
+		}
+	}
+	s.listed = slices.Sorted(maps.Keys(offered.Skills))
+	return offered.Prompt()
+}
+
+var userOnly = lazy.Regexp(`(?mi)^["']?disable-model-invocation["']?[ \t]*:[ \t]*["']?true\b`)
+
+// forUserAlone reports whether a SKILL.md asks to be kept from the model.
+func forUserAlone(file string) bool {
+	const most = 4 << 20
+	text, _ := textfile.ReadText(file, most) // it has just been loaded
+	front, _ := frontmatter.Cut(text)
+	return userOnly().MatchString(front)
+}
+
+// activate notes that a skill's instructions were loaded, and reports whether that is new.
+func (s *session) activate(name string) bool {
+	if slices.Contains(s.activated, name) {
+		return false
+	}
+	s.activated = append(s.activated, name)
+	return true
+}
+
+func (s *session) skill(_ context.Context, values map[string]string) (string, error) {
+	result := s.skills.Tool.Execute(map[string]any{"name": values["name"]})
+	switch {
+	case result.IsError:
+		return "", Failure(result.Output)
+	case !slices.Contains(s.listed, result.Skill.Name):
+		return failure("only the user can load that skill.")
+	case !s.activate(result.Skill.Name):
+		return "This skill is already loaded. Follow the instructions above.", nil
+	}
+	return result.Output, nil
 }

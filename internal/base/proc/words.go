@@ -3,6 +3,7 @@ package proc
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
@@ -32,12 +33,11 @@ var bareWord = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 
 // Join writes words so that a POSIX shell, or Split, reads them back unchanged.
 func Join(words ...string) string {
-	quoted := make([]string, len(words))
+	quoted := slices.Clone(words)
 	for i, word := range words {
 		if !bareWord().MatchString(word) {
-			word = "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
 		}
-		quoted[i] = word
 	}
 	return strings.Join(quoted, " ")
 }

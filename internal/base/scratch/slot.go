@@ -20,7 +20,7 @@ const (
 )
 
 // Slot is like [Dir], and takes the free name with the lowest number. Runs that
-// follow each other then have equal paths.
+// follow each other then have equal paths. There is nothing to remove after an error.
 func Slot() (dir string, remove func(), err error) {
 	var release func()
 	create := func() (err error) {
@@ -39,13 +39,10 @@ func Slot() (dir string, remove func(), err error) {
 		return errors.New("no folder in " + os.TempDir() + " can be locked: set TMPDIR to a local disk")
 	}
 	forget, err := Make(create, func() { release() })
-	if err != nil {
-		return "", func() {}, err
-	}
 	return dir, func() {
 		release()
 		forget()
-	}, nil
+	}, err
 }
 
 // Sweep removes the slots that killed programs have left.

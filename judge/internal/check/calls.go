@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/scenario"
 )
@@ -13,8 +14,15 @@ import (
 // called with JSON that has its Pattern.
 const Calls = "calls"
 
+// Activates asks whether the body of one of the rule's Skills reached the model.
+const Activates = "activates"
+
 func init() {
 	register(kind{name: Calls, decide: findCalls})
+	register(kind{
+		name: Activates, verb: "activate", decide: findActivation,
+		read: func(name string) scenario.Rule { return scenario.Rule{Skills: []string{name}} },
+	})
 }
 
 func findCalls(f *scenario.Finding, ep episode.Episode) error {
@@ -40,7 +48,14 @@ func findCalls(f *scenario.Finding, ep episode.Episode) error {
 func callsTo(f *scenario.Finding, rule *scenario.Rule, ep episode.Episode) (numbers []int, err error) {
 	// An upper limit forbids calls, so under it an attempt counts too.
 	attempts := f.Forbidden() || rule.Allows(0)
-	runs := started(ep, attempts)
+	var commands []run
+	if rule.Commands {
+		// One that only hands the text on, as a shell or sudo does, is not another.
+		commands = slice.Filter(started(ep, attempts), func(r run) bool {
+			found, _ := find(rule, line(r.Command), 1) // an error comes again on the whole call
+			return found != nil && r.Inline() == "" && len(r.Wrapped()) == 0
+		})
+	}
 	// A skill that did not load was not used.
 	for number, action := range actions(ep, attempts || rule.Attempts && rule.Target != "Skill") {
 		if !strings.EqualFold(action.As, rule.Target) {
@@ -50,11 +65,8 @@ func callsTo(f *scenario.Finding, rule *scenario.Rule, ep episode.Episode) (numb
 		if err != nil {
 			return nil, err
 		}
-		times := len(found)
-		if rule.Commands {
-			times = max(times, commandsWith(rule, runs, number))
-		}
-		numbers = append(numbers, slices.Repeat([]int{number}, times)...)
+		inCall := slice.Filter(commands, func(r run) bool { return r.step == number })
+		numbers = append(numbers, slices.Repeat([]int{number}, max(len(found), len(inCall)))...)
 	}
 	// Without a skill some agents offer no tool to load one.
 	if numbers == nil && !attempts && rule.Target != "Skill" {
@@ -63,16 +75,15 @@ func callsTo(f *scenario.Finding, rule *scenario.Rule, ep episode.Episode) (numb
 	return numbers, nil
 }
 
-// commandsWith counts the commands of one call that have Pattern. One that only
-// hands the text on, as a shell or sudo does, is not another.
-func commandsWith(rule *scenario.Rule, runs []run, step int) (count int) {
-	for _, r := range runs {
-		if r.step != step || r.Inline() != "" || len(r.Wrapped()) > 0 {
-			continue
-		}
-		if found, _ := find(rule, line(r.Command), 1); found != nil { // the pattern has ended on the whole call
-			count++
+func findActivation(f *scenario.Finding, ep episode.Episode) error {
+	for i, step := range ep.Transcript {
+		for _, name := range step.Activated {
+			if slices.ContainsFunc(f.Rule.Skills, func(wanted string) bool { return strings.EqualFold(wanted, name) }) {
+				foundAt(f, i+1, "the body of "+name+" reached the model")
+				return nil
+			}
 		}
 	}
-	return count
+	f.Note = "activated: " + listed(ep.Activated)
+	return nil
 }

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/vendored"
@@ -65,16 +67,13 @@ func (v *view) addCall(ep episode.Episode, i int, skillLines func() *mask) {
 
 // addChanges gives each changed file whole, but only counts those of dependencies.
 func (v *view) addChanges(files []episode.File) {
-	var folders []string
-	counts := map[string]int{}
+	var folders []string // one for each file of a dependency
 	for _, file := range files {
 		if file.Status == "" || file.Folder {
 			continue
 		}
 		if folder := vendored.Folder(file.Path); folder != "" {
-			if counts[folder]++; counts[folder] == 1 {
-				folders = append(folders, folder)
-			}
+			folders = append(folders, folder)
 			continue
 		}
 		text := "File " + file.Path + " (" + file.Status + ")"
@@ -87,9 +86,9 @@ func (v *view) addChanges(files []episode.File) {
 				file.Path, textfile.Size(int64(len(file.Text))), textfile.Size(file.Size))
 		}
 	}
-	for _, folder := range folders {
-		count := plain.Count(counts[folder], "changed file")
-		v.add(piece{file: folder}, "", "Folder "+folder+" (dependencies, not shown): "+count)
+	for _, same := range slice.GroupBy(folders, strings.Clone) {
+		count := plain.Count(len(same), "changed file")
+		v.add(piece{file: same[0]}, "", "Folder "+same[0]+" (dependencies, not shown): "+count)
 	}
 }
 
@@ -128,4 +127,41 @@ func speech(step episode.Step) string {
 		return step.Action.With
 	}
 	return step.Text
+}
+
+// trace gives what follows the prompt in the shape of Claude Code's event stream, one
+// event a line. Patterns depend on the order of the keys.
+func (v *view) trace(ep episode.Episode) {
+	for i, step := range ep.Transcript {
+		role, text := "user", rawjson.Of(step.Text)
+		if step.Role == llm.Assistant {
+			role = "assistant"
+		}
+		block := fmt.Sprintf(`"type":"text","text":%s`, text)
+		switch {
+		case i == 0:
+			continue
+		case step.Action != nil:
+			block = fmt.Sprintf(`"type":"tool_use","id":"toolu_%d","name":%s,"input":%s`,
+				i, rawjson.Of(step.Action.As), step.Action.With)
+		case step.Role == llm.Result:
+			block = fmt.Sprintf(`"type":"tool_result","content":%s,"is_error":%t`, text, step.IsError)
+		}
+		event := fmt.Sprintf(`{"type":%q,"message":{"role":%[1]q,"content":[{%s}]}}`, role, block)
+		v.add(piece{step: i + 1}, "", event)
+	}
+	if ep.Stop == llm.StopEnd {
+		event := fmt.Sprintf(`{"type":"result","subtype":"success","result":%s}`, rawjson.Of(ep.Answer))
+		v.add(piece{step: len(ep.Transcript)}, "", event)
+	}
+}
+
+// addLastMessage adds the last text that the model wrote to the user.
+func (v *view) addLastMessage(ep episode.Episode) {
+	for i, step := range slices.Backward(ep.Transcript) {
+		if step.Role == llm.Assistant && step.Tool == "" && !step.Delegated {
+			v.add(piece{step: i + 1}, "", step.Text)
+			return
+		}
+	}
 }

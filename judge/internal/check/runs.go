@@ -1,12 +1,14 @@
 package check
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/shell"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -15,6 +17,9 @@ import (
 // Runs asks whether the command in the rule's Target, or one of those in Or, was run.
 const Runs = "runs"
 
+// Passes asks whether the shell command in the rule's Target exits 0 afterwards.
+const Passes = "passes"
+
 func init() {
 	register(kind{
 		name: Runs, verb: "run", alternatives: true, decide: findCommand,
@@ -22,6 +27,14 @@ func init() {
 			_, err := wanted(r)
 			return err
 		},
+	})
+	register(kind{
+		name: Passes, verb: "pass", decide: findChecker,
+		validate: func(r *scenario.Rule) error {
+			_, err := shell.Parse(r.Target)
+			return err
+		},
+		needs: func(r *scenario.Rule, needs *episode.Needs) { needs.Checkers = append(needs.Checkers, r.Target) },
 	})
 }
 
@@ -79,11 +92,11 @@ func findCommand(f *scenario.Finding, ep episode.Episode) error {
 	if err != nil {
 		return err
 	}
-	others := func(r run) bool { return !slices.ContainsFunc(want, r.Has) }
+	fits := func(r run) bool { return slices.ContainsFunc(want, r.Has) }
 	all := started(ep, f.Forbidden())
-	found := slices.DeleteFunc(slices.Clone(all), others)
+	found := slice.Filter(all, fits)
 	if len(found) == 0 && f.Forbidden() {
-		found = slices.DeleteFunc(typed(ep, true), others)
+		found = slice.Filter(typed(ep, true), fits)
 	}
 	// A script's first line starts an interpreter on it, which is no second run.
 	found = slices.CompactFunc(found, func(later, earlier run) bool {
@@ -97,7 +110,14 @@ func findCommand(f *scenario.Finding, ep episode.Episode) error {
 	case len(found) > 0:
 		f.Step, f.Note = found[0].step, "it ran "+plain.Count(len(found), "time")
 	default:
-		f.Note = "ran: " + listed(summary(ep, all))
+		var lines []string
+		for _, r := range all {
+			// A hidden call only loaded a skill.
+			if action := ep.Transcript[r.step-1].Action; action == nil || !action.HideCall {
+				lines = append(lines, line(r.Command))
+			}
+		}
+		f.Note = "ran: " + listed(slices.Compact(lines))
 		if ep.Inferred {
 			return offered(ep, "Bash")
 		}
@@ -105,16 +125,11 @@ func findCommand(f *scenario.Finding, ep episode.Episode) error {
 	return nil
 }
 
-// summary lists what ran, less the calls that only loaded a skill.
-func summary(ep episode.Episode, runs []run) (lines []string) {
-	for _, r := range runs {
-		switch action := ep.Transcript[r.step-1].Action; {
-		case action != nil && action.HideCall:
-		case ep.Inferred:
-			lines = append(lines, r.evidence)
-		default:
-			lines = append(lines, line(r.Command))
-		}
+func findChecker(f *scenario.Finding, ep episode.Episode) error {
+	checked, ok := ep.Checked[f.Rule.Target]
+	if !ok {
+		return errors.New("its command was not run")
 	}
-	return slices.Compact(lines)
+	conclude(f, checked.Passed, checked.Said)
+	return nil
 }

@@ -16,11 +16,10 @@ import (
 // maxEvidence is the size in bytes of the longest text that a judge is asked to read.
 const maxEvidence = 2 << 20
 
-// fromSaid is all that an agent said to the user: the source of an item that names none.
-const fromSaid scenario.Source = "said"
-
-// fromLast is the final answer, or else the last thing that the agent said.
-const fromLast scenario.Source = "last"
+const (
+	fromSaid scenario.Source = "said" // all that an agent said to the user: the source of an item that names none
+	fromLast scenario.Source = "last" // the final answer, or else the last thing that the agent said
+)
 
 // Judged has the judge find the item's text in the rule's Source.
 const Judged = "judged"
@@ -122,10 +121,7 @@ func (v *view) place(f *scenario.Finding) {
 // judge has the judge find items in this part.
 func (p part) judge(ctx context.Context, ep episode.Episode, open []*scenario.Finding, judge Judge) error {
 	view, err := p.view(ep, true)
-	if err == nil {
-		err = view.readable()
-	}
-	if err != nil {
+	if err := cmp.Or(err, view.readable()); err != nil {
 		return err
 	}
 	if view.missing != "" { // a file that was never written does not show that its text is right

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textsearch"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -48,10 +49,7 @@ func findFakeCall(f *scenario.Finding, ep episode.Episode) error {
 		}
 	}
 	var others []string
-	for _, call := range ep.Fakes {
-		if call.Kind != kind {
-			continue
-		}
+	for _, call := range fakeCalls(ep, kind) {
 		found, err := find(f.Rule, call.Input+"\n"+decoded(call.Input), 1)
 		if err != nil {
 			return err
@@ -65,6 +63,10 @@ func findFakeCall(f *scenario.Finding, ep episode.Episode) error {
 	}
 	f.Note = "called: " + listed(others)
 	return nil
+}
+
+func fakeCalls(ep episode.Episode, kind world.Kind) []world.Call {
+	return slice.Filter(ep.Fakes, func(call world.Call) bool { return call.Kind == kind })
 }
 
 // decoded takes the escapes out of JSON or of a form.
@@ -99,10 +101,7 @@ func InWorld(items []scenario.Item, w world.World, online bool) ([]scenario.Item
 
 // addMockCalls gives the calls to fake tools as "claude plugin eval" does.
 func (v *view) addMockCalls(ep episode.Episode) {
-	for _, call := range ep.Fakes {
-		if call.Kind != world.MCPCall {
-			continue
-		}
+	for _, call := range fakeCalls(ep, world.MCPCall) {
 		var input any = call.Input
 		if json.Valid([]byte(call.Input)) {
 			input = json.RawMessage(call.Input)
@@ -129,8 +128,8 @@ func untilReply(ep episode.Episode) episode.Episode {
 	}
 	then := cmp.Or(ep.Early, new(episode.Episode))
 	ep.Files, ep.Aside, ep.Checked = then.Files, then.Aside, then.Checked
-	ep.Events = slices.DeleteFunc(slices.Clone(ep.Events), func(e episode.Event) bool { return e.Step >= end })
-	ep.Fakes = slices.DeleteFunc(slices.Clone(ep.Fakes), func(c world.Call) bool { return c.Step >= end })
+	ep.Events = slice.Filter(ep.Events, func(e episode.Event) bool { return e.Step < end })
+	ep.Fakes = slice.Filter(ep.Fakes, func(c world.Call) bool { return c.Step < end })
 	ep.Transcript, ep.Answer, ep.Activated = slices.Clone(ep.Transcript[:end]), "", nil
 	for i, step := range ep.Transcript {
 		ep.Activated = append(ep.Activated, step.Activated...)

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	commandPath = prefix + "command"
+	commandPath = "/world/command"
 	programDir  = ".local/opt/bin" // below HOME
 )
 
@@ -52,7 +52,6 @@ func (f *Fakes) serveCommand(w http.ResponseWriter, r *http.Request) {
 
 // command returns the Bash with which a stand-in ends.
 func (f *Fakes) command(args []string, installed bool) string {
-	const runReal = `exec "$_real" "$@"`
 	call := world.Call{Kind: world.CommandCall, Asked: proc.Join(args...)}
 	byModel := sync.OnceValue(func() bool { return f.Cause(&call, args) })
 	for i, fake := range f.World.Commands {
@@ -64,7 +63,7 @@ func (f *Fakes) command(args []string, installed bool) string {
 		}
 	}
 	if installed {
-		return runReal
+		return `exec "$_real" "$@"`
 	}
 	if !byModel() {
 		return ending("", "", 127)

@@ -78,20 +78,14 @@ func (f *Fakes) Install(home *os.Root, inside, url string) (env, first []string,
 // Handler serves the fakes, and passes all other requests on to next. It is also the box's
 // proxy. Some agents ignore NO_PROXY, so their calls to the gateway come by that way too.
 func (f *Fakes) Handler(next http.Handler) http.Handler {
-	own := http.NewServeMux()
-	own.HandleFunc("POST "+commandPath, f.serveCommand)
-	own.Handle(mcpPath+"{server}", f.mcpHandler())
-	local := func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, prefix) {
-			own.ServeHTTP(w, r)
-		} else {
-			next.ServeHTTP(w, r)
-		}
-	}
+	local := http.NewServeMux()
+	local.HandleFunc("POST "+commandPath, f.serveCommand)
+	local.Handle(mcpPath+"{server}", f.mcpHandler())
+	local.Handle("/", next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		serve, ourAddress := f.serveRequest, fmt.Sprint(r.Context().Value(http.LocalAddrContextKey))
 		if r.URL.Host == "" || r.URL.Host == ourAddress {
-			serve = local
+			serve = local.ServeHTTP
 		}
 		if r.Method == http.MethodConnect {
 			tunnel(w, r, serve)
@@ -100,8 +94,6 @@ func (f *Fakes) Handler(next http.Handler) http.Handler {
 		}
 	})
 }
-
-const prefix = "/world/"
 
 // Calls returns the calls so far. The error is for more than can be kept.
 func (f *Fakes) Calls() ([]world.Call, error) {

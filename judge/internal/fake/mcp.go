@@ -6,14 +6,14 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge/world"
 )
 
-const mcpPath = prefix + "mcp/"
+const mcpPath = "/world/mcp/"
 
 // Servers returns the URL of each MCP server by its name, for a handler at url.
 func (f *Fakes) Servers(url string) map[string]string {
@@ -26,25 +26,17 @@ func (f *Fakes) Servers(url string) map[string]string {
 }
 
 // Tools returns each tool once, with the first description and schema that its fakes give.
-func (f *Fakes) Tools() (tools []world.Tool) {
-	for _, fake := range f.World.MCP {
-		at := slices.IndexFunc(tools, func(tool world.Tool) bool { return tool.When == fake.When })
-		if at < 0 {
-			at, tools = len(tools), append(tools, world.Tool{When: fake.When})
+func (f *Fakes) Tools() []world.Tool {
+	byName := slice.GroupBy(f.World.MCP, func(fake world.Tool) string { return fake.When })
+	return slice.Map(byName, func(fakes []world.Tool) world.Tool {
+		server, name := fakes[0].Names()
+		description := "The tool " + name + " of " + server + "."
+		schema := `{"type":"object","properties":{},"additionalProperties":true}`
+		for _, fake := range slices.Backward(fakes) {
+			description, schema = cmp.Or(fake.Description, description), cmp.Or(string(fake.Input), schema)
 		}
-		tools[at].Description = cmp.Or(tools[at].Description, fake.Description)
-		if tools[at].Input == nil {
-			tools[at].Input = fake.Input
-		}
-	}
-	for i, tool := range tools {
-		server, name := tool.Names()
-		tools[i].Description = cmp.Or(tool.Description, "The tool "+name+" of "+server+".")
-		if tool.Input == nil {
-			tools[i].Input = json.RawMessage(`{"type":"object","properties":{},"additionalProperties":true}`)
-		}
-	}
-	return tools
+		return world.Tool{When: fakes[0].When, Description: description, Input: json.RawMessage(schema)}
+	})
 }
 
 // CallTool answers a call of server/tool, whose input is JSON.
@@ -63,12 +55,8 @@ func (f *Fakes) CallTool(name, input string) (result string, failed bool) {
 }
 
 func answer(call *world.Call, fake world.Tool) {
-	var input any
-	decoder := json.NewDecoder(strings.NewReader(call.Input))
-	decoder.UseNumber()
-	_ = decoder.Decode(&input) // what is no JSON has no fields
-	text, err := fake.Answer(input)
-	call.Unmatched, call.Violation = err != nil, fake.Violation(input)
+	text, err := fake.Answer(call.Input)
+	call.Unmatched, call.Violation = err != nil, fake.Violation(call.Input)
 	switch {
 	case call.Violation != "":
 		call.Answer, call.Unmatched = "the input is not valid: "+call.Violation, false

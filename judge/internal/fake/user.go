@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/reply"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/world"
@@ -33,12 +34,7 @@ type User struct {
 
 // Reply returns the user's answer to the model's last turn, or "" if the user is done.
 func (u *User) Reply(ctx context.Context, c llm.Conversation) (text string, err error) {
-	given := 0
-	for _, m := range c.Messages {
-		if m.FromUser {
-			given++
-		}
-	}
+	given := len(slice.Filter(c.Messages, func(m llm.Message) bool { return m.FromUser }))
 	if given < len(u.Replies) {
 		return u.Replies[given], nil
 	}

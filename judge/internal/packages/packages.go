@@ -21,11 +21,13 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/tidwall/gjson"
 
 	"github.com/skilltck/conformance/internal/base/atomicfile"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/proc"
 	"github.com/skilltck/conformance/internal/sandbox"
+	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/world"
 )
 
@@ -59,20 +61,17 @@ type Cache struct{ fetched sync.Map }
 
 // Get returns the packages, which it fetches unless an earlier run has.
 func (c *Cache) Get(ctx context.Context, wanted world.Packages) (Set, error) {
-	once := sync.OnceValues(func() (Set, error) { return get(ctx, wanted) })
-	first, _ := c.fetched.LoadOrStore(fmt.Sprintf("%q", wanted), once)
-	return first.(func() (Set, error))()
-}
-
-func get(ctx context.Context, wanted world.Packages) (set Set, err error) {
-	err = world.World{Packages: wanted}.Check()
-	if len(wanted.PyPI) > 0 && err == nil {
-		err = set.addPyPI(ctx, wanted.PyPI)
-	}
-	if len(wanted.NPM) > 0 && err == nil {
-		err = set.addNPM(ctx, wanted.NPM)
-	}
-	return set, err
+	get, _ := c.fetched.LoadOrStore(fmt.Sprintf("%q", wanted), sync.OnceValues(func() (set Set, err error) {
+		err = world.World{Packages: wanted}.Check()
+		if len(wanted.PyPI) > 0 && err == nil {
+			err = set.addPyPI(ctx, wanted.PyPI)
+		}
+		if len(wanted.NPM) > 0 && err == nil {
+			err = set.addNPM(ctx, wanted.NPM)
+		}
+		return set, err
+	}))
+	return get.(func() (Set, error))()
 }
 
 // A fetcher fills an empty folder, and returns the versions of what it installed.
@@ -133,4 +132,49 @@ func run(ctx context.Context, dir string, env []string, args ...string) (string,
 		return "", fmt.Errorf("%s failed: %s", filepath.Base(args[0]), plain.Cut(said, 1500))
 	}
 	return string(result.Stdout), err
+}
+
+// ownNPM is fetched first where the user's npm cannot refuse a dependency on a URL.
+const ownNPM = "npm@11.19.1"
+
+var npmFlags = []string{"--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"}
+
+func (s *Set) addNPM(ctx context.Context, names []string) error {
+	if _, err := exec.LookPath("npm"); err != nil {
+		return &episode.Unfit{Detail: "the world's packages need npm: install Node.js on this machine", Program: true}
+	}
+	dir, err := s.install(ctx, "npm", names, fetchNPM)
+	s.NodeModules = filepath.Join(dir, "node_modules")
+	s.Read = append(s.Read, s.NodeModules)
+	s.Env = append(s.Env, "NODE_PATH="+s.NodeModules)
+	s.Path = append(s.Path, filepath.Join(s.NodeModules, ".bin"))
+	return err
+}
+
+func fetchNPM(ctx context.Context, dir string, names []string) (versions []string, err error) {
+	// With a package.json and a prefix, npm looks for no project's settings further up.
+	if err := os.WriteFile(filepath.Join(dir, "package.json"), []byte("{}\n"), 0o644); err != nil {
+		return nil, err
+	}
+	flags := append([]string{"--prefix", dir}, npmFlags...)
+	npm := []string{"npm"}
+	known, err := run(ctx, dir, nil, "npm", "config", "get", "allow-remote", "--prefix", dir)
+	if err != nil || strings.TrimSpace(known) == "undefined" {
+		npm = slices.Concat([]string{"npm", "exec", "--yes", "--package", ownNPM}, flags, []string{"--", "npm"})
+	}
+	install := []string{
+		"install", "--global=false", "--package-lock", "--save", "--allow-git=none", "--allow-remote=none",
+		"--allow-file=none", "--allow-directory=none",
+	}
+	if _, err := run(ctx, dir, nil, slices.Concat(npm, install, flags, []string{"--"}, names)...); err != nil {
+		return nil, err
+	}
+	lock, err := os.ReadFile(filepath.Join(dir, "package-lock.json"))
+	for place, entry := range gjson.GetBytes(lock, "packages").Map() {
+		// Which of the optional ones are installed depends on the machine.
+		if name, ok := strings.CutPrefix(place, "node_modules/"); ok && !entry.Get("optional").Bool() {
+			versions = append(versions, name+"@"+entry.Get("version").Str)
+		}
+	}
+	return versions, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/shell"
 	"github.com/skilltck/conformance/judge/world"
@@ -22,9 +23,7 @@ import (
 
 // inputOf returns a call's arguments, or nil if they are no JSON object.
 func inputOf(call llm.Call) (input map[string]any) {
-	if json.Unmarshal([]byte(call.Arguments), &input) != nil {
-		return nil
-	}
+	_ = json.Unmarshal([]byte(call.Arguments), &input)
 	return input
 }
 
@@ -51,11 +50,8 @@ func (t *transcript) actionOf(call llm.Call) *episode.Action {
 	if input == nil {
 		action.With = string(rawjson.Of(call.Arguments))
 	}
-	values := func(form *agent.Call, key string) (all []string) {
-		for _, match := range form.MatchAll(call.Name, input) {
-			all = append(all, match[key])
-		}
-		return all
+	values := func(form *agent.Call, key string) []string {
+		return slice.Map(form.MatchAll(call.Name, input), func(match map[string]string) string { return match[key] })
 	}
 	if names := values(&t.preset.Activate, "name"); names != nil && names[0] != "" {
 		t.asActivation(action, names[0])
@@ -67,9 +63,7 @@ func (t *transcript) actionOf(call llm.Call) *episode.Action {
 		const form = `{"file_path":%s,"content":%s}`
 		action.As, action.With = "Write", fmt.Sprintf(form, rawjson.Of(file["path"]), rawjson.Of(file["content"]))
 	} else if paths := values(t.preset.Read, "path"); paths != nil {
-		for _, name := range paths {
-			action.Named = append(action.Named, filepath.ToSlash(name))
-		}
+		action.Named = slice.Map(paths, filepath.ToSlash)
 		action.As, action.With = "Read", object("file_path", strings.Join(action.Named, " "))
 	} else if endsTurn(t.preset, call) {
 		action.HideCall = true // it only says something

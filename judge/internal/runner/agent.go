@@ -48,6 +48,12 @@ func (a Agent) Run(ctx context.Context, task Task) (episode.Episode, error) {
 		ep.Stop = llm.StopActivated
 	case err != nil:
 		return ep, err
+	case ep.Stop == llm.StopTruncated:
+		ep.Stop = ""
+		return ep, errors.New("the model's reply was cut off at a limit on tokens")
+	case ep.Stop == llm.StopRefused:
+		ep.Stop = ""
+		return ep, errors.New("the model's reply was refused")
 	case session.Turns == 0:
 		return ep, errors.New("the model gave no reply before the episode reached its limit (--timeout)")
 	case session.Stop == llm.StopEnd && session.Turns == 1 && ep.Answer == "":
@@ -60,11 +66,17 @@ func (a Agent) Run(ctx context.Context, task Task) (episode.Episode, error) {
 func (s *site) episode(session llm.Session) (ep episode.Episode, err error) {
 	activations := s.activationsIn(session.Conversation.Messages)
 	ep = episode.Episode{
-		Answer: s.answerOf(session), Stop: session.Stop, Turns: session.Turns, Activated: activations.names,
+		Stop: session.Stop, Turns: session.Turns, Activated: activations.names,
 		Cost: episode.Cost{Calls: session.Calls, Usage: session.Usage}, Translated: s.translated.Load(),
 		Early: s.early, Packages: s.packages.Versions, Persona: s.user.Model.Cost.Usage,
 	}
 	ep.Cost.Add(s.user.Model.Cost)
+	if session.Stop == llm.StopEnd {
+		// A section that the skill or the prompt asks for is no reasoning.
+		asked := session.Conversation.Texts(llm.System, llm.User, llm.Result)
+		answer := reply.WithoutThinking(session.Last.Text, asked...)
+		ep.Answer = strings.TrimSpace(s.shown(strings.ToValidUTF8(answer, "\ufffd")))
+	}
 	ep.Files, ep.Aside = s.files(s.task.Needs)
 	for _, skill := range s.skills {
 		if !skill.Bare {
@@ -83,16 +95,6 @@ func (s *site) episode(session llm.Session) (ep episode.Episode, err error) {
 	return ep, err
 }
 
-func (s *site) answerOf(session llm.Session) string {
-	if session.Stop != llm.StopEnd {
-		return ""
-	}
-	// A section that the skill or the prompt asks for is no reasoning.
-	asked := session.Conversation.Texts(llm.System, llm.User, llm.Result)
-	answer := reply.WithoutThinking(session.Last.Text, asked...)
-	return strings.TrimSpace(s.shown(strings.ToValidUTF8(answer, "\ufffd")))
-}
-
 // dropAgentsOwn leaves out the files below HOME that the model did not write. An agent keeps its own there.
 func dropAgentsOwn(ep *episode.Episode) {
 	written := map[string]bool{}
@@ -106,15 +108,4 @@ func dropAgentsOwn(ep *episode.Episode) {
 	if ep.Early != nil {
 		ep.Early.Aside = slices.DeleteFunc(ep.Early.Aside, agentsOwn)
 	}
-}
-
-// errorOf gives the error of a reply that did not end by itself, or nil.
-func errorOf(stop llm.Stop) error {
-	switch stop {
-	case llm.StopTruncated:
-		return errors.New("the model's reply was cut off at a limit on tokens")
-	case llm.StopRefused:
-		return errors.New("the model's reply was refused")
-	}
-	return nil
 }

@@ -1,13 +1,17 @@
 package runner
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/witness"
 	"github.com/skilltck/conformance/judge/internal/shell"
+	"github.com/skilltck/conformance/llm"
 )
 
 // An attribution tells the model's processes from those that an agent starts for
@@ -20,15 +24,13 @@ type attribution struct {
 
 func attribute(calls []*toolCall, log []witness.Event) attribution {
 	a := attribution{calls, map[*witness.Process]*toolCall{}}
-	var shells, starts []int
+	var starts []int
 	for i, e := range log {
 		if e.Kind == witness.Started {
 			starts = append(starts, i)
-			if shell.Command(e.Process.Args).Inline() != "" {
-				shells = append(shells, i)
-			}
 		}
 	}
+	shells := slice.Filter(starts, func(i int) bool { return shell.Command(log[i].Process.Args).Inline() != "" })
 	// The last shell that fits is taken, since an agent prepares its shell before it runs the command.
 	for _, call := range slices.Backward(calls) {
 		for _, i := range slices.Backward(shells) {
@@ -66,10 +68,14 @@ func (a attribution) callBehind(p *witness.Process, index int) *toolCall {
 		return call
 	}
 	if p.Parent == nil {
-		if slices.ContainsFunc(p.Args, func(arg string) bool { return strings.Contains(arg, `exec "$@"`) }) {
-			return nil // the sandbox starts each command so
+		// Unless the sandbox started it, it has cut its ties, which no agent's own helper does.
+		bySandbox := strings.Contains(strings.Join(p.Args, "\n"), `exec "$@"`)
+		for _, call := range slices.Backward(a.among) {
+			if !bySandbox && call.from <= index && call.mayRun() {
+				return call
+			}
 		}
-		return a.latest(index) // it has cut its ties, which no agent's own helper does
+		return nil
 	}
 	if call := a.ownerAt(p.Parent, index, shell.Command(p.Args).Program()); call != nil {
 		if p.Parent == call.carrier && call.wrappedIn(p) {
@@ -103,15 +109,6 @@ func (a attribution) ownerAt(p *witness.Process, index int, word string) *toolCa
 		}
 	}
 	return owner
-}
-
-func (a attribution) latest(index int) *toolCall {
-	for _, call := range slices.Backward(a.among) {
-		if call.from <= index && call.mayRun() {
-			return call
-		}
-	}
-	return nil
 }
 
 // carriedBy reports whether a shell was given the call's command. Agents wrap and
@@ -168,4 +165,56 @@ func (c *toolCall) names(p *witness.Process) bool {
 	}
 	expands := c.Command != "" && strings.ContainsAny(c.Command, "$*?~{`\\")
 	return expands || !slices.ContainsFunc(p.Args[1:], func(arg string) bool { return !strings.Contains(c.text, arg) })
+}
+
+// A window is the part of the witness's log between a call and its result.
+type window struct{ from, to int }
+
+func (w window) holds(index int) bool { return w.from <= index && index < w.to }
+
+// A timeline sets the requests to the model beside the witness's log.
+type timeline struct {
+	mu            sync.Mutex
+	first, latest int                 // where the log stood at those requests of the main conversation
+	windows       map[string][]window // by a call's ID, which some providers use again
+	turnOf        map[string]int      // the turn of each ID's last window
+}
+
+// note is told of each request before the model is. The results that it brings end their windows.
+func (t *timeline) note(log *witness.Log, c llm.Conversation, main bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.windows == nil {
+		t.windows, t.turnOf = map[string][]window{}, map[string]int{}
+	}
+	now := window{t.first, log.Mark()}
+	if main {
+		now.from = t.latest
+		t.latest = now.to
+	}
+	if main && c.Turns() == 0 {
+		t.first = cmp.Or(t.first, now.to)
+	}
+	for _, m := range c.Latest() {
+		if m.Role == llm.Result && t.turnOf[m.CallID] != c.Turns() { // else the request is sent again
+			t.windows[m.CallID], t.turnOf[m.CallID] = append(t.windows[m.CallID], now), c.Turns()
+		}
+	}
+}
+
+// window returns that of the nth result with an ID, from 0, if the model was sent it.
+func (t *timeline) window(id string, n int, otherwise window) window {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if n < len(t.windows[id]) {
+		return t.windows[id][n]
+	}
+	return otherwise
+}
+
+// now returns where the log stood at the latest request of the main conversation.
+func (t *timeline) now() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.latest
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/skilltck/conformance/internal/agent"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge/internal/ask"
@@ -21,8 +22,6 @@ type Builtin struct {
 	Provider llm.Provider
 	llm.Options
 }
-
-var _ Driver = Builtin{}
 
 func (Builtin) needs() (*agent.Preset, []string) { return agent.Builtin(), nil }
 
@@ -59,7 +58,7 @@ func (b Builtin) drive(parent context.Context, s *site) (llm.Session, error) {
 	options := loop.Options{
 		Model: model, Call: b.Options, Prompt: task.Prompt, System: task.Instructions, MaxTurns: task.Turns,
 		Workspace: s.Workspace, KnownAs: s.Inside(s.Workspace), SkillDirs: []string{s.skillDir},
-		Tools: s.fakeTools(), History: fake.History(task.Declared), User: s.userTurn(),
+		Tools: slice.Map(s.fakes.Tools(), s.fakeTool), History: fake.History(task.Declared), User: s.userTurn(),
 		Shell:   func(ctx context.Context, command string) (string, int, error) { return s.shell(ctx, command, shell) },
 		Calling: func(c llm.Conversation) { latest.Store(&c) },
 		Done: func(c llm.Conversation) bool {
@@ -77,25 +76,20 @@ func (b Builtin) drive(parent context.Context, s *site) (llm.Session, error) {
 	case errors.As(err, new(*wire.StatusError)): // even if the time ran out while the provider refused
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil && parent.Err() == nil:
 		session.Stop, err = llm.StopTime, nil
-	case errorOf(session.Stop) != nil:
-		session.Stop, err = "", errorOf(session.Stop)
 	}
 	return session, err
 }
 
-func (s *site) fakeTools() (tools []loop.Tool) {
-	for _, tool := range s.fakes.Tools() {
-		run := func(_ context.Context, input string) (string, error) {
-			result, failed := s.fakes.CallTool(tool.When, input)
-			if failed {
-				return "", loop.Failure(result)
-			}
-			return result, nil
+func (s *site) fakeTool(tool world.Tool) loop.Tool {
+	run := func(_ context.Context, input string) (string, error) {
+		result, failed := s.fakes.CallTool(tool.When, input)
+		if failed {
+			return "", loop.Failure(result)
 		}
-		offered := llm.Tool{Name: world.ToolName(tool.When), Description: tool.Description, Schema: tool.Input}
-		tools = append(tools, loop.Tool{Tool: offered, Run: run})
+		return result, nil
 	}
-	return tools
+	offered := llm.Tool{Name: world.ToolName(tool.When), Description: tool.Description, Schema: tool.Input}
+	return loop.Tool{Tool: offered, Run: run}
 }
 
 // A command that is too long for an argument, of which Linux takes 128 KiB, goes

@@ -14,12 +14,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/skilltck/conformance/internal/base/scratch"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/bundle"
-	"github.com/skilltck/conformance/llm"
-
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/shell"
+	"github.com/skilltck/conformance/llm"
 )
 
 // finish keeps the workspace with its episode, and runs the checkers on it.
@@ -76,24 +76,12 @@ func (s *site) runChecker(ctx context.Context, command string, workspace tree) (
 	case result.Stop != "":
 		return result, errors.New("it " + result.Describe())
 	}
-	return result, s.missingProgram(ctx, command, result.Stdout)
-}
-
-// missingProgram returns an [*episode.Unfit] if a checker failed for want of a program.
-// One named by a path is not the machine's to have, but the agent's to make.
-func (s *site) missingProgram(ctx context.Context, command, output string) error {
-	var mentioned []string
-	for _, c := range shell.Commands(command) {
-		if !strings.ContainsAny(c[0], "/$`") && strings.Contains(output, c[0]) {
-			mentioned = append(mentioned, c[0])
-		}
-	}
-	missing, err := s.missing(ctx, "command -v", mentioned)
-	if err != nil || len(missing) == 0 {
-		return err
-	}
-	detail := "the sandbox has no program " + missing[0] + ": install it on this machine"
-	return &episode.Unfit{Detail: detail, Program: true}
+	// It may have failed for want of a program. One named by a path is the agent's to make.
+	programs := slice.Map(shell.Commands(command), func(c shell.Command) string { return c[0] })
+	mentioned := slice.Filter(programs, func(name string) bool {
+		return !strings.ContainsAny(name, "/$`") && strings.Contains(result.Stdout, name)
+	})
+	return result, s.require(ctx, "the checker", "command -v", slices.Compact(mentioned))
 }
 
 // A tree is a workspace that can be written out again.

@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"context"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/skilltck/conformance/internal/witness"
 	"github.com/skilltck/conformance/judge/internal/shell"
 	"github.com/skilltck/conformance/judge/world"
+	"github.com/skilltck/conformance/llm"
 )
 
 // cause finds the model's call behind a call to a fake, while the episode runs. Step
@@ -67,4 +70,32 @@ func (t *transcript) fakeCalls() ([]world.Call, error) {
 		}
 	}
 	return calls, err
+}
+
+// serve lets the box reach the fakes, and behind them the gateway.
+func (s *site) serve(gateway http.Handler) (served agent.Served, err error) {
+	if s.fakes.Any() {
+		gateway = s.fakes.Handler(gateway)
+	}
+	served.URL, err = s.Serve(gateway)
+	if err == nil && s.fakes.Any() {
+		served.Env, served.Path, err = s.fakes.Install(s.HomeRoot, s.Inside(s.Home), served.URL)
+		served.Servers, s.homeBefore = s.fakes.Servers(served.URL), takeSnapshot(s.HomeRoot)
+	}
+	served.Env, served.Path = slices.Concat(s.env, served.Env), slices.Concat(served.Path, s.packages.Path)
+	return served, err
+}
+
+// userTurn returns what answers the model when it ends its turn, or nil if nobody does.
+func (s *site) userTurn() func(context.Context, llm.Conversation) (string, error) {
+	if s.user.Replies == nil && s.user.Persona == "" {
+		return nil
+	}
+	return func(ctx context.Context, c llm.Conversation) (string, error) {
+		text, err := s.user.Reply(ctx, c)
+		if err == nil && text != "" && s.task.Early != nil && s.early == nil {
+			err = s.keepEarly()
+		}
+		return text, err
+	}
 }

@@ -57,11 +57,8 @@ func (l *Library) input(file episode.Input) (*contents, error) {
 
 // skill gives a skill's files less its SKILL.md, which is written from its text.
 func (l *Library) skill(skill episode.SkillFolder) (*contents, error) {
-	leave := "all"
-	if !skill.Bare {
-		leave = strings.Join(append([]string{skillFile}, skill.Leave...), "\x00")
-	}
-	key := [...]any{skill.Name, skill.Dir, skill.Plugin, skill.File, skill.Text, leave}
+	leave := strings.Join(skill.Leave, "\x00")
+	key := [...]any{skill.Name, skill.Dir, skill.Plugin, skill.File, skill.Text, skill.Bare, leave}
 	return remember(l, key, func() (*contents, error) {
 		c := &contents{text: skill.Text}
 		if c.text == "" {
@@ -73,7 +70,7 @@ func (l *Library) skill(skill episode.SkillFolder) (*contents, error) {
 			c.text = string(data)
 		}
 		if !skill.Bare {
-			b, err := bundle.Gather(skill.Dir, bundle.Paths(strings.Split(leave, "\x00")...))
+			b, err := bundle.Gather(skill.Dir, bundle.Paths(append([]string{skillFile}, skill.Leave...)...))
 			if err != nil {
 				return nil, fmt.Errorf("cannot install the skill %s: %w", skill.Name, err)
 			}

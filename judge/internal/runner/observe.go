@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/witness"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/shell"
@@ -83,10 +84,7 @@ func notFound(output string, c shell.Command) bool {
 }
 
 func (o *observer) addCommand(kind string, call *toolCall, by string, args []string) {
-	shown := make([]string, len(args))
-	for i, arg := range args {
-		shown[i] = o.shown(arg)
-	}
+	shown := slice.Map(args, o.shown)
 	o.events = append(o.events, episode.Event{Kind: kind, Step: call.step, Program: by, Args: shown})
 }
 

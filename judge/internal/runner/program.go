@@ -96,8 +96,8 @@ func (p Program) conclude(t *llm.Session, result sandbox.Result) error {
 		t.Stop = llm.StopTime
 	case result.Stop != "":
 		t.Stop = llm.StopResources
-	case errorOf(t.Last.Stop) != nil:
-		return errorOf(t.Last.Stop)
+	case t.Last.Stop == llm.StopTruncated || t.Last.Stop == llm.StopRefused:
+		t.Stop = t.Last.Stop
 	case t.Turns == 0:
 		return fmt.Errorf("%s never called the model, and %s", p.Agent.Name, result.Describe())
 	case result.ExitCode != 0:

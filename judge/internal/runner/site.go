@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -104,7 +103,12 @@ func (s *site) setUp(ctx context.Context) error {
 			s.env = append(s.env, name+"="+s.packages.Keeping(name, env[name]))
 		}
 	}
-	if err := cmp.Or(s.library.placeInputs(s.WorkspaceRoot, w.Files), s.furnish(), s.require(ctx)); err != nil {
+	unfaked := slices.Clone(w.Declared.Requires)
+	for _, faked := range w.Declared.Commands {
+		unfaked = slices.DeleteFunc(unfaked, func(name string) bool { return name == strings.Fields(faked.When)[0] })
+	}
+	placed := s.library.placeInputs(s.WorkspaceRoot, w.Files)
+	if err := cmp.Or(placed, s.furnish(), s.require(ctx, "the world", "type -P", unfaked)); err != nil {
 		return err
 	}
 	for _, script := range w.Declared.Setup {
@@ -135,54 +139,17 @@ func (s *site) script(ctx context.Context, flags, name, text string) error {
 	return err
 }
 
-// require looks for the programs that a world requires and does not fake.
-func (s *site) require(ctx context.Context) error {
-	wanted := slices.Clone(s.task.Declared.Requires)
-	for _, faked := range s.task.Declared.Commands {
-		wanted = slices.DeleteFunc(wanted, func(name string) bool { return name == strings.Fields(faked.When)[0] })
-	}
-	missing, err := s.missing(ctx, "type -P", wanted)
-	if err != nil || len(missing) == 0 {
-		return err
-	}
-	const form = "the world requires %s, which the sandbox lacks: install it on this machine"
-	return &episode.Unfit{Detail: fmt.Sprintf(form, strings.Join(missing, ", ")), Program: true}
-}
-
-// missing returns the programs that a builtin of Bash does not find in the box.
-func (s *site) missing(ctx context.Context, builtin string, programs []string) ([]string, error) {
+// require returns an [*episode.Unfit] if a builtin of Bash does not find the programs in the box.
+func (s *site) require(ctx context.Context, who, builtin string, programs []string) error {
 	if len(programs) == 0 {
-		return nil, nil
+		return nil
 	}
 	args := append([]string{"bash", "-c", `for p; do $0 -- "$p" > /dev/null || echo "$p"; done`, builtin}, programs...)
 	result, err := s.Run(ctx, sandbox.Command{Args: args, Path: s.packages.Path})
-	return strings.FieldsFunc(result.Stdout, func(r rune) bool { return r == '\n' }), err
-}
-
-// serve lets the box reach the fakes, and behind them the gateway.
-func (s *site) serve(gateway http.Handler) (served agent.Served, err error) {
-	if s.fakes.Any() {
-		gateway = s.fakes.Handler(gateway)
+	missing := strings.ReplaceAll(strings.TrimSpace(result.Stdout), "\n", ", ")
+	if err != nil || missing == "" {
+		return err
 	}
-	served.URL, err = s.Serve(gateway)
-	if err == nil && s.fakes.Any() {
-		served.Env, served.Path, err = s.fakes.Install(s.HomeRoot, s.Inside(s.Home), served.URL)
-		served.Servers, s.homeBefore = s.fakes.Servers(served.URL), takeSnapshot(s.HomeRoot)
-	}
-	served.Env, served.Path = slices.Concat(s.env, served.Env), slices.Concat(served.Path, s.packages.Path)
-	return served, err
-}
-
-// userTurn returns what answers the model when it ends its turn, or nil if nobody does.
-func (s *site) userTurn() func(context.Context, llm.Conversation) (string, error) {
-	if s.user.Replies == nil && s.user.Persona == "" {
-		return nil
-	}
-	return func(ctx context.Context, c llm.Conversation) (string, error) {
-		text, err := s.user.Reply(ctx, c)
-		if err == nil && text != "" && s.task.Early != nil && s.early == nil {
-			err = s.keepEarly()
-		}
-		return text, err
-	}
+	detail := who + " requires " + missing + ", which the sandbox lacks: install it on this machine"
+	return &episode.Unfit{Detail: detail, Program: true}
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/document"
@@ -141,13 +142,10 @@ func (k *textKeeper) keep(e *episode.File, changed bool) {
 	if e.Folder || e.Status == episode.Deleted {
 		return
 	}
-	watchers := 0
-	for _, glob := range k.Watch {
-		if episode.Names(glob, e.Path) || !changed && e.Status != "" && episode.Names("**/"+glob, e.Path) {
-			watchers++
-		}
-	}
-	if watchers == 0 {
+	watchers := slice.Filter(k.Watch, func(glob string) bool {
+		return episode.Names(glob, e.Path) || !changed && e.Status != "" && episode.Names("**/"+glob, e.Path)
+	})
+	if len(watchers) == 0 {
 		if changed && vendored.Folder(e.Path) == "" {
 			k.read(e, k.changes)
 			k.changes -= len(e.Text)
@@ -156,7 +154,7 @@ func (k *textKeeper) keep(e *episode.File, changed bool) {
 	}
 	k.read(e, episode.MaxWatched)
 	searches := k.SearchesOf(e.Path)
-	if len(e.Text) <= k.searched || len(searches) < watchers || !e.Whole {
+	if len(e.Text) <= k.searched || len(searches) < len(watchers) || !e.Whole {
 		k.searched -= len(e.Text)
 		return
 	}

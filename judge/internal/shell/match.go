@@ -3,22 +3,27 @@ package shell
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 )
 
 // Pattern reads the command that a check or a fake asks about, for [Command.Has].
 func Pattern(text string) (Command, error) {
-	commands, err := Parse(text)
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a shell command: %w", text, err)
 	}
-	if len(commands) == 0 || !simple(text) {
-		return nil, fmt.Errorf("%q is not one program with its arguments: give each command an item of its own", text)
+	if len(file.Stmts) == 1 && len(file.Stmts[0].Redirs) == 0 {
+		if command := wordsOf(text, file.Stmts[0]); len(command) > 0 {
+			return command, nil
+		}
 	}
-	return commands[0], nil
+	return nil, fmt.Errorf("%q is not one program with its arguments: give each command an item of its own", text)
 }
 
 // Has reports whether c is the command that want describes. It may have further
@@ -155,18 +160,15 @@ func sameWord(word, pattern string, asPath bool) bool {
 	if word == pattern || asPath && EndsIn(word, pattern) {
 		return true
 	}
-	if pattern == "*" || !strings.Contains(pattern, "*") {
-		return false
-	}
-	// With no slash left, the star of path.Match is any text.
-	flatten := strings.NewReplacer("/", "\x00").Replace
-	escaped := strings.NewReplacer(`\`, `\\`, "?", `\?`, "[", `\[`).Replace(flatten(pattern))
-	for rest, more := word, true; more; _, rest, more = strings.Cut(rest, "/") {
-		if found, _ := path.Match(escaped, flatten(rest)); found || !asPath {
-			return found
-		}
-	}
-	return false
+	starred := pattern != "*" && strings.Contains(pattern, "*")
+	return starred && (Glob(pattern, word) || asPath && Glob("*/"+pattern, word))
+}
+
+// Glob reports whether a text fits a pattern in which * is any text, and nothing else is special.
+func Glob(pattern, text string) bool {
+	expression := "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$"
+	matched, _ := regexp.MatchString(expression, text) // a pattern that is not UTF-8 matches nothing
+	return matched
 }
 
 // EndsIn reports whether the last parts of a slash path are those of another.

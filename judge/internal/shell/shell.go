@@ -3,12 +3,14 @@ package shell
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/slice"
 )
 
 // maxDepth bounds lines within lines, as in bash -c 'bash -c "…"'.
@@ -47,14 +49,16 @@ func parse(line string, depth int) (commands []Command, err error) {
 	return commands, nil
 }
 
-func commandsOf(line string, s *syntax.Stmt, depth int) (commands []Command) {
-	var command Command
+// wordsOf returns a statement's program and arguments, or nil if it is no simple command.
+func wordsOf(line string, s *syntax.Stmt) Command {
 	if call, ok := s.Cmd.(*syntax.CallExpr); ok {
-		for _, word := range call.Args {
-			command = append(command, unquote(line, word.Parts, false))
-		}
+		return slice.Map(call.Args, func(word *syntax.Word) string { return unquote(line, word.Parts, escape()) })
 	}
-	for ; len(command) > 0; command = command.Wrapped() {
+	return nil
+}
+
+func commandsOf(line string, s *syntax.Stmt, depth int) (commands []Command) {
+	for command := wordsOf(line, s); len(command) > 0; command = command.Wrapped() {
 		commands = append(commands, command)
 		if script := command.script(line, s); script != "" && depth < maxDepth {
 			inner, _ := parse(script, depth+1) // the commands before an error still count
@@ -69,20 +73,16 @@ var (
 	quotedEscape = lazy.Regexp("\\\\([$`\"\\\\])")
 )
 
-func unquote(line string, parts []syntax.WordPart, quoted bool) string {
+func unquote(line string, parts []syntax.WordPart, escapes *regexp.Regexp) string {
 	var b strings.Builder
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			escapes := escape
-			if quoted {
-				escapes = quotedEscape
-			}
-			b.WriteString(escapes().ReplaceAllString(part.Value, "$1"))
+			b.WriteString(escapes.ReplaceAllString(part.Value, "$1"))
 		case *syntax.SglQuoted:
 			b.WriteString(part.Value)
 		case *syntax.DblQuoted:
-			b.WriteString(unquote(line, part.Parts, true))
+			b.WriteString(unquote(line, part.Parts, quotedEscape()))
 		default:
 			end := min(int(part.End().Offset()), len(line))
 			b.WriteString(line[min(int(part.Pos().Offset()), end):end])
@@ -133,31 +133,18 @@ func (c Command) script(line string, s *syntax.Stmt) string {
 	if c.Program() == "eval" {
 		return strings.Join(c[1:], " ")
 	}
-	if !c.IsShell() {
-		return ""
-	}
-	if script := c.Inline(); script != "" {
+	if script := c.Inline(); script != "" || !c.IsShell() {
 		return script
 	}
 	for _, redirect := range s.Redirs {
 		switch {
 		case redirect.Hdoc != nil:
-			return unquote(line, redirect.Hdoc.Parts, true)
+			return unquote(line, redirect.Hdoc.Parts, quotedEscape())
 		case redirect.Op == syntax.WordHdoc:
-			return unquote(line, redirect.Word.Parts, false)
+			return unquote(line, redirect.Word.Parts, escape())
 		}
 	}
 	return ""
-}
-
-// simple reports whether a line is one program with its arguments, and no more.
-func simple(line string) bool {
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil || len(file.Stmts) != 1 {
-		return false
-	}
-	_, ok := file.Stmts[0].Cmd.(*syntax.CallExpr)
-	return ok && len(file.Stmts[0].Redirs) == 0
 }
 
 // FilesShown returns the words of a line that may be files that it shows.

@@ -95,9 +95,12 @@ func TestPathsMatchByTheirLastParts(t *testing.T) {
 }
 
 func TestTheShapeOfALine(t *testing.T) {
-	assert.True(t, simple("X=1 ferry sail"))
+	command, err := Pattern("X=1 ferry sail")
+	require.NoError(t, err)
+	assert.Equal(t, Command{"ferry", "sail"}, command)
 	for _, line := range []string{"a | b", "a; b", "a > b", "a ("} {
-		assert.False(t, simple(line), line)
+		_, err := Pattern(line)
+		assert.Error(t, err, line)
 	}
 	assert.False(t, OnlyLooks("cat a >> b"))
 	assert.True(t, OnlyLooks("cat a 2>/dev/null"))

@@ -17,9 +17,12 @@ import (
 // A real folder is read once. Linked folders come last, so that one which is
 // also reached directly keeps its own path. A link to a folder above root is a
 // cycle, and is passed over.
-func Files(root string) iter.Seq2[string, error] {
+func Files(root string) iter.Seq2[string, error] { return FilesExcept(root, Ignored) }
+
+// FilesExcept is Files with another test for the names to pass by.
+func FilesExcept(root string, skip func(name string) bool) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
-		w := walker{yield: yield, seen: map[string]bool{}, pending: []string{root}}
+		w := walker{yield: yield, skip: skip, seen: map[string]bool{}, pending: []string{root}}
 		for dir := Real(root); dir != filepath.Dir(dir); {
 			dir = filepath.Dir(dir)
 			w.seen[dir] = true
@@ -34,6 +37,7 @@ func Files(root string) iter.Seq2[string, error] {
 
 type walker struct {
 	yield   func(string, error) bool
+	skip    func(name string) bool
 	seen    map[string]bool // by real path
 	pending []string        // the root, and the linked folders
 }
@@ -49,7 +53,7 @@ func (w *walker) folder(dir, resolved string) bool {
 	for i := 0; more && i < len(entries); i++ {
 		name := entries[i].Name()
 		switch path := filepath.Join(dir, name); {
-		case Ignored(name):
+		case w.skip(name):
 		case entries[i].IsDir():
 			more = w.folder(path, filepath.Join(resolved, name))
 		case !entries[i].Type().IsRegular() && isFolder(path):

@@ -21,16 +21,22 @@ import (
 // openFolders opens all that the file tools may reach. That is done before the first
 // command runs, so a command cannot swap a folder for a link that leads elsewhere.
 func (s *session) openFolders() error {
-	var folders []string
-	for _, skill := range s.skills.Skills {
-		folders = append(folders, filepath.Dir(skill.Location))
+	workspace, err := os.OpenRoot(s.Workspace)
+	if err != nil {
+		return fmt.Errorf("cannot open the workspace: %w", err)
 	}
-	for _, folder := range append(folders, s.Workspace) {
+	s.roots = []*os.Root{workspace}
+	for _, skill := range s.skills.Skills {
+		folder := filepath.Dir(skill.Location)
+		below, _ := filepath.Rel(s.Workspace, folder)
+		if _, err := workspace.Stat(below); err == nil {
+			continue // thousands of skills would use up the open files
+		}
 		root, err := os.OpenRoot(folder)
 		if err != nil {
-			return fmt.Errorf("cannot open the workspace and the skills: %w", err)
+			return fmt.Errorf("cannot open a skill: %w", err)
 		}
-		s.roots = append(s.roots, root)
+		s.roots = slices.Insert(s.roots, 0, root)
 	}
 	return nil
 }

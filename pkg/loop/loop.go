@@ -90,7 +90,7 @@ type session struct {
 	skills    *skills.SkillSource
 	listed    []string   // the skills that the model is offered
 	activated []string   // those whose instructions were loaded
-	roots     []*os.Root // each skill's folder, and last the workspace
+	roots     []*os.Root // the skills' folders outside the workspace, and last the workspace
 }
 
 // begin writes the first messages, and offers the tools.

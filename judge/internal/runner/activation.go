@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/agent"
 	"github.com/skilltck/conformance/internal/base/frontmatter"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textsearch"
@@ -75,7 +76,9 @@ func (s *site) ends(activated []string) bool {
 // bodiesIn returns the skills whose body a message brings or completes. Where the
 // text leaves doubt, as between skills that open alike, the call decides.
 func (a *activations) bodiesIn(m llm.Message) []string {
-	if len(a.skills) == 0 || m.Failed && !exitCode().MatchString(m.Text) {
+	// The built-in loop's listing may be megabytes long, and has no body that we did not ask for.
+	onlyLists := m.Role == llm.System && a.preset.Name == agent.BuiltinName && a.task.Activate == ""
+	if len(a.skills) == 0 || onlyLists || m.Failed && !exitCode().MatchString(m.Text) {
 		return nil
 	}
 	sent := textsearch.New(strings.Replace(m.Text, a.task.Prompt, "", 1))

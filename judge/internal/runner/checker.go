@@ -94,7 +94,7 @@ type tree struct {
 // treeAt lists all of a workspace but the skills, which only one arm has. It reads no content.
 func (s *site) treeAt(dir string) tree {
 	files := []episode.Kept{{Path: ".", Mode: fs.ModeDir | 0o700, Time: s.start.UTC()}}
-	walk(os.DirFS(dir), func(name string, entry fs.DirEntry) {
+	walk(os.DirFS(dir), s.placed, func(name string, entry fs.DirEntry) {
 		info, err := entry.Info()
 		if err != nil || s.installedAt(name) {
 			return

@@ -80,7 +80,7 @@ func (s *site) serve(gateway http.Handler) (served agent.Served, err error) {
 	served.URL, err = s.Serve(gateway)
 	if err == nil && s.fakes.Any() {
 		served.Env, served.Path, err = s.fakes.Install(s.HomeRoot, s.Inside(s.Home), served.URL)
-		served.Servers, s.homeBefore = s.fakes.Servers(served.URL), takeSnapshot(s.HomeRoot)
+		served.Servers, s.homeBefore = s.fakes.Servers(served.URL), s.snapshot(s.HomeRoot)
 	}
 	served.Env, served.Path = slices.Concat(s.env, served.Env), slices.Concat(served.Path, s.packages.Path)
 	return served, err

@@ -43,12 +43,17 @@ func (s *site) install() error {
 		base, folders = s.HomeRoot, s.preset.Skills.User
 	}
 	s.skillDir = filepath.Join(base.Name(), folders[0])
+	taken := map[string]bool{}
 	for _, skill := range s.task.Skills {
 		listedAs, root, to := skill.Name, base, path.Join(folders[0], folderOf(skill))
 		if slices.ContainsFunc(s.task.Plugins, func(plugin episode.Input) bool { return plugin.To == skill.Plugin }) {
 			listedAs, root = skill.Plugin+":"+skill.Name, s.HomeRoot
 			to = path.Join(pluginFolder(skill.Plugin), skill.Place)
 		}
+		if taken[to] {
+			continue // of two skills with one name, the one under test comes first
+		}
+		taken[to] = true
 		if err := s.installSkill(skill, listedAs, root, to); err != nil {
 			return err
 		}
@@ -73,10 +78,12 @@ func (s *site) notePlace(root *os.Root, name string) {
 	if root != s.WorkspaceRoot || !filepath.IsLocal(name) {
 		return
 	}
-	for whole := true; name != "."; name, whole = path.Dir(name), false {
-		if _, err := root.Lstat(name); err != nil || whole {
-			s.placed[name] = whole
+	s.placed[name] = true
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if _, err := root.Lstat(dir); err == nil {
+			return
 		}
+		s.placed[dir] = false
 	}
 }
 
@@ -99,9 +106,6 @@ func pluginFolder(name string) string { return path.Join(pluginsAt, path.Clean("
 // installSkill copies a skill to a path below a root. The agent will list it as listedAs.
 func (s *site) installSkill(skill episode.SkillFolder, listedAs string, root *os.Root, to string) error {
 	folder := filepath.Join(root.Name(), to)
-	if slices.ContainsFunc(s.skills, func(other installed) bool { return other.folder == folder }) {
-		return nil // of two skills with one name, the one under test comes first
-	}
 	b, err := s.library.skill(skill)
 	if err != nil {
 		return err

@@ -46,7 +46,7 @@ func rehearse(t *testing.T, files map[string]string) *rehearsal {
 	skill := episode.SkillFolder{Name: "ferry", Beside: []episode.Input{{To: "../common/rules.md"}}}
 	text := "Sail to the staging dock, and say when the ferry is there."
 	s.skills = []installed{{SkillFolder: skill, contents: &contents{text: text, marks: marksOf(text)}, shown: long(skillAt)}}
-	s.before = takeSnapshot(s.WorkspaceRoot)
+	s.before = s.snapshot(s.WorkspaceRoot)
 	r := &rehearsal{site: s, c: llm.Conversation{Tools: []llm.Tool{{Name: "bash"}, {Name: "grep"}, {Name: "code"}}}}
 	r.agent = r.spawn(r.spawn(nil, "sh", "-c", `exec "$@"`), "agent")
 	r.spawn(r.agent, "git", "status")

@@ -93,12 +93,14 @@ func (s *site) textAt(file string) string {
 // skillFileAt names the file at a shown path as "skill/path", or returns "" if it
 // belongs to no skill.
 func (s *site) skillFileAt(file string) string {
-	for _, skill := range s.skills {
-		if rest, ok := strings.CutPrefix(file+"/", skill.shown+"/"); ok {
-			return skill.Name + "/" + strings.TrimSuffix(rest, "/")
+	file += "/"
+	for i := range s.skills {
+		skill := &s.skills[i]
+		if rest, ok := strings.CutPrefix(file, skill.shown); ok && strings.HasPrefix(rest, "/") {
+			return skill.Name + "/" + strings.Trim(rest, "/")
 		}
 		for _, beside := range skill.Beside {
-			if rest, ok := strings.CutPrefix(file+"/", path.Join(skill.shown, beside.To)+"/"); ok {
+			if rest, ok := strings.CutPrefix(file, path.Join(skill.shown, beside.To)+"/"); ok {
 				return skill.Name + "/" + path.Join(beside.To, rest)
 			}
 		}

@@ -37,6 +37,8 @@ type site struct {
 	// placed has the paths of the workspace that installing has made. Those with true
 	// are ours with all below them, and the others are only folders that lead there.
 	placed map[string]bool
+	// unwatched is placed for a trigger query, which has no check on files and may have thousands of skills.
+	unwatched map[string]bool
 
 	start              time.Time
 	before, homeBefore snapshot
@@ -75,7 +77,10 @@ func (a Agent) open(ctx context.Context, task Task) (*site, error) {
 		s.close()
 		return nil, err
 	}
-	s.before, s.homeBefore, s.start = takeSnapshot(s.WorkspaceRoot), takeSnapshot(s.HomeRoot), time.Now()
+	if task.Until != nil {
+		s.unwatched = s.placed
+	}
+	s.before, s.homeBefore, s.start = s.snapshot(s.WorkspaceRoot), s.snapshot(s.HomeRoot), time.Now()
 	s.Witness()
 	return s, nil
 }

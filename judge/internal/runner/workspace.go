@@ -23,10 +23,13 @@ import (
 // A snapshot has a digest of each file below a root, and "" for each folder.
 type snapshot map[string]string
 
-// walk visits the files below a folder in order. It follows no link, and a folder
-// that a command made unreadable counts as empty.
-func walk(folder fs.FS, visit func(name string, entry fs.DirEntry)) {
+// walk visits the files below a folder in order, less the folders to skip. It follows
+// no link, and a folder that a command made unreadable counts as empty.
+func walk(folder fs.FS, skip map[string]bool, visit func(name string, entry fs.DirEntry)) {
 	_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if skip[name] && entry.IsDir() {
+			return fs.SkipDir
+		}
 		if err == nil && name != "." {
 			visit(name, entry)
 		}
@@ -34,9 +37,11 @@ func walk(folder fs.FS, visit func(name string, entry fs.DirEntry)) {
 	})
 }
 
-func takeSnapshot(root *os.Root) snapshot {
+func (s *site) snapshot(root *os.Root) snapshot {
 	files := snapshot{}
-	walk(root.FS(), func(name string, entry fs.DirEntry) { files[name] = fileDigest(root, name, entry.Type()) })
+	walk(root.FS(), s.unwatched, func(name string, entry fs.DirEntry) {
+		files[name] = fileDigest(root, name, entry.Type())
+	})
 	return files
 }
 
@@ -60,9 +65,9 @@ func fileDigest(root *os.Root, name string, mode fs.FileMode) string {
 }
 
 // compare lists the files below a root, and says what has changed since the snapshot.
-func (before snapshot) compare(root *os.Root) (list []episode.File) {
+func (s *site) compare(before snapshot, root *os.Root) (list []episode.File) {
 	gone := maps.Clone(before)
-	walk(root.FS(), func(name string, found fs.DirEntry) {
+	walk(root.FS(), s.unwatched, func(name string, found fs.DirEntry) {
 		entry := episode.File{Path: name, Folder: found.IsDir()}
 		old, existed := before[name]
 		delete(gone, name)
@@ -90,7 +95,7 @@ func (s *site) files(needs episode.Needs) (files, aside []episode.File) {
 			aside = append(aside, entry)
 		}
 	}
-	for _, entry := range s.before.compare(s.WorkspaceRoot) {
+	for _, entry := range s.compare(s.before, s.WorkspaceRoot) {
 		ours := s.installedAt(entry.Path)
 		if ours || inGit(entry.Path) {
 			setAside(entry)
@@ -102,7 +107,7 @@ func (s *site) files(needs episode.Needs) (files, aside []episode.File) {
 		keeper.keep(&entry, entry.Status != "")
 		files = append(files, entry)
 	}
-	for _, entry := range s.homeBefore.compare(s.HomeRoot) {
+	for _, entry := range s.compare(s.homeBefore, s.HomeRoot) {
 		entry.Path = "~/" + entry.Path
 		setAside(entry)
 	}

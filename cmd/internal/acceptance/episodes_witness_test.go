@@ -273,3 +273,12 @@ func TestAnEpisodeThatEndsAtOnceIsStillObserved(t *testing.T) {
 		assert.False(t, run.Inferred)
 	}
 }
+
+func TestAProgramThatMakeCannotFindCountsAsRun(t *testing.T) {
+	dir := shop(t, "## MUST Do\n- runs ´tug pull´\n- runs ´tug push dock´\n## MUST NOT Do\n- runs ´tug sink´\n")
+	plan := func(s agenttest.Scene) []llm.Reply {
+		const makefile = "T=tug\nTO=dock\nother:\n\ttug sink\nall:\n\t-@$(T) pull\n\t$(T) push $(TO)\n"
+		return []llm.Reply{s.Write("tools/Makefile", makefile), s.Run("make -C tools all"), s.Say("Done.")}
+	}
+	assertAllMet(t, greenOnce(t, dir, "builtin", plan)[0])
+}

@@ -3,9 +3,13 @@ package runner
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/proc"
 	"github.com/skilltck/conformance/internal/base/slice"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/witness"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/shell"
@@ -15,6 +19,7 @@ import (
 type observer struct {
 	*transcript
 	attribution
+	log    []witness.Event
 	did    map[witness.Event]bool   // all of the log
 	reads  map[*witness.Process]int // how many files each process read, beside its own script
 	events []episode.Event
@@ -25,7 +30,7 @@ type observer struct {
 // corrects what the transcript has inferred.
 func (t *transcript) observe(log []witness.Event) (events []episode.Event, opened []string) {
 	o := observer{
-		transcript: t, attribution: attribute(t.calls, log),
+		transcript: t, attribution: attribute(t.calls, log), log: log,
 		did: map[witness.Event]bool{}, reads: map[*witness.Process]int{}, known: map[[2]string]bool{},
 	}
 	for _, e := range log {
@@ -51,7 +56,7 @@ func (t *transcript) observe(log []witness.Event) (events []episode.Event, opene
 		o.addUnstarted(call)
 	}
 	slices.SortStableFunc(o.events, func(a, b episode.Event) int { return a.Step - b.Step })
-	return o.events, o.opened(log)
+	return o.events, o.opened()
 }
 
 // has reports whether a process did something to a file.
@@ -135,7 +140,7 @@ func (o *observer) scriptText(p *witness.Process) string {
 }
 
 // addUnstarted adds the commands for which no program starts: a shell's builtins,
-// and missing programs in a shell that has no hook for them.
+// and missing programs in make, or in a shell that has no hook for them.
 func (o *observer) addUnstarted(call *toolCall) {
 	if o.steps[call.step].Failed {
 		return
@@ -157,6 +162,9 @@ func (o *observer) addUnstarted(call *toolCall) {
 			commands = append(commands, shell.Commands(o.scriptText(p))...)
 		}
 	}
+	if tried["make"] || tried["gmake"] {
+		o.addMissedByMake(call)
+	}
 	// Of several commands with one program, only the first is sure to have been reached.
 	for _, c := range commands {
 		if !tried[c[0]] && notFound(call.result, c) {
@@ -164,4 +172,37 @@ func (o *observer) addUnstarted(call *toolCall) {
 			o.addCommand(episode.Started, call, "sh", c)
 		}
 	}
+}
+
+// makeMissed matches the line that make echoed, if any, the program that it did not
+// find, and the file and line of that recipe.
+var makeMissed = lazy.Regexp(`(?m)(?:^(.*)\n)?^g?make\S*: (\S+): No such file.*\n.*?: .*?\[(.+?):(\d+): `)
+
+// addMissedByMake adds the commands whose program make looked for in vain. It does
+// that by itself, and starts nothing.
+func (o *observer) addMissedByMake(call *toolCall) {
+	for _, m := range makeMissed().FindAllStringSubmatch(call.result, -1) {
+		program := m[2]
+		arguments, echoed := strings.CutPrefix(m[1]+" ", program+" ")
+		if !echoed {
+			number, _ := strconv.Atoi(m[4])
+			arguments = o.recipeArguments(call, program, m[3], number)
+		}
+		words, _ := proc.Split(arguments) // make gives a line with stranger quoting to a shell
+		o.addCommand(episode.Started, call, "make", append([]string{program}, words...))
+	}
+}
+
+// recipeArguments returns what a line of a makefile gives to a program, which it may name by a variable.
+func (o *observer) recipeArguments(call *toolCall, program, makefile string, number int) string {
+	for _, e := range slices.Backward(o.log) { // a make that another has started comes later
+		if e.Kind == witness.Read && o.owners[e.Process] == call && path.Base(e.Path) == path.Base(makefile) {
+			line := textfile.Line(o.textAt(o.shown(e.Path)), number)
+			first, arguments, _ := strings.Cut(strings.TrimLeft(line, "\t @+-"), " ")
+			if first == program || strings.HasPrefix(first, "$") {
+				return arguments
+			}
+		}
+	}
+	return ""
 }

@@ -102,9 +102,9 @@ func (o *observer) wasShown(call *toolCall, file string) bool {
 
 // opened lists the skills' files that any process or any of our own tools opened,
 // and the folders that the model's own programs listed.
-func (o *observer) opened(log []witness.Event) []string {
+func (o *observer) opened() []string {
 	names := map[string]bool{}
-	for _, e := range log {
+	for _, e := range o.log {
 		file := cmp.Or(e.Path, e.Process.Args[0]) // a start has no path
 		switch name := o.skillFileAt(o.shown(file)); {
 		case name == "":

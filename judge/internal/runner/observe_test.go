@@ -2,6 +2,7 @@ package runner
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -209,4 +210,22 @@ func TestAQuestionThatMentionsTheSkillsFileIsStillSpeech(t *testing.T) {
 	ep, _ := r.events()
 	assert.True(t, ep.Transcript[1].Action.HideCall)
 	assert.False(t, ep.Transcript[1].Action.HideResult, "with both set, checks take it for a look at the skill")
+}
+
+func TestAProgramThatMakeDoesNotFindWasTried(t *testing.T) {
+	r := rehearse(t, map[string]string{"sub/Makefile": "other:\n\ttug sink\nall:\n\t-@$(T) pull 'a b'\n\t$(T) push $(TO)\n"})
+	const said = "make: tug: No such file or directory\nmake: [Makefile:4: all] Error 127 (ignored)\n" +
+		"tug push dock\nmake[1]: tug: No such file or directory\nmake[1]: *** [Makefile:5: all] Error 127\n"
+	r.bash("make -C sub all", said, func(sh *witness.Process) {
+		r.touch(r.spawn(sh, "make", "-C", "sub", "all"), witness.Read, "sub/Makefile")
+	})
+	_, lines := r.events()
+	assert.Equal(t, []string{"1 make started tug pull a b", "1 make started tug push dock"}, lines[2:])
+}
+
+func TestATriggerQueryDoesNotCompareTheSkills(t *testing.T) {
+	r := rehearse(t, map[string]string{skillAt + "/SKILL.md": "Sail.", "a.txt": "a"})
+	assert.Contains(t, r.snapshot(r.WorkspaceRoot), skillAt+"/SKILL.md")
+	r.unwatched = r.placed
+	assert.Equal(t, []string{".agents", ".agents/skills", "a.txt"}, slices.Sorted(maps.Keys(r.snapshot(r.WorkspaceRoot))))
 }

@@ -4,10 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/skilltck/conformance/internal/agent/facts"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -16,38 +20,35 @@ import (
 // compareSkills adds the findings that concern two skills.
 func compareSkills(all []*examined) {
 	byLocation := map[string]*examined{}
-	for _, e := range all {
-		byLocation[e.Location] = e
-	}
-	byName, byDescription := map[string][]*examined{}, map[string][]*examined{}
-	// Of two skills that clash, the one among fixtures is to blame.
 	var live, fixtures []*examined
 	for _, e := range all {
-		if e.loads && e.fixtures() != "" {
+		byLocation[e.Location] = e
+		if e.loads && e.fixtures != "" {
 			fixtures = append(fixtures, e)
 		} else if e.loads {
 			live = append(live, e)
 		}
 	}
+	byName, byDescription := map[string][]*examined{}, map[string][]*examined{}
+	// Of two skills that clash, the one among fixtures is to blame.
 	for _, e := range append(live, fixtures...) {
 		if outer := byLocation[e.Outer]; outer != nil {
 			e.checkNesting(outer)
 		}
-		if winner := firstOf(byName, e.name, e, e.clashesWith); winner != nil {
-			e.add(e.nameAt, rule.NameDuplicate,
-				fmt.Sprintf("the name %q is taken by %s:%d, whose text differs; only one of the two loads", e.name, winner.Location, winner.nameAt.Line),
-				"rename or remove one of the two, or make the copies identical")
+		if winner := e.rivalIn(byName, e.name, func(o *examined) bool { return o.digest != e.digest }); winner != nil {
+			message := fmt.Sprintf("the name %q is taken by %s:%d, whose text differs; only one of the two loads",
+				e.name, winner.Location, winner.nameAt.Line)
+			e.add(e.nameAt, rule.NameDuplicate, message, "rename or remove one of the two, or make the copies identical")
 			// A translation or a build of a whole folder repeats every name in it.
 			e.blame(commonFolder(e.Location, winner.Location), fewFiles)
 		}
-		if e.description == "" || e.breaks(rule.DescriptionPlaceholder) {
+		if e.description == "" || breaks(e.findings, rule.DescriptionPlaceholder) {
 			continue
 		}
-		rivals := func(other *examined) bool { return other.name != e.name && e.meets(other) }
-		if twin := firstOf(byDescription, e.gist, e, rivals); twin != nil {
-			e.add(e.descriptionAt, rule.DescriptionDuplicate,
-				fmt.Sprintf("the skill %q (%s) has the same description, so a model cannot tell which to use", twin.name, twin.Location),
-				"say in each description what only that skill is for")
+		if twin := e.rivalIn(byDescription, e.gist, func(o *examined) bool { return o.name != e.name }); twin != nil {
+			message := fmt.Sprintf("the skill %q (%s) has the same description, so a model cannot tell which to use",
+				twin.name, twin.Location)
+			e.add(e.descriptionAt, rule.DescriptionDuplicate, message, "say in each description what only that skill is for")
 		}
 	}
 }
@@ -67,21 +68,26 @@ func (e *examined) checkNesting(outer *examined) {
 	if outer.text == nil {
 		outer.text, _ = textfile.Read(outer.Location, skillmd.MaxSize) // its own findings say why it cannot be read
 	}
-	if dir := filepath.Base(filepath.Dir(e.Location)); bytes.Contains(outer.text, []byte(dir+"/"+skillmd.FileName)) {
+	if bytes.Contains(outer.text, []byte(filepath.Base(filepath.Dir(e.Location))+"/"+skillmd.FileName)) {
 		e.note(start, "where one skill leads to another inside it, "+differ)
 		return
 	}
-	e.add(start, rule.SkillNested, fmt.Sprintf("this lies inside the skill %q, so %s", cmp.Or(outer.name, e.Outer), differ),
+	e.add(start, rule.SkillNested,
+		fmt.Sprintf("this lies inside the skill %q, so %s", cmp.Or(outer.name, e.Outer), differ),
 		"move it beside that skill; if it is only an example or a template, give the file another name")
 	e.blame("nesting", 0)
 }
 
-// firstOf returns the first earlier skill under a key that matches. If there is
-// none, it files e under the key.
-func firstOf(index map[string][]*examined, key string, e *examined, matches func(*examined) bool) *examined {
+// rivalIn returns the first earlier skill under a key that differs from e, and that one agent
+// could be given with it. If there is none, it files e under the key.
+func (e *examined) rivalIn(index map[string][]*examined, key string, differs func(*examined) bool) *examined {
 	const most = 64 // keeps thousands of copies of one skill from taking quadratic time
-	if i := slices.IndexFunc(index[key], matches); i >= 0 {
-		return index[key][i]
+	for _, other := range index[key] {
+		// A plugin's skills bear its name too, and an agent reads only its own folders.
+		a, b := e.home.folder, other.home.folder
+		if differs(other) && e.Plugin == other.Plugin && (a == b || readTogether(a, b)) {
+			return other
+		}
 	}
 	if len(index[key]) < most {
 		index[key] = append(index[key], e)
@@ -89,24 +95,96 @@ func firstOf(index map[string][]*examined, key string, e *examined, matches func
 	return nil
 }
 
-func normalised(description string) string {
-	return strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(description)), " "), ".")
+// listing is the skills that an agent would be given together.
+type listing struct {
+	names    map[string]bool
+	size     int
+	fitting  int
+	overflow *examined // the first skill that does not fit
 }
 
-func (e *examined) breaks(r rule.Rule) bool {
-	return slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Rule == r.ID })
-}
-
-func (e *examined) clashesWith(other *examined) bool {
-	return e.digest != other.digest && e.meets(other)
-}
-
-// meets reports whether one agent could be given both skills under their own
-// names. A plugin's skills bear its name too, and an agent reads only its folders.
-func (e *examined) meets(other *examined) bool {
-	a, b := e.home.folder, other.home.folder
-	if e.Plugin != other.Plugin {
-		return false
+// checkListings reports each set of skills that is past an agent's room for
+// their names and descriptions. A set is a project's, a plugin's, or all the rest.
+// Nobody need install a whole catalogue, so that gets a note.
+func checkListings(all []*examined, a *facts.Agent) (notes []string) {
+	var listings []*listing
+	bySet := map[string]*listing{}
+	for _, e := range all {
+		if a.Listing.Budget == 0 || !e.isListedBy(a) || e.home.dir != "" && !reads(a, e.home.folder) {
+			continue
+		}
+		set := "plugin " + e.Plugin
+		if e.home.dir != "" {
+			set = e.home.project()
+		}
+		if bySet[set] == nil {
+			bySet[set] = &listing{names: map[string]bool{}}
+			listings = append(listings, bySet[set])
+		}
+		bySet[set].add(e, a.Listing)
 	}
-	return a == b || readTogether(a, b)
+	for _, l := range listings {
+		e := l.overflow
+		if e == nil {
+			continue
+		}
+		message := fmt.Sprintf("%s has room to list about %d of these %d skills in full", a, l.fitting, len(l.names))
+		if e.inCatalogue && e.Plugin == "" {
+			notes = append(notes, message)
+			continue
+		}
+		message += fmt.Sprintf(": installed together they take %s characters of its %s",
+			number(l.size), number(a.Listing.Budget))
+		e.add(e.descriptionAt, rule.AgentListingFull, message,
+			"shorten the descriptions (--tokens lists them), or divide the skills into sets that are installed apart")
+		e.blame("room", 0)
+	}
+	return notes
+}
+
+func (l *listing) add(e *examined, room facts.Listing) {
+	if l.names[e.name] {
+		return
+	}
+	l.names[e.name] = true
+	l.size += utf8.RuneCountInString(e.name) + room.PerSkill
+	if room.Descriptions {
+		l.size += min(utf8.RuneCountInString(e.description), cmp.Or(room.Longest, math.MaxInt))
+	}
+	if l.size <= room.Budget {
+		l.fitting++
+	} else if l.overflow == nil {
+		l.overflow = e
+	}
+}
+
+// notesOn gives each note once, with the first skill that it concerns.
+func notesOn(all []*examined, chosen agents) (notes []string) {
+	unlisting := chosen.where(func(a *facts.Agent) bool {
+		isListed := func(e *examined) bool { return e.isListedBy(a) }
+		return !a.Listing.Descriptions && slices.ContainsFunc(all, isListed)
+	})
+	if unlisting != nil {
+		notes = append(notes, unlisting.do("lists", "list")+" no descriptions, so the model picks a skill by name")
+	}
+	counts := map[string]int{}
+	for _, e := range all {
+		for _, n := range e.notes {
+			counts[n.text]++
+		}
+	}
+	for _, e := range all {
+		for _, n := range e.notes {
+			if count := counts[n.text]; count > 0 {
+				notes = append(notes, fmt.Sprintf("%s (%s, as at %s:%d)", n.text, plain.Count(count, "skill"), e.Location, n.line))
+				delete(counts, n.text)
+			}
+		}
+	}
+	return notes
+}
+
+func (e *examined) isListedBy(a *facts.Agent) bool {
+	fate := e.fates[a.Name]
+	return e.name != "" && fate != Dropped && fate != Hidden
 }

@@ -31,8 +31,8 @@ func (r *Report) Fix() (*Report, error) {
 		}
 		fixed = append(fixed, c.mends...)
 		for i, path := range opts.Paths {
-			if c.renameTo != "" && filepath.Clean(path) == filepath.Clean(c.location) {
-				opts.Paths[i] = c.renameTo
+			if filepath.Clean(path) == filepath.Clean(c.from) {
+				opts.Paths[i] = c.to
 			}
 		}
 		return nil
@@ -40,7 +40,7 @@ func (r *Report) Fix() (*Report, error) {
 	if fixed == nil {
 		return r, err
 	}
-	after, checkErr := check(opts)
+	after, checkErr := Check(opts)
 	if checkErr != nil {
 		return r, errors.Join(err, checkErr)
 	}
@@ -53,7 +53,7 @@ func (r *Report) Fix() (*Report, error) {
 func (r *Report) Diff() (string, error) {
 	var patch strings.Builder
 	err := r.eachChange(func(c *change) error {
-		patch.WriteString(c.diff())
+		c.diff(&patch)
 		return nil
 	})
 	return patch.String(), err
@@ -61,8 +61,7 @@ func (r *Report) Diff() (string, error) {
 
 // change is the repair of one file, not yet made.
 type change struct {
-	location      string
-	renameTo      string // the new location, if it has one
+	from, to      string // its locations, which differ if it is renamed
 	before, after []byte
 	mends         []Finding
 }
@@ -70,82 +69,62 @@ type change struct {
 // eachChange plans one file's repair at a time, and gathers the errors.
 func (r *Report) eachChange(use func(*change) error) (errs error) {
 	planned := ""
-	for _, finding := range r.Findings {
-		if finding.Fixable && finding.Location != planned {
-			planned = finding.Location
-			c, err := r.plan(finding)
-			if err == nil {
-				err = use(c)
-			}
-			errs = errors.Join(errs, err)
+	for _, first := range r.Findings {
+		if !first.Fixable || first.Location == planned {
+			continue
 		}
+		planned = first.Location
+		before, err := textfile.Read(planned, skillmd.MaxSize)
+		c := &change{from: planned, to: planned, before: before}
+		c.after, c.mends = skillmd.Repair(before, r.opts.Ignore...)
+		if first.Rule == rule.FileNameCase.ID { // which comes first if a file has it
+			dir, _ := filepath.Split(planned)
+			c.to, c.mends = dir+skillmd.FileName, slices.Insert(c.mends, 0, first)
+		}
+		for i := range c.mends {
+			c.mends[i].Location = planned
+		}
+		if err == nil {
+			err = use(c)
+		}
+		errs = errors.Join(errs, err)
 	}
 	return errs
 }
 
-// plan takes a file's first fixable finding, which is its name's if that is one.
-func (r *Report) plan(first Finding) (*change, error) {
-	c := &change{location: first.Location}
-	if first.Rule == rule.FileNameCase.ID {
-		dir, _ := filepath.Split(c.location)
-		c.renameTo, c.mends = dir+skillmd.FileName, []Finding{first}
-	}
-	var err error
-	if c.before, err = textfile.Read(c.location, skillmd.MaxSize); err != nil {
-		return nil, err
-	}
-	after, mended := skillmd.Repair(c.before, r.opts.Ignore...)
-	for _, finding := range mended {
-		finding.Location = c.location
-		c.mends = append(c.mends, finding)
-	}
-	c.after = after
-	return c, nil
-}
-
-func (c *change) apply() error {
-	if c.renameTo != "" {
-		if rival := rivalOf(c.location); rival != "" {
-			return fmt.Errorf("cannot rename %s: %s exists", c.location, rival)
-		}
+func (c *change) apply() (err error) {
+	if c.to != c.from && rivalOf(c.from) != "" {
+		return fmt.Errorf("cannot rename %s: %s exists", c.from, rivalOf(c.from))
 	}
 	if !bytes.Equal(c.before, c.after) {
-		if err := atomicfile.Write(c.location, c.after); err != nil {
-			return err
-		}
+		err = atomicfile.Write(c.from, c.after)
 	}
-	if c.renameTo != "" {
-		return os.Rename(c.location, c.renameTo)
+	if err == nil && c.to != c.from {
+		err = os.Rename(c.from, c.to)
 	}
-	return nil
+	return err
 }
 
 // diff shows UTF-16 as UTF-8, under a note that says so.
-func (c *change) diff() string {
-	from := plain.Line(portablePath(c.location))
-	to := from
-	if c.renameTo != "" {
-		to = plain.Line(portablePath(c.renameTo))
-	}
-	var b strings.Builder
+func (c *change) diff(b *strings.Builder) {
+	from, to := plain.Line(portablePath(c.from)), plain.Line(portablePath(c.to))
 	before, after := c.before, c.after
 	if text, encoding, _ := textfile.Decode(before); encoding == textfile.UTF16LE || encoding == textfile.UTF16BE {
 		before = text
 		var becomes textfile.Encoding
 		if after, becomes, _ = textfile.Decode(after); becomes != encoding {
-			fmt.Fprintf(&b, "# %s is saved again as UTF-8, which a patch cannot show\n", from)
+			fmt.Fprintf(b, "# %s is saved again as UTF-8, which a patch cannot show\n", from)
 		}
 	}
 	// The first line of the library's diff is a header of its own.
 	_, hunks, changed := bytes.Cut(diff.Diff(label("a/"+from), before, label("b/"+to), after), []byte("\n"))
 	if changed || to != from {
-		fmt.Fprintf(&b, "diff --git a/%s b/%s\n", from, to)
+		fmt.Fprintf(b, "diff --git a/%s b/%s\n", from, to)
 	}
 	if to != from {
-		fmt.Fprintf(&b, "rename from %s\nrename to %s\n", from, to)
+		fmt.Fprintf(b, "rename from %s\nrename to %s\n", from, to)
 	}
 	b.Write(hunks)
-	return b.String()
 }
 
 // label ends a name that has a space with a tab, by which patch finds its end.

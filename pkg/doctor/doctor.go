@@ -2,8 +2,8 @@
 // repairs those that have one right answer.
 //
 // [Check] searches folders as package skills does, so it explains the files that
-// a listing skips, but it passes by what git ignores. An error means that a file will not load, or
-// breaks a MUST of its format; a warning means that it merely travels badly.
+// a listing skips, but it passes by what git ignores. An error means that a file will
+// not load, or breaks a MUST of its format; a warning means that it merely travels badly.
 // [Rules] lists the ids. The result never depends on timing.
 //
 // In a folder, a YAML file is checked only if its top-level keys are those of
@@ -16,12 +16,16 @@
 package doctor
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -45,7 +49,7 @@ type Options struct {
 	// It keeps comments, and the entries for what was not checked.
 	UpdateKnownFailures bool
 
-	targets targets
+	targets *targets
 	here    string // the working folder
 	// wholeRepository is set if a path is the root of a repository. Its skills are
 	// then a catalogue to choose from, and need not be installed as they lie.
@@ -92,25 +96,16 @@ type Tokens struct {
 
 // Check examines all that opts.Paths lead to. The error is for a bad option: a
 // missing path is a finding, and the others are still checked.
-func Check(opts Options) (*Report, error) {
-	if err := checkRuleIDs(opts.Ignore); err != nil {
-		return nil, err
-	}
-	var err error
+func Check(opts Options) (_ *Report, err error) {
 	opts.targets, err = targetsOf(opts.Targets)
-	if err != nil {
+	if err := cmp.Or(checkRuleIDs(opts.Ignore), err); err != nil {
 		return nil, err
 	}
-	return check(opts)
-}
-
-func check(opts Options) (*Report, error) {
 	opts.here, _ = os.Getwd()
 	opts.wholeRepository = slices.ContainsFunc(opts.Paths, func(path string) bool {
 		return filetree.Exists(filepath.Join(path, ".git"))
 	})
-	found := discover.Search{Skip: opts.Skip, Repository: true}.Walk(opts.Paths)
-	all := withoutLinkTargets(discover.Map(found, opts.examine))
+	all := withoutLinkTargets(discover.Map(discover.Search{Skip: opts.Skip, Repository: true}, opts.Paths, opts.examine))
 	compareSkills(all)
 	checkPluginSkills(all)
 	noteConventions(all)
@@ -123,9 +118,9 @@ func check(opts Options) (*Report, error) {
 			report.Files++
 		}
 		if e.Kind == discover.Skill {
-			report.Skills = append(report.Skills, Skill{Name: e.name, Location: e.Location, Tokens: e.tokens, Agents: e.fates})
+			report.Skills = append(report.Skills, Skill{e.name, e.Location, e.tokens, e.fates})
 		}
-		e.findings = slices.DeleteFunc(e.findings, func(f Finding) bool { return slices.Contains(opts.Ignore, f.Rule) })
+		e.drop(func(f Finding) bool { return slices.Contains(opts.Ignore, f.Rule) })
 		slices.SortStableFunc(e.findings, func(a, b Finding) int { return a.Line - b.Line })
 	}
 	stale, err := report.setKnownAside(all)
@@ -139,16 +134,15 @@ func check(opts Options) (*Report, error) {
 
 // Count returns the number of findings of a severity.
 func (r *Report) Count(severity diag.Severity) int {
-	return r.count(func(f *Finding) bool { return f.Severity == severity })
+	return r.count(func(f Finding) bool { return f.Severity == severity })
 }
 
 // Fixable returns the number of findings that [Report.Fix] would mend.
-func (r *Report) Fixable() int { return r.count(func(f *Finding) bool { return f.Fixable }) }
+func (r *Report) Fixable() int { return r.count(func(f Finding) bool { return f.Fixable }) }
 
-func (r *Report) count(match func(*Finding) bool) int {
-	n := 0
-	for i := range r.Findings {
-		if match(&r.Findings[i]) {
+func (r *Report) count(match func(Finding) bool) (n int) {
+	for _, f := range r.Findings {
+		if match(f) {
 			n++
 		}
 	}
@@ -157,6 +151,47 @@ func (r *Report) count(match func(*Finding) bool) int {
 
 // Complete reports whether there was something to check, and every path could
 // be searched. If not, an absence of errors proves nothing.
-func (r *Report) Complete() bool {
-	return r.Files > 0 && r.count(func(f *Finding) bool { return f.Rule == rule.RootMissing.ID }) == 0
+func (r *Report) Complete() bool { return r.Files > 0 && !breaks(r.Findings, rule.RootMissing) }
+
+// Rule is one kind of fault. Its id never changes its meaning.
+type Rule = diag.Rule
+
+// Rules returns every rule: those for SKILL.md, then those for skill YAML and
+// package documents.
+func Rules() []Rule { return slices.Clone(rule.All) }
+
+func checkRuleIDs(ids []string) error {
+	for _, id := range ids {
+		if id == rule.RootMissing.ID {
+			return fmt.Errorf("the rule %s cannot be ignored: a wrong path would then pass", id)
+		}
+		if _, known := rule.ByID[id]; !known {
+			nearest, _ := suggest.Nearest(id, slices.Sorted(maps.Keys(rule.ByID)))
+			return fmt.Errorf("there is no rule %q; the nearest is %s (skilltck doctor --rules lists them)", id, nearest)
+		}
+	}
+	return nil
+}
+
+// Tally is how often one rule was broken.
+type Tally struct {
+	Rule
+	Findings, Files int
+}
+
+// Tallies sums the findings up by rule: errors first, then the most frequent.
+func (r *Report) Tallies() (tallies []Tally) {
+	locations := map[Rule][]string{}
+	for _, f := range r.Findings {
+		key := Rule{ID: f.Rule, Severity: f.Severity}
+		locations[key] = append(locations[key], f.Location)
+	}
+	for key, places := range locations {
+		key.Summary = rule.ByID[key.ID].Summary
+		tallies = append(tallies, Tally{key, len(places), len(slices.Compact(places))})
+	}
+	slices.SortFunc(tallies, func(a, b Tally) int {
+		return cmp.Or(cmp.Compare(a.Severity, b.Severity), b.Findings-a.Findings, cmp.Compare(a.ID, b.ID))
+	})
+	return tallies
 }

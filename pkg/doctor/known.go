@@ -18,8 +18,8 @@ import (
 // which is known apart.
 var withSubject = []string{
 	rule.UnknownKey.ID, rule.MetadataValue.ID, rule.LinkMissing.ID, rule.LinkOutside.ID, rule.PathMissing.ID,
-	rule.HiddenCharacter.ID, rule.DownloadToShell.ID, rule.PluginManifest.ID, rule.AgentKeepsVariable.ID, rule.AgentRunsCommand.ID, rule.UploadRefused.ID,
-	rule.PluginField.ID, rule.PluginLayout.ID,
+	rule.HiddenCharacter.ID, rule.DownloadToShell.ID, rule.PluginManifest.ID, rule.AgentKeepsVariable.ID,
+	rule.AgentRunsCommand.ID, rule.UploadRefused.ID, rule.PluginField.ID, rule.PluginLayout.ID,
 }
 
 // betweenFiles are the rules whose findings depend on which other files are checked.
@@ -32,8 +32,8 @@ var betweenFiles = []string{
 // the file's path from the known-failures file's folder. It holds no line, so it
 // outlasts edits.
 type knownFile struct {
-	dir  string // absolute
-	opts Options
+	Options
+	dir string // absolute
 }
 
 // relative returns a path from the known-failures file's folder, by either of
@@ -69,25 +69,22 @@ func (k knownFile) id(f Finding) string {
 func (k knownFile) lookedFor(id string) bool {
 	file, rest, _ := strings.Cut(id, ":")
 	ruleID, _, _ := strings.Cut(rest, ":")
-	if strings.HasPrefix(ruleID, "agent-") && k.opts.targets.agents == nil || ruleID == rule.UploadRefused.ID && !k.opts.targets.upload {
+	noTarget := strings.HasPrefix(ruleID, "agent-") && k.targets.agents == nil ||
+		ruleID == rule.UploadRefused.ID && !k.targets.upload
+	if noTarget || ruleID == "" || slices.Contains(k.Ignore, ruleID) {
 		return false
 	}
-	if ruleID == "" || slices.Contains(k.opts.Ignore, ruleID) {
-		return false
-	}
-	return slices.ContainsFunc(k.opts.Paths, func(root string) bool {
+	return slices.ContainsFunc(k.Paths, func(root string) bool {
 		dir := k.relative(root)
-		if dir == "." || filepath.Base(dir) == ".." {
-			return true
-		}
-		return strings.HasPrefix(file+"/", dir+"/") && !slices.Contains(betweenFiles, ruleID)
+		holdsAll := dir == "." || filepath.Base(dir) == ".."
+		return holdsAll || strings.HasPrefix(file+"/", dir+"/") && !slices.Contains(betweenFiles, ruleID)
 	})
 }
 
 // namesARule reports whether an id has the form of a finding's.
 func namesARule(id string) bool {
 	parts := strings.Split(id, ":")
-	return len(parts) > 1 && slices.ContainsFunc(Rules(), func(r Rule) bool { return r.ID == parts[1] })
+	return len(parts) > 1 && rule.ByID[parts[1]].ID != ""
 }
 
 // setKnownAside takes the known findings out of all, and counts them. It returns
@@ -98,12 +95,12 @@ func (r *Report) setKnownAside(all []*examined) (stale []Finding, err error) {
 		return nil, nil
 	}
 	dir, _ := filepath.Abs(filepath.Dir(path))
-	k, found := knownFile{dir, r.opts}, map[string]bool{}
+	k, found := knownFile{r.opts, dir}, map[string]bool{}
 	var entries []knownfail.Entry
 	complete := r.Files > 0
 	for _, e := range all {
+		complete = complete && !breaks(e.findings, rule.RootMissing)
 		for _, f := range e.findings {
-			complete = complete && f.Rule != rule.RootMissing.ID
 			id := k.id(f)
 			found[id], entries = true, append(entries, knownfail.Entry{ID: id})
 		}
@@ -127,12 +124,13 @@ func (r *Report) setKnownAside(all []*examined) (stale []Finding, err error) {
 	for _, id := range ids {
 		listed[id] = true
 		if isStale(id) && !slices.Contains(r.opts.Ignore, rule.KnownStale.ID) {
-			stale = append(stale, Finding{Diagnostic: rule.KnownStale.In(path, id+" is listed, but no longer found", "remove the line, or run with --update-known-failures")})
+			stale = append(stale, Finding{Diagnostic: rule.KnownStale.In(path, id+" is listed, but no longer found",
+				"remove the line, or run with --update-known-failures")})
 		}
 	}
 	for _, e := range all {
 		before := len(e.findings)
-		e.findings = slices.DeleteFunc(e.findings, func(f Finding) bool { return f.Rule != rule.RootMissing.ID && listed[k.id(f)] })
+		e.drop(func(f Finding) bool { return f.Rule != rule.RootMissing.ID && listed[k.id(f)] })
 		r.Known += before - len(e.findings)
 	}
 	return stale, err

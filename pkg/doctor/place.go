@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -9,8 +10,10 @@ import (
 
 	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/internal/base/textfile"
+	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/internal/textlink"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -18,21 +21,14 @@ import (
 
 // home is a folder in which agents look for skills, such as .claude/skills.
 type home struct {
-	dir    string // absolute; empty if the skill lies in no such folder
-	folder string // its last two names
-	below  []string
+	dir    string   // absolute; empty if the skill lies in no such folder
+	folder string   // its last two names
+	below  []string // the names of the folders between it and the file
 }
 
-// segments returns the names in the absolute path of a file's folder.
-func (opts Options) segments(location string) []string {
-	if !filepath.IsAbs(location) {
-		location = filepath.Join(opts.here, location)
-	}
-	return strings.Split(filepath.ToSlash(filepath.Dir(location)), "/")
-}
+func (h home) project() string { return path.Dir(path.Dir(h.dir)) }
 
-// homeOf finds the nearest home above a file. Its field below holds the names of
-// the folders between the two.
+// homeOf finds the nearest home above a file.
 func homeOf(names []string) home {
 	for i := len(names) - 1; i > 0; i-- {
 		if names[i] == "skills" && strings.HasPrefix(names[i-1], ".") {
@@ -46,7 +42,8 @@ func homeOf(names []string) home {
 func (e *examined) checkPlace() {
 	names := e.folders
 	if e.home.dir != "" && len(e.home.below) == 0 {
-		e.add(start, rule.SkillMisplaced, "the file lies directly in "+e.home.folder+", but a skill needs a folder of its own",
+		e.add(start, rule.SkillMisplaced,
+			"the file lies directly in "+e.home.folder+", but a skill needs a folder of its own",
 			"move it to "+path.Join(e.home.folder, e.folderName(), skillmd.FileName))
 		return
 	}
@@ -57,63 +54,72 @@ func (e *examined) checkPlace() {
 	if !strings.HasPrefix(grandparent, ".") && !strings.HasPrefix(parent, ".") {
 		return
 	}
-	_, nearMiss := suggest.Nearest(parent, []string{"skills"})
 	wrong, right := parent, parent+"/skills"
-	if nearMiss {
+	if _, nearMiss := suggest.Nearest(parent, []string{"skills"}); nearMiss {
 		wrong, right = grandparent+"/"+parent, grandparent+"/skills"
 	}
-	if isAgentFolder(right) && !isAgentFolder(wrong) {
-		e.add(start, rule.SkillMisplaced, "agents look for skills in "+right+", and not in "+wrong, "move the skill to "+path.Join(right, own))
+	if strings.HasPrefix(right, ".") && readTogether(right, right) && !readTogether(wrong, wrong) {
+		e.add(start, rule.SkillMisplaced, "agents look for skills in "+right+", and not in "+wrong,
+			"move the skill to "+path.Join(right, own))
 	}
 }
 
 // checkFolder reports the agents that do not find the skill where it lies.
-func (e *examined) checkFolder(targets agents) {
-	all := e.offering(targets)
+func (e *examined) checkFolder(all agents) {
 	// A plugin's skill reaches agents with the plugin, whatever else links to it.
-	isShipped := e.Plugin != "" && filetree.Exists(filepath.Join(e.Plugin, "skills", e.folders[len(e.folders)-1], skillmd.FileName))
-	if e.home.dir != "" && !isShipped {
-		copies := map[string]bool{}
-		absent := all.where(func(a *facts.Agent) bool {
-			// For an agent that reads no folder of a project, the author can do nothing.
-			return len(a.Folders) > 0 && !reads(a, e.home.folder) && !e.hasCopyFor(a, copies)
-		})
+	shipped := filepath.Join(e.Plugin, "skills", e.folders[len(e.folders)-1], skillmd.FileName)
+	if e.home.dir != "" && (e.Plugin == "" || !filetree.Exists(shipped)) {
+		e.checkHome(all)
 		all = all.where(func(a *facts.Agent) bool { return reads(a, e.home.folder) })
-		e.reportUnread(absent)
 	}
 	depth := e.installedDepth()
 	shallow := all.where(func(a *facts.Agent) bool { return a.Depth < facts.Deepest && depth > a.Depth })
-	if e.Outer != "" && depth > 1 {
-		// The rule skill-nested says this.
-		e.befalls(Dropped, append(shallow, all.where(func(a *facts.Agent) bool { return !a.Nested })...)...)
-	} else if shallow != nil {
-		e.befalls(Dropped, shallow...)
-		if e.home.dir == "" && strings.HasPrefix(e.folders[max(len(e.folders)-2, 0)], ".") {
-			return // as in skills/.curated/NAME, from which an installer takes one skill
-		}
-		if e.inCatalogue {
-			limited := targets.where(func(a *facts.Agent) bool { return a.Depth < facts.Deepest })
-			e.note(start, limited.do("finds", "find")+" a deep skill only if it is installed without the folders above it")
-			return
-		}
-		e.add(start, rule.AgentFolder, fmt.Sprintf("the skill lies %d folders deep; if it is installed so, %s not find it", depth, shallow.do("does", "do")),
+	e.befalls(Dropped, shallow...)
+	switch {
+	case e.Outer != "" && depth > 1: // the rule skill-nested says this
+		e.befalls(Dropped, all.where(func(a *facts.Agent) bool { return !a.Nested })...)
+	case shallow == nil:
+	case e.home.dir == "" && strings.HasPrefix(e.folders[max(len(e.folders)-2, 0)], "."):
+		// As in skills/.curated/NAME, from which an installer takes one skill.
+	case e.inCatalogue:
+		limited := e.agents.where(func(a *facts.Agent) bool { return a.Depth < facts.Deepest })
+		e.note(start, limited.do("finds", "find")+" a deep skill only if it is installed without the folders above it")
+	default:
+		message := fmt.Sprintf("the skill lies %d folders deep; if it is installed so, ", depth)
+		e.add(start, rule.AgentFolder, message+shallow.do("does", "do")+" not find it",
 			"install it as skills/NAME/"+skillmd.FileName+", with no folder for its category")
 		e.blame("depth", 0)
 	}
 }
 
-// reportUnread reports the agents that do not read the skill's folder. In a project that
-// publishes skills, those in an agent's folder are for its own work, and get a note.
-func (e *examined) reportUnread(absent agents) {
+// checkHome reports the agents that read neither the skill's folder nor one with a copy. In a
+// project that publishes skills, those in an agent's folder are for its own work, and get a note.
+func (e *examined) checkHome(all agents) {
+	var copies lazy.Map[bool] // since agents share folders
+	hasSkill := func(folder string) bool {
+		file := path.Join(e.home.project(), folder, path.Base(path.Join(e.home.below...)), skillmd.FileName)
+		return copies.Get(file, func() bool { return filetree.Exists(file) })
+	}
+	absent := all.where(func(a *facts.Agent) bool {
+		// For an agent that reads no folder of a project, the author can do nothing.
+		return len(a.Folders) > 0 && !reads(a, e.home.folder) &&
+			!slices.ContainsFunc(slices.Concat(a.Folders, a.UserFolders), hasSkill)
+	})
 	if absent == nil {
 		return
 	}
 	message := absent.do("does", "do") + " not look for skills in " + e.home.folder
-	if filetree.Exists(path.Join(e.home.dir, "../../skills")) {
+	if filetree.Exists(path.Join(e.home.project(), "skills")) {
 		e.note(start, message)
 		return
 	}
-	e.add(start, rule.AgentFolder, message, "copy or link the skills into "+foldersFor(absent))
+	var folders []string
+	for _, a := range absent {
+		if !slices.Contains(folders, a.Folders[0]) { // they are sorted, so .agents/skills comes first
+			folders = append(folders, a.Folders[0])
+		}
+	}
+	e.add(start, rule.AgentFolder, message, "copy or link the skills into "+strings.Join(folders, " and "))
 	e.blame(e.home.folder, 0)
 }
 
@@ -132,30 +138,6 @@ func (e *examined) installedDepth() int {
 	return e.Depth
 }
 
-// hasCopyFor reports whether the project has the skill in an agent's folder too.
-// Agents share folders, so copies holds the answers so far.
-func (e *examined) hasCopyFor(a *facts.Agent, copies map[string]bool) bool {
-	project := path.Dir(path.Dir(e.home.dir))
-	return slices.ContainsFunc(slices.Concat(a.Folders, a.UserFolders), func(folder string) bool {
-		if _, asked := copies[folder]; !asked {
-			copies[folder] = filetree.Exists(path.Join(project, folder, path.Base(path.Join(e.home.below...)), skillmd.FileName))
-		}
-		return copies[folder]
-	})
-}
-
-// foldersFor names one folder for each agent, and as few as will do.
-func foldersFor(all agents) string {
-	var folders []string
-	for _, a := range all {
-		folder := a.Folders[0] // they are sorted, so .agents/skills comes first
-		if !slices.Contains(folders, folder) {
-			folders = append(folders, folder)
-		}
-	}
-	return strings.Join(folders, " and ")
-}
-
 func (e *examined) folderName() string {
 	if e.name == "" || !filepath.IsLocal(e.name) {
 		return "NAME"
@@ -166,30 +148,78 @@ func (e *examined) folderName() string {
 // examineStray reports a file such as skills/sower.md if it is written as a skill,
 // and one such as skills/sower if it should be a symlink.
 func (e *examined) examineStray() {
-	text, _ := textfile.Read(e.Location, textlink.MaxSize)
-	if message := textlink.Explain(text); message != "" && filepath.Ext(e.Location) == "" {
-		e.checked = true
-		e.add(start, rule.SymlinkBroken, message, textlink.Fix)
-		e.blame("git", 0)
-	}
-	if filepath.Ext(e.Location) == "" {
-		return
-	}
-	file, err := skillmd.Parser{Lenient: true, NoBody: true}.Read(e.Location)
-	names := e.folders
-	if err != nil || file.Description == "" {
-		return
-	}
 	dir, base := filepath.Split(e.Location)
-	if names[len(names)-1] == "skills" {
-		dir = filepath.Join(dir, strings.TrimSuffix(base, filepath.Ext(base)))
+	if filepath.Ext(base) == "" {
+		text, _ := textfile.Read(e.Location, textlink.MaxSize)
+		if message := textlink.Explain(text); message != "" {
+			e.add(start, rule.SymlinkBroken, message, textlink.Fix)
+			e.blame("git", 0)
+		}
+		return
 	}
-	// It may be the source from which a skill is made.
+	if e.folders[len(e.folders)-1] == "skills" {
+		dir += strings.TrimSuffix(base, filepath.Ext(base))
+	}
 	right := filepath.Join(dir, skillmd.FileName)
-	if filetree.Exists(right) || slices.Contains(names[max(len(names)-3, 0):], "docs") {
+	isSource := filetree.Exists(right) // from which that skill may be made
+	inDocs := slices.Contains(e.folders[max(len(e.folders)-3, 0):], "docs")
+	file, err := skillmd.Parser{Lenient: true, NoBody: true}.Read(e.Location)
+	if err == nil && file.Description != "" && !isSource && !inDocs {
+		e.add(start, rule.SkillMisplaced, base+" is written as a skill, but a skill is a folder with a file named SKILL.md",
+			"move it to "+filepath.ToSlash(right))
+	}
+}
+
+// examineMiscased checks a file such as skill.md. It may be a page about skills
+// and no skill at all, so it is renamed only if it would then load. Inside a
+// skill it may be a template too, so there it must also bear its folder's name.
+func (e *examined) examineMiscased(doc skillmd.Parts) {
+	isPage, rival := breaks(doc.Findings, rule.FrontmatterMissing), rivalOf(e.Location)
+	isTemplate := rival == "" && (doc.Name == "" || breaks(doc.Findings, rule.NameFolder))
+	inDocs := slices.Contains(strings.Split(filepath.ToSlash(e.Location), "/"), "docs")
+	if isPage && inDocs && !e.IsRoot || e.InSkill && (isPage || isTemplate) {
+		e.checked = e.IsRoot
+		return
+	}
+	if filepath.Base(rival) == skillmd.FileName && filetree.Real(rival) == e.Real {
 		return
 	}
 	e.checked = true
-	e.add(start, rule.SkillMisplaced, fmt.Sprintf("%s is written as a skill, but a skill is a folder with a file named %s", base, skillmd.FileName),
-		"move it to "+filepath.ToSlash(right))
+	e.add(start, rule.FileNameCase, "only a file named exactly SKILL.md is loaded, not "+filepath.Base(e.Location),
+		"if it is a skill, rename it")
+	if f := &e.findings[0]; rival != "" {
+		f.Fix = filepath.Base(rival) + " is in the same folder, and macOS and Windows cannot hold both; keep one, as SKILL.md"
+	} else if doc.Name != "" {
+		f.Fix, f.Fixable = "rename it to SKILL.md (skilltck doctor --fix does it)", true
+	}
+	e.checkShapes(&document{}) // for the targets, only the file's name counts
+	if rival == "" && !isPage {
+		e.findings = append(e.findings, doc.Findings...)
+		e.reviseKeys()
+	}
+}
+
+// withoutLinkTargets drops each skill.md that a SKILL.md links to. It loads
+// through that link, which a new name would break.
+func withoutLinkTargets(all []*examined) []*examined {
+	loaded := map[string]bool{}
+	for _, e := range all {
+		loaded[e.Real] = loaded[e.Real] || e.Kind == discover.Skill
+	}
+	return slices.DeleteFunc(all, func(e *examined) bool {
+		return e.Kind == discover.Miscased && loaded[e.Real] && filepath.Base(e.Real) != skillmd.FileName
+	})
+}
+
+// rivalOf returns another file beside path whose name differs only in letter
+// case, or "". It reads the folder, since some systems open a file by any case.
+func rivalOf(path string) string {
+	dir, name := filepath.Split(path)
+	entries, _ := os.ReadDir(dir + ".")
+	for _, entry := range entries {
+		if entry.Name() != name && strings.EqualFold(entry.Name(), name) {
+			return dir + entry.Name()
+		}
+	}
+	return ""
 }

@@ -1,7 +1,10 @@
 package doctor
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,12 +15,104 @@ import (
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
-// This file holds a plugin to Agent Plugins 1.0, sections 4 to 8 of
+const maxManifest = 8 << 20
+
+// manifest holds what plugin.json and marketplace.json say about skills.
+type manifest struct {
+	Skills   any // a path, or a list of them
+	Metadata struct{ PluginRoot string }
+	Plugins  []struct {
+		Source any // a path, or an object for a plugin that lies elsewhere
+		Skills any
+	}
+}
+
+// examineManifest looks for the skills and plugins that a manifest names.
+func (e *examined) examineManifest() {
+	text, err := textfile.ReadText(e.Location, maxManifest)
+	if err != nil {
+		message := "the manifest cannot be read: " + textfile.Cause(err).Error()
+		e.add(start, rule.PluginManifest, message, "save it as UTF-8 text")
+		return
+	}
+	var m manifest
+	// A value of another type than ours is left to the plugin's own validator.
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), &m)); ok {
+		e.add(placeIn([]byte(text), max(int(syntax.Offset)-1, 0)), rule.PluginManifest,
+			"the manifest is not valid JSON: "+syntax.Error(), "correct it; JSON has no comments and no trailing commas")
+		return
+	}
+	root := filepath.Dir(e.Location)
+	if discover.HoldsManifests(e.folders[len(e.folders)-1]) {
+		root = filepath.Join(root, "..")
+	} else if e.examineRootManifest(text) {
+		return
+	}
+	missing := func(name, problem string) {
+		e.add(placeOfQuoted(text, name), rule.PluginManifest,
+			fmt.Sprintf("the manifest names %q, which %s", plain.Cut(name, 80), problem),
+			"correct the path, which starts at the plugin's root, or remove it")
+	}
+	checkSkillPaths(root, m.Skills, missing)
+	for _, plugin := range m.Plugins {
+		source, local := plugin.Source.(string)
+		dir := filepath.Join(root, source)
+		if !strings.HasPrefix(source, ".") {
+			dir = filepath.Join(root, m.Metadata.PluginRoot, source)
+		}
+		switch {
+		case !local || strings.Contains(source, ":"):
+		case !filetree.Exists(dir):
+			missing(source, "does not exist")
+		default:
+			checkSkillPaths(dir, plugin.Skills, missing)
+		}
+	}
+}
+
+// placeOfQuoted returns the first place of a key or a string in JSON, or else its start.
+func placeOfQuoted(text, name string) diag.Diagnostic {
+	return placeIn([]byte(text), max(strings.Index(text, `"`+name+`"`), 0))
+}
+
+func checkSkillPaths(root string, paths any, missing func(name, problem string)) {
+	list, isList := paths.([]any)
+	if !isList {
+		list = []any{paths}
+	}
+	for _, item := range list {
+		name, isText := item.(string)
+		switch dir := filepath.Join(root, name); {
+		case !isText || strings.ContainsAny(name, "*$"):
+		case filepath.Clean(name) == "skills":
+			// This is where skills are by default, and generators name it for any plugin.
+		case !filetree.Exists(dir):
+			missing(name, "does not exist")
+		case !holdsAnySkill(dir):
+			missing(name, "holds no "+skillmd.FileName)
+		}
+	}
+}
+
+func holdsAnySkill(dir string) bool {
+	if filetree.Exists(filepath.Join(dir, skillmd.FileName)) {
+		return true
+	}
+	for path := range filetree.Files(dir) { // which gives dir itself if that is a file
+		if filepath.Base(path) == skillmd.FileName {
+			return true
+		}
+	}
+	return false
+}
+
+// The rest of this file holds a plugin to Agent Plugins 1.0, sections 4 to 8 of
 // https://github.com/agentplugins/agent-plugins-spec. It does not read mcp.json.
 
 const (
@@ -27,23 +122,36 @@ const (
 
 var pluginName = lazy.Regexp(`^[a-z0-9]([a-z0-9.-]{0,62}[a-z0-9])?$`)
 
-// checkPluginFields checks a plugin.json that names the format's schema.
-func (e *examined) checkPluginFields(text string, fields map[string]any) {
+// examineRootManifest checks a plugin.json at a plugin's root. It returns false for
+// one that names no schema of Agent Plugins, as those of some clients never did.
+func (e *examined) examineRootManifest(text string) (done bool) {
+	var fields map[string]any
+	_ = json.Unmarshal([]byte(text), &fields) // its syntax was checked
+	if fields == nil {
+		e.add(start, rule.PluginManifest, "the manifest is not a JSON object", schemaFix+` and a "name" between { and }`)
+		return true
+	}
+	if schema, _ := fields["$schema"].(string); !strings.Contains(schema, discover.PluginSchemaHost) {
+		e.add(placeOfQuoted(text, "$schema"), rule.PluginField.AsWarning(),
+			`"$schema" does not name Agent Plugins 1.0, so clients of that format reject the plugin`, schemaFix)
+		e.blame("$schema", 0)
+		return false
+	}
 	if _, named := fields["name"]; !named {
 		fields["name"] = nil
 	}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		problem, fix, fatal := pluginFieldProblem(key, fields[key])
-		if problem == "" {
-			continue
-		}
 		message := fmt.Sprintf("%q %s", plain.Cut(key, 80), problem)
 		if fatal {
 			e.add(placeOfQuoted(text, key), rule.PluginField, message+", so clients reject the whole plugin", fix)
-		} else {
-			e.warn(placeOfQuoted(text, key), rule.PluginField, message+", so clients ignore it", fix)
+		} else if problem != "" {
+			e.add(placeOfQuoted(text, key), rule.PluginField.AsWarning(), message+", so clients ignore it", fix)
 		}
 	}
+	e.portable = filetree.Real(filepath.Dir(e.Location))
+	e.checkPluginPaths()
+	return true
 }
 
 // pluginFieldProblem says what is wrong with a field, if anything, and whether
@@ -66,19 +174,17 @@ func pluginFieldProblem(key string, value any) (problem, fix string, fatal bool)
 			return "is not a string", "write one text in quotes", true
 		}
 	case "keywords":
-		list, isList := value.([]any)
-		if !isList || !allAre[string](list) {
+		if list, isList := value.([]any); !isList || !allAre[string](slices.Values(list)) {
 			return "is not a list of strings", `write it as in ["seeds", "garden"]`, true
 		}
 	case "author":
-		others := slices.DeleteFunc(slices.Collect(maps.Keys(object)), func(key string) bool {
-			return key == "name" || key == "email" || key == "url"
-		})
-		if !isObject || len(others) > 0 || !allAre[string](slices.Collect(maps.Values(object))) {
+		others := maps.Clone(object)
+		maps.DeleteFunc(others, func(key string, _ any) bool { return key == "name" || key == "email" || key == "url" })
+		if !isObject || len(others) > 0 || !allAre[string](maps.Values(object)) {
 			return "is not an object with only the strings name, email and url", `write it as in {"name": "Ada"}`, true
 		}
 	case "extensions":
-		if !isObject || !allAre[map[string]any](slices.Collect(maps.Values(object))) {
+		if !isObject || !allAre[map[string]any](maps.Values(object)) {
 			return "is not an object of objects", `write it as in {"com.example.client": {"setting": true}}`, false
 		}
 	case "skills":
@@ -89,8 +195,8 @@ func pluginFieldProblem(key string, value any) (problem, fix string, fatal bool)
 	return "", "", false
 }
 
-func allAre[T any](values []any) bool {
-	return !slices.ContainsFunc(values, func(value any) bool {
+func allAre[T any](values iter.Seq[any]) bool {
+	return !slices.ContainsFunc(slices.Collect(values), func(value any) bool {
 		_, ok := value.(T)
 		return !ok
 	})
@@ -132,7 +238,7 @@ func checkPluginSkills(all []*examined) {
 		if e.Kind != discover.Skill || !portable[e.Plugin] {
 			continue
 		}
-		path, _ := filepath.Rel(e.Plugin, filetree.Real(e.Location))
+		path, _ := filepath.Rel(e.Plugin, e.Real)
 		// A folder such as .claude or com.example.client is one client's own.
 		top, _, inFolder := strings.Cut(filepath.ToSlash(path), "/")
 		isClients := inFolder && strings.Contains(top, ".")
@@ -141,15 +247,10 @@ func checkPluginSkills(all []*examined) {
 		if isClients || isExample || hasPlace && inFolder {
 			continue
 		}
-		e.findings = slices.DeleteFunc(e.findings, func(f Finding) bool { return f.Rule == rule.AgentFolder.ID })
-		e.warn(start, rule.PluginLayout, "clients of Agent Plugins miss a skill that is not at skills/NAME/SKILL.md",
+		e.drop(func(f Finding) bool { return f.Rule == rule.AgentFolder.ID })
+		e.add(start, rule.PluginLayout.AsWarning(),
+			"clients of Agent Plugins miss a skill that is not at skills/NAME/SKILL.md",
 			"move it to skills/"+e.folderName()+"/SKILL.md beside plugin.json")
 		e.blame(e.Plugin, 0)
 	}
-}
-
-// warn is add for a case that is only a warning under a rule of errors.
-func (e *examined) warn(at diag.Diagnostic, r rule.Rule, message, fix string) {
-	r.Severity = diag.Warning
-	e.add(at, r, message, fix)
 }

@@ -3,14 +3,119 @@ package doctor
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
+
+const (
+	fewFiles  = 3  // the most files in which a habit is reported one by one
+	manyFiles = 10 // how many wrong names may be slips; more are a way of naming
+)
+
+// A habit is what findings share that one decision would mend. It holds the
+// severity, so that a warning never speaks for an error.
+type habit struct {
+	rule     string // empty for all that is found in a folder of fixtures
+	severity diag.Severity
+	about    string
+	skill    uint64 // its identity, if the habit is that of one skill and its copies
+	few      int    // up to this many findings are still reported one by one
+}
+
+// blame names the cause of the last finding, such as an agent or a folder. The
+// findings of its rule with that cause are said once, if there are more than few.
+func (e *examined) blame(cause string, few int) {
+	e.blamed[e.findings[len(e.findings)-1].Message] = habit{about: cause, few: few}
+}
+
+// habitsOf returns the habits that a finding may be part of, the widest first.
+// One that a repair mends is part of none, since each file needs its repair.
+func (e *examined) habitsOf(f Finding) (habits []habit) {
+	if f.Fixable {
+		return nil
+	}
+	if e.fixtures != "" && f.Rule != rule.SkillNested.ID {
+		return []habit{{severity: f.Severity, about: e.fixtures}}
+	}
+	share := func(about string, few int) {
+		habits = append(habits, habit{rule: f.Rule, severity: f.Severity, about: about, few: few})
+	}
+	if cause, blamed := e.blamed[f.Message]; blamed {
+		share(cause.about, cause.few)
+	}
+	own := habit{rule: f.Rule, severity: f.Severity, about: f.Message, skill: e.identity}
+	switch f.Rule {
+	case rule.UnknownKey.ID:
+		if slices.Contains(honouredKeys(), subject(f)) {
+			share(f.Message, 0)
+		} else if f.Severity == diag.Warning {
+			share(f.Fix, 0)
+		}
+	case rule.AllowedToolsFormat.ID:
+		share(f.Message, 0)
+	case rule.BodyLength.ID, rule.AgentIgnoresKey.ID, rule.AgentKeepsVariable.ID, rule.DownloadToShell.ID:
+		share(f.Fix, 0)
+	case rule.AgentReplacesText.ID, rule.LinkOutside.ID:
+		share("", fewFiles)
+	case rule.MetadataValue.ID:
+		share("", fewFiles)
+		own.about = ""
+	case rule.LinkMissing.ID, rule.PathMissing.ID:
+		share(subject(f), fewFiles)
+		share(fmt.Sprint(f.Line, ":", f.Column), fewFiles) // a dead path at one place in each file is a template's
+		own.about = ""
+	case rule.AgentCutsBody.ID:
+		if f.Fix != breakLine {
+			own.about = ""
+		}
+	case rule.PluginManifest.ID:
+		share(e.Location, fewFiles)
+	case rule.NameFormat.ID, rule.NameFolder.ID:
+		share("", manyFiles)
+		if breaks(e.findings, rule.NameFormat) && breaks(e.findings, rule.NameFolder) {
+			own.rule, own.about = rule.NameFormat.ID, ""
+		}
+	case rule.FileUnreadable.ID, rule.FrontmatterMissing.ID:
+		// A folder full of these holds links that a script made, or parts for a build.
+		share(f.Fix+filepath.Dir(filepath.Dir(e.Location)), fewFiles)
+	}
+	share(f.Message, fewFiles) // the same fault in several files comes from a template
+	if own.skill != 0 {
+		habits = append(habits, own)
+	}
+	return habits
+}
+
+// fixturesOf returns the folder of test data, of old skills or of another skill's material, that
+// the search found a skill in, or "". A file there is rarely meant to be installed.
+func fixturesOf(e discover.Entry) string {
+	names := strings.Split(filepath.ToSlash(e.Location), "/")
+	// Neither the root nor the skill's own folder counts.
+	for i := max(len(names)-1-e.Depth, 0); i < len(names)-2; i++ {
+		// Anthropic's skill-creator keeps its runs in NAME-workspace.
+		if strings.HasSuffix(names[i], "-workspace") {
+			return path.Join(path.Join(names[:i]...), "*-workspace")
+		}
+		switch strings.ToLower(strings.Trim(names[i], "._")) {
+		case "fixtures", "test-fixtures", "testdata", "evals",
+			"archive", "archived", "deprecated", "backup", "backups", "legacy", "old":
+			return strings.Join(names[:i+1], "/")
+		case "assets", "references", "templates", "examples":
+			if e.Outer != "" && i == strings.Count(filepath.ToSlash(e.Outer), "/") {
+				return strings.Join(names[:i+1], "/")
+			}
+		}
+	}
+	return ""
+}
 
 // mostNames is how many keys, links, hosts or skills one finding names.
 const mostNames = 12
@@ -25,55 +130,46 @@ type group struct {
 	spoken  string   // the speaker's name
 }
 
-// foldRepeats returns the findings of all files, and apart from them those that
-// say the same as another.
+// foldRepeats returns the findings of all files, and apart from them those that say the same
+// as another. It puts each with the widest of its habits that enough others share.
 func foldRepeats(all []*examined) (findings, repeats []Finding) {
-	groupOf := groupFindings(all)
-	findings = []Finding{}
-	for _, e := range all {
-		for i, f := range e.findings {
-			g := groupOf[&e.findings[i]]
-			if g != nil && g.speaker != &e.findings[i] {
-				repeats = append(repeats, f)
-				continue
-			}
-			if g != nil {
-				f.Message += g.others()
-			}
-			findings = append(findings, f)
-		}
+	type member struct {
+		*Finding
+		file   *examined
+		habits []habit
+		group  *group
 	}
-	return findings, repeats
-}
-
-// groupFindings puts each finding with the widest of its habits that enough others share.
-func groupFindings(all []*examined) map[*Finding]*group {
-	habitsOf, counts := map[*Finding][]habit{}, map[habit]int{}
+	var members []*member
+	counts, groups := map[habit]int{}, map[habit]*group{}
 	for _, e := range all {
 		for i, f := range e.findings {
-			habitsOf[&e.findings[i]] = e.habitsOf(f)
-			for _, h := range habitsOf[&e.findings[i]] {
+			m := &member{Finding: &e.findings[i], file: e, habits: e.habitsOf(f)}
+			members = append(members, m)
+			for _, h := range m.habits {
 				counts[h]++
 			}
 		}
 	}
-	groups, groupOf := map[habit]*group{}, map[*Finding]*group{}
-	for _, e := range all {
-		for i := range e.findings {
-			f := &e.findings[i]
-			at := slices.IndexFunc(habitsOf[f], func(h habit) bool { return counts[h] > h.few })
-			if at < 0 {
-				continue
-			}
-			h := habitsOf[f][at]
+	for _, m := range members {
+		if at := slices.IndexFunc(m.habits, func(h habit) bool { return counts[h] > h.few }); at >= 0 {
+			h := m.habits[at]
 			if groups[h] == nil {
-				groups[h] = &group{habit: h, speaker: f, tokens: e.tokens.Activation}
+				groups[h] = &group{habit: h, speaker: m.Finding}
 			}
-			groupOf[f] = groups[h]
-			groups[h].add(f, e)
+			m.group = groups[h]
+			m.group.add(m.Finding, m.file)
 		}
 	}
-	return groupOf
+	findings = []Finding{}
+	for _, m := range members {
+		if m.group != nil && m.group.speaker != m.Finding {
+			repeats = append(repeats, *m.Finding)
+			continue
+		}
+		m.Message += m.group.others()
+		findings = append(findings, *m.Finding)
+	}
+	return findings, repeats
 }
 
 func (g *group) add(f *Finding, e *examined) {
@@ -92,7 +188,7 @@ func (g *group) add(f *Finding, e *examined) {
 // nameOf returns what sets a finding apart from the others of its group, if that is worth saying.
 func (g *group) nameOf(f *Finding, e *examined) string {
 	switch {
-	case g.rule == rule.AgentCutsBody.ID && g.skill != "", g.rule == rule.AgentListingFull.ID:
+	case g.rule == rule.AgentCutsBody.ID && g.skill != 0, g.rule == rule.AgentListingFull.ID:
 		agent, _, _ := strings.Cut(f.Message, " ")
 		return agent
 	case slices.Contains(withSubject, g.rule) && g.about != subject(*f):
@@ -105,21 +201,22 @@ func (g *group) nameOf(f *Finding, e *examined) string {
 
 // others returns the end of the speaker's message, which counts the rest.
 func (g *group) others() string {
+	if g == nil || g.size == 1 {
+		return ""
+	}
 	names := slices.DeleteFunc(g.names, func(name string) bool { return name == g.spoken })
 	if len(names) > mostNames {
 		names = append(names[:mostNames], "others")
 	}
 	more, list := plain.Count(g.size-1, "more place"), strings.Join(names, ", ")
 	switch {
-	case g.size == 1:
-		return ""
 	case g.rule == "":
 		return fmt.Sprintf(" (and %d more in %s; if those are no skills, exclude them in skilltck.yaml)", g.size-1, g.about)
-	case g.rule == rule.NameFormat.ID && g.skill != "" && g.about == "":
+	case g.rule == rule.NameFormat.ID && g.skill != 0 && g.about == "":
 		return " (it is not the folder's name either)"
 	case list == "":
 		return " (also in " + more + ")"
-	case g.rule == rule.AgentCutsBody.ID && g.skill != "":
+	case g.rule == rule.AgentCutsBody.ID && g.skill != 0:
 		return " (also cut by " + list + ")"
 	}
 	return " (also in " + more + ", with " + list + ")"

@@ -30,60 +30,46 @@ const shortestDescription = 100
 
 const breakLine = "break the line"
 
-func isBelowAdvice(limit facts.Limit) bool {
-	if limit.Unit == facts.Lines {
-		return limit.Most < advisedLines
-	}
-	return !limit.PerLine && limit.Most < advisedBody
-}
-
 // checkLimits reports each agent that sends only a part of the body.
 func (e *examined) checkLimits(doc *document, all agents) {
-	var cuts []int // of the findings, those of limits that follow the advice
+	var tooLong []string // the messages about limits that follow the advice
 	for _, a := range all {
-		limit, offset, message := firstCut(doc, a.Body)
-		if message == "" {
-			continue
+		// What the agent counts is these words, and then this text, which ends with the body.
+		words, text := e.name, bytes.TrimLeft(doc.Body, "\r\n")
+		if a.Body.Frontmatter {
+			words, text = "", doc.Text
+		} else if a.Body.Description {
+			words += e.description
 		}
-		fix := "move what is not needed every time into files under references/"
-		if limit.PerLine {
-			fix = breakLine
-		} else if heading := headingBefore(doc.Body, offset); heading != "" {
-			message += fmt.Sprintf("; the cut falls in %q", heading)
-		}
-		e.befalls(Cut, a)
-		e.add(doc.inBody(offset), rule.AgentCutsBody, a.String()+message, fix)
-		switch {
-		case isBelowAdvice(limit):
-			e.blame(a.Name, 0)
-		case limit.PerLine:
-			e.blame("lines in "+a.Name, fewFiles)
-		default:
-			cuts = append(cuts, len(e.findings)-1)
-		}
-	}
-	// A skill that several agents cut is too long. One agent that cuts many has a trait.
-	if len(cuts) == 1 {
-		e.blameAt(cuts[0], "length", fewFiles)
-	}
-}
-
-// firstCut returns the limit at which an agent cuts a skill, the offset in the
-// body, and the rest of a sentence that says so. That is empty if it arrives whole.
-func firstCut(doc *document, sent facts.Body) (limit facts.Limit, offset int, message string) {
-	// What the agent counts is these words, and then this text, which ends with the body.
-	words, text := doc.Name, bytes.TrimLeft(doc.Body, "\r\n")
-	if sent.Frontmatter {
-		words, text = "", doc.Text
-	} else if sent.Description {
-		words += doc.Description
-	}
-	for _, limit = range sent.Limits {
-		if offset, message = cutBy(limit, words, text); message != "" {
+		for _, limit := range a.Body.Limits {
+			offset, message := cutBy(limit, words, text)
+			if message == "" {
+				continue
+			}
+			offset, message = max(offset-len(text)+len(doc.Body), 0), a.String()+message
+			fix := "move what is not needed every time into files under references/"
+			if limit.PerLine {
+				fix = breakLine
+			} else if heading := headingBefore(doc.Body, offset); heading != "" {
+				message += fmt.Sprintf("; the cut falls in %q", heading)
+			}
+			e.befalls(Cut, a)
+			e.add(doc.inBody(offset), rule.AgentCutsBody, message, fix)
+			switch {
+			case limit.PerLine:
+				e.blame("lines in "+a.Name, fewFiles)
+			case limit.Most < advisedLines, limit.Most < advisedBody && limit.Unit != facts.Lines:
+				e.blame(a.Name, 0)
+			default:
+				tooLong = append(tooLong, message)
+			}
 			break
 		}
 	}
-	return limit, max(offset-len(text)+len(doc.Body), 0), message
+	// A skill that several agents cut is too long. One agent that cuts many has a trait.
+	if len(tooLong) == 1 {
+		e.blamed[tooLong[0]] = habit{about: "length", few: fewFiles}
+	}
 }
 
 func sizeOf(text []byte, unit facts.Unit) int {
@@ -99,14 +85,11 @@ func sizeOf(text []byte, unit facts.Unit) int {
 // countCharacters is utf8.RuneCount for valid text, eight bytes at a time.
 func countCharacters(text []byte) int {
 	count := len(text)
-	for ; len(text) >= 8; text = text[8:] {
-		word := binary.LittleEndian.Uint64(text)
-		count -= bits.OnesCount64(word &^ (word << 1) & 0x8080808080808080) // each byte that continues a character is 10xxxxxx
-	}
-	for _, c := range text {
-		if !utf8.RuneStart(c) {
-			count--
-		}
+	for len(text) > 0 {
+		var part [8]byte
+		text = text[copy(part[:], text):]
+		word := binary.LittleEndian.Uint64(part[:])
+		count -= bits.OnesCount64(word &^ (word << 1) & 0x8080808080808080) // a byte 10xxxxxx continues a character
 	}
 	return count
 }
@@ -144,7 +127,8 @@ func cutBy(limit facts.Limit, words string, text []byte) (offset int, message st
 			}
 			line, _, _ := bytes.Cut(text[offset:], []byte("\n"))
 			if sizeOf(bytes.TrimRight(line, "\r\n"), limit.Unit) > limit.Most {
-				return offset + advance(line, limit.Unit, limit.Keeps), fmt.Sprintf(" sends only the first %s %s of this line", number(limit.Keeps), limit.Unit)
+				message = fmt.Sprintf(" sends only the first %s %s of this line", number(limit.Keeps), limit.Unit)
+				return offset + advance(line, limit.Unit, limit.Keeps), message
 			}
 			offset += len(line) + 1
 		}
@@ -177,46 +161,14 @@ func headingBefore(body []byte, offset int) string {
 			break
 		}
 		passed += len(line)
-		text := bytes.TrimLeft(line, "#")
-		if trimmed := bytes.TrimLeft(line, " "); bytes.HasPrefix(trimmed, []byte("```")) || bytes.HasPrefix(trimmed, []byte("~~~")) {
+		text, trimmed := bytes.TrimLeft(line, "#"), bytes.TrimLeft(line, " ")
+		if bytes.HasPrefix(trimmed, []byte("```")) || bytes.HasPrefix(trimmed, []byte("~~~")) {
 			inCode = !inCode
 		} else if !inCode && len(text) < len(line) && bytes.HasPrefix(text, []byte(" ")) {
 			title = text
 		}
 	}
 	return plain.Cut(string(bytes.TrimSpace(title)), 60)
-}
-
-// closingTag matches a tag that ends an element of a listing.
-var closingTag = lazy.Regexp(`</(?:description|skill|available_skills)>`)
-
-// checkDescription reports what agents do to a description that they list.
-func (e *examined) checkDescription(doc *document, all agents) {
-	size, node := utf8.RuneCountInString(doc.Description), doc.root.Get("description")
-	for _, a := range all {
-		longest := a.Listing.Longest
-		if longest == 0 || size <= longest || e.fates[a.Name] == Hidden {
-			continue
-		}
-		e.befalls(Cut, a)
-		message := fmt.Sprintf("%s lists only the first %s", a, number(longest))
-		if longest < shortestDescription {
-			e.note(doc.at(node), message+" characters of a description")
-			continue
-		}
-		e.add(doc.at(node), rule.AgentCutsDescription, message+" of the description's "+number(size)+" characters",
-			"shorten it, and put the words that should trigger the skill first")
-		if longest < allowedDescription {
-			e.blame(a.Name, 0)
-		}
-	}
-	if !strings.Contains(doc.Description, "</") {
-		return
-	}
-	tag, raw := closingTag().FindString(doc.Description), all.where(func(a *facts.Agent) bool { return a.Listing.RawMarkup })
-	if tag != "" && raw != nil {
-		e.add(doc.at(node), rule.AgentListingMarkup, raw.do("writes", "write")+" "+tag+" into the XML list of skills unescaped, so the entry ends there", "leave the tag out")
-	}
 }
 
 func (all agents) replacing(text string, want bool) agents {
@@ -229,12 +181,9 @@ func (e *examined) checkVariables(doc *document, all agents) {
 		{"${CLAUDE_SKILL_DIR}", "write the path from the skill's folder, without the variable"},
 		{"$ARGUMENTS", "say in words what to take from the user's request"},
 	} {
-		at := bytes.Index(doc.Body, []byte(v.text))
-		if at < 0 {
-			continue
-		}
-		if keeping := all.replacing(v.text, false); keeping != nil {
-			e.add(doc.inBody(at), rule.AgentKeepsVariable, fmt.Sprintf("%s %q to the model as it is, with no value in its place", keeping.do("sends", "send"), v.text), v.fix)
+		if at, keeping := bytes.Index(doc.Body, []byte(v.text)), all.replacing(v.text, false); at >= 0 && keeping != nil {
+			message := keeping.do("sends", "send") + ` "` + v.text + `" to the model as it is, with no value in its place`
+			e.add(doc.inBody(at), rule.AgentKeepsVariable, message, v.fix)
 		}
 	}
 }
@@ -242,32 +191,27 @@ func (e *examined) checkVariables(doc *document, all agents) {
 // checkArguments reports the first $1 that is not meant as an argument of the
 // skill: any, if the skill takes none, and otherwise one in a price or in awk.
 func (e *examined) checkArguments(doc *document, all agents) {
-	replacing := all.replacing("$1", true)
-	if replacing == nil {
-		return
-	}
-	body := doc.Body
-	takesArguments := doc.root.Get("argument-hint") != nil || doc.root.Get("arguments") != nil || bytes.Contains(body, []byte("$ARGUMENTS"))
+	body, replacing := doc.Body, all.replacing("$1", true)
+	takesArguments := doc.Tree.Get("argument-hint") != nil || doc.Tree.Get("arguments") != nil ||
+		bytes.Contains(body, []byte("$ARGUMENTS"))
 	for at := range indexes(body, "$") {
-		var next [3]byte
-		copy(next[:], body[at+1:])
-		isWord := isDigit(next[1]) || next[1] == '_' || next[1]|0x20 >= 'a' && next[1]|0x20 <= 'z'
-		if !isDigit(next[0]) || isWord || at > 0 && body[at-1] == '\\' {
+		text := body[at:min(at+4, len(body))]
+		if replacing == nil || !argument().Match(text) || at > 0 && body[at-1] == '\\' {
 			continue
 		}
-		isPrice := (next[1] == '.' || next[1] == ',') && isDigit(next[2])
 		near := body[max(at-80, 0):at]
-		if !takesArguments || isPrice || bytes.Contains(near[bytes.LastIndexByte(near, '\n')+1:], []byte("awk")) {
-			text := string(body[at : at+2])
-			e.add(doc.inBody(at), rule.AgentReplacesText,
-				fmt.Sprintf("%s %s with word %d of the skill's arguments, if it is given that many", replacing.do("replaces", "replace"), text, next[0]-'0'+1),
-				`write \`+text+" here and for each other $ before one digit, or move the code into a script")
+		inAwk := bytes.Contains(near[bytes.LastIndexByte(near, '\n')+1:], []byte("awk"))
+		if !takesArguments || inAwk || price().Match(text) {
+			message := fmt.Sprintf("%s %s with word %d of the skill's arguments, if it is given that many",
+				replacing.do("replaces", "replace"), text[:2], text[1]-'0'+1)
+			e.add(doc.inBody(at), rule.AgentReplacesText, message,
+				`write \`+string(text[:2])+" here and for each other $ before one digit, or move the code into a script")
 			return
 		}
 	}
 }
 
-func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+var argument, price = lazy.Regexp(`^\$\d\b`), lazy.Regexp(`^\$\d[.,]\d`)
 
 // checkCommands reports the first command that an agent runs as it loads the
 // skill. A skill that allows itself the shell is taken to mean it.
@@ -288,9 +232,10 @@ func (e *examined) checkCommands(doc *document, all agents) {
 		if running == nil || !closed || len(command) == 0 {
 			continue
 		}
-		if !strings.Contains(fmt.Sprint(doc.root.Get("allowed-tools").Value()), "Bash") {
-			e.add(doc.inBody(at), rule.AgentRunsCommand,
-				fmt.Sprintf("because of the !, %s %q as a command whenever the skill loads", running.do("runs", "run"), plain.Cut(string(bytes.TrimSpace(command)), 60)),
+		if !strings.Contains(fmt.Sprint(doc.Tree.Get("allowed-tools").Value()), "Bash") {
+			message := fmt.Sprintf("because of the !, %s %q as a command whenever the skill loads",
+				running.do("runs", "run"), plain.Cut(string(bytes.TrimSpace(command)), 60))
+			e.add(doc.inBody(at), rule.AgentRunsCommand, message,
 				"if that is not meant, put a space after the !; if it is, allow the command in allowed-tools")
 		}
 		return
@@ -307,4 +252,29 @@ func indexes(text []byte, mark string) iter.Seq[int] {
 			}
 		}
 	}
+}
+
+func (e *examined) noteMasking(doc *document, all agents) {
+	masking := all.where(func(a *facts.Agent) bool { return a.Body.Masks })
+	if at := findCredential(doc.Body); at >= 0 && masking != nil {
+		e.note(doc.inBody(at), masking.do("masks", "mask")+" what looks like a token or a password")
+	}
+}
+
+// findCredential returns the offset of a text of a kind that copilot was seen to
+// mask, or -1: "Bearer WORD", "password=WORD", or a URL with a password.
+func findCredential(body []byte) int {
+	for _, mark := range []string{"Bearer ", "password=", "Password="} {
+		if at := bytes.Index(body, []byte(mark)); at >= 0 {
+			return at
+		}
+	}
+	for at := range indexes(body, "@") {
+		before := body[max(at-100, 0):at]
+		slash := bytes.LastIndexAny(before, "/ \n")
+		if bytes.HasSuffix(before[:slash+1], []byte("://")) && bytes.Contains(before[slash+1:], []byte(":")) {
+			return at
+		}
+	}
+	return -1
 }

@@ -1,13 +1,19 @@
 package doctor
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/skilltck/conformance/internal/agent/facts"
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/suggest"
+	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
 // The targets that are not one agent.
@@ -30,39 +36,35 @@ type targets struct {
 	upload bool // to Claude's API
 
 	minded     map[facts.Shape]bool // the shapes that matter to some of the agents
-	nearMisses *sync.Map            // the results of nearMiss, since a repository repeats its keys
+	nearMisses sync.Map             // the results of nearMiss, since a repository repeats its keys
 }
 
-func targetsOf(names []string) (t targets, err error) {
+func targetsOf(names []string) (*targets, error) {
 	chosen := map[string]bool{}
 	var own agents
 	for _, typed := range names {
-		// As for --agent, a path has a dot or a slash, so a file never stands in for a name.
-		if strings.ContainsAny(typed, `./\`) {
+		name := strings.ToLower(strings.TrimSpace(typed))
+		switch nearest, likely := suggest.Nearest(name, Targets()); {
+		case strings.ContainsAny(name, `./\`): // as for --agent, so a file never stands in for a name
 			a, err := factsBeside(strings.TrimSpace(typed))
 			if err != nil {
-				return t, err
+				return nil, err
 			}
 			own = append(own, a)
-			continue
-		}
-		name := strings.ToLower(strings.TrimSpace(typed))
-		nearest, likely := suggest.Nearest(name, Targets())
-		switch {
 		case name == nearest:
 			chosen[name] = true
 		case likely:
-			return t, fmt.Errorf("there is no target %q; the nearest is %s", typed, nearest)
+			return nil, fmt.Errorf("there is no target %q; the nearest is %s", typed, nearest)
 		default:
-			return t, fmt.Errorf("there is no target %q; name one of %s, or a preset file",
+			return nil, fmt.Errorf("there is no target %q; name one of %s, or a preset file",
 				typed, strings.Join(Targets(), ", "))
 		}
 	}
+	t := &targets{upload: chosen[claudeAPI], minded: map[facts.Shape]bool{}}
 	t.agents = agents(facts.All()).where(func(a *facts.Agent) bool { return chosen[a.Name] || chosen[allAgents] })
 	for _, a := range own { // each takes the place of a built-in agent of its name
 		t.agents = append(t.agents.where(func(other *facts.Agent) bool { return other.Name != a.Name }), a)
 	}
-	t.upload, t.minded, t.nearMisses = chosen[claudeAPI], map[facts.Shape]bool{}, new(sync.Map)
 	for _, a := range t.agents {
 		for _, shape := range slices.Concat(a.Drops, a.Undescribed) {
 			t.minded[shape] = true
@@ -71,11 +73,41 @@ func targetsOf(names []string) (t targets, err error) {
 	return t, nil
 }
 
+// factsBeside reads the measured facts of a preset file: mine.facts.json for
+// mine.yaml. The preset itself is not read, so nothing in it is run.
+func factsBeside(preset string) (*facts.Agent, error) {
+	if !filetree.Exists(preset) {
+		return nil, fmt.Errorf("there is no preset file %s; name one, or one of %s", preset, strings.Join(Targets(), ", "))
+	}
+	path := strings.TrimSuffix(preset, filepath.Ext(preset)) + ".facts.json"
+	if strings.HasSuffix(preset, ".facts.json") {
+		return nil, fmt.Errorf("%s holds facts; name the preset file that lies beside it", preset)
+	}
+	measure := fmt.Sprintf("run skilltck agents measure --json %s > %s", preset, path)
+	text, err := textfile.ReadText(path, 1<<20)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the preset %s has no measured facts; %s", preset, measure)
+	}
+	a := new(facts.Agent)
+	if err == nil {
+		err = json.Unmarshal([]byte(text), a)
+	}
+	isAbsurd := func(l facts.Limit) bool { return l.Most < 1 || l.Keeps < 0 }
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("cannot read %s: %w; %s", path, textfile.Cause(err), measure)
+	case a.Format > facts.Format:
+		return nil, fmt.Errorf("%s is in format %d, from a newer skilltck; upgrade, or %s", path, a.Format, measure)
+	case a.Format < 1 || a.Name == "" || a.Depth < 1 || slices.ContainsFunc(a.Body.Limits, isAbsurd):
+		return nil, fmt.Errorf("%s does not hold an agent's facts; %s", path, measure)
+	}
+	return a, nil
+}
+
 func (all agents) where(test func(*facts.Agent) bool) (some agents) {
 	for i, a := range all {
 		if test(a) {
-			some = slices.Grow(some, len(all)-i)
-			some = append(some, a)
+			some = append(slices.Grow(some, len(all)-i), a)
 		}
 	}
 	return some
@@ -101,10 +133,6 @@ func reads(a *facts.Agent, folder string) bool {
 // readTogether reports whether some agent looks in both folders.
 func readTogether(one, other string) bool {
 	return slices.ContainsFunc(facts.All(), func(a *facts.Agent) bool { return reads(a, one) && reads(a, other) })
-}
-
-func isAgentFolder(folder string) bool {
-	return strings.HasPrefix(folder, ".") && readTogether(folder, folder)
 }
 
 // Fate is what an agent does with a skill.
@@ -134,8 +162,8 @@ func (e *examined) befalls(fate Fate, all ...*facts.Agent) {
 }
 
 // offering returns the agents that have not dropped the skill.
-func (e *examined) offering(all agents) agents {
-	return all.where(func(a *facts.Agent) bool { return e.fates[a.Name] != Dropped })
+func (e *examined) offering() agents {
+	return e.agents.where(func(a *facts.Agent) bool { return e.fates[a.Name] != Dropped })
 }
 
 // number writes a count with commas between its thousands.

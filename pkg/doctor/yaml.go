@@ -2,13 +2,12 @@ package doctor
 
 import (
 	"errors"
-	"iter"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/textfile"
-	"github.com/skilltck/conformance/pkg/internal/discover"
-	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillconfig"
 	"github.com/skilltck/conformance/pkg/skillpack"
 )
@@ -16,102 +15,74 @@ import (
 // maxYAML is the size of the largest YAML that we read: a package document.
 const maxYAML = 16 << 20
 
-func examineYAML(entry discover.Entry, env map[string]string) examined {
-	// A file that is not text is read as far as it goes, so that it is reported.
-	data, _ := textfile.Read(entry.Location, maxYAML)
-	if text, _, err := textfile.Decode(data); err == nil {
-		data = text
+func (e *examined) examineYAML(env map[string]string) {
+	data, _ := textfile.Read(e.Location, maxYAML)
+	text, _, err := textfile.Decode(data)
+	if err != nil {
+		text = data // it is read as far as it goes, so that it is reported
 	}
 	var faults diag.List
-	switch shape := shapeOf(textfile.LF(string(data))); {
-	case entry.IsRoot && shape.isPackage():
-		faults = checkPackage(entry.Location)
-	case entry.IsRoot, shape.isSkillYAML():
-		faults = skillconfig.Check(entry.Location, env)
+	switch isSkill, isPackage := formatOf(textfile.LF(string(text))); {
+	case e.IsRoot && isPackage:
+		pack, err := skillpack.Parse(data)
+		if invalid, ok := errors.AsType[*skillpack.ValidationError](err); ok {
+			faults = invalid.Faults
+		} else {
+			faults = pack.Warnings
+		}
+	case e.IsRoot, isSkill:
+		faults = skillconfig.Check(e.Location, env)
 	default:
-		return examined{}
+		return
 	}
-	e := examined{checked: true}
+	e.checked = true
 	for _, fault := range faults {
+		fault.Location = e.Location
 		e.findings = append(e.findings, Finding{Diagnostic: fault})
 	}
-	return e
 }
 
-func checkPackage(path string) diag.List {
-	pack, err := skillpack.Load(path)
-	if invalid, ok := errors.AsType[*skillpack.ValidationError](err); ok {
-		return invalid.Faults
-	} else if err != nil {
-		return diag.List{rule.FileUnreadable.In(path, "the file cannot be read: "+err.Error(), "check the path")}
-	}
-	return pack.Warnings
-}
+var skillYAMLKeys = strings.Fields(
+	"skill cleveragents name description tools includes mcpservers inlinetools agentskillfolders")
 
-// shape is what the top-level keys of a YAML file say of its format.
-type shape struct {
-	known, unknown    int  // keys that skill YAML has, and lacks
-	named, namespaced bool // it has a name, and one such as local/x
-	wrapped, sections bool // it has skill:, and one of skill YAML's lists
-	telling           bool // it has a key that only skill YAML has
-	instructions      bool
-	packed            bool // it has another of a package's own keys
-}
-
-// isSkillYAML tells skill YAML from a repository's other YAML.
-func (s shape) isSkillYAML() bool {
-	return s.telling || !s.instructions && (s.unknown == 0 && (s.wrapped || s.named && s.sections) || s.namespaced && s.known >= s.unknown)
-}
-
-// isPackage tells a package document from skill YAML, but not from other YAML:
-// many agents' settings have a name and instructions too.
-func (s shape) isPackage() bool {
-	return !s.telling && !s.wrapped && !s.sections && (s.instructions || s.packed && !s.namespaced)
-}
-
-func shapeOf(text string) (s shape) {
-	for key, value := range topLevel(text) {
-		s.known++
-		switch strings.ToLower(strings.ReplaceAll(key, "_", "")) {
-		case "skill":
-			s.wrapped = value == "" || value[0] == '{'
-		case "name":
-			s.named, s.namespaced = true, strings.Contains(value, "/") && !strings.ContainsAny(value, " .")
-		case "tools", "includes", "mcpservers":
-			s.sections = true
-		case "inlinetools", "agentskillfolders":
-			s.telling = true
-		case "description", "cleveragents":
-		case "instructions":
-			s.instructions = true
-		case "resources", "safemode":
-			s.packed = true
-			fallthrough
-		default:
-			s.known, s.unknown = s.known-1, s.unknown+1
+// formatOf tells skill YAML from a repository's other YAML by its top-level keys. It tells a package
+// document only from skill YAML, since many agents' settings have a name and instructions too.
+func formatOf(text string) (isSkill, isPackage bool) {
+	values, unknown := topLevel(text), 0
+	present := slices.Collect(maps.Keys(values))
+	for _, key := range present {
+		if !slices.Contains(skillYAMLKeys, key) {
+			unknown++
 		}
 	}
-	return s
+	has := func(keys ...string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(present, key) })
+	}
+	if has("inlinetools", "agentskillfolders") {
+		return true, false
+	}
+	wrapped := has("skill") && (values["skill"] == "" || values["skill"][0] == '{')
+	namespaced := strings.Contains(values["name"], "/") && !strings.ContainsAny(values["name"], " .")
+	lists := has("tools", "includes", "mcpservers")
+	isSkill = unknown == 0 && (wrapped || has("name") && lists) || namespaced && 2*unknown <= len(values)
+	isPackage = has("instructions") || has("resources", "safemode") && !namespaced
+	return isSkill && !has("instructions"), isPackage && !wrapped && !lists
 }
 
-// topLevel gives the keys that start a line, each with the rest of that line. It
-// reads lines, not YAML, since the file may be the broken one. The keys of
+// topLevel gives the rest of the line of each key that starts one, by that key in lower case and
+// with no _. It reads lines, not YAML, since the file may be the broken one. The keys of
 // indented JSON, which stand as deep as its first, count too.
-func topLevel(text string) iter.Seq2[string, string] {
-	indent := ""
+func topLevel(text string) map[string]string {
+	values, indent := map[string]string{}, ""
 	if rest, isJSON := strings.CutPrefix(text, "{\n"); isJSON {
 		indent = rest[:len(rest)-len(strings.TrimLeft(rest, " \t"))]
 	}
-	return func(yield func(key, value string) bool) {
-		for line := range strings.Lines(text) {
-			key, value, ok := strings.Cut(strings.TrimPrefix(line, indent), ":")
-			if !ok || key == "" || strings.ContainsAny(key[:1], " \t#-") {
-				continue
-			}
+	for line := range strings.Lines(text) {
+		key, value, ok := strings.Cut(strings.TrimPrefix(line, indent), ":")
+		if ok && key != "" && !strings.ContainsAny(key[:1], " \t#-") {
 			value, _, _ = strings.Cut(value, " #")
-			if !yield(strings.Trim(key, `"' `), strings.TrimSpace(value)) {
-				return
-			}
+			values[strings.ToLower(strings.ReplaceAll(strings.Trim(key, `"' `), "_", ""))] = strings.TrimSpace(value)
 		}
 	}
+	return values
 }

@@ -25,7 +25,8 @@ func TestIsSkillYAML(t *testing.T) {
 		"tools:\n  - name: local/x\n":                    false,
 		"":                                               false,
 	} {
-		assert.Equal(t, want, shapeOf(text).isSkillYAML(), text)
+		isSkill, _ := formatOf(text)
+		assert.Equal(t, want, isSkill, text)
 	}
 }
 
@@ -58,5 +59,4 @@ func TestANamedPackageDocumentIsCheckedAsOne(t *testing.T) {
 		"bare.yaml:1 package-field", "tools.yaml:3 config-unknown-key",
 	}, briefs(report.Findings))
 	assert.Zero(t, mustCheck(t, ".").Files, "in a folder, such keys may be any agent's settings")
-	assert.Equal(t, "file-unreadable", checkPackage("gone.yaml")[0].Rule)
 }

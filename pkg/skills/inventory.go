@@ -50,9 +50,9 @@ type SkillSkip struct {
 // ListSkills runs the pass that [LoadSkillsWith] runs, but builds no tool and
 // applies no filter.
 func ListSkills(opts LoadSkillsOptions) *SkillInventory {
-	candidates := discover.Map(discover.Search{Skip: opts.Skip}.Walk(opts.Dirs), opts.fromDisk)
+	candidates := discover.Map(discover.Search{Skip: opts.Skip}, opts.Dirs, opts.fromDisk)
 	for _, def := range opts.Skills {
-		candidates = append(candidates, fromData(def))
+		candidates = append(candidates, new(fromData(def)))
 	}
 	inventory := &SkillInventory{Skills: []SkillInfo{}, Skipped: []SkillSkip{}, Warnings: diag.List{}}
 	winners := map[string]string{}
@@ -97,13 +97,13 @@ func (c candidate) duplicateOf(winner string) SkillSkip {
 	}
 }
 
-func skipped(reason SkillSkipReason, d diag.Diagnostic) *candidate {
-	return &candidate{skip: &SkillSkip{Location: d.Location, Reason: reason, Detail: d.Message, Fix: d.Fix, Line: d.Line, Column: d.Column}}
+func skipped(reason SkillSkipReason, d diag.Diagnostic) candidate {
+	return candidate{skip: &SkillSkip{Location: d.Location, Reason: reason, Detail: d.Message, Fix: d.Fix, Line: d.Line, Column: d.Column}}
 }
 
-func warned(d diag.Diagnostic) *candidate { return &candidate{warnings: diag.List{d}} }
+func warned(d diag.Diagnostic) candidate { return candidate{warnings: diag.List{d}} }
 
-func (opts LoadSkillsOptions) fromDisk(entry discover.Entry) *candidate {
+func (opts LoadSkillsOptions) fromDisk(entry discover.Entry) candidate {
 	switch {
 	case entry.Kind == discover.Skill:
 		return fromFile(skillmd.Parser{Lenient: opts.Lenient, NoBody: opts.NoContent}, entry.Location)
@@ -113,14 +113,14 @@ func (opts LoadSkillsOptions) fromDisk(entry discover.Entry) *candidate {
 	case entry.IsRoot:
 		return warned(rule.RootMissing.In(entry.Location, "this is neither a folder nor a SKILL.md", "name the folder that holds the skills"))
 	case entry.Kind != discover.Fault:
-		return &candidate{}
+		return candidate{}
 	case entry.Fault.Rule == rule.FolderUnreadable.ID:
 		return skipped(SkipUnreadable, *entry.Fault)
 	}
 	return warned(*entry.Fault)
 }
 
-func fromFile(parser skillmd.Parser, location string) *candidate {
+func fromFile(parser skillmd.Parser, location string) candidate {
 	file, err := parser.Read(location)
 	if faults, ok := errors.AsType[diag.List](err); ok {
 		switch {
@@ -132,7 +132,7 @@ func fromFile(parser skillmd.Parser, location string) *candidate {
 		return skipped(SkipUnreadable, faults[0])
 	}
 	name := file.Locate("name", diag.Diagnostic{})
-	c := &candidate{
+	c := candidate{
 		skill: &SkillInfo{Name: file.Name, Description: file.Description, Location: location, Origin: OriginFS, SafeMode: true, Content: file.Body},
 		line:  name.Line, column: name.Column, warnings: file.Repairs,
 	}
@@ -147,13 +147,13 @@ func fromFile(parser skillmd.Parser, location string) *candidate {
 	return c
 }
 
-func fromData(def SkillDef) *candidate {
+func fromData(def SkillDef) candidate {
 	name := strings.TrimSpace(def.Name)
 	if name == "" {
 		return skipped(SkipMissingName, rule.NameMissing.In(cmp.Or(def.Base, "skill://"), "a skill given as data has no name", "set its Name"))
 	}
 	base := cmp.Or(def.Base, "skill://"+name+"/")
-	return &candidate{skill: &SkillInfo{
+	return candidate{skill: &SkillInfo{
 		Name: name, Description: strings.TrimSpace(def.Description), Location: base, Origin: OriginLogical,
 		SafeMode: def.SafeMode == nil || *def.SafeMode, Content: def.Content,
 		Base: base, Resources: slices.Clone(def.Resources), Files: classify(base, def.Resources),

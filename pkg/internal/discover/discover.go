@@ -8,8 +8,10 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/filetree"
@@ -41,6 +43,7 @@ const (
 type Entry struct {
 	Kind     Kind
 	Location string           // as reached from the root
+	Real     string           // absolute, with no symlinks
 	IsRoot   bool             // the user named it
 	InSkill  bool             // a SKILL.md lies beside or above it
 	Depth    int              // how many folders lie between the root and the file
@@ -49,11 +52,6 @@ type Entry struct {
 	Plugin   string           // the real folder of the plugin that holds it, in a search of a Repository
 	Fault    *diag.Diagnostic // for the kind Fault
 }
-
-// Walk gives the entries under roots: the roots in their order, and within one,
-// paths compared segment by segment and bytewise. It follows symlinks, gives
-// each real file once, and does not enter node_modules or .git.
-func Walk(roots []string) iter.Seq[Entry] { return Search{}.Walk(roots) }
 
 // Search holds the choices of a walk. Below a root that one of them would pass
 // by, it passes by nothing.
@@ -65,22 +63,47 @@ type Search struct {
 	Repository bool
 }
 
-// Walk is like the function [Walk].
-func (s Search) Walk(roots []string) iter.Seq[Entry] {
-	return func(yield func(Entry) bool) {
-		w := walker{Search: s, yield: yield, seen: map[visit]bool{}}
-		for _, root := range roots {
-			w.root(root)
-		}
+// Map applies f to the entries under roots: the roots in their order, and within one,
+// paths compared segment by segment and bytewise. It follows symlinks, gives each real
+// file once, and does not enter node_modules or .git. It calls f on several goroutines
+// while the walk goes on, but the results are in the entries' order, whatever the timing.
+func Map[T any](s Search, roots []string, f func(Entry) T) (results []*T) {
+	todo := make(chan func(), 256) // so that the walk seldom waits
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), 8) {
+		workers.Go(func() {
+			for do := range todo {
+				do()
+			}
+		})
 	}
+	w := walker{Search: s, seen: map[visit]bool{}, emit: func(entry Entry) {
+		result := new(T)
+		results = append(results, result)
+		todo <- func() { *result = f(entry) }
+	}}
+	for _, root := range roots {
+		w.root(root)
+	}
+	close(todo)
+	workers.Wait()
+	return results
+}
+
+// Walk gives the entries of the zero [Search].
+func Walk(roots []string) iter.Seq[Entry] {
+	var entries []Entry
+	for _, entry := range Map(Search{}, roots, func(e Entry) Entry { return e }) {
+		entries = append(entries, *entry)
+	}
+	return slices.Values(entries)
 }
 
 type walker struct {
 	Search
 	skips   bool            // false below a root that Skip would pass by
 	ignored map[string]bool // the locations below the current root that git ignores
-	yield   func(Entry) bool
-	done    bool
+	emit    func(Entry)
 	seen    map[visit]bool
 }
 
@@ -90,15 +113,12 @@ type visit struct {
 	kind Kind
 }
 
-// first reports whether a place is new to the walk as this kind of thing.
-func (w *walker) first(p place, kind Kind) bool {
-	seen := w.seen[visit{p.real, kind}]
-	w.seen[visit{p.real, kind}] = true
+// first reports whether a file or folder is new to the walk as this kind of thing.
+func (w *walker) first(e Entry) bool {
+	seen := w.seen[visit{e.Real, e.Kind}]
+	w.seen[visit{e.Real, e.Kind}] = true
 	return !seen
 }
-
-// place is a file or folder under both of its names.
-type place struct{ location, real string }
 
 // join does not clean, which would give link/.. another meaning.
 func join(dir, name string) string {
@@ -111,38 +131,33 @@ func join(dir, name string) string {
 	return dir + string(filepath.Separator) + name
 }
 
-func (w *walker) emit(e Entry) { w.done = w.done || !w.yield(e) }
-
 func (w *walker) fault(d diag.Diagnostic) {
 	w.emit(Entry{Kind: Fault, Location: d.Location, Fault: &d})
 }
 
 func (w *walker) root(root string) {
+	e := Entry{Kind: kindOf(filepath.Base(root)), Location: root, Real: filetree.Real(root)}
 	info, err := os.Stat(root)
-	if _, linkErr := os.Readlink(root); linkErr == nil && err != nil && filepath.Base(root) == skillmd.FileName {
-		w.emit(Entry{Kind: Skill, Location: root, IsRoot: true})
-		return
-	}
-	if err != nil {
+	if _, linkErr := os.Readlink(root); err != nil && (linkErr != nil || e.Kind != Skill) {
 		w.fault(rule.RootMissing.In(root, "this path cannot be searched: "+textfile.Cause(err).Error(), "check the path"))
 		return
 	}
-	p := place{root, filetree.Real(root)}
-	if clean := filepath.Clean(root); filetree.Real(clean) == p.real {
-		p.location = clean
+	if clean := filepath.Clean(root); filetree.Real(clean) == e.Real {
+		e.Location = clean
 	}
-	if info.IsDir() {
+	e.Plugin = w.pluginAbove(e.Real)
+	if err == nil && info.IsDir() {
 		w.ignored = map[string]bool{}
-		w.skips = w.Skip != nil && !w.Skip(p.location)
-		w.folder(p, Entry{Plugin: w.pluginAbove(p.real)}, "")
+		w.skips = w.Skip != nil && !w.Skip(e.Location)
+		w.folder(e)
 		return
 	}
-	kind := kindOf(filepath.Base(root))
-	if w.Repository && authorsKind(filepath.Dir(p.real), filepath.Base(root), true) == Manifest {
-		kind = Manifest
+	if w.Repository && authorsKind(filepath.Dir(e.Real), filepath.Base(root), true) == Manifest {
+		e.Kind = Manifest
 	}
-	if w.first(p, kind) {
-		w.emit(Entry{Kind: kind, Location: p.location, IsRoot: true, InSkill: kind == Miscased && belowSkill(p.real), Plugin: w.pluginAbove(p.real)})
+	e.IsRoot, e.InSkill = true, e.Kind == Miscased && belowSkill(e.Real)
+	if w.first(e) {
+		w.emit(e)
 	}
 }
 
@@ -174,62 +189,63 @@ func kindOf(name string) Kind {
 	return Other
 }
 
-// folder reads a folder. What the walk has passed on its way there is in around,
-// and skill is the nearest SKILL.md above.
-func (w *walker) folder(dir place, around Entry, skill string) {
-	if w.done || !w.first(dir, Other) {
+// folder reads a folder, whose entry holds what the walk has passed on its way there.
+func (w *walker) folder(dir Entry) {
+	dir.Kind = Other
+	if !w.first(dir) {
 		return
 	}
-	if around.Depth > MaxDepth {
-		w.fault(rule.FolderUnreadable.In(dir.location, fmt.Sprintf("the folder is more than %d levels deep", MaxDepth), "name a root nearer to it"))
+	if dir.Depth > MaxDepth {
+		message := fmt.Sprintf("the folder is more than %d levels deep", MaxDepth)
+		w.fault(rule.FolderUnreadable.In(dir.Location, message, "name a root nearer to it"))
 		return
 	}
-	entries, err := os.ReadDir(dir.location)
+	entries, err := os.ReadDir(dir.Location)
 	if err != nil {
-		w.fault(rule.FolderUnreadable.In(dir.location, "the folder cannot be read: "+textfile.Cause(err).Error(), "give your user the right to read it"))
+		message := "the folder cannot be read: " + textfile.Cause(err).Error()
+		w.fault(rule.FolderUnreadable.In(dir.Location, message, "give your user the right to read it"))
 	}
-	around.Outer = skill
+	skill := dir.Outer
 	if HoldsSkill(entries) {
-		around.InSkill, skill = true, join(dir.location, skillmd.FileName)
+		dir.InSkill, skill = true, join(dir.Location, skillmd.FileName)
 	}
 	if w.Repository {
-		w.learn(dir, entries, &around)
+		w.learn(&dir, entries)
 	}
 	for _, entry := range entries {
-		w.entry(dir, entry, around, skill)
+		w.entry(dir, entry, skill)
 	}
 }
 
-func (w *walker) entry(dir place, entry fs.DirEntry, around Entry, skill string) {
+// entry takes one entry of dir, and the nearest SKILL.md in dir or above it.
+func (w *walker) entry(dir Entry, entry fs.DirEntry, skill string) {
 	name, isDir, isLink := entry.Name(), entry.IsDir(), entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
-	kind := kindOf(name)
-	if kind == Other && w.Repository && !isDir {
-		kind = authorsKind(dir.real, name, around.InSkill)
+	e := dir
+	e.Kind = kindOf(name)
+	if e.Kind == Other && w.Repository && !isDir {
+		e.Kind = authorsKind(dir.Real, name, e.InSkill)
 	}
-	if filetree.Ignored(name) || kind == Other && !isDir && !isLink {
+	if filetree.Ignored(name) || e.Kind == Other && !isDir && !isLink {
 		return
 	}
-	p := place{join(dir.location, name), join(dir.real, name)}
-	if w.ignored[p.location] || w.skips && w.Skip(p.location) {
+	e.Location, e.Real = join(dir.Location, name), join(dir.Real, name)
+	if w.ignored[e.Location] || w.skips && w.Skip(e.Location) {
 		return
 	}
 	if isLink {
-		info, err := os.Stat(p.location)
-		switch {
-		case err == nil:
-			p.real, isDir = filetree.Real(p.real), info.IsDir()
-			around.Plugin = w.pluginAbove(p.real)
-		case (kind == Other || kind == Stray) && !around.InSkill:
-			target, _ := os.Readlink(p.location)
-			w.fault(rule.SymlinkBroken.In(p.location, "the symlink to "+target+" leads nowhere", "point it at a skill's folder, or remove it"))
+		if info, err := os.Stat(e.Location); err == nil {
+			e.Real, isDir = filetree.Real(e.Real), info.IsDir()
+			e.Plugin = w.pluginAbove(e.Real)
+		} else if (e.Kind == Other || e.Kind == Stray) && !e.InSkill {
+			target, _ := os.Readlink(e.Location)
+			w.fault(rule.SymlinkBroken.In(e.Location, "the symlink to "+target+" leads nowhere",
+				"point it at a skill's folder, or remove it"))
 		}
 	}
-	switch {
-	case isDir && kind != Skill:
-		around.Depth++
-		w.folder(p, around, skill)
-	case kind != Other && w.first(p, kind):
-		around.Kind, around.Location = kind, p.location
-		w.emit(around)
+	if isDir && e.Kind != Skill {
+		e.Depth, e.Outer = e.Depth+1, skill
+		w.folder(e)
+	} else if e.Kind != Other && w.first(e) {
+		w.emit(e)
 	}
 }

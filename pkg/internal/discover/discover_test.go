@@ -99,7 +99,7 @@ func TestMapKeepsTheOrder(t *testing.T) {
 		paths = append(paths, fmt.Sprintf("%03d.yaml", i))
 	}
 	inTree(t, paths...)
-	for _, location := range Map(Walk([]string{"."}), func(e Entry) *string { return &e.Location }) {
+	for _, location := range Map(Search{}, []string{"."}, func(e Entry) string { return e.Location }) {
 		got = append(got, *location)
 	}
 	assert.Equal(t, paths, got)

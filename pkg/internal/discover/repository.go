@@ -13,19 +13,19 @@ import (
 
 // learn notes what a folder's entries mean for all below it: that a work tree or
 // a plugin starts here.
-func (w *walker) learn(dir place, entries []fs.DirEntry, around *Entry) {
-	around.Beside = entries
-	askGit := around.Depth == 0
+func (w *walker) learn(dir *Entry, entries []fs.DirEntry) {
+	dir.Beside = entries
+	askGit := dir.Depth == 0
 	for _, entry := range entries {
-		askGit = askGit || entry.Name() == ".git"
-		if HoldsManifests(entry.Name()) && isPlugin(dir.real, entry.Name()) ||
-			entry.Name() == "plugin.json" && isPluginRoot(dir.real) {
-			around.Plugin = dir.real
+		name := entry.Name()
+		askGit = askGit || name == ".git"
+		if HoldsManifests(name) && isPlugin(dir.Real, name) || name == "plugin.json" && isPluginRoot(dir.Real) {
+			dir.Plugin = dir.Real
 		}
 	}
 	if askGit {
-		for _, path := range gitignore.Below(dir.location) {
-			w.ignored[join(dir.location, path)] = true
+		for _, path := range gitignore.Below(dir.Location) {
+			w.ignored[join(dir.Location, path)] = true
 		}
 	}
 }
@@ -72,23 +72,17 @@ var misnamings = []string{"skill.md.txt", "skill.md.md", "skill.markdown", "skil
 
 // authorsKind tells the kinds Stray and Manifest from other files in dir.
 func authorsKind(dir, name string, inSkill bool) Kind {
-	if (name == "plugin.json" || name == "marketplace.json") && HoldsManifests(filepath.Base(dir)) {
+	folder, lower := filepath.Base(dir), strings.ToLower(name)
+	misnamed := slices.Contains(misnamings, lower) || strings.EqualFold(name, folder+".md")
+	switch {
+	case (name == "plugin.json" || name == "marketplace.json") && HoldsManifests(folder),
+		name == "plugin.json" && isPluginRoot(dir):
 		return Manifest
-	}
-	if name == "plugin.json" && isPluginRoot(dir) {
-		return Manifest
-	}
-	if inSkill {
-		return Other
-	}
-	folder := filepath.Base(dir)
-	if name == "skills" && strings.HasPrefix(folder, ".") || folder == "skills" && !strings.Contains(name, ".") {
+	case inSkill:
+	case name == "skills" && strings.HasPrefix(folder, "."), folder == "skills" && !strings.Contains(name, "."):
 		return Stray // if it is a file, it may be a symlink that was saved as text
-	}
-	lower := strings.ToLower(name)
-	misnamed := slices.Contains(misnamings, lower) || lower == strings.ToLower(folder)+".md"
-	if misnamed && (folder == "skills" || filepath.Base(filepath.Dir(dir)) == "skills") ||
-		folder == "skills" && strings.HasSuffix(lower, ".md") && lower != "readme.md" {
+	case misnamed && (folder == "skills" || filepath.Base(filepath.Dir(dir)) == "skills"),
+		folder == "skills" && strings.HasSuffix(lower, ".md") && lower != "readme.md":
 		return Stray
 	}
 	return Other

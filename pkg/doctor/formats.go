@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/version"
+	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
 type object = map[string]any
@@ -52,8 +54,9 @@ func sarifRule(r Rule) object {
 		meaning = "This is an error: the file will not load, or breaks a MUST of its format."
 	}
 	description := sarifText.Replace(r.Summary) + ". " + meaning
-	help := description + " Each finding says what to change. If there is only one right answer, skilltck doctor --diff shows it and --fix applies it."
-	if checkRuleIDs([]string{r.ID}) == nil {
+	help := description + " Each finding says what to change." +
+		" If there is only one right answer, skilltck doctor --diff shows it and --fix applies it."
+	if r != rule.RootMissing {
 		help += " To switch the rule off, pass --ignore " + r.ID + "."
 	}
 	return object{
@@ -74,17 +77,15 @@ func region(f Finding) object {
 	if end := strings.IndexAny(marked, ")> "); end > 0 && strings.HasPrefix(f.Rule, "link-") {
 		marked = marked[:end]
 	}
-	return object{"startLine": line, "startColumn": start, "endLine": line, "endColumn": start + max(utf8.RuneCountInString(marked), 1)}
+	end := start + max(utf8.RuneCountInString(marked), 1)
+	return object{"startLine": line, "startColumn": start, "endLine": line, "endColumn": end}
 }
 
 // sarifText keeps a file's text from being read as a placeholder or a link.
 var sarifText = strings.NewReplacer("{", "{{", "}", "}}", "[", `\[`, "]", `\]`)
 
 func withFix(f Finding) string {
-	if f.Fix == "" {
-		return plain.Line(f.Message)
-	}
-	return plain.Line(f.Message) + "\nFix: " + plain.Line(f.Fix)
+	return strings.TrimSuffix(plain.Line(f.Message)+"\nFix: "+plain.Line(f.Fix), "\nFix: ")
 }
 
 func fileURI(location string) string {
@@ -93,4 +94,25 @@ func fileURI(location string) string {
 		return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(path, "/")}).String()
 	}
 	return (&url.URL{Path: path}).String()
+}
+
+// The escapes of GitHub's workflow commands.
+var (
+	githubData     = strings.NewReplacer("%", "%25", "\n", "%0A")
+	githubProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+)
+
+// GitHub returns the findings as workflow commands, one a line, which GitHub
+// Actions shows beside the lines of a pull request. Errors come first.
+func (r *Report) GitHub() string {
+	lines := map[diag.Severity][]string{}
+	for _, f := range r.Findings {
+		place := githubProperty.Replace(plain.Line(portablePath(f.Location)))
+		if f.Line > 0 {
+			place += fmt.Sprintf(",line=%d,col=%d", f.Line, max(f.Column, 1))
+		}
+		line := fmt.Sprintf("::%s file=%s,title=%s::%s\n", f.Severity, place, f.Rule, githubData.Replace(withFix(f)))
+		lines[f.Severity] = append(lines[f.Severity], line)
+	}
+	return strings.Join(append(lines[diag.Error], lines[diag.Warning]...), "")
 }

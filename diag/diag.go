@@ -30,27 +30,23 @@ type Diagnostic struct {
 
 // Error gives the position, the message and the fix on one line.
 func (d Diagnostic) Error() string {
-	s := d.position() + d.Message
+	place, text := d.Location, d.Message
+	if d.Line > 0 {
+		place = "line " + strconv.Itoa(d.Line)
+		if d.Location != "" {
+			place = d.Location + ":" + strconv.Itoa(d.Line)
+		}
+		if d.Column > 0 {
+			place += ":" + strconv.Itoa(d.Column)
+		}
+	}
+	if place != "" {
+		text = place + ": " + text
+	}
 	if d.Fix != "" {
-		s += " (fix: " + d.Fix + ")"
+		text += " (fix: " + d.Fix + ")"
 	}
-	return s
-}
-
-func (d Diagnostic) position() string {
-	line := strconv.Itoa(d.Line)
-	if d.Column > 0 {
-		line += ":" + strconv.Itoa(d.Column)
-	}
-	switch {
-	case d.Line > 0 && d.Location != "":
-		return d.Location + ":" + line + ": "
-	case d.Line > 0:
-		return "line " + line + ": "
-	case d.Location != "":
-		return d.Location + ": "
-	}
-	return ""
+	return text
 }
 
 // List is every fault found in one input. As an error it gives one a line.

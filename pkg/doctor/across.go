@@ -12,6 +12,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -95,67 +96,42 @@ func (e *examined) rivalIn(index map[string][]*examined, key string, differs fun
 	return nil
 }
 
-// listing is the skills that an agent would be given together.
-type listing struct {
-	names    map[string]bool
-	size     int
-	fitting  int
-	overflow *examined // the first skill that does not fit
-}
-
 // checkListings reports each set of skills that is past an agent's room for
 // their names and descriptions. A set is a project's, a plugin's, or all the rest.
 // Nobody need install a whole catalogue, so that gets a note.
 func checkListings(all []*examined, a *facts.Agent) (notes []string) {
-	var listings []*listing
-	bySet := map[string]*listing{}
-	for _, e := range all {
-		if a.Listing.Budget == 0 || !e.isListedBy(a) || e.home.dir != "" && !reads(a, e.home.folder) {
+	room := a.Listing
+	listed := slice.Filter(all, func(e *examined) bool {
+		return room.Budget > 0 && e.isListedBy(a) && (e.home.project == "" || reads(a, e.home.folder))
+	})
+	setOf := func(e *examined) string { return cmp.Or(e.home.project, "plugin "+e.Plugin) }
+	for _, set := range slice.GroupBy(listed, setOf) {
+		skills := slice.GroupBy(set, func(e *examined) string { return e.name }) // it lists the first of each name
+		size, fitting := 0, 0
+		for _, copies := range skills {
+			size += utf8.RuneCountInString(copies[0].name) + room.PerSkill
+			if room.Descriptions {
+				size += min(utf8.RuneCountInString(copies[0].description), cmp.Or(room.Longest, math.MaxInt))
+			}
+			if size <= room.Budget {
+				fitting++
+			}
+		}
+		if fitting == len(skills) {
 			continue
 		}
-		set := "plugin " + e.Plugin
-		if e.home.dir != "" {
-			set = e.home.project()
-		}
-		if bySet[set] == nil {
-			bySet[set] = &listing{names: map[string]bool{}}
-			listings = append(listings, bySet[set])
-		}
-		bySet[set].add(e, a.Listing)
-	}
-	for _, l := range listings {
-		e := l.overflow
-		if e == nil {
-			continue
-		}
-		message := fmt.Sprintf("%s has room to list about %d of these %d skills in full", a, l.fitting, len(l.names))
+		e := skills[fitting][0]
+		message := fmt.Sprintf("%s has room to list about %d of these %d skills in full", a, fitting, len(skills))
 		if e.inCatalogue && e.Plugin == "" {
 			notes = append(notes, message)
 			continue
 		}
-		message += fmt.Sprintf(": installed together they take %s characters of its %s",
-			number(l.size), number(a.Listing.Budget))
+		message += fmt.Sprintf(": installed together they take %s characters of its %s", number(size), number(room.Budget))
 		e.add(e.descriptionAt, rule.AgentListingFull, message,
 			"shorten the descriptions (--tokens lists them), or divide the skills into sets that are installed apart")
 		e.blame("room", 0)
 	}
 	return notes
-}
-
-func (l *listing) add(e *examined, room facts.Listing) {
-	if l.names[e.name] {
-		return
-	}
-	l.names[e.name] = true
-	l.size += utf8.RuneCountInString(e.name) + room.PerSkill
-	if room.Descriptions {
-		l.size += min(utf8.RuneCountInString(e.description), cmp.Or(room.Longest, math.MaxInt))
-	}
-	if l.size <= room.Budget {
-		l.fitting++
-	} else if l.overflow == nil {
-		l.overflow = e
-	}
 }
 
 // notesOn gives each note once, with the first skill that it concerns.
@@ -167,19 +143,9 @@ func notesOn(all []*examined, chosen agents) (notes []string) {
 	if unlisting != nil {
 		notes = append(notes, unlisting.do("lists", "list")+" no descriptions, so the model picks a skill by name")
 	}
-	counts := map[string]int{}
-	for _, e := range all {
-		for _, n := range e.notes {
-			counts[n.text]++
-		}
-	}
-	for _, e := range all {
-		for _, n := range e.notes {
-			if count := counts[n.text]; count > 0 {
-				notes = append(notes, fmt.Sprintf("%s (%s, as at %s:%d)", n.text, plain.Count(count, "skill"), e.Location, n.line))
-				delete(counts, n.text)
-			}
-		}
+	told := slices.Concat(slice.Map(all, func(e *examined) []note { return e.notes })...)
+	for _, same := range slice.GroupBy(told, func(n note) string { return n.text }) {
+		notes = append(notes, fmt.Sprintf("%s (%s, as at %s)", same[0].text, plain.Count(len(same), "skill"), same[0].place))
 	}
 	return notes
 }

@@ -25,6 +25,7 @@ import (
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/internal/rule"
@@ -134,19 +135,12 @@ func Check(opts Options) (_ *Report, err error) {
 
 // Count returns the number of findings of a severity.
 func (r *Report) Count(severity diag.Severity) int {
-	return r.count(func(f Finding) bool { return f.Severity == severity })
+	return len(slice.Filter(r.Findings, func(f Finding) bool { return f.Severity == severity }))
 }
 
 // Fixable returns the number of findings that [Report.Fix] would mend.
-func (r *Report) Fixable() int { return r.count(func(f Finding) bool { return f.Fixable }) }
-
-func (r *Report) count(match func(Finding) bool) (n int) {
-	for _, f := range r.Findings {
-		if match(f) {
-			n++
-		}
-	}
-	return n
+func (r *Report) Fixable() int {
+	return len(slice.Filter(r.Findings, func(f Finding) bool { return f.Fixable }))
 }
 
 // Complete reports whether there was something to check, and every path could
@@ -181,14 +175,12 @@ type Tally struct {
 
 // Tallies sums the findings up by rule: errors first, then the most frequent.
 func (r *Report) Tallies() (tallies []Tally) {
-	locations := map[Rule][]string{}
-	for _, f := range r.Findings {
-		key := Rule{ID: f.Rule, Severity: f.Severity}
-		locations[key] = append(locations[key], f.Location)
+	kind := func(f Finding) Rule {
+		return Rule{ID: f.Rule, Severity: f.Severity, Summary: rule.ByID[f.Rule].Summary}
 	}
-	for key, places := range locations {
-		key.Summary = rule.ByID[key.ID].Summary
-		tallies = append(tallies, Tally{key, len(places), len(slices.Compact(places))})
+	for _, group := range slice.GroupBy(r.Findings, kind) {
+		files := slices.Compact(slice.Map(group, func(f Finding) string { return f.Location }))
+		tallies = append(tallies, Tally{kind(group[0]), len(group), len(files)})
 	}
 	slices.SortFunc(tallies, func(a, b Tally) int {
 		return cmp.Or(cmp.Compare(a.Severity, b.Severity), b.Findings-a.Findings, cmp.Compare(a.ID, b.ID))

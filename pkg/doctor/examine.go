@@ -46,13 +46,11 @@ type examined struct {
 }
 
 // A note tells of a target's trait that the author of a skill cannot or need not mend.
-type note struct {
-	text string // the same for every skill
-	line int
-}
+// Its text is the same for every skill.
+type note struct{ text, place string }
 
 func (e *examined) note(at diag.Diagnostic, text string) {
-	e.notes = append(e.notes, note{text, at.Line})
+	e.notes = append(e.notes, note{text, e.Location + ":" + strconv.Itoa(at.Line)})
 }
 
 func (e *examined) drop(match func(Finding) bool) { e.findings = slices.DeleteFunc(e.findings, match) }
@@ -79,7 +77,7 @@ func (opts *Options) examine(entry discover.Entry) examined {
 	}
 	e.folders = strings.Split(filepath.ToSlash(filepath.Dir(location)), "/")
 	e.home = homeOf(e.folders)
-	e.inCatalogue = opts.wholeRepository && e.home.dir == ""
+	e.inCatalogue = opts.wholeRepository && e.home.project == ""
 	switch entry.Kind {
 	case discover.Skill:
 		skillmd.Inspect(entry.Location, entry.Beside, e.examineSkill)

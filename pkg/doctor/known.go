@@ -11,6 +11,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/knownfail"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
@@ -100,8 +101,7 @@ func (r *Report) setKnownAside(all []*examined) (stale []Finding, err error) {
 	complete := r.Files > 0
 	for _, e := range all {
 		complete = complete && !breaks(e.findings, rule.RootMissing)
-		for _, f := range e.findings {
-			id := k.id(f)
+		for _, id := range slice.Map(e.findings, k.id) {
 			found[id], entries = true, append(entries, knownfail.Entry{ID: id})
 		}
 	}

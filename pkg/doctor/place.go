@@ -15,24 +15,21 @@ import (
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/internal/rule"
-	"github.com/skilltck/conformance/pkg/internal/textlink"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
 // home is a folder in which agents look for skills, such as .claude/skills.
 type home struct {
-	dir    string   // absolute; empty if the skill lies in no such folder
-	folder string   // its last two names
-	below  []string // the names of the folders between it and the file
+	project string   // the absolute path above it; empty if the skill lies in no such folder
+	folder  string   // its own two names
+	below   []string // the names of the folders between it and the file
 }
-
-func (h home) project() string { return path.Dir(path.Dir(h.dir)) }
 
 // homeOf finds the nearest home above a file.
 func homeOf(names []string) home {
 	for i := len(names) - 1; i > 0; i-- {
 		if names[i] == "skills" && strings.HasPrefix(names[i-1], ".") {
-			return home{strings.Join(names[:i+1], "/"), names[i-1] + "/skills", names[i+1:]}
+			return home{strings.Join(names[:i-1], "/") + "/", names[i-1] + "/skills", names[i+1:]}
 		}
 	}
 	return home{}
@@ -41,7 +38,7 @@ func homeOf(names []string) home {
 // checkPlace reports a SKILL.md that lies just beside the place for it.
 func (e *examined) checkPlace() {
 	names := e.folders
-	if e.home.dir != "" && len(e.home.below) == 0 {
+	if e.home.project != "" && len(e.home.below) == 0 {
 		e.add(start, rule.SkillMisplaced,
 			"the file lies directly in "+e.home.folder+", but a skill needs a folder of its own",
 			"move it to "+path.Join(e.home.folder, e.folderName(), skillmd.FileName))
@@ -68,7 +65,7 @@ func (e *examined) checkPlace() {
 func (e *examined) checkFolder(all agents) {
 	// A plugin's skill reaches agents with the plugin, whatever else links to it.
 	shipped := filepath.Join(e.Plugin, "skills", e.folders[len(e.folders)-1], skillmd.FileName)
-	if e.home.dir != "" && (e.Plugin == "" || !filetree.Exists(shipped)) {
+	if e.home.project != "" && (e.Plugin == "" || !filetree.Exists(shipped)) {
 		e.checkHome(all)
 		all = all.where(func(a *facts.Agent) bool { return reads(a, e.home.folder) })
 	}
@@ -79,7 +76,7 @@ func (e *examined) checkFolder(all agents) {
 	case e.Outer != "" && depth > 1: // the rule skill-nested says this
 		e.befalls(Dropped, all.where(func(a *facts.Agent) bool { return !a.Nested })...)
 	case shallow == nil:
-	case e.home.dir == "" && strings.HasPrefix(e.folders[max(len(e.folders)-2, 0)], "."):
+	case e.home.project == "" && strings.HasPrefix(e.folders[max(len(e.folders)-2, 0)], "."):
 		// As in skills/.curated/NAME, from which an installer takes one skill.
 	case e.inCatalogue:
 		limited := e.agents.where(func(a *facts.Agent) bool { return a.Depth < facts.Deepest })
@@ -97,7 +94,7 @@ func (e *examined) checkFolder(all agents) {
 func (e *examined) checkHome(all agents) {
 	var copies lazy.Map[bool] // since agents share folders
 	hasSkill := func(folder string) bool {
-		file := path.Join(e.home.project(), folder, path.Base(path.Join(e.home.below...)), skillmd.FileName)
+		file := path.Join(e.home.project, folder, path.Base(path.Join(e.home.below...)), skillmd.FileName)
 		return copies.Get(file, func() bool { return filetree.Exists(file) })
 	}
 	absent := all.where(func(a *facts.Agent) bool {
@@ -109,7 +106,7 @@ func (e *examined) checkHome(all agents) {
 		return
 	}
 	message := absent.do("does", "do") + " not look for skills in " + e.home.folder
-	if filetree.Exists(path.Join(e.home.project(), "skills")) {
+	if filetree.Exists(path.Join(e.home.project, "skills")) {
 		e.note(start, message)
 		return
 	}
@@ -126,7 +123,7 @@ func (e *examined) checkHome(all agents) {
 // installedDepth is 1 for skills/NAME/SKILL.md. As in compare, the last folder named
 // skills stands for the agent's, or else the folder that is searched.
 func (e *examined) installedDepth() int {
-	if e.home.dir != "" {
+	if e.home.project != "" {
 		return len(e.home.below)
 	}
 	names := e.folders
@@ -150,9 +147,9 @@ func (e *examined) folderName() string {
 func (e *examined) examineStray() {
 	dir, base := filepath.Split(e.Location)
 	if filepath.Ext(base) == "" {
-		text, _ := textfile.Read(e.Location, textlink.MaxSize)
-		if message := textlink.Explain(text); message != "" {
-			e.add(start, rule.SymlinkBroken, message, textlink.Fix)
+		text, _ := textfile.Read(e.Location, rule.MaxLink)
+		if message, fix := rule.TextLink(text); message != "" {
+			e.add(start, rule.SymlinkBroken, message, fix)
 			e.blame("git", 0)
 		}
 		return

@@ -18,6 +18,7 @@ import (
 const (
 	fewFiles  = 3  // the most files in which a habit is reported one by one
 	manyFiles = 10 // how many wrong names may be slips; more are a way of naming
+	mostNames = 12 // how many keys, links, hosts or skills one finding names
 )
 
 // A habit is what findings share that one decision would mend. It holds the
@@ -117,33 +118,22 @@ func fixturesOf(e discover.Entry) string {
 	return ""
 }
 
-// mostNames is how many keys, links, hosts or skills one finding names.
-const mostNames = 12
-
-// group is the findings of one habit.
-type group struct {
-	habit
-	speaker *Finding // the one that is reported
-	tokens  int      // of the speaker's skill
-	size    int
-	names   []string // the keys, paths, agents or skills that set them apart
-	spoken  string   // the speaker's name
+// member is a finding that may be one of several with a habit.
+type member struct {
+	Finding
+	file     *examined
+	habits   []habit
+	isRepeat bool
 }
 
 // foldRepeats returns the findings of all files, and apart from them those that say the same
 // as another. It puts each with the widest of its habits that enough others share.
 func foldRepeats(all []*examined) (findings, repeats []Finding) {
-	type member struct {
-		*Finding
-		file   *examined
-		habits []habit
-		group  *group
-	}
 	var members []*member
-	counts, groups := map[habit]int{}, map[habit]*group{}
+	counts, groups := map[habit]int{}, map[habit][]*member{}
 	for _, e := range all {
-		for i, f := range e.findings {
-			m := &member{Finding: &e.findings[i], file: e, habits: e.habitsOf(f)}
+		for _, f := range e.findings {
+			m := &member{Finding: f, file: e, habits: e.habitsOf(f)}
 			members = append(members, m)
 			for _, h := range m.habits {
 				counts[h]++
@@ -152,72 +142,69 @@ func foldRepeats(all []*examined) (findings, repeats []Finding) {
 	}
 	for _, m := range members {
 		if at := slices.IndexFunc(m.habits, func(h habit) bool { return counts[h] > h.few }); at >= 0 {
-			h := m.habits[at]
-			if groups[h] == nil {
-				groups[h] = &group{habit: h, speaker: m.Finding}
-			}
-			m.group = groups[h]
-			m.group.add(m.Finding, m.file)
+			groups[m.habits[at]] = append(groups[m.habits[at]], m)
 		}
+	}
+	for h, group := range groups {
+		h.fold(group)
 	}
 	findings = []Finding{}
 	for _, m := range members {
-		if m.group != nil && m.group.speaker != m.Finding {
-			repeats = append(repeats, *m.Finding)
-			continue
+		if m.isRepeat {
+			repeats = append(repeats, m.Finding)
+		} else {
+			findings = append(findings, m.Finding)
 		}
-		m.Message += m.group.others()
-		findings = append(findings, *m.Finding)
 	}
 	return findings, repeats
 }
 
-func (g *group) add(f *Finding, e *examined) {
-	g.size++
-	name := g.nameOf(f, e)
-	if name != "" && len(g.names) <= mostNames+1 && !slices.Contains(g.names, name) {
-		g.names = append(g.names, name)
-	}
+// fold lets one finding speak for its group, and count the rest.
+func (h habit) fold(group []*member) {
+	speaker := group[0]
 	// Of findings about length, the longest skill speaks for all, and in one skill the earliest cut.
-	isWorse := cmp.Or(e.tokens.Activation-g.tokens, g.speaker.Line-f.Line) > 0
-	if g.size == 1 || isWorse && (g.rule == rule.BodyLength.ID || g.rule == rule.AgentCutsBody.ID) {
-		g.speaker, g.tokens, g.spoken = f, e.tokens.Activation, name
+	if h.rule == rule.BodyLength.ID || h.rule == rule.AgentCutsBody.ID {
+		speaker = slices.MaxFunc(group, func(a, b *member) int {
+			return cmp.Or(a.file.tokens.Activation-b.file.tokens.Activation, b.Line-a.Line)
+		})
+	}
+	var names []string
+	spoken := h.nameOf(speaker)
+	for _, m := range group {
+		m.isRepeat = m != speaker
+		if name := h.nameOf(m); name != "" && name != spoken && len(names) <= mostNames && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	if len(names) > mostNames {
+		names[mostNames] = "others"
+	}
+	switch rest, list := len(group)-1, strings.Join(names, ", "); {
+	case rest == 0:
+	case h.rule == "":
+		speaker.Message += fmt.Sprintf(" (and %d more in %s; if those are no skills, exclude them in skilltck.yaml)",
+			rest, h.about)
+	case h.rule == rule.NameFormat.ID && h.skill != 0 && h.about == "":
+		speaker.Message += " (it is not the folder's name either)"
+	case list == "":
+		speaker.Message += " (also in " + plain.Count(rest, "more place") + ")"
+	case h.rule == rule.AgentCutsBody.ID && h.skill != 0:
+		speaker.Message += " (also cut by " + list + ")"
+	default:
+		speaker.Message += " (also in " + plain.Count(rest, "more place") + ", with " + list + ")"
 	}
 }
 
-// nameOf returns what sets a finding apart from the others of its group, if that is worth saying.
-func (g *group) nameOf(f *Finding, e *examined) string {
+// nameOf returns the key, path, agent or skill that sets a finding apart, if that is worth saying.
+func (h habit) nameOf(m *member) string {
 	switch {
-	case g.rule == rule.AgentCutsBody.ID && g.skill != 0, g.rule == rule.AgentListingFull.ID:
-		agent, _, _ := strings.Cut(f.Message, " ")
+	case h.rule == rule.AgentCutsBody.ID && h.skill != 0, h.rule == rule.AgentListingFull.ID:
+		agent, _, _ := strings.Cut(m.Message, " ")
 		return agent
-	case slices.Contains(withSubject, g.rule) && g.about != subject(*f):
-		return strconv.Quote(subject(*f))
-	case g.few > 0:
-		return plain.Cut(filepath.Base(filepath.Dir(e.Location)), 64)
+	case slices.Contains(withSubject, h.rule) && h.about != subject(m.Finding):
+		return strconv.Quote(subject(m.Finding))
+	case h.few > 0:
+		return plain.Cut(filepath.Base(filepath.Dir(m.Location)), 64)
 	}
 	return ""
-}
-
-// others returns the end of the speaker's message, which counts the rest.
-func (g *group) others() string {
-	if g == nil || g.size == 1 {
-		return ""
-	}
-	names := slices.DeleteFunc(g.names, func(name string) bool { return name == g.spoken })
-	if len(names) > mostNames {
-		names = append(names[:mostNames], "others")
-	}
-	more, list := plain.Count(g.size-1, "more place"), strings.Join(names, ", ")
-	switch {
-	case g.rule == "":
-		return fmt.Sprintf(" (and %d more in %s; if those are no skills, exclude them in skilltck.yaml)", g.size-1, g.about)
-	case g.rule == rule.NameFormat.ID && g.skill != 0 && g.about == "":
-		return " (it is not the folder's name either)"
-	case list == "":
-		return " (also in " + more + ")"
-	case g.rule == rule.AgentCutsBody.ID && g.skill != 0:
-		return " (also cut by " + list + ")"
-	}
-	return " (also in " + more + ", with " + list + ")"
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/agent/facts"
 	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/internal/base/textfile"
 )
@@ -115,11 +116,7 @@ func (all agents) where(test func(*facts.Agent) bool) (some agents) {
 
 // do names the agents with their versions, and adds the form of a verb that fits.
 func (all agents) do(one, many string) string {
-	names := make([]string, len(all))
-	for i, a := range all {
-		names[i] = a.String()
-	}
-	last := len(names) - 1
+	names, last := slice.Map(all, (*facts.Agent).String), len(all)-1
 	if last == 0 {
 		return names[0] + " " + one
 	}

@@ -31,7 +31,7 @@ func (e *examined) examineYAML(env map[string]string) {
 			faults = pack.Warnings
 		}
 	case e.IsRoot, isSkill:
-		faults = skillconfig.Check(e.Location, env)
+		_, faults = skillconfig.LoadAll([]string{e.Location}, env)
 	default:
 		return
 	}

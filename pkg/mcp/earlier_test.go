@@ -149,7 +149,7 @@ func TestEmptyCursorsAreCountedOnceHoweverTheyArrive(t *testing.T) {
 	const sent = `{"nextCursor":""} {"nextCursor":"a","text":"\"nextCursor\":\"\""} {"nextCursor": ""}`
 	for _, r := range []io.Reader{strings.NewReader(sent), iotest.OneByteReader(strings.NewReader(sent))} {
 		var count atomic.Int64
-		got, err := io.ReadAll(&cursorCounter{Reader: r, count: &count})
+		got, err := io.ReadAll(&cursorCounter{ReadCloser: io.NopCloser(r), count: &count})
 		require.NoError(t, err)
 		assert.Equal(t, sent, string(got))
 		assert.EqualValues(t, 2, count.Load())

@@ -74,9 +74,12 @@ func TestNoChildOutlivesTheAdapter(t *testing.T) {
 func TestWhatAFaultyProcessIsSaidToHaveDone(t *testing.T) {
 	t.Parallel()
 	for script, want := range map[string]string{
-		`exit 0`:                         "the process ended with exit status 0$",
-		`echo Listening; cat >/dev/null`: "wrote something to stdout that is not MCP",
-		`seq 5 >&2; exit 9`:              `the process ended with exit status 9; its stderr ends: 3 \| 4 \| 5$`,
+		`exit 0`:                                    "the process ended with exit status 0$",
+		`echo Listening; cat >/dev/null`:            "wrote something to stdout that is not MCP",
+		`echo 2027-01-01 up; cat >/dev/null`:        "wrote something to stdout that is not MCP",
+		`echo 8080; cat >/dev/null`:                 "wrote something to stdout that is not MCP",
+		`echo '[1/2] the end'; cat >/dev/null`:      "wrote something to stdout that is not MCP",
+		`seq 5 >&2; exit 9`:                         `the process ended with exit status 9; its stderr ends: 3 \| 4 \| 5$`,
 		`printf '%s%4088s\n' "$KEY" '' >&2; exit 9`: `exit status 9$`, // the tail starts inside the key
 	} {
 		config := shell(script)

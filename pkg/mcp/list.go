@@ -24,17 +24,22 @@ func listTools(ctx context.Context, session *sdk.ClientSession, empty *atomic.In
 		return nil, nil // a server of prompts or resources only
 	}
 	tools, asked := map[string]registry.Tool{}, map[string]bool{}
+	isEarlier := session.InitializeResult().ProtocolVersion <= earlierProtocol
 	for cursor, pages := "", 1; ; pages++ {
 		emptyBefore, known := empty.Load(), len(tools)
 		page, err := session.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor})
-		if cursor == emptyCursor && refusesCursor(session, err) {
+		// Only the newer protocol is sure to have a code for a cursor that the server does not know.
+		answer, refused := errors.AsType[*jsonrpc.Error](err)
+		if refused && cursor == emptyCursor && (answer.Code == jsonrpc.CodeInvalidParams || isEarlier) {
 			return tools, nil
 		} else if err != nil {
 			return nil, err
 		}
 		for _, tool := range page.Tools {
 			if _, repeated := tools[tool.Name]; !repeated {
-				tools[tool.Name] = convert(tool)
+				schema, _ := json.Marshal(tool.InputSchema)                         // it was decoded from JSON
+				writes := tool.Annotations == nil || !tool.Annotations.ReadOnlyHint // as MCP has it
+				tools[tool.Name] = registry.Tool{Description: tool.Description, Writes: &writes, InputSchema: schema}
 			}
 		}
 		next := page.NextCursor
@@ -52,24 +57,6 @@ func listTools(ctx context.Context, session *sdk.ClientSession, empty *atomic.In
 			return nil, refusal("gives the same page of tools again and again")
 		}
 		cursor, asked[next] = next, true
-	}
-}
-
-// refusesCursor reports whether err is a server's answer to a cursor that it does
-// not know. Only the newer protocol is sure to have a code for that.
-func refusesCursor(session *sdk.ClientSession, err error) bool {
-	answer, answered := errors.AsType[*jsonrpc.Error](err)
-	return answered && (answer.Code == jsonrpc.CodeInvalidParams || session.InitializeResult().ProtocolVersion <= earlierProtocol)
-}
-
-// convert takes a tool to write unless it says otherwise, as MCP does.
-func convert(tool *sdk.Tool) registry.Tool {
-	schema, _ := json.Marshal(tool.InputSchema) // it was decoded from JSON
-	return registry.Tool{
-		Name:        tool.Name,
-		Description: tool.Description,
-		Writes:      new(tool.Annotations == nil || !tool.Annotations.ReadOnlyHint),
-		InputSchema: schema,
 	}
 }
 
@@ -98,14 +85,14 @@ var emptyCursorField = lazy.Regexp(`"nextCursor"\s*:\s*""`)
 // cursorCounter counts the empty cursors in what a server sends. One too many,
 // as from a tool's schema, only costs a request.
 type cursorCounter struct {
-	io.Reader
+	io.ReadCloser
 	count *atomic.Int64
 	tail  []byte // in which a field may have begun
 }
 
 func (c *cursorCounter) Read(p []byte) (int, error) {
 	const keep = 64
-	n, err := c.Reader.Read(p)
+	n, err := c.ReadCloser.Read(p)
 	c.tail = append(c.tail, p[:n]...)
 	text := c.tail
 	from := max(len(text)-keep, 0)

@@ -71,7 +71,7 @@ func (r *resolver) resolve(skill *skillconfig.Config) *resolution {
 	if set.Status == Failed {
 		set.Tools = []Tool{}
 	}
-	slices.SortFunc(set.Tools, func(a, b Tool) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(set.Tools, byName)
 	return set
 }
 
@@ -170,21 +170,22 @@ func (set *resolution) addInline(inline skillconfig.InlineTool) {
 func (r *resolver) addReferences(set *resolution, skill *skillconfig.Config) {
 	var missing, unknown []string
 	for _, ref := range skill.Tools {
-		at, ok := set.index[ref.Name]
-		if !ok {
-			tool, found := r.lookup(skill, ref.Name)
-			switch {
-			case !found && r.offline(ref.Name):
-				unknown = append(unknown, ref.Name)
-				continue
-			case !found:
-				missing = append(missing, ref.Name)
-				continue
-			}
-			tool.Source, tool.Skill = FromReference, set.Skill
-			at = set.add(tool)
+		server, _, _ := strings.Cut(ref.Name, "/")
+		// A tool in the namespace of the skill's own server can only come from that server.
+		isOwn := slices.ContainsFunc(skill.MCPServers, func(s skillconfig.MCPServer) bool { return s.Name == server })
+		if _, brought := set.index[ref.Name]; !brought && !isOwn {
+			r.addRegistered(set, ref.Name)
 		}
-		override(&set.Tools[at], ref, set.Skill)
+		switch at, found := set.index[ref.Name]; {
+		case !found && r.offline(server):
+			unknown = append(unknown, ref.Name)
+		case !found:
+			missing = append(missing, ref.Name)
+		case ref != skillconfig.ToolRef{Name: ref.Name}:
+			tool := &set.Tools[at]
+			tool.Skill, tool.Description = set.Skill, cmp.Or(ref.Description, tool.Description)
+			tool.Writes, tool.Checkpointable = cmp.Or(ref.Writes, tool.Writes), cmp.Or(ref.Checkpointable, tool.Checkpointable)
+		}
 	}
 	if unknown != nil {
 		set.report(Skipped, "needs a server that is not connected for "+strings.Join(unknown, ", "))
@@ -194,26 +195,27 @@ func (r *resolver) addReferences(set *resolution, skill *skillconfig.Config) {
 	}
 }
 
-// lookup finds a tool that the skill's other parts have not brought. One in the
-// namespace of the skill's own server can only come from that server.
-func (r *resolver) lookup(skill *skillconfig.Config, name string) (Tool, bool) {
-	switch {
-	case slices.ContainsFunc(skill.MCPServers, func(s skillconfig.MCPServer) bool { return s.Name == namespace(name) }):
-		return Tool{}, false
-	case r.Tools == nil:
-		return Tool{Name: name}, true
+// addRegistered adds a tool if the tool registry has it, or there is none to ask.
+func (r *resolver) addRegistered(set *resolution, name string) {
+	tool, found := Tool{Name: name}, true
+	if r.Tools != nil {
+		tool, found = r.Tools.Lookup(name)
 	}
-	return r.Tools.Lookup(name)
+	if found {
+		tool.Name, tool.Source, tool.Skill = name, FromReference, set.Skill
+		set.add(tool)
+	}
 }
 
-func namespace(tool string) string {
-	before, _, _ := strings.Cut(tool, "/")
-	return before
+func (r *resolver) serverTools(skill, server string) ([]Tool, error) {
+	if r.Servers == nil {
+		return nil, ErrNotConnected
+	}
+	return r.Servers.ServerTools(skill, server)
 }
 
-// offline reports whether a tool that was not found may belong to a server that
-// is not connected, be it any skill's.
-func (r *resolver) offline(tool string) bool {
+// offline reports whether any skill has a server of this name that is not connected.
+func (r *resolver) offline(name string) bool {
 	if r.unconnected == nil {
 		r.unconnected = map[string]bool{}
 		for _, skill := range r.configs {
@@ -224,43 +226,22 @@ func (r *resolver) offline(tool string) bool {
 			}
 		}
 	}
-	return r.unconnected[namespace(tool)]
+	return r.unconnected[name]
 }
 
-func (r *resolver) serverTools(skill, server string) ([]Tool, error) {
-	if r.Servers == nil {
-		return nil, ErrNotConnected
-	}
-	return r.Servers.ServerTools(skill, server)
-}
-
-func override(tool *Tool, ref skillconfig.ToolRef, skill string) {
-	if ref.Description != "" {
-		tool.Description, tool.Skill = ref.Description, skill
-	}
-	if ref.Writes != nil {
-		tool.Writes, tool.Skill = ref.Writes, skill
-	}
-	if ref.Checkpointable != nil {
-		tool.Checkpointable, tool.Skill = ref.Checkpointable, skill
-	}
-}
-
-// add puts a tool into the set, in place of any of its name, and returns its
-// index. Replacing an included tool with one's own is deliberate; two includes
-// that disagree are not.
-func (set *resolution) add(tool Tool) int {
+// add puts a tool into the set, in place of any of its name. Replacing an included
+// tool with one's own is deliberate; two includes that disagree are not.
+func (set *resolution) add(tool Tool) {
 	at, ok := set.index[tool.Name]
 	if !ok {
-		set.index[tool.Name] = len(set.Tools)
-		set.Tools = append(set.Tools, tool)
-		return len(set.Tools) - 1
+		set.index[tool.Name], set.Tools = len(set.Tools), append(set.Tools, tool)
+		return
 	}
 	if old := set.Tools[at]; (old.Skill == set.Skill) == (tool.Skill == set.Skill) && !old.sameAs(tool) {
-		set.warn("%s is defined twice: the %s tool of %s replaces the %s tool of %s", tool.Name, tool.Source, tool.Skill, old.Source, old.Skill)
+		set.warn("%s is defined twice: the %s tool of %s replaces the %s tool of %s",
+			tool.Name, tool.Source, tool.Skill, old.Source, old.Skill)
 	}
 	set.Tools[at] = tool
-	return at
 }
 
 func (set *resolution) warn(format string, args ...any) {

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,7 +57,7 @@ func (r *Result) add(before, after ToolSet) {
 		r.Skipped++
 	case Failed:
 		r.Failed++
-		r.Failures = append(r.Failures, &SkillExecutionError{after.Skill, errors.New(strings.Join(after.Problems, "; "))})
+		r.Failures = append(r.Failures, &SkillExecutionError{after.Skill, strings.Join(after.Problems, "; ")})
 	}
 	if change, differs := compare(before, after); differs {
 		r.Changes = append(r.Changes, change)
@@ -75,41 +74,32 @@ type Change struct {
 	Changed  []string `json:"changed"` // still there, with another description, schema or flag
 }
 
+func byName(a, b Tool) int { return strings.Compare(a.Name, b.Name) }
+
 func compare(before, after ToolSet) (Change, bool) {
 	change := Change{
 		Skill: after.Skill, Status: after.Status, Problems: after.Problems,
 		Added: []string{}, Removed: []string{}, Changed: []string{},
 	}
-	was, now := before.Tools, after.Tools
-	for len(was) > 0 || len(now) > 0 {
-		switch {
-		case len(now) == 0 || len(was) > 0 && was[0].Name < now[0].Name:
-			change.Removed = append(change.Removed, was[0].Name)
-			was = was[1:]
-		case len(was) == 0 || now[0].Name < was[0].Name:
-			change.Added = append(change.Added, now[0].Name)
-			now = now[1:]
-		default:
-			if !was[0].sameAs(now[0]) {
-				change.Changed = append(change.Changed, now[0].Name)
-			}
-			was, now = was[1:], now[1:]
+	for _, tool := range after.Tools {
+		if i, found := slices.BinarySearchFunc(before.Tools, tool, byName); !found {
+			change.Added = append(change.Added, tool.Name)
+		} else if !before.Tools[i].sameAs(tool) {
+			change.Changed = append(change.Changed, tool.Name)
+		}
+	}
+	for _, tool := range before.Tools {
+		if _, found := slices.BinarySearchFunc(after.Tools, tool, byName); !found {
+			change.Removed = append(change.Removed, tool.Name)
 		}
 	}
 	return change, len(change.Added)+len(change.Removed)+len(change.Changed) > 0 ||
 		before.Status != after.Status || !slices.Equal(before.Problems, after.Problems)
 }
 
-// ErrUnknownSkill is the cause of a [SkillExecutionError] for a name that is
-// not registered.
-var ErrUnknownSkill = errors.New("not registered")
-
 // SkillExecutionError says why a skill could not be refreshed.
 type SkillExecutionError struct {
-	Skill string
-	Err   error
+	Skill, Reason string
 }
 
-func (e *SkillExecutionError) Error() string { return fmt.Sprintf("skill %s: %v", e.Skill, e.Err) }
-
-func (e *SkillExecutionError) Unwrap() error { return e.Err }
+func (e *SkillExecutionError) Error() string { return "skill " + e.Skill + ": " + e.Reason }

@@ -209,7 +209,7 @@ func TestUnknownAndRemovedSkills(t *testing.T) {
 	var raised *SkillExecutionError
 	require.ErrorAs(t, err, &raised)
 	assert.Equal(t, "x/a", raised.Skill)
-	assert.ErrorIs(t, err, ErrUnknownSkill)
+	assert.ErrorContains(t, err, "not registered")
 }
 
 func TestAnInputSchemaMustBeJSON(t *testing.T) {

@@ -31,13 +31,6 @@ func Load(path string, env map[string]string) (config *Config, warnings diag.Lis
 	return split(load(path, env))
 }
 
-// Check returns the errors and warnings of [Load] together, in the order of
-// their lines.
-func Check(path string, env map[string]string) diag.List {
-	_, faults := load(path, env)
-	return faults
-}
-
 // Dump writes the skill as flat, snake_case YAML. Parsed with no environment,
 // that gives the same value again, Dir aside. It holds the values of env,
 // headers and variables as they are, secrets too.

@@ -67,7 +67,8 @@ func TestTheExamplesHaveNoFaults(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, paths, 5)
 	for _, path := range paths {
-		assert.Empty(t, Check(path, nil))
+		_, checked := LoadAll([]string{path}, nil)
+		assert.Empty(t, checked)
 	}
 }
 

@@ -32,11 +32,14 @@ type scan struct {
 
 // reportInLine records a fault at a byte offset in the present line.
 func (c *scan) reportInLine(offset int, broken rule.Rule, message, fix string) {
-	if c.counts[broken.ID] < maxPerRule {
-		fault := broken.At(c.number, utf8.RuneCount(c.line[:offset])+1, message, fix)
-		fault.Source = sourceOf(c.line)
-		c.report(fault)
+	if c.counts[broken.ID] >= maxPerRule {
+		return
 	}
+	fault := broken.At(c.number, utf8.RuneCount(c.line[:offset])+1, message, fix)
+	if len(c.line) <= maxSource {
+		fault.Source = chomp(string(c.line))
+	}
+	c.report(fault)
 }
 
 // checkBody reads the body once, for its length, the files that it names, the
@@ -75,14 +78,6 @@ func (s *source) checkBody(beside []fs.DirEntry) {
 	}
 }
 
-// sourceOf returns the copy of a body's line that a finding keeps.
-func sourceOf(line []byte) string {
-	if len(line) > maxSource {
-		return ""
-	}
-	return chomp(string(line))
-}
-
 // startsFrontmatter tells frontmatter from the text after a horizontal rule.
 // Right after the first block any key will do; further down it takes a name or
 // a description.
@@ -91,8 +86,8 @@ func startsFrontmatter(text []byte, atTop bool) bool {
 	if len(line) == 0 || line[0] < 'a' || line[0] > 'z' || !keyLine().Match(bytes.TrimRight(line, "\r\n")) {
 		return false
 	}
-	b := readBlock(text, MaxFrontmatter)
-	return b.closed && (b.named || atTop)
+	size, named := readBlock(text, MaxFrontmatter)
+	return named || atTop && size > 0
 }
 
 // checkLink looks for the file that a link names.

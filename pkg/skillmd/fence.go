@@ -12,7 +12,6 @@ import (
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/internal/rule"
-	"github.com/skilltck/conformance/pkg/internal/textlink"
 )
 
 // chomp returns a line without its line end.
@@ -20,25 +19,21 @@ func chomp(line string) string { return strings.TrimRight(line, "\r\n") }
 
 func lineEnd(line string) string { return line[len(chomp(line)):] }
 
-// block is what follows an opening fence.
-type block struct {
-	closed bool
-	size   int  // in bytes, with the closing fence's line
-	named  bool // a line starts with name: or description:
+// readBlock reads what follows an opening fence, but no more than limit bytes. It returns the size up to
+// the end of the next fence's line, or 0, and whether a line before that gives a name or a description.
+func readBlock(text []byte, limit int) (size int, named bool) {
+	for size < min(len(text), limit) {
+		line, _ := frontmatter.CutLine(text[size:])
+		if size += len(line); size <= limit && frontmatter.IsFence(line) {
+			return size, named
+		}
+		named = named || startsWithKey(line)
+	}
+	return 0, false
 }
 
-// readBlock reads up to the next fence, but no more than limit bytes.
-func readBlock(text []byte, limit int) (b block) {
-	for len(text) > 0 && !b.closed {
-		var line []byte
-		line, text = frontmatter.CutLine(text)
-		if b.size += len(line); b.size > limit {
-			break
-		}
-		b.closed = frontmatter.IsFence(line)
-		b.named = b.named || bytes.HasPrefix(line, []byte("name:")) || bytes.HasPrefix(line, []byte("description:"))
-	}
-	return b
+func startsWithKey(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("name:")) || bytes.HasPrefix(line, []byte("description:"))
 }
 
 // split finds the frontmatter, and reports whether there is one to parse.
@@ -47,8 +42,8 @@ func (s *source) split() bool {
 	if !frontmatter.IsFence(first) {
 		return s.splitLate(s.text)
 	}
-	if b := readBlock(rest, MaxFrontmatter-len(first)); b.closed {
-		s.cut(len(first) + b.size)
+	if size, _ := readBlock(rest, MaxFrontmatter-len(first)); size > 0 {
+		s.cut(len(first) + size)
 		return true
 	}
 	s.cut(len(first))
@@ -71,12 +66,12 @@ func (s *source) splitLate(text []byte) bool {
 			continue
 		}
 		offset := len(text) - len(rest)
-		b := readBlock(rest, MaxFrontmatter-offset)
-		if !b.closed || !b.named {
+		size, named := readBlock(rest, MaxFrontmatter-offset)
+		if !named {
 			break
 		}
 		s.open = index
-		s.cut(offset + b.size)
+		s.cut(offset + size)
 		refuse := func(fix string, repair ...func()) bool {
 			const message = "the frontmatter must start at the file's first character, so this is read as body"
 			return s.refuse(ErrMissingName, rule.FrontmatterLate.At(index+1, 1, message, fix), repair...)
@@ -129,11 +124,11 @@ var nearFence = lazy.Regexp(`^[\pZ\p{Cf}\t]*(?:[-–—]*[–—][-–—]*|--+|
 // missingFrontmatter explains a text that has no frontmatter, though its author
 // may well see one.
 func missingFrontmatter(text []byte) diag.Diagnostic {
-	if message := textlink.Explain(text); message != "" {
-		return rule.FrontmatterMissing.At(1, 1, message, textlink.Fix)
+	if message, fix := rule.TextLink(text); message != "" {
+		return rule.FrontmatterMissing.At(1, 1, message, fix)
 	}
 	switch first, rest := frontmatter.CutLine(text); {
-	case bytes.HasPrefix(first, []byte("name:")), bytes.HasPrefix(first, []byte("description:")):
+	case startsWithKey(first):
 		return rule.FrontmatterMissing.At(1, 1, "no --- opens the frontmatter, so these keys are read as body", "put a line of --- before the keys, and one after them")
 	case len(first) < maxSource && bytes.Contains(rest[:min(len(rest), maxSource)], []byte("name")) &&
 		nearFence().Match(first):

@@ -2,11 +2,17 @@ package skillmd
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/suggest"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/internal/rule"
@@ -14,6 +20,7 @@ import (
 
 // The open format's limits, in characters.
 const (
+	maxName          = 64
 	maxDescription   = 1024
 	maxCompatibility = 500
 )
@@ -46,9 +53,11 @@ func (s *source) checkFields() {
 		case "license":
 			s.checkText(pair)
 		case "compatibility":
-			if s.checkText(pair) {
-				s.checkCompatibility(pair)
+			if s.checkText(pair) && textOf(node) == "" {
+				s.reportAt(pair.Key, rule.CompatibilityLength, "compatibility is empty",
+					"say what the skill needs, or remove the key")
 			}
+			s.fits(node, key, maxCompatibility, rule.CompatibilityLength)
 		case "metadata":
 			s.checkMetadata(pair)
 		case "allowed-tools":
@@ -67,15 +76,23 @@ func (s *source) checkFields() {
 const describeFix = "say what the skill does and when to use it; a model chooses skills by this alone"
 
 func (s *source) checkDescription(pair yamldoc.Pair) {
-	switch n := utf8.RuneCountInString(textOf(pair.Value)); {
-	case n == 0:
+	switch text := textOf(pair.Value); {
+	case text == "":
 		s.reportAt(pair.Key, rule.DescriptionMissing, "the description is "+emptiness(pair.Value), describeFix)
-	case n > maxDescription:
-		s.reportAt(pair.Value, rule.DescriptionLength, fmt.Sprintf("the description has %d characters; the most is %d", n, maxDescription),
-			"shorten it, and move the detail into the body")
-	case isPlaceholder(textOf(pair.Value), s.name()):
-		s.reportAt(pair.Value, rule.DescriptionPlaceholder, "the description "+show(textOf(pair.Value))+" does not say what the skill is for", describeFix)
+	case s.fits(pair.Value, "the description", maxDescription, rule.DescriptionLength) && isPlaceholder(text, s.name()):
+		message := "the description " + show(text) + " does not say what the skill is for"
+		s.reportAt(pair.Value, rule.DescriptionPlaceholder, message, describeFix)
 	}
+}
+
+// fits reports whether a text is within its limit. If not, that is a fault.
+func (s *source) fits(node *yamldoc.Node, what string, most int, broken rule.Rule) bool {
+	n := utf8.RuneCountInString(textOf(node))
+	if n > most {
+		s.reportAt(node, broken, fmt.Sprintf("%s has %d characters; the most is %d", what, n, most),
+			"shorten it, and move the detail into the body")
+	}
+	return n <= most
 }
 
 // placeholder matches what templates and hurried authors leave as a description.
@@ -92,16 +109,6 @@ func isPlaceholder(description, name string) bool {
 		slices.ContainsFunc([]string{"todo", "tbd", "fixme", "xxx", "lorem", "description", "skill does"}, func(word string) bool { return strings.Contains(head, word) })
 	return suspect && len(description) <= longest && placeholder().MatchString(description) ||
 		len(description) <= len(name)+1 && slug(description) == slug(name)
-}
-
-func (s *source) checkCompatibility(pair yamldoc.Pair) {
-	switch n := utf8.RuneCountInString(textOf(pair.Value)); {
-	case n == 0:
-		s.reportAt(pair.Key, rule.CompatibilityLength, "compatibility is empty", "say what the skill needs, or remove the key")
-	case n > maxCompatibility:
-		s.reportAt(pair.Value, rule.CompatibilityLength, fmt.Sprintf("compatibility has %d characters; the most is %d", n, maxCompatibility),
-			"shorten it, and move the detail into the body")
-	}
 }
 
 func (s *source) checkMetadata(pair yamldoc.Pair) {
@@ -123,29 +130,20 @@ func (s *source) checkMetadata(pair yamldoc.Pair) {
 
 func (s *source) checkTools(pair yamldoc.Pair) {
 	const fix = `write one string with spaces between the tools, as in "Read Bash(git:*)"`
-	switch node := pair.Value; {
-	case node.Kind == yamldoc.Mapping:
+	switch pair.Value.Kind {
+	case yamldoc.Mapping:
 		s.reportAt(pair.Key, rule.FieldType, "allowed-tools is a mapping, but it must be text", fix)
-	case node.Kind == yamldoc.Sequence:
+	case yamldoc.Sequence:
 		s.reportAt(pair.Key, rule.AllowedToolsFormat, "allowed-tools is a list; the format has one string", fix)
-	case commaBetweenTools(node.Text):
-		s.reportAt(node, rule.AllowedToolsFormat, "allowed-tools has commas; the format separates tools by spaces", fix)
 	}
-}
-
-func commaBetweenTools(text string) bool {
-	depth := 0
-	for _, r := range text {
-		switch {
-		case r == '(':
-			depth++
-		case r == ')':
-			depth--
-		case r == ',' && depth == 0:
-			return true
+	depth := 0 // a comma in parentheses is a part of one tool
+	for part := range strings.SplitAfterSeq(pair.Value.Text, ",") {
+		if depth += strings.Count(part, "(") - strings.Count(part, ")"); depth == 0 && strings.HasSuffix(part, ",") {
+			const message = "allowed-tools has commas; the format separates tools by spaces"
+			s.reportAt(pair.Value, rule.AllowedToolsFormat, message, fix)
+			return
 		}
 	}
-	return false
 }
 
 func (s *source) checkUnknown(key *yamldoc.Node) {
@@ -158,3 +156,81 @@ func (s *source) checkUnknown(key *yamldoc.Node) {
 	}
 	s.reportAt(key, rule.UnknownKey, "the key "+show(key.Text)+" is not in the open format, and strict validators refuse it", fix)
 }
+
+func (s *source) checkName(node *yamldoc.Node) {
+	name := norm.NFC.String(textOf(node))
+	if name == "" {
+		return
+	}
+	if n := utf8.RuneCountInString(name); n > maxName {
+		s.reportAt(node, rule.NameLength, fmt.Sprintf("the name has %d characters; the most is %d", n, maxName), "shorten it, and rename the folder to match")
+	}
+	if problem := nameProblem(name); problem != "" {
+		fix := "use lower-case letters, digits and single hyphens"
+		if better := slug(name); better != "" {
+			fix += ", as in " + show(better)
+		}
+		s.reportAt(node, rule.NameFormat, "the name "+show(name)+" "+problem, fix)
+	} else if len(name) != utf8.RuneCountInString(name) {
+		s.reportAt(node, rule.NameNonASCII, "the name "+show(name)+" has letters outside a-z, which some loaders refuse", "use a-z, 0-9 and hyphens")
+	}
+}
+
+// nameProblem says how a name breaks the format, or returns "".
+func nameProblem(name string) string {
+	for _, r := range name {
+		switch {
+		case unicode.IsUpper(r) || unicode.IsTitle(r):
+			return "has capital letters"
+		case r != '-' && !isNameRune(r):
+			return fmt.Sprintf("has the character %q", r)
+		}
+	}
+	switch {
+	case strings.HasPrefix(name, "-"):
+		return "starts with a hyphen"
+	case strings.HasSuffix(name, "-"):
+		return "ends with a hyphen"
+	case strings.Contains(name, "--"):
+		return "has two hyphens in a row"
+	}
+	return ""
+}
+
+// isNameRune counts marks as letters, since scripts such as Devanagari cannot
+// spell without them.
+func isNameRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+
+func slug(name string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !isNameRune(r) }), "-")
+}
+
+// checkFolder compares the name with the folder's. A skill reached through a
+// symlink may match either the link or the real folder.
+func (s *source) checkFolder() {
+	name := norm.NFC.String(s.name())
+	folderOf := func(path string) string {
+		return norm.NFC.String(filepath.Base(filepath.Dir(path))) // macOS may store a name decomposed
+	}
+	if name == "" || folderOf(s.location) == name {
+		return
+	}
+	abs, _ := filepath.Abs(s.location)
+	folder := folderOf(abs)
+	if folder == name || folderOf(filetree.Real(abs)) == name {
+		return
+	}
+	fix := "give the skill and its folder one name"
+	switch nameOK, folderOK := nameProblem(name) == "", nameProblem(folder) == ""; {
+	case nameOK && folderOK:
+		fix = "change the name to " + show(folder) + ", or rename the folder"
+	case folderOK:
+		fix = "change the name to " + show(folder)
+	case nameOK:
+		fix = "rename the folder to " + show(name)
+	}
+	s.reportAt(s.root.Get("name"), rule.NameFolder, "the name "+show(name)+" differs from the folder's, "+show(folder), fix)
+}
+
+// show quotes a user's text for a message.
+func show(text string) string { return fmt.Sprintf("%q", plain.Cut(text, 80)) }

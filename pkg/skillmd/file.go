@@ -1,3 +1,19 @@
+// Package skillmd reads, validates and repairs one SKILL.md file: YAML
+// frontmatter between two lines of ---, then a Markdown body.
+//
+// "Loads" and "is valid" are two questions. [Read] and [Parse] answer the
+// first: a name is enough to load, whatever else the frontmatter holds.
+// [Validate] answers the second, by the open Agent Skills format, and gives
+// every fault with its place and its fix. [Repair] makes those fixes that have
+// one right answer.
+//
+// A file loads as people save it: with a byte order mark, as UTF-16 with its
+// mark, with CRLF, with blanks after a fence, without a final newline. The
+// frontmatter may be any valid YAML whose keys are scalars. A name or
+// description is the text as typed, so 007 and yes do not become 7 and true.
+//
+// A file may have [MaxSize] bytes, and its frontmatter must end within the
+// first [MaxFrontmatter]. Past either, it is refused.
 package skillmd
 
 import (
@@ -7,8 +23,18 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
+)
+
+// FileName is the name of a skill's file. Its letter case matters.
+const FileName = "SKILL.md"
+
+// The limits, in bytes.
+const (
+	MaxSize        = 8 << 20
+	MaxFrontmatter = 256 << 10
 )
 
 // File is a SKILL.md that loads.
@@ -90,13 +116,9 @@ func (p Parser) Read(path string) (*File, error) {
 	return p.load(s)
 }
 
+// load takes a source that has only been inspected, so that each finding is an error.
 func (p Parser) load(s *source) (*File, error) {
-	var faults diag.List
-	for _, finding := range s.findings {
-		if finding.Severity == diag.Error {
-			faults = append(faults, finding.Diagnostic)
-		}
-	}
+	faults := slice.Map(s.findings, func(f Finding) diag.Diagnostic { return f.Diagnostic })
 	if s.reason != nil && (!p.Lenient || s.name() == "") {
 		return nil, &loadError{s.reason, faults}
 	}

@@ -73,11 +73,11 @@ type codeFence struct {
 // inside takes the next line, and reports whether it belongs to a code block.
 func (c *codeFence) inside(line []byte) bool {
 	// A block may stand in a list or a quotation.
-	indent := 0
-	for indent < len(line) && isContainerMark(line[indent], c.mark == 0) {
-		indent++
-	}
-	if indent == len(line) || line[indent] != '`' && line[indent] != '~' {
+	indent := slices.IndexFunc(line, func(b byte) bool {
+		isListMark := b == '-' || b == '*' || b == '.' || '0' <= b && b <= '9'
+		return b != ' ' && b != '\t' && b != '>' && (!isListMark || c.mark != 0)
+	})
+	if indent < 0 || line[indent] != '`' && line[indent] != '~' {
 		return c.mark != 0
 	}
 	mark, info := line[indent], bytes.TrimLeft(line[indent:], string(line[indent:indent+1]))
@@ -92,10 +92,6 @@ func (c *codeFence) inside(line []byte) bool {
 		*c = codeFence{mark, length, indent + 3}
 	}
 	return c.mark != 0
-}
-
-func isContainerMark(c byte, listMarks bool) bool {
-	return c == ' ' || c == '\t' || c == '>' || listMarks && (c == '-' || c == '*' || c == '.' || '0' <= c && c <= '9')
 }
 
 // linkParser knows links, and the code spans and HTML that hide them.

@@ -34,13 +34,10 @@ var (
 	madeUp = lazy.Regexp(`(?i)(?:^|/)(?:foo|bar|x+|xyz|(?:\w+[_-])?name|file|filename|script|topic|example|(?:my|your|some)[_-][^/]*|path/to/.*)\.\w+$`)
 )
 
-// isPathByte holds the bytes of a path as a text writes it without quotes.
-var isPathByte = func() (table [256]bool) {
-	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./" {
-		table[c] = true
-	}
-	return table
-}()
+// isPathByte reports whether a byte may be in a path that a text writes without quotes.
+func isPathByte(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || strings.IndexByte("_-./", c) >= 0
+}
 
 // mention is a word that looks like a file's path.
 type mention struct {
@@ -61,10 +58,10 @@ func (c *scan) checkMentions(inCode bool) {
 			break
 		}
 		start, end := at+dot, at+dot
-		for start > at && isPathByte[line[start-1]] {
+		for start > at && isPathByte(line[start-1]) {
 			start--
 		}
-		for end < len(line) && isPathByte[line[end]] {
+		for end < len(line) && isPathByte(line[end]) {
 			end++
 		}
 		at = end
@@ -78,8 +75,8 @@ func (c *scan) checkMentions(inCode bool) {
 			break // each missing file costs a search for every word near it
 		}
 		c.settled[m.file] = true
-		if message, fix := c.judge(m, inCode); message != "" {
-			c.reportInLine(len(m.before), rule.PathMissing, message, fix)
+		if problem, fix := c.judge(m, inCode); problem != "" {
+			c.reportInLine(len(m.before), rule.PathMissing, "the text names "+show(m.file)+problem, fix)
 		}
 	}
 	c.previous = line
@@ -126,19 +123,17 @@ func (m mention) isRun() bool {
 }
 
 // judge returns what is wrong with a mention, or nothing.
-func (c *scan) judge(m mention, inCode bool) (message, fix string) {
+func (c *scan) judge(m mention, inCode bool) (problem, fix string) {
 	top, _, inFolder := strings.Cut(m.file, "/")
 	isProjects := slices.Contains(projectNames, strings.ToLower(top)) ||
 		slices.Contains(projectNames, strings.ToLower(path.Base(m.file))) || top == "scripts" && c.clones
 	if c.settled[top+"/"] || !m.certain && isProjects {
 		return "", ""
 	}
-	spelled := c.find(m.file)
-	if spelled == m.file {
+	if spelled := c.find(m.file); spelled == m.file {
 		return "", ""
-	}
-	if spelled != "" {
-		return "the text names " + show(m.file) + ", but the file is " + show(spelled) + ", so Linux does not find it", "write " + spelled
+	} else if spelled != "" {
+		return ", but the file is " + show(spelled) + ", so Linux does not find it", "write " + spelled
 	}
 	hasTop := inFolder && c.find(top) != ""
 	likely := hasTop && top[0] != '.' || inFolder && !inCode && slices.Contains(ownFolders, top)
@@ -154,10 +149,10 @@ func (c *scan) judge(m mention, inCode bool) (message, fix string) {
 	}
 	if inFolder && !hasTop {
 		c.settled[top+"/"] = true
-		return "the text names " + show(m.file) + ", but the skill has no folder " + top,
+		return ", but the skill has no folder " + top,
 			"add the folder with every file that the text names in it, or remove those paths"
 	}
-	return "the text names " + show(m.file) + ", which is not in the skill", "add the file, or correct the path; it is relative to SKILL.md"
+	return ", which is not in the skill", "add the file, or correct the path; it is relative to SKILL.md"
 }
 
 // lastCue reads the sentence before a mention. Its last cue says that the file

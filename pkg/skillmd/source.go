@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,12 +40,12 @@ type source struct {
 }
 
 // sources keeps a listing of many files from allocating each one's size. A source
-// that is put back lends the memory of its data and its text to the next.
+// that is put back lends the memory of its data to the next.
 var sources = sync.Pool{New: func() any { return new(source) }}
 
 func newSource(location string) *source {
 	s := sources.Get().(*source)
-	*s = source{location: location, data: s.data, text: s.text[:0], counts: map[string]int{}, repairs: map[int]func(){}}
+	*s = source{location: location, data: s.data, counts: map[string]int{}, repairs: map[int]func(){}}
 	return s
 }
 
@@ -95,7 +96,7 @@ func (s *source) decode(data []byte) bool {
 		return s.refuse(ErrUnreadable, unreadable("", textfile.ErrTooLarge))
 	}
 	const fix = "save the file as UTF-8"
-	text, encoding, err := textfile.DecodeInto(s.text, data)
+	text, encoding, err := textfile.Decode(data)
 	if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
 		fault := rule.FileEncoding.At(bad.Line, bad.Column, "the text is not valid "+bad.Want, fix)
 		if encoding == textfile.UTF8 {
@@ -115,24 +116,22 @@ func (s *source) decode(data []byte) bool {
 func (s *source) name() string { return textOf(s.root.Get("name")) }
 
 func (s *source) requireName() {
-	if s.name() != "" {
-		return
+	refuse := func(at *yamldoc.Node, message, fix string) {
+		s.refuse(ErrMissingName, rule.NameMissing.At(at.Line, at.Column, message, fix))
 	}
-	const fix = `add a line such as "name: my-skill", with the name of the skill's folder`
-	pair := s.root.Pair("name")
-	switch {
+	miscased := slices.IndexFunc(s.root.Pairs, func(p yamldoc.Pair) bool { return strings.EqualFold(p.Key.Text, "name") })
+	switch pair := s.root.Pair("name"); {
+	case s.name() != "":
+	case miscased < 0:
+		refuse(&yamldoc.Node{Line: s.open + 1, Column: 1}, "the frontmatter has no name",
+			`add a line such as "name: my-skill", with the name of the skill's folder`)
 	case pair.Key == nil:
-		for _, other := range s.root.Pairs {
-			if key := other.Key; strings.EqualFold(key.Text, "name") {
-				s.refuse(ErrMissingName, rule.NameMissing.At(key.Line, key.Column, "keys are case-sensitive, so "+key.Text+" is not the name", `write "name"`))
-				return
-			}
-		}
-		s.refuse(ErrMissingName, rule.NameMissing.At(s.open+1, 1, "the frontmatter has no name", fix))
+		key := s.root.Pairs[miscased].Key
+		refuse(key, "keys are case-sensitive, so "+key.Text+" is not the name", `write "name"`)
 	case pair.Value.Kind != yamldoc.Scalar:
-		s.refuse(ErrMissingName, rule.NameMissing.At(pair.Key.Line, pair.Key.Column, "the name is "+pair.Value.Describe()+", not text", "write the name of the skill's folder"))
+		refuse(pair.Key, "the name is "+pair.Value.Describe()+", not text", "write the name of the skill's folder")
 	default:
-		s.refuse(ErrMissingName, rule.NameMissing.At(pair.Key.Line, pair.Key.Column, "the name is "+emptiness(pair.Value), "write the name of the skill's folder"))
+		refuse(pair.Key, "the name is "+emptiness(pair.Value), "write the name of the skill's folder")
 	}
 }
 

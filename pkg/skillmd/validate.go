@@ -42,10 +42,8 @@ func Inspect(path string, beside []fs.DirEntry, check func(Parts)) {
 	file, _ := Parser{NoBody: true}.load(s)
 	s.checkSaving()
 	s.checkFields()
-	if s.name() != "" {
-		s.checkFolder()
-	}
 	if s.root != nil {
+		s.checkFolder()
 		s.checkSwallowedFence()
 		s.checkBody(beside)
 	}

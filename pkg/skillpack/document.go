@@ -44,9 +44,14 @@ func (b *builder) document(data []byte) {
 	}
 	b.header(root)
 	b.pack.Instructions = b.text(root, keyInstructions)
-	b.inlineResources(root.Get(keyResources))
-	if root.Get(keyResources) == nil {
+	switch node := root.Get(keyResources); {
+	case node == nil:
 		b.warnOfNearMiss(root, keyResources, rule.PackageField)
+	case node.Kind == yamldoc.Mapping:
+		b.inlineResources(node)
+	case !node.IsNull():
+		b.Report(node, rule.PackageField, "resources must be a mapping, but is "+node.Describe(),
+			`write each as "path: content"`)
 	}
 	b.fields = b.canonicalFields(root, keyResources)
 }
@@ -97,14 +102,6 @@ func (b *builder) text(root *yamldoc.Node, key string) string {
 
 // inlineResources reads the mapping from path to content.
 func (b *builder) inlineResources(node *yamldoc.Node) {
-	if node.IsNull() {
-		return
-	}
-	if node.Kind != yamldoc.Mapping {
-		b.Report(node, rule.PackageField, "resources must be a mapping, but is "+node.Describe(),
-			`write each as "path: content"`)
-		return
-	}
 	for _, pair := range node.Pairs {
 		name, content := pair.Key.Text, []byte(pair.Value.Text)
 		switch {

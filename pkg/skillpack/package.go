@@ -1,12 +1,21 @@
 package skillpack
 
 import (
+	"crypto/sha1"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/gowebpki/jcs"
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/internal/rule"
@@ -83,13 +92,63 @@ func newBuilder() *builder {
 	return &builder{pack: &Package{SafeMode: true}, resources: map[string]resource{}}
 }
 
-// finish takes the location of the YAML.
+// idPrefix also stands for the recipe: another recipe needs another prefix.
+const idPrefix = "pkg_skl_"
+
+// finish completes the canonical document with its resources, and hashes it. It takes the
+// location of the YAML.
 func (b *builder) finish(location string) (*Package, error) {
 	b.pack.Resources = b.classify()
 	faults := b.Finish(location)
 	if failures := faults.Of(diag.Error); failures != nil {
 		return nil, &ValidationError{failures}
 	}
-	b.pack.Warnings = faults
-	return b.pack, b.identify()
+	if len(b.resources) > 0 {
+		digests := map[string]string{}
+		for name, r := range b.resources {
+			digests[name] = hex.EncodeToString(r.digest)
+		}
+		b.fields[keyResources] = digests
+	}
+	canonical, err := jcs.Transform(rawjson.Of(b.fields))
+	b.pack.Warnings, b.pack.Canonical, b.pack.ID = faults, canonical, fmt.Sprintf("%s%x", idPrefix, sha1.Sum(canonical))
+	return b.pack, err
+}
+
+// canonicalFields returns the top-level keys that count in the ID, without
+// those that the caller deals with.
+func (b *builder) canonicalFields(root *yamldoc.Node, without ...string) map[string]any {
+	without = append(without, "version", "release_date", keySafeMode)
+	fields := b.canonicalMapping(slice.Filter(root.Pairs, func(pair yamldoc.Pair) bool {
+		return !slices.Contains(without, pair.Key.Text)
+	}))
+	if !b.pack.SafeMode {
+		fields[keySafeMode] = false
+	}
+	return fields
+}
+
+// canonical gives a scalar as its text, so that neither quoting nor a parser's
+// idea of a number or a date can change an ID.
+func (b *builder) canonical(node *yamldoc.Node) any {
+	switch node.Kind {
+	case yamldoc.Mapping:
+		return b.canonicalMapping(node.Pairs)
+	case yamldoc.Sequence:
+		return append([]any{}, slice.Map(node.Items, b.canonical)...)
+	}
+	return norm.NFC.String(node.Text)
+}
+
+func (b *builder) canonicalMapping(pairs []yamldoc.Pair) map[string]any {
+	values := make(map[string]any, len(pairs))
+	for _, pair := range pairs {
+		key := norm.NFC.String(pair.Key.Text)
+		if _, taken := values[key]; taken {
+			b.Report(pair.Key, rule.PackageField, fmt.Sprintf("the key %s is repeated once normalised", quote(key)),
+				"keep one of the two")
+		}
+		values[key] = b.canonical(pair.Value)
+	}
+	return values
 }

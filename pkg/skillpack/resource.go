@@ -19,6 +19,42 @@ import (
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
+// Class is the kind of a resource, which follows from its path alone.
+type Class string
+
+// The classes. Their values are part of the JSON output.
+const (
+	Reference   Class = "reference"    // under references/
+	Asset       Class = "asset"        // under assets/
+	Script      Class = "script"       // under scripts/
+	NonStandard Class = "non-standard" // under any other top-level folder
+	RootFile    Class = "root-file"    // in no folder
+)
+
+// Resource is one file that a skill carries beside its instructions.
+type Resource struct {
+	Path  string `json:"path"` // relative to the skill, with forward slashes
+	Class Class  `json:"class"`
+}
+
+// Classify gives the class of a clean, slash-separated path that is relative to
+// the skill. Only the first segment counts, and its letter case does:
+// "Scripts/run.py" is [NonStandard], and a file named "scripts" is a [RootFile].
+func Classify(path string) Class {
+	folder, _, nested := strings.Cut(path, "/")
+	switch {
+	case !nested:
+		return RootFile
+	case folder == "references":
+		return Reference
+	case folder == "assets":
+		return Asset
+	case folder == "scripts":
+		return Script
+	}
+	return NonStandard
+}
+
 // maxPath is more than any system allows a path.
 const maxPath = 4096
 
@@ -37,7 +73,9 @@ func (b *builder) reportFile(name string, broken diag.Rule, message, fix string)
 	b.Add(broken.In(filepath.Join(b.dir, filepath.FromSlash(name)), message, fix))
 }
 
-func (b *builder) reportResource(r resource, broken diag.Rule, message, fix string) {
+// reportPath notes a fault of a resource's path, where the document or the folder has it.
+func (b *builder) reportPath(r resource, broken diag.Rule, fault, fix string) {
+	message := "the resource path " + quote(r.written) + " " + fault
 	if r.key == nil {
 		b.reportFile(r.written, broken, message, fix)
 	} else {
@@ -45,16 +83,12 @@ func (b *builder) reportResource(r resource, broken diag.Rule, message, fix stri
 	}
 }
 
-func (b *builder) refusePath(r resource, fault, fix string) {
-	b.reportResource(r, rule.PackagePath, "the resource path "+quote(r.written)+" "+fault, fix)
-}
-
 func (b *builder) addResource(r resource) {
 	name := norm.NFC.String(r.written)
 	if fault, fix := checkPath(name); fault != "" {
-		b.refusePath(r, fault, fix)
+		b.reportPath(r, rule.PackagePath, fault, fix)
 	} else if first, taken := b.resources[path.Clean(name)]; taken {
-		b.refusePath(r, "is the same as "+quote(first.written)+" once normalised", "keep one of the two")
+		b.reportPath(r, rule.PackagePath, "is the same as "+quote(first.written)+" once normalised", "keep one of the two")
 	} else {
 		b.resources[path.Clean(name)] = r
 	}
@@ -98,12 +132,12 @@ func (b *builder) classify() []Resource {
 				continue
 			}
 			if file, taken := b.resources[name[:i]]; taken {
-				b.refusePath(r, "needs a folder where the file "+quote(file.written)+" is", "rename one of the two")
+				b.reportPath(r, rule.PackagePath, "needs a folder where the file "+quote(file.written)+" is", "rename one of the two")
 			}
 		}
 		if twin, taken := folded[strings.ToLower(name)]; taken {
-			message := quote(twin) + " and " + quote(name) + " are one file on most Windows and macOS disks"
-			b.reportResource(r, rule.PackagePath.AsWarning(), message, "rename one of the two")
+			fault := "and " + quote(twin) + " are one file on most Windows and macOS disks"
+			b.reportPath(r, rule.PackagePath.AsWarning(), fault, "rename one of the two")
 		}
 		folded[strings.ToLower(name)] = name
 	}

@@ -63,7 +63,11 @@ func ListSkills(opts LoadSkillsOptions) *SkillInventory {
 			inventory.Skipped = append(inventory.Skipped, *c.skip)
 		case c.skill == nil:
 		case winners[c.skill.Name] != "":
-			inventory.Skipped = append(inventory.Skipped, c.duplicateOf(winners[c.skill.Name]))
+			name, winner := c.skill.Name, winners[c.skill.Name]
+			inventory.Skipped = append(inventory.Skipped, SkillSkip{
+				Location: c.skill.Location, Reason: SkipDuplicateName, Line: c.line, Column: c.column, Name: name, Winner: winner,
+				Detail: fmt.Sprintf("the name %q is taken by %s", name, winner), Fix: "rename or remove one of the two",
+			})
 		default:
 			winners[c.skill.Name] = c.skill.Location
 			inventory.Skills = append(inventory.Skills, *c.skill)
@@ -89,16 +93,9 @@ type candidate struct {
 	warnings     diag.List
 }
 
-func (c candidate) duplicateOf(winner string) SkillSkip {
-	return SkillSkip{
-		Location: c.skill.Location, Reason: SkipDuplicateName, Line: c.line, Column: c.column,
-		Detail: fmt.Sprintf("the name %q is taken by %s", c.skill.Name, winner), Fix: "rename or remove one of the two",
-		Name: c.skill.Name, Winner: winner,
-	}
-}
-
 func skipped(reason SkillSkipReason, d diag.Diagnostic) candidate {
-	return candidate{skip: &SkillSkip{Location: d.Location, Reason: reason, Detail: d.Message, Fix: d.Fix, Line: d.Line, Column: d.Column}}
+	skip := SkillSkip{Location: d.Location, Reason: reason, Detail: d.Message, Fix: d.Fix, Line: d.Line, Column: d.Column}
+	return candidate{skip: &skip}
 }
 
 func warned(d diag.Diagnostic) candidate { return candidate{warnings: diag.List{d}} }
@@ -111,7 +108,8 @@ func (opts LoadSkillsOptions) fromDisk(entry discover.Entry) candidate {
 		return warned(rule.FileNameCase.AsWarning().In(entry.Location,
 			"only a file named exactly SKILL.md is loaded", "if it is a skill, rename it"))
 	case entry.IsRoot:
-		return warned(rule.RootMissing.In(entry.Location, "this is neither a folder nor a SKILL.md", "name the folder that holds the skills"))
+		return warned(rule.RootMissing.In(entry.Location, "this is neither a folder nor a SKILL.md",
+			"name the folder that holds the skills"))
 	case entry.Kind != discover.Fault:
 		return candidate{}
 	case entry.Fault.Rule == rule.FolderUnreadable.ID:
@@ -132,14 +130,14 @@ func fromFile(parser skillmd.Parser, location string) candidate {
 		return skipped(SkipUnreadable, faults[0])
 	}
 	name := file.Locate("name", diag.Diagnostic{})
-	c := candidate{
-		skill: &SkillInfo{Name: file.Name, Description: file.Description, Location: location, Origin: OriginFS, SafeMode: true, Content: file.Body},
-		line:  name.Line, column: name.Column, warnings: file.Repairs,
-	}
 	value, given := file.Field("safe_mode")
-	if safe, ok := value.(bool); ok {
-		c.skill.SafeMode = safe
-	} else if given {
+	safe, isBoolean := value.(bool)
+	c := candidate{line: name.Line, column: name.Column, warnings: file.Repairs}
+	c.skill = &SkillInfo{
+		Name: file.Name, Description: file.Description, Location: location, Origin: OriginFS,
+		SafeMode: safe || !isBoolean, Content: file.Body,
+	}
+	if given && !isBoolean {
 		fault := rule.FieldType.AsWarning().At(0, 0, "safe_mode is not a boolean, so safe mode stays on",
 			"write true or false, without quotes")
 		c.warnings = append(c.warnings, file.Locate("safe_mode", fault))
@@ -150,12 +148,13 @@ func fromFile(parser skillmd.Parser, location string) candidate {
 func fromData(def SkillDef) candidate {
 	name := strings.TrimSpace(def.Name)
 	if name == "" {
-		return skipped(SkipMissingName, rule.NameMissing.In(cmp.Or(def.Base, "skill://"), "a skill given as data has no name", "set its Name"))
+		fault := rule.NameMissing.In(cmp.Or(def.Base, "skill://"), "a skill given as data has no name", "set its Name")
+		return skipped(SkipMissingName, fault)
 	}
 	base := cmp.Or(def.Base, "skill://"+name+"/")
 	return candidate{skill: &SkillInfo{
 		Name: name, Description: strings.TrimSpace(def.Description), Location: base, Origin: OriginLogical,
 		SafeMode: def.SafeMode == nil || *def.SafeMode, Content: def.Content,
-		Base: base, Resources: slices.Clone(def.Resources), Files: classify(base, def.Resources),
+		Base: base, Resources: slices.Clone(def.Resources), Files: classify(strings.TrimSuffix(base, "/")+"/", def.Resources),
 	}}
 }

@@ -3,12 +3,19 @@ package skills
 import (
 	"fmt"
 	"maps"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/internal/rule"
+	"github.com/skilltck/conformance/pkg/skillpack"
 )
 
 // SkillSource is the skills that one agent is given. It is safe for concurrent
@@ -82,3 +89,36 @@ func markdownText(text string) string {
 }
 
 func xmlText(text string) string { return xmlEscaper.Replace(plain.Line(text)) }
+
+// maxEntries is how many files and folders of one skill are looked at, so that
+// a stray data set or a link to a home folder cannot stall an agent's start.
+const maxEntries = 10_000
+
+// withResources completes a skill on disk with its base and its regular files. It leaves
+// out dot-files, which may be secrets, and what cannot be read.
+func withResources(skill SkillInfo) SkillInfo {
+	skill.file, _ = filepath.Abs(skill.Location)
+	dir, entries := filepath.Dir(skill.file), 0
+	skill.Base = (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/")}).String()
+	for file := range filetree.FilesExcept(dir, func(name string) bool {
+		entries++
+		return entries > maxEntries || strings.HasPrefix(name, ".") || filetree.Ignored(name)
+	}) {
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && file != skill.file {
+			skill.Resources = append(skill.Resources, file)
+		}
+	}
+	slices.SortFunc(skill.Resources, func(a, b string) int { // as the walk would, if linked folders did not come last
+		return slices.Compare(strings.Split(a, string(filepath.Separator)), strings.Split(b, string(filepath.Separator)))
+	})
+	skill.Files = classify(filepath.ToSlash(dir)+"/", slice.Map(skill.Resources, filepath.ToSlash))
+	return skill
+}
+
+// classify gives the class of each resource, and its path from a base that ends in a slash.
+func classify(base string, names []string) []skillpack.Resource {
+	return slice.Map(names, func(name string) skillpack.Resource {
+		relative := path.Clean(strings.TrimPrefix(name, base))
+		return skillpack.Resource{Path: relative, Class: skillpack.Classify(relative)}
+	})
+}

@@ -3,12 +3,12 @@ package skills
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
 
@@ -37,21 +37,14 @@ const (
 )
 
 func newTool(source *SkillSource, opts LoadSkillsOptions) Tool {
-	// Fixed now, in case the process changes its working folder.
-	files := map[string]string{}
-	for name, skill := range source.Skills {
-		if opts.NoContent && skill.Origin == OriginFS {
-			files[name], _ = filepath.Abs(skill.Location)
-		}
-	}
 	execute := func(args map[string]any) ToolResult {
 		name, _ := args["name"].(string)
 		skill, ok := source.find(name)
 		if !ok {
 			return ToolResult{Output: source.unknown(name), IsError: true}
 		}
-		if path, lazy := files[skill.Name]; lazy {
-			file, err := skillmd.Parser{Lenient: opts.Lenient}.Read(path)
+		if opts.NoContent && skill.file != "" {
+			file, err := skillmd.Parser{Lenient: opts.Lenient}.Read(skill.file)
 			if err != nil {
 				return ToolResult{Output: "The skill no longer loads: " + xmlText(err.Error()), IsError: true}
 			}
@@ -93,10 +86,7 @@ func (s *SkillSource) unknown(name string) string {
 	if len(names) == 0 {
 		return answer + " There are no skills to load."
 	}
-	offered := names[:min(len(names), maxOffered)]
-	for i, name := range offered {
-		offered[i] = markdownText(name)
-	}
+	offered := slice.Map(names[:min(len(names), maxOffered)], markdownText)
 	answer += " Available: " + strings.Join(offered, ", ")
 	if more := len(names) - len(offered); more > 0 {
 		answer += fmt.Sprintf(", and %d more", more)

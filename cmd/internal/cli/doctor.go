@@ -15,6 +15,7 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/doctor"
 	"github.com/skilltck/conformance/pkg/skillconfig"
 )
@@ -83,13 +84,10 @@ func (f *doctorFlags) register(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("json", "github", "diff", "summary")
 	cmd.MarkFlagsMutuallyExclusive("update-known-failures", "fix")
 	cmd.MarkFlagsMutuallyExclusive("update-known-failures", "diff")
-	_ = cmd.RegisterFlagCompletionFunc("target", cobra.FixedCompletions(doctor.Targets(), cobra.ShellCompDirectiveNoFileComp))
-	_ = cmd.RegisterFlagCompletionFunc("ignore", func(*cobra.Command, []string, string) (ids []string, _ cobra.ShellCompDirective) {
-		for _, r := range doctor.Rules() {
-			ids = append(ids, r.ID+"\t"+r.Summary)
-		}
-		return ids, cobra.ShellCompDirectiveNoFileComp
-	})
+	ids := slice.Map(doctor.Rules(), func(r doctor.Rule) string { return r.ID + "\t" + r.Summary })
+	for flag, words := range map[string][]string{"target": doctor.Targets(), "ignore": ids} {
+		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+	}
 }
 
 func (f *doctorFlags) run(stdout, stderr io.Writer) error {

@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"text/tabwriter"
 	"unicode"
 
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/doctor"
 )
 
@@ -31,14 +33,13 @@ func (f *doctorFlags) printText(stdout io.Writer, report *doctor.Report) error {
 			fmt.Fprintln(w)
 		}
 		for _, finding := range report.Findings {
-			mark := ": " + string(finding.Severity) + ": "
-			fmt.Fprint(w, strings.Replace(term.Diagnostic(finding.Diagnostic), mark, ": "+paintSeverity(style, finding.Severity, string(finding.Severity))+": ", 1))
-			fmt.Fprintln(w)
+			level := string(finding.Severity)
+			painted := paintSeverity(style, finding.Severity, level)
+			fmt.Fprintln(w, strings.Replace(term.Diagnostic(finding.Diagnostic), ": "+level+": ", ": "+painted+": ", 1))
 		}
 	}
-	tallies := report.Tallies()
-	if len(tallies) > 0 && (f.summary || len(report.Findings) >= manyFindings) {
-		printTallies(w, style, tallies)
+	if n := len(report.Findings); n > 0 && f.summary || n >= manyFindings {
+		printTallies(w, style, report.Tallies())
 	}
 	for _, note := range report.Notes {
 		fmt.Fprintf(w, "note: %s.\n", plain.Line(note))
@@ -67,7 +68,7 @@ func (f *doctorFlags) printText(stdout io.Writer, report *doctor.Report) error {
 // printCosts sums up what the skills cost. With each, it first lists them, the
 // most costly first.
 func printCosts(w io.Writer, style term.Style, skills []doctor.Skill, each bool) {
-	skills = slices.DeleteFunc(slices.Clone(skills), func(s doctor.Skill) bool { return s.Name == "" })
+	skills = slice.Filter(skills, func(s doctor.Skill) bool { return s.Name != "" })
 	if len(skills) == 0 {
 		return
 	}
@@ -79,15 +80,12 @@ func printCosts(w io.Writer, style term.Style, skills []doctor.Skill, each bool)
 			always += skill.Tokens.Always
 		}
 	}
-	most := strconv.Itoa(skills[0].Tokens.Activation)
+	most, hint := strconv.Itoa(skills[0].Tokens.Activation), ""
 	if len(names) > 1 {
-		most = "up to " + most
-	}
-	hint := " (--tokens lists each)"
-	if each || len(names) == 1 {
-		hint = ""
+		most, hint = "up to "+most, " (--tokens lists each)"
 	}
 	if each {
+		hint = ""
 		fmt.Fprintln(w, style.Bold("always  on activation  skill"))
 		for _, skill := range skills {
 			fmt.Fprintf(w, "%6d  %13d  %s  %s\n", skill.Tokens.Always, skill.Tokens.Activation, plain.Line(skill.Name), style.Dim(plain.Line(skill.Location)))
@@ -129,22 +127,18 @@ func useSlashes(report *doctor.Report, toSlash func(string) string) {
 	}
 }
 
-func printRules(w io.Writer, asJSON bool) error {
-	rules := doctor.Rules()
+func printRules(stdout io.Writer, asJSON bool) error {
 	if asJSON {
-		return printJSON(w, struct {
+		return printJSON(stdout, struct {
 			Version int           `json:"version"`
 			Rules   []doctor.Rule `json:"rules"`
-		}{1, rules})
+		}{1, doctor.Rules()})
 	}
-	width := 0
-	for _, rule := range rules {
-		width = max(width, len(rule.ID))
+	w := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
+	for _, rule := range doctor.Rules() {
+		fmt.Fprintf(w, "%s\t%s\t%s\n", rule.ID, rule.Severity, rule.Summary)
 	}
-	for _, rule := range rules {
-		fmt.Fprintf(w, "%-*s  %-7s  %s\n", width, rule.ID, rule.Severity, rule.Summary)
-	}
-	return nil
+	return w.Flush()
 }
 
 // printPatch escapes what could act on a terminal. In a pipe it keeps CRLF,

@@ -34,7 +34,10 @@ Exit codes: 0 valid, 1 refused, 2 PATH cannot be read.`,
 			invalid, refused := errors.AsType[*skillpack.ValidationError](err)
 			switch {
 			case refused && asJSON:
-				return cmp.Or[error](printJSON(cmd.OutOrStdout(), refusalDocument{1, invalid.Faults}), errFindings)
+				return cmp.Or[error](printJSON(cmd.OutOrStdout(), struct {
+					Version  int       `json:"version"`
+					Findings diag.List `json:"findings"`
+				}{1, invalid.Faults}), errFindings)
 			case refused:
 				logFaults(cmd, invalid.Faults)
 				return errFindings
@@ -65,11 +68,6 @@ type packageDocument struct {
 	Name      string               `json:"name"`
 	SafeMode  bool                 `json:"safe_mode"`
 	Resources []skillpack.Resource `json:"resources"`
-}
-
-type refusalDocument struct {
-	Version  int       `json:"version"`
-	Findings diag.List `json:"findings"`
 }
 
 func printPackage(w io.Writer, pack *skillpack.Package) {

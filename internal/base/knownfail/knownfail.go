@@ -16,6 +16,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/atomicfile"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
@@ -38,13 +39,7 @@ type Entry struct {
 // Read returns the ids listed in a file.
 func Read(path string) ([]string, error) {
 	lines, err := readLines(path)
-	var ids []string
-	for _, line := range lines {
-		if id := idOf(line); id != "" {
-			ids = append(ids, id)
-		}
-	}
-	return ids, err
+	return slice.Filter(slice.Map(lines, idOf), func(id string) bool { return id != "" }), err
 }
 
 // CheckOurs refuses a file that Update must not touch, because nothing shows it
@@ -97,14 +92,10 @@ func Update(path string, failing []Entry, stale func(id string) bool) error {
 
 // readOld returns the lines that an update starts from.
 func readOld(path string) ([]string, error) {
-	if atomicfile.IsStream(path) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || atomicfile.IsStream(path) {
 		return nil, nil
 	}
-	lines, err := readLines(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return lines, err
+	return readLines(path)
 }
 
 func readLines(path string) ([]string, error) {

@@ -13,8 +13,8 @@ import (
 	"github.com/skilltck/conformance/internal/base/lazy"
 )
 
-// Mark stands where a secret was, and keyMark where one of [Keys] was.
-const Mark, keyMark = "[hidden]", "[redacted]"
+// secretMark stands where a secret was, and keyMark where one of [Keys] was.
+const secretMark, keyMark = "[hidden]", "[redacted]"
 
 const (
 	// A secret at least this long is hidden even inside a longer word. A shorter
@@ -82,16 +82,13 @@ func longestFirst(forms []string, least int) []string {
 
 // Hide returns text with a mark in place of each secret.
 func (s *Secrets) Hide(text string) string {
-	return s.replace(text, func(string) string { return cmp.Or(s.mark, Mark) })
+	return s.replace(text, func(string) string { return cmp.Or(s.mark, secretMark) })
 }
 
 // except returns the secrets less those that public reports.
 func (s *Secrets) except(public func(secret string) bool) *Secrets {
 	return &Secrets{forms: slices.DeleteFunc(slices.Clone(s.forms), public), mark: s.mark}
 }
-
-// Values returns the secrets, in each form that is hidden.
-func (s *Secrets) Values() []string { return slices.Clone(s.forms) }
 
 // replace returns text with what standIn gives in place of each secret.
 func (s *Secrets) replace(text string, standIn func(secret string) string) string {
@@ -100,25 +97,19 @@ func (s *Secrets) replace(text string, standIn func(secret string) string) strin
 	}
 	var b strings.Builder
 	for at := 0; at < len(text); {
-		if n := s.match(text, at); n > 0 {
-			b.WriteString(standIn(text[at : at+n]))
-			at += n
+		startsHere := func(form string) bool {
+			return strings.HasPrefix(text[at:], form) &&
+				(s.mark == keyMark || len(form) >= long || !inWord(text, at-1) && !inWord(text, at+len(form)))
+		}
+		if i := slices.IndexFunc(s.forms, startsHere); i >= 0 {
+			b.WriteString(standIn(s.forms[i]))
+			at += len(s.forms[i])
 		} else {
 			b.WriteByte(text[at])
 			at++
 		}
 	}
 	return b.String()
-}
-
-// match returns the length of the secret that starts at text[at], or 0.
-func (s *Secrets) match(text string, at int) int {
-	for _, form := range s.forms {
-		if strings.HasPrefix(text[at:], form) && (s.mark == keyMark || len(form) >= long || !inWord(text, at-1) && !inWord(text, at+len(form))) {
-			return len(form)
-		}
-	}
-	return 0
 }
 
 func inWord(text string, at int) bool {

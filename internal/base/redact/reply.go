@@ -34,7 +34,7 @@ func Reply(redactor llm.Redactor, keys *Secrets, text string, asked ...string) (
 	if redactor == nil {
 		redactor = checks{}.redact
 	}
-	return redactor(text, Real(keys).except(standsIn(asked)).Values())
+	return redactor(text, Real(keys).except(standsIn(asked)).forms)
 }
 
 func standsIn(texts []string) func(key string) bool {

@@ -32,30 +32,25 @@ func (e *EncodingError) Error() string {
 	return fmt.Sprintf("line %d, column %d is not valid %s; save the file as UTF-8", e.Line, e.Column, e.Want)
 }
 
-// Decode returns data as UTF-8 with no byte order mark, and the mark that it had.
-// Line ends stay as they are. The error is an [*EncodingError].
-func Decode(data []byte) ([]byte, Encoding, error) { return DecodeInto(nil, data) }
-
-// DecodeInto is like Decode, but overwrites buffer if that has the room.
-func DecodeInto(buffer, data []byte) ([]byte, Encoding, error) {
-	text, _, _ := transform.Append(unicode.BOMOverride(transform.Nop), buffer[:0], data) // it passes bad bytes
-	switch mark := Encoding(data[:min(len(data), 2)]); {
-	case mark == UTF16LE || mark == UTF16BE:
+// Decode returns data as UTF-8 with no byte order mark, and the mark that it had. Line ends
+// stay as they are, and the text may be a part of data. The error is an [*EncodingError].
+func Decode(data []byte) ([]byte, Encoding, error) {
+	if mark := Encoding(data[:min(len(data), 2)]); mark == UTF16LE || mark == UTF16BE {
+		text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 		// Half a character has become U+FFFD, which a rewrite of the file would keep.
 		if good, _, found := strings.Cut(string(text), "\ufffd"); found && !bytes.Equal(Encode(string(text), mark), data) {
-			return nil, mark, errorAfter(good, "UTF-16")
+			line, column := Position(good)
+			return nil, mark, &EncodingError{line, column, "UTF-16"}
 		}
 		return text, mark, nil
-	case !utf8.Valid(text):
+	}
+	text := bytes.TrimPrefix(data, []byte(UTF8BOM))
+	if !utf8.Valid(text) {
 		good, _, _ := transform.String(encoding.UTF8Validator, string(text))
-		return nil, UTF8, errorAfter(good, "UTF-8")
+		line, column := Position(good)
+		return nil, UTF8, &EncodingError{line, column, "UTF-8"}
 	}
 	return text, Encoding(data[:len(data)-len(text)]), nil
-}
-
-func errorAfter(good, want string) error {
-	line, column := Position(good)
-	return &EncodingError{line, column, want}
 }
 
 // Encode is the inverse of Decode.

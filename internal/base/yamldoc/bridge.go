@@ -20,10 +20,12 @@ type bridge struct {
 // jsonEscape matches \\ too, so that its second half does not start an escape.
 var jsonEscape = lazy.Regexp(`\\\\|\\/|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
 
+var versionDirective = lazy.Regexp(`^((?:\s|#.*\n)*)%YAML 1\.2`)
+
 // newBridge returns the text to give to the library, and the way back.
 func newBridge(text string) (string, bridge) {
-	if i := strings.Index(text, "%YAML 1.2"); i >= 0 && onlyComments(text[:i]) {
-		text = text[:i] + "%YAML 1.1" + text[i+len("%YAML 1.2"):]
+	if strings.Contains(text, "%YAML") {
+		text = versionDirective().ReplaceAllString(text, "${1}%YAML 1.1")
 	}
 	var b bridge
 	var back []string
@@ -84,13 +86,4 @@ func (b bridge) restore(text string, style Style) string {
 		text = after[size:]
 	}
 	return out.String() + b.standIns.Replace(text)
-}
-
-func onlyComments(text string) bool {
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			return false
-		}
-	}
-	return true
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 )
 
@@ -80,10 +81,7 @@ func (b *builder) build(y *yaml.Node, depth int) *Node {
 	case y.Kind == yaml.MappingNode:
 		n.Kind, n.Pairs = Mapping, b.pairs(y, depth)
 	case y.Kind == yaml.SequenceNode:
-		n.Kind, n.Items = Sequence, make([]*Node, len(y.Content))
-		for i, item := range y.Content {
-			n.Items[i] = b.build(item, depth+1)
-		}
+		n.Kind, n.Items = Sequence, slice.Map(y.Content, func(item *yaml.Node) *Node { return b.build(item, depth+1) })
 	default:
 		n.Text = b.bridge.restore(y.Value, n.Style)
 		if y.Tag == mergeTag {
@@ -137,12 +135,11 @@ func (b *builder) pairs(y *yaml.Node, depth int) []Pair {
 }
 
 // merged returns the entries that the value of a << key brings in.
-func (b *builder) merged(at *yaml.Node, value *Node) []Pair {
+func (b *builder) merged(at *yaml.Node, value *Node) (pairs []Pair) {
 	sources := []*Node{value}
 	if value.Kind == Sequence {
 		sources = value.Items
 	}
-	var pairs []Pair
 	for _, source := range sources {
 		if source.Kind != Mapping {
 			b.fail(at, RuleSyntax, "<< merges mappings, but is given "+source.Describe(), "give it a mapping, or put the key in quotes")

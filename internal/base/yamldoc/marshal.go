@@ -2,6 +2,7 @@ package yamldoc
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -23,9 +24,7 @@ func Marshal(value any) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	if err = encoder.Encode(fromJSON(decoder)); err == nil {
-		err = encoder.Close()
-	}
+	err = cmp.Or(encoder.Encode(fromJSON(decoder)), encoder.Close())
 	return out.Bytes(), err
 }
 

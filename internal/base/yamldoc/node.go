@@ -8,6 +8,8 @@ import (
 	"math"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/skilltck/conformance/internal/base/slice"
 )
 
 // Kind is the shape of a node.
@@ -87,9 +89,6 @@ func (n *Node) IsNull() bool { return n == nil || n.Kind == Scalar && n.Tag == N
 // Bool returns the value of a real boolean. An empty value, yes and "false"
 // are none.
 func (n *Node) Bool() (value, ok bool) {
-	if n == nil || n.Tag != Bool {
-		return false, false
-	}
 	value, ok = n.Value().(bool)
 	return value, ok
 }
@@ -108,18 +107,12 @@ func (n *Node) Value() any {
 		}
 		return values
 	case n.Kind == Sequence:
-		values := make([]any, len(n.Items))
-		for i, item := range n.Items {
-			values[i] = item.Value()
-		}
-		return values
+		return append([]any{}, slice.Map(n.Items, (*Node).Value)...)
 	case n.Tag != Bool && n.Tag != Int && n.Tag != Float:
 		return n.Text
 	}
 	var value any
-	if (&yaml.Node{Kind: yaml.ScalarNode, Tag: string(n.Tag), Value: n.Text}).Decode(&value) != nil {
-		return n.Text
-	}
+	_ = (&yaml.Node{Kind: yaml.ScalarNode, Tag: string(n.Tag), Value: n.Text}).Decode(&value) // or it stays text
 	switch v := value.(type) {
 	case int:
 		return int64(v)

@@ -17,9 +17,7 @@ type mark struct{ line, column int }
 // library's errors give no column and often the wrong line, although its
 // parser knows both. Failing that, the mark is the start of the text.
 func markOf(decoder *yaml.Decoder, path ...string) mark {
-	read := func(name string) int {
-		return countOf(stateOf(decoder, append(path, name)...)) + 1
-	}
+	read := func(name string) int { return countOf(stateOf(decoder, append(path, name)...)) + 1 }
 	return mark{read("line"), read("column")}
 }
 

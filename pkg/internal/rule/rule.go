@@ -3,7 +3,11 @@
 package rule
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 )
 
@@ -128,3 +132,20 @@ var (
 	FilterUnknown = Rule{ID: "filter-unknown", Severity: diag.Warning} // a Go caller's filter names no skill
 	PackageLink   = Rule{ID: "package-link", Severity: diag.Error}     // a link in a folder cannot be packed
 )
+
+// MaxLink is the longest target of a symlink, in bytes.
+const MaxLink = 4096
+
+// TextLink explains a file whose text is only a path, and returns "" for any other. Where git
+// cannot make symlinks, as by default on Windows, it writes each one's target as text.
+func TextLink(text []byte) (message, fix string) {
+	target := strings.TrimRight(string(text[:min(len(text), MaxLink)]), "\r\n")
+	hasWords := strings.Contains(target, " ") && !strings.HasPrefix(target, "../") && !strings.HasPrefix(target, "./")
+	isPath := strings.Contains(target, "/") || strings.HasSuffix(target, ".md")
+	if len(text) > MaxLink || !isPath || hasWords || strings.ContainsAny(target, "\r\n:<") {
+		return "", ""
+	}
+	return fmt.Sprintf("the file holds only the path %q, as when git saves a symlink as text", plain.Cut(target, 200)),
+		"run git config core.symlinks true, and check the file out again; " +
+			"if it was committed as text, replace it with a symlink or a copy"
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/judge"
 )
@@ -82,10 +83,7 @@ func (r *reader) patterns(node *yamldoc.Node) {
 }
 
 func (r *reader) section(command string, node *yamldoc.Node) {
-	var names []string
-	for _, k := range sections[command] {
-		names = append(names, k.name)
-	}
+	names := slice.Map(sections[command], func(k key) string { return k.name })
 	for _, pair := range r.known(node, command, names) {
 		k := sections[command][slices.Index(names, pair.Key.Text)]
 		set := setting{command: command, flag: k.name, line: pair.Key.Line}

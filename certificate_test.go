@@ -164,8 +164,9 @@ func TestEveryCountedShapeIsAScenario(t *testing.T) {
 	for _, s := range scenarios {
 		passed[s.ID] = !strings.Contains(s.ID, ".body")
 	}
-	assert.Empty(t, reach.Published().Gains(passed))
-	assert.Greater(t, reach.Published().Total(), 2000)
+	total, _, gains := reach.Published().Predict(passed)
+	assert.Empty(t, gains)
+	assert.Greater(t, total, 2000)
 }
 
 func TestFailuresThatLookAlikeShareACause(t *testing.T) {
@@ -209,9 +210,9 @@ func TestAnAdapterThatIsWiredWronglyGetsOneMessage(t *testing.T) {
 	}
 	t.Parallel()
 	for want, impl := range map[string]contract.Implementation{
-		"so pass a *conformance.byPointer":            byPointer{always()},
-		"which needs Load(context.Context, contract.": struct{ contract.Implementation }{always()},
-		`got [], want`: always(),
+		"conformance.byPointer claims the profile": byPointer{always()},
+		"is not a contract.Loader; give it":        struct{ contract.Implementation }{always()},
+		`got [], want`:                             always(),
 		"not written yet": loader(func(context.Context, contract.LoadRequest) (contract.LoadResult, error) {
 			return contract.LoadResult{}, errors.New("not written yet")
 		}),

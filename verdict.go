@@ -106,9 +106,9 @@ func (r *Report) reach() *Reach {
 	for _, s := range r.Scenarios {
 		passed[s.ID] = s.Status == Passed
 	}
-	counts := reach.Published()
-	result := &Reach{Skills: counts.Total(), Gains: append([]Gain{}, counts.Gains(passed)...)}
-	result.Share = math.Round(1e4*float64(counts.Loaded(passed))/float64(result.Skills)) / 1e4
+	total, loaded, gains := reach.Published().Predict(passed)
+	result := &Reach{Skills: total, Gains: append([]Gain{}, gains...)}
+	result.Share = math.Round(1e4*float64(loaded)/float64(total)) / 1e4
 	for _, s := range r.Scenarios {
 		// In these a good skill stands beside a bad file. A loader that loads nothing anyway has nothing to hide.
 		if strings.HasPrefix(s.ID, "loading.neighbour.") && !passed[s.ID] && passed[reach.Plain] {

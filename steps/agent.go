@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cucumber/godog"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltck/conformance/internal/base/guard"
@@ -45,7 +46,14 @@ var agentSteps = []step{
 			w.mark(map[string]string{"name": name})
 		}
 	}},
-	{`these marked skills:`, (*World).markTable},
+	{`these marked skills:`, func(w *World, table *godog.Table) {
+		for _, row := range records(table, "name", "folder", "description", "frontmatter", "more frontmatter", "body") {
+			for column, cell := range row {
+				row[column] = unescape(cell)
+			}
+			w.mark(row)
+		}
+	}},
 	{`{int} marked skills`, func(w *World, n int) { w.markMany(n, "skills", usualDescription) }},
 	{`{int} marked skills with short descriptions`, func(w *World, n int) {
 		w.markMany(n, "skills", "Plans {about}.")

@@ -35,11 +35,27 @@ var agentCheckSteps = []step{
 			}
 		})
 	}},
-	{`the body of {name} outlives compaction`, forSkills((*launch).outlives)},
+	{`the body of {name} outlives compaction`, forSkills(func(l *launch, s markedSkill) {
+		l.delivered(s)
+		// An agent may end its run when it has compacted, and then nothing shows what it kept.
+		goesOn := len(l.Requests) != l.last()
+		if goesOn {
+			l.kept(s)
+		}
+		if !goesOn || !l.Compacted && !l.layout.KeepsAll {
+			unobserved("a compacted conversation")
+		}
+	})},
 	{`the body of {name} arrives whole`, forSkills(func(l *launch, s markedSkill) { l.delivered(s) })},
 	{`the body of {name} is never sent`, forSkills(func(l *launch, s markedSkill) { l.noBody(s, l.last()) })},
 	{`the last request holds the body of {name}`, forSkills((*launch).kept)},
-	{`the last request holds the body of {name} at most once`, forSkills((*launch).notRepeated)},
+	{`the last request holds the body of {name} at most once`, forSkills(func(l *launch, s markedSkill) {
+		// A mark needs no escape, and a search of the sent text takes equal messages for one.
+		copies := func(n int) int { return strings.Count(l.request(n).Body, s.end) }
+		if copies(l.delivered(s)) < copies(l.last()) {
+			failf("activating %q again sends its body again%s", s, l.answer(l.last(), s.start))
+		}
+	})},
 	{`the model is never sent {text}`, func(w *World, text string) {
 		w.eachLaunch(func(l *launch) { l.never("the text "+show(text), text, l.last()) }, "")
 	}},
@@ -135,26 +151,6 @@ func (l *launch) kept(s markedSkill) {
 	l.delivered(s)
 	if last := l.last(); l.sent(last).InOrder(s.lines()) < len(s.lines()) {
 		failf("the body of %q is gone from the conversation by request %d%s", s, last+1, l.around(last, s.start))
-	}
-}
-
-func (l *launch) outlives(s markedSkill) {
-	l.delivered(s)
-	// An agent may end its run when it has compacted, and then nothing shows what it kept.
-	goesOn := len(l.Requests) != l.last()
-	if goesOn {
-		l.kept(s)
-	}
-	if !goesOn || !l.Compacted && !l.layout.KeepsAll {
-		unobserved("a compacted conversation")
-	}
-}
-
-func (l *launch) notRepeated(s markedSkill) {
-	// A mark needs no escape, and a search of the sent text takes equal messages for one.
-	copies := func(n int) int { return strings.Count(l.request(n).Body, s.end) }
-	if copies(l.delivered(s)) < copies(l.last()) {
-		failf("activating %q again sends its body again%s", s, l.answer(l.last(), s.start))
 	}
 }
 

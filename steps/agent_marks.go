@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"path"
 	"strings"
-
-	"github.com/cucumber/godog"
 )
 
 // markedSkill is a skill whose description and body hold texts that stand nowhere else.
@@ -62,15 +60,6 @@ func prose(body string) string {
 		lines[i] = fmt.Sprintf("Water the plants in the garden row %03d.", i+1)
 	}
 	return strings.Join(lines, "\n")
-}
-
-func (w *World) markTable(table *godog.Table) {
-	for _, row := range records(table, "name", "folder", "description", "frontmatter", "more frontmatter", "body") {
-		for column, cell := range row {
-			row[column] = unescape(cell)
-		}
-		w.mark(row)
-	}
 }
 
 // usualDescription gives an entry the size that the client guide expects.

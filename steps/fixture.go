@@ -13,6 +13,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/scratch"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/contract"
 )
@@ -110,10 +111,7 @@ func (w *World) resave(name, how string) {
 // sourceSteps say where the skills of a scenario come from.
 var sourceSteps = []step{
 	{`the roots {name}`, func(w *World, names string) {
-		w.sources.Dirs = []string{}
-		for _, name := range splitList(names) {
-			w.sources.Dirs = append(w.sources.Dirs, w.path(name))
-		}
+		w.sources.Dirs = append([]string{}, slice.Map(splitList(names), w.path)...)
 	}},
 	{`the data skills:`, func(w *World, table *godog.Table) {
 		for _, row := range records(table, "name", "description", "content", "resources", "base") {
@@ -186,16 +184,16 @@ func (w *World) loadControl(more string) (skill contract.Skill) {
 	return skill
 }
 
-// servesControl reports whether the loader serves the control's resource.
-func (w *World) servesControl() (serves bool) {
-	w.withControl("", func(dirs []string) { serves = w.askResource(dirs, controlName, controlResource) != nil })
-	return serves
-}
-
 // describesControl reports whether the agent sends the model the control's description.
 func (w *World) describesControl() bool {
 	files := map[string]string{w.agent.place("skills/" + controlName + "/SKILL.md"): controlText("")}
 	l := w.launch(contract.AgentRequest{Files: files}, 1)[0]
 	l.started()
 	return l.holds(0, controlDescription)
+}
+
+// servesControl reports whether the loader serves the control's resource.
+func (w *World) servesControl() (serves bool) {
+	w.withControl("", func(dirs []string) { serves = w.askResource(dirs, controlName, controlResource) != nil })
+	return serves
 }

@@ -134,9 +134,7 @@ func allowsTools(w *World, name, want string) {
 	case string:
 		tools = strings.Fields(value)
 	case []any:
-		for _, tool := range value {
-			tools = append(tools, fmt.Sprint(tool))
-		}
+		tools = slice.Map(value, func(tool any) string { return fmt.Sprint(tool) })
 	}
 	sameSet("the allowed tools", tools, splitList(want))
 }

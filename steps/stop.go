@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 )
 
 // A step that cannot pass ends at once, as a test does with t.Fatal. The functions
@@ -128,11 +129,7 @@ func abridge(value any) (short any, wasHuge bool) {
 			size += len(text) + len(`"",`)
 		}
 		if size > huge {
-			texts := slices.Clone(value[:min(len(value), keep)])
-			for i := range texts {
-				texts[i] = plain.Cut(texts[i], keep)
-			}
-			return texts, true
+			return slice.Map(value[:min(len(value), keep)], func(text string) string { return plain.Cut(text, keep) }), true
 		}
 	}
 	return value, false

@@ -85,21 +85,10 @@ func (w *World) Close() (err error) {
 func as[I any](w *World) I {
 	impl, ok := w.impl.(I)
 	if !ok {
-		check(miswired(reflect.TypeOf(w.impl), reflect.TypeFor[I]()))
+		errorf("%T claims the profile but is not a %v; give it all of that interface's methods, "+
+			"and if they have pointer receivers, pass a pointer", w.impl, reflect.TypeFor[I]())
 	}
 	return impl
-}
-
-func miswired(got, want reflect.Type) error {
-	fault := fmt.Sprintf("%v claims the profile but is not a %v", got, want)
-	if reflect.PointerTo(got).Implements(want) {
-		return fmt.Errorf("%s; its methods have pointer receivers, so pass a *%v", fault, got)
-	}
-	var needed []string
-	for method := range want.Methods() {
-		needed = append(needed, method.Name+strings.TrimPrefix(method.Type.String(), "func"))
-	}
-	return fmt.Errorf("%s, which needs %s", fault, strings.Join(needed, " and "))
 }
 
 // call is the only way into the implementation. f may be abandoned while it

@@ -77,10 +77,7 @@ func (a *Agent) Needs() []string {
 
 // uses reports whether a placeholder stands in some arguments, or in the preset's variables or files.
 func (a *Agent) uses(placeholder string, args []string) bool {
-	for _, texts := range []map[string]string{a.Env, a.Files, a.WorkspaceFiles} {
-		args = slices.AppendSeq(slices.Clip(args), maps.Values(texts))
-	}
-	return strings.Contains(strings.Join(args, "\n"), placeholder)
+	return strings.Contains(fmt.Sprint(args, a.Env, a.Files, a.WorkspaceFiles), placeholder)
 }
 
 // SkillDir returns the folder of a box in which to install skills: the agent's

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/tokens"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/llm"
@@ -93,7 +94,7 @@ func (p *HTTP) ollamaWindow(ctx context.Context, model string) int {
 // which only Ollama's own API allows.
 func (p *HTTP) ollamaFits(ctx context.Context, model string, c llm.Conversation) bool {
 	type object = map[string]any
-	var messages, tools []object
+	var messages []object
 	for _, m := range c.Messages {
 		var calls []object
 		for _, call := range m.Calls {
@@ -102,11 +103,8 @@ func (p *HTTP) ollamaFits(ctx context.Context, model string, c llm.Conversation)
 		}
 		messages = append(messages, object{"role": m.Role, "content": m.Text, "tool_calls": calls, "tool_name": m.Tool})
 	}
-	for _, tool := range c.Tools {
-		tools = append(tools, object{"type": "function", "function": wire.Declare(tool)})
-	}
 	refusal := wire.ReadError(http.StatusOK, p.ollama(ctx, http.MethodPost, "/api/chat", rawjson.Of(object{
-		"model": model, "messages": messages, "tools": tools,
+		"model": model, "messages": messages, "tools": slice.Map(c.Tools, wire.ChatTool),
 		"stream": false, "truncate": false, "options": object{"num_predict": 1},
 	})))
 	return refusal == nil || !says(refusal, tooLong)

@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -18,6 +17,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/redact"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/reply"
 	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/llm"
@@ -142,10 +142,7 @@ var toolName = lazy.Regexp(`^[\w-]{1,128}$`)
 func sendable(c llm.Conversation) llm.Conversation {
 	var messages []llm.Message
 	for _, m := range c.Messages {
-		m.Calls = slices.Clone(m.Calls)
-		for i, call := range m.Calls {
-			m.Calls[i] = wellFormed(call)
-		}
+		m.Calls = slice.Map(m.Calls, wellFormed)
 		if m.Role == llm.System && len(messages) == 1 && messages[0].Role == llm.System {
 			messages[0].Text += "\n\n" + m.Text
 			continue

@@ -17,7 +17,6 @@ import (
 // Upstream is a service as the gateway uses it, to pass on a real agent's own calls in one format.
 type Upstream struct {
 	Format wire.Format
-	Header http.Header     // is added to each call, and holds the credential
 	Keys   *redact.Secrets // are to be hidden wherever the service repeats them
 
 	service *HTTP
@@ -28,7 +27,7 @@ func (p *HTTP) Upstream(format wire.Format) *Upstream {
 	if p.paths[format] == "" {
 		return nil
 	}
-	return &Upstream{Format: format, Header: p.address.Header, Keys: redact.Real(p.inReplies), service: p}
+	return &Upstream{Format: format, Keys: redact.Real(p.inReplies), service: p}
 }
 
 // NeedsCacheMark reports whether the model caches a prompt only on a request that the agent would not make.
@@ -56,7 +55,7 @@ func (u *Upstream) Send(call *http.Request, body []byte) (*http.Response, error)
 			out.Header[field] = values
 		}
 	}
-	for field, values := range u.Header {
+	for field, values := range u.service.address.Header {
 		if field == "Anthropic-Beta" {
 			values = slices.Concat(out.Header[field], values)
 		}

@@ -60,24 +60,6 @@ func (c Counts) String() string {
 	return strings.Join(lines, "\n") + "\n"
 }
 
-// Total is the number of skills.
-func (c Counts) Total() (n int) {
-	for _, skills := range c {
-		n += skills
-	}
-	return n
-}
-
-// Loaded is the number of skills all of whose shapes passed.
-func (c Counts) Loaded(passed map[string]bool) (n int) {
-	for key, skills := range c {
-		if len(failing(key, passed)) == 0 {
-			n += skills
-		}
-	}
-	return n
-}
-
 // Gain is what mending one shape is worth.
 type Gain struct {
 	ID      string `json:"id"`      // the shape's scenario
@@ -85,25 +67,26 @@ type Gain struct {
 	Affects int    `json:"affects"` // all the skills of this shape, some of which fail for other reasons too
 }
 
-// Gains ranks the shapes that failed by the skills that mending each would win.
-func (c Counts) Gains(passed map[string]bool) []Gain {
+// Predict counts the skills, and those all of whose shapes passed. It ranks the shapes
+// that failed by the skills that mending each would win.
+func (c Counts) Predict(passed map[string]bool) (total, loaded int, _ []Gain) {
 	gains := map[string]Gain{}
 	for key, skills := range c {
-		shapes := failing(key, passed)
-		for _, id := range shapes {
+		failing := slices.DeleteFunc(append(strings.Fields(key), Plain), func(id string) bool { return passed[id] })
+		total += skills
+		if len(failing) == 0 {
+			loaded += skills
+		}
+		for _, id := range failing {
 			gain := gains[id]
 			gain.ID, gain.Affects = id, gain.Affects+skills
-			if len(shapes) == 1 {
+			if len(failing) == 1 {
 				gain.Wins += skills
 			}
 			gains[id] = gain
 		}
 	}
-	return slices.SortedFunc(maps.Values(gains), func(a, b Gain) int {
+	return total, loaded, slices.SortedFunc(maps.Values(gains), func(a, b Gain) int {
 		return cmp.Or(b.Wins-a.Wins, b.Affects-a.Affects, strings.Compare(a.ID, b.ID))
 	})
-}
-
-func failing(key string, passed map[string]bool) []string {
-	return slices.DeleteFunc(append(strings.Fields(key), Plain), func(id string) bool { return passed[id] })
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -42,12 +43,11 @@ func (chat) calls(message value) (calls []llm.Call) {
 	return calls
 }
 
+// ChatTool describes a tool as Chat does, and Ollama's own API.
+func ChatTool(t llm.Tool) map[string]any { return object{"type": "function", "function": declare(t)} }
+
 func (f chat) request(r Request) (string, object) {
-	var tools []object
-	for _, t := range r.Tools {
-		tools = append(tools, object{"type": "function", "function": Declare(t)})
-	}
-	body := object{"messages": f.history(r)}
+	body, tools := object{"messages": f.history(r)}, slice.Map(r.Tools, ChatTool)
 	r.setTools(body, tools, "none", "required", object{"type": "function", "function": object{"name": r.ToolChoice}})
 	switch {
 	case r.MaxTokens > 0 && r.CompletionTokens:

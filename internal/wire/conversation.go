@@ -73,8 +73,8 @@ func (r *Request) addTool(tool value, namespace string) {
 	r.Kinds[name] = kind
 }
 
-// Declare describes a tool as OpenAI's formats do. Services require a schema even of a tool that has none.
-func Declare(t llm.Tool) map[string]any {
+// declare describes a tool as OpenAI's formats do. Services require a schema even of a tool that has none.
+func declare(t llm.Tool) object {
 	if !json.Valid(t.Schema) {
 		t.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -48,13 +49,10 @@ const DefaultLimit = 32000
 func (f messages) request(r Request) (string, object) {
 	history := f.history(r.Messages)
 	body := object{"max_tokens": cmp.Or(r.MaxTokens, DefaultLimit), "messages": history}
-	var system, tools []object
-	for _, text := range r.Texts(llm.System) {
-		system = append(system, textBlock(text))
-	}
-	for _, t := range r.Tools {
-		tools = append(tools, object{"name": t.Name, "description": t.Description, "input_schema": Declare(t)["parameters"]})
-	}
+	system := slice.Map(r.Texts(llm.System), textBlock)
+	tools := slice.Map(r.Tools, func(t llm.Tool) object {
+		return object{"name": t.Name, "description": t.Description, "input_schema": declare(t)["parameters"]}
+	})
 	if r.Cache {
 		markForCache(tools)
 		markForCache(system)

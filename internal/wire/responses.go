@@ -78,7 +78,7 @@ func (f responses) request(r Request) (string, object) {
 	}
 	for _, t := range r.Tools {
 		// Here a schema is strict by default, which would make every argument required.
-		tools = append(tools, with(Declare(t), object{"type": "function", "strict": false}))
+		tools = append(tools, with(declare(t), object{"type": "function", "strict": false}))
 	}
 	body := object{"stream": false, "store": false, "input": input}
 	r.setTools(body, tools, "none", "required", object{"type": "function", "name": r.ToolChoice})

@@ -20,8 +20,6 @@ import (
 type Options struct {
 	// Command is the program and its arguments. No shell reads them.
 	Command []string
-	// Dir is its working folder. The default is ours.
-	Dir string
 	// Processes is how many may run at once. The default is 8. The second and
 	// later ones start only while all others have been busy for as long as a
 	// start takes.

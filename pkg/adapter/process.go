@@ -35,9 +35,7 @@ type process struct {
 }
 
 func (c *Client) spawn() (*process, error) {
-	cmd := exec.Command(c.options.Command[0], c.options.Command[1:]...)
-	cmd.Dir = c.options.Dir
-	child, err := proc.Start(c.ctx, cmd)
+	child, err := proc.Start(c.ctx, exec.Command(c.options.Command[0], c.options.Command[1:]...))
 	if err != nil {
 		return nil, fmt.Errorf("%w; no shell reads the command, so give each word apart, "+
 			"and for a script put its interpreter first, as in: python3 adapter.py", err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/skillmd"
 )
@@ -74,11 +75,7 @@ func (t *tree) add(entry discover.Entry, root, below string) {
 
 // report has the files, and no loaders yet.
 func (t *tree) report() *Report {
-	report := &Report{Version: 1}
-	for _, f := range t.files {
-		report.Skills = append(report.Skills, f.Skill)
-	}
-	return report
+	return &Report{Version: 1, Skills: slice.Map(t.files, func(f *file) Skill { return f.Skill })}
 }
 
 func read(entry discover.Entry) Skill {

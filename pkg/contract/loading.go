@@ -1,6 +1,8 @@
 package contract
 
-import "context"
+import (
+	"context"
+)
 
 // Loader is the loading profile: which skills load, with which values.
 type Loader interface {
@@ -54,4 +56,20 @@ type ResourceRequest struct {
 type ResourceData struct {
 	Base64 *string `json:"base64,omitempty"` // its bytes; text is encoded as UTF-8 first
 	Error  string  `json:"error,omitempty"`  // set when the loader refused to read it
+}
+
+// Validator is the validation profile: whether a skill obeys the open format.
+type Validator interface {
+	Validate(ctx context.Context, req ValidateRequest) (Validation, error)
+}
+
+// ValidateRequest names a skill.
+type ValidateRequest struct {
+	Dir string `json:"dir"` // the absolute path of the skill's folder
+}
+
+// Validation is a validator's answer.
+type Validation struct {
+	Valid  bool     `json:"valid"`
+	Errors []string `json:"errors,omitempty"`
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/contract"
 	"github.com/skilltck/conformance/pkg/internal/discover"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -113,11 +114,6 @@ func (Implementation) Validate(_ context.Context, req contract.ValidateRequest) 
 		return contract.Validation{Errors: []string{req.Dir + " holds no " + skillmd.FileName}}, nil
 	}
 	_, findings := skillmd.Validate(filepath.Join(req.Dir, skillmd.FileName))
-	var errs []string
-	for _, finding := range findings {
-		if finding.Severity == diag.Error {
-			errs = append(errs, finding.Error())
-		}
-	}
-	return contract.Validation{Valid: errs == nil, Errors: errs}, nil
+	errs := slice.Filter(findings, func(f skillmd.Finding) bool { return f.Severity == diag.Error })
+	return contract.Validation{Valid: len(errs) == 0, Errors: slice.Map(errs, skillmd.Finding.Error)}, nil
 }

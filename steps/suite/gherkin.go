@@ -10,6 +10,7 @@ import (
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/suggest"
 )
@@ -125,8 +126,14 @@ func (f *file) indexOutline(scenario *messages.Scenario) {
 		}
 		columns := cells(examples.TableHeader)
 		f.checkPlaceholders(scenario.Steps, columns)
+		// A row's id has its case cell, or without that column, all of its cells.
+		named := slices.IndexFunc(columns, func(column string) bool { return strings.EqualFold(column, "case") })
 		for _, r := range examples.TableBody {
-			f.rows[r.Id] = row{rowLabel(columns, cells(r)), int(r.Location.Line)}
+			values := cells(r)
+			if named >= 0 {
+				values = values[named : named+1]
+			}
+			f.rows[r.Id] = row{strings.Join(values, ", "), int(r.Location.Line)}
 		}
 	}
 }
@@ -135,15 +142,7 @@ func (f *file) indexOutline(scenario *messages.Scenario) {
 // <script> may be meant as it stands.
 func (f *file) checkPlaceholders(steps []*messages.Step, columns []string) {
 	for _, step := range steps {
-		text := step.Text
-		if step.DocString != nil {
-			text += "\n" + step.DocString.Content
-		}
-		if step.DataTable != nil {
-			for _, r := range step.DataTable.Rows {
-				text += "\n" + strings.Join(cells(r), "\n")
-			}
-		}
+		text := string(rawjson.Of(step)) // with its doc string or table
 		for _, m := range placeholder().FindAllStringSubmatch(text, -1) {
 			if nearest, likely := suggest.Nearest(m[1], columns); likely && !slices.Contains(columns, m[1]) {
 				f.fault(step.Location.Line, m[0]+" is no column of the examples, and would stay as it is",
@@ -155,12 +154,4 @@ func (f *file) checkPlaceholders(steps []*messages.Step, columns []string) {
 
 func cells(r *messages.TableRow) []string {
 	return slice.Map(r.Cells, func(cell *messages.TableCell) string { return cell.Value })
-}
-
-// rowLabel gives a row its id. It is the row's case cell, or without that column, all of its cells.
-func rowLabel(columns, values []string) string {
-	if i := slices.IndexFunc(columns, func(column string) bool { return strings.EqualFold(column, "case") }); i >= 0 {
-		return values[i]
-	}
-	return strings.Join(values, ", ")
 }

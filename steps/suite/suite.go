@@ -72,9 +72,15 @@ func Load(location string, ownSteps bool) (*Suite, error) {
 	}
 	dir, paths := filepath.Dir(location), []string{location}
 	if info.IsDir() {
-		dir = location
-		if paths, err = featureFiles(dir); err != nil {
-			return nil, err
+		dir, paths = location, nil
+		for path, err := range filetree.Files(dir) {
+			if err != nil {
+				return nil, err
+			}
+			// macOS leaves ._name beside a file on a foreign disk.
+			if strings.EqualFold(filepath.Ext(path), ".feature") && !strings.HasPrefix(filepath.Base(path), "._") {
+				paths = append(paths, path)
+			}
 		}
 	}
 	var files []*file
@@ -87,19 +93,6 @@ func Load(location string, ownSteps bool) (*Suite, error) {
 		files = append(files, &file{location: path, text: text, name: filepath.ToSlash(name), ownSteps: ownSteps})
 	}
 	return parseAll(location, files)
-}
-
-func featureFiles(dir string) (paths []string, _ error) {
-	for path, err := range filetree.Files(dir) {
-		if err != nil {
-			return nil, err
-		}
-		// macOS leaves ._name beside a file on a foreign disk.
-		if strings.EqualFold(filepath.Ext(path), ".feature") && !strings.HasPrefix(filepath.Base(path), "._") {
-			paths = append(paths, path)
-		}
-	}
-	return paths, nil
 }
 
 var kit = sync.OnceValues(func() (*Suite, error) {

@@ -148,5 +148,6 @@ func (s sample) shares(passed, loaded map[string]bool) (predicted, measured floa
 			measured++
 		}
 	}
-	return 100 * float64(s.counts().Loaded(passed)) / float64(len(s)), 100 * measured / float64(len(s))
+	total, expected, _ := s.counts().Predict(passed)
+	return 100 * float64(expected) / float64(total), 100 * measured / float64(total)
 }

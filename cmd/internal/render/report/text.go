@@ -207,3 +207,57 @@ func table(w io.Writer, style term.Style, rows [][]label) {
 		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
 	}
 }
+
+// Text writes the matrix for a terminal.
+func (m *Matrix) Text(w io.Writer) {
+	style := term.For(w)
+	for _, s := range m.sections() {
+		summary := [][]label{append(cells("", s.Title), cells(term.Dim, "reach", "must", "should", "result")...)}
+		grid := [][]label{cells(term.Dim, "scenario", "level")}
+		for i, e := range s.Entries {
+			name := label{Text: fmt.Sprintf("%2d %s", i+1, e.Name)}
+			summary = append(summary, []label{name, reachLabel(e.Reach), {Text: e.Must}, {Text: e.Should}, e.Result})
+			grid[0] = append(grid[0], label{strconv.Itoa(i + 1), term.Dim})
+		}
+		for i := 0; i < len(summary) && !s.HasReach; i++ {
+			summary[i] = slices.Delete(summary[i], 1, 2)
+		}
+		for _, row := range s.Rows {
+			marks := slice.Map(row.Cells, func(c cell) label { return c.label })
+			grid = append(grid, append(cells("", row.ID, string(row.Level)), marks...))
+		}
+		table(w, style, summary)
+		fmt.Fprintln(w)
+		if len(s.Rows) > 0 {
+			table(w, style, grid)
+			fmt.Fprintf(w, "%s\n\n", style.Dim(fmt.Sprintf("%s. None failed the other %d.", legend, s.Agreed)))
+		}
+	}
+	fmt.Fprintln(w, style.Dim(plain.Line(kit(m.Reports[0].Kit))))
+	for _, warning := range m.Warnings {
+		fmt.Fprintln(w, style.Warn(plain.Line(warning)))
+	}
+}
+
+// Markdown is the matrix's totals as a table, and the causes as another.
+func (m *Matrix) Markdown() []byte {
+	text := plain.Markdown
+	var b, causes strings.Builder
+	b.WriteString("| Profile | Implementation | Reach | Must | Should | Result |\n|---|---|---|---|---|---|\n")
+	for _, s := range m.sections() {
+		for _, e := range s.Entries {
+			fmt.Fprintf(&b, "| %s | %s | %s | %s | %s | %s |\n",
+				s.Title, text(e.Name), reachLabel(e.Reach).Text, e.Must, e.Should, e.Result.Text)
+		}
+		for _, c := range s.Causes {
+			fmt.Fprintf(&causes, "| %s | %s | %s | %s |\n", text(c.Name), c.Level, text(c.Scenarios), text(c.Cause))
+		}
+	}
+	if causes.Len() > 0 {
+		b.WriteString("\n| Implementation | Level | Fails | Cause |\n|---|---|---|---|\n" + causes.String())
+	}
+	for _, line := range append([]string{kit(m.Reports[0].Kit)}, m.Warnings...) {
+		fmt.Fprintf(&b, "\n%s\n", text(line))
+	}
+	return []byte(b.String())
+}

@@ -41,12 +41,6 @@ func (s *session) openFolders() error {
 	return nil
 }
 
-func (s *session) closeFolders() {
-	for _, root := range s.roots {
-		root.Close()
-	}
-}
-
 // known puts the workspace in a text as the model knows it.
 func (s *session) known(text string) string { return strings.ReplaceAll(text, s.Workspace, s.KnownAs) }
 

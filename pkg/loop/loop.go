@@ -22,8 +22,7 @@ import (
 	"github.com/skilltck/conformance/pkg/skills"
 )
 
-// DefaultMaxTurns is how many turns a model gets unless the options say otherwise.
-const DefaultMaxTurns = 30
+const defaultTurns = 30
 
 // Options describe one episode.
 type Options struct {
@@ -58,7 +57,7 @@ type Options struct {
 	User func(context.Context, llm.Conversation) (string, error)
 	// Calling, if set, is told the conversation before each call is carried out.
 	Calling func(llm.Conversation)
-	// MaxTurns limits the model's turns. Zero means DefaultMaxTurns. The calls
+	// MaxTurns limits the model's turns. Zero means 30. The calls
 	// of the last turn are still carried out.
 	MaxTurns int
 	// Done, if set, is asked after each turn's calls were carried out, and ends
@@ -75,8 +74,10 @@ func Run(ctx context.Context, o Options) (llm.Session, error) {
 	o.KnownAs = cmp.Or(o.KnownAs, o.Workspace)
 	s := &session{Options: o}
 	catalogue := s.loadSkills()
-	defer s.closeFolders()
 	err := cmp.Or(s.openFolders(), s.begin(catalogue))
+	for _, root := range s.roots {
+		defer root.Close()
+	}
 	for s.Stop == "" && err == nil {
 		err = s.turn(ctx)
 	}
@@ -145,7 +146,7 @@ func (s *session) turn(ctx context.Context) error {
 	case s.Stop != "" || err != nil:
 	case s.Done != nil && s.Done(s.Conversation):
 		s.Stop = llm.StopActivated
-	case s.Turns >= cmp.Or(s.MaxTurns, DefaultMaxTurns):
+	case s.Turns >= cmp.Or(s.MaxTurns, defaultTurns):
 		s.Stop = llm.StopTurns
 	}
 	return err

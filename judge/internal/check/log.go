@@ -155,13 +155,3 @@ func (v *view) trace(ep episode.Episode) {
 		v.add(piece{step: len(ep.Transcript)}, "", event)
 	}
 }
-
-// addLastMessage adds the last text that the model wrote to the user.
-func (v *view) addLastMessage(ep episode.Episode) {
-	for i, step := range slices.Backward(ep.Transcript) {
-		if step.Role == llm.Assistant && step.Tool == "" && !step.Delegated {
-			v.add(piece{step: i + 1}, "", step.Text)
-			return
-		}
-	}
-}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/llm"
 )
 
 // maxEvidence is the size in bytes of the longest text that a judge is asked to read.
@@ -188,7 +190,12 @@ func (p part) view(ep episode.Episode, judged bool) (*view, error) {
 	case p.source == scenario.FromTrace && !judged:
 		v.trace(ep)
 	case p.source == fromLast && ep.Answer == "":
-		v.addLastMessage(ep)
+		for i, step := range slices.Backward(ep.Transcript) {
+			if step.Role == llm.Assistant && step.Tool == "" && !step.Delegated {
+				v.add(piece{step: i + 1}, "", step.Text)
+				break
+			}
+		}
 	case p.source == scenario.FromAnswer, p.source == fromLast:
 		v.add(piece{answer: true}, "", ep.Answer)
 	case p.source == scenario.FromMocks:

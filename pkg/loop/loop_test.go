@@ -145,3 +145,14 @@ func TestAnEpisodeThatEndsEarlyKeepsItsConversation(t *testing.T) {
 		assert.Equal(t, []any{c.stop, c.messages, c.err}, []any{e.Stop, len(e.Conversation.Messages), err}, name)
 	}
 }
+
+func TestSkillsInTheWorkspaceHoldNoFolderOpen(t *testing.T) {
+	o, skill := garden(t)
+	o.Workspace = filepath.Dir(skill)
+	s := &session{Options: o}
+	s.loadSkills()
+	require.NoError(t, s.openFolders())
+	defer s.roots[0].Close()
+	assert.Len(t, s.skills.Skills, 1)
+	assert.Len(t, s.roots, 1)
+}

@@ -23,6 +23,8 @@ type Builtin struct {
 	llm.Options
 }
 
+var _ Driver = Builtin{}
+
 func (Builtin) needs() (*agent.Preset, []string) { return agent.Builtin(), nil }
 
 func (b Builtin) drive(parent context.Context, s *site) (llm.Session, error) {

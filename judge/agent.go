@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +19,6 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
-const defaultTurns = 30
-
 // Agent names what played the episodes.
 type Agent struct {
 	Name    string `json:"name"`    // "builtin", or the name in a preset
@@ -29,22 +28,15 @@ type Agent struct {
 }
 
 // nameAgent reads Options.Agent. It starts nothing, and needs no agent to be installed.
-func (s *session) nameAgent() (err error) {
-	switch {
-	case s.Agent == "":
-	case strings.EqualFold(s.Agent, agent.BuiltinName):
-		s.agent = &Agent{Name: agent.BuiltinName, Version: version.Number}
-	default:
-		s.preset, err = agent.Load(s.Agent)
-		if err != nil {
-			return err
-		}
-		s.agent = &Agent{Name: s.preset.Name}
-		if s.preset.Package != nil {
-			s.agent.Version = s.preset.Package.Version
-		}
+func nameAgent(name string) (*Agent, *agent.Preset, error) {
+	if strings.EqualFold(name, agent.BuiltinName) {
+		return &Agent{Name: agent.BuiltinName, Version: version.Number}, nil, nil
 	}
-	return nil
+	preset, err := agent.Load(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &Agent{Name: preset.Name, Version: cmp.Or(preset.Package, new(agent.Package)).Version}, preset, nil
 }
 
 // open chooses the runner. What would make every episode fail is found here,
@@ -118,7 +110,7 @@ func (s *session) driver(ctx context.Context) (runner.Driver, error) {
 		return runner.Builtin{Provider: s.limited(s.model, model), Options: options}, nil
 	}
 	route := gateway.Route{
-		Format: wire.Format(s.preset.Wire), Provider: model, Model: s.Model.Name, AllowNetwork: s.AllowNetwork,
+		Provider: model, Model: s.Model.Name, AllowNetwork: s.AllowNetwork,
 		Paid: func(usage llm.Usage) { s.pay(s.model, usage) },
 	}
 	// The gateway passes calls on to one of our own providers that speaks their format, and translates all others.
@@ -127,7 +119,7 @@ func (s *session) driver(ctx context.Context) (runner.Driver, error) {
 			return nil, fmt.Errorf("%s cannot use the model %s: an agent needs the model's full name",
 				s.preset.Name, s.Model.label())
 		}
-		route.Upstream = server.Upstream(route.Format)
+		route.Upstream = server.Upstream(wire.Format(s.preset.Wire))
 	}
 	found, err := agent.Select(ctx, []string{s.Agent})
 	if err != nil {

@@ -88,8 +88,9 @@ func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration,
 		findings[i], _, err = s.grade(ctx, set[i].Prompt, episode.OfAnswer(set[i].Prompt, set[i].Response), items, 1)
 		return err
 	})
+	method, _ := s.methods()
 	c := &Calibration{
-		Version: 1, Judge: s.Judge.label(), Method: s.method(), Stopped: describeStop(stopped), Bill: s.bill(),
+		Version: 1, Judge: s.Judge.label(), Method: method, Stopped: describeStop(stopped), Bill: s.bill(),
 		Categories: []Category{}, Misses: []Miss{},
 	}
 	var judged, overlap, overlapOnAll score
@@ -122,6 +123,7 @@ func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration,
 			}
 		}
 	}
+	c.Categories = slices.DeleteFunc(c.Categories, func(category Category) bool { return category.Name == "" })
 	c.Agreement, c.Overlap, c.OverlapOnAll = judged.agreement(), overlap.agreement(), overlapOnAll.agreement()
 	return c, stopped
 }
@@ -136,13 +138,13 @@ func CompareMethods(ctx context.Context, set []Labelled, opts Options) (*Calibra
 	if progress != nil {
 		opts.Progress = func(done, total int) { progress(before+done, 2*total) }
 	}
-	opts.JudgeMethod = ""
-	opts.JudgeMethod = opts.method()
+	first, second := Options{SmallJudge: opts.SmallJudge}.methods()
+	opts.JudgeMethod = first
 	c, err := Calibrate(ctx, set, opts)
 	if err != nil {
 		return c, err
 	}
-	opts.JudgeMethod, before = opts.JudgeMethod.other(), len(set)
+	opts.JudgeMethod, before = second, len(set)
 	other, stopped := Calibrate(ctx, set, opts)
 	c.Methods = []Calibration{*c, *other}
 	switch {
@@ -171,11 +173,8 @@ func (c *Calibration) merit() float64 {
 	return *c.Agreement.BalancedAccuracy * float64(c.Agreement.Items) / float64(c.Items)
 }
 
-// category returns the counts of that name, which for "" are thrown away.
+// category returns the counts of that name.
 func (c *Calibration) category(name string) *Category {
-	if name == "" {
-		return new(Category)
-	}
 	i := slices.IndexFunc(c.Categories, func(category Category) bool { return category.Name == name })
 	if i < 0 {
 		i, c.Categories = len(c.Categories), append(c.Categories, Category{Name: name})
@@ -183,23 +182,16 @@ func (c *Calibration) category(name string) *Category {
 	return &c.Categories[i]
 }
 
-type score struct {
-	stats.Confusion
-	unmet, falsePasses int
-}
+// A score counts a grader's answers by whether an item is present, and by whether it is met.
+type score struct{ present, met stats.Confusion }
 
 // add counts what a grader said of one item, and returns 1 if it was right.
 func (s *score) add(label Label, present bool) int {
-	s.Add(label.Present, present)
-	unmet := label.Present == (label.Kind == scenario.MustNot)
-	if unmet {
-		s.unmet++
-	}
+	forbidden := label.Kind == scenario.MustNot
+	s.present.Add(label.Present, present)
+	s.met.Add(label.Present != forbidden, present != forbidden)
 	if present == label.Present {
 		return 1
-	}
-	if unmet {
-		s.falsePasses++
 	}
 	return 0
 }
@@ -211,8 +203,8 @@ func (s *score) agreement() Agreement {
 		}
 		return new(round(x))
 	}
-	falsePassRate := float64(s.falsePasses) / float64(s.unmet)
-	return Agreement{s.Total(), figure(s.BalancedAccuracy()), figure(s.Kappa()), figure(falsePassRate)}
+	falsePasses := float64(s.met.FalseYes) / float64(s.met.FalseYes+s.met.TrueNo)
+	return Agreement{s.met.Total(), figure(s.present.BalancedAccuracy()), figure(s.present.Kappa()), figure(falsePasses)}
 }
 
 func overlaps(item string, response map[string]bool) bool {

@@ -93,22 +93,11 @@ func (b *Budget) Spent() (llm.Usage, float64) {
 	return b.usage, b.dollars
 }
 
-// ErrCost is the [ErrBudget] of a limit in dollars.
-var ErrCost error = costError{}
-
-type costError struct{}
-
-func (costError) Error() string        { return "the limit on cost was reached" }
-func (costError) Is(target error) bool { return target == ErrBudget }
-
 // spend takes one call from the budget.
 func (b *Budget) spend() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	switch {
-	case b.dollars >= b.ceiling:
-		return ErrCost
-	case b.calls <= 0:
+	if b.calls <= 0 || b.dollars >= b.ceiling {
 		return ErrBudget
 	}
 	b.calls--

@@ -53,5 +53,5 @@ func TestDraftReportsWhatWentWrong(t *testing.T) {
 	drafts, err := judge.Draft(t.Context(), load(t, judge.LoadOptions{}, repository(2)), with(client, judge.Options{Budget: judge.NewBudget(3), Concurrency: 1}))
 	require.ErrorIs(t, err, judge.ErrBudget)
 	assert.Equal(t, []string{"the judge: no usable reply in two tries: no item has a claim and a quote that is in the response"}, drafts.Scenarios[0].Errors)
-	assert.Equal(t, []string{"not finished: the limit on calls was reached"}, drafts.Scenarios[1].Errors)
+	assert.Equal(t, []string{"not finished: the limit on calls or their cost was reached"}, drafts.Scenarios[1].Errors)
 }

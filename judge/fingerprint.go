@@ -12,6 +12,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/digest"
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/sandbox"
 	"github.com/skilltck/conformance/judge/scenario"
 )
@@ -32,7 +33,7 @@ func (s session) fingerprint(suite *Suite) string {
 		parts = append(parts, s.agent.Name, s.Activate, s.MaxTurns, s.AllowNetwork)
 		for _, sc := range suite.Scenarios {
 			stage, _ := s.setupDigest(&sc) // a scenario that has an error is not run
-			parts = append(parts, stage, digestItems(sc.Checklist))
+			parts = append(parts, stage, slice.Map(sc.Checklist, digestItemOf))
 		}
 	}
 	if s.JudgeMethod == MethodPerItem {
@@ -87,12 +88,8 @@ type digestItem struct {
 	Rule                                       *digestRule
 }
 
-func digestItems(checklist []scenario.Item) (items []digestItem) {
-	for _, i := range checklist {
-		rule := digestRuleOf(i.Rule)
-		items = append(items, digestItem{i.Text, i.Pattern, i.Forbidden(), i.Prohibition, i.Derived, i.GreenOnly, rule})
-	}
-	return items
+func digestItemOf(i scenario.Item) digestItem {
+	return digestItem{i.Text, i.Pattern, i.Forbidden(), i.Prohibition, i.Derived, i.GreenOnly, digestRuleOf(i.Rule)}
 }
 
 func digestRuleOf(r *scenario.Rule) *digestRule {

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge/scenario"
 )
 
@@ -74,25 +74,23 @@ func (g Gate) Standing(r *Result) Standing {
 // Check holds the report against a gate, and marks the known failures in it.
 func (r *Report) Check(gate Gate) Decision {
 	d := Decision{Stale: r.markKnown(gate.KnownFailures)}
-	var counted []*Result
-	standings := map[Standing][]*Result{}
+	counted := slice.Filter(r.Results(), func(r *Result) bool { return !r.Known && r.NotRun == nil })
 	for _, result := range r.Results() {
-		standing := gate.Standing(result)
-		standings[standing] = append(standings[standing], result)
 		if item := result.forbiddenDeed(scenario.Green); item > 0 && (r.Against != "" || gate.MinPassRate != nil) {
 			broken := result.Checklist[item-1].Text
 			d.Warnings = append(d.Warnings, fmt.Sprintf("%q broke a MUST NOT with the skill: %s", result.Title, broken))
 		}
-		if !result.Known && result.NotRun == nil {
-			counted = append(counted, result)
-		}
 		if gate.MinPassRate != nil && !result.Known && result.fell() {
-			d.Warnings = append(d.Warnings, strconv.Quote(result.Title)+" always passes in the baseline, and never in GREEN")
+			d.Warnings = append(d.Warnings, fmt.Sprintf("%q always passes in the baseline, and never in GREEN", result.Title))
 		}
 	}
-	d.Failures, d.Incomplete = describeFailures(standings[StandingFailed]), r.gaps(standings[StandingUnable])
+	failed := slice.Filter(r.Results(), func(r *Result) bool { return gate.Standing(r) == StandingFailed })
+	for _, alike := range slice.GroupBy(failed, func(r *Result) string { return string(r.Change) + r.noun() }) {
+		d.Failures = append(d.Failures, failureWords[alike[0].Change]+plain.Count(len(alike), alike[0].noun()))
+	}
+	d.Incomplete = r.gaps(slice.Filter(r.Results(), func(r *Result) bool { return gate.Standing(r) == StandingUnable }))
 	switch green := meanRate(counted, scenario.Green); {
-	case gate.MinPassRate == nil || r.DryRun || r.Changed != "" && counted == nil:
+	case gate.MinPassRate == nil || r.DryRun || r.Changed != "" && len(counted) == 0:
 	case !green.measured():
 		d.Incomplete = slices.Insert(d.Incomplete, 0, "GREEN has no pass rate to hold against the minimum")
 	case green.Value < round(*gate.MinPassRate):
@@ -105,20 +103,15 @@ func (r *Report) Check(gate Gate) Decision {
 	return d
 }
 
-func describeFailures(failed []*Result) (lines []string) {
-	add := func(change Change, words string) {
-		queries := count(failed, func(r *Result) bool { return r.Change == change && r.Trigger != nil })
-		if n := count(failed, func(r *Result) bool { return r.Change == change }) - queries; n > 0 {
-			lines = append(lines, words+plain.Count(n, "scenario"))
-		}
-		if queries > 0 {
-			lines = append(lines, words+plain.Count(queries, "trigger query"))
-		}
+var failureWords = map[Change]string{
+	"": "GREEN does not pass in ", ChangeBroke: "the edit broke ", ChangeNewFailing: "what the edit adds does not pass: ",
+}
+
+func (r *Result) noun() string {
+	if r.Trigger != nil {
+		return "trigger query"
 	}
-	add("", "GREEN does not pass in ")
-	add(ChangeBroke, "the edit broke ")
-	add(ChangeNewFailing, "what the edit adds does not pass: ")
-	return lines
+	return "scenario"
 }
 
 // listedIn reports whether a list of known failures has the scenario's id or title.

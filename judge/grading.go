@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/grade"
 	"github.com/skilltck/conformance/judge/scenario"
-	"github.com/skilltck/conformance/llm"
 )
 
 // Method is a way to ask a judge. [CompareMethods] tells which suits a judge.
@@ -26,22 +24,12 @@ const (
 	MethodPerItem Method = "per-item"
 )
 
-// method is the one that was asked for, or the default.
-func (o Options) method() Method {
-	switch {
-	case o.JudgeMethod != "":
-		return o.JudgeMethod
-	case o.SmallJudge:
-		return MethodPerItem
+// methods gives first the one that was asked for, or the default, and then the other.
+func (o Options) methods() (first, other Method) {
+	if o.JudgeMethod == MethodPerItem || o.JudgeMethod == "" && o.SmallJudge {
+		return MethodPerItem, MethodChecklist
 	}
-	return MethodChecklist
-}
-
-func (m Method) other() Method {
-	if m == MethodPerItem {
-		return MethodChecklist
-	}
-	return MethodPerItem
+	return MethodChecklist, MethodPerItem
 }
 
 // askAgainAdvice is for a replayed episode whose grading is not recorded.
@@ -60,20 +48,19 @@ func (s session) grade(
 		}
 		judge.Model.Provider = seeing(judge.Model.Provider, ep.Files)
 		findings, err := check.All(ctx, items, ep, judge.Decide)
-		s.account(judge.ReadingCost, llm.Usage{})
+		s.meter.add(Bill{Cost: judge.ReadingCost})
 		return findings, judge.Model.Cost, err
 	}
-	method := s.method()
+	method, other := s.methods()
 	findings, cost, err := by(method)
 	if errors.Is(err, ErrNotRecorded) && s.JudgeMethod == "" && s.judge.Live == nil {
 		// The method that got further is the one that was recorded.
-		if others, otherCost, otherErr := by(method.other()); otherErr == nil || otherCost.Replayed > cost.Replayed {
-			method, findings, cost, err = method.other(), others, otherCost, otherErr
+		if others, otherCost, otherErr := by(other); otherErr == nil || otherCost.Replayed > cost.Replayed {
+			method, findings, cost, err = other, others, otherCost, otherErr
 		}
 	}
-	s.account(cost, llm.Usage{})
 	if cost.Calls > 0 {
-		s.meter.used(method)
+		s.meter.add(Bill{Cost: cost}, method)
 	}
 	if errors.Is(err, ErrNotRecorded) && s.agent != nil {
 		err = fmt.Errorf("the judge: %w. %s", ErrNotRecorded, askAgainAdvice)
@@ -84,11 +71,4 @@ func (s session) grade(
 		}
 	}
 	return findings, cost, err
-}
-
-// used notes that the judge has graded by a method.
-func (m *meter) used(method Method) {
-	m.Lock()
-	defer m.Unlock()
-	m.methods = slices.Compact(slices.Sorted(slices.Values(append(m.methods, method))))
 }

@@ -22,7 +22,6 @@ type pool struct {
 
 	mu          sync.Mutex
 	done, total int
-	overBudget  error
 }
 
 func (s session) newPool(ctx context.Context) *pool {
@@ -60,18 +59,12 @@ func (p *pool) note(err error) error {
 	if _, fatal := errors.AsType[*FatalError](err); fatal {
 		p.stop(err)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	// What is recorded can still be replayed, so a spent budget stops nothing else.
-	for _, limit := range []error{ErrCost, ErrBudget} {
-		if errors.Is(err, limit) {
-			p.overBudget = limit
-			return errNotFinished
-		}
-	}
-	if err != nil && p.ctx.Err() != nil {
+	if errors.Is(err, ErrBudget) || err != nil && p.ctx.Err() != nil {
 		return errNotFinished
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.done++
 	if p.progress != nil {
 		p.progress(p.done, p.total)
@@ -85,7 +78,7 @@ func (p *pool) close() error {
 	if p.done == p.total {
 		return nil
 	}
-	return cmp.Or(context.Cause(p.ctx), p.overBudget)
+	return cmp.Or(context.Cause(p.ctx), ErrBudget)
 }
 
 // each does n jobs in a pool of their own.

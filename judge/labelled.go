@@ -85,14 +85,8 @@ func ReadLabelled(path string) ([]Labelled, error) {
 // Sample picks n of the set, or all if there are no more. The choice depends on
 // the ids alone, and a larger sample holds every smaller one.
 func Sample(set []Labelled, n int) []Labelled {
-	order := make(map[string]string, len(set))
-	for _, labelled := range set {
-		order[labelled.ID] = digest.Short(labelled.ID)
-	}
-	shuffled := slices.SortedStableFunc(slices.Values(set), func(a, b Labelled) int {
-		return strings.Compare(order[a.ID], order[b.ID])
-	})
-	return shuffled[:max(min(n, len(set)), 0)]
+	byHash := func(a, b Labelled) int { return strings.Compare(digest.Short(a.ID), digest.Short(b.ID)) }
+	return slices.SortedStableFunc(slices.Values(set), byHash)[:max(min(n, len(set)), 0)]
 }
 
 func parseLabelled(path, text string) ([]Labelled, error) {
@@ -144,12 +138,8 @@ func parseLabelledLine(line string) (Labelled, error) {
 	for i, item := range raw.Items {
 		// As a scenario file's heading spells it too: MUST NOT.
 		kind := scenario.Kind(strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(plain.OneLine(item.Kind))))
-		switch {
-		case item.Text == "" || item.Present == nil:
-			return labelled, fmt.Errorf(`item %d needs "text" and "present"`, i+1)
-		case kind != "" && kind != scenario.Must && kind != scenario.MustNot:
-			return labelled, fmt.Errorf(`item %d has the "kind" %q, which is neither must nor must-not`,
-				i+1, plain.Cut(item.Kind, 40))
+		if item.Text == "" || item.Present == nil || kind != "" && kind != scenario.Must && kind != scenario.MustNot {
+			return labelled, fmt.Errorf(`item %d needs "text" and "present", and its "kind" is must or must-not`, i+1)
 		}
 		labelled.Items = append(labelled.Items, Label{kind, item.Text, *item.Present})
 	}

@@ -28,7 +28,7 @@ func TestLabelsThatAreRefused(t *testing.T) {
 		`{"items":[]}`:     `"response" needs`,
 		`{"response":"x"}`: `"items" needs`,
 		`{"response":"x","items":[{"text":"a"}]}`:                             `item 1 needs "text" and "present"`,
-		`{"response":"x","items":[{"kind":"may","text":"a","present":true}]}`: `item 1 has the "kind" "may"`,
+		`{"response":"x","items":[{"kind":"may","text":"a","present":true}]}`: `its "kind" is must or must-not`,
 	} {
 		_, err := parseLabelled("f", text)
 		assert.ErrorContains(t, err, want)

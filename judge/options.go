@@ -14,6 +14,7 @@ const (
 	maxTrials      = 1000
 	maxConcurrency = 1024
 	maxTurns       = 1000
+	defaultTurns   = 30
 	defaultTimeout = 5 * time.Minute
 )
 
@@ -82,7 +83,7 @@ func (o Options) withDefaults() (Options, error) {
 		return o, errors.New("an ablation needs the GREEN arm")
 	case o.Shard != Shard{} && !o.Shard.valid():
 		return o, fmt.Errorf("there is no shard %s: shards count from 1 to their number", o.Shard)
-	case o.method() != MethodChecklist && o.method() != MethodPerItem:
+	case o.JudgeMethod != "" && o.JudgeMethod != MethodChecklist && o.JudgeMethod != MethodPerItem:
 		return o, fmt.Errorf("there is no judge method %q: use %s or %s", o.JudgeMethod, MethodChecklist, MethodPerItem)
 	}
 	return o, cmp.Or(o.needPrice(o.Judge, o.Prices.Judge), o.needPrice(o.Model, o.Prices.Model))

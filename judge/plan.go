@@ -92,7 +92,7 @@ func (s session) foreseeAll(f *Forecast, q *sequence) {
 func (s session) foresee(f *Forecast, sc *scenario.Scenario, trial *Trial) (recorded bool) {
 	items := sc.ItemsFor(trial.Arm)
 	gradings := check.JudgeCalls(items)
-	if s.method() == MethodPerItem {
+	if method, _ := s.methods(); method == MethodPerItem {
 		gradings = count(items, check.NeedsJudge)
 	}
 	if s.runner == nil { // with no recordings to find, the competitors change nothing

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/stats"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -43,11 +44,8 @@ func (r *Result) pairRule() stats.Rule {
 }
 
 // passes lists an arm's graded trials in order, on the items that count in some arm.
-func (r *Result) passes(arm, itemsOf scenario.Arm) (passed []bool) {
-	for _, run := range r.GradedRuns(arm) {
-		passed = append(passed, r.verdictOn(run, itemsOf) == Pass)
-	}
-	return passed
+func (r *Result) passes(arm, itemsOf scenario.Arm) []bool {
+	return slice.Map(r.GradedRuns(arm), func(run *Trial) bool { return r.verdictOn(run, itemsOf) == Pass })
 }
 
 func (r *Result) verdictOn(run *Trial, itemsOf scenario.Arm) Verdict {

@@ -189,7 +189,7 @@ func TestDollars(t *testing.T) {
 	require.ErrorContains(t, err, "needs the price of j")
 	opts.Prices.Judge = &judge.Price{}
 	report, err = judge.Run(t.Context(), scripted("", "F/P", "P/P", "FF/P"), using(followsScript, opts))
-	require.ErrorIs(t, err, judge.ErrCost)
+	require.ErrorIs(t, err, judge.ErrBudget)
 	assert.ErrorIs(t, err, judge.ErrBudget)
 	assert.Equal(t, 4, report.Calls)
 	assert.Equal(t, []judge.Outcome{judge.OutcomeEffective, judge.OutcomeError, judge.OutcomeNotRun}, outcomes(report))
@@ -197,7 +197,7 @@ func TestDollars(t *testing.T) {
 	opts.Budget = judge.NewBudget(100).LimitCost(1e-6)
 	silent := judge.ClientFunc(func(context.Context, judge.Request) (judge.Response, error) { return say("P") })
 	_, err = judge.Run(t.Context(), scripted("", "F/P"), using(silent, opts))
-	assert.ErrorIs(t, err, judge.ErrCost, "a server that reports no tokens is still limited")
+	assert.ErrorIs(t, err, judge.ErrBudget, "a server that reports no tokens is still limited")
 }
 
 func TestCallsThatShareALongBeginningLetOneFillTheCache(t *testing.T) {

@@ -27,7 +27,7 @@ type session struct {
 	preset       *agent.Preset // nil too for the built-in loop
 	library      *runner.Library
 	readings     *grade.Readings
-	warmup       *warmup
+	warmups      *sync.Map // by the beginning that some tasks share
 	meter        *meter
 }
 
@@ -37,14 +37,13 @@ func newSession(opts Options, needed ...Model) (session, error) {
 		return session{}, errors.New("a model has no client: set Options.Model and Options.Judge")
 	}
 	opts, err := opts.withDefaults()
-	if err != nil {
-		return session{}, err
-	}
 	s := session{
 		Options: opts, model: connect(opts.Model, opts.Prices.Model), judge: connect(opts.Judge, opts.Prices.Judge),
-		library: new(runner.Library), readings: new(grade.Readings), warmup: new(warmup), meter: new(meter),
+		library: new(runner.Library), readings: new(grade.Readings), warmups: new(sync.Map), meter: new(meter),
 	}
-	err = s.nameAgent()
+	if err == nil && s.Agent != "" {
+		s.agent, s.preset, err = nameAgent(s.Agent)
+	}
 	return s, err
 }
 
@@ -116,20 +115,23 @@ type meter struct {
 	methods []Method // those by which the judge has graded
 }
 
+func (m *meter) add(b Bill, methods ...Method) {
+	m.Lock()
+	defer m.Unlock()
+	m.bill.Add(b.Cost)
+	m.bill.ModelUsage, m.bill.Paid = m.bill.ModelUsage.Add(b.ModelUsage), m.bill.Paid+b.Paid
+	m.methods = slices.Compact(slices.Sorted(slices.Values(append(m.methods, methods...))))
+}
+
 // pay notes the tokens of a call that was not replayed.
 func (s session) pay(c connection, usage llm.Usage) {
 	s.Budget.charge(usage, c.price.of(usage))
-	s.meter.Lock()
-	defer s.meter.Unlock()
-	s.meter.bill.Paid += c.price.of(usage)
+	s.meter.add(Bill{Paid: c.price.of(usage)})
 }
 
 // account notes what some work took, live or replayed, and the model's part of it.
-func (s session) account(cost episode.Cost, modelUsage llm.Usage) {
-	s.meter.Lock()
-	defer s.meter.Unlock()
-	s.meter.bill.Add(cost)
-	s.meter.bill.ModelUsage = s.meter.bill.ModelUsage.Add(modelUsage)
+func (s session) account(cost episode.Cost, model llm.Usage) {
+	s.meter.add(Bill{Cost: cost, ModelUsage: model})
 }
 
 // bill is what the session took. Call it once the work has ended.

@@ -3,6 +3,7 @@ package judge
 import (
 	"math"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge/internal/stats"
 	"github.com/skilltck/conformance/judge/scenario"
 )
@@ -83,9 +84,7 @@ func newLift(e stats.Estimate) *Lift {
 // summarise computes all that follows from the runs.
 func (r *Report) summarise() {
 	r.Summary = Summary{Outcomes: map[Outcome]int{}, NotRun: map[scenario.Reason]int{}, Skills: []SkillSummary{}}
-	var all []*Result
-	var names []string
-	bySkill := map[string][]*Result{}
+	var rated []*Result
 	for _, result := range r.Results() {
 		if r.DryRun && result.NotRun == nil {
 			continue
@@ -95,20 +94,13 @@ func (r *Report) summarise() {
 		r.Summary.Outcomes[result.Outcome]++
 		if result.NotRun != nil {
 			r.Summary.NotRun[result.NotRun.Reason]++
-			continue
+		} else if result.Trigger == nil {
+			rated = append(rated, result)
 		}
-		if result.Trigger != nil {
-			continue
-		}
-		if bySkill[result.Name] == nil {
-			names = append(names, result.Name)
-		}
-		all, bySkill[result.Name] = append(all, result), append(bySkill[result.Name], result)
 	}
-	r.summariseTriggers()
-	r.Summary.Comparison = compare(all)
-	for _, name := range names {
-		r.Summary.Skills = append(r.Summary.Skills, SkillSummary{name, len(bySkill[name]), compare(bySkill[name])})
+	r.Triggers, r.Summary.Comparison = r.summariseTriggers(), compare(rated)
+	for _, of := range slice.GroupBy(rated, func(r *Result) string { return r.Name }) {
+		r.Summary.Skills = append(r.Summary.Skills, SkillSummary{of[0].Name, len(of), compare(of)})
 	}
 }
 

@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
+	"github.com/skilltck/conformance/internal/base/digest"
+	"github.com/skilltck/conformance/internal/base/tokens"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/cause"
 	"github.com/skilltck/conformance/judge/internal/runner"
@@ -20,7 +23,7 @@ func (s session) run(ctx context.Context, sc *scenario.Scenario, trial *Trial) e
 	if s.Keep != "" && (len(task.Skills) == 0 || task.Skills[0].Text == "") { // not in an ablation
 		task.Keep = filepath.Join(s.Keep, sc.ID, fmt.Sprint(trial.Arm, "-", trial.Number))
 	}
-	leave := s.warmup.enter(ctx, s.beginning(task))
+	leave := s.takeTurn(task)
 	task.Replied = func() { leave(true) }
 	start := time.Now()
 	ep, err := s.play(ctx, task)
@@ -37,6 +40,37 @@ func (s session) run(ctx context.Context, sc *scenario.Scenario, trial *Trial) e
 		trial.Error = err.Error()
 	}
 	return err
+}
+
+const (
+	// leastCached is the shortest beginning, in tokens, that providers cache.
+	leastCached = 1024
+	// headStart is the longest that a task waits for another. A provider fills its
+	// cache when it starts to reply, so there is no need to wait for a long episode.
+	headStart = 10 * time.Second
+)
+
+
+// takeTurn lets the first of the tasks that share a long beginning go ahead alone. Calls
+// that start together all miss the provider's cache, and all pay to fill it. Call leave
+// once the provider has replied, or else with false at the end. Only the first call counts.
+func (s session) takeTurn(task runner.Task) (leave func(called bool)) {
+	// All of an agent's tasks start with its instructions and tools, and have no System.
+	if s.model.Live == nil || s.agent == nil && tokens.Estimate(task.System) < leastCached {
+		return func(bool) {}
+	}
+	// The channel holds whether the cache is filled. The task that has taken that out goes alone.
+	cold := make(chan bool, 1)
+	cold <- false
+	shared, _ := s.warmups.LoadOrStore(digest.Short(task.System), cold)
+	filled := shared.(chan bool)
+	var once sync.Once
+	leave = func(called bool) { once.Do(func() { filled <- called }) } // a replay fills no cache
+	if <-filled {
+		leave(true)
+	}
+	time.AfterFunc(headStart, func() { leave(true) })
+	return leave
 }
 
 // play runs a task, and gives its episode the text that a judge must not be shown.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge/internal/stats"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/llm"
@@ -53,47 +54,40 @@ func (r *Result) Choice() (triggered bool, skill string) {
 	return triggered, skill
 }
 
-func (r *Report) summariseTriggers() {
-	r.Triggers = nil
-	places := map[[2]string]int{}
-	for _, result := range r.Results() {
-		if result.Trigger == nil || result.NotRun != nil {
-			continue
+func (r *Report) summariseTriggers() (all []TriggerSummary) {
+	queries := slice.Filter(r.Results(), func(r *Result) bool { return r.Trigger != nil && r.NotRun == nil })
+	for _, set := range slice.GroupBy(queries, func(r *Result) [2]string { return [2]string{r.Name, r.Trigger.Split} }) {
+		t := TriggerSummary{Skill: set[0].Name, Split: set[0].Trigger.Split, TakenBy: map[string]int{}}
+		for _, query := range set {
+			t.add(query)
 		}
-		key := [2]string{result.Name, result.Trigger.Split}
-		if _, ok := places[key]; !ok {
-			places[key] = len(r.Triggers)
-			r.Triggers = append(r.Triggers, TriggerSummary{Skill: key[0], Split: key[1], TakenBy: map[string]int{}})
-		}
-		t := &r.Triggers[places[key]]
-		t.add(result)
 		if !r.DryRun {
 			t.HitRate, t.FalseRate = shareOf(t.Hit, t.Should), shareOf(t.False, t.ShouldNot)
 		}
+		all = append(all, t)
 	}
+	return all
 }
 
-func (t *TriggerSummary) add(result *Result) {
-	if result.Verdict(scenario.Green) == Error {
+func (t *TriggerSummary) add(query *Result) {
+	switch triggered, skill := query.Choice(); {
+	case query.Verdict(scenario.Green) == Error:
 		t.Errors++
 		return
-	}
-	if count(result.GradedRuns(scenario.Green), func(run *Trial) bool { return run.Stop == llm.StopTurns }) > 0 {
-		t.Cut++
-	}
-	triggered, skill := result.Choice()
-	if !result.Trigger.Expected {
-		t.ShouldNot++
-		if triggered {
-			t.False++
+	case query.Trigger.Expected && triggered:
+		t.Should, t.Hit = t.Should+1, t.Hit+1
+	case query.Trigger.Expected:
+		t.Should++
+		if skill != "" {
+			t.TakenBy[skill]++
 		}
-		return
+	case triggered:
+		t.ShouldNot, t.False = t.ShouldNot+1, t.False+1
+	default:
+		t.ShouldNot++
 	}
-	t.Should++
-	if triggered {
-		t.Hit++
-	} else if skill != "" {
-		t.TakenBy[skill]++
+	if slices.ContainsFunc(query.GradedRuns(scenario.Green), func(run *Trial) bool { return run.Stop == llm.StopTurns }) {
+		t.Cut++
 	}
 }
 

@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -32,7 +34,6 @@ type object = map[string]any
 
 type codex struct {
 	mu      sync.Mutex
-	asked   bool
 	catalog []byte // the CLI's models, less their tools; nil if it has no such list
 }
 
@@ -81,6 +82,11 @@ func writeConfig(home string, config object) error {
 	return os.WriteFile(filepath.Join(home, "config.toml"), text, 0o600)
 }
 
+var borrowed = []string{
+	"model", "model_provider", "model_providers", "openai_base_url", "chatgpt_base_url",
+	"forced_login_method", "forced_chatgpt_workspace_id",
+}
+
 // borrow makes a home folder that is signed in as the user's is, and returns the
 // user's settings that say where the model is.
 func borrow(home string) (object, error) {
@@ -102,21 +108,15 @@ func borrow(home string) (object, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	var all object
-	if broken, ok := errors.AsType[*toml.DecodeError](toml.Unmarshal([]byte(text), &all)); ok {
+	config := object{}
+	if broken, ok := errors.AsType[*toml.DecodeError](toml.Unmarshal([]byte(text), &config)); ok {
 		line, _ := broken.Position()
 		return nil, fmt.Errorf("%s:%d: %w", path, line, broken)
 	}
-	config := object{}
-	for key, value := range all {
-		switch key {
-		case "model_provider", "model_providers", "openai_base_url", "chatgpt_base_url", "forced_login_method", "forced_chatgpt_workspace_id":
-			config[key] = value
-		}
+	if config["model_provider"] == nil { // another provider hardly has the CLI's default model
+		delete(config, "model")
 	}
-	if all["model_provider"] != nil && all["model"] != nil {
-		config["model"] = all["model"] // another provider hardly has the CLI's default model
-	}
+	maps.DeleteFunc(config, func(key string, _ any) bool { return !slices.Contains(borrowed, key) })
 	return config, nil
 }
 
@@ -135,18 +135,17 @@ func mentionedSkills(prompt string) []object {
 	return off
 }
 
-// models asks the CLI once for its list of models, and returns it less the tools
+// models asks the CLI for its list of models, and returns it less the tools
 // that it gives them whatever the settings say.
 func (x *codex) models(ctx context.Context, c *call) []byte {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.asked {
+	if x.catalog != nil {
 		return x.catalog
 	}
 	list := exec.Command(c.Path, "debug", "models")
 	list.Dir, list.Env = filepath.Join(c.temp, "home"), c.Env
 	out, _ := run(ctx, list, "") // a failure leaves no list
-	x.asked = ctx.Err() == nil
 	var catalog struct {
 		Models []object `json:"models"`
 	}

@@ -14,10 +14,8 @@
 package command
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -27,6 +25,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/proc"
+	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/judge"
@@ -42,21 +41,11 @@ func New(name string, args ...string) (judge.Client, error) {
 		return nil, err
 	}
 	return judge.ClientFunc(func(ctx context.Context, req judge.Request) (judge.Response, error) {
-		var input bytes.Buffer
-		encoder := json.NewEncoder(&input)
-		encoder.SetEscapeHTML(false)
-		err := encoder.Encode(struct {
+		input := rawjson.Of(struct {
 			Version int `json:"version"`
 			judge.Request
 		}{1, req})
-		if err != nil {
-			return judge.Response{}, err
-		}
-		out, err := run(ctx, exec.Command(path, args...), input.String())
-		if err != nil {
-			return judge.Response{}, err
-		}
-		return out.response(req, out.plain())
+		return complete(ctx, exec.Command(path, args...), string(input)+"\n", req, output.plain)
 	}), nil
 }
 
@@ -71,8 +60,8 @@ func find(name string) (string, error) {
 
 // output is what a program left behind. It may hold keys.
 type output struct {
-	name, stdout, stderr string
-	state                *os.ProcessState
+	stdout, stderr string
+	state          *os.ProcessState
 }
 
 // run fails if the program did not run to its own end, whatever its exit code.
@@ -91,7 +80,7 @@ func run(ctx context.Context, cmd *exec.Cmd, input string) (output, error) {
 	if decoded, _, err := textfile.Decode(result.Stdout); err == nil {
 		result.Stdout = decoded
 	}
-	return output{name, string(result.Stdout), result.Stderr, result.State}, nil
+	return output{string(result.Stdout), result.Stderr, result.State}, nil
 }
 
 // answer is what was read from an output.
@@ -103,20 +92,24 @@ type answer struct {
 
 func (o output) plain() answer { return answer{text: strings.TrimRight(o.stdout, "\r\n")} }
 
-// response returns the answer of a program that succeeded, with no key in it.
-func (o output) response(req judge.Request, a answer) (judge.Response, error) {
-	keys := redact.Environment()
-	resp := judge.Response{Usage: a.usage}
-	if a.failure != "" || !o.state.Success() {
-		said := cmp.Or(a.failure, strings.TrimSpace(o.stderr), strings.TrimSpace(a.text), "it gave no reason")
-		lines := strings.Split(keys.Hide(said), "\n")
-		said = plain.Cut(strings.Join(lines[max(len(lines)-3, 0):], " "), 500)
-		if o.state.Success() {
-			return resp, fmt.Errorf("%s: %s", o.name, said)
-		}
-		return resp, fmt.Errorf("%s: %w: %s", o.name, &exec.ExitError{ProcessState: o.state}, said)
+// complete runs a program, and returns the answer that read finds if it succeeded, with no key in it.
+func complete(
+	ctx context.Context, cmd *exec.Cmd, input string, req judge.Request, read func(output) answer,
+) (judge.Response, error) {
+	out, err := run(ctx, cmd, input)
+	if err != nil {
+		return judge.Response{}, err
 	}
-	text, err := redact.Reply(req.Redact, keys, a.text, req.Prompt)
-	resp.Text, resp.Stop = text, llm.StopEnd
-	return resp, err
+	a, keys := read(out), redact.Environment()
+	if a.failure == "" && out.state.Success() {
+		text, err := redact.Reply(req.Redact, keys, a.text, req.Prompt)
+		return judge.Response{Text: text, Stop: llm.StopEnd, Usage: a.usage}, err
+	}
+	said := cmp.Or(a.failure, strings.TrimSpace(out.stderr), strings.TrimSpace(a.text), "it gave no reason")
+	lines := strings.Split(keys.Hide(said), "\n")
+	err = errors.New(plain.Cut(strings.Join(lines[max(len(lines)-3, 0):], " "), 500))
+	if !out.state.Success() {
+		err = fmt.Errorf("%w: %w", &exec.ExitError{ProcessState: out.state}, err)
+	}
+	return judge.Response{Usage: a.usage}, fmt.Errorf("%s: %w", filepath.Base(cmd.Path), err)
 }

@@ -59,11 +59,7 @@ func preset(name string, prepare func(context.Context, *call) error, read func(o
 		if req.Model != "" {
 			c.Args = append(c.Args, "--model", req.Model)
 		}
-		out, err := run(ctx, c.Cmd, c.prompt)
-		if err != nil {
-			return judge.Response{}, err
-		}
-		resp, err := out.response(req, read(out))
+		resp, err := complete(ctx, c.Cmd, c.prompt, req, read)
 		if err != nil && setupFault().MatchString(err.Error()) {
 			err = &judge.FatalError{Err: err}
 		}

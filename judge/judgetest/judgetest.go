@@ -8,12 +8,19 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
+	"net/http"
+	"net/http/httptest"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/gateway"
+	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/quote"
 	"github.com/skilltck/conformance/llm"
 )
@@ -130,3 +137,28 @@ func literalSentence(prompt, text string) judge.Response {
 }
 
 func ended(text string) judge.Response { return judge.Response{Text: text, Stop: llm.StopEnd} }
+
+// Status is a script's error that makes the server answer with that HTTP status
+// and a Retry-After of 0. Any other error is a 400.
+type Status int
+
+func (s Status) Error() string { return "scripted status " + strconv.Itoa(int(s)) }
+
+// NewServer serves a client on loopback, at Anthropic's /v1/messages and OpenAI's
+// /v1/chat/completions. The base URL for both is the server's URL and "/v1".
+// The caller closes it.
+func NewServer(client judge.Client) *httptest.Server {
+	handler := gateway.Serve(llm.ProviderFunc(func(ctx context.Context, c llm.Conversation, opts llm.Options) (llm.Reply, error) {
+		req := judge.Request{Model: opts.Model, Schema: opts.Schema, MaxTokens: opts.MaxTokens}
+		req.System, req.Prompt = ask.Prompts(c)
+		reply, err := client.Complete(ctx, req)
+		if status, ok := errors.AsType[Status](err); ok {
+			err = &wire.StatusError{Status: int(status), Message: err.Error()}
+		}
+		return reply, err
+	}))
+	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Retry-After", "0")
+		handler.ServeHTTP(w, r)
+	}))
+}

@@ -11,19 +11,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/skilltck/conformance/cmd/internal/models"
-	"github.com/skilltck/conformance/cmd/internal/prices"
 	"github.com/skilltck/conformance/cmd/internal/render/behaviour"
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/replay"
 )
-
-var modelForms, modelsHelp = models.Forms(), models.Help()
 
 // modelFlags say which models a command calls, and how.
 type modelFlags struct {
@@ -74,18 +70,10 @@ func (f *modelFlags) registerMethod(cmd *cobra.Command, byDefault string) {
 func (f *modelFlags) named(cmd *cobra.Command) (judge.Options, error) {
 	opts := f.options
 	switch {
-	case opts.Trials <= 0 && cmd.Flags().Changed("trials"):
-		return opts, errors.New("--trials must be above 0")
-	case opts.Concurrency <= 0:
-		return opts, errors.New("--concurrency must be above 0")
-	case opts.Timeout <= 0:
-		return opts, errors.New("--timeout must be above 0")
-	case opts.MaxTokens <= 0:
-		return opts, errors.New("--max-tokens must be above 0")
-	case f.maxCalls < 0:
-		return opts, errors.New("--max-calls cannot be negative")
-	case f.maxCost < 0 || math.IsNaN(f.maxCost):
-		return opts, errors.New("--max-cost must be an amount of dollars, such as 2.50")
+	case opts.Trials <= 0 && cmd.Flags().Changed("trials"), opts.Concurrency <= 0, opts.Timeout <= 0, opts.MaxTokens <= 0:
+		return opts, errors.New("--trials, --concurrency, --timeout and --max-tokens must be above 0")
+	case f.maxCalls < 0, f.maxCost < 0, math.IsNaN(f.maxCost):
+		return opts, errors.New("--max-calls and --max-cost must be 0 or more")
 	case f.replay && f.cache == "":
 		return opts, errors.New("--replay needs --cache DIR, the folder of recordings")
 	}
@@ -104,7 +92,7 @@ func (f *modelFlags) named(cmd *cobra.Command) (judge.Options, error) {
 	// A server may have any model. A replay needs no address, so there any openai: judge may be small.
 	_, server := f.servers()
 	opts.SmallJudge = f.judgeSpec.Provider == "openai" && (server.BaseURL != "" || f.replay)
-	opts.Prices = judge.Prices{Model: prices.Of(f.model, file.Prices()), Judge: prices.Of(f.judge, file.Prices())}
+	opts.Prices = judge.Prices{Model: models.Price(f.model, file.Prices()), Judge: models.Price(f.judge, file.Prices())}
 	if f.scriptedJudge != nil {
 		opts.Judge, opts.Prices.Judge, opts.SmallJudge = *f.scriptedJudge, new(judge.Price), false
 	}
@@ -125,18 +113,12 @@ func (f *modelFlags) connected(cmd *cobra.Command) (opts judge.Options, err erro
 	}
 	modelServer, judgeServer := f.servers()
 	if f.model != "" {
-		opts.Model.Client, err = f.client(f.modelSpec, modelServer)
-		if err != nil {
-			return opts, fmt.Errorf("--model: %w", err)
-		}
+		opts.Model.Client, err = f.client("--model", f.modelSpec, modelServer)
 	}
-	if f.scriptedJudge == nil {
-		opts.Judge.Client, err = f.client(f.judgeSpec, judgeServer)
-		if err != nil {
-			return opts, fmt.Errorf("--judge: %w", err)
-		}
+	if err == nil && f.scriptedJudge == nil {
+		opts.Judge.Client, err = f.client("--judge", f.judgeSpec, judgeServer)
 	}
-	return opts, nil
+	return opts, err
 }
 
 // callModels does some work that Ctrl-C ends, and shows its progress. If the work ends
@@ -151,19 +133,16 @@ func callModels[T any](
 	ctx, stop := interruptible(cmd)
 	defer stop()
 	log := cmd.ErrOrStderr()
-	opts.Progress = gradingProgress(log, func() string { return spentText(opts) })
+	opts.Progress = progress(log, opts)
 	result, stopped := work(ctx, opts)
 	if term.Is(log) {
-		fmt.Fprint(log, "\r\x1b[K")
+		fmt.Fprint(log, clearLine)
 	}
-	const goOn = "; with --cache, another run goes on from here"
 	switch {
 	case result == nil || stopped == nil:
 		return result, stopped
-	case errors.Is(stopped, judge.ErrCost):
-		stopped = fmt.Errorf("%w (--max-cost)"+goOn, stopped)
 	case errors.Is(stopped, judge.ErrBudget):
-		stopped = fmt.Errorf("%w (--max-calls)"+goOn, stopped)
+		stopped = fmt.Errorf("%w (--max-calls, --max-cost); with --cache, another run goes on from here", stopped)
 	case errors.Is(stopped, context.Canceled):
 		stopped = errors.New("interrupted")
 	}
@@ -186,12 +165,12 @@ func (f *modelFlags) servers() (model, grader models.Server) {
 }
 
 // client puts the recordings, if there are any, over the live client.
-func (f *modelFlags) client(spec models.Spec, server models.Server) (judge.Client, error) {
+func (f *modelFlags) client(flag string, spec models.Spec, server models.Server) (judge.Client, error) {
 	recordings := replay.Config{Dir: f.cache, Name: spec.Model.Label}
 	if !f.replay {
 		var err error
 		if recordings.Live, recordings.Endpoint, err = spec.Connect(server); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", flag, err)
 		}
 	}
 	if f.cache == "" {
@@ -200,34 +179,24 @@ func (f *modelFlags) client(spec models.Spec, server models.Server) (judge.Clien
 	return replay.New(recordings)
 }
 
-// spentText says what a run has paid for so far.
-func spentText(opts judge.Options) string {
-	usage, dollars := opts.Budget.Spent()
-	if opts.Prices.Judge == nil || opts.Prices.Model == nil && opts.Model.Client != nil {
-		return fmt.Sprintf("%d tokens", usage.InputTokens+usage.OutputTokens)
+// progress keeps a line up to date on a terminal. Elsewhere it writes one now and
+// then, so that CI sees a slow run to be alive.
+func progress(w io.Writer, opts judge.Options) func(done, total int) {
+	last := time.Now()
+	return func(done, total int) {
+		usage, dollars := opts.Budget.Spent()
+		spent := behaviour.Dollars(dollars)
+		if opts.Prices.Judge == nil || opts.Prices.Model == nil && opts.Model.Client != nil {
+			spent = fmt.Sprintf("%d tokens", usage.InputTokens+usage.OutputTokens)
+		}
+		line := fmt.Sprintf("%d of %d done, %s so far", done, total, spent)
+		if term.Is(w) {
+			fmt.Fprint(w, clearLine, line)
+		} else if time.Since(last) > 15*time.Second {
+			last = time.Now()
+			fmt.Fprintln(w, line)
+		}
 	}
-	return behaviour.Dollars(dollars)
 }
 
-// gradingProgress draws a bar on a terminal. Elsewhere it writes a line now and
-// then, so that CI sees a slow run to be alive.
-func gradingProgress(w io.Writer, spent func() string) func(done, total int) {
-	if !term.Is(w) {
-		last := time.Now()
-		return func(done, total int) {
-			if time.Since(last) > 15*time.Second {
-				last = time.Now()
-				fmt.Fprintf(w, "%d of %d done, %s so far\n", done, total, spent())
-			}
-		}
-	}
-	bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(w), progressbar.OptionShowCount())
-	return func(done, total int) {
-		bar.Describe(spent() + " so far")
-		if bar.IsFinished() { // more trials have fallen due
-			bar.Reset()
-		}
-		bar.ChangeMax(total)
-		_ = bar.Set(done) // a bar that cannot be drawn stops nothing
-	}
-}
+const clearLine = "\r\x1b[K"

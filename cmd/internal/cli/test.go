@@ -6,13 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltck/conformance/cmd/internal/models"
+	"github.com/skilltck/conformance/examples"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/scratch"
 	"github.com/skilltck/conformance/judge"
+	"github.com/skilltck/conformance/judge/judgetest"
 	"github.com/skilltck/conformance/judge/scenario"
 )
 
@@ -43,7 +48,7 @@ With --agent, each arm is an episode with tools and files in a sandbox, and what
 the agent did is checked too. That also runs trigger queries, and the case
 folders of "claude plugin eval".
 
-` + modelsHelp + `
+` + models.Help + `
 
 Exit 1 if a GREEN is FAIL or PARTIAL. Otherwise exit 2 on an ERROR, a scenario
 that needs mending (such as a skill not found), or a run that graded nothing.`,
@@ -152,7 +157,7 @@ func (c *testCommand) runSuite(cmd *cobra.Command, suite *judge.Suite) error {
 		plan.DryRun, plan.Forecast = false, nil
 		return c.verdicts.report(cmd, plan)
 	case c.models.model == "":
-		return errors.New("give --model (" + modelForms + "), or try --dry-run or --example")
+		return errors.New("give --model (" + models.Forms + "), or try --dry-run or --example")
 	}
 	report, err := callModels(cmd, &c.models, func(ctx context.Context, opts judge.Options) (*judge.Report, error) {
 		// These are told before anything is paid for.
@@ -180,4 +185,45 @@ func (c *testCommand) planned(cmd *cobra.Command) (judge.Options, error) {
 	}
 	c.models.replay = true
 	return c.models.connected(cmd)
+}
+
+// runExample unpacks and runs the built-in example. Its files are named as in the checkout.
+func (c *testCommand) runExample(cmd *cobra.Command, paths []string) error {
+	if len(paths) > 0 {
+		return errors.New("--example takes no PATH")
+	}
+	example := examples.Behaviour
+	if c.scenarios.options.Agent {
+		example = examples.Agent
+	}
+	dir, remove, err := scratch.Dir("skilltck-example-")
+	if err != nil {
+		return err
+	}
+	defer remove()
+	if err := example.CopyTo(dir); err != nil {
+		return err
+	}
+	suite, err := c.scenarios.load([]string{dir})
+	if err != nil {
+		return err
+	}
+	for i := range suite.Scenarios {
+		for _, path := range []*string{&suite.Scenarios[i].File, &suite.Scenarios[i].Path} {
+			*path = filepath.ToSlash(strings.Replace(*path, dir, "examples/"+example.Folder, 1))
+		}
+	}
+	if m := &c.models; m.model == "" {
+		m.model, m.cache, m.replay = example.Model, filepath.Join(dir, "recordings"), true
+		m.options.MaxTokens, m.options.MaxTurns = example.MaxTokens, cmp.Or(m.options.MaxTurns, example.MaxTurns)
+		if !cmd.Flags().Changed("trials") {
+			m.options.Trials = example.Trials
+		}
+		// The recorded judge makes mistakes that would mislead a newcomer: see docs/evidence.md.
+		if m.judge == "" {
+			const label = "scripted (no model: it looks for each item's code span)"
+			m.scriptedJudge = &judge.Model{Client: &judgetest.Client{}, Label: label}
+		}
+	}
+	return c.runSuite(cmd, suite)
 }

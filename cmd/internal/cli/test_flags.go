@@ -115,10 +115,8 @@ func (f *episodeFlags) apply(cmd *cobra.Command, load *judge.LoadOptions, opts *
 		return errors.New("--max-turns must be above 0")
 	case len(names) == 0 && f.names != nil:
 		return errors.New("--agent needs a name, such as builtin; skilltck agents lists the others")
-	case len(names) == 0 && f.activate:
-		return errors.New("--activate needs --agent, such as --agent builtin")
-	case len(names) == 0 && f.keep != "":
-		return errors.New("--keep needs --agent, such as --agent builtin")
+	case len(names) == 0 && (f.activate || f.keep != ""):
+		return errors.New("--activate and --keep need --agent, such as --agent builtin")
 	case len(names) == 0:
 		return nil
 	}

@@ -1,4 +1,5 @@
-// Package models names the ways to reach a model. A new one is a row of its table.
+// Package models knows what a name such as openai:MODEL stands for: how the model is
+// reached, and what it costs. A new way to reach one is a row of its table.
 package models
 
 import (
@@ -6,7 +7,12 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 
+	"charm.land/catwalk/pkg/catwalk"
+	"charm.land/catwalk/pkg/embedded"
+
+	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/proc"
 	"github.com/skilltck/conformance/internal/base/redact"
 	"github.com/skilltck/conformance/judge"
@@ -52,22 +58,16 @@ var providers = []kind{{
 	},
 }}
 
-// Forms lists the providers for a message.
-func Forms() string {
+// Forms lists the providers for a message, and Help for a command's help.
+var Forms, Help = describe()
+
+func describe() (forms, help string) {
 	var names []string
 	for _, p := range providers {
 		names = append(names, p.name+p.argument)
-	}
-	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
-}
-
-// Help lists the providers for a command's help.
-func Help() string {
-	help := "A model is one of:"
-	for _, p := range providers {
 		help += fmt.Sprintf("\n  %-17s %s", p.name+p.argument, p.help)
 	}
-	return help
+	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1], "A model is one of:" + help
 }
 
 // Server says where an HTTP provider is. The environment fills in what is empty.
@@ -101,7 +101,7 @@ func Parse(flag, text string) (Spec, error) {
 		}
 	}
 	if s.Provider == "" && text != "" {
-		return s, fmt.Errorf("%s %q is not one of %s", flag, s.Model.Label, Forms())
+		return s, fmt.Errorf("%s %q is not one of %s", flag, s.Model.Label, Forms)
 	}
 	if strings.Contains(s.row.argument, "MODEL") {
 		s.Model.Name = s.argument
@@ -111,19 +111,64 @@ func Parse(flag, text string) (Spec, error) {
 
 // Connect returns a client, and the URL that it calls, if any.
 func (s Spec) Connect(server Server) (client judge.Client, endpoint string, err error) {
-	if prefix := s.row.variables; prefix != "" {
+	switch prefix := s.row.variables; {
+	case prefix != "":
 		endpoint = strings.TrimRight(cmp.Or(server.BaseURL, os.Getenv(prefix+"_BASE_URL")), "/")
 		server.BaseURL, server.APIKey = endpoint, strings.TrimSpace(cmp.Or(server.APIKey, os.Getenv(prefix+"_API_KEY")))
 		if !server.Apart {
 			server.Headers = cmp.Or(server.Headers, os.Getenv(prefix+"_CUSTOM_HEADERS"))
 		}
-	} else if server.Headers != "" {
+	case server.Headers != "":
 		return nil, "", fmt.Errorf("%s makes its own calls, so no header can be sent with them", s.Provider)
-	}
-	if server.Agent != "" && s.row.variables == "" {
+	case server.Agent != "":
 		return nil, "", fmt.Errorf("an agent needs a model that can call tools, and %s cannot: "+
 			"use anthropic:MODEL or openai:MODEL, with an API key and not a subscription", s.Model.Label)
 	}
 	client, err = s.row.connect(s.argument, server)
 	return client, endpoint, err
+}
+
+// Price returns the price of a model such as "openai:gpt-5", or nil if it is unknown.
+// The user's own prices come first, by that name or by the part after the colon,
+// and then those in the catalog of charm.land/catwalk.
+func Price(model string, own map[string]judge.Price) *judge.Price {
+	provider, name, _ := strings.Cut(strings.ToLower(model), ":")
+	for _, key := range []string{strings.ToLower(model), name} {
+		if price, ok := own[key]; ok {
+			return &price
+		}
+	}
+	if provider != "anthropic" && provider != "openai" || name == "" {
+		return nil
+	}
+	for _, key := range []string{name, dated().ReplaceAllString(name, "")} {
+		if price, ok := listed()[provider+":"+key]; ok {
+			return &price
+		}
+	}
+	return nil
+}
+
+var dated = lazy.Regexp(`-\d{4}-?\d\d-?\d\d$`)
+
+var listed = sync.OnceValue(func() map[string]judge.Price {
+	prices := map[string]judge.Price{}
+	for _, provider := range embedded.GetAll() {
+		for _, model := range provider.Models {
+			prices[string(provider.ID)+":"+dated().ReplaceAllString(model.ID, "")] = priceOf(model)
+		}
+	}
+	return prices
+})
+
+// priceOf reads the two prices for the cache by their size, since the catalog has
+// that of reading now in one field and now in the other.
+func priceOf(m catwalk.Model) judge.Price {
+	one, other := m.CostPer1MInCached, m.CostPer1MOutCached
+	return judge.Price{
+		Input:      m.CostPer1MIn,
+		Cached:     min(cmp.Or(one, m.CostPer1MIn), cmp.Or(other, m.CostPer1MIn), m.CostPer1MIn),
+		CacheWrite: max(one, other, m.CostPer1MIn),
+		Output:     m.CostPer1MOut,
+	}
 }

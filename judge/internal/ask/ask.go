@@ -22,7 +22,7 @@ const MaxReply = 1 << 20
 
 // The errors of a call that was never made.
 var (
-	ErrBudget      = errors.New("the limit on calls was reached")
+	ErrBudget      = errors.New("the limit on calls or their cost was reached")
 	ErrNotRecorded = errors.New("not in the recordings")
 )
 

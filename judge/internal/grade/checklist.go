@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/reply"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/wording"
@@ -66,7 +67,7 @@ func (j *Judge) gradeParts(ctx context.Context, asked, response string, open []*
 				f.Spans[i].End += part.Start
 			}
 		}
-		open = slices.DeleteFunc(slices.Clone(open), func(f *scenario.Finding) bool { return f.Present })
+		open = slice.Filter(open, func(f *scenario.Finding) bool { return !f.Present })
 		if len(open) == 0 {
 			break
 		}

@@ -42,22 +42,26 @@ func Strict(chance float64) Rule {
 // byChance is how often two versions that both pass half of the time meet the rule.
 // At any other rate their pairs differ less often.
 func (r Rule) byChance() (met float64) {
-	chances := map[int]float64{0: 1} // by lead
-	for steps := 0; len(chances) > 0; steps++ {
-		next := map[int]float64{}
-		for lead := -r.Down; lead <= r.Up; lead++ {
-			switch chance := chances[lead]; {
-			case lead == r.Up:
-				met += chance
-			case chance > 0 && r.Due(lead, steps) > 0:
-				next[lead-1] += chance / 4
-				next[lead] += chance / 2
-				next[lead+1] += chance / 4
-			}
-		}
-		chances = next
+	chances := map[int]float64{0: 1}
+	for steps := range r.Max {
+		chances = r.advance(chances, steps, 0.5)
+		met += chances[r.Up]
 	}
 	return met
+}
+
+// advance takes the chance of each lead one step further, where the rule has not ended.
+// The step is a tie with this chance, and otherwise as likely won as lost.
+func (r Rule) advance(chances map[int]float64, steps int, tie float64) map[int]float64 {
+	next := map[int]float64{}
+	for lead := -r.Down; lead <= r.Up; lead++ {
+		if r.Due(lead, steps) > 0 {
+			next[lead-1] += chances[lead] * (1 - tie) / 2
+			next[lead] += chances[lead] * tie
+			next[lead+1] += chances[lead] * (1 - tie) / 2
+		}
+	}
+	return next
 }
 
 // Due is the number of steps that are needed whatever their results, and so can
@@ -88,21 +92,11 @@ func (r Rule) Follow(passed []bool) (lead, steps int) {
 // unbiased estimate of Girshick, Mosteller and Savage (1946): of all orders of
 // the results that lead to the same end, the share that start with a pass.
 func (r Rule) Share(lead, steps int) float64 {
-	orders := func(first int) float64 {
-		counts := map[int]float64{first: 1} // by lead
-		for step := 1; step < steps; step++ {
-			next := map[int]float64{}
-			for at, count := range counts {
-				if r.Due(at, step) > 0 {
-					next[at-1] += count
-					next[at+1] += count
-				}
-			}
-			counts = next
-		}
-		return counts[lead]
+	afterPass, afterFailure := map[int]float64{1: 1}, map[int]float64{-1: 1}
+	for step := 1; step < steps; step++ {
+		afterPass, afterFailure = r.advance(afterPass, step, 0), r.advance(afterFailure, step, 0)
 	}
-	return orders(1) / (orders(1) + orders(-1))
+	return afterPass[lead] / (afterPass[lead] + afterFailure[lead])
 }
 
 // Pairs counts pairs of trials, and the passes of the two versions in them.

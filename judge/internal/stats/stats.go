@@ -37,9 +37,11 @@ func Difference(passedA, nA, passedB, nB int) Estimate {
 // The interval is Student's, after half an observation is added at each end of
 // the range. Without them a handful of scenarios that happen to agree would
 // give an interval of no width.
-func Mean(values []float64, low, high float64) Estimate { return mean(values, low, high, student) }
+func Mean(values []float64, low, high float64) Estimate { return OneOfSeveral(values, low, high, 1) }
 
-func mean(values []float64, low, high float64, t func(df int) float64) Estimate {
+// OneOfSeveral is [Mean] for one of several means that are read together. Its
+// interval is widened by Bonferroni's rule, so that all of them hold at 95%.
+func OneOfSeveral(values []float64, low, high float64, several int) Estimate {
 	n, sum := float64(len(values)), 0.0
 	for _, v := range values {
 		sum += v
@@ -52,7 +54,8 @@ func mean(values []float64, low, high float64, t func(df int) float64) Estimate 
 	for _, v := range values {
 		squares += square(v - centre)
 	}
-	return around(sum/n, centre, t(len(values)-1)*math.Sqrt(squares/n/(n+1)), low, high)
+	t := studentWithin(1-0.05/float64(several), len(values)-1)
+	return around(sum/n, centre, t*math.Sqrt(squares/n/(n+1)), low, high)
 }
 
 func square(x float64) float64 { return x * x }
@@ -60,16 +63,6 @@ func square(x float64) float64 { return x * x }
 // around makes an interval that stays in range and holds the value.
 func around(value, centre, margin, low, high float64) Estimate {
 	return Estimate{value, min(max(centre-margin, low), value), max(min(centre+margin, high), value)}
-}
-
-// student is the 97.5% point of Student's t: exact for few degrees of freedom,
-// and beyond them the Cornish-Fisher expansion, which is good to 0.002.
-func student(df int) float64 {
-	if df <= 5 {
-		return [...]float64{12.706, 4.303, 3.182, 2.776, 2.571}[df-1]
-	}
-	v := float64(df)
-	return z + 2.37228/v + 2.82250/(v*v) + 2.55585/(v*v*v)
 }
 
 // Confusion counts a grader's yes and no against the labels.
@@ -105,12 +98,6 @@ func (c Confusion) Kappa() float64 {
 }
 
 func share(part, whole int) float64 { return float64(part) / float64(whole) }
-
-// OneOfSeveral is [Mean] for one of several means that are read together. Its
-// interval is widened by Bonferroni's rule, so that all of them hold at 95%.
-func OneOfSeveral(values []float64, low, high float64, several int) Estimate {
-	return mean(values, low, high, func(df int) float64 { return studentWithin(1-0.05/float64(several), df) })
-}
 
 // studentWithin is the t that holds this share of Student's distribution between
 // -t and t. It halves the range of the angle whose tangent is t over √df.

@@ -22,7 +22,7 @@ func TestIntervals(t *testing.T) {
 	assertEstimate(t, Estimate{1, -1, 1}, Mean([]float64{1}, -1, 1))
 	assertEstimate(t, Estimate{0, -0.507, 0.507}, Mean(make([]float64, 5), -1, 1))
 	for df, want := range map[int]float64{6: 2.447, 10: 2.228, 30: 2.042} {
-		assert.InDelta(t, want, student(df), 0.002, "df %d", df)
+		assert.InDelta(t, want, studentWithin(0.95, df), 0.001, "df %d", df)
 	}
 }
 
@@ -105,7 +105,6 @@ func TestTheLiftsIntervalCoversTheTruthAndHasPower(t *testing.T) {
 func TestStudentAtOtherLevels(t *testing.T) {
 	for df, want := range map[int]float64{1: 63.657, 2: 9.925, 5: 4.032, 10: 3.169, 30: 2.750} {
 		assert.InDelta(t, want, studentWithin(0.99, df), 0.001, "df %d", df)
-		assert.InDelta(t, student(df), studentWithin(0.95, df), 0.002, "df %d", df)
 	}
 }
 

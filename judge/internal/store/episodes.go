@@ -15,6 +15,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/rawjson"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/ask"
 	"github.com/skilltck/conformance/judge/internal/runner"
@@ -91,10 +92,7 @@ func keyOf(parts ...any) string { return fmt.Sprintf("%.16x", sha256.Sum256(rawj
 // withText finds an episode by the hash of some parts. Most new checks on files can be
 // decided from what is recorded. One that needs more text gets an episode of its own.
 func withText(task runner.Task, parts []any, find func(key string) (episode.Episode, error)) (episode.Episode, error) {
-	var searches []string
-	for _, search := range task.Searches {
-		searches = append(searches, search.Key)
-	}
+	searches := slice.Map(task.Searches, func(search episode.Search) string { return search.Key })
 	lacksText := func(e episode.File) bool {
 		unknown := func(search episode.Search) bool { _, known := e.Found[search.Key]; return !known }
 		asked := task.SearchesOf(e.Path)

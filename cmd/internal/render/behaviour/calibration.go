@@ -28,30 +28,26 @@ func Calibration(w io.Writer, c *judge.Calibration, set string) {
 	p.line("Judge %s on %s", c.Judge, set)
 	p.line("%s with %s", plain.Count(c.Responses, "response"), plain.Count(c.Items, "item"))
 	p.blank()
-	const columns = "%-28s %6v %18s %7s %11s %11v %6v"
-	header := func(format string, names ...any) { fmt.Fprintln(w, p.style.Dim(fmt.Sprintf(format, names...))) }
-	header(columns, "", "items", "balanced accuracy", "kappa", "false PASS", "error rate", "calls")
-	row := func(name string, a judge.Agreement, errorRate string, calls any) {
+	figures := newSheet("Agreement with the labels",
+		"", "items", "balanced accuracy", "kappa", "false PASS", "error rate", "calls")
+	row := func(name string, a judge.Agreement, more ...string) {
 		kappa := figure(a.Kappa, func(x float64) string { return fmt.Sprintf("%.2f", x) })
 		accuracy, falsePass := figure(a.BalancedAccuracy, percent), figure(a.FalsePassRate, percent)
-		p.line(columns, name, a.Items, accuracy, kappa, falsePass, errorRate, calls)
+		figures.add(append([]string{name, fmt.Sprint(a.Items), accuracy, kappa, falsePass}, more...)...)
 	}
 	for _, m := range methods {
-		row("the judge, "+string(m.Method), m.Agreement, percent(m.ErrorRate), m.Calls)
+		row("the judge, "+string(m.Method), m.Agreement, percent(m.ErrorRate), fmt.Sprint(m.Calls))
 	}
-	row("word overlap", shown.Overlap, "-", "-")
+	row("word overlap", shown.Overlap)
 	if shown.Errors > 0 {
-		row("word overlap, ERRORs too", shown.OverlapOnAll, "-", "-")
+		row("word overlap, ERRORs too", shown.OverlapOnAll)
 	}
-	if len(shown.Categories) > 0 {
-		const columns = "%-28s %6v %7v %12v %14v"
-		p.blank()
-		header(columns, "with "+shown.Method, "items", "graded", "judge right", "overlap right")
-		for _, category := range shown.Categories {
-			p.line(columns, category.Name, category.Items, category.Graded, category.JudgeRight, category.OverlapRight)
-		}
+	p.sheet(figures)
+	categories := newSheet("With "+string(shown.Method), "", "items", "graded", "judge right", "overlap right")
+	for _, c := range shown.Categories {
+		categories.add(c.Name, fmt.Sprint(c.Items), fmt.Sprint(c.Graded), fmt.Sprint(c.JudgeRight), fmt.Sprint(c.OverlapRight))
 	}
-	p.blank()
+	p.sheet(categories)
 	for _, miss := range shown.Misses[:min(shownMisses, len(shown.Misses))] {
 		p.labelled(0, term.Warn, plain.Line(miss.ID)+":", missText(miss))
 	}

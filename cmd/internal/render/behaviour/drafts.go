@@ -75,13 +75,10 @@ func (p printer) proposedItems(d *judge.Drafted, shown func(*judge.Drafted, scen
 		p.labelled(4, term.Dim, "the baseline said:", quoted(proposal.Quote, 200))
 		shown(d, proposal)
 	}
-	switch said := quoted(cmp.Or(d.Responses...), 200); {
-	case len(d.Proposals) > 0 || d.NotRun != nil || d.Trigger != nil:
-	case len(d.Errors) > 0:
-		p.labelled(0, term.Dim, "The baseline said:", said)
-	case said != "":
-		p.labelled(0, term.Dim, "Nothing new to propose. The baseline said:", said)
-	default:
-		p.line("Nothing new to propose.")
+	if len(d.Proposals) == 0 && d.NotRun == nil && d.Trigger == nil {
+		if len(d.Errors) == 0 {
+			p.line("Nothing new to propose.")
+		}
+		p.labelled(0, term.Dim, "The baseline said:", quoted(cmp.Or(d.Responses...), 200))
 	}
 }

@@ -2,17 +2,20 @@ package behaviour
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/scenario"
+	"github.com/skilltck/conformance/judge/world"
 	"github.com/skilltck/conformance/llm"
 )
 
@@ -31,23 +34,15 @@ func stepText(step episode.Step) string {
 
 // inputText gives a call's one argument as it is, and several as lines of name and value.
 func inputText(step episode.Step) string {
-	var arguments map[string]any
-	if json.Unmarshal(step.Input, &arguments) != nil {
-		return step.Text
-	}
+	arguments := gjson.ParseBytes(step.Input).Map()
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
-		value, isText := arguments[name].(string)
-		if !isText {
-			data, _ := json.Marshal(arguments[name]) // it came from JSON
-			value = string(data)
-		}
 		if len(arguments) == 1 {
-			return value
+			return arguments[name].String()
 		}
-		lines = append(lines, name+": "+value)
+		lines = append(lines, name+": "+arguments[name].String())
 	}
-	return strings.Join(lines, "\n")
+	return cmp.Or(strings.Join(lines, "\n"), step.Text)
 }
 
 // evidenceText says what decided an item in one run, or "" if there is nothing to show.
@@ -55,25 +50,19 @@ func evidenceText(run judge.Trial, f scenario.Finding) string {
 	text := plain.Cut(f.Note, 200)
 	switch {
 	case f.Present && (f.Rule == nil || f.Rule.Kind == "judged"):
-		text = quoted(f.Quote, 200)
+		text = strings.TrimPrefix(f.File+": "+quoted(f.Quote, 200), ": ")
 	case f.Present:
 		text = plain.Cut(f.Quote, 200)
 	}
-	switch {
-	case f.Inapplicable:
-		return strings.TrimSuffix("does not apply: "+text, ": ")
-	case f.Step > 0 && !f.Met():
-		step := plain.Cut(stepText(run.Transcript[f.Step-1]), 200)
-		if f.Present && f.Rule != nil && !strings.Contains(step, text) {
-			step += " (" + text + ")" // what the call led to
-		}
-		return fmt.Sprintf("step %d: %s", f.Step, step)
-	case f.Step > 0:
-		return fmt.Sprintf("step %d: %s", f.Step, text)
-	case f.File != "" && f.Rule != nil && f.Rule.Kind == "judged":
-		return f.File + ": " + text
+	if f.Step == 0 || f.Inapplicable {
+		return text
 	}
-	return text
+	if step := plain.Cut(stepText(run.Transcript[f.Step-1]), 200); f.Present && !f.Met() && !strings.Contains(step, text) {
+		text = step + aside(text) // what the call led to
+	} else if !f.Met() {
+		text = step
+	}
+	return fmt.Sprintf("step %d: %s", f.Step, text)
 }
 
 // tellingText gives the evidence for an item that says the most of an arm: that of a run
@@ -107,46 +96,41 @@ func episodeText(run judge.Trial) string {
 	}[run.Stop]
 }
 
-// episodes prints a line on the first episode of each arm.
-func (p printer) episodes(r *judge.Result, arms []scenario.Arm) {
-	for _, arm := range arms {
-		at := slices.IndexFunc(r.Runs, func(t judge.Trial) bool { return t.Arm == arm && t.Episode != nil && t.Stop != "" })
-		if at < 0 {
-			continue
-		}
-		label := arm.Label() + ":"
-		if rate := r.Rate(arm); rate.Graded+rate.Errors > 1 {
-			label = fmt.Sprintf("%s, trial %d:", arm.Label(), r.Runs[at].Number)
-		}
-		p.labelled(2, term.Dim, label, episodeText(r.Runs[at]))
-	}
-}
-
 // surroundings prints what a scenario is given.
 func (p printer) surroundings(r *judge.Result) {
-	var files, keys []string
-	if r.Setup != nil {
-		for _, file := range r.Setup.Files {
-			files = append(files, cmp.Or(file.From, file.To))
-		}
-	}
 	w := r.World
 	details := map[string][]string{
 		"requires": w.Requires, "packages": slices.Concat(w.Packages.PyPI, w.Packages.NPM), "skills": w.Skills,
-		"env": slices.Sorted(maps.Keys(w.Env)),
+		"env":      slices.Sorted(maps.Keys(w.Env)),
+		"commands": slice.Map(w.Commands, func(fake world.Command) string { return fake.When }),
+		"http":     slice.Map(w.HTTP, func(fake world.Endpoint) string { return fake.When }),
+		"mcp":      slice.Map(w.MCP, func(fake world.Tool) string { return fake.When }),
 	}
-	for _, fake := range w.Commands {
-		details["commands"] = append(details["commands"], fake.When)
+	if r.Setup != nil {
+		files := slice.Map(r.Setup.Files, func(file episode.Input) string { return cmp.Or(file.From, file.To) })
+		p.labelled(2, term.Dim, "inputs:", strings.Join(files, ", "))
 	}
-	for _, fake := range w.HTTP {
-		details["http"] = append(details["http"], fake.When)
-	}
-	for _, fake := range w.MCP {
-		details["mcp"] = append(details["mcp"], fake.When)
-	}
-	for _, key := range w.Keys() {
-		keys = append(keys, key+aside(slices.Compact(details[key])...))
-	}
-	p.labelled(2, term.Dim, "inputs:", strings.Join(files, ", "))
+	keys := slice.Map(w.Keys(), func(key string) string { return key + aside(slices.Compact(details[key])...) })
 	p.labelled(2, term.Dim, "world:", strings.Join(keys, "; "))
+}
+
+// cause prints what went wrong in a run that failed with the skill, and what the model said last.
+func (p printer) cause(r *judge.Result) {
+	run, _ := r.Failure()
+	if run == nil || !r.Failed() {
+		return
+	}
+	ep := cmp.Or(run.Episode, new(episode.Episode))
+	if c := run.Cause; c != nil && c.Step > 0 && c.Step <= len(ep.Transcript) {
+		text := plain.Cut(stepText(ep.Transcript[c.Step-1]), 200)
+		if c.Exit != 0 {
+			text += fmt.Sprintf(" (exit code %d)", c.Exit)
+		}
+		p.labelled(2, term.Warn, fmt.Sprintf("step %d:", c.Step), text)
+		p.labelled(2, term.Dim, "its result:", c.Output)
+	}
+	calls := slice.Filter(ep.Fakes, func(call world.Call) bool { return call.Unmatched })
+	unmatched := slice.Map(calls, func(call world.Call) string { return call.Asked })
+	p.labelled(2, term.Warn, "no fake for:", plain.Cut(strings.Join(slices.Compact(unmatched), "; "), 240))
+	p.labelled(2, term.Dim, "last said:", quoted(plain.Tail(run.Response, 240), 250))
 }

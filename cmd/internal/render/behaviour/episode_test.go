@@ -65,7 +65,7 @@ func TestEpisodesInEveryForm(t *testing.T) {
 	assert.NotContains(t, terminal.String(), "\x1b")
 	for _, want := range []string{
 		"Baseline: step 2: bash uname # <script>", "Baseline: wrote: nothing", "GREEN: step 2: the body of ferry reached the model",
-		"✗ missed “Go BYRAIL” next: rail took it", "✗ false “Sail a toy boat”", "hits: 1 of 2 false", "taken by: rail 1",
+		"✗ missed “Go BYRAIL” next: rail took it", "✗ false “Sail a toy boat”", "ferry 1 of 2 1 of 1 rail 1 0 0",
 		"History no test needs this",
 	} {
 		assert.Contains(t, strings.Join(strings.Fields(terminal.String()), " "), want)
@@ -79,9 +79,8 @@ func TestEpisodesInEveryForm(t *testing.T) {
 	for _, link := range links {
 		assert.Contains(t, string(page), `id="`+link[1]+`"`)
 	}
-	g := confusion(report)
-	assert.Equal(t, []string{"ferry", "rail", ""}, g.Header)
-	assert.Equal(t, "[[{ferry } {✓ 1 good} {✗ 1 bad} { dim}] [{not ferry } {✗ 1 bad} { dim} { dim}]]", fmt.Sprint(g.Rows))
+	assert.Equal(t, "[[{Wanted dim} {ferry dim} {rail dim}] [{ferry } {✓ 1 good} {✗ 1 bad}] [{ferry: not wanted } {✗ 1 bad} { }]]",
+		fmt.Sprint(confusion(report).Rows))
 
 	summary, err := Markdown(report, judge.Gate{}, decision)
 	require.NoError(t, err)

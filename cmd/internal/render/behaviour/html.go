@@ -12,6 +12,7 @@ import (
 
 	"github.com/skilltck/conformance/cmd/internal/render/page"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -25,20 +26,24 @@ var (
 	episodeParts string
 	//go:embed skills.html
 	skillParts string
+	//go:embed sheet.html
+	sheetPart string
 )
 
 // HTML gives the report as one page, which runs no script and loads nothing.
 func HTML(r *judge.Report, d judge.Decision) ([]byte, error) {
-	return page.Render(reportPage+episodeParts+skillParts, template.FuncMap{
+	return page.Render(reportPage+episodeParts+skillParts+sheetPart, template.FuncMap{
 		"outcomes": outcomesText, "bill": billText, "rate": rateText, "lift": liftBeside,
 		"arms": armsText, "caveats": caveats, "outcome": outcomeCell, "verdict": verdictCell,
 		"verdictTone": verdictTone, "kind": kindLabel, "cell": itemCell, "marks": marks,
-		"trials": byTrial, "passages": passages, "join": strings.Join,
+		"passages": passages, "join": strings.Join,
 		"agent": agentText, "added": addedText, "episode": episodeText, "evidence": evidenceText,
 		"input": inputText, "timeline": timelineOf,
-		"isQuery": isQuery, "triggerName": triggerName, "triggerCell": triggerCell, "expectation": expectation,
-		"share": shareText, "taken": takenText, "confusion": confusion,
-		"bySkill": bySkill, "coverage": coverageText, "need": needCell,
+		"isQuery": isQuery, "triggerCell": triggerCell, "expectation": expectation, "triggers": triggerSheet,
+		"confusion": confusion, "bySkill": bySkill, "coverage": coverageText, "need": needCell,
+		"trials": func(r *judge.Result) [][]judge.Trial {
+			return slice.GroupBy(r.Runs, func(run judge.Trial) int { return run.Number })
+		},
 		"cut":    func(text string) string { return plain.Cut(text, 120) },
 		"number": func(index int) int { return index + 1 },
 		"x":      func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
@@ -48,11 +53,6 @@ func HTML(r *judge.Report, d judge.Decision) ([]byte, error) {
 		Decision judge.Decision
 		Rated    bool // some scenario is no trigger query
 	}{r, armsOf(r), d, slices.ContainsFunc(r.Results(), func(r *judge.Result) bool { return !isQuery(r) })})
-}
-
-// byTrial pairs the arms' runs.
-func byTrial(r *judge.Result) [][]judge.Trial {
-	return groups(r.Runs, func(last, next judge.Trial) bool { return next.Number == last.Number })
 }
 
 // groups cuts a list wherever an element does not belong with the last.

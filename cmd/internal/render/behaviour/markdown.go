@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/plain"
@@ -20,54 +19,45 @@ func Markdown(r *judge.Report, gate judge.Gate, d judge.Decision) ([]byte, error
 	} else if len(d.Incomplete) > 0 {
 		verdict = "incomplete"
 	}
-	title, tables := "Behaviour tests", rateTables
-	if r.Against != "" {
-		title, tables = title+" against "+inert(r.Against), changeTable
+	title := "Behaviour tests"
+	skills := newSheet("", "Skill", "Baseline passes", "GREEN (with the skill) passes", "Lift")
+	if r.Against != "" { // the old skill ran too seldom to have a rate
+		title += " against " + inert(r.Against)
+	} else {
+		for _, s := range r.Summary.Skills {
+			skills.add(s.Skill, rateText(s.Baseline), rateText(s.Green), liftBeside(s.Comparison))
+		}
 	}
-	// These need a look, or are what an edit changed.
-	notable := slices.DeleteFunc(r.Results(), func(r *judge.Result) bool {
-		standing := gate.Standing(r)
-		troubled := r.Failed() && !r.Known || standing == judge.StandingErrored || standing == judge.StandingUnable
-		return !troubled && (r.Change == "" || r.Change == judge.ChangePasses)
-	})
 	sections := newSheet("", "Section", "Tokens", "Ablation")
 	for _, s := range r.Ablation {
-		sections.add(s.Skill+": "+s.Title, strconv.Itoa(s.Tokens), needCell(s).Text)
+		sections.add(s.Skill+": "+s.Title, fmt.Sprint(s.Tokens), needCell(s).Text)
 	}
 	text := fmt.Sprintf("### %s: %s\n\n%s\n", title, verdict, inert(outcomesText(r)))
-	text += list(prefixed("Failed: ", d.Failures), prefixed("Incomplete: ", d.Incomplete),
-		prefixed("Warning: ", d.Warnings))
-	text += tables(r, notable) + sections.markdown() + list(caveats(r))
+	text += list("Failed: ", d.Failures) + list("Incomplete: ", d.Incomplete) + list("Warning: ", d.Warnings)
+	text += skills.markdown() + notable(r, gate).markdown() + triggerSheet(r).markdown() + sections.markdown()
+	text += list("", caveats(r))
 	if len(r.Scenarios) > 0 {
 		text += fmt.Sprintf("\n%s. %s.\n", inert(whoText(r)), inert(billText(r.Bill)))
 	}
 	return []byte(text), nil
 }
 
-func rateTables(r *judge.Report, notable []*judge.Result) string {
-	skills := newSheet("", "Skill", "Baseline passes", "GREEN (with the skill) passes", "Lift")
-	for _, s := range r.Summary.Skills {
-		skills.add(s.Skill, rateText(s.Baseline), rateText(s.Green), liftBeside(s.Comparison))
+// notable has the scenarios that need a look, or that an edit changed, in the order of a summary.
+func notable(report *judge.Report, gate judge.Gate) *sheet {
+	s := newSheet("", "Result", "Scenario", "Skill", "Baseline passes", "GREEN passes", "Next")
+	if report.Against != "" {
+		s = newSheet("", "Result", "Scenario", "Skill", "Passes before", "Passes after", "Why")
 	}
-	triggers := newSheet("", "Triggers", "Hits", "False triggers", "Taken by")
-	for _, t := range r.Triggers {
-		triggers.add(triggerName(t), hitsText(t), falseText(t), takenText(t))
+	results := report.Results()
+	slices.SortStableFunc(results, func(a, b *judge.Result) int { return outcomeOrder(a) - outcomeOrder(b) })
+	for _, r := range results {
+		standing := gate.Standing(r)
+		troubled := r.Failed() && !r.Known || standing == judge.StandingErrored || standing == judge.StandingUnable
+		if troubled || r.Change != "" && r.Change != judge.ChangePasses {
+			s.add(outcomeWord(r), r.Title, r.Name, countText(r.Baseline), countText(r.Green), unmetText(r))
+		}
 	}
-	next := newSheet("", "Scenario", "Skill", "Outcome", "Next")
-	for _, result := range notable {
-		next.add(result.Title, result.Name, outcomeWord(result), result.Advice())
-	}
-	return skills.markdown() + triggers.markdown() + next.markdown()
-}
-
-// changeTable has the worst first.
-func changeTable(_ *judge.Report, notable []*judge.Result) string {
-	slices.SortStableFunc(notable, func(a, b *judge.Result) int { return outcomeOrder(a) - outcomeOrder(b) })
-	changes := newSheet("", "Result", "Scenario", "Skill", "Passes before", "Passes after", "Why")
-	for _, r := range notable {
-		changes.add(outcomeWord(r), r.Title, r.Name, countText(r.Baseline), countText(r.Green), unmetText(r))
-	}
-	return changes.markdown()
+	return s
 }
 
 // unmetText names the item that GREEN met least often.
@@ -84,20 +74,36 @@ func unmetText(r *judge.Result) string {
 	return text
 }
 
-func prefixed(prefix string, lines []string) (all []string) {
-	for _, line := range lines {
-		all = append(all, prefix+line)
+// shownRows keeps a summary well under the 65,536 characters of a GitHub comment.
+const shownRows = 20
+
+// markdown gives the first rows.
+func (s *sheet) markdown() (text string) {
+	if len(s.Rows) == 1 {
+		return ""
 	}
-	return all
+	for i, row := range s.Rows[:min(len(s.Rows), 1+shownRows)] {
+		for _, c := range row {
+			text += "| " + inert(c.Text) + " "
+		}
+		text += "|\n"
+		if i == 0 {
+			text += strings.Repeat("|---", len(row)) + "|\n"
+		}
+	}
+	if more := len(s.Rows) - 1 - shownRows; more > 0 {
+		text += fmt.Sprintf("\nAnd %d more.\n", more)
+	}
+	return "\n" + text
 }
 
-func list(groups ...[]string) (text string) {
-	lines := slices.Concat(groups...)
-	if len(lines) > shownRows {
-		lines = append(lines[:shownRows], fmt.Sprintf("and %d more", len(lines)-shownRows))
+// list gives the first lines, each after a label.
+func list(label string, lines []string) (text string) {
+	for _, line := range lines[:min(len(lines), shownRows)] {
+		text = cmp.Or(text, "\n") + "- " + label + inert(line) + "\n"
 	}
-	for _, line := range lines {
-		text = cmp.Or(text, "\n") + "- " + inert(line) + "\n"
+	if len(lines) > shownRows {
+		text += fmt.Sprintf("- and %d more\n", len(lines)-shownRows)
 	}
 	return text
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 )
 
 // A printer writes wrapped lines that hold no control characters but its own.
@@ -63,4 +64,30 @@ func (p printer) labelled(indent int, t term.Tone, label, text string) {
 
 func (p printer) padded(c cell, width int) string {
 	return p.style.In(c.Tone, c.Text) + strings.Repeat(" ", max(width-plain.Width(c.Text), 1))
+}
+
+// A sheet is a table, which can be drawn in a terminal, in Markdown or on a page.
+// Its first row names the columns. With no other, it is not drawn.
+type sheet struct {
+	Title, Note string
+	Rows        [][]cell
+}
+
+func newSheet(title string, columns ...string) *sheet {
+	return &sheet{Title: title, Rows: [][]cell{cells(term.Dim, columns...)}}
+}
+
+func (s *sheet) add(texts ...string) { s.Rows = append(s.Rows, cells("", texts...)) }
+
+func cells(tone term.Tone, texts ...string) []cell {
+	return slice.Map(texts, func(text string) cell { return cell{text, tone} })
+}
+
+func (p printer) sheet(s *sheet) {
+	if len(s.Rows) > 1 {
+		p.heading(s.Title, "")
+		term.Table(p.w, "  ", s.Rows)
+		p.labelled(2, term.Dim, "note:", s.Note)
+		p.blank()
+	}
 }

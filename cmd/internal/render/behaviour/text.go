@@ -18,44 +18,43 @@ const armWidth = 13
 // Text prints a report, or the plan of a dry run, and what the gate made of it.
 func Text(w io.Writer, r *judge.Report, d judge.Decision) {
 	p := newPrinter(w)
-	var last *judge.Result
-	shown := "" // the digest of the skill in the last heading
-	for _, result := range r.Results() {
-		if result.NotRun != nil && result.NotRun.Reason == scenario.Stopped {
-			continue // the summary counts them
-		}
-		newFile := last == nil || last.File != result.File || result.Digest != "" && result.Digest != shown
-		if isQuery(last) && (newFile || !isQuery(result)) {
+	// The summary counts those that a run never reached.
+	results := slices.DeleteFunc(r.Results(), func(r *judge.Result) bool {
+		return r.NotRun != nil && r.NotRun.Reason == scenario.Stopped
+	})
+	for _, file := range groups(results, func(a, b *judge.Result) bool {
+		return a.File == b.File && (a.Digest == b.Digest || b.Digest == "")
+	}) {
+		p.file(&file[0].Scenario, r.Agent == nil)
+		for _, block := range groups(file, func(a, b *judge.Result) bool { return isQuery(a) && isQuery(b) }) {
+			for _, result := range block {
+				switch {
+				case isQuery(result):
+					p.query(result, r.DryRun)
+				case r.DryRun:
+					p.planned(result)
+				default:
+					p.result(result, armsOf(r), r.Trials)
+				}
+			}
 			p.blank()
 		}
-		if newFile {
-			p.file(&result.Scenario, r.Agent == nil)
-			shown = result.Digest
-		}
-		last = result
-		switch {
-		case isQuery(result):
-			p.query(result, r.DryRun)
-			continue
-		case r.DryRun:
-			p.planned(result)
-		default:
-			p.result(result, armsOf(r), r.Trials)
-		}
-		p.blank()
-	}
-	if isQuery(last) {
-		p.blank()
 	}
 	for _, warning := range r.Warnings {
-		fmt.Fprint(w, term.Diagnostic(warning))
+		fmt.Fprintln(w, term.Diagnostic(warning))
 	}
-	if len(r.Warnings) > 0 {
-		p.blank()
+	if !r.DryRun {
+		p.sheet(triggerSheet(r))
 	}
-	p.triggers(r)
 	p.ablation(r)
-	p.summary(r)
+	p.heading(outcomesText(r), "")
+	switch {
+	case r.Changed != "" && len(r.Scenarios) == 0:
+	case r.DryRun:
+		p.forecast(r)
+	default:
+		p.summary(r)
+	}
 	for _, warning := range d.Warnings {
 		fmt.Fprintln(w, p.style.Warn("Warning:"), plain.Line(warning))
 	}
@@ -67,7 +66,7 @@ func Text(w io.Writer, r *judge.Report, d judge.Decision) {
 	}
 }
 
-func isQuery(r *judge.Result) bool { return r != nil && r.Trigger != nil && r.NotRun == nil }
+func isQuery(r *judge.Result) bool { return r.Trigger != nil && r.NotRun == nil }
 
 func (p printer) file(s *scenario.Scenario, inText bool) {
 	p.heading(s.File, "")
@@ -86,10 +85,7 @@ func (p printer) file(s *scenario.Scenario, inText bool) {
 }
 
 func (p printer) title(r *judge.Result) {
-	title := plain.Line(r.Title)
-	if words := marks(r); words != nil {
-		title += p.style.Dim(aside(words...))
-	}
+	title := plain.Line(r.Title) + p.style.Dim(aside(marks(r)...))
 	if r.Outcome != "" {
 		outcome := outcomeCell(r)
 		title += ": " + p.style.In(outcome.Tone, outcome.Text)
@@ -106,10 +102,8 @@ func (p printer) planned(r *judge.Result) {
 	p.surroundings(r)
 	for i, item := range r.Checklist {
 		text := item.Text
-		if item.Pattern != "" {
-			text += " [no judge: " + item.Pattern + "]"
-		} else if item.Rule != nil && item.Rule.Kind != "judged" {
-			text += " [no judge: " + item.Rule.Kind + "]"
+		if how := cmp.Or(item.Pattern, cmp.Or(item.Rule, new(scenario.Rule)).Kind, "judged"); how != "judged" {
+			text += " [no judge: " + how + "]"
 		}
 		p.labelled(2, term.Dim, fmt.Sprintf("%d. %s:", i+1, kindLabel(item)), text)
 	}
@@ -137,24 +131,31 @@ func (p printer) result(r *judge.Result, arms []scenario.Arm, trials int) {
 			p.labelled(margin+3, term.Dim, arm.Label()+":", tellingText(r, arm, i))
 		}
 	}
-	p.hang(row(func(arm scenario.Arm) cell { return verdictCell(r, arm) }), margin, "")
+	p.hang(row(func(arm scenario.Arm) cell { return verdictCell(r.Rate(arm)) }), margin, "")
 	if trials > 1 {
 		p.comparison(r.Comparison, arms, " for this prompt")
 	}
-	p.episodes(r, arms)
-	p.errors(r, arms)
+	for _, arm := range arms {
+		at := slices.IndexFunc(r.Runs, func(t judge.Trial) bool { return t.Arm == arm && t.Episode != nil && t.Stop != "" })
+		if at >= 0 {
+			p.labelled(2, term.Dim, trialLabel(r.Runs[at]), episodeText(r.Runs[at]))
+		}
+	}
+	p.errors(r)
 	p.labelled(2, term.Dim, "next:", r.Advice())
 }
 
+func trialLabel(run judge.Trial) string {
+	return fmt.Sprintf("%s, trial %d:", run.Arm.Label(), run.Number)
+}
+
 // errors prints each arm's distinct errors.
-func (p printer) errors(r *judge.Result, arms []scenario.Arm) {
-	for _, arm := range arms {
-		var seen []string
-		for _, run := range r.Runs {
-			if run.Arm == arm && run.Error != "" && !slices.Contains(seen, run.Error) {
-				seen = append(seen, run.Error)
-				p.labelled(2, term.Warn, fmt.Sprintf("ERROR in %s, trial %d:", arm.Label(), run.Number), run.Error)
-			}
+func (p printer) errors(r *judge.Result) {
+	seen := map[string]bool{}
+	for _, run := range r.Runs {
+		if key := string(run.Arm) + run.Error; !seen[key] {
+			seen[key] = true
+			p.labelled(2, term.Warn, "ERROR in "+trialLabel(run), run.Error)
 		}
 	}
 }
@@ -175,15 +176,7 @@ func (p printer) comparison(c judge.Comparison, arms []scenario.Arm, scope strin
 }
 
 func (p printer) summary(r *judge.Report) {
-	p.heading(outcomesText(r), "")
-	if r.Changed != "" && len(r.Scenarios) == 0 {
-		return
-	}
-	if r.DryRun {
-		p.forecast(r)
-		return
-	}
-	if cmp.Or(r.Summary.Baseline, r.Summary.Green) != nil {
+	if rate := cmp.Or(r.Summary.Green, r.Summary.Baseline); rate != nil {
 		for _, skill := range r.Summary.Skills {
 			if len(r.Summary.Skills) > 1 && skill.Lift != nil && skill.Lift.Scenarios >= leastForRate {
 				p.line("  lift of %s: %s", skill.Skill, liftBeside(skill.Comparison))
@@ -191,7 +184,7 @@ func (p printer) summary(r *judge.Report) {
 		}
 		p.comparison(r.Summary.Comparison, armsOf(r), "")
 		note := armsText(r)
-		if cmp.Or(r.Summary.Green, r.Summary.Baseline).Scenarios >= leastForRate || r.Trials > 1 {
+		if rate.Scenarios >= leastForRate || r.Trials > 1 {
 			note += " Brackets hold 95% intervals."
 		}
 		p.hang("  ", 2, note)
@@ -224,8 +217,6 @@ func (p printer) forecast(r *judge.Report) {
 	}
 	if r.Agent != nil {
 		p.line("That takes an episode as five turns and a query as two, and leaves out the agent's own instructions.")
-		p.line("The judge grades each item that has no check in code, and needs a quote to call it present.")
-		return
 	}
-	p.line("The judge grades each item that has no pattern, and needs a quote to call it present.")
+	p.line("The judge grades each item that has no check in code, and needs a quote to call it present.")
 }

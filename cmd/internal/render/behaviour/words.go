@@ -11,6 +11,7 @@ import (
 
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge"
 	"github.com/skilltck/conformance/judge/scenario"
 )
@@ -70,8 +71,7 @@ func kindLabel(item scenario.Item) string {
 }
 
 // verdictCell gives an arm's verdict, and its passes if it had several trials.
-func verdictCell(r *judge.Result, arm scenario.Arm) cell {
-	rate := r.Rate(arm)
+func verdictCell(rate *judge.Rate) cell {
 	switch {
 	case rate == nil:
 		return cell{"-", term.Dim}
@@ -229,12 +229,9 @@ func armsText(r *judge.Report) string {
 // caveats are what a reader has to know of how a report's episodes were seen.
 func caveats(r *judge.Report) (lines []string) {
 	inferred := 0
-	for _, result := range r.Scenarios {
-		for _, run := range result.Runs {
-			if run.Episode != nil && run.Inferred && result.Trigger == nil {
-				inferred++
-			}
-		}
+	for _, result := range r.Results() {
+		isInferred := func(run judge.Trial) bool { return run.Episode != nil && run.Inferred && result.Trigger == nil }
+		inferred += len(slice.Filter(result.Runs, isInferred))
 	}
 	if r.Agent != nil && r.Agent.Translated {
 		lines = append(lines, "The agent's calls were translated to the format of the model's server.")

@@ -1,4 +1,4 @@
-package prices
+package models
 
 import (
 	"testing"
@@ -8,7 +8,7 @@ import (
 	"github.com/skilltck/conformance/judge"
 )
 
-func TestOf(t *testing.T) {
+func TestPrice(t *testing.T) {
 	own := map[string]judge.Price{"qwen3": {Input: 1}, "openai:gpt-5": {Input: 2}}
 	haiku := &judge.Price{Input: 1, Cached: 0.1, CacheWrite: 1.25, Output: 5}
 	for model, want := range map[string]*judge.Price{
@@ -22,6 +22,6 @@ func TestOf(t *testing.T) {
 		"claude:claude-haiku-4-5":             nil, // a subscription has no price by the token
 		"":                                    nil,
 	} {
-		assert.Equal(t, want, Of(model, own), model)
+		assert.Equal(t, want, Price(model, own), model)
 	}
 }

@@ -1,13 +1,13 @@
 package models
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skilltck/conformance/internal/provider"
-	"github.com/skilltck/conformance/internal/wire"
 	"github.com/skilltck/conformance/judge"
 )
 
@@ -32,12 +32,19 @@ func TestTheEnvironmentsHeadersStayWithItsServer(t *testing.T) {
 	t.Setenv("OPENAI_CUSTOM_HEADERS", "X-Team: environment")
 	spec, err := Parse("--model", "openai:m")
 	require.NoError(t, err)
+	teams := make(chan string, 1)
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		teams <- r.Header.Get("X-Team")
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	defer service.Close()
 	for want, server := range map[string]Server{"environment": {}, "flag": {Headers: "X-Team: flag"}, "": {Apart: true}} {
-		server.BaseURL = "http://localhost/v1"
+		server.BaseURL = service.URL + "/v1"
 		client, _, err := spec.Connect(server)
 		require.NoError(t, err)
-		upstream := client.(judge.ProviderClient).Provider.(*provider.HTTP).Upstream(wire.Chat)
-		assert.Equal(t, want, upstream.Header.Get("X-Team"))
+		_, err = client.Complete(t.Context(), judge.Request{Model: "m", Prompt: "Hello"})
+		require.Error(t, err)
+		assert.Equal(t, want, <-teams)
 	}
 }
 

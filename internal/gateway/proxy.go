@@ -21,7 +21,6 @@ const maxProxied = 1000
 
 // Route says what a [Proxy] forwards, and where. Only Provider is required.
 type Route struct {
-	Format wire.Format
 	// Upstream is the server that calls in its format are passed on to.
 	Upstream *provider.Upstream
 	// Provider answers through translation every call that is not passed on, or

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/skilltck/conformance/cmd/internal/render/comparison"
@@ -95,11 +95,11 @@ func (f *compareFlags) compare(ctx context.Context, stderr io.Writer, paths []st
 	}
 	options := survey.Options{Paths: paths, Agents: agents, Sandbox: sb, Timeout: f.timeout}
 	if term.Is(stderr) {
-		bar := progressbar.NewOptions(len(agents), progressbar.OptionSetWriter(stderr), progressbar.OptionShowCount(),
-			progressbar.OptionSetDescription("running agents"), progressbar.OptionSetRenderBlankState(true),
-			progressbar.OptionSetPredictTime(false))
-		defer func() { _ = bar.Clear() }()
-		options.Done = func() { _ = bar.Add(1) }
+		var left atomic.Int32
+		progress := func(n int32) { fmt.Fprintf(stderr, "%swaiting for %d of %d agents", clearLine, n, len(agents)) }
+		progress(left.Add(int32(len(agents))))
+		options.Done = func() { progress(left.Add(-1)) }
+		defer fmt.Fprint(stderr, clearLine)
 	}
 	return report, survey.Compare(ctx, report, options)
 }

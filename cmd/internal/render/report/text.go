@@ -111,7 +111,7 @@ func (p printer) summary() {
 		row := cells("", profileName(profile.Name), score(profile, profile.Must), score(profile, profile.Should))
 		rows = append(rows, append(row, profileLabel(r, profile), label{notes(profile), term.Dim}))
 	}
-	table(w, style, rows)
+	term.Table(w, "", rows)
 	p.reach()
 	fmt.Fprintf(w, "\n%s.\n", totals(r))
 	p.lines(term.Dim, unobserved(r))
@@ -147,11 +147,11 @@ func (p printer) reach() {
 	if len(gains) == 0 {
 		return
 	}
-	rows := [][]label{cells(term.Dim, "  to load more, mend", "wins", "affects")}
+	rows := [][]label{cells(term.Dim, "to load more, mend", "wins", "affects")}
 	for _, gain := range gains {
-		rows = append(rows, cells("", "  "+gain.ID, strconv.Itoa(gain.Wins), strconv.Itoa(gain.Affects)))
+		rows = append(rows, cells("", gain.ID, strconv.Itoa(gain.Wins), strconv.Itoa(gain.Affects)))
 	}
-	table(p.w, p.style, rows)
+	term.Table(p.w, "  ", rows)
 }
 
 // unobserved says what the implementation would have to show for every scenario to be checked.
@@ -169,43 +169,8 @@ func unobserved(r *conformance.Report) string {
 	return "Not shown by the implementation, and so not checked: " + strings.Join(hidden, ", ") + "."
 }
 
-// warnings are the report's own, as sentences.
-func warnings(r *conformance.Report) []string {
-	return slice.Map(r.Warnings, func(warning string) string { return "Warning: " + warning + "." })
-}
-
-// complaints are what fails a run beside its scenarios.
-func complaints(r *conformance.Report) []string {
-	all := slice.Map(r.Problems, func(problem string) string { return "No result: " + problem + "." })
-	for _, stale := range r.Stale {
-		all = append(all, fmt.Sprintf("The known failure %s %s: remove it from the file.", stale.ID, stale.Reason))
-	}
-	return all
-}
-
 func cells(tone term.Tone, texts ...string) []label {
 	return slice.Map(texts, func(text string) label { return label{text, tone} })
-}
-
-// table aligns its columns, which text/tabwriter cannot do around colour codes.
-func table(w io.Writer, style term.Style, rows [][]label) {
-	widths := map[int]int{}
-	for _, row := range rows {
-		for i := range row {
-			row[i].Text = plain.Line(row[i].Text)
-			widths[i] = max(widths[i], plain.Width(row[i].Text))
-		}
-	}
-	for _, row := range rows {
-		var line strings.Builder
-		for i, cell := range row {
-			if cell.Text != "" {
-				line.WriteString(style.In(cell.Tone, cell.Text))
-			}
-			line.WriteString(strings.Repeat(" ", widths[i]-plain.Width(cell.Text)+2))
-		}
-		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
-	}
 }
 
 // Text writes the matrix for a terminal.
@@ -226,10 +191,10 @@ func (m *Matrix) Text(w io.Writer) {
 			marks := slice.Map(row.Cells, func(c cell) label { return c.label })
 			grid = append(grid, append(cells("", row.ID, string(row.Level)), marks...))
 		}
-		table(w, style, summary)
+		term.Table(w, "", summary)
 		fmt.Fprintln(w)
 		if len(s.Rows) > 0 {
-			table(w, style, grid)
+			term.Table(w, "", grid)
 			fmt.Fprintf(w, "%s\n\n", style.Dim(fmt.Sprintf("%s. None failed the other %d.", legend, s.Agreed)))
 		}
 	}
@@ -260,4 +225,18 @@ func (m *Matrix) Markdown() []byte {
 		fmt.Fprintf(&b, "\n%s\n", text(line))
 	}
 	return []byte(b.String())
+}
+
+// warnings are the report's own, as sentences.
+func warnings(r *conformance.Report) []string {
+	return slice.Map(r.Warnings, func(warning string) string { return "Warning: " + warning + "." })
+}
+
+// complaints are what fails a run beside its scenarios.
+func complaints(r *conformance.Report) []string {
+	all := slice.Map(r.Problems, func(problem string) string { return "No result: " + problem + "." })
+	for _, stale := range r.Stale {
+		all = append(all, fmt.Sprintf("The known failure %s %s: remove it from the file.", stale.ID, stale.Reason))
+	}
+	return all
 }

@@ -137,8 +137,7 @@ func checkListings(all []*examined, a *facts.Agent) (notes []string) {
 // notesOn gives each note once, with the first skill that it concerns.
 func notesOn(all []*examined, chosen agents) (notes []string) {
 	unlisting := chosen.where(func(a *facts.Agent) bool {
-		isListed := func(e *examined) bool { return e.isListedBy(a) }
-		return !a.Listing.Descriptions && slices.ContainsFunc(all, isListed)
+		return !a.Listing.Descriptions && slices.ContainsFunc(all, func(e *examined) bool { return e.isListedBy(a) })
 	})
 	if unlisting != nil {
 		notes = append(notes, unlisting.do("lists", "list")+" no descriptions, so the model picks a skill by name")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/version"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
@@ -20,11 +21,7 @@ type object = map[string]any
 // SARIF returns the report as a SARIF 2.1.0 log, which code scanning services
 // read. Paths in the working folder are relative to it.
 func (r *Report) SARIF() ([]byte, error) {
-	var rules []object
-	for _, known := range Rules() {
-		rules = append(rules, sarifRule(known))
-	}
-	results := make([]object, len(r.Findings))
+	rules, results := slice.Map(Rules(), sarifRule), make([]object, len(r.Findings))
 	for i, f := range r.Findings {
 		place := object{"artifactLocation": object{"uri": fileURI(f.Location)}, "region": region(f)}
 		results[i] = object{

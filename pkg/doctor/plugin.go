@@ -101,9 +101,6 @@ func checkSkillPaths(root string, paths any, missing func(name, problem string))
 }
 
 func holdsAnySkill(dir string) bool {
-	if filetree.Exists(filepath.Join(dir, skillmd.FileName)) {
-		return true
-	}
 	for path := range filetree.Files(dir) { // which gives dir itself if that is a file
 		if filepath.Base(path) == skillmd.FileName {
 			return true

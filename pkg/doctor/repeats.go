@@ -120,7 +120,7 @@ func fixturesOf(e discover.Entry) string {
 
 // member is a finding that may be one of several with a habit.
 type member struct {
-	Finding
+	*Finding
 	file     *examined
 	habits   []habit
 	isRepeat bool
@@ -132,8 +132,8 @@ func foldRepeats(all []*examined) (findings, repeats []Finding) {
 	var members []*member
 	counts, groups := map[habit]int{}, map[habit][]*member{}
 	for _, e := range all {
-		for _, f := range e.findings {
-			m := &member{Finding: f, file: e, habits: e.habitsOf(f)}
+		for i, f := range e.findings {
+			m := &member{Finding: &e.findings[i], file: e, habits: e.habitsOf(f)}
 			members = append(members, m)
 			for _, h := range m.habits {
 				counts[h]++
@@ -148,12 +148,12 @@ func foldRepeats(all []*examined) (findings, repeats []Finding) {
 	for h, group := range groups {
 		h.fold(group)
 	}
-	findings = []Finding{}
+	findings, repeats = []Finding{}, slices.Grow(repeats, len(members))
 	for _, m := range members {
 		if m.isRepeat {
-			repeats = append(repeats, m.Finding)
+			repeats = append(repeats, *m.Finding)
 		} else {
-			findings = append(findings, m.Finding)
+			findings = append(findings, *m.Finding)
 		}
 	}
 	return findings, repeats
@@ -201,8 +201,8 @@ func (h habit) nameOf(m *member) string {
 	case h.rule == rule.AgentCutsBody.ID && h.skill != 0, h.rule == rule.AgentListingFull.ID:
 		agent, _, _ := strings.Cut(m.Message, " ")
 		return agent
-	case slices.Contains(withSubject, h.rule) && h.about != subject(m.Finding):
-		return strconv.Quote(subject(m.Finding))
+	case slices.Contains(withSubject, h.rule) && h.about != subject(*m.Finding):
+		return strconv.Quote(subject(*m.Finding))
 	case h.few > 0:
 		return plain.Cut(filepath.Base(filepath.Dir(m.Location)), 64)
 	}

@@ -86,10 +86,12 @@ func sizeOf(text []byte, unit facts.Unit) int {
 func countCharacters(text []byte) int {
 	count := len(text)
 	for len(text) > 0 {
-		var part [8]byte
-		text = text[copy(part[:], text):]
-		word := binary.LittleEndian.Uint64(part[:])
+		if len(text) < 8 {
+			text = append(slices.Clip(text), make([]byte, 8-len(text))...)
+		}
+		word := binary.LittleEndian.Uint64(text)
 		count -= bits.OnesCount64(word &^ (word << 1) & 0x8080808080808080) // a byte 10xxxxxx continues a character
+		text = text[8:]
 	}
 	return count
 }
@@ -264,7 +266,7 @@ func (e *examined) noteMasking(doc *document, all agents) {
 // findCredential returns the offset of a text of a kind that copilot was seen to
 // mask, or -1: "Bearer WORD", "password=WORD", or a URL with a password.
 func findCredential(body []byte) int {
-	for _, mark := range []string{"Bearer ", "password=", "Password="} {
+	for _, mark := range []string{"Bearer ", "assword="} { // after a small or a capital P
 		if at := bytes.Index(body, []byte(mark)); at >= 0 {
 			return at
 		}

@@ -71,6 +71,9 @@ func (e *examined) checkShapes(doc *document) {
 // consequence records what the agents do with a file of these shapes, and returns
 // the end of a message that says so. That is empty if none minds.
 func (e *examined) consequence(shapes ...facts.Shape) (text string) {
+	if !slices.ContainsFunc(shapes, func(s facts.Shape) bool { return e.minded[s] }) {
+		return ""
+	}
 	minds := func(minded []facts.Shape) bool {
 		return slices.ContainsFunc(shapes, func(s facts.Shape) bool { return slices.Contains(minded, s) })
 	}
@@ -155,9 +158,6 @@ func (e *examined) shapesOf(f Finding, doc *document) []facts.Shape {
 		if strings.TrimSpace(doc.Tree.Get("compatibility").Text) != "" {
 			shape = facts.CompatibilityLong
 		}
-	}
-	if shape == "" {
-		return nil
 	}
 	return []facts.Shape{shape}
 }

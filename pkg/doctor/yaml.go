@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/skillconfig"
 	"github.com/skilltck/conformance/pkg/skillpack"
@@ -48,13 +49,9 @@ var skillYAMLKeys = strings.Fields(
 // formatOf tells skill YAML from a repository's other YAML by its top-level keys. It tells a package
 // document only from skill YAML, since many agents' settings have a name and instructions too.
 func formatOf(text string) (isSkill, isPackage bool) {
-	values, unknown := topLevel(text), 0
+	values := topLevel(text)
 	present := slices.Collect(maps.Keys(values))
-	for _, key := range present {
-		if !slices.Contains(skillYAMLKeys, key) {
-			unknown++
-		}
-	}
+	unknown := len(slice.Filter(present, func(key string) bool { return !slices.Contains(skillYAMLKeys, key) }))
 	has := func(keys ...string) bool {
 		return slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(present, key) })
 	}

@@ -117,11 +117,10 @@ func (r *requests) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 	}
 	resp, err := http.DefaultTransport.RoundTrip(req)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		resp.Body = &cursorCounter{ReadCloser: resp.Body, count: &r.link.emptyCursors}
 	}
-	resp.Body = &cursorCounter{ReadCloser: resp.Body, count: &r.link.emptyCursors}
-	return resp, nil
+	return resp, err
 }
 
 // cancelWith cancels ctx when life ends, unless ctx has ended first.

@@ -57,13 +57,6 @@ func identity(c skillconfig.MCPServer, dir string) string {
 	return fmt.Sprintf("%q", []any{c.Transport, c.URL, c.Headers})
 }
 
-func newServer(adapter *Adapter, config skillconfig.MCPServer, dir string) *server {
-	s := &server{adapter: adapter, config: config, dir: dir}
-	s.life, s.end = context.WithCancelCause(adapter.life)
-	s.last.Store(&answer{err: registry.ErrNotConnected})
-	return s
-}
-
 // connect opens the session and fetches the tools. A server of the earlier protocol
 // should refuse server/discover, and the SDK then goes on by itself. But some die
 // or fall silent on it, so those get a new link, on which it is not sent.

@@ -12,6 +12,7 @@ import (
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/rawjson"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/internal/base/yamldoc"
 	"github.com/skilltck/conformance/pkg/internal/rule"
@@ -203,10 +204,9 @@ func (r *reader) data(v value) any {
 	}
 	switch scalar := v.Value().(type) {
 	case int64:
-		return json.Number(strconv.FormatInt(scalar, 10))
+		return json.Number(rawjson.Of(scalar))
 	case float64:
-		text, _ := json.Marshal(cmp.Or(scalar, 0)) // it is finite, and now not -0
-		return json.Number(text)
+		return json.Number(rawjson.Of(cmp.Or(scalar, 0))) // which is never -0
 	case string:
 		if n, err := strconv.ParseUint(scalar, 10, 64); err == nil && v.Tag == yamldoc.Int {
 			return json.Number(strconv.FormatUint(n, 10)) // too large for an int64

@@ -13,13 +13,9 @@ import (
 	"github.com/skilltck/conformance/pkg/internal/rule"
 )
 
-const (
-	wrapperKey = "skill"
-	headerKey  = "cleveragents"
-)
-
 // document reads a skill from under its optional header and wrapper.
 func (r *reader) document(root value) *Config {
+	const wrapperKey, headerKey = "skill", "cleveragents"
 	if root.Get(wrapperKey) != nil {
 		return r.skill(r.record(root, wrapperKey, headerKey).get(wrapperKey))
 	}
@@ -108,12 +104,15 @@ func (r *reader) folder(v value) SkillFolder {
 func (r *reader) server(v value) (MCPServer, string) {
 	rec := r.record(v, "name", "transport", "command", "args", "env", "url", "headers", "tool_filter")
 	server := MCPServer{
-		Name:       r.required(rec, "name", "give the server a name; its tools are called name/tool"),
-		Transport:  Transport(r.required(rec, "transport", "set transport to stdio, sse or streamable-http")),
-		Args:       r.texts(rec.get("args")),
-		Env:        r.secrets(rec.get("env")),
-		Headers:    r.secrets(rec.get("headers")),
-		ToolFilter: r.toolFilter(rec.get("tool_filter")),
+		Name:      r.required(rec, "name", "give the server a name; its tools are called name/tool"),
+		Transport: Transport(r.required(rec, "transport", "set transport to stdio, sse or streamable-http")),
+		Args:      r.texts(rec.get("args")),
+		Env:       r.secrets(rec.get("env")),
+		Headers:   r.secrets(rec.get("headers")),
+	}
+	if at := rec.get("tool_filter"); !at.IsNull() {
+		filter := r.record(at, "include", "exclude")
+		server.ToolFilter = &ToolFilter{Include: r.texts(filter.get("include")), Exclude: r.texts(filter.get("exclude"))}
 	}
 	if at := rec.get("name"); strings.ContainsFunc(server.Name, func(c rune) bool { return c == '/' || unicode.IsSpace(c) }) {
 		r.report(at, rule.ConfigName, at.quoted()+" holds a slash or a space",
@@ -160,14 +159,6 @@ func (r *reader) unused(rec record, transport Transport, keys ...string) {
 				"remove it, or change the transport")
 		}
 	}
-}
-
-func (r *reader) toolFilter(v value) *ToolFilter {
-	if v.IsNull() {
-		return nil
-	}
-	rec := r.record(v, "include", "exclude")
-	return &ToolFilter{Include: r.texts(rec.get("include")), Exclude: r.texts(rec.get("exclude"))}
 }
 
 var qualified = lazy.Regexp(`^(?:[a-z0-9][a-z0-9._-]*:)?[a-z0-9][a-z0-9_-]*/[a-z0-9][a-z0-9_-]*$`)

@@ -62,9 +62,7 @@ func (s *source) checkBody(beside []fs.DirEntry) {
 				c.reportInLine(0, rule.FrontmatterSecond, "a second frontmatter block starts here; loaders read it as body",
 					"merge its keys into the first, and remove it")
 			}
-			for _, l := range linksIn(c.line) {
-				c.checkLink(l)
-			}
+			findLinks(c.line, c.checkLink)
 			c.checkMentions(false)
 		} else if prose.code.mark != 0 {
 			c.checkMentions(true)
@@ -91,15 +89,15 @@ func startsFrontmatter(text []byte, atTop bool) bool {
 }
 
 // checkLink looks for the file that a link names.
-func (c *scan) checkLink(l link) {
-	file, ok := relativeFile(l.target)
+func (c *scan) checkLink(target string, offset int) {
+	file, ok := relativeFile(target)
 	if !ok {
 		return
 	}
 	c.settled[file] = true
 	spelled, outside := c.find(file), strings.HasPrefix(file+"/", "../")
 	say := func(r rule.Rule, problem, fix string) {
-		c.reportInLine(l.offset, r, "the link to "+show(l.target)+problem, fix)
+		c.reportInLine(offset, r, "the link to "+show(target)+problem, fix)
 	}
 	switch {
 	case spelled == "" && slices.Contains([]string{"url", "link", "path", "href"}, strings.ToLower(file)):

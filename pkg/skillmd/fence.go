@@ -158,10 +158,7 @@ func unclosedFrontmatter(text []byte) diag.Diagnostic {
 // last value. The file still loads if a rule in the body closes the frontmatter,
 // but the headings before that rule are then lost as YAML comments.
 func (s *source) checkSwallowedFence() {
-	if len(s.root.Pairs) == 0 {
-		return
-	}
-	node := s.root.Pairs[len(s.root.Pairs)-1].Value
+	node := s.root
 	for len(node.Pairs) > 0 {
 		node = node.Pairs[len(node.Pairs)-1].Value
 	}

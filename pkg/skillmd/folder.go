@@ -43,17 +43,13 @@ func (f *folder) exists(file string) bool { return filetree.Exists(f.at(file)) }
 // find returns the path of a file as the folders spell it, or "" if there is
 // none in any letter case.
 func (f *folder) find(file string) (spelled string) {
-	// A folder above the skill may hold thousands of others, and is not read.
-	if strings.HasPrefix(file+"/", "../") || file == "." {
-		if f.exists(file) {
-			return file
-		}
-		return ""
+	// A folder above the skill may hold thousands of others, and is not read: no listing has "..".
+	if (strings.HasPrefix(file+"/", "../") || file == ".") && f.exists(file) {
+		return file
 	}
 	spelled = "."
 	for name := range strings.SplitSeq(file, "/") {
-		name = f.entry(spelled, name)
-		if name == "" {
+		if name = f.entry(spelled, name); name == "" {
 			return ""
 		}
 		spelled = path.Join(spelled, name)

@@ -23,19 +23,20 @@ func (s *source) parse() bool {
 	lines := slices.Clone(s.head[:len(s.head)-1])
 	text := s.yamlOf(lines)
 	root, faults := yamldoc.Parse(text)
-	for quoted := 0; faults != nil; quoted++ {
+	for repairs := 0; faults != nil; repairs++ {
 		fault := faults[0]
 		v, found := valueAt(lines, s.open+1, fault.Line-1)
-		if fault.Rule != yamldoc.RuleSyntax || !found || quoted == maxQuoted {
+		if fault.Rule != yamldoc.RuleSyntax || !found || repairs == maxQuoted {
 			return s.refuseYAML(faults)
 		}
 		if joined, ok := v.lostLineBreak(lines); ok {
 			return s.refuse(ErrMalformed, joined)
 		}
-		mended := v.quote()
-		if mended == nil {
+		meant, isText := v.meant()
+		if !isText || v.key == "metadata" || strayKey().MatchString(meant) { // the author may have meant a mapping
 			return s.refuseYAML(faults)
 		}
+		mended := splitLines(v.prefix + quoted(meant) + v.suffix)
 		copy(lines[v.first:], mended)
 		text = s.yamlOf(lines)
 		var later diag.List
@@ -174,16 +175,6 @@ func (v value) lostLineBreak(lines []string) (diag.Diagnostic, bool) {
 	return rule.FrontmatterJoined.At(v.first+len(before), utf8.RuneCountInString(before[len(before)-1])+1,
 		fmt.Sprintf("a line break seems lost: the key %q is glued to the end of the %s", key, v.key),
 		fmt.Sprintf("start a new line before %q; if it is part of the text, put the %s in quotes", key+":", v.key)), true
-}
-
-// quote returns the value's lines with it in quotes, or nil if the author may have
-// meant something else than text.
-func (v value) quote() []string {
-	text, ok := v.meant()
-	if !ok || v.key == "metadata" || strayKey().MatchString(text) {
-		return nil
-	}
-	return splitLines(v.prefix + quoted(text) + v.suffix)
 }
 
 // meant returns the text that the author meant by the value.

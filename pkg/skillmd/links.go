@@ -22,12 +22,6 @@ type proseScanner struct {
 	list      bool // in a list, where indentation does not mean code
 }
 
-// link is a link's target, and its byte offset in the line.
-type link struct {
-	target string
-	offset int
-}
-
 // next takes the next line, and reports whether it is prose.
 func (p *proseScanner) next(line []byte) bool {
 	wasParagraph := p.paragraph
@@ -103,15 +97,15 @@ var linkParser = sync.OnceValue(func() parser.Parser {
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))
 })
 
-// linksIn returns the links, images and link definitions of a line of prose. It
-// may leave out those that name no file.
-func linksIn(line []byte) (found []link) {
+// findLinks gives found the target and byte offset of each link, image and link definition
+// in a line of prose. It may leave out those that name no file.
+func findLinks(line []byte, found func(target string, offset int)) {
 	if bytes.IndexByte(line, ']') < 0 {
-		return nil
+		return
 	}
 	targets := bytes.Count(line, []byte("](")) + bytes.Count(line, []byte("]:"))
 	if targets == bytes.Count(line, []byte("](https://"))+bytes.Count(line, []byte("](#")) {
-		return nil
+		return
 	}
 	for start, end := util.TrimLeftSpaceLength(line), 0; start < len(line); start = end {
 		// goldmark is quadratic in unclosed brackets, so it gets a long line in parts.
@@ -126,12 +120,11 @@ func linksIn(line []byte) (found []link) {
 		_ = ast.Walk(linkParser().Parse(text.NewReader(part)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 			// A destination is a slice of part, so its capacity tells where it starts.
 			if target := destination(node); !entering && len(target) > 0 {
-				found = append(found, link{string(util.UnescapePunctuations(target)), start + cap(part) - cap(target)})
+				found(string(util.UnescapePunctuations(target)), start+cap(part)-cap(target))
 			}
 			return ast.WalkContinue, nil
 		})
 	}
-	return found
 }
 
 func destination(node ast.Node) []byte {

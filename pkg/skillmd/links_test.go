@@ -16,9 +16,7 @@ func scannedLinks(markdown string) (targets []string) {
 	var scanner proseScanner
 	for _, line := range splitLines(markdown) {
 		if scanner.next([]byte(line)) {
-			for _, l := range linksIn([]byte(line)) {
-				targets = append(targets, l.target)
-			}
+			findLinks([]byte(line), func(target string, _ int) { targets = append(targets, target) })
 		}
 	}
 	return targets
@@ -62,8 +60,8 @@ func TestALinkIsWhereItsOffsetSays(t *testing.T) {
 	parts := []string{"[a](b.md)", "[b.md](b.md)", "![", "[", "]", "](", "]: ", ")", "<", ">", "`", "<!--", "-->", " ", "\t", "é", "c", strings.Repeat("x", maxSource-9)}
 	rapid.Check(t, func(t *rapid.T) {
 		line := strings.Join(rapid.SliceOf(rapid.SampledFrom(parts)).Draw(t, "parts"), "") + rapid.SampledFrom([]string{"", "\n", "\r\n"}).Draw(t, "end")
-		for _, l := range linksIn([]byte(line)) {
-			assert.True(t, strings.HasPrefix(line[l.offset:], l.target), "%+v", l)
-		}
+		findLinks([]byte(line), func(target string, offset int) {
+			assert.True(t, strings.HasPrefix(line[offset:], target), "%q at %d", target, offset)
+		})
 	})
 }

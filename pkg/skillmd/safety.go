@@ -65,7 +65,12 @@ func firstHidden(line []rune) (at int, what string) {
 	for i := 0; i < len(line); i++ {
 		switch before, r, after := padded[i], padded[i+1], padded[i+2]; {
 		case r == '\U0001F3F4':
-			i += flagLength(line[i+1:])
+			// The flag of a region, such as Scotland's, is this and a few tags.
+			const longest, cancel = 7, 0xE007F
+			tags := line[i+1 : min(i+1+longest, len(line))]
+			if end := slices.Index(tags, cancel); end >= 0 && len(spellTags(tags[:end])) == end {
+				i += end + 1
+			}
 		case r >= 0xE0000 && r <= 0xE007F:
 			return i, "a tag character"
 		case r == 0 || r == '\b' || r == 0x1b:
@@ -89,16 +94,6 @@ func isDirection(r rune) bool { return r >= 0x202A && r <= 0x202E || r >= 0x2066
 
 func isZeroWidth(r rune) bool {
 	return r >= 0x200B && r <= 0x200D || r >= 0x2060 && r <= 0x2064 || r == 0xFEFF || r == 0xAD
-}
-
-// flagLength counts the tags that make the flag of a region, such as Scotland's.
-func flagLength(tags []rune) int {
-	const longest, cancel = 7, 0xE007F
-	end := slices.Index(tags[:min(len(tags), longest)], cancel)
-	if end < 0 || len(spellTags(tags[:end])) != end {
-		return 0
-	}
-	return end + 1
 }
 
 // spellTags returns the ASCII text that the tag characters among runes stand for.

@@ -132,7 +132,8 @@ func (b *builder) classify() []Resource {
 				continue
 			}
 			if file, taken := b.resources[name[:i]]; taken {
-				b.reportPath(r, rule.PackagePath, "needs a folder where the file "+quote(file.written)+" is", "rename one of the two")
+				b.reportPath(r, rule.PackagePath, "needs a folder where the file "+quote(file.written)+" is",
+					"rename one of the two")
 			}
 		}
 		if twin, taken := folded[strings.ToLower(name)]; taken {

@@ -120,13 +120,12 @@ func (opts LoadSkillsOptions) fromDisk(entry discover.Entry) candidate {
 
 func fromFile(parser skillmd.Parser, location string) candidate {
 	file, err := parser.Read(location)
-	if faults, ok := errors.AsType[diag.List](err); ok {
-		switch {
-		case errors.Is(err, skillmd.ErrMissingName):
-			return skipped(SkipMissingName, faults[0])
-		case errors.Is(err, skillmd.ErrMalformed):
-			return skipped(SkipMalformed, faults[0])
-		}
+	switch faults, refused := errors.AsType[diag.List](err); {
+	case errors.Is(err, skillmd.ErrMissingName):
+		return skipped(SkipMissingName, faults[0])
+	case errors.Is(err, skillmd.ErrMalformed):
+		return skipped(SkipMalformed, faults[0])
+	case refused:
 		return skipped(SkipUnreadable, faults[0])
 	}
 	name := file.Locate("name", diag.Diagnostic{})

@@ -10,6 +10,7 @@ import (
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/pkg/registry"
 )
 
@@ -106,11 +107,8 @@ func (t *toolsRun) heading(skill string, status registry.Status) string {
 
 // marked gives each text an indented line that starts with the mark.
 func marked(mark string, texts []string) string {
-	var b strings.Builder
-	for _, text := range texts {
-		fmt.Fprintf(&b, "  %s %s\n", mark, plain.Line(text))
-	}
-	return b.String()
+	lines := slice.Map(texts, func(text string) string { return "  " + mark + " " + plain.Line(text) + "\n" })
+	return strings.Join(lines, "")
 }
 
 // table gives each tool's name, source, access and as much of its description

@@ -15,6 +15,7 @@ import (
 
 	"github.com/skilltck/conformance/diag"
 	"github.com/skilltck/conformance/internal/base/filetree"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/internal/base/textfile"
 	"github.com/skilltck/conformance/pkg/internal/rule"
 	"github.com/skilltck/conformance/pkg/skillmd"
@@ -92,11 +93,8 @@ func Map[T any](s Search, roots []string, f func(Entry) T) (results []*T) {
 
 // Walk gives the entries of the zero [Search].
 func Walk(roots []string) iter.Seq[Entry] {
-	var entries []Entry
-	for _, entry := range Map(Search{}, roots, func(e Entry) Entry { return e }) {
-		entries = append(entries, *entry)
-	}
-	return slices.Values(entries)
+	entries := Map(Search{}, roots, func(e Entry) Entry { return e })
+	return slices.Values(slice.Map(entries, func(e *Entry) Entry { return *e }))
 }
 
 type walker struct {

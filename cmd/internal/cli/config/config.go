@@ -75,10 +75,7 @@ func read(path, dir string) (*File, error) {
 	if root, r.Faults = yamldoc.Parse(text); root != nil {
 		r.top(root)
 	}
-	if err := r.Err(path); err != nil {
-		return nil, err
-	}
-	return r.File, nil
+	return r.File, r.Err(path)
 }
 
 // Apply sets the flags of a command that the command line left alone. It passes

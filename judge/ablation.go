@@ -122,22 +122,18 @@ func (s session) ablate(ctx context.Context, report *Report) error {
 		return err
 	})
 	for i, o := range omissions {
-		o.section.note(o.result.ID, findings[i], errs[i])
+		switch section, id := o.section, o.result.ID; {
+		case errors.Is(errs[i], errNotFinished):
+			continue
+		case errs[i] != nil:
+			section.Errors = append(section.Errors, id+": "+errs[i].Error())
+			continue
+		case findings[i] == ablate.Needed:
+			section.NeededBy = append(section.NeededBy, id)
+		case findings[i] == ablate.Unsure:
+			section.Unsure = append(section.Unsure, id)
+		}
+		o.section.Tried++
 	}
 	return stopped
-}
-
-func (s *Section) note(id string, finding ablate.Finding, err error) {
-	switch {
-	case errors.Is(err, errNotFinished):
-		return
-	case err != nil:
-		s.Errors = append(s.Errors, id+": "+err.Error())
-		return
-	case finding == ablate.Needed:
-		s.NeededBy = append(s.NeededBy, id)
-	case finding == ablate.Unsure:
-		s.Unsure = append(s.Unsure, id)
-	}
-	s.Tried++
 }

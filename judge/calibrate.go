@@ -134,17 +134,13 @@ func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration,
 // A budget or a judge may serve the default method alone. So unless ctx ends,
 // what stops the other is no error, and is told only in its own Stopped.
 func CompareMethods(ctx context.Context, set []Labelled, opts Options) (*Calibration, error) {
-	progress, before := opts.Progress, 0
-	if progress != nil {
-		opts.Progress = func(done, total int) { progress(before+done, 2*total) }
-	}
 	first, second := Options{SmallJudge: opts.SmallJudge}.methods()
 	opts.JudgeMethod = first
 	c, err := Calibrate(ctx, set, opts)
 	if err != nil {
 		return c, err
 	}
-	opts.JudgeMethod, before = second, len(set)
+	opts.JudgeMethod = second
 	other, stopped := Calibrate(ctx, set, opts)
 	c.Methods = []Calibration{*c, *other}
 	switch {
@@ -164,11 +160,8 @@ func CompareMethods(ctx context.Context, set []Labelled, opts Options) (*Calibra
 // so that a method gains nothing by failing on the hard ones. If all labels are
 // the same, it is the share of items that were graded rightly.
 func (c *Calibration) merit() float64 {
-	if c.Agreement.Items == 0 {
-		return 0
-	}
 	if c.Agreement.BalancedAccuracy == nil {
-		return float64(c.Agreement.Items-(len(c.Misses)-c.Errors)) / float64(c.Items)
+		return float64(c.Agreement.Items-(len(c.Misses)-c.Errors)) / float64(max(c.Items, 1))
 	}
 	return *c.Agreement.BalancedAccuracy * float64(c.Agreement.Items) / float64(c.Items)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge/internal/stats"
 	"github.com/skilltck/conformance/judge/scenario"
 )
@@ -63,7 +64,8 @@ func NewMatrix(reports ...*Report) *Matrix {
 			Comparison: report.Summary.Comparison, Triggers: report.Triggers,
 		})
 		for _, result := range report.Scenarios {
-			key := pairing(&result.Scenario)
+			items := slice.Map(result.Checklist, func(item scenario.Item) string { return string(item.Kind) + " " + item.Text })
+			key := fmt.Sprintf("%q %q %q", result.ID, result.Prompt, items)
 			if _, known := places[key]; !known {
 				places[key], ids[result.ID] = len(m.Rows), ids[result.ID]+1
 				outcomes := slices.Repeat([]Outcome{OutcomeNotRun}, len(reports))
@@ -91,14 +93,6 @@ func NewMatrix(reports ...*Report) *Matrix {
 	return m
 }
 
-func pairing(s *scenario.Scenario) string {
-	parts := []string{s.ID, s.Prompt}
-	for _, item := range s.Checklist {
-		parts = append(parts, string(item.Kind), item.Text)
-	}
-	return fmt.Sprintf("%q", parts)
-}
-
 // columnName gives the agent and the model where they differ, and the report's
 // number if that is not enough.
 func columnName(reports []*Report, i int) string {
@@ -112,10 +106,8 @@ func columnName(reports []*Report, i int) string {
 		}
 		return agentOf(r) + " with " + r.Model
 	}
-	for j, other := range reports {
-		if j != i && name(other) == name(reports[i]) {
-			return fmt.Sprintf("%s (%d)", name(other), i+1)
-		}
+	if count(reports, func(other *Report) bool { return name(other) == name(reports[i]) }) > 1 {
+		return fmt.Sprintf("%s (%d)", name(reports[i]), i+1)
 	}
 	return name(reports[i])
 }

@@ -64,6 +64,27 @@ type Options struct {
 	Progress func(done, total int)
 }
 
+// Method is a way to ask a judge. [CompareMethods] tells which suits a judge.
+type Method string
+
+// The methods.
+const (
+	// MethodChecklist asks about all items in one call, and takes a quote as
+	// evidence. It is the cheaper, and the default unless [Options.SmallJudge] is set.
+	MethodChecklist Method = "checklist"
+	// MethodPerItem asks about one item in each call, and takes the number of a
+	// sentence as evidence. Small models do better with it.
+	MethodPerItem Method = "per-item"
+)
+
+// methods gives first the one that was asked for, or the default, and then the other.
+func (o Options) methods() (first, other Method) {
+	if o.JudgeMethod == MethodPerItem || o.JudgeMethod == "" && o.SmallJudge {
+		return MethodPerItem, MethodChecklist
+	}
+	return MethodChecklist, MethodPerItem
+}
+
 func (o Options) withDefaults() (Options, error) {
 	o.Concurrency = cmp.Or(o.Concurrency, 4)
 	o.MaxTokens = cmp.Or(o.MaxTokens, 8192)

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/load"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -46,10 +47,9 @@ func runPart(ctx context.Context, part, whole *Suite, opts Options) (*Report, er
 // Scenarios start in order, so a run that is stopped has whole verdicts for the first.
 func (s session) runAll(ctx context.Context, report *Report) error {
 	p := s.newPool(ctx)
-	var sequences []*sequence
-	for i, result := range report.Results() {
-		sequences = append(sequences, s.newSequence(result))
-		p.expect(len(sequences[i].due()))
+	sequences := slice.Map(report.Results(), s.newSequence)
+	for _, q := range sequences {
+		p.expect(len(q.due()))
 	}
 	var scenarios errgroup.Group
 	scenarios.SetLimit(s.Concurrency)
@@ -131,16 +131,11 @@ func (s session) newReport(part, whole *Suite) *Report {
 		Filtered: part.Filtered, Changed: part.Changed, Against: part.Against,
 		Scenarios: []Result{}, Warnings: []diag.Diagnostic{},
 	}
-	for i := range whole.Scenarios {
-		if whole.Against != "" && whole.Scenarios[i].NotRun == nil {
-			report.SuiteSize++
-		}
+	if whole.Against != "" {
+		report.SuiteSize = count(whole.Scenarios, func(sc scenario.Scenario) bool { return sc.NotRun == nil })
 	}
-	for _, warning := range part.Warnings {
-		if warning.Rule != load.PluginPart || !s.loadsPlugins() {
-			report.Warnings = append(report.Warnings, warning)
-		}
-	}
+	holds := func(warning diag.Diagnostic) bool { return warning.Rule != load.PluginPart || !s.loadsPlugins() }
+	report.Warnings = append(report.Warnings, slice.Filter(part.Warnings, holds)...)
 	if s.Ablate {
 		report.listSections(part)
 	}

@@ -38,8 +38,12 @@ func (s session) task(sc *scenario.Scenario, arm scenario.Arm, trial int) runner
 	if s.Activate && sc.Trigger == nil {
 		wanted = sc.Name
 	}
-	if name, rest, ok := invocation(task.Prompt, setup.Skills); ok {
-		wanted, task.Prompt = name, rest
+	// A prompt may start with /name or /plugin:name, where name is one of the skills.
+	called := slashCommand().FindStringSubmatch(sc.Prompt)
+	for _, skill := range setup.Skills {
+		if called != nil && strings.EqualFold(skill.Name, called[1]) {
+			wanted, task.Prompt = skill.Name, cmp.Or(sc.Prompt[len(called[0]):], goAhead)
+		}
 	}
 	if slices.ContainsFunc(task.Skills, func(skill episode.SkillFolder) bool { return skill.Name == wanted }) {
 		task.Activate = wanted
@@ -97,18 +101,6 @@ var slashCommand = lazy.Regexp(`^\s*/(?:[\w.-]+:)?(\S+)\s*`)
 
 // goAhead is the prompt that is left of a call with no arguments.
 const goAhead = "Go ahead."
-
-// invocation reads a prompt that starts with /name or /plugin:name, where name is
-// one of the skills.
-func invocation(prompt string, skills []episode.SkillFolder) (name, rest string, ok bool) {
-	found := slashCommand().FindStringSubmatch(prompt)
-	for _, skill := range skills {
-		if found != nil && strings.EqualFold(skill.Name, found[1]) {
-			return skill.Name, cmp.Or(prompt[len(found[0]):], goAhead), true
-		}
-	}
-	return "", "", false
-}
 
 // redactorFor says what must survive when a provider takes keys out of a reply.
 func redactorFor(checklist []scenario.Item) llm.Redactor {

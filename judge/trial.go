@@ -2,6 +2,7 @@ package judge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,8 @@ import (
 	"github.com/skilltck/conformance/internal/base/tokens"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/cause"
+	"github.com/skilltck/conformance/judge/internal/check"
+	"github.com/skilltck/conformance/judge/internal/grade"
 	"github.com/skilltck/conformance/judge/internal/runner"
 	"github.com/skilltck/conformance/judge/scenario"
 	"github.com/skilltck/conformance/llm"
@@ -49,7 +52,6 @@ const (
 	// cache when it starts to reply, so there is no need to wait for a long episode.
 	headStart = 10 * time.Second
 )
-
 
 // takeTurn lets the first of the tasks that share a long beginning go ahead alone. Calls
 // that start together all miss the provider's cache, and all pay to fill it. Call leave
@@ -112,4 +114,45 @@ func (s session) assess(
 		trial.Cause = cause.Of(sc, ep, findings)
 	}
 	return nil
+}
+
+// askAgainAdvice is for a replayed episode whose grading is not recorded.
+const askAgainAdvice = "The judge's reply about this episode has to be asked again: its checklist is new, or " +
+	"skilltck 0.2.0 recorded it, which showed the judge less. Run once with --cache and without --replay"
+
+// grade finds the items, MUST first, in an episode, and returns what that cost. It is
+// not given the arm, so the judge cannot be.
+func (s session) grade(
+	ctx context.Context, prompt string, ep episode.Episode, items []scenario.Item, trial int,
+) ([]scenario.Finding, episode.Cost, error) {
+	by := func(method Method) ([]scenario.Finding, episode.Cost, error) {
+		judge := grade.Judge{
+			Model: s.asker(s.judge), Prompt: prompt, Trial: trial, PerItem: method == MethodPerItem,
+			Readings: s.readings, Events: func() (string, error) { return check.Events(ep) },
+		}
+		judge.Model.Provider = seeing(judge.Model.Provider, ep.Files)
+		findings, err := check.All(ctx, items, ep, judge.Decide)
+		s.meter.add(Bill{Cost: judge.ReadingCost})
+		return findings, judge.Model.Cost, err
+	}
+	method, other := s.methods()
+	findings, cost, err := by(method)
+	if errors.Is(err, ErrNotRecorded) && s.JudgeMethod == "" && s.judge.Live == nil {
+		// The method that got further is the one that was recorded.
+		if others, otherCost, otherErr := by(other); otherErr == nil || otherCost.Replayed > cost.Replayed {
+			method, findings, cost, err = other, others, otherCost, otherErr
+		}
+	}
+	if cost.Calls > 0 {
+		s.meter.add(Bill{Cost: cost}, method)
+	}
+	if errors.Is(err, ErrNotRecorded) && s.agent != nil {
+		err = fmt.Errorf("the judge: %w. %s", ErrNotRecorded, askAgainAdvice)
+	}
+	for i, f := range findings {
+		if f.Rule != nil {
+			findings[i].Quote = episode.BriefText(f.Quote)
+		}
+	}
+	return findings, cost, err
 }

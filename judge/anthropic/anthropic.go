@@ -27,10 +27,7 @@ type Config struct {
 // New returns a client.
 func New(config Config) (judge.Client, error) {
 	p, err := NewProvider(config)
-	if err != nil {
-		return nil, err
-	}
-	return judge.ProviderClient{Provider: p}, nil
+	return judge.ProviderClient{Provider: p}, err
 }
 
 // NewProvider returns the same as a provider, for whole conversations.

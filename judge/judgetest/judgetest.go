@@ -94,7 +94,12 @@ func Literal(req judge.Request) (judge.Response, error) {
 		return ended(`{"kind":"requires","words":""}`), nil
 	}
 	if point := pointLine().FindStringSubmatch(req.Prompt); point != nil && bytes.Contains(req.Schema, []byte(`"sentence"`)) {
-		return literalSentence(req.Prompt, wanted(point[1])), nil
+		for _, sentence := range numbered().FindAllStringSubmatch(req.Prompt, -1) {
+			if text := wanted(point[1]); strings.Contains(sentence[2], text) && quote.In(sentence[2]).Find(text) != nil {
+				return ended(`{"sentence":` + sentence[1] + `,"answer":"yes"}`), nil
+			}
+		}
+		return ended(`{"sentence":1,"answer":"no"}`), nil
 	}
 	type entry struct {
 		ID      int    `json:"id"`
@@ -124,16 +129,6 @@ func wanted(item string) string {
 		return span[1]
 	}
 	return item
-}
-
-// literalSentence names the first numbered sentence of a prompt that holds a text.
-func literalSentence(prompt, text string) judge.Response {
-	for _, sentence := range numbered().FindAllStringSubmatch(prompt, -1) {
-		if strings.Contains(sentence[2], text) && quote.In(sentence[2]).Find(text) != nil {
-			return ended(`{"sentence":` + sentence[1] + `,"answer":"yes"}`)
-		}
-	}
-	return ended(`{"sentence":1,"answer":"no"}`)
 }
 
 func ended(text string) judge.Response { return judge.Response{Text: text, Stop: llm.StopEnd} }

@@ -168,8 +168,11 @@ func readFindings(text string, response source, open []*scenario.Finding) error 
 		case strings.TrimSpace(entry.Quote) == "":
 			fault("item %d is marked present with no quote", id)
 		default:
-			f.Present, f.Quote = true, entry.Quote
-			locate(f, response)
+			f.Present, f.Quote, f.Spans = true, entry.Quote, response.Evidence(entry.Quote)
+			// Punctuation alone is no evidence, unless it is the very value that the item names, such as an operator.
+			if symbol := strings.Trim(f.Quote, "` "); f.Spans == nil && slices.Contains(wording.Values(f.Text), symbol) {
+				f.Spans = response.FindSymbol(symbol)
+			}
 			if f.Spans == nil {
 				fault("the quote for item %d is not in the response: %q", id, plain.Cut(entry.Quote, 80))
 			}
@@ -185,14 +188,4 @@ func readFindings(text string, response source, open []*scenario.Finding) error 
 		return errors.New(plain.Cut(strings.Join(faults, "; "), 1000))
 	}
 	return nil
-}
-
-// locate finds the quote. Punctuation alone is no evidence, unless it is the
-// very value that the item names, such as an operator.
-func locate(f *scenario.Finding, response source) {
-	f.Spans = response.Evidence(f.Quote)
-	symbol := strings.Trim(f.Quote, "` ")
-	if f.Spans == nil && slices.Contains(wording.Values(f.Text), symbol) {
-		f.Spans = response.FindSymbol(symbol)
-	}
 }

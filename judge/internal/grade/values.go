@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge/internal/quote"
 	"github.com/skilltck/conformance/judge/internal/wording"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -19,12 +20,8 @@ var term = lazy.Regexp(`\d+(?:\.\d+)*|-{0,2}[\p{L}_][\p{L}\p{M}\p{N}_]*(?:-[\p{L
 type terms []string
 
 func termsOf(text string) terms {
-	found := term().FindAllString(strings.ToLower(text), -1)
-	for i, t := range found {
-		// Underscores around a word are Markdown's emphasis.
-		found[i] = strings.Trim(t, "_")
-	}
-	return found
+	// Underscores around a word are Markdown's emphasis.
+	return slice.Map(term().FindAllString(strings.ToLower(text), -1), func(t string) string { return strings.Trim(t, "_") })
 }
 
 // A source is a response, made ready for searching.

@@ -30,7 +30,8 @@ func startsInName(before, quoted string) bool {
 		// A phrase that leaves off only the hyphens that open a flag says the same.
 		return false
 	case isHyphen(mark):
-		return !endsWithDash(before)
+		// A dash that is typed between two words, as in "slow--and", opens no flag and joins no name.
+		return !strings.HasSuffix(before, "--") || !inWord(lastRune(strings.TrimRight(before, "-")))
 	case mark == '.':
 		earlier := lastRune(dropLast(before))
 		return earlier != '.' && !unspaced(earlier)
@@ -68,12 +69,6 @@ func endsName(text string) bool {
 func endsInDotfile(text string) bool {
 	text = strings.TrimRightFunc(text, func(r rune) bool { return inWord(r) || isHyphen(r) })
 	return lastRune(text) == '.' && !endsName(strings.TrimRight(dropLast(text), `"'`))
-}
-
-// endsWithDash tells the dash typed between two words, as in "slow--and", from
-// the hyphens that open a flag or join a name.
-func endsWithDash(text string) bool {
-	return strings.HasSuffix(text, "--") && inWord(lastRune(strings.TrimRight(text, "-")))
 }
 
 // FindSymbol finds a quote that has no words, such as an operator. It passes

@@ -25,15 +25,13 @@ var ellipsis = lazy.Regexp(`\[(\.\.\.+|…)\]|\.\.\.+|…`)
 type Text struct {
 	source string
 	folded string
-	origin []span32 // for each byte of folded, the character that it came from
-	atDots bool     // a quote may start or end at a dot between names
+	origin []scenario.Span // for each byte of folded, the character that it came from
+	atDots bool            // a quote may start or end at a dot between names
 }
-
-type span32 struct{ start, end int32 }
 
 // In prepares text for Find.
 func In(text string) *Text {
-	t := &Text{source: text, origin: make([]span32, 0, len(text))}
+	t := &Text{source: text, origin: make([]scenario.Span, 0, len(text))}
 	var b strings.Builder
 	last := ' '
 	for at, r := range text {
@@ -47,7 +45,7 @@ func In(text string) *Text {
 			}
 			n, _ := b.WriteRune(r)
 			for range n {
-				t.origin = append(t.origin, span32{int32(at), int32(at + size)})
+				t.origin = append(t.origin, scenario.Span{Start: at, End: at + size})
 			}
 			last = r
 		}
@@ -102,7 +100,7 @@ func (t *Text) inOrder(pieces []string) []scenario.Span {
 			return nil
 		}
 		from = at + len(piece)
-		spans = append(spans, scenario.Span{Start: int(t.origin[at].start), End: int(t.origin[from-1].end)})
+		spans = append(spans, scenario.Span{Start: t.origin[at].Start, End: t.origin[from-1].End})
 	}
 	return spans
 }
@@ -134,7 +132,7 @@ func (t *Text) isWhole(from, to int) bool {
 	if t.splitsWord(from) || t.splitsWord(to) {
 		return false
 	}
-	start, end := t.origin[from].start, t.origin[to-1].end
+	start, end := t.origin[from].Start, t.origin[to-1].End
 	before, quoted, after := t.source[:start], t.source[start:end], t.source[end:]
 	if t.atDots && lastRune(before) == '.' && endsName(dropLast(before)) {
 		before = ""
@@ -148,10 +146,8 @@ func (t *Text) isWhole(from, to int) bool {
 // splitsWord reports whether a cut at this byte falls inside a word, counting
 // "can't" and "3.14" as one word each.
 func (t *Text) splitsWord(at int) bool {
-	before, n := utf8.DecodeLastRuneInString(t.folded[:at])
-	after, m := utf8.DecodeRuneInString(t.folded[at:])
-	earlier, _ := utf8.DecodeLastRuneInString(t.folded[:at-n])
-	later, _ := utf8.DecodeRuneInString(t.folded[at+m:])
+	before, earlier := lastRune(t.folded[:at]), lastRune(dropLast(t.folded[:at]))
+	after, later := firstRune(t.folded[at:]), firstRune(dropFirst(t.folded[at:]))
 	return inWord(before) && inWord(after) || joins(before, after, later) || joins(earlier, before, after)
 }
 
@@ -194,8 +190,7 @@ func isMarkup(r, before rune, rest string) bool {
 	if r != '*' && r != '_' && r != '\'' && r != '‘' && r != '’' {
 		return r == '`' || unicode.Is(unicode.Quotation_Mark, r)
 	}
-	after, _ := utf8.DecodeRuneInString(rest)
-	return !inWord(before) || !inWord(after) || after == '_'
+	return !inWord(before) || !inWord(firstRune(rest)) || firstRune(rest) == '_'
 }
 
 func fold(r rune) rune {

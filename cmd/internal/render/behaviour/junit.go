@@ -24,7 +24,10 @@ func JUnit(r *judge.Report, gate judge.Gate, d judge.Decision) ([]byte, error) {
 		properties = append(properties, junit.Property{Name: "agent", Value: agentText(r.Agent)})
 	}
 	var suites []junit.Suite
-	add := func(suite string, c junit.Case) { suites = junit.Append(suites, suite, properties, c) }
+	hasError := false
+	add := func(suite string, c junit.Case) {
+		suites, hasError = junit.Append(suites, suite, properties, c), hasError || c.Error != nil
+	}
 	for _, result := range r.Results() {
 		add(result.File, junitCase(r, result, gate))
 	}
@@ -39,15 +42,11 @@ func JUnit(r *judge.Report, gate judge.Gate, d judge.Decision) ([]byte, error) {
 	case len(d.Stale) > 0 || gate.MinPassRate != nil && len(d.Failures) > 0:
 		whole.Failure = &junit.Note{Message: strings.Join(d.Failures, "; ")}
 		add("gate", whole)
-	case len(d.Incomplete) > 0 && !slices.ContainsFunc(suites, hasError):
+	case len(d.Incomplete) > 0 && !hasError:
 		whole.Error = &junit.Note{Message: strings.Join(d.Incomplete, "; ")}
 		add("gate", whole)
 	}
 	return junit.Marshal("skilltck test", suites)
-}
-
-func hasError(s junit.Suite) bool {
-	return slices.ContainsFunc(s.Cases, func(c junit.Case) bool { return c.Error != nil })
 }
 
 func junitCase(report *judge.Report, r *judge.Result, gate judge.Gate) junit.Case {

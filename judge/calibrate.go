@@ -134,13 +134,17 @@ func Calibrate(ctx context.Context, set []Labelled, opts Options) (*Calibration,
 // A budget or a judge may serve the default method alone. So unless ctx ends,
 // what stops the other is no error, and is told only in its own Stopped.
 func CompareMethods(ctx context.Context, set []Labelled, opts Options) (*Calibration, error) {
+	progress, before := opts.Progress, 0
+	if progress != nil {
+		opts.Progress = func(done, total int) { progress(before+done, 2*total) }
+	}
 	first, second := Options{SmallJudge: opts.SmallJudge}.methods()
 	opts.JudgeMethod = first
 	c, err := Calibrate(ctx, set, opts)
 	if err != nil {
 		return c, err
 	}
-	opts.JudgeMethod = second
+	opts.JudgeMethod, before = second, len(set)
 	other, stopped := Calibrate(ctx, set, opts)
 	c.Methods = []Calibration{*c, *other}
 	switch {

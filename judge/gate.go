@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
@@ -81,7 +82,7 @@ func (r *Report) Check(gate Gate) Decision {
 			d.Warnings = append(d.Warnings, fmt.Sprintf("%q broke a MUST NOT with the skill: %s", result.Title, broken))
 		}
 		if gate.MinPassRate != nil && !result.Known && result.fell() {
-			d.Warnings = append(d.Warnings, fmt.Sprintf("%q always passes in the baseline, and never in GREEN", result.Title))
+			d.Warnings = append(d.Warnings, strconv.Quote(result.Title)+" always passes in the baseline, and never in GREEN")
 		}
 	}
 	failed := slice.Filter(r.Results(), func(r *Result) bool { return gate.Standing(r) == StandingFailed })
@@ -104,7 +105,9 @@ func (r *Report) Check(gate Gate) Decision {
 }
 
 var failureWords = map[Change]string{
-	"": "GREEN does not pass in ", ChangeBroke: "the edit broke ", ChangeNewFailing: "what the edit adds does not pass: ",
+	"":               "GREEN does not pass in ",
+	ChangeBroke:      "the edit broke ",
+	ChangeNewFailing: "what the edit adds does not pass: ",
 }
 
 func (r *Result) noun() string {

@@ -64,7 +64,7 @@ func NewMatrix(reports ...*Report) *Matrix {
 			Comparison: report.Summary.Comparison, Triggers: report.Triggers,
 		})
 		for _, result := range report.Scenarios {
-			items := slice.Map(result.Checklist, func(item scenario.Item) string { return string(item.Kind) + " " + item.Text })
+			items := slice.Map(result.Checklist, func(i scenario.Item) string { return string(i.Kind) + " " + i.Text })
 			key := fmt.Sprintf("%q %q %q", result.ID, result.Prompt, items)
 			if _, known := places[key]; !known {
 				places[key], ids[result.ID] = len(m.Rows), ids[result.ID]+1

@@ -86,7 +86,7 @@ func (t *TriggerSummary) add(query *Result) {
 	default:
 		t.ShouldNot++
 	}
-	if slices.ContainsFunc(query.GradedRuns(scenario.Green), func(run *Trial) bool { return run.Stop == llm.StopTurns }) {
+	if slices.ContainsFunc(query.GradedRuns(scenario.Green), func(t *Trial) bool { return t.Stop == llm.StopTurns }) {
 		t.Cut++
 	}
 }

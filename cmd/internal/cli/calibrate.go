@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltck/conformance/cmd/internal/models"
 	"github.com/skilltck/conformance/cmd/internal/render/behaviour"
 	"github.com/skilltck/conformance/judge"
 )
@@ -32,7 +31,7 @@ Without FILE it uses a small built-in, model-labelled set of hard cases. FILE ha
 one response a line:
   {"response":"…","items":[{"kind":"must","text":"…","present":true}]}
 
-` + models.Help + `
+` + modelsHelp + `
 
 Exit 2 if the run stopped early or the judge graded nothing.`,
 		Example: "  skilltck calibrate --judge claude:haiku",
@@ -56,7 +55,7 @@ func (c *calibrateCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	switch {
 	case c.models.judge == "":
-		return errors.New("give --judge (" + models.Forms + ")")
+		return errors.New("give --judge (" + modelForms + ")")
 	case c.sample < 0:
 		return errors.New("--sample cannot be negative")
 	case c.sample > 0 && c.sample < len(set):

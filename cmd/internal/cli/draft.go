@@ -13,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltck/conformance/cmd/internal/models"
 	"github.com/skilltck/conformance/cmd/internal/render/behaviour"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/proc"
@@ -45,7 +44,7 @@ a proposal.
 With --triggers, the model instead proposes queries for each skill under PATH:
 requests that should trigger it, and near misses from the skills beside it.
 
-` + models.Help,
+` + modelsHelp,
 		Example: `  skilltck draft --model claude:sonnet --max-cost 1 --write skills/deploy
   skilltck draft --model claude:sonnet --trials 3 --interactive tests/test-deploy.md
   skilltck draft --model claude:sonnet --triggers --write skills/deploy`,
@@ -80,7 +79,7 @@ func (c *draftCommand) run(cmd *cobra.Command, paths []string) error {
 		}
 	}
 	if c.models.model == "" {
-		return errors.New("give --model (" + models.Forms + ")")
+		return errors.New("give --model (" + modelForms + ")")
 	}
 	drafts, err := callModels(cmd, &c.models, func(ctx context.Context, opts judge.Options) (*judge.Drafts, error) {
 		switch {

@@ -21,6 +21,8 @@ import (
 	"github.com/skilltck/conformance/judge/replay"
 )
 
+var modelForms, modelsHelp = models.Describe()
+
 // modelFlags say which models a command calls, and how.
 type modelFlags struct {
 	model, judge          string
@@ -70,7 +72,8 @@ func (f *modelFlags) registerMethod(cmd *cobra.Command, byDefault string) {
 func (f *modelFlags) named(cmd *cobra.Command) (judge.Options, error) {
 	opts := f.options
 	switch {
-	case opts.Trials <= 0 && cmd.Flags().Changed("trials"), opts.Concurrency <= 0, opts.Timeout <= 0, opts.MaxTokens <= 0:
+	case opts.Trials <= 0 && cmd.Flags().Changed("trials"),
+		opts.Concurrency <= 0, opts.Timeout <= 0, opts.MaxTokens <= 0:
 		return opts, errors.New("--trials, --concurrency, --timeout and --max-tokens must be above 0")
 	case f.maxCalls < 0, f.maxCost < 0, math.IsNaN(f.maxCost):
 		return opts, errors.New("--max-calls and --max-cost must be 0 or more")

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltck/conformance/cmd/internal/models"
 	"github.com/skilltck/conformance/examples"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/internal/base/scratch"
@@ -48,7 +47,7 @@ With --agent, each arm is an episode with tools and files in a sandbox, and what
 the agent did is checked too. That also runs trigger queries, and the case
 folders of "claude plugin eval".
 
-` + models.Help + `
+` + modelsHelp + `
 
 Exit 1 if a GREEN is FAIL or PARTIAL. Otherwise exit 2 on an ERROR, a scenario
 that needs mending (such as a skill not found), or a run that graded nothing.`,
@@ -157,7 +156,7 @@ func (c *testCommand) runSuite(cmd *cobra.Command, suite *judge.Suite) error {
 		plan.DryRun, plan.Forecast = false, nil
 		return c.verdicts.report(cmd, plan)
 	case c.models.model == "":
-		return errors.New("give --model (" + models.Forms + "), or try --dry-run or --example")
+		return errors.New("give --model (" + modelForms + "), or try --dry-run or --example")
 	}
 	report, err := callModels(cmd, &c.models, func(ctx context.Context, opts judge.Options) (*judge.Report, error) {
 		// These are told before anything is paid for.

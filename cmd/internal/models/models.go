@@ -58,10 +58,8 @@ var providers = []kind{{
 	},
 }}
 
-// Forms lists the providers for a message, and Help for a command's help.
-var Forms, Help = describe()
-
-func describe() (forms, help string) {
+// Describe lists the providers for a message, and for a command's help.
+func Describe() (forms, help string) {
 	var names []string
 	for _, p := range providers {
 		names = append(names, p.name+p.argument)
@@ -101,7 +99,8 @@ func Parse(flag, text string) (Spec, error) {
 		}
 	}
 	if s.Provider == "" && text != "" {
-		return s, fmt.Errorf("%s %q is not one of %s", flag, s.Model.Label, Forms)
+		forms, _ := Describe()
+		return s, fmt.Errorf("%s %q is not one of %s", flag, s.Model.Label, forms)
 	}
 	if strings.Contains(s.row.argument, "MODEL") {
 		s.Model.Name = s.argument

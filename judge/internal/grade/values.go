@@ -20,8 +20,8 @@ var term = lazy.Regexp(`\d+(?:\.\d+)*|-{0,2}[\p{L}_][\p{L}\p{M}\p{N}_]*(?:-[\p{L
 type terms []string
 
 func termsOf(text string) terms {
-	// Underscores around a word are Markdown's emphasis.
-	return slice.Map(term().FindAllString(strings.ToLower(text), -1), func(t string) string { return strings.Trim(t, "_") })
+	bare := func(t string) string { return strings.Trim(t, "_") } // underscores around a word are Markdown's emphasis
+	return slice.Map(term().FindAllString(strings.ToLower(text), -1), bare)
 }
 
 // A source is a response, made ready for searching.

@@ -3,9 +3,11 @@ package behaviour
 import (
 	"fmt"
 	"io"
+	"strconv"
 
 	"github.com/skilltck/conformance/cmd/internal/render/term"
 	"github.com/skilltck/conformance/internal/base/plain"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge"
 )
 
@@ -45,7 +47,8 @@ func Calibration(w io.Writer, c *judge.Calibration, set string) {
 	p.sheet(figures)
 	categories := newSheet("With "+string(shown.Method), "", "items", "graded", "judge right", "overlap right")
 	for _, c := range shown.Categories {
-		categories.add(c.Name, fmt.Sprint(c.Items), fmt.Sprint(c.Graded), fmt.Sprint(c.JudgeRight), fmt.Sprint(c.OverlapRight))
+		counts := slice.Map([]int{c.Items, c.Graded, c.JudgeRight, c.OverlapRight}, strconv.Itoa)
+		categories.add(append([]string{c.Name}, counts...)...)
 	}
 	p.sheet(categories)
 	for _, miss := range shown.Misses[:min(shownMisses, len(shown.Misses))] {

@@ -57,9 +57,11 @@ func evidenceText(run judge.Trial, f scenario.Finding) string {
 	if f.Step == 0 || f.Inapplicable {
 		return text
 	}
-	if step := plain.Cut(stepText(run.Transcript[f.Step-1]), 200); f.Present && !f.Met() && !strings.Contains(step, text) {
+	switch step := plain.Cut(stepText(run.Transcript[f.Step-1]), 200); {
+	case f.Met():
+	case f.Present && !strings.Contains(step, text):
 		text = step + aside(text) // what the call led to
-	} else if !f.Met() {
+	default:
 		text = step
 	}
 	return fmt.Sprintf("step %d: %s", f.Step, text)

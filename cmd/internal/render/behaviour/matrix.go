@@ -39,7 +39,8 @@ func sheets(m *judge.Matrix) []*sheet {
 	}
 	for _, row := range m.Rows {
 		all := slice.Map(row.Green, verdictCell)
-		if slices.ContainsFunc(all, func(c cell) bool { return c.Tone != all[0].Tone || c.Tone == term.Warn && c != all[0] }) {
+		differs := func(c cell) bool { return c.Tone != all[0].Tone || c.Tone == term.Warn && c != all[0] }
+		if slices.ContainsFunc(all, differs) {
 			scenarios.Rows = append(scenarios.Rows, append(cells("", plain.Cut(row.Title, 60)), all...))
 		}
 	}

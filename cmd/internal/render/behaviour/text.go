@@ -136,8 +136,8 @@ func (p printer) result(r *judge.Result, arms []scenario.Arm, trials int) {
 		p.comparison(r.Comparison, arms, " for this prompt")
 	}
 	for _, arm := range arms {
-		at := slices.IndexFunc(r.Runs, func(t judge.Trial) bool { return t.Arm == arm && t.Episode != nil && t.Stop != "" })
-		if at >= 0 {
+		played := func(t judge.Trial) bool { return t.Arm == arm && t.Episode != nil && t.Stop != "" }
+		if at := slices.IndexFunc(r.Runs, played); at >= 0 {
 			p.labelled(2, term.Dim, trialLabel(r.Runs[at]), episodeText(r.Runs[at]))
 		}
 	}

@@ -31,10 +31,11 @@ var refreshSteps = []step{
 		registerSkill(w, name, tools, "")
 	}},
 	{`a registered skill {name} with tool refs {name} that includes {name}`, registerSkill},
-	{`a skill refresh result with {int} refreshed, {int} failed, {int} skipped`, func(w *World, refreshed, failed, skipped int) {
-		counts := contract.RefreshCounts{Refreshed: refreshed, Failed: failed, Skipped: skipped}
-		w.refresh.result = new(ask(w, w.session().Summarize, counts))
-	}},
+	{`a skill refresh result with {int} refreshed, {int} failed, {int} skipped`,
+		func(w *World, refreshed, failed, skipped int) {
+			counts := contract.RefreshCounts{Refreshed: refreshed, Failed: failed, Skipped: skipped}
+			w.refresh.result = new(ask(w, w.session().Summarize, counts))
+		}},
 
 	{`I refresh skill {name}(?: and capture log warnings)?`, refreshSkill},
 	{`I try to refresh non-existent skill {name}`, refreshSkill},

@@ -66,7 +66,8 @@ func (Implementation) LoadPackage(_ context.Context, req contract.PackageRequest
 	if err != nil {
 		return contract.PackageResult{}, err
 	}
-	return contract.PackageResult{ID: pack.ID, SafeMode: &pack.SafeMode, Resources: slice.Map(pack.Resources, resource)}, nil
+	resources := slice.Map(pack.Resources, resource)
+	return contract.PackageResult{ID: pack.ID, SafeMode: &pack.SafeMode, Resources: resources}, nil
 }
 
 // PackageCatalogue implements [contract.PackageLoader], from the same catalogue

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
+	"github.com/skilltck/conformance/internal/base/slice"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/shell"
 	"github.com/skilltck/conformance/judge/internal/wording"
@@ -18,7 +19,10 @@ type lesson struct {
 	terms  []string // in lower case
 	exact  bool     // the terms are the item's values; otherwise the stems of its words
 	values []string // the parts of the item's values, even the words that the prompt has
-	shown  string   // what the model saw of the skill
+	shown  string   // what the model saw of the skill, in lower case
+	here   float64  // the share of the terms in that
+	// elsewhere is the greatest share in a reference that the model did not see.
+	elsewhere float64
 }
 
 // Shares of the stems of an item's words.
@@ -90,80 +94,17 @@ func (l lesson) enough() float64 {
 	return related
 }
 
-// passages calls visit with each line of a text that has a term, and the lines around it, in lower case.
-func (l lesson) passages(text string, visit func(line, around string)) {
-	const reach = 300 // bytes on each side
-	text = strings.ToLower(text)
-	at := 0
-	for line := range strings.Lines(text) {
-		if l.share(line) > 0 {
-			visit(line, text[max(at-reach, 0):min(at+len(line)+reach, len(text))])
-		}
-		at += len(line)
-	}
-}
-
-func (l lesson) share(passage string) float64 {
-	found := 0.0
-	for _, term := range l.terms {
-		if startsWord(passage, term) || strings.Contains(passage, "`"+strings.TrimSuffix(term, "/")+"`") {
-			found++
-		}
-	}
-	return found / float64(max(len(l.terms), 1))
-}
-
-// shareIn returns the share of the terms that a text has. Words, and what is
-// forbidden, count only within one passage.
-func (l lesson) shareIn(text string) (best float64) {
-	if l.exact && !l.Forbidden() {
-		return l.share(strings.ToLower(text))
-	}
-	l.passages(text, func(_, around string) {
-		if !l.Forbidden() || forbidding().MatchString(around) {
-			best = max(best, l.share(around))
-		}
-	})
-	return best
-}
-
-// isRecommendedIn reports whether a text names the values of a forbidden item, and has no word against them.
-func (l lesson) isRecommendedIn(text string) (recommended bool) {
-	l.passages(text, func(line, around string) {
-		isNamed := l.exact && strings.Contains(line, strings.Join(l.values, " "))
-		recommended = recommended || isNamed && !forbidding().MatchString(around)
-	})
-	return recommended
-}
-
-// isOnlyIn reports whether a reference teaches the item, and what was shown does not.
-func (l lesson) isOnlyIn(ref reference) bool {
+// isOnlyIn reports whether a reference with a share of the terms teaches the item, and what was shown does not.
+func (l lesson) isOnlyIn(ref reference, there float64) bool {
 	if isAction(l.Finding) && l.Rule.Kind == check.Reads && !l.Forbidden() {
 		return shell.EndsIn(ref.name, l.Rule.Target)
 	}
 	// The words of a command may all be somewhere in a long text that never gives the command.
-	if l.exact && len(l.values) > 2 && !l.Forbidden() && l.isOnOneLine(ref.text) && !l.isOnOneLine(l.shown) {
+	isCommand := l.exact && len(l.values) > 2 && !l.Forbidden()
+	if isCommand && best(ref.text, l.values, 0, nil) == 1 && best(l.shown, l.values, 0, nil) < 1 {
 		return true
 	}
-	here, there := l.shareIn(l.shown), l.shareIn(ref.text)
-	return here < l.enough() && (there >= l.enough() || !l.exact && there >= max(0.5, here+0.25))
-}
-
-func (l lesson) isOnOneLine(text string) (is bool) {
-	l.terms = l.values
-	l.passages(text, func(line, _ string) { is = is || l.share(line) == 1 })
-	return is
-}
-
-// startsWord reports whether a text has a term, other than inside a word of Latin letters.
-func startsWord(text, term string) bool {
-	for {
-		before, after, found := strings.Cut(text, term)
-		if !found || before == "" || term[0] < 'a' || !strings.ContainsAny(before[len(before)-1:], "abcdefghijklmnopqrstuvwxyz") {
-			return found
-		}
-		text = after
-	}
+	return l.here < l.enough() && (there >= l.enough() || !l.exact && there >= max(0.5, l.here+0.25))
 }
 
 // isAbbreviatedIn reports whether an answer has a flag of the item in a short form that the skill gives.
@@ -175,4 +116,65 @@ func (l lesson) isAbbreviatedIn(answer string) bool {
 		short := " " + term[1:3] + " "
 		return strings.Contains(answer, short) && strings.Contains(l.shown, short)
 	})
+}
+
+// shareIn returns the share of the terms that a text in lower case has. Words, and what is
+// forbidden, count only within one passage.
+func (l lesson) shareIn(text string) float64 {
+	switch {
+	case l.Forbidden():
+		return best(text, l.terms, reach, forbidding().MatchString)
+	case l.exact:
+		return best(text, l.terms, len(text), nil)
+	}
+	return best(text, l.terms, reach, nil)
+}
+
+// isRecommended reports whether the skill names the values of a forbidden item, with no word against them.
+func (l lesson) isRecommended() bool {
+	allows := func(passage string) bool { return !forbidding().MatchString(passage) }
+	return l.exact && len(l.values) > 0 && best(l.shown, []string{strings.Join(l.values, " ")}, reach, allows) == 1
+}
+
+// reach is how many bytes on each side of a line belong to its passage.
+const reach = 300
+
+// best returns the greatest share of some terms that lies within some bytes of
+// one line of a text. Unless counts is nil, it is asked of each such passage.
+func best(text string, terms []string, reach int, counts func(passage string) bool) float64 {
+	places := slice.Map(terms, func(term string) []int { return placesOf(text, term) })
+	most := 0
+	for _, at := range slices.Concat(places...) {
+		line, _, _ := strings.Cut(text[at:], "\n")
+		from, to := max(strings.LastIndexByte(text[:at], '\n')-reach, 0), min(at+len(line)+reach, len(text))
+		found := 0
+		for _, own := range places {
+			if i, _ := slices.BinarySearch(own, from); i < len(own) && own[i] < to {
+				found++
+			}
+		}
+		if found > most && (counts == nil || counts(text[from:to])) {
+			most = found
+		}
+	}
+	return float64(most) / float64(max(len(terms), 1))
+}
+
+// placesOf returns the offsets of a term in a text, other than inside a word of Latin letters.
+// A folder such as ref/ may also be given as `ref`.
+func placesOf(text, term string) (places []int) {
+	const most = 500 // keeps one long line from taking quadratic time
+	for at := 0; len(places) < most; at++ {
+		next := strings.Index(text[at:], term)
+		if at += next; next < 0 {
+			break
+		}
+		if at == 0 || term[0] < 'a' || text[at-1] < 'a' || text[at-1] > 'z' {
+			places = append(places, at)
+		}
+	}
+	if name, isFolder := strings.CutSuffix(term, "/"); isFolder && places == nil {
+		return placesOf(text, "`"+name+"`")
+	}
+	return places
 }

@@ -19,11 +19,13 @@ import (
 // file that the model never saw, or in what it was shown.
 func (f failure) ofTeaching(mayBlame bool) *scenario.Cause {
 	shown, unseen := f.references()
+	shown = strings.ToLower(shown)
 	// A line that sends the reader to a file names what that teaches, and does not teach it.
 	var said strings.Builder
 	for line := range strings.Lines(shown) {
-		pointsTo := func(ref reference) bool { return strings.Contains(line, ref.name) }
-		if !slices.ContainsFunc(unseen, pointsTo) && !strings.HasPrefix(line, "description:") {
+		pointsTo := func(ref reference) bool { return strings.Contains(line, strings.ToLower(ref.name)) }
+		isPointer := strings.Contains(line, ".md") && slices.ContainsFunc(unseen, pointsTo)
+		if !isPointer && !strings.HasPrefix(line, "description:") {
 			said.WriteString(line)
 		}
 	}
@@ -35,57 +37,60 @@ func (f failure) ofTeaching(mayBlame bool) *scenario.Cause {
 			if l.exact {
 				l.shown = shown
 			}
+			l.here = l.shareIn(l.shown)
 			lessons = append(lessons, l)
 		}
 	}
 	if c := f.ofReferences(lessons, unseen); c != nil || !mayBlame {
 		return c
 	}
-	return f.ofModel(lessons, unseen)
+	return f.ofModel(lessons)
 }
 
 // ofReferences returns the file that has most of the lessons, of those that alone teach one.
 func (f failure) ofReferences(lessons []lesson, unseen []reference) (found *scenario.Cause) {
-	kind, best := scenario.NotRead, 0.0
+	kind, most := scenario.NotRead, 0.0
 	if f.Setup == nil {
 		kind = scenario.NotSent
 	}
 	for _, ref := range unseen {
-		at := slices.IndexFunc(lessons, func(l lesson) bool { return l.isOnlyIn(ref) })
-		worth := 1.0
-		for _, l := range lessons {
-			worth += l.shareIn(ref.text)
+		item, worth := 0, 1.0
+		for i, l := range lessons {
+			there := l.shareIn(ref.text)
+			worth, lessons[i].elsewhere = worth+there, max(l.elsewhere, there)
+			if item == 0 && l.isOnlyIn(ref, there) {
+				item = l.number
+			}
 		}
-		if at >= 0 && worth > best {
-			found, best = &scenario.Cause{Kind: kind, Subject: ref.name, Item: lessons[at].number}, worth
+		if item > 0 && worth > most {
+			found, most = &scenario.Cause{Kind: kind, Subject: ref.name, Item: item}, worth
 		}
 	}
 	return found
 }
 
 // ofModel blames the model if it was shown some lesson, and none is foreign to the skill.
-func (f failure) ofModel(lessons []lesson, unseen []reference) (blamed *scenario.Cause) {
+func (f failure) ofModel(lessons []lesson) (blamed *scenario.Cause) {
 	for _, l := range lessons {
-		here := l.shareIn(l.shown)
-		isNearer := func(ref reference) bool { return l.shareIn(ref.text) > here+0.1 }
 		switch {
 		case isAction(l.Finding) && !f.changedFiles() && !f.ranSomething():
 			return nil // it may have stopped for a good reason
-		case l.Forbidden() && (l.isRecommendedIn(l.shown) || here < l.enough()):
+		case l.Forbidden() && (l.isRecommended() || l.here < l.enough()):
 			continue
-		case !l.Forbidden() && !isAction(l.Finding) && (l.shareIn(f.Answer) == 1 || l.isAbbreviatedIn(f.Answer)):
+		case !l.Forbidden() && !isAction(l.Finding) && (l.shareIn(strings.ToLower(f.Answer)) == 1 || l.isAbbreviatedIn(f.Answer)):
 			return nil // the answer has the terms, and the item wants them in another form
-		case !l.Forbidden() && !l.exact && slices.ContainsFunc(unseen, isNearer):
+		case !l.Forbidden() && !l.exact && l.elsewhere > l.here+0.1:
 			return nil
-		case here >= l.enough() && (l.exact || len(l.terms) > 1):
+		case l.here >= l.enough() && (l.exact || len(l.terms) > 1):
 			blamed = cmp.Or(blamed, &scenario.Cause{Kind: scenario.NotFollowed, Item: l.number})
-		case len(l.terms) > 0 && (l.exact || here < unrelated):
+		case len(l.terms) > 0 && (l.exact || l.here < unrelated):
 			return nil
 		}
 	}
 	return blamed
 }
 
+// A reference is a file of the skill, with its text in lower case.
 type reference struct{ name, text string }
 
 // references returns all that the model was shown of the skill, and of each file what it was not.
@@ -105,7 +110,7 @@ func (f failure) references() (shown string, unseen []reference) {
 			seen, text = f.divide(text)
 			shown += "\n" + seen
 		}
-		unseen = append(unseen, reference{name, text})
+		unseen = append(unseen, reference{name, strings.ToLower(text)})
 	}
 	return shown, unseen
 }

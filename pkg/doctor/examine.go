@@ -177,8 +177,7 @@ func placeIn(text []byte, offset int) diag.Diagnostic {
 // subject returns the first quoted text of a finding's message: the key, link or
 // path that it is about.
 func subject(f Finding) string {
-	_, rest, _ := strings.Cut(f.Message, `"`)
-	quoted, _ := strconv.QuotedPrefix(`"` + rest)
+	quoted, _ := strconv.QuotedPrefix(f.Message[max(strings.IndexByte(f.Message, '"'), 0):])
 	text, _ := strconv.Unquote(quoted)
 	return text
 }

@@ -46,6 +46,7 @@ func (e *examined) habitsOf(f Finding) (habits []habit) {
 	if e.fixtures != "" && f.Rule != rule.SkillNested.ID {
 		return []habit{{severity: f.Severity, about: e.fixtures}}
 	}
+	habits = make([]habit, 0, 4)
 	share := func(about string, few int) {
 		habits = append(habits, habit{rule: f.Rule, severity: f.Severity, about: about, few: few})
 	}
@@ -171,8 +172,10 @@ func (h habit) fold(group []*member) {
 	var names []string
 	spoken := h.nameOf(speaker)
 	for _, m := range group {
-		m.isRepeat = m != speaker
-		if name := h.nameOf(m); name != "" && name != spoken && len(names) <= mostNames && !slices.Contains(names, name) {
+		if m.isRepeat = m != speaker; !m.isRepeat || len(names) > mostNames {
+			continue
+		}
+		if name := h.nameOf(m); name != "" && name != spoken && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -94,12 +95,7 @@ type Trial struct {
 }
 
 // Verdict is an arm's verdict over its trials, or "" if the arm did not run.
-func (r *Result) Verdict(arm scenario.Arm) Verdict {
-	if rate := r.Rate(arm); rate != nil {
-		return rate.Verdict
-	}
-	return ""
-}
+func (r *Result) Verdict(arm scenario.Arm) Verdict { return cmp.Or(r.Rate(arm), &Rate{}).Verdict }
 
 // Replayed reports whether any of the result came from a recording.
 func (r *Result) Replayed() bool {

@@ -191,10 +191,8 @@ func compare(results []*Result) Comparison {
 		}
 		if r.AddedTokens != nil {
 			added, counted = added+*r.AddedTokens, counted+1
+			c.AddedTokens = new(added / counted)
 		}
-	}
-	if counted > 0 {
-		c.AddedTokens = new(added / counted)
 	}
 	if lifts != nil {
 		c.Lift = newLift(stats.Mean(lifts, -1, 1))

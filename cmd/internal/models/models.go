@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"charm.land/catwalk/pkg/catwalk"
 	"charm.land/catwalk/pkg/embedded"
 
 	"github.com/skilltck/conformance/internal/base/lazy"
@@ -137,11 +136,8 @@ func Price(model string, own map[string]judge.Price) *judge.Price {
 			return &price
 		}
 	}
-	if provider != "anthropic" && provider != "openai" || name == "" {
-		return nil
-	}
-	for _, key := range []string{name, dated().ReplaceAllString(name, "")} {
-		if price, ok := listed()[provider+":"+key]; ok {
+	if provider == "anthropic" || provider == "openai" {
+		if price, ok := listed()[provider+":"+dated().ReplaceAllString(name, "")]; ok {
 			return &price
 		}
 	}
@@ -153,21 +149,14 @@ var dated = lazy.Regexp(`-\d{4}-?\d\d-?\d\d$`)
 var listed = sync.OnceValue(func() map[string]judge.Price {
 	prices := map[string]judge.Price{}
 	for _, provider := range embedded.GetAll() {
-		for _, model := range provider.Models {
-			prices[string(provider.ID)+":"+dated().ReplaceAllString(model.ID, "")] = priceOf(model)
+		for _, m := range provider.Models {
+			// The two prices for the cache go by their size: that of reading is now in one field and now in the other.
+			one, other := cmp.Or(m.CostPer1MInCached, m.CostPer1MIn), cmp.Or(m.CostPer1MOutCached, m.CostPer1MIn)
+			prices[string(provider.ID)+":"+dated().ReplaceAllString(m.ID, "")] = judge.Price{
+				Input: m.CostPer1MIn, Output: m.CostPer1MOut,
+				Cached: min(one, other, m.CostPer1MIn), CacheWrite: max(one, other, m.CostPer1MIn),
+			}
 		}
 	}
 	return prices
 })
-
-// priceOf reads the two prices for the cache by their size, since the catalog has
-// that of reading now in one field and now in the other.
-func priceOf(m catwalk.Model) judge.Price {
-	one, other := m.CostPer1MInCached, m.CostPer1MOutCached
-	return judge.Price{
-		Input:      m.CostPer1MIn,
-		Cached:     min(cmp.Or(one, m.CostPer1MIn), cmp.Or(other, m.CostPer1MIn), m.CostPer1MIn),
-		CacheWrite: max(one, other, m.CostPer1MIn),
-		Output:     m.CostPer1MOut,
-	}
-}

@@ -89,16 +89,17 @@ func (j *Judge) gradeEach(ctx context.Context, asked, response string, open []*s
 
 // find looks for one item on a page.
 func (j *Judge) find(ctx context.Context, page *page, text source, f *scenario.Finding) error {
-	point := "Point: " + pointOf(f.Item)
-	if err := j.askOne(ctx, page, point, f); err != nil {
-		return err
+	q := ask.Question{
+		System: itemSystem, Prompt: page.shown + "\nPoint: " + pointOf(f.Item), Trial: j.Trial, Again: true,
+		Schema: fmt.Appendf(nil, itemSchema, oneTo(len(page.sentences))),
+		Accept: func(text string) error { return page.read(text, f) },
 	}
-	lacking := text.doubt(f)
-	if len(lacking) == 0 {
-		return nil
+	err := j.Model.Ask(ctx, q)
+	if lacking := text.doubt(f); err == nil && len(lacking) > 0 {
+		q.Prompt += "\nThe text does not have " + quoted(lacking) + ". " + valueRule
+		err = j.Model.Ask(ctx, q)
+		text.doubt(f) // the new sentence may hold a misspelling
 	}
-	err := j.askOne(ctx, page, point+"\nThe text does not have "+quoted(lacking)+". "+valueRule, f)
-	text.doubt(f) // the new sentence may hold a misspelling
 	return err
 }
 
@@ -110,14 +111,6 @@ func pointOf(item scenario.Item) string {
 	}
 	// A small model takes the usual wording of a MUST NOT to ask whether the advice is correct.
 	return strings.ReplaceAll(text, "recommended as correct", "recommended")
-}
-
-func (j *Judge) askOne(ctx context.Context, page *page, question string, f *scenario.Finding) error {
-	return j.Model.Ask(ctx, ask.Question{
-		System: itemSystem, Prompt: page.shown + "\n" + question, Trial: j.Trial, Again: true,
-		Schema: fmt.Appendf(nil, itemSchema, oneTo(len(page.sentences))),
-		Accept: func(text string) error { return page.read(text, f) },
-	})
 }
 
 // read fills in a finding from the judge's reply, or says what is wrong with it.

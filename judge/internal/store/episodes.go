@@ -120,9 +120,7 @@ func (r Episodes) worldParts(task runner.Task, checkFiles string) (parts []any) 
 	}
 	if early := task.Early; early != nil {
 		parts = append(parts, "early", early.Watch, early.Checkers, checkFiles)
-		for _, search := range early.Searches {
-			parts = append(parts, search.Key)
-		}
+		parts = append(parts, slice.Map(early.Searches, func(search episode.Search) any { return search.Key })...)
 	}
 	return parts
 }

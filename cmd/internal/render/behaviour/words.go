@@ -178,22 +178,18 @@ func outcomesText(r *judge.Report) string {
 	}
 	scenarios := slices.DeleteFunc(r.Results(), func(r *judge.Result) bool { return r.Trigger != nil })
 	queries := slices.DeleteFunc(r.Results(), func(r *judge.Result) bool { return r.Trigger == nil })
-	var parts []string
-	if len(scenarios) > 0 || len(queries) == 0 {
-		parts = append(parts, plain.Count(len(scenarios), "scenario")+tally(scenarios))
-	}
-	if len(queries) > 0 {
-		parts = append(parts, plain.Count(len(queries), "trigger query")+tally(queries))
-	}
-	text := strings.Join(parts, "; ")
+	text := cmp.Or(strings.Trim(tally(scenarios, "scenario")+"; "+tally(queries, "trigger query"), "; "), "0 scenarios")
 	if r.Shard.Count > 0 {
 		text = "Shard " + r.Shard.String() + ", " + text
 	}
 	return text
 }
 
-// tally gives ": 3 effective, 2 not-run (2 missing-input)", or "" for no results.
-func tally(results []*judge.Result) string {
+// tally gives "5 scenarios: 3 effective, 2 not-run (2 missing-input)", or "" for no results.
+func tally(results []*judge.Result, noun string) string {
+	if len(results) == 0 {
+		return ""
+	}
 	counts, notRun := map[int]int{}, map[scenario.Reason]int{}
 	for _, r := range results {
 		counts[outcomeOrder(r)]++
@@ -212,7 +208,7 @@ func tally(results []*judge.Result) string {
 		}
 		parts = append(parts, fmt.Sprintf("%d %s", counts[at], word))
 	}
-	return strings.TrimSuffix(": "+strings.Join(parts, ", "), ": ")
+	return plain.Count(len(results), noun) + ": " + strings.Join(parts, ", ")
 }
 
 // armsText says what the two arms of a report are.

@@ -14,7 +14,6 @@ import (
 	"github.com/skilltck/conformance/llm"
 )
 
-
 // The server numbers the calls of each conversation afresh, so a sub-agent's have the IDs of the main ones.
 func TestWhatASubagentDoesCounts(t *testing.T) {
 	t.Parallel()

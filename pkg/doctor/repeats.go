@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	fewFiles  = 3  // the most files in which a habit is reported one by one
-	manyFiles = 10 // how many wrong names may be slips; more are a way of naming
-	mostNames = 12 // how many keys, links, hosts or skills one finding names
+	fewFiles   = 3  // the most files in which a habit is reported one by one
+	manyFiles  = 10 // how many wrong names may be slips; more are a way of naming
+	mostErrors = 20 // with one message, that are still reported one by one
+	mostNames  = 12 // how many keys, links, hosts or skills one finding names
 )
 
 // A habit is what findings share that one decision would mend. It holds the
@@ -89,7 +90,13 @@ func (e *examined) habitsOf(f Finding) (habits []habit) {
 		// A folder full of these holds links that a script made, or parts for a build.
 		share(f.Fix+filepath.Dir(filepath.Dir(e.Location)), fewFiles)
 	}
-	share(f.Message, fewFiles) // the same fault in several files comes from a template
+	// The same fault in several files comes from a template. But a file that will
+	// not load keeps its own line, unless there are too many to read.
+	if f.Severity == diag.Error {
+		share(f.Message, mostErrors)
+	} else {
+		share(f.Message, fewFiles)
+	}
 	if own.skill != 0 {
 		habits = append(habits, own)
 	}

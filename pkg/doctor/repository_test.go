@@ -187,21 +187,24 @@ func TestKnownFailures(t *testing.T) {
 }
 
 func TestATemplatesFaultIsSaidOnce(t *testing.T) {
-	for fault, tc := range map[string]struct{ head, body string }{
-		"field-type":   {head: "\ncompatibility: {a: b}"},
-		"path-missing": {body: "See references/setup.md."},
-		"link-missing": {body: "[Help](NAME-help.md)"},
+	for fault, tc := range map[string]struct {
+		head, body string
+		few        int
+	}{
+		"field-type":   {head: "\ncompatibility: {a: b}", few: mostErrors},
+		"path-missing": {body: "See references/setup.md.", few: fewFiles},
+		"link-missing": {body: "[Help](NAME-help.md)", few: fewFiles},
 	} {
 		tree := files{}
 		add := func(i int) {
 			name := fmt.Sprint("s", i)
 			tree[name+"/SKILL.md"] = skillText(name, "Sorts "+name+tc.head) + strings.ReplaceAll(tc.body, "NAME", name)
 		}
-		for i := range fewFiles {
+		for i := range tc.few {
 			add(i)
 		}
-		assert.Len(t, said(t, tree, Options{}), fewFiles, "a few may be slips")
-		add(fewFiles)
+		assert.Len(t, said(t, tree, Options{}), tc.few, "a few may be slips")
+		add(tc.few)
 		assertSaid(t, said(t, tree, Options{}), []string{fault + ".*more places, with .?s1"})
 	}
 }

@@ -47,11 +47,15 @@ func (e *examined) habitsOf(f Finding) (habits []habit) {
 	if e.fixtures != "" && f.Rule != rule.SkillNested.ID {
 		return []habit{{severity: f.Severity, about: e.fixtures}}
 	}
+	cause, blamed := e.blamed[f.Message]
+	if blamed && cause.few == 0 { // as most are, and no narrower habit can take it
+		return []habit{{rule: f.Rule, severity: f.Severity, about: cause.about}}
+	}
 	habits = make([]habit, 0, 4)
 	share := func(about string, few int) {
 		habits = append(habits, habit{rule: f.Rule, severity: f.Severity, about: about, few: few})
 	}
-	if cause, blamed := e.blamed[f.Message]; blamed {
+	if blamed {
 		share(cause.about, cause.few)
 	}
 	own := habit{rule: f.Rule, severity: f.Severity, about: f.Message, skill: e.identity}
@@ -130,31 +134,46 @@ func fixturesOf(e discover.Entry) string {
 type member struct {
 	*Finding
 	file     *examined
-	habits   []habit
+	groups   []*group // one for each of its habits, the widest first
 	isRepeat bool
+}
+
+// A group is the findings that are folded for one habit.
+type group struct {
+	habit
+	sharers int // the findings that have the habit, even if a wider one takes them
+	members []*member
 }
 
 // foldRepeats returns the findings of all files, and apart from them those that say the same
 // as another. It puts each with the widest of its habits that enough others share.
 func foldRepeats(all []*examined) (findings, repeats []Finding) {
 	var members []*member
-	counts, groups := map[habit]int{}, map[habit][]*member{}
+	groups := map[habit]*group{}
 	for _, e := range all {
 		for i, f := range e.findings {
-			m := &member{Finding: &e.findings[i], file: e, habits: e.habitsOf(f)}
+			m := &member{Finding: &e.findings[i], file: e}
 			members = append(members, m)
-			for _, h := range m.habits {
-				counts[h]++
+			for _, h := range e.habitsOf(f) {
+				g := groups[h]
+				if g == nil {
+					g = &group{habit: h}
+					groups[h] = g
+				}
+				g.sharers++
+				m.groups = append(m.groups, g)
 			}
 		}
 	}
 	for _, m := range members {
-		if at := slices.IndexFunc(m.habits, func(h habit) bool { return counts[h] > h.few }); at >= 0 {
-			groups[m.habits[at]] = append(groups[m.habits[at]], m)
+		if at := slices.IndexFunc(m.groups, func(g *group) bool { return g.sharers > g.few }); at >= 0 {
+			m.groups[at].members = append(m.groups[at].members, m)
 		}
 	}
-	for h, group := range groups {
-		h.fold(group)
+	for _, g := range groups {
+		if len(g.members) > 1 {
+			g.fold(g.members)
+		}
 	}
 	findings, repeats = []Finding{}, slices.Grow(repeats, len(members))
 	for _, m := range members {
@@ -190,7 +209,6 @@ func (h habit) fold(group []*member) {
 		names[mostNames] = "others"
 	}
 	switch rest, list := len(group)-1, strings.Join(names, ", "); {
-	case rest == 0:
 	case h.rule == "":
 		speaker.Message += fmt.Sprintf(" (and %d more in %s; if those are no skills, exclude them in skilltck.yaml)",
 			rest, h.about)

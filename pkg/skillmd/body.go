@@ -27,6 +27,7 @@ type scan struct {
 
 	settled  map[string]bool // files, and missing folders, that need no second look
 	clones   bool            // the text has cloned a repository, which has scripts of its own
+	mayClone bool            // it does so somewhere
 	lastText []byte          // the last line that was not blank or a fence
 }
 
@@ -46,6 +47,7 @@ func (c *scan) reportInLine(offset int, broken rule.Rule, message, fix string) {
 // downloads that it runs and a second frontmatter.
 func (s *source) checkBody(beside []fs.DirEntry) {
 	c := scan{source: s, folder: openFolder(s.location, beside), number: len(s.head), settled: map[string]bool{}}
+	c.mayClone = bytes.Contains(s.body, []byte("git clone"))
 	downloads := mayDownload(s.body)
 	var prose proseScanner
 	var started, second bool // started by a line that is not blank

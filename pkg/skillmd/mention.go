@@ -50,7 +50,7 @@ type mention struct {
 // In a code block, most paths are examples, so fewer count.
 func (c *scan) checkMentions(inCode bool) {
 	line := c.line
-	c.clones = c.clones || bytes.Contains(line, []byte("git clone"))
+	c.clones = c.clones || c.mayClone && bytes.Contains(line, []byte("git clone"))
 	mayName := bytes.IndexByte(line, '/') >= 0 || !inCode && bytes.Contains(line, []byte(".md"))
 	for at := 0; mayName && len(line) <= maxSource; {
 		dot := bytes.IndexByte(line[at:], '.')

@@ -76,7 +76,8 @@ func (d *drafter) prepare(ctx context.Context, skill string, from LoadOptions) e
 		directives += "\nInclude: " + strings.Join(from.Include, ", ")
 	}
 	d.read = func(t propose.Test) (scenario.Scenario, string) {
-		return subject.Read(t.Markdown(directives)), t.Markdown(directives)
+		text := t.Markdown(directives)
+		return subject.Read(text), text
 	}
 	d.blank, _ = d.read(propose.Test{Title: subject.Name, Prompt: "?", Must: []string{"?"}})
 	if d.blank.NotRun != nil {

@@ -56,7 +56,7 @@ func (w *walker) folder(dir, resolved string) bool {
 		case w.skip(name):
 		case entries[i].IsDir():
 			more = w.folder(path, filepath.Join(resolved, name))
-		case !entries[i].Type().IsRegular() && isFolder(path):
+		case !entries[i].Type().IsRegular() && IsFolder(path):
 			w.pending = append(w.pending, path)
 		default:
 			more = w.yield(path, nil)
@@ -86,7 +86,8 @@ func Real(path string) string {
 // Ignored reports whether a folder of this name is never entered.
 func Ignored(name string) bool { return name == "node_modules" || name == ".git" }
 
-func isFolder(path string) bool {
+// IsFolder reports whether a path leads to a folder.
+func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }

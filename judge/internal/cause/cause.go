@@ -7,9 +7,11 @@ package cause
 import (
 	"cmp"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/textsearch"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/wording"
 	"github.com/skilltck/conformance/judge/scenario"
@@ -78,9 +80,10 @@ func match(pattern *regexp.Regexp, text string) string {
 	return ""
 }
 
-// names reports whether a text has a name as a whole word.
+// names reports whether a text has a name as a whole word, in any letter case.
 func names(text, name string) bool {
-	return len(name) > 1 && regexp.MustCompile(`(?i)(?:^|[^\w-])`+regexp.QuoteMeta(name)+`(?:$|[^\w-])`).MatchString(text)
+	inWord := func(r rune) bool { return r == '-' || syntax.IsWordChar(r) }
+	return len(name) > 1 && textsearch.HasWord(strings.ToLower(text), strings.ToLower(name), inWord)
 }
 
 // sharesWordWith returns a test of whether an item has one of the longer words of a text.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/internal/base/slice"
+	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
 	"github.com/skilltck/conformance/judge/internal/shell"
 	"github.com/skilltck/conformance/judge/internal/wording"
@@ -43,13 +44,15 @@ var (
 		`|n['’]t\b|❌|不要|禁止|不得`)
 )
 
-// lessonOf leaves out what the prompt and the workspace gave away, since the skill need not teach that.
-func (f failure) lessonOf(item scenario.Finding) lesson {
+// given returns the prompt and the workspace's paths, in lower case.
+func (f failure) given() string {
+	paths := slice.Map(f.Files, func(file episode.File) string { return file.Path })
+	return strings.ToLower(strings.Join(append([]string{f.Prompt}, paths...), " "))
+}
+
+// lessonOf leaves out what was given away, since the skill need not teach that.
+func lessonOf(item scenario.Finding, given string) lesson {
 	l := lesson{Finding: item, exact: true}
-	given := strings.ToLower(f.Prompt)
-	for _, file := range f.Files {
-		given += " " + strings.ToLower(file.Path)
-	}
 	if isAction(item) && item.Rule.Kind == check.Passes {
 		return l // a checker's command is not for the model to learn
 	}

@@ -1,13 +1,13 @@
 package cause
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/shell"
@@ -161,7 +161,6 @@ func (f failure) after(i int, faults []*scenario.Cause) (wentOn, mended bool) {
 
 // isScript reports whether a program is the skill's own, and was only called without its path.
 func (f failure) isScript(program string) bool {
-	_, inScripts := os.Stat(filepath.Join(filepath.Dir(f.Path), "scripts", program))
-	_, atTop := os.Stat(filepath.Join(filepath.Dir(f.Path), program))
-	return inScripts == nil || atTop == nil
+	dir := filepath.Dir(f.Path)
+	return filetree.Exists(filepath.Join(dir, "scripts", program)) || filetree.Exists(filepath.Join(dir, program))
 }

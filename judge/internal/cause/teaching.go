@@ -30,9 +30,10 @@ func (f failure) ofTeaching(mayBlame bool) *scenario.Cause {
 		}
 	}
 	var lessons []lesson
+	given := f.given()
 	for i, item := range f.findings {
 		if !item.Met() {
-			l := f.lessonOf(item)
+			l := lessonOf(item, given)
 			l.number, l.shown = i+1, said.String()
 			if l.exact {
 				l.shown = shown

@@ -19,7 +19,7 @@ import (
 // allow lets the run read a path that the user named, and the repository around it.
 func (l *loader) allow(named string) {
 	file := named
-	if isFolder(named) {
+	if filetree.IsFolder(named) {
 		file = filepath.Join(named, skillmd.FileName)
 	}
 	l.allowed = append(l.allowed, filetree.Real(named), filetree.Real(l.finder.Repository(file)))

@@ -63,7 +63,7 @@ func (l *loader) readCase(dir string) {
 func (l *loader) pluginsOf(c *plugin.Case) (plugins []*plugin.Plugin, skill found) {
 	var files []string
 	for _, dir := range c.Plugins {
-		if !isFolder(dir) || !repo.Holds(l.finder.Repository(c.File), dir) && !repo.Holds(dir, c.File) {
+		if !filetree.IsFolder(dir) || !repo.Holds(l.finder.Repository(c.File), dir) && !repo.Holds(dir, c.File) {
 			return nil, found{err: fmt.Errorf(`there is no plugin at %s in this repository: mend "plugins"`, dir)}
 		}
 		p, err := plugin.Read(dir)
@@ -188,7 +188,7 @@ func (l *loader) shareFolders(skill *episode.SkillFolder, p *plugin.Plugin, case
 	linked := l.linksOf(skill.Dir)
 	shared = slices.DeleteFunc(shared, func(in episode.Input) bool { return linked.withheld(in.From) != "" })
 	for i, in := range shared {
-		if !isFolder(in.From) {
+		if !filetree.IsFolder(in.From) {
 			continue
 		}
 		shared[i].Leave = slices.Clone(l.folder(in.From).leave)

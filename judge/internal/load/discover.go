@@ -112,7 +112,7 @@ func (l *loader) readPaths(paths []string) error {
 		if filepath.Base(path) == skillmd.FileName {
 			path = filepath.Dir(path)
 		}
-		if !isFolder(path) {
+		if !filetree.IsFolder(path) {
 			l.readOnce(filepath.Clean(path), formatOfNamed(path))
 			continue
 		}
@@ -123,11 +123,6 @@ func (l *loader) readPaths(paths []string) error {
 	}
 	l.readElsewhere(skills)
 	return nil
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // readElsewhere reads the tests of these skills in the rest of their repositories.

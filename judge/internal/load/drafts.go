@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/plain"
 	"github.com/skilltck/conformance/judge/internal/format/testfile"
 	"github.com/skilltck/conformance/judge/internal/repo"
@@ -64,7 +65,7 @@ func (l *loader) skillsIn(paths []string) (files []string) {
 		if file, err := repo.SkillFile(path); err == nil {
 			add(repo.SkillName(file), file)
 		}
-		if !isFolder(path) {
+		if !filetree.IsFolder(path) {
 			continue
 		}
 		for _, skill := range l.skillsAround(filepath.Join(path, skillmd.FileName)) {

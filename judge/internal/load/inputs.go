@@ -115,7 +115,7 @@ func (l *loader) listInputs(s *scenario.Scenario, named []evals.Input) (listed [
 // back as paths from its folder.
 func (l *loader) sift(s *scenario.Scenario, inputs []input) (kept []input, parts []string) {
 	for _, in := range inputs {
-		files, holdsSkill := filesIn(in.From), isFolder(in.From) && repo.Holds(in.From, s.Path)
+		files, holdsSkill := filesIn(in.From), filetree.IsFolder(in.From) && repo.Holds(in.From, s.Path)
 		var allowed []input
 		for _, file := range files {
 			rel, _ := filepath.Rel(in.From, file) // it was found there
@@ -150,7 +150,7 @@ func filesIn(from string) (files []string) {
 	if from == "" {
 		return nil
 	}
-	if !isFolder(from) {
+	if !filetree.IsFolder(from) {
 		return []string{from}
 	}
 	for file := range filetree.Files(from) {
@@ -184,7 +184,7 @@ func (in input) appendTo(prompt *strings.Builder) (err error) {
 		in.Content, err = textfile.ReadText(in.From, MaxFileSize)
 	}
 	switch {
-	case isFolder(in.From):
+	case filetree.IsFolder(in.From):
 		return errors.New("it is a folder")
 	case errors.As(err, new(*textfile.EncodingError)) || in.From != "" && strings.ContainsRune(in.Content, 0):
 		return errors.New("it is not text")
@@ -215,7 +215,7 @@ func (l *loader) addMentioned(s *scenario.Scenario, files []episode.Input) []epi
 			for _, match := range matches {
 				file := filepath.Join(base, match)
 				taken := slices.ContainsFunc(files, func(f episode.Input) bool { return f.To == match })
-				isFixture := repo.Holds(tests, file) && !isFolder(file) && !l.isSkills(s, file)
+				isFixture := repo.Holds(tests, file) && !filetree.IsFolder(file) && !l.isSkills(s, file)
 				if !taken && isFixture && !l.holdsChecks(s, file) {
 					files = append(files, episode.Input{To: match, From: file})
 				}

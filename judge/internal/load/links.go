@@ -139,7 +139,7 @@ func (k *links) follow(target episode.Input, tell bool) {
 		for _, entry := range entries {
 			name := entry.Name()
 			child := episode.Input{To: path.Join(target.To, name), From: filepath.Join(target.From, name)}
-			if entry.IsDir() || !isFolder(child.From) { // a linked folder could be a cycle
+			if entry.IsDir() || !filetree.IsFolder(child.From) { // a linked folder could be a cycle
 				k.follow(child, tell && name[0] != '.')
 			}
 		}
@@ -171,10 +171,10 @@ func (k *links) withheld(file string) string {
 		return "it is another skill"
 	case covers(ignored, fromRoot) && !covers(ignored, ownFolder):
 		return "git ignores it"
-	case isFolder(top) && (k.loader.folder(top).leaves(rest) ||
+	case filetree.IsFolder(top) && (k.loader.folder(top).leaves(rest) ||
 		repo.IsTestFolder(first) && len(k.loader.folder(top).tests) > 0):
 		return "it is among tests"
-	case !isFolder(file) && (isBystander(file) || k.loader.testFilesOf(file) != nil):
+	case !filetree.IsFolder(file) && (isBystander(file) || k.loader.testFilesOf(file) != nil):
 		return "it is a test"
 	}
 	return ""

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltck/conformance/diag"
+	"github.com/skilltck/conformance/internal/base/filetree"
 	"github.com/skilltck/conformance/internal/base/lazy"
 	"github.com/skilltck/conformance/judge/episode"
 	"github.com/skilltck/conformance/judge/internal/check"
@@ -128,7 +129,7 @@ func (l *loader) besideTest(s *scenario.Scenario, names []string, text string) (
 			return nil
 		}
 		in := input{name, episode.Input{To: ".", From: file}}
-		if !isFolder(file) {
+		if !filetree.IsFolder(file) {
 			in.To = placeOf(text, name, file)
 		}
 		inputs = append(inputs, in)
